@@ -1,0 +1,84 @@
+#include "checks/db/cluster/spelling.h"
+
+#include "checks/db/cluster/type_name.h"
+
+/* Trino refuses a call with more than 127 arguments. */
+enum { MAX_ARGUMENTS = 100 };
+
+static char *spell_member(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth);
+
+/* A struct's fields, or the key and value of a map's entry. */
+static char *spell_fields(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < type->members->len; i++) {
+        const DbColumn *member = type_member(type, i);
+        g_autofree char *field =
+            syntax->field(expression, type->kind == TYPE_MAP ? syntax->map_entry[i] : member->name, i);
+        g_autofree char *text = spell_member(syntax, &member->type, field, depth + 1);
+        if (!text)
+            return NULL;
+        g_string_append_printf(list, "%s%s", i ? ", " : "", text);
+    }
+    g_autofree char *array = sql_fill(syntax->array, list->str);
+    return sql_fill(syntax->json, array);
+}
+
+static char *spell_elements(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
+{
+    g_autofree char *each = g_strdup_printf("e%d", depth);
+    g_autofree char *text = type->kind == TYPE_MAP ? spell_fields(syntax, type, each, depth)
+                                                   : spell_member(syntax, &type_member(type, 0)->type, each, depth + 1);
+    if (!text)
+        return NULL;
+    g_autofree char *texts =
+        type->kind == TYPE_MAP
+            ? g_strdup_printf("array_sort(transform(map_entries(%s), %s -> %s))", expression, each, text)
+            : g_strdup_printf("transform(%s, %s -> %s)", expression, each, text);
+    return sql_fill(syntax->json, texts);
+}
+
+static char *spell_member(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
+{
+    if (!type_is_nested(type))
+        return syntax->spell_scalar(type, expression, SPELL_NATIVE);
+    g_autofree char *text =
+        (type->kind == TYPE_STRUCT ? spell_fields : spell_elements)(syntax, type, expression, depth);
+    return text ? g_strdup_printf("CASE WHEN %s IS NOT NULL THEN %s END", expression, text) : NULL;
+}
+
+char *spell_nested(const NestedSyntax *syntax, const DbType *type, const char *expression)
+{
+    return spell_member(syntax, type, expression, 0);
+}
+
+/*
+ * Before version 19, Java prints spare digits for some very large and very small floats. So only those between get
+ * the common spelling; the rest get one that only the same float of the same width can have.
+ */
+char *spell_float(const DbType *type, const char *expression, const char *java_text, const char *plain_text)
+{
+    bool narrow = type->kind == TYPE_FLOAT32;
+    g_autofree char *text = sql_fill(java_text, expression);
+    g_autofree char *decimal = g_strdup_printf("CAST(%s AS decimal(38,%d))", text, FLOAT_PLACES);
+    g_autofree char *plain = sql_fill(plain_text, decimal);
+    return g_strdup_printf("CASE WHEN abs(%s) >= 1e-6 AND abs(%s) < %s THEN %s WHEN %s = 0 THEN '0' "
+                           "WHEN %s IS NOT NULL THEN concat(%s, '%s') END",
+                           expression, expression, narrow ? "1e7" : "1e15", plain, expression, expression, text,
+                           narrow ? "f32" : "f64");
+}
+
+char *concat_in_groups(const GPtrArray *texts)
+{
+    if (texts->len <= 1)
+        return g_strdup(texts->len ? g_ptr_array_index(texts, 0) : "''");
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
+    for (guint first = 0; first < texts->len; first += MAX_ARGUMENTS) {
+        guint end = MIN(first + MAX_ARGUMENTS, texts->len);
+        GString *group = g_string_new(end - first == 1 ? "(" : "concat(");
+        for (guint i = first; i < end; i++)
+            g_string_append_printf(group, "%s%s", (const char *)g_ptr_array_index(texts, i), i + 1 < end ? ", " : ")");
+        g_ptr_array_add(groups, g_string_free(group, FALSE));
+    }
+    return concat_in_groups(groups);
+}

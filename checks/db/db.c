@@ -1,0 +1,153 @@
+#include "checks/db/db.h"
+
+#include "checks/db/drivers.h"
+#include "checks/db/interrupt.h"
+#include "checks/db/secret.h"
+#include "checks/db/watchdog.h"
+
+ConnectionSpec connection_spec_default(const char *name, const char *url, GTimeZone *timezone)
+{
+    return (ConnectionSpec){.name = name,
+                            .url = url,
+                            .timezone = timezone,
+                            .max_connections = 4,
+                            .connect_timeout = 10 * G_TIME_SPAN_SECOND,
+                            .query_timeout = G_TIME_SPAN_HOUR,
+                            .max_pause = 30 * G_TIME_SPAN_MINUTE};
+}
+
+bool db_check_url(const char *url, GError **error)
+{
+    const Driver *driver = driver_for_url(url, error);
+    return driver != NULL && driver->check_url(url, error);
+}
+
+Db *db_open(const ConnectionSpec *spec, GError **error)
+{
+    secret_register(spec->password);
+    secret_register(spec->token);
+    if (!interrupt_sleep(0, error) || !db_check_url(spec->url, error))
+        return NULL;
+    g_autoptr(Db) db = g_new0(Db, 1);
+    db->spec = spec;
+    db->driver = driver_for_url(spec->url, NULL);
+    if (!db->driver->open(db, error))
+        return NULL;
+    if (db->dialect->prepare_session != NULL && !db->dialect->prepare_session(db, error))
+        return NULL;
+    return g_steal_pointer(&db);
+}
+
+void db_close(Db *db)
+{
+    if (db == NULL)
+        return;
+    db->driver->close(db);
+    g_free(db);
+}
+
+/* Ends a watched call. What the driver says of a statement that we stopped would only mislead. */
+static bool conclude(Db *db, bool ok, GError *failure, GError **error)
+{
+    watchdog_release(db);
+    db->broken = db->broken || !ok || db_must_stop(db);
+    if (ok)
+        return true;
+    if (!db_must_stop(db)) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    g_clear_error(&failure);
+    if (db->stop == STOP_INTERRUPT)
+        return FAIL(error, ERROR_INTERRUPTED, "interrupted");
+    return FAIL(error, ERROR_TIMEOUT, "the query was cancelled after %g s, which is the connection's query_timeout",
+                (double)db->spec->query_timeout / G_TIME_SPAN_SECOND);
+}
+
+static bool set_offset(Db *db, int32_t utc_offset, GError **error)
+{
+    if (db->dialect->set_offset == NULL || db->utc_offset == utc_offset)
+        return true;
+    g_autoptr(GString) offset = g_string_new(NULL);
+    moment_append_offset(offset, utc_offset);
+    g_autofree char *statement = sql_fill(db->dialect->set_offset, offset->str);
+    db->utc_offset = utc_offset;
+    return db_execute(db, statement, error);
+}
+
+bool db_query(Db *db, const DbQuery *query, GError **error)
+{
+    if (!interrupt_sleep(0, error) || (query->width > 0 && !set_offset(db, query->utc_offset, error)))
+        return false;
+    g_debug("%s: %.2000s", db->spec->name, query->sql->text->str);
+    GError *failure = NULL;
+    watchdog_watch(db, db->spec->query_timeout);
+    const bool ok = db->driver->query(db, query, &failure);
+    return conclude(db, ok, failure, error);
+}
+
+bool db_execute(Db *db, const char *statement, GError **error)
+{
+    g_autoptr(Sql) sql = sql_new_literal(db->dialect);
+    sql_append(sql, statement);
+    return db_query(db, &(DbQuery){.sql = sql}, error);
+}
+
+bool db_describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
+{
+    if (db->dialect->describe_query != NULL)
+        return db->dialect->describe_query(db, select, columns, error);
+    GError *failure = NULL;
+    watchdog_watch(db, db->spec->query_timeout);
+    const bool ok = db->driver->describe_query(db, select, columns, &failure);
+    return conclude(db, ok, failure, error);
+}
+
+bool db_watched(Db *db, bool (*work)(Db *db, void *context, GError **error), void *context, GError **error)
+{
+    GError *failure = NULL;
+    watchdog_watch(db, db->spec->query_timeout);
+    const bool ok = work(db, context, &failure);
+    return conclude(db, ok, failure, error);
+}
+
+typedef struct {
+    GPtrArray *rows;
+    size_t width;
+} Fetch;
+
+static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **error)
+{
+    const Fetch *fetch = context;
+    GPtrArray *cells = g_ptr_array_new_full((guint)fetch->width, g_free);
+    for (size_t i = 0; i < fetch->width; i++) {
+        GString *text = g_string_new(NULL);
+        value_append(text, &row[i]);
+        g_ptr_array_add(cells, g_string_free(text, row[i].kind == VALUE_NULL));
+    }
+    g_ptr_array_add(fetch->rows, cells);
+    return true;
+}
+
+GPtrArray *db_fetch(Db *db, const Sql *sql, size_t width, GError **error)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    Fetch fetch = {rows, width};
+    const DbQuery query = {.sql = sql, .width = width, .sink = keep_row, .context = &fetch};
+    return db_query(db, &query, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+GPtrArray *db_fetch_text(Db *db, const char *select, size_t width, GError **error)
+{
+    g_autoptr(Sql) sql = sql_new_literal(db->dialect);
+    sql_append(sql, select);
+    return db_fetch(db, sql, width, error);
+}
+
+bool db_fetch_column(Db *db, const char *select, GPtrArray *cells, GError **error)
+{
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 1, error);
+    for (guint i = 0; rows != NULL && i < rows->len; i++)
+        g_ptr_array_add(cells, g_strdup(db_cell(rows, i, 0)));
+    return rows != NULL;
+}

@@ -1,0 +1,111 @@
+/* One session with a database. It is used by one thread at a time, and only ever reads. */
+#pragma once
+
+#include "checks/db/dialect.h"
+
+#include <stdatomic.h>
+
+/* How to reach a database. Strings are borrowed and may be NULL, but for `name` and `url`. */
+typedef struct {
+    const char *name;
+    const char *url;
+    const char *password; /* wins over one in the URL */
+    const char *token;    /* Trino's bearer token */
+    const char *ca_file;  /* trusted in place of the system's certificates */
+    const char *dialect;  /* NULL: the engine's own */
+    GTimeZone *timezone;  /* of zoneless timestamps */
+    uint32_t max_connections;
+    GTimeSpan connect_timeout;
+    GTimeSpan query_timeout;
+    uint64_t max_rows_per_second; /* 0: no limit */
+    uint32_t max_active_queries;  /* pause while the server runs more statements than this; 0: never */
+    GTimeSpan max_pause;          /* then give up */
+    bool allow_row_security;      /* read only the rows that policies show, and say so */
+} ConnectionSpec;
+
+/* Gets each row, which lives until it returns. False, with `error` set, ends the query. */
+typedef bool (*RowSink)(void *context, const Value *row, GError **error);
+
+typedef struct {
+    const Sql *sql;
+    size_t width; /* columns in each row */
+
+    /* The type of each column before read_expression. NULL for a small query, whose values all come as text. */
+    const DbType *const *types;
+    int32_t utc_offset; /* for Dialect.set_offset; ignored with a width of 0 */
+    RowSink sink;
+    void *context;
+} DbQuery;
+
+/* How to talk to an engine. */
+typedef struct {
+    const char *const *schemes; /* "postgresql", "postgres", NULL */
+
+    /* Whether the URL is well formed, without connecting. Registers any password in it as a secret. */
+    bool (*check_url)(const char *url, GError **error);
+
+    /* Sets db->session, and db->dialect as db->spec->dialect asks. `close` follows even if it fails. */
+    bool (*open)(Db *db, GError **error);
+
+    /*
+     * Runs a statement; one with a width of 0 returns no rows. True only if the server said that the last row was
+     * sent. If db_must_stop(), or the sink refused a row, it cancels the statement at the server before it returns.
+     */
+    bool (*query)(Db *db, const DbQuery *query, GError **error);
+
+    /* See Dialect.describe_query. NULL if its dialects all have their own. */
+    bool (*describe_query)(Db *db, const char *select, GPtrArray *columns, GError **error);
+
+    /* Called from another thread to make a blocked `query` return. NULL if `query` polls db_must_stop(). */
+    void (*wake)(Db *db);
+    void (*close)(Db *db);
+} Driver;
+
+typedef enum { STOP_NONE, STOP_TIMEOUT, STOP_INTERRUPT } StopReason;
+
+struct Db {
+    const ConnectionSpec *spec;
+    const Driver *driver;
+    const Dialect *dialect;
+    void *session;      /* the driver's own */
+    const char *caveat; /* what a user should know about reading through this session; static, or NULL */
+    bool buffers_rows;  /* the driver holds a whole result in memory, so read in slices where possible */
+    int32_t utc_offset;
+    bool broken; /* a statement failed, so the session is not used again */
+    _Atomic StopReason stop;
+};
+
+/* The defaults, for a name and a URL. */
+ConnectionSpec connection_spec_default(const char *name, const char *url, GTimeZone *timezone);
+
+/* Whether a driver takes this URL, without connecting. Registers the URL's password as a secret. */
+MUST_CHECK bool db_check_url(const char *url, GError **error);
+
+Db *db_open(const ConnectionSpec *spec, GError **error);
+void db_close(Db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
+
+/* Runs under the connection's query_timeout, and stops on an interrupt. */
+MUST_CHECK bool db_query(Db *db, const DbQuery *query, GError **error);
+MUST_CHECK bool db_execute(Db *db, const char *statement, GError **error);
+MUST_CHECK bool db_describe_query(Db *db, const char *select, GPtrArray *columns, GError **error);
+
+/* Runs a driver's call that is no statement, such as a catalog call, under the same limits. */
+MUST_CHECK bool db_watched(Db *db, bool (*work)(Db *db, void *context, GError **error), void *context, GError **error);
+
+/* A small result whole: each element is a GPtrArray of `width` strings, NULL for NULL. */
+GPtrArray *db_fetch(Db *db, const Sql *sql, size_t width, GError **error);
+GPtrArray *db_fetch_text(Db *db, const char *select, size_t width, GError **error);
+
+/* Adds the strings of a one-column result to `cells`. */
+MUST_CHECK bool db_fetch_column(Db *db, const char *select, GPtrArray *cells, GError **error);
+
+static inline const char *db_cell(const GPtrArray *rows, guint row, guint column)
+{
+    return g_ptr_array_index((const GPtrArray *)g_ptr_array_index(rows, row), column);
+}
+
+static inline bool db_must_stop(const Db *db)
+{
+    return db->stop != STOP_NONE;
+}

@@ -1,0 +1,114 @@
+/* What SQL to say to an engine. A member that may be NULL says so; the checks then do without it. */
+#pragma once
+
+#include "checks/db/error.h"
+#include "checks/db/sql.h"
+
+typedef struct Db Db;
+
+/*
+ * Text that every engine writes alike, for checksums. The one rule: if two engines give the same text, the values
+ * are equal. A value that an engine cannot spell as described gets any text that no other value can have, or NULL.
+ */
+typedef enum {
+    SPELL_TEXT,      /* the characters, with a CHAR(n)'s padding or without */
+    SPELL_NUMBER,    /* -12.5, 0.5, 100: no exponent, no trailing zero in a fraction. Booleans are 1 and 0;
+                        a float is its shortest round-trip decimal */
+    SPELL_FIXED,     /* a decimal with exactly its declared places: 12.50 */
+    SPELL_HEX,       /* binary, in lower case */
+    SPELL_DATE,      /* 2026-12-24 */
+    SPELL_TIME,      /* 10:00:00.120000 */
+    SPELL_TIMESTAMP, /* 2026-12-24 10:00:00.120000; a date as its midnight; an instant in UTC. Finer digits follow
+                        only if they are not zero */
+    SPELL_UUID,      /* hyphenated, in lower case */
+    SPELL_NATIVE,    /* any lossless text: asked only when both sides have one dialect and one type */
+} Spelling;
+
+typedef enum { HASH_AUTO, HASH_MD5, HASH_SHA256, HASH_CRC32, HASH_KINDS } HashKind;
+
+/* The SQL of pushdown. Patterns are for sql_fill(). */
+typedef struct {
+    /* An expression for the value's text, NULL for NULL. Returns NULL if the engine has no safe one. */
+    char *(*spell)(const DbType *type, const char *expression, Spelling spelling);
+
+    /* The text expressions joined, with nothing between; NULL if any of them is. */
+    char *(*concat)(const GPtrArray *texts);
+
+    /* A zoneless timestamp moved by that many seconds. May be NULL. */
+    char *(*shift)(const char *expression, int32_t seconds);
+
+    const char *length; /* the number of characters (code points) in a spelled text, as text */
+    const char *trim;   /* a spelled text less its trailing spaces, and no other white space */
+    const char *wide;   /* an exact number, in a type whose SUM is exact or fails */
+
+    /* The first 15 hex digits of the hash of a text's UTF-8, as an integer; the whole CRC32. NULL where absent. */
+    const char *hash[HASH_KINDS];
+} ChecksumSql;
+
+struct Dialect {
+    const char *name;
+    char quote_open; /* of names; 0 for none */
+    char quote_close;
+    bool binds_values;       /* values go as `?` parameters, not literals */
+    bool prefers_pushdown;   /* what method = "auto" means */
+    uint32_t max_list_items; /* values in one IN list; 0 for no limit worth minding */
+    uint32_t max_parameters; /* in one statement; 0 likewise */
+
+    /* Pins the session's settings and makes it read-only. May be NULL. */
+    bool (*prepare_session)(Db *db, GError **error);
+
+    /* Adds the names of the tables, and with `views` of views too, in `schema` (NULL: the connection's own). */
+    bool (*list_tables)(Db *db, const char *schema, bool views, GPtrArray *names, GError **error);
+
+    /* A query for the database's schemas that hold tables which list_tables(NULL) does not give. May be NULL. */
+    const char *other_schemas;
+
+    /* Fills in a table whose schema and name are set, spelled as list_tables gave it. */
+    bool (*describe_table)(Db *db, DbTable *table, GError **error);
+
+    /* Adds a DbColumn for each column of a SELECT, without running it. NULL: the driver's describe_query. */
+    bool (*describe_query)(Db *db, const char *select, GPtrArray *columns, GError **error);
+
+    /* What to select so that the value arrives whole, in a form that value.h describes. NULL: the expression. */
+    char *(*read_expression)(const DbType *type, const char *expression);
+
+    /* See sql_append_value(); never called with NULL. An instant is in UTC. */
+    void (*append_literal)(GString *out, const DbType *type, const Value *value);
+
+    /* For engines whose instants are text in the session's zone: the statement that sets it, with $ for +08:00. */
+    const char *set_offset;
+
+    /* Where times are stored as text: a date or timestamp ($) as text that sorts by time. May be NULL. */
+    const char *sortable_time;
+
+    /* The remainder of an integer by a positive one, with the sign of the former. May be NULL. */
+    char *(*modulo)(const char *expression, uint32_t divisor);
+
+    /* For large_columns = "sample": the length of $, and its first 1,024 characters or bytes. May be NULL. */
+    const char *large_length;
+    const char *large_head;
+
+    /* Slices. Without `seek_row`, a table is read in one query. */
+    const char *seek_row; /* ends an ordered SELECT so that it gives one row, after skipping $ rows */
+    bool (*estimate_rows)(Db *db, const char *select, int64_t *rows, GError **error); /* may be NULL */
+    bool (*is_stored_in_order)(Db *db, const DbTable *table, const char *column, bool *yes, GError **); /* NULL: yes */
+    char *(*page_range)(int64_t first, int64_t end); /* UNBOUNDED leaves an end open. May be NULL */
+
+    /* One view of a table for several connections; both or neither. Each opens a transaction that ROLLBACK ends. */
+    bool (*export_snapshot)(Db *db, const DbTable *table, char **snapshot, GError **error);
+    bool (*import_snapshot)(Db *db, const char *snapshot, GError **error);
+
+    /* A query for the number of statements that others are running. May be NULL. */
+    const char *count_active_queries;
+
+    /* Repair. Without `begin`, the engine cannot mend rows in a transaction, and repair refuses. */
+    const char *begin;               /* the script's first statements; may be empty */
+    const char *overriding_identity; /* between an INSERT's columns and VALUES when it sets an identity. May be NULL */
+    const char *exact_text;          /* a text column in a form that = compares by code point. NULL: as it is */
+
+    const ChecksumSql *checksums; /* NULL: no pushdown */
+};
+
+extern const Dialect dialect_postgresql;
+extern const Dialect dialect_mysql;
+extern const Dialect dialect_sqlite;

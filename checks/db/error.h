@@ -1,0 +1,31 @@
+/* Errors are GError values in one domain; the kind decides whether to retry and what to alert. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define RECON_ERROR (recon_error_quark())
+#define MUST_CHECK G_GNUC_WARN_UNUSED_RESULT
+
+typedef enum {
+    ERROR_FAILED,      /* trying again will not help */
+    ERROR_USAGE,       /* a wrong argument, setting, name, password or privilege */
+    ERROR_UNREACHABLE, /* no connection could be made */
+    ERROR_TRANSIENT,   /* a lost session, a deadlock, a lock wait: worth another try */
+    ERROR_TIMEOUT,
+    ERROR_INTERRUPTED,
+} ErrorKind;
+
+GQuark recon_error_quark(void);
+
+/* Sets `error`, as valid UTF-8 with every registered secret removed. */
+void error_set(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Both are false, for `return FAIL(error, ERROR_USAGE, "…")` and `return FAIL_WITHIN(error, "table %s: ", name)`. */
+#define FAIL(...) (error_set(__VA_ARGS__), false)
+#define FAIL_WITHIN(...) (g_prefix_error(__VA_ARGS__), false)
+
+static inline bool error_is(const GError *error, ErrorKind kind)
+{
+    return error != NULL && error->domain == RECON_ERROR && error->code == (int)kind;
+}

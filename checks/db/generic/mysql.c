@@ -1,0 +1,105 @@
+/* MySQL's look-alikes, such as Doris and StarRocks. */
+#include "checks/db/generic/generic.h"
+#include "checks/db/mysql/catalog.h"
+
+#include <string.h>
+
+#define USE_UTC "SET time_zone = '+00:00'"
+
+enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_CHARSET, COLUMN_NULLABLE, COLUMN_KEY, COLUMN_WIDTH };
+
+/* Their own names for MySQL's types. */
+static const char *const aliases[][2] = {
+    {"string", "longtext"},     {"largeint", "decimal(39,0)"}, {"boolean", "tinyint"},   {"datev2", "date"},
+    {"datetimev2", "datetime"}, {"decimalv2", "decimal"},      {"decimalv3", "decimal"}, {"jsonb", "json"},
+};
+
+static bool prepare_session(Db *db, GError **error)
+{
+    static const char *const settings[] = {USE_UTC, "SET sql_select_limit = 9223372036854775807",
+                                           "SET net_write_timeout = 600", "SET SESSION TRANSACTION READ ONLY", NULL};
+    return generic_try_each(db, settings, error);
+}
+
+bool generic_settle_mysql_instants(Db *db, GPtrArray *columns, GError **error)
+{
+    for (guint i = 0; i < columns->len; i++) {
+        DbType *type = &((DbColumn *)columns->pdata[i])->type;
+        GError *failure = NULL;
+        if (type->kind != TYPE_INSTANT)
+            continue;
+        if (db_execute(db, USE_UTC, &failure))
+            return true;
+        if (!generic_forgive(db, failure, error))
+            return false;
+        type->kind = TYPE_TIMESTAMP;
+    }
+    return true;
+}
+
+static DbColumn *column_of(const GPtrArray *rows, guint row)
+{
+    const char *declared = db_cell(rows, row, COLUMN_TYPE) ? db_cell(rows, row, COLUMN_TYPE) : "unknown";
+    size_t bare = strcspn(declared, "( ");
+    g_autofree char *known = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases) && !known; i++)
+        if (strlen(aliases[i][0]) == bare && g_ascii_strncasecmp(declared, aliases[i][0], bare) == 0)
+            known = g_strconcat(aliases[i][1], declared + bare, NULL);
+    DbColumn *column = mysql_catalog_column(db_cell(rows, row, COLUMN_NAME), known ? known : declared,
+                                            db_cell(rows, row, COLUMN_CHARSET));
+    column->nullable = g_strcmp0(db_cell(rows, row, COLUMN_NULLABLE), "NO") != 0;
+    return column;
+}
+
+static void add_key(DbTable *table, const GPtrArray *rows, const char *mark, bool primary)
+{
+    for (guint i = 0; i < rows->len; i++)
+        if (g_strcmp0(db_cell(rows, i, COLUMN_KEY), mark) == 0)
+            db_table_index_column(table, primary ? "PRIMARY" : "UNIQUE", primary, true, db_cell(rows, i, COLUMN_NAME));
+}
+
+static bool describe_table(Db *db, DbTable *table, GError **error)
+{
+    g_autofree char *schema = table->schema ? sql_string(db->dialect, table->schema) : g_strdup("DATABASE()");
+    g_autofree char *name = sql_string(db->dialect, table->name);
+    g_autofree char *select = g_strdup_printf(
+        "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, COLUMN_KEY FROM information_schema.COLUMNS "
+        "WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s ORDER BY ORDINAL_POSITION",
+        schema, name);
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, COLUMN_WIDTH, error);
+    if (!rows)
+        return false;
+    for (guint i = 0; i < rows->len; i++)
+        g_ptr_array_add(table->columns, column_of(rows, i));
+    add_key(table, rows, "PRI", true);
+    add_key(table, rows, "UNI", false);
+    return generic_find_hidden_columns(db, table, error) && generic_settle_mysql_instants(db, table->columns, error);
+}
+
+static char *read_expression(const DbType *type, const char *expression)
+{
+    return dialect_mysql.read_expression(type, expression);
+}
+
+static void append_literal(GString *out, const DbType *type, const Value *value)
+{
+    dialect_mysql.append_literal(out, type, value);
+}
+
+static char *modulo(const char *expression, uint32_t divisor)
+{
+    return dialect_mysql.modulo(expression, divisor);
+}
+
+const Dialect dialect_generic_mysql = {
+    .name = "generic",
+    .quote_open = '`',
+    .quote_close = '`',
+    .max_list_items = GENERIC_LIST_ITEMS,
+    .prepare_session = prepare_session,
+    .list_tables = mysql_catalog_list,
+    .describe_table = describe_table,
+    .read_expression = read_expression,
+    .append_literal = append_literal,
+    .modulo = modulo,
+};

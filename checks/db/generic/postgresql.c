@@ -1,0 +1,122 @@
+/* PostgreSQL's look-alikes, such as Greenplum. They share the oldest parts of its catalog. */
+#include "checks/db/generic/generic.h"
+#include "checks/db/postgresql/catalog.h"
+
+#define RELATIONS "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
+
+static bool prepare_session(Db *db, GError **error)
+{
+    g_autofree char *zone = postgresql_zone_setting(db);
+    g_autofree char *set_zone = g_strconcat("SET TimeZone = ", zone, NULL);
+    const char *const settings[] = {"SET default_transaction_read_only = on",
+                                    "SET DateStyle = 'ISO, YMD'",
+                                    "SET extra_float_digits = 2", /* the most that the oldest servers take */
+                                    "SET extra_float_digits = 3",
+                                    set_zone,
+                                    db->spec->allow_row_security ? NULL : "SET row_security = off",
+                                    NULL};
+    if (db->spec->allow_row_security)
+        db->caveat = ROW_SECURITY_CAVEAT;
+    return generic_try_each(db, settings, error);
+}
+
+static char *in_schema(const Db *db, const char *schema)
+{
+    if (!schema)
+        return g_strdup("n.nspname = current_schema()");
+    g_autofree char *literal = sql_string(db->dialect, schema);
+    return g_strconcat("n.nspname = ", literal, NULL);
+}
+
+static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
+{
+    g_autofree char *condition = in_schema(db, schema);
+    g_autofree char *select =
+        g_strdup_printf("SELECT c.relname FROM " RELATIONS " WHERE %s AND c.relkind IN ('r', 'p', 'f'%s)", condition,
+                        views ? ", 'v', 'm'" : "");
+    return db_fetch_column(db, select, names, error);
+}
+
+/* `pattern` has $ for the table's OID. */
+static GPtrArray *fetch_about(Db *db, const DbTable *table, const char *pattern, size_t width, GError **error)
+{
+    g_autofree char *condition = in_schema(db, table->schema);
+    g_autofree char *name = sql_string(db->dialect, table->name);
+    g_autofree char *oid =
+        g_strdup_printf("(SELECT c.oid FROM " RELATIONS " WHERE %s AND c.relname = %s)", condition, name);
+    g_autofree char *select = sql_fill(pattern, oid);
+    return db_fetch_text(db, select, width, error);
+}
+
+static bool is_true(const char *text)
+{
+    return g_strcmp0(text, "t") == 0;
+}
+
+static bool read_columns(Db *db, DbTable *table, GError **error)
+{
+    g_autoptr(GPtrArray) rows =
+        fetch_about(db, table,
+                    "SELECT attname, atttypid, atttypmod, attnotnull FROM pg_catalog.pg_attribute "
+                    "WHERE attrelid = $ AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
+                    4, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        DbColumn *column =
+            postgresql_column(db, db_cell(rows, i, 0), (uint32_t)g_ascii_strtoll(db_cell(rows, i, 1), NULL, 10),
+                              (int32_t)g_ascii_strtoll(db_cell(rows, i, 2), NULL, 10), error);
+        if (!column)
+            return false;
+        column->nullable = !is_true(db_cell(rows, i, 3));
+        g_ptr_array_add(table->columns, column);
+    }
+    return rows != NULL;
+}
+
+static bool read_indexes(Db *db, DbTable *table, GError **error)
+{
+    GError *failure = NULL;
+    g_autoptr(GPtrArray) rows = fetch_about(
+        db, table,
+        "SELECT c.relname, indisprimary, indisunique, attname FROM pg_catalog.pg_index, pg_catalog.pg_class c, "
+        "pg_catalog.pg_attribute, generate_series(0, 31) place WHERE indrelid = $ AND c.oid = indexrelid AND "
+        "attrelid = indrelid AND attnum = indkey[place] AND indpred IS NULL AND indexprs IS NULL ORDER BY 1, place",
+        4, &failure);
+    for (guint i = 0; rows && i < rows->len; i++)
+        db_table_index_column(table, db_cell(rows, i, 0), is_true(db_cell(rows, i, 1)), is_true(db_cell(rows, i, 2)),
+                              db_cell(rows, i, 3));
+    return generic_forgive(db, failure, error);
+}
+
+static bool describe_table(Db *db, DbTable *table, GError **error)
+{
+    return read_columns(db, table, error) && read_indexes(db, table, error);
+}
+
+/* In a text result, a value of any other type comes as the type's own output already. */
+static char *read_expression(const DbType *type, const char *expression)
+{
+    return type->kind == TYPE_OTHER ? g_strdup(expression) : dialect_postgresql.read_expression(type, expression);
+}
+
+static void append_literal(GString *out, const DbType *type, const Value *value)
+{
+    dialect_postgresql.append_literal(out, type, value);
+}
+
+static char *modulo(const char *expression, uint32_t divisor)
+{
+    return dialect_postgresql.modulo(expression, divisor);
+}
+
+const Dialect dialect_generic_postgresql = {
+    .name = "generic",
+    .quote_open = '"',
+    .quote_close = '"',
+    .max_list_items = GENERIC_LIST_ITEMS,
+    .prepare_session = prepare_session,
+    .list_tables = list_tables,
+    .describe_table = describe_table,
+    .read_expression = read_expression,
+    .append_literal = append_literal,
+    .modulo = modulo,
+};

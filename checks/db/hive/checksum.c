@@ -1,0 +1,106 @@
+/* Spark's and Hive's SQL for pushdown. */
+#include "checks/db/cluster/spelling.h"
+#include "checks/db/hive/hive.h"
+
+#define AS_TEXT "CAST($ AS string)"
+
+/* Past this, the cast of a small decimal has an exponent. */
+enum { MAX_PLAIN_PLACES = 6 };
+
+static char *fixed_pattern(int32_t places)
+{
+    if (places <= MAX_PLAIN_PLACES)
+        return g_strdup(AS_TEXT);
+    return g_strdup_printf("replace(format_number($, %d), ',', '')", places);
+}
+
+/* Hive's cast may have dropped the point already, so zeros are trimmed only after one. */
+static char *trimmed_pattern(int32_t places)
+{
+    g_autofree char *fixed = fixed_pattern(places);
+    return g_strdup_printf("regexp_extract(%s, '^(-?[0-9]+([.][0-9]*[1-9])?(E.*)?)', 1)", fixed);
+}
+
+static char *spell_number(const DbType *type, const char *expression)
+{
+    if (type->kind == TYPE_BOOLEAN)
+        return sql_fill("CAST(CAST($ AS int) AS string)", expression);
+    if (type->kind == TYPE_INTEGER)
+        return sql_fill(AS_TEXT, expression);
+    g_autofree char *pattern = trimmed_pattern(type_is_float(type) ? FLOAT_PLACES : type->scale);
+    if (type_is_float(type))
+        return spell_float(type, expression, AS_TEXT, pattern);
+    return type->kind == TYPE_DECIMAL && type->scale != UNBOUNDED ? sql_fill(pattern, expression) : NULL;
+}
+
+/* The cast is lossless, but drops the zeros at the end of a fraction. */
+static char *spell_timestamp(const DbType *type, const char *expression)
+{
+    if (type->kind == TYPE_DATE)
+        return sql_fill("concat(" AS_TEXT ", ' 00:00:00.000000')", expression);
+    if (type->scale <= MAX_PLAIN_PLACES)
+        return sql_fill("date_format($, 'yyyy-MM-dd HH:mm:ss.SSSSSS')", expression);
+    return sql_fill("CASE WHEN length(" AS_TEXT ") = 19 THEN concat(" AS_TEXT ", '.000000') WHEN length(" AS_TEXT
+                    ") < 26 THEN rpad(" AS_TEXT ", 26, '0') ELSE " AS_TEXT " END",
+                    expression);
+}
+
+static char *spell_scalar(const DbType *type, const char *expression, Spelling spelling)
+{
+    if (type->kind == TYPE_BINARY)
+        return spelling == SPELL_HEX || spelling == SPELL_NATIVE ? sql_fill("lower(hex($))", expression) : NULL;
+    g_autofree char *fixed = fixed_pattern(type->scale);
+    switch (spelling) {
+    case SPELL_TEXT:
+        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? spell_scalar(type, expression, SPELL_NATIVE) : NULL;
+    case SPELL_NUMBER:
+        return spell_number(type, expression);
+    case SPELL_FIXED:
+        return type->kind == TYPE_DECIMAL || type->kind == TYPE_INTEGER ? sql_fill(fixed, expression) : NULL;
+    case SPELL_DATE:
+        return type->kind == TYPE_DATE ? sql_fill(AS_TEXT, expression) : NULL;
+    case SPELL_TIMESTAMP:
+        return type_is_moment(type) ? spell_timestamp(type, expression) : NULL;
+    case SPELL_NATIVE:
+        if (type->kind == TYPE_OTHER || type_is_nested(type))
+            return NULL;
+        return sql_fill(type->kind == TYPE_JSON ? "to_json($)" : AS_TEXT, expression);
+    default:
+        return NULL;
+    }
+}
+
+static char *field(const char *expression, const char *name, G_GNUC_UNUSED guint position)
+{
+    g_autofree char *quoted = sql_name(&dialect_spark, name);
+    return g_strdup_printf("(%s).%s", expression, quoted);
+}
+
+static char *spell_in_spark(const DbType *type, const char *expression, Spelling spelling)
+{
+    static const NestedSyntax syntax = {.spell_scalar = spell_scalar,
+                                        .field = field,
+                                        .map_entry = {"key", "value"},
+                                        .array = "array($)",
+                                        .json = "to_json($)"};
+    if (type_is_nested(type) && spelling == SPELL_NATIVE)
+        return spell_nested(&syntax, type, expression);
+    return spell_scalar(type, expression, spelling);
+}
+
+/* Exact only because the session's zone is UTC. */
+static char *shift_in_spark(const char *expression, int32_t seconds)
+{
+    return g_strdup_printf("(%s + INTERVAL '%d' SECOND)", expression, seconds);
+}
+
+#define FIRST_60_BITS(hex) "CAST(conv(substr(" hex ", 1, 15), 16, 10) AS bigint)"
+
+#define SHARED_MEMBERS                                                                                                 \
+    .concat = concat_in_groups, .length = "CAST(length($) AS string)", .trim = "rtrim($)", .wide = WIDEN_TO_DECIMAL,   \
+    .hash = {[HASH_MD5] = FIRST_60_BITS("md5($)"),                                                                     \
+             [HASH_SHA256] = FIRST_60_BITS("sha2($, 256)"),                                                            \
+             [HASH_CRC32] = "crc32($)"}
+
+const ChecksumSql spark_checksums = {.spell = spell_in_spark, .shift = shift_in_spark, SHARED_MEMBERS};
+const ChecksumSql hive_checksums = {.spell = spell_scalar, SHARED_MEMBERS};

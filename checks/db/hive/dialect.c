@@ -1,0 +1,209 @@
+/* The SQL of Spark and of Hive. */
+#include "checks/db/generic/generic.h"
+#include "checks/db/hive/hive.h"
+
+#include <string.h>
+
+enum { MAX_LIST_ITEMS = 5000 };
+
+static const char *const spark_settings[] = {
+    "spark.sql.variable.substitute=false",
+    "spark.sql.session.timeZone=UTC",
+    "spark.sql.ansi.enabled=true", /* or else a sum that overflows is NULL */
+    "spark.sql.parser.escapedStringLiterals=false",
+    "spark.sql.parser.quotedRegexColumnNames=false",
+    "spark.sql.files.ignoreCorruptFiles=false",
+    "spark.sql.files.ignoreMissingFiles=false",
+    "spark.sql.debug.maxToStringFields=100000", /* or else DESCRIBE shortens a wide struct */
+    NULL,
+};
+
+static const char *const hive_settings[] = {
+    "hive.variable.substitute=false",
+    "hive.compute.query.using.stats=false", /* or else COUNT(*) may come from stale statistics */
+    "hive.resultset.use.unique.column.names=false",
+    NULL,
+};
+
+static bool is_spark(const Db *db)
+{
+    return db->dialect == &dialect_spark;
+}
+
+static bool prepare_session(Db *db, GError **error)
+{
+    const HiveSession *session = db->session;
+    for (const char *const *setting = is_spark(db) ? spark_settings : hive_settings; *setting; setting++) {
+        g_autofree char *statement = g_strconcat("SET ", *setting, NULL);
+        if (!db_execute(db, statement, error))
+            return false;
+    }
+    GHashTableIter each;
+    void *name;
+    void *value;
+    for (g_hash_table_iter_init(&each, session->settings); g_hash_table_iter_next(&each, &name, &value);) {
+        g_autofree char *statement = g_strconcat("SET ", name, "=", value, NULL);
+        if (!db_execute(db, statement, error))
+            return false;
+    }
+    g_autofree char *database = sql_name(db->dialect, session->database);
+    g_autofree char *use = g_strconcat("USE ", database, NULL);
+    return db_execute(db, use, error);
+}
+
+/* Spark puts the database before each name. */
+static bool show(Db *db, const char *what, const char *schema, GHashTable *names, GError **error)
+{
+    const HiveSession *session = db->session;
+    g_autofree char *database = sql_name(db->dialect, schema ? schema : session->database);
+    g_autofree char *statement = g_strdup_printf("SHOW %s IN %s", what, database);
+    guint name = is_spark(db) ? 1 : 0;
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, statement, name + 1, error);
+    for (guint i = 0; rows && i < rows->len; i++)
+        if (db_cell(rows, i, name))
+            g_hash_table_add(names, g_strdup(db_cell(rows, i, name)));
+    return rows != NULL;
+}
+
+/* Not the protocol's GetTables, which fails if any one table's metadata is broken. Old servers cannot show views. */
+static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
+{
+    g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) unwanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GError *failure = NULL;
+    if (!show(db, "TABLES", schema, all, error) ||
+        (!views && !show(db, "VIEWS", schema, unwanted, &failure) && !generic_forgive(db, failure, error)))
+        return false;
+    GHashTableIter each;
+    void *name;
+    for (g_hash_table_iter_init(&each, all); g_hash_table_iter_next(&each, &name, NULL);)
+        if (!g_hash_table_contains(unwanted, name))
+            g_ptr_array_add(names, g_strdup(name));
+    return true;
+}
+
+static void make_zoneless(DbType *type)
+{
+    if (type->kind == TYPE_INSTANT)
+        type->kind = TYPE_TIMESTAMP;
+    for (guint i = 0; type->members && i < type->members->len; i++)
+        make_zoneless(&((DbColumn *)type->members->pdata[i])->type);
+}
+
+/* DESCRIBE lists every column, and then, after a row with no type, the partition columns again. */
+static bool describe(Db *db, const Sql *sql, GPtrArray *columns, GError **error)
+{
+    const HiveSession *session = db->session;
+    g_autoptr(GPtrArray) rows = db_fetch(db, sql, 2, error);
+    for (guint i = 0; rows && i < rows->len && db_cell(rows, i, 0) && db_cell(rows, i, 1) && *db_cell(rows, i, 1);
+         i++) {
+        DbColumn *column = cluster_column_new(db_cell(rows, i, 0), db_cell(rows, i, 1),
+                                              is_spark(db) ? spark_types : hive_types, error);
+        if (!column)
+            return false;
+        if (session->zoneless)
+            make_zoneless(&column->type);
+        g_ptr_array_add(columns, column);
+    }
+    return rows != NULL;
+}
+
+static bool describe_table(Db *db, DbTable *table, GError **error)
+{
+    g_autoptr(Sql) sql = sql_new(db->dialect);
+    sql_append(sql, is_spark(db) ? "DESCRIBE TABLE " : "DESCRIBE ");
+    sql_append_table(sql, table->schema, table->name);
+    return describe(db, sql, table->columns, error);
+}
+
+static bool describe_spark_query(Db *db, const char *select, GPtrArray *columns, GError **error)
+{
+    g_autoptr(Sql) sql = sql_new(db->dialect);
+    sql_append(sql, "DESCRIBE QUERY ");
+    sql_append(sql, select);
+    return describe(db, sql, columns, error);
+}
+
+/* The type with its dates and times as strings: to_json cuts them to milliseconds, or as keys writes day numbers. */
+static void append_printable_type(GString *out, const DbType *type)
+{
+    if (!type_is_nested(type)) {
+        g_string_append(out, type_is_moment(type) || type->kind == TYPE_TEXT ? "string" : type->name);
+        return;
+    }
+    g_string_append(out, type->kind == TYPE_ARRAY ? "array<" : type->kind == TYPE_MAP ? "map<" : "struct<");
+    for (guint i = 0; i < type->members->len; i++) {
+        g_autofree char *name = sql_name(&dialect_spark, type_member(type, i)->name);
+        g_string_append(out, i ? "," : "");
+        if (type->kind == TYPE_STRUCT)
+            g_string_append_printf(out, "%s:", name);
+        append_printable_type(out, &type_member(type, i)->type);
+    }
+    g_string_append(out, " >");
+}
+
+/* Spark's own text for a nested value looks like JSON, but escapes nothing. */
+static char *read_spark_expression(const DbType *type, const char *expression)
+{
+    if (type->kind == TYPE_JSON)
+        return sql_fill("to_json($)", expression);
+    if (!type_is_nested(type)) /* a string with a collation would arrive in quotes */
+        return sql_fill(strstr(type->name, " collate ") ? "CAST($ AS string)" : "$", expression);
+    g_autoptr(GString) printable = g_string_new(NULL);
+    append_printable_type(printable, type);
+    return g_strdup_printf("to_json(CAST(%s AS %s), map('ignoreNullFields', 'false'))", expression, printable->str);
+}
+
+/* A $ is escaped too, since ${name} is a variable wherever substitution is on. */
+static void append_string(GString *out, const GString *text)
+{
+    g_string_append_c(out, '\'');
+    for (size_t i = 0; i < text->len; i++) {
+        char c = text->str[i];
+        if (c == '\'' || c == '\\' || c == '$' || g_ascii_iscntrl(c))
+            g_string_append_printf(out, "\\u%04x", (unsigned)c);
+        else
+            g_string_append_c(out, c);
+    }
+    g_string_append_c(out, '\'');
+}
+
+static void append_literal(GString *out, const DbType *type, const Value *value)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    value_append(text, value);
+    if (value->kind == VALUE_BYTES) {
+        g_string_append_printf(out, "unhex('%s')", text->str);
+    } else if (type->kind == TYPE_BOOLEAN) {
+        g_string_append(out, *text->str && strchr("0fF", *text->str) ? "false" : "true");
+    } else if (type_is_exact_number(type) && sql_is_plain_number(type, value)) {
+        g_string_append_printf(out, "%s%s", text->str, type->kind == TYPE_DECIMAL ? "BD" : "");
+    } else if (type->kind == TYPE_TEXT) {
+        append_string(out, text);
+    } else {
+        g_string_append(out, "CAST(");
+        append_string(out, text);
+        g_string_append_printf(out, " AS %s)", type->name);
+    }
+}
+
+static char *modulo(const char *expression, uint32_t divisor)
+{
+    return g_strdup_printf("((%s) %% %u)", expression, divisor);
+}
+
+#define SHARED_MEMBERS                                                                                                 \
+    .quote_open = '`', .quote_close = '`', .prefers_pushdown = true, .max_list_items = MAX_LIST_ITEMS,                 \
+    .prepare_session = prepare_session, .list_tables = list_tables, .describe_table = describe_table,                  \
+    .append_literal = append_literal, .modulo = modulo, .large_length = "length($)",                                   \
+    .large_head = "substr($, 1, 1024)"
+
+const Dialect dialect_spark = {
+    .name = "spark",
+    SHARED_MEMBERS,
+    .describe_query = describe_spark_query,
+    .read_expression = read_spark_expression,
+    .checksums = &spark_checksums,
+};
+
+const Dialect dialect_hive = {.name = "hive", SHARED_MEMBERS, .checksums = &hive_checksums};

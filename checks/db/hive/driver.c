@@ -1,0 +1,214 @@
+/* hive://user@host:port/database. Field numbers are those of TCLIService.thrift, the protocol's public definition. */
+#include "checks/db/cluster/settings.h"
+#include "checks/db/drivers.h"
+#include "checks/db/hive/hive.h"
+
+#include <string.h>
+
+/* The first version with results in columns; later ones add nothing that we use. */
+enum { PROTOCOL_V6 = 5 };
+enum { OPEN_PROTOCOL = 1, OPEN_USER = 2, OPENED_PROTOCOL = 2, OPENED_HANDLE = 3 };
+enum { REQUEST_HANDLE = 1, STARTED_HANDLE = 2 };
+enum { INFO_TYPE = 2, INFO_DBMS_NAME = 17, INFO_VALUE = 2, INFO_TEXT = 1 };
+enum { EXECUTE_STATEMENT = 2, EXECUTE_ASYNCHRONOUSLY = 4 };
+enum { FETCH_ORIENTATION = 2, FETCH_NEXT = 0, FETCH_MAX_ROWS = 3 };
+
+enum { FIRST_BATCH_ROWS = 16, MAX_BATCH_ROWS = 50000, BATCH_GROWTH = 8, BATCH_BYTES = 2 << 20 };
+enum { FIRST_PAUSE_MILLISECONDS = 5, LONGEST_PAUSE_MILLISECONDS = 500 };
+
+static const char *const options[] = {"transport", "http_path", "sslmode", "session", "timestamps", NULL};
+
+static GString *request_new(const GString *handle)
+{
+    GString *fields = g_string_new(NULL);
+    thrift_put_struct(fields, REQUEST_HANDLE, handle);
+    return fields;
+}
+
+static GString *copy_handle(Thrift handle, GError **error)
+{
+    if (handle.type == THRIFT_STRUCT)
+        return g_string_new_len((const char *)handle.data, (gssize)handle.length);
+    error_set(error, ERROR_FAILED, "the server's reply has no handle");
+    return NULL;
+}
+
+static bool call_with_handle(HiveSession *session, const char *call, const GString *handle, Thrift *reply,
+                             GError **error)
+{
+    g_autoptr(GString) fields = request_new(handle);
+    return hive_call(&session->transport, call, fields, reply, error);
+}
+
+/* For calls that tidy up, whose failure changes no result. */
+static bool take_leave(HiveSession *session, const char *call, const GString *handle)
+{
+    Thrift reply;
+    g_autoptr(GError) failure = NULL;
+    link_start_farewell(session->transport.link);
+    if (!call_with_handle(session, call, handle, &reply, &failure))
+        g_info("%s failed: %s", call, failure->message);
+    return !failure;
+}
+
+static bool await_result(HiveSession *session, const GString *operation, GError **error)
+{
+    for (GTimeSpan pause = FIRST_PAUSE_MILLISECONDS;; pause = MIN(pause * 2, LONGEST_PAUSE_MILLISECONDS)) {
+        Thrift reply;
+        bool finished = false;
+        if (!call_with_handle(session, "GetOperationStatus", operation, &reply, error) ||
+            !hive_check_progress(reply, &finished, error))
+            return false;
+        if (finished)
+            return true;
+        if (!link_pause(session->transport.link, pause * G_TIME_SPAN_MILLISECOND, error))
+            return false;
+    }
+}
+
+/* Servers leave hasMoreRows false, so only an empty batch is the end. Batches grow until they are of a good size. */
+static bool fetch_rows(HiveSession *session, const GString *operation, const void *context, GError **error)
+{
+    const DbQuery *query = context;
+    for (size_t wanted = FIRST_BATCH_ROWS; query->width > 0;) {
+        g_autoptr(GString) fields = request_new(operation);
+        thrift_put_integer(fields, FETCH_ORIENTATION, THRIFT_I32, FETCH_NEXT);
+        thrift_put_integer(fields, FETCH_MAX_ROWS, THRIFT_I64, (int64_t)wanted);
+        Thrift reply;
+        size_t count = 0;
+        if (!hive_call(&session->transport, "FetchResults", fields, &reply, error) ||
+            !hive_deliver_rows(reply, query, &count, error))
+            return false;
+        if (count == 0)
+            break;
+        wanted = CLAMP(count * BATCH_BYTES / reply.length, 1, MIN(wanted * BATCH_GROWTH, MAX_BATCH_ROWS));
+    }
+    return true;
+}
+
+static bool fetch_columns(HiveSession *session, const GString *operation, const void *columns, GError **error)
+{
+    Thrift reply;
+    return call_with_handle(session, "GetResultSetMetadata", operation, &reply, error) &&
+           hive_read_columns(reply, (GPtrArray *)columns, error);
+}
+
+typedef bool (*ResultReader)(HiveSession *session, const GString *operation, const void *context, GError **error);
+
+static bool run_statement(Db *db, const GString *statement, ResultReader read_result, const void *context,
+                          GError **error)
+{
+    HiveSession *session = db->session;
+    g_autoptr(GString) fields = request_new(session->handle);
+    thrift_put_string(fields, EXECUTE_STATEMENT, statement->str, statement->len);
+    thrift_put_integer(fields, EXECUTE_ASYNCHRONOUSLY, THRIFT_BOOL, true);
+    Thrift reply;
+    link_start_statement(session->transport.link);
+    if (!hive_call(&session->transport, "ExecuteStatement", fields, &reply, error))
+        return false;
+    g_autoptr(GString) operation = copy_handle(thrift_field(reply, STARTED_HANDLE), error);
+    if (!operation)
+        return false;
+    bool whole = await_result(session, operation, error) && read_result(session, operation, context, error);
+    if (whole || take_leave(session, "CancelOperation", operation))
+        take_leave(session, "CloseOperation", operation);
+    return whole;
+}
+
+static bool run_query(Db *db, const DbQuery *query, GError **error)
+{
+    return run_statement(db, query->sql->text, fetch_rows, query, error);
+}
+
+static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
+{
+    g_autoptr(GString) statement = g_string_new(NULL);
+    g_string_printf(statement, "SELECT * FROM (%s\n) described LIMIT 0", select);
+    return run_statement(db, statement, fetch_columns, columns, error);
+}
+
+static bool start_session(HiveSession *session, GError **error)
+{
+    g_autoptr(GString) fields = g_string_new(NULL);
+    thrift_put_integer(fields, OPEN_PROTOCOL, THRIFT_I32, PROTOCOL_V6);
+    thrift_put_string(fields, OPEN_USER, session->transport.user, strlen(session->transport.user));
+    Thrift reply;
+    if (!hive_call(&session->transport, "OpenSession", fields, &reply, error))
+        return false;
+    session->handle = copy_handle(thrift_field(reply, OPENED_HANDLE), error);
+    return session->handle && (thrift_integer(thrift_field(reply, OPENED_PROTOCOL), 0) >= PROTOCOL_V6 ||
+                               FAIL(error, ERROR_USAGE, "the server is older than Hive 0.13; use an odbc: connection"));
+}
+
+static bool choose_dialect(Db *db, GError **error)
+{
+    HiveSession *session = db->session;
+    if (db->spec->dialect) {
+        db->dialect = g_ascii_strcasecmp(db->spec->dialect, dialect_spark.name) == 0 ? &dialect_spark : &dialect_hive;
+        return g_ascii_strcasecmp(db->spec->dialect, db->dialect->name) == 0 ||
+               FAIL(error, ERROR_USAGE, "a hive: connection's dialect is spark or hive, not '%s'", db->spec->dialect);
+    }
+    g_autoptr(GString) fields = request_new(session->handle);
+    thrift_put_integer(fields, INFO_TYPE, THRIFT_I32, INFO_DBMS_NAME);
+    Thrift reply;
+    if (!hive_call(&session->transport, "GetInfo", fields, &reply, error))
+        return false;
+    g_autofree char *product = thrift_text(thrift_field(thrift_field(reply, INFO_VALUE), INFO_TEXT));
+    db->dialect = strstr(product, "Spark") || strstr(product, "Kyuubi") ? &dialect_spark : &dialect_hive;
+    return true;
+}
+
+/* Leaves the session ready to connect. */
+static bool read_url(Db *db, GError **error)
+{
+    HiveSession *session = db->session = g_new0(HiveSession, 1);
+    g_autoptr(Url) url = url_parse(db->spec->url, options, error);
+    session->settings = url ? url_session_settings(url, error) : NULL;
+    if (!session->settings)
+        return false;
+    const char *timestamps = url_option(url, "timestamps");
+    session->zoneless = g_strcmp0(timestamps, "zoneless") == 0;
+    if (timestamps && !session->zoneless && !g_str_equal(timestamps, "instant"))
+        return FAIL(error, ERROR_USAGE, "the URL's option timestamps is '%s'; write instant or zoneless", timestamps);
+    if (strchr(url->path, ';'))
+        return FAIL(error, ERROR_USAGE,
+                    "options follow a ? and are joined by &, as in /dw?transport=http&sslmode=require");
+    session->database = g_strdup(*url->path ? url->path : "default");
+    return link_check_url(url, error) && hive_transport_init(&session->transport, db, url, error);
+}
+
+static bool open_session(Db *db, GError **error)
+{
+    return read_url(db, error) && start_session(db->session, error) && choose_dialect(db, error);
+}
+
+/* Closing the session also cancels a statement whose handle never reached us. */
+static void close_session(Db *db)
+{
+    HiveSession *session = db->session;
+    if (session->handle) {
+        take_leave(session, "CloseSession", session->handle);
+        g_string_free(session->handle, TRUE);
+    }
+    hive_transport_clear(&session->transport);
+    g_clear_pointer(&session->settings, g_hash_table_unref);
+    g_free(session->database);
+    g_free(session);
+}
+
+static bool check_url(const char *url, GError **error)
+{
+    Db trial = {.spec = &(ConnectionSpec){.url = url}};
+    bool valid = read_url(&trial, error);
+    close_session(&trial);
+    return valid;
+}
+
+const Driver driver_hive = {
+    .schemes = (const char *const[]){"hive", NULL},
+    .check_url = check_url,
+    .open = open_session,
+    .query = run_query,
+    .describe_query = describe_query,
+    .close = close_session,
+};

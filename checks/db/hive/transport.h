@@ -1,0 +1,21 @@
+/* Carries calls to HiveServer2: in frames after a SASL PLAIN login, or as HTTP requests. */
+#pragma once
+
+#include "checks/db/cluster/link.h"
+#include "checks/db/hive/thrift.h"
+
+typedef struct {
+    Link *link;
+    char *http_path; /* NULL for the binary transport */
+    char *user;
+    char *password;
+    bool in_step; /* logged in, with no reply outstanding; if not, the next call connects anew */
+    int32_t sequence;
+} HiveTransport;
+
+MUST_CHECK bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url, GError **error);
+void hive_transport_clear(HiveTransport *transport);
+
+/* `fields` are those of the call's request. Fails on a reply whose status does. The reply lives until the next call. */
+MUST_CHECK bool hive_call(HiveTransport *transport, const char *call, const GString *fields, Thrift *reply,
+                          GError **error);

@@ -1,0 +1,196 @@
+/* Tables, columns and keys from ODBC's catalog calls. Column numbers are those that ODBC fixes for their results. */
+#include "checks/db/generic/generic.h"
+#include "checks/db/odbc/odbc.h"
+
+#include <string.h>
+
+typedef enum { ASK_TABLES, ASK_COLUMNS, ASK_PRIMARY_KEY, ASK_INDEXES } Question;
+
+enum { CATALOG, SCHEMA, TABLE, TABLE_TYPE, TABLES_WIDTH };
+enum { COLUMN_NAME = 3, SQL_TYPE, TYPE_NAME, SIZE, PLACES = 8, NULLABLE = 10, DEFAULT = 12, COLUMNS_WIDTH };
+enum { KEY_COLUMN = 3, KEY_PLACE, KEY_WIDTH };
+enum { NON_UNIQUE = 3, INDEX_NAME = 5, INDEX_COLUMN = 8, INDEX_FILTER = 12, INDEXES_WIDTH };
+
+static const size_t widths[] = {TABLES_WIDTH, COLUMNS_WIDTH, KEY_WIDTH, INDEXES_WIDTH};
+
+/* ODBC has no call for the session's schema. */
+static const char *schema_query(OdbcEngine engine)
+{
+    if (engine == ENGINE_ORACLE || engine == ENGINE_DAMENG)
+        return "SELECT SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA') FROM DUAL";
+    if (engine == ENGINE_SQL_SERVER)
+        return "SELECT SCHEMA_NAME()";
+    return engine == ENGINE_HIVE ? "SELECT current_database()" : "SELECT CURRENT_SCHEMA";
+}
+
+static bool find_own_schema(Db *db, GError **error)
+{
+    OdbcSession *session = db->session;
+    if (session->own_schema || !session->has_schemas)
+        return true;
+    GError *failure = NULL;
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, schema_query(session->engine), 1, &failure);
+    session->own_schema = rows && rows->len == 1 && db_cell(rows, 0, 0) ? g_strdup(db_cell(rows, 0, 0))
+                                                                        : odbc_info_text(session, SQL_USER_NAME);
+    return generic_forgive(db, failure, error);
+}
+
+typedef struct {
+    Question question;
+    const char *names[3]; /* catalog, schema and table; NULL for any */
+    GPtrArray *rows;
+} Request;
+
+/* Some calls take names as patterns, in which _ is any character, so their answers are sifted. */
+static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **error)
+{
+    const Request *request = context;
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < widths[request->question]; i++)
+        g_ptr_array_add(cells, row[i].kind == VALUE_NULL ? NULL : g_strndup(row[i].data, row[i].length));
+    for (guint i = 0; i < G_N_ELEMENTS(request->names); i++)
+        if (request->names[i] && cells->pdata[i] && !g_str_equal(request->names[i], cells->pdata[i]))
+            return true;
+    g_ptr_array_add(request->rows, g_steal_pointer(&cells));
+    return true;
+}
+
+static SQLRETURN call(const OdbcStatement *statement, Question question, void *const names[3])
+{
+    const OdbcSession *session = statement->session;
+    SQLHSTMT handle = statement->handle;
+#define NAMES names[CATALOG], SQL_NTS, names[SCHEMA], SQL_NTS, names[TABLE], SQL_NTS
+    switch (question) {
+    case ASK_TABLES:
+        return ODBC_CALL(session, SQLTables, handle, NAMES, NULL, 0);
+    case ASK_COLUMNS:
+        return ODBC_CALL(session, SQLColumns, handle, NAMES, NULL, 0);
+    case ASK_PRIMARY_KEY:
+        return ODBC_CALL(session, SQLPrimaryKeys, handle, NAMES);
+    default:
+        return ODBC_CALL(session, SQLStatistics, handle, NAMES, SQL_INDEX_ALL, SQL_QUICK);
+    }
+#undef NAMES
+}
+
+static bool run_request(Db *db, void *context, GError **error)
+{
+    Request *request = context;
+    g_autoptr(OdbcStatement) statement = odbc_statement_new(db, error);
+    if (!statement)
+        return false;
+    void *names[G_N_ELEMENTS(request->names)] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (!request->names[i])
+            continue;
+        GString *encoded = odbc_encode(db->session, request->names[i], strlen(request->names[i]), error);
+        if (!encoded)
+            return false;
+        g_ptr_array_add(statement->buffers, names[i] = g_string_free(encoded, FALSE));
+    }
+    DbQuery query = {.width = widths[request->question], .sink = keep_row, .context = request};
+    return odbc_begin_wait(statement, error) &&
+           odbc_end_wait(statement, call(statement, request->question, names), error) &&
+           odbc_read_rows(statement, &query, error);
+}
+
+static GPtrArray *ask(Db *db, Question question, const char *schema, const char *table, GError **error)
+{
+    const OdbcSession *session = db->session;
+    if (!schema && !find_own_schema(db, error))
+        return NULL;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    Request request = {question, {[TABLE] = table}, rows};
+    g_autofree char *own_catalog = odbc_info_text(session, SQL_DATABASE_NAME);
+    if (session->has_schemas)
+        request.names[SCHEMA] = schema ? schema : session->own_schema;
+    else if (session->engine != ENGINE_SQLITE)
+        request.names[CATALOG] = schema ? schema : *own_catalog ? own_catalog : NULL;
+    return db_watched(db, run_request, &request, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+bool odbc_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
+{
+    g_autoptr(GPtrArray) rows = ask(db, ASK_TABLES, schema, NULL, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const char *type = db_cell(rows, i, TABLE_TYPE) ? db_cell(rows, i, TABLE_TYPE) : "TABLE";
+        bool is_table = strstr(type, "TABLE") && !g_str_equal(type, "SYSTEM TABLE");
+        if (db_cell(rows, i, TABLE) && (is_table || (views && (strstr(type, "VIEW") || g_str_equal(type, "SYNONYM")))))
+            g_ptr_array_add(names, g_strdup(db_cell(rows, i, TABLE)));
+    }
+    return rows != NULL;
+}
+
+static int64_t number_at(const GPtrArray *rows, guint row, guint column, int64_t otherwise)
+{
+    return db_cell(rows, row, column) ? g_ascii_strtoll(db_cell(rows, row, column), NULL, 10) : otherwise;
+}
+
+static bool read_columns(Db *db, DbTable *table, GError **error)
+{
+    g_autoptr(GPtrArray) rows = ask(db, ASK_COLUMNS, table->schema, table->name, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        OdbcColumn described = {db_cell(rows, i, COLUMN_NAME), db_cell(rows, i, TYPE_NAME),
+                                number_at(rows, i, SQL_TYPE, 0), number_at(rows, i, SIZE, 0),
+                                number_at(rows, i, PLACES, UNBOUNDED)};
+        DbColumn *column = odbc_column_new(db->session, &described);
+        const char *given = db_cell(rows, i, DEFAULT);
+        column->nullable = number_at(rows, i, NULLABLE, SQL_NULLABLE) != SQL_NO_NULLS;
+        column->default_sql = given && *given && g_ascii_strcasecmp(given, "NULL") != 0 ? g_strdup(given) : NULL;
+        g_ptr_array_add(table->columns, column);
+    }
+    return rows != NULL;
+}
+
+/* A driver need not know of keys. */
+static bool read_primary_key(Db *db, DbTable *table, GError **error)
+{
+    GError *failure = NULL;
+    g_autoptr(GPtrArray) rows = ask(db, ASK_PRIMARY_KEY, table->schema, table->name, &failure);
+    for (int64_t place = 0; rows && place <= rows->len; place++)
+        for (guint i = 0; i < rows->len; i++)
+            if (number_at(rows, i, KEY_PLACE, 0) == place && db_cell(rows, i, KEY_COLUMN))
+                db_table_index_column(table, "PRIMARY", true, true, db_cell(rows, i, KEY_COLUMN));
+    return generic_forgive(db, failure, error);
+}
+
+static bool same_columns(const DbIndex *a, const DbIndex *b)
+{
+    bool same = a->columns->len == b->columns->len;
+    for (guint i = 0; same && i < a->columns->len; i++)
+        same = g_str_equal(a->columns->pdata[i], b->columns->pdata[i]);
+    return same;
+}
+
+/* Leaves out those on expressions or on some rows only, and the primary key's own. */
+static bool read_indexes(Db *db, DbTable *table, GError **error)
+{
+    GError *failure = NULL;
+    g_autoptr(GPtrArray) rows = ask(db, ASK_INDEXES, table->schema, table->name, &failure);
+    g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const char *name = db_cell(rows, i, INDEX_NAME);
+        const char *column = db_cell(rows, i, INDEX_COLUMN);
+        const char *filter = db_cell(rows, i, INDEX_FILTER);
+        if (name && (!column || !db_table_column(table, column) || (filter && *filter)))
+            g_hash_table_add(partial, (void *)name);
+        else if (name && !g_str_equal(name, "PRIMARY"))
+            db_table_index_column(table, name, false, number_at(rows, i, NON_UNIQUE, 1) == 0, column);
+    }
+    for (guint i = table->indexes->len; i-- > 0;) {
+        const DbIndex *index = table->indexes->pdata[i];
+        const DbIndex *first = table->indexes->pdata[0];
+        if (!index->primary &&
+            (g_hash_table_contains(partial, index->name) || (first->primary && same_columns(first, index))))
+            g_ptr_array_remove_index(table->indexes, i);
+    }
+    return generic_forgive(db, failure, error);
+}
+
+bool odbc_describe_table(Db *db, DbTable *table, GError **error)
+{
+    const OdbcSession *session = db->session;
+    return read_columns(db, table, error) && read_primary_key(db, table, error) && read_indexes(db, table, error) &&
+           generic_find_hidden_columns(db, table, error) &&
+           (session->engine != ENGINE_MYSQL || generic_settle_mysql_instants(db, table->columns, error));
+}

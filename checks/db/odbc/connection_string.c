@@ -1,0 +1,157 @@
+/* Keyword=value;Keyword={a value with ; or }} in it} */
+#include "checks/db/odbc/odbc.h"
+#include "checks/db/secret.h"
+
+#include <odbcinst.h>
+#include <string.h>
+
+#define PSQLODBC_KEYWORDS "UseDeclareFetch=1;Fetch=1000;LFConversion=0;ByteaAsLongVarBinary=1;KeepaliveTime=60"
+
+enum { MAX_STRING_BYTES = 8192, MAX_SETTING_BYTES = 1024, TIMEOUT_MARGIN_SECONDS = 5 };
+
+/* A session that reconnected by itself would have lost our settings. */
+static const OdbcQuirks known_drivers[] = {
+    {"psqlodbca", PSQLODBC_KEYWORDS ";ConnSettings={SET client_encoding = 'UTF8'}", .narrow = true,
+     .rereads_values = true, .text_moments = true},
+    {"psqlodbc", PSQLODBC_KEYWORDS, .rereads_values = true, .text_moments = true},
+    {"maodbc", "CHARSET=utf8mb4;AUTO_RECONNECT=0;READ_TIMEOUT=$", .narrow = true, .buffers_rows = true,
+     .text_moments = true},
+    {"myodbc", "AUTO_RECONNECT=0", .buffers_rows = true, .text_moments = true},
+    {"sqlite3odbc", "StepAPI=1;NoCreat=1;NoWCHAR=1;BigInt=1", .narrow = true, .single_rows = true,
+     .text_moments = true},
+    {.library = "", .keywords = ""},
+};
+
+typedef struct {
+    char *keyword;
+    char *value;
+    char *written; /* both, as they were given */
+} Pair;
+
+static void clear_pair(void *data)
+{
+    Pair *pair = data;
+    g_free(pair->keyword);
+    g_free(pair->value);
+    g_free(pair->written);
+}
+
+/* Returns where the value ends, or NULL if its brace does not. */
+static const char *read_value(const char *at, GString *value)
+{
+    at += strspn(at, " ");
+    if (*at != '{') {
+        g_string_append_len(value, at, (gssize)strcspn(at, ";"));
+        return at + value->len;
+    }
+    for (at++; at[0] != '}' || at[1] == '}'; at += *at == '}' ? 2 : 1) {
+        if (!*at)
+            return NULL;
+        g_string_append_c(value, *at);
+    }
+    at++;
+    at += strspn(at, " ");
+    return *at == ';' || !*at ? at : NULL;
+}
+
+/* The text is never repeated in an error: where a password in it ends may be just what is wrong. */
+static GArray *parse(const char *text, GError **error)
+{
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+    g_array_set_clear_func(pairs, clear_pair);
+    for (const char *at = text + strspn(text, "; "); *at; at += strspn(at, "; ")) {
+        size_t length = strcspn(at, "=;");
+        g_autoptr(GString) value = g_string_new(NULL);
+        const char *end = at[length] == '=' ? read_value(at + length + 1, value) : NULL;
+        if (!end) {
+            error_set(error, ERROR_USAGE,
+                      "part %u of the ODBC connection string is not Keyword=value; put a value that "
+                      "holds a ; in {braces}, and double each } in it",
+                      pairs->len + 1);
+            return NULL;
+        }
+        Pair pair = {g_strstrip(g_ascii_strdown(at, (gssize)length)), g_strdup(value->str),
+                     g_strndup(at, (gsize)(end - at))};
+        g_array_append_val(pairs, pair);
+        at = end;
+    }
+    return g_steal_pointer(&pairs);
+}
+
+static const char *value_of(const GArray *pairs, const char *keyword)
+{
+    for (guint i = 0; i < pairs->len; i++)
+        if (g_str_equal(g_array_index(pairs, Pair, i).keyword, keyword))
+            return g_array_index(pairs, Pair, i).value;
+    return NULL;
+}
+
+bool odbc_check_string(const char *text, GError **error)
+{
+    if (strlen(text) > MAX_STRING_BYTES)
+        return FAIL(error, ERROR_USAGE, "the ODBC connection string is longer than the limit of %d bytes",
+                    MAX_STRING_BYTES);
+    g_autoptr(GArray) pairs = parse(text, error);
+    if (!pairs)
+        return false;
+    for (guint i = 0; i < pairs->len; i++) {
+        const Pair *pair = &g_array_index(pairs, Pair, i);
+        if (g_regex_match_simple("pwd|pass|secret|token|key$", pair->keyword, G_REGEX_RAW, 0)) {
+            secret_register(pair->value);
+            secret_register(strchr(pair->written, '=') + 1);
+        }
+    }
+    return value_of(pairs, "driver") || value_of(pairs, "dsn") || value_of(pairs, "filedsn") ||
+           FAIL(error, ERROR_USAGE, "an ODBC connection string needs Driver=NAME or DSN=NAME");
+}
+
+static char *driver_setting(const char *section, const char *file)
+{
+    char found[MAX_SETTING_BYTES] = "";
+    SQLGetPrivateProfileString(section, "Driver", section, found, sizeof found, file);
+    return g_strdup(found);
+}
+
+/* A data source names a driver, and a driver is a file or the name of one in odbcinst.ini. */
+static const OdbcQuirks *quirks_of(const GArray *pairs)
+{
+    const char *named = value_of(pairs, "driver");
+    const char *source = value_of(pairs, "dsn");
+    g_autofree char *driver = named ? g_strdup(named) : driver_setting(source ? source : "Default", "odbc.ini");
+    g_autofree char *library = driver_setting(g_strstrip(driver), "odbcinst.ini");
+    g_autofree char *file = g_path_get_basename(library);
+    const OdbcQuirks *quirks = known_drivers;
+    while (!strstr(file, quirks->library))
+        quirks++;
+    return quirks;
+}
+
+char *odbc_complete_string(const char *text, const ConnectionSpec *spec, const OdbcQuirks **quirks, GError **error)
+{
+    const char *password = spec->password;
+    g_autoptr(GArray) pairs = parse(text, error);
+    if (!pairs)
+        return NULL;
+    *quirks = quirks_of(pairs);
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < pairs->len; i++) {
+        const Pair *pair = &g_array_index(pairs, Pair, i);
+        if (!password || !(g_str_equal(pair->keyword, "pwd") || g_str_equal(pair->keyword, "password")))
+            g_string_append_printf(out, "%s;", pair->written);
+    }
+    g_autofree char *seconds =
+        g_strdup_printf("%" G_GINT64_FORMAT, spec->query_timeout / G_TIME_SPAN_SECOND + TIMEOUT_MARGIN_SECONDS);
+    g_autofree char *keywords = sql_fill((*quirks)->keywords, seconds);
+    g_autoptr(GArray) extras = parse(keywords, NULL);
+    for (guint i = 0; i < extras->len; i++)
+        if (!value_of(pairs, g_array_index(extras, Pair, i).keyword))
+            g_string_append_printf(out, "%s;", g_array_index(extras, Pair, i).written);
+    if (password) {
+        g_autoptr(GString) escaped = g_string_new(password);
+        g_string_replace(escaped, "}", "}}", 0);
+        secret_register(escaped->str);
+        /* Not every driver knows braces, so they are used only where they are needed. */
+        g_string_append_printf(out, strpbrk(password, ";{}=%+ ") ? "PWD={%s};" : "PWD=%s;", escaped->str);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,225 @@
+/* The dialect of an ODBC session: a known engine's, fitted to its driver, or the generic one. */
+#include "checks/db/drivers.h"
+#include "checks/db/generic/generic.h"
+#include "checks/db/odbc/odbc.h"
+#include "checks/db/postgresql/catalog.h"
+
+#include <string.h>
+
+/* SQL Server takes 2,100. */
+enum { MAX_PARAMETERS = 2000 };
+
+static const struct {
+    const char *word;
+    OdbcEngine engine;
+} products[] = {
+    {"postgresql", ENGINE_POSTGRESQL},
+    {"mysql", ENGINE_MYSQL},
+    {"mariadb", ENGINE_MYSQL},
+    {"sqlite", ENGINE_SQLITE},
+    {"oracle", ENGINE_ORACLE},
+    {"dm database", ENGINE_DAMENG},
+    {"dameng", ENGINE_DAMENG},
+    {"microsoft sql server", ENGINE_SQL_SERVER},
+    {"hive", ENGINE_HIVE},
+    {"spark", ENGINE_HIVE},
+    {"impala", ENGINE_HIVE},
+};
+
+static bool travels_safely(const DbType *type)
+{
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_TEXT || type->kind == TYPE_BINARY;
+}
+
+/* The driver would drop an instant's offset, make infinity the year 9999, and read money as a float. */
+static char *read_postgresql(const DbType *type, const char *expression)
+{
+    g_autofree char *value = dialect_generic_postgresql.read_expression(type, expression);
+    return sql_fill(travels_safely(type)       ? "$"
+                    : type->kind == TYPE_OTHER ? "CASE WHEN CAST($ AS text) IS NOT NULL THEN concat($) END"
+                                               : "CAST($ AS text)",
+                    value);
+}
+
+typedef struct {
+    const char *select;
+    GPtrArray *columns;
+} Description;
+
+static bool describe_names(Db *db, void *context, GError **error)
+{
+    const Description *description = context;
+    return db->driver->describe_query(db, description->select, description->columns, error);
+}
+
+/* The driver calls every type that ODBC lacks text, so the server is asked, through a join that it does not run. */
+static bool describe_postgresql_query(Db *db, const char *select, GPtrArray *columns, GError **error)
+{
+    g_autoptr(GPtrArray) named = db_columns_new();
+    if (!db_watched(db, describe_names, &(Description){select, named}, error))
+        return false;
+    g_autoptr(GString) types = g_string_new(NULL);
+    g_autoptr(GString) aliases = g_string_new(NULL);
+    for (guint i = 0; i < named->len; i++) {
+        g_string_append_printf(types, "%spg_typeof(c%u)::oid::text", i ? ", " : "", i);
+        g_string_append_printf(aliases, "%sc%u", i ? ", " : "", i);
+    }
+    g_autofree char *question = g_strdup_printf("SELECT %s FROM (SELECT 1) one LEFT JOIN (%s\n) q (%s) ON false",
+                                                types->str, select, aliases->str);
+    g_autoptr(GPtrArray) oids = db_fetch_text(db, question, named->len, error);
+    for (guint i = 0; oids && i < named->len; i++) {
+        const DbColumn *plain = named->pdata[i];
+        DbColumn *column =
+            postgresql_column(db, plain->name, (uint32_t)g_ascii_strtoll(db_cell(oids, 0, i), NULL, 10), -1, error);
+        if (!column)
+            return false;
+        g_ptr_array_add(columns, column);
+    }
+    return oids != NULL;
+}
+
+/* The driver would make a zero date NULL, and refuse a time past 24 hours. */
+static char *read_mysql(const DbType *type, const char *expression)
+{
+    g_autofree char *value = dialect_mysql.read_expression(type, expression);
+    return sql_fill(type_is_moment(type) || type->kind == TYPE_TIME ? "CAST($ AS CHAR)" : "$", value);
+}
+
+static char *read_oracle(const DbType *type, const char *expression)
+{
+    return sql_fill(type->kind == TYPE_INSTANT ? "SYS_EXTRACT_UTC($)" : "$", expression);
+}
+
+/* An empty string is NULL on Oracle, and on Dameng in its Oracle mode. */
+static bool prepare_oracle_like(Db *db, GError **error)
+{
+    OdbcSession *session = db->session;
+    static const char *const settings[] = {"ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'",
+                                           "ALTER SESSION SET TIME_ZONE = '+00:00'", "SET TIME ZONE '+00:00'", NULL};
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, "SELECT 1 FROM DUAL WHERE '' IS NULL", 1, error);
+    session->empty_is_null = rows && rows->len > 0;
+    return rows && generic_try_each(db, settings, error);
+}
+
+static bool prepare_sqlite(Db *db, GError **error)
+{
+    return db_execute(db, "PRAGMA query_only = 1", error);
+}
+
+/* For statements that are shown; those that are run have parameters. */
+static void append_literal(GString *out, const DbType *type, const Value *value)
+{
+    Value shown = *value;
+    if (value->kind == VALUE_INSTANT)
+        shown.kind = VALUE_TIMESTAMP;
+    g_autoptr(GString) text = g_string_new(NULL);
+    value_append(text, &shown);
+    if (sql_is_plain_number(type, value))
+        g_string_append(out, text->str);
+    else if (shown.kind == VALUE_DATE || shown.kind == VALUE_TIMESTAMP)
+        g_string_append_printf(out, "{%s '%s'}", shown.kind == VALUE_DATE ? "d" : "ts", text->str);
+    else if (value->kind == VALUE_BYTES)
+        g_string_append_printf(out, "X'%s'", text->str);
+    else
+        sql_append_standard_string(out, text->str, text->len);
+}
+
+static char *modulo(const char *expression, uint32_t divisor)
+{
+    return g_strdup_printf("{fn MOD(%s, %u)}", expression, divisor);
+}
+
+static Dialect generic_dialect(const OdbcSession *session)
+{
+    g_autofree char *quote = odbc_info_text(session, SQL_IDENTIFIER_QUOTE_CHAR);
+    Dialect dialect = {.name = "generic",
+                       .quote_open = *g_strstrip(quote),
+                       .quote_close = (char)(*quote == '[' ? ']' : *quote),
+                       .binds_values = true,
+                       .max_list_items = GENERIC_LIST_ITEMS,
+                       .max_parameters = MAX_PARAMETERS,
+                       .list_tables = odbc_list_tables,
+                       .describe_table = odbc_describe_table,
+                       .append_literal = append_literal};
+    if (odbc_info_bits(session, SQL_NUMERIC_FUNCTIONS) & SQL_FN_NUM_MOD)
+        dialect.modulo = modulo;
+    return dialect;
+}
+
+/* What it takes, under either dialect, for an engine's values to arrive whole through ODBC. */
+static void fit(Dialect *dialect, const OdbcSession *session, bool generic)
+{
+    switch (session->engine) {
+    case ENGINE_POSTGRESQL:
+        dialect->prepare_session = generic ? dialect_generic_postgresql.prepare_session : dialect->prepare_session;
+        dialect->read_expression = read_postgresql;
+        dialect->describe_query = generic ? NULL : describe_postgresql_query;
+        /* The driver commits when it closes a cursor, which would end a shared snapshot. */
+        dialect->page_range = NULL;
+        dialect->export_snapshot = NULL;
+        dialect->import_snapshot = NULL;
+        break;
+    case ENGINE_MYSQL:
+        dialect->prepare_session = generic ? dialect_generic_mysql.prepare_session : dialect->prepare_session;
+        dialect->read_expression = read_mysql;
+        dialect->seek_row = dialect_mysql.seek_row;
+        dialect->modulo = dialect_mysql.modulo;
+        break;
+    case ENGINE_SQLITE:
+        dialect->prepare_session = prepare_sqlite;
+        dialect->read_expression = odbc_tagged_expression;
+        dialect->sortable_time = dialect_sqlite.sortable_time;
+        dialect->modulo = dialect_sqlite.modulo;
+        break;
+    case ENGINE_ORACLE:
+    case ENGINE_DAMENG:
+        dialect->prepare_session = prepare_oracle_like;
+        dialect->read_expression = session->engine == ENGINE_ORACLE ? read_oracle : NULL;
+        break;
+    default:
+        break;
+    }
+}
+
+/* A dialect outlives its session, and there are only a few different ones. */
+static const Dialect *intern(const Dialect *dialect, OdbcEngine engine)
+{
+    static GMutex lock;
+    static GHashTable *dialects;
+    g_autofree char *key = g_strdup_printf("%s %d %d %d", dialect->name, engine, dialect->quote_open, !dialect->modulo);
+    g_mutex_lock(&lock);
+    if (!dialects)
+        dialects = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(dialects, key))
+        g_hash_table_insert(dialects, g_strdup(key), g_memdup2(dialect, sizeof *dialect));
+    const Dialect *kept = g_hash_table_lookup(dialects, key);
+    g_mutex_unlock(&lock);
+    return kept;
+}
+
+static OdbcEngine find_engine(const OdbcSession *session)
+{
+    g_autofree char *product = odbc_info_text(session, SQL_DBMS_NAME);
+    g_autofree char *lower = g_ascii_strdown(product, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
+        if (strstr(lower, products[i].word))
+            return products[i].engine;
+    return ENGINE_UNKNOWN;
+}
+
+bool odbc_choose_dialect(Db *db, GError **error)
+{
+    OdbcSession *session = db->session;
+    session->engine = find_engine(session);
+    const Dialect generic = generic_dialect(session);
+    const Dialect *own = session->engine == ENGINE_POSTGRESQL ? &dialect_postgresql
+                         : session->engine == ENGINE_MYSQL    ? &dialect_mysql
+                         : session->engine == ENGINE_SQLITE   ? &dialect_sqlite
+                                                              : &generic;
+    if (!driver_choose_dialect(db, own, own == &generic ? NULL : &generic, error))
+        return false;
+    Dialect fitted = *db->dialect;
+    fit(&fitted, session, db->dialect == &generic);
+    db->dialect = intern(&fitted, session->engine);
+    return true;
+}

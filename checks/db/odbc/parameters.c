@@ -1,0 +1,110 @@
+/* Binds values to a statement's question marks. */
+#include "checks/db/odbc/odbc.h"
+
+#include <string.h>
+
+enum { MAX_DECIMAL_DIGITS = 38, TIMESTAMP_LENGTH = 19, NANO_PLACES = 9, PICOS_PER_NANO = 1000 };
+
+typedef struct {
+    SQLSMALLINT c_type;
+    SQLSMALLINT sql_type;
+    size_t size;
+    int32_t places;
+    const void *data;
+    size_t bytes;
+} Parameter;
+
+static bool bind_parameter(OdbcStatement *statement, SQLUSMALLINT number, Parameter parameter, GError **error)
+{
+    void *data = odbc_statement_buffer(statement, parameter.bytes + sizeof(SQLWCHAR));
+    SQLLEN *length = odbc_statement_buffer(statement, sizeof *length);
+    memcpy(data, parameter.data, parameter.bytes);
+    *length = (SQLLEN)parameter.bytes;
+    SQLRETURN code = SQLBindParameter(statement->handle, number, SQL_PARAM_INPUT, parameter.c_type, parameter.sql_type,
+                                      MAX(parameter.size, 1), (SQLSMALLINT)parameter.places, data, *length, length);
+    return odbc_statement_check(statement, code, error);
+}
+
+/* ASCII goes as VARCHAR, since a wide parameter can keep an engine from using the index of a narrow column. */
+static bool bind_text(OdbcStatement *statement, SQLUSMALLINT number, const GString *text, GError **error)
+{
+    if (statement->session->quirks->narrow || (strlen(text->str) == text->len && g_str_is_ascii(text->str)))
+        return bind_parameter(statement, number,
+                              (Parameter){SQL_C_CHAR, SQL_VARCHAR, text->len, 0, text->str, text->len}, error);
+    g_autoptr(GString) wide = odbc_encode(statement->session, text->str, text->len, error);
+    return wide &&
+           bind_parameter(statement, number,
+                          (Parameter){SQL_C_WCHAR, SQL_WVARCHAR, wide->len / sizeof(SQLWCHAR), 0, wide->str, wide->len},
+                          error);
+}
+
+static bool bind_moment(OdbcStatement *statement, SQLUSMALLINT number, const Value *value, GError **error)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(value->moment.seconds);
+    if (!time)
+        return FAIL(error, ERROR_FAILED, "ODBC cannot take a date outside the years 1 to 9999");
+    SQL_TIMESTAMP_STRUCT stamp = {(SQLSMALLINT)g_date_time_get_year(time),
+                                  (SQLUSMALLINT)g_date_time_get_month(time),
+                                  (SQLUSMALLINT)g_date_time_get_day_of_month(time),
+                                  (SQLUSMALLINT)g_date_time_get_hour(time),
+                                  (SQLUSMALLINT)g_date_time_get_minute(time),
+                                  (SQLUSMALLINT)g_date_time_get_second(time),
+                                  (SQLUINTEGER)(value->moment.picos / PICOS_PER_NANO)};
+    SQL_DATE_STRUCT date = {stamp.year, stamp.month, stamp.day};
+    if (value->kind == VALUE_DATE)
+        return bind_parameter(
+            statement, number,
+            (Parameter){SQL_C_TYPE_DATE, SQL_TYPE_DATE, sizeof "2026-12-24" - 1, 0, &date, sizeof date}, error);
+
+    /* Drivers refuse more places than their engine has, so we state no more than the value needs. */
+    int32_t places = NANO_PLACES;
+    for (SQLUINTEGER rest = stamp.fraction; places > 0 && rest % 10 == 0; rest /= 10)
+        places--;
+    size_t size = TIMESTAMP_LENGTH + (places ? (size_t)places + 1 : 0);
+    return bind_parameter(statement, number,
+                          (Parameter){SQL_C_TYPE_TIMESTAMP, SQL_TYPE_TIMESTAMP, size, places, &stamp, sizeof stamp},
+                          error);
+}
+
+static bool bind_value(OdbcStatement *statement, SQLUSMALLINT number, Value value, GError **error)
+{
+    const OdbcSession *session = statement->session;
+    if (value.kind == VALUE_BYTES)
+        return bind_parameter(statement, number,
+                              (Parameter){SQL_C_BINARY, SQL_VARBINARY, value.length, 0, value.data, value.length},
+                              error);
+    if (value.kind == VALUE_FLOAT64)
+        return bind_parameter(statement, number,
+                              (Parameter){SQL_C_DOUBLE, SQL_DOUBLE, DBL_DIG, 0, &value.real, sizeof value.real}, error);
+    if (value.kind == VALUE_FLOAT32) {
+        float narrow = (float)value.real;
+        return bind_parameter(statement, number, (Parameter){SQL_C_FLOAT, SQL_REAL, FLT_DIG, 0, &narrow, sizeof narrow},
+                              error);
+    }
+    /* Oracle's driver has no 64-bit integers. */
+    if (value.kind == VALUE_NUMBER && value.scale == 0 && session->engine != ENGINE_ORACLE)
+        return bind_parameter(statement, number,
+                              (Parameter){SQL_C_SBIGINT, SQL_BIGINT, 0, 0, &value.units, sizeof value.units}, error);
+    bool is_moment = value.kind == VALUE_DATE || value.kind == VALUE_TIMESTAMP || value.kind == VALUE_INSTANT;
+    if (is_moment && !session->quirks->text_moments &&
+        !(value.kind == VALUE_INSTANT && session->engine == ENGINE_POSTGRESQL))
+        return bind_moment(statement, number, &value, error);
+
+    if (value.kind == VALUE_INSTANT && session->engine == ENGINE_MYSQL)
+        value.kind = VALUE_TIMESTAMP; /* the session's zone is UTC */
+    g_autoptr(GString) text = g_string_new(NULL);
+    value_append(text, &value);
+    if (value.kind == VALUE_NUMBER)
+        return bind_parameter(
+            statement, number,
+            (Parameter){SQL_C_CHAR, SQL_DECIMAL, MAX_DECIMAL_DIGITS, value.scale, text->str, text->len}, error);
+    return bind_text(statement, number, text, error);
+}
+
+bool odbc_bind_parameters(OdbcStatement *statement, const GArray *values, GError **error)
+{
+    for (guint i = 0; values && i < values->len; i++)
+        if (!bind_value(statement, (SQLUSMALLINT)(i + 1), g_array_index(values, Value, i), error))
+            return false;
+    return true;
+}

@@ -1,0 +1,36 @@
+/* SQLite's driver prints floats to 15 digits, cuts text at a NUL, and gives a blob as text that text could also be. */
+#include "checks/db/odbc/odbc.h"
+
+char *odbc_tagged_expression(G_GNUC_UNUSED const DbType *type, const char *expression)
+{
+    return sql_fill("CASE typeof($) WHEN 'integer' THEN 'i' || $ WHEN 'real' THEN 'r' || printf('%!.20e', $) "
+                    "WHEN 'blob' THEN 'b' || hex($) "
+                    "WHEN 'text' THEN CASE WHEN instr($, char(0)) THEN 'h' || hex($) ELSE 't' || $ END END",
+                    expression);
+}
+
+static size_t decode_hex(char *text, size_t length)
+{
+    for (size_t i = 0; i < length / 2; i++)
+        text[i] = (char)(g_ascii_xdigit_value(text[2 * i]) * 16 + g_ascii_xdigit_value(text[2 * i + 1]));
+    return length / 2;
+}
+
+Value odbc_decode_tagged(char *text, size_t length)
+{
+    if (length == 0)
+        return value_text(text, 0);
+    char *rest = text + 1;
+    switch (*text) {
+    case 'i':
+        return value_integer(g_ascii_strtoll(rest, NULL, 10));
+    case 'r':
+        return (Value){.kind = VALUE_FLOAT64, .real = g_ascii_strtod(rest, NULL)};
+    case 'b':
+        return value_bytes(rest, decode_hex(rest, length - 1));
+    case 'h':
+        return value_text(rest, decode_hex(rest, length - 1));
+    default:
+        return value_text(rest, length - 1);
+    }
+}

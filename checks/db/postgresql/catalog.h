@@ -1,0 +1,15 @@
+/* PostgreSQL's catalog and types. */
+#pragma once
+
+#include "checks/db/db.h"
+
+MUST_CHECK bool postgresql_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error);
+MUST_CHECK bool postgresql_describe_table(Db *db, DbTable *table, GError **error);
+
+/* A column of the type with this OID and modifier; a domain gives its base type. */
+DbColumn *postgresql_column(Db *db, const char *name, uint32_t oid, int32_t modifier, GError **error);
+
+/* The connection's zone, as a literal for the TimeZone setting. */
+char *postgresql_zone_setting(const Db *db);
+
+#define ROW_SECURITY_CAVEAT "allow_row_security is set, so rows that a policy hides from this account were not checked"

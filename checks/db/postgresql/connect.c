@@ -1,0 +1,191 @@
+#include "checks/db/postgresql/connect.h"
+
+#include "checks/db/interrupt.h"
+#include "checks/db/tls.h"
+
+#include <openssl/x509.h>
+#include <poll.h>
+
+enum { POLL_MILLISECONDS = 100 };
+#define CANCEL_LIMIT (3 * G_TIME_SPAN_SECOND)
+
+static Url *parse_url(const char *text, GError **error)
+{
+    PQconninfoOption *options = PQconninfoParse("", NULL);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (const PQconninfoOption *option = options; option != NULL && option->keyword != NULL; option++)
+        g_ptr_array_add(known, option->keyword);
+    g_ptr_array_add(known, NULL);
+    Url *url = url_parse(text, (const char *const *)known->pdata, error);
+    PQconninfoFree(options);
+    return url;
+}
+
+bool postgresql_check_url(const char *url, GError **error)
+{
+    g_autoptr(Url) parsed = parse_url(url, error);
+    TlsMode mode;
+    return parsed != NULL && tls_mode_of(parsed, NULL, &mode, error);
+}
+
+typedef struct {
+    GPtrArray *names;
+    GPtrArray *values;
+} Parameters;
+
+/* libpq takes the last value that a name is given, and skips NULL ones. */
+static void set(gpointer name, gpointer value, gpointer context)
+{
+    const Parameters *parameters = context;
+    g_ptr_array_add(parameters->names, name);
+    g_ptr_array_add(parameters->values, value);
+}
+
+static PGconn *start_connecting(const ConnectionSpec *spec, const Url *url, TlsMode tls)
+{
+    static const char *const modes[] = {[TLS_DISABLE] = "disable",
+                                        [TLS_PREFER] = "prefer",
+                                        [TLS_VERIFY_CA] = "verify-ca",
+                                        [TLS_VERIFY_FULL] = "verify-full"};
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    Parameters parameters = {names, values};
+    g_autofree char *port = url->port != 0 ? g_strdup_printf("%d", url->port) : NULL;
+    const char *const before[][2] = {{"host", url->host},
+                                     {"port", port},
+                                     {"user", url->user},
+                                     {"password", url->password},
+                                     {"dbname", url->path},
+                                     {"keepalives_idle", "60"},
+                                     {"fallback_application_name", "odsrecon"},
+                                     {"sslrootcert", tls >= TLS_VERIFY_CA ? X509_get_default_cert_file() : NULL}};
+    const char *const after[][2] = {{"password", spec->password},
+                                    {"sslrootcert", spec->ca_file},
+                                    {"sslmode", modes[tls]},
+                                    {"client_encoding", "UTF8"},
+                                    {NULL, NULL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(before); i++)
+        set((gpointer)before[i][0], (gpointer)before[i][1], &parameters);
+    g_hash_table_foreach(url->options, set, &parameters);
+    for (size_t i = 0; i < G_N_ELEMENTS(after); i++)
+        set((gpointer)after[i][0], (gpointer)after[i][1], &parameters);
+    return PQconnectStartParams((const char *const *)names->pdata, (const char *const *)values->pdata, 0);
+}
+
+static ErrorKind kind_of_state(const char *state)
+{
+    static const char *const passing[] = {"08", "40", "53300", "55P03", "57", "72"};
+    static const char *const mistaken[] = {"28", "3D", "3F", "42", "22007", "22008", "25006"};
+    for (size_t i = 0; i < G_N_ELEMENTS(passing); i++)
+        if (g_str_has_prefix(state, passing[i]))
+            return ERROR_TRANSIENT;
+    for (size_t i = 0; i < G_N_ELEMENTS(mistaken); i++)
+        if (g_str_has_prefix(state, mistaken[i]))
+            return ERROR_USAGE;
+    return ERROR_FAILED;
+}
+
+/* Only the verbose form of the message holds the SQLSTATE of a refused login. */
+static bool fail_to_connect(PGconn *connection, GError **error)
+{
+    g_autofree char *message = g_strndup(PQerrorMessage(connection), strcspn(PQerrorMessage(connection), "\n"));
+    g_autoptr(GRegex) pattern = g_regex_new("^(.*: )\\S+:  ([0-9A-Z]{5}): (.*)", G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(pattern, message, 0);
+    if (g_strv_length(parts) > 3) {
+        const ErrorKind kind = g_str_has_prefix(parts[2], "57") ? ERROR_UNREACHABLE : kind_of_state(parts[2]);
+        return FAIL(error, kind, "%s%s%s", parts[1], parts[3],
+                    kind == ERROR_USAGE ? "; check the user, password and database" : "");
+    }
+    if (PQconnectionNeedsPassword(connection))
+        return FAIL(error, ERROR_USAGE, "%s; give the connection a password", message);
+    if (strstr(message, "certificate") != NULL || strstr(message, "support SSL") != NULL)
+        return FAIL(error, ERROR_USAGE, "%s; check sslmode, and set ca_file for a private authority", message);
+    return FAIL(error, ERROR_UNREACHABLE, "%s; check the host and port, and that the server is up", message);
+}
+
+static bool finish_connecting(PGconn *connection, GTimeSpan limit, GError **error)
+{
+    const int64_t deadline = g_get_monotonic_time() + limit;
+    PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
+    PostgresPollingStatusType state =
+        PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
+    while (state != PGRES_POLLING_OK) {
+        if (state == PGRES_POLLING_FAILED)
+            return fail_to_connect(connection, error);
+        if (!interrupt_sleep(0, error))
+            return false;
+        if (g_get_monotonic_time() > deadline)
+            return FAIL(error, ERROR_UNREACHABLE, "no answer from %s port %s within connect_timeout (%g s)",
+                        PQhost(connection), PQport(connection), (double)limit / G_TIME_SPAN_SECOND);
+        struct pollfd socket = {PQsocket(connection), state == PGRES_POLLING_READING ? POLLIN : POLLOUT, 0};
+        if (poll(&socket, 1, POLL_MILLISECONDS) > 0)
+            state = PQconnectPoll(connection);
+    }
+    PQsetErrorVerbosity(connection, PQERRORS_TERSE);
+    return true;
+}
+
+static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *message)
+{
+}
+
+PGconn *postgresql_connect(const ConnectionSpec *spec, GError **error)
+{
+    g_autoptr(Url) url = parse_url(spec->url, error);
+    TlsMode tls;
+    if (url == NULL || !tls_mode_of(url, spec->ca_file, &tls, error))
+        return NULL;
+    PGconn *connection = start_connecting(spec, url, tls);
+    PQsetNoticeProcessor(connection, ignore_notice, NULL);
+    if (finish_connecting(connection, spec->connect_timeout, error))
+        return connection;
+    PQfinish(connection);
+    return NULL;
+}
+
+typedef struct {
+    PGcancel *request;
+    atomic_bool done;
+} Cancel;
+
+static gpointer send_cancel(gpointer data)
+{
+    Cancel *cancel = data;
+    char reason[256];
+    PQcancel(cancel->request, reason, sizeof reason);
+    PQfreeCancel(cancel->request);
+    cancel->done = true;
+    g_atomic_rc_box_release(cancel);
+    return NULL;
+}
+
+/* PQcancel() has no time limit, so it runs on a thread that can be left behind. */
+void postgresql_cancel(PGconn *connection)
+{
+    Cancel *cancel = g_atomic_rc_box_new0(Cancel);
+    cancel->request = PQgetCancel(connection);
+    g_thread_unref(g_thread_new("cancel", send_cancel, g_atomic_rc_box_acquire(cancel)));
+    const int64_t deadline = g_get_monotonic_time() + CANCEL_LIMIT;
+    while (!cancel->done && g_get_monotonic_time() < deadline)
+        g_usleep(1000);
+    g_atomic_rc_box_release(cancel);
+}
+
+bool postgresql_fail(const PGconn *connection, const PGresult *result, GError **error)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (state == NULL || message == NULL) {
+        message = PQerrorMessage(connection);
+        return FAIL(error, ERROR_TRANSIENT, "the session was lost: %.*s", (int)strcspn(message, "\n"), message);
+    }
+    if (strcmp(state, "42501") == 0 && strstr(message, "row-level security") != NULL)
+        return FAIL(error, ERROR_USAGE,
+                    "%s; give the account BYPASSRLS, or set allow_row_security to check only the rows that it sees",
+                    message);
+    if (strcmp(state, "42501") == 0)
+        return FAIL(error, ERROR_USAGE, "%s; grant SELECT to %s", message, PQuser(connection));
+    /* A data exception goes on to quote the value, which must not reach an alert. */
+    const size_t shown = g_str_has_prefix(state, "22") ? strcspn(message, "\"") : strlen(message);
+    return FAIL(error, kind_of_state(state), "%.*s%s", (int)shown, message, message[shown] != '\0' ? "(a value)" : "");
+}

@@ -1,0 +1,269 @@
+#include "checks/db/postgresql/catalog.h"
+
+#include <inttypes.h>
+
+/* The server ends a query this long after we would have, in case we are no longer there. */
+#define TIMEOUT_MARGIN (5 * G_TIME_SPAN_SECOND)
+
+/* An index scan of a column less in order than this reads the table's pages many times over. */
+#define IN_ORDER_CORRELATION "0.9"
+
+char *postgresql_zone_setting(const Db *db)
+{
+    const char *name = g_time_zone_get_identifier(db->spec->timezone);
+    if (*name != '+' && *name != '-')
+        return sql_string(db->dialect, name);
+    /* A bare offset is read the POSIX way, west positive. */
+    GString *posix = g_string_new("'UTC");
+    moment_append_offset(posix, -zone_offset_at(db->spec->timezone, 0));
+    return g_string_free(g_string_append_c(posix, '\''), FALSE);
+}
+
+/* With SQL_ASCII the server would refuse to send bytes that are not UTF-8. JIT compiling outlives a cancel. */
+static bool prepare_session(Db *db, GError **error)
+{
+    g_autofree char *zone = postgresql_zone_setting(db);
+    g_autofree char *settings = g_strdup_printf(
+        "SELECT count(pg_catalog.set_config(name, value, false)) FROM (VALUES "
+        "('default_transaction_read_only', 'on'), ('default_transaction_isolation', 'read committed'), "
+        "('row_security', '%s'), ('TimeZone', %s), ('statement_timeout', '%" PRId64 "'), "
+        "('DateStyle', 'ISO, YMD'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'), "
+        "('bytea_output', 'hex'), ('standard_conforming_strings', 'on'), ('jit', 'off'), "
+        "('idle_in_transaction_session_timeout', '0'), ('client_connection_check_interval', '2000'), "
+        "('client_encoding', CASE current_setting('server_encoding') WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)"
+        ") AS wanted (name, value) WHERE current_setting(name, true) IS NOT NULL",
+        db->spec->allow_row_security ? "on" : "off", zone,
+        MIN((db->spec->query_timeout + TIMEOUT_MARGIN) / G_TIME_SPAN_MILLISECOND, INT32_MAX));
+    if (db->spec->allow_row_security)
+        db->caveat = ROW_SECURITY_CAVEAT;
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, settings, 1, error);
+    return rows != NULL;
+}
+
+static bool is_bit(const DbType *type)
+{
+    return type->kind == TYPE_DECIMAL && g_str_has_prefix(type->name, "bit");
+}
+
+static char *read_expression(const DbType *type, const char *expression)
+{
+    const char *pattern = "$";
+    if (type_is_nested(type))
+        pattern = "to_json($)::text";
+    else if (type->kind == TYPE_JSON)
+        pattern = "$::text";
+    else if (type->kind == TYPE_OTHER)
+        pattern = "CASE WHEN num_nulls($) = 0 THEN concat($) END"; /* the type's own output, which a cast may not be */
+    else if (is_bit(type))
+        pattern = "(($::bigint + 18446744073709551616) % 18446744073709551616)";
+    else if (strcmp(type->name, "money") == 0)
+        pattern = "$::numeric";
+    return sql_fill(pattern, expression);
+}
+
+/* The E form means the same under any standard_conforming_strings. */
+static void append_string(GString *out, const char *data, size_t length)
+{
+    if (sql_is_plain_text(data, length) && memchr(data, '\\', length) == NULL) {
+        sql_append_standard_string(out, data, length);
+        return;
+    }
+    g_string_append(out, "E'");
+    for (size_t i = 0; i < length; i++) {
+        if (g_ascii_isprint(data[i]) && data[i] != '\\' && data[i] != '\'')
+            g_string_append_c(out, data[i]);
+        else
+            g_string_append_printf(out, "\\x%02x", (uint8_t)data[i]);
+    }
+    g_string_append_c(out, '\'');
+}
+
+/* ISO 8601 has a year 0 and years below it, where PostgreSQL has BC. */
+static void respell_early_year(GString *text)
+{
+    char *rest = NULL;
+    const int64_t year = g_ascii_strtoll(text->str, &rest, 10);
+    if (rest == text->str || year > 0)
+        return;
+    g_autofree char *respelled = g_strdup_printf("%04" PRId64 "%s BC", 1 - year, rest);
+    g_string_assign(text, respelled);
+}
+
+/* The value as the type's input function takes it. */
+static GString *input_text(const DbType *type, const Value *value)
+{
+    GString *text = g_string_new(value->kind == VALUE_BYTES && type->kind == TYPE_BINARY ? "\\x" : "");
+    value_append(text, value);
+    if (value->kind == VALUE_DATE || value->kind == VALUE_TIMESTAMP || value->kind == VALUE_INSTANT)
+        respell_early_year(text);
+    if (is_bit(type)) {
+        const uint64_t bits = g_ascii_strtoull(text->str, NULL, 10);
+        g_string_truncate(text, 0);
+        for (int64_t place = type->length - 1; place >= 0; place--)
+            g_string_append_c(text, bits >> place & 1 ? '1' : '0');
+    }
+    return text;
+}
+
+static void append_literal(GString *out, const DbType *type, const Value *value)
+{
+    g_autoptr(GString) text = input_text(type, value);
+    const bool takes_bare_number =
+        type->kind == TYPE_INTEGER || (type->kind == TYPE_DECIMAL && g_str_has_prefix(type->name, "numeric"));
+    if (takes_bare_number && sql_is_plain_number(type, value)) {
+        g_string_append(out, text->str);
+    } else if (type_is_nested(type)) {
+        g_string_append(out, "(SELECT v FROM json_to_record(json_build_object('v', ");
+        append_string(out, text->str, text->len);
+        g_string_append_printf(out, "::json)) AS r (v %s))", type->name);
+    } else {
+        append_string(out, text->str, text->len);
+    }
+}
+
+static char *modulo(const char *expression, uint32_t divisor)
+{
+    return g_strdup_printf("(%s %% %u)", expression, divisor);
+}
+
+static bool estimate_rows(Db *db, const char *select, int64_t *rows, GError **error)
+{
+    g_autofree char *explain = g_strconcat("EXPLAIN ", select, NULL);
+    g_autoptr(GPtrArray) plan = db_fetch_text(db, explain, 1, error);
+    const char *figure = plan != NULL && plan->len > 0 ? g_strrstr(db_cell(plan, 0, 0), " rows=") : NULL;
+    *rows = figure != NULL ? g_ascii_strtoll(figure + strlen(" rows="), NULL, 10) : UNBOUNDED;
+    return plan != NULL;
+}
+
+static bool is_stored_in_order(Db *db, const DbTable *table, const char *column, bool *yes, GError **error)
+{
+    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
+    g_autofree char *name_literal = sql_string(db->dialect, name);
+    g_autofree char *column_literal = sql_string(db->dialect, column);
+    g_autofree char *select = g_strdup_printf(
+        "SELECT 1 FROM pg_catalog.pg_stats s JOIN pg_catalog.pg_class c ON c.relname = s.tablename JOIN "
+        "pg_catalog.pg_namespace n ON n.oid = c.relnamespace AND n.nspname = s.schemaname WHERE c.oid = %s::regclass "
+        "AND s.attname = %s AND abs(s.correlation) < " IN_ORDER_CORRELATION,
+        name_literal, column_literal);
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 1, error);
+    *yes = rows != NULL && rows->len == 0;
+    return rows != NULL;
+}
+
+static char *page_range(int64_t first, int64_t end)
+{
+    if (end == UNBOUNDED)
+        return g_strdup_printf("ctid >= '(%" PRId64 ",0)'", MAX(first, 0));
+    return g_strdup_printf("ctid >= '(%" PRId64 ",0)' AND ctid < '(%" PRId64 ",0)'", MAX(first, 0), end);
+}
+
+#define BEGIN_SNAPSHOT "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+/* Without the lock, a TRUNCATE and reload would leave the snapshot an empty table. */
+static bool export_snapshot(Db *db, const DbTable *table, char **snapshot, GError **error)
+{
+    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
+    g_autofree char *lock = sql_fill("LOCK TABLE $ IN ACCESS SHARE MODE", name);
+    if (!db_execute(db, BEGIN_SNAPSHOT, error) || !db_execute(db, lock, error))
+        return false;
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, "SELECT pg_catalog.pg_export_snapshot()", 1, error);
+    *snapshot = rows != NULL ? g_strdup(db_cell(rows, 0, 0)) : NULL;
+    return rows != NULL;
+}
+
+static bool import_snapshot(Db *db, const char *snapshot, GError **error)
+{
+    g_autofree char *literal = sql_string(db->dialect, snapshot);
+    g_autofree char *import = sql_fill("SET TRANSACTION SNAPSHOT $", literal);
+    return db_execute(db, BEGIN_SNAPSHOT, error) && db_execute(db, import, error);
+}
+
+/* Far from 1, PostgreSQL's text for a float is not always the shortest; to_char() drops BC and the infinities. */
+static const char *spelling_pattern(const DbType *type, Spelling spelling)
+{
+    switch (spelling) {
+    case SPELL_NUMBER:
+        return type->kind == TYPE_BOOLEAN   ? "$::int::text"
+               : type->kind == TYPE_INTEGER ? "$::text"
+               : type->kind == TYPE_DECIMAL ? "trim_scale($)::text"
+               : type->kind == TYPE_FLOAT32
+                   ? "CASE WHEN abs($) < 1e7 THEN $::text::numeric::text ELSE chr(1) || $::text END"
+                   : "CASE WHEN abs($) < 1e15 THEN $::text::numeric::text ELSE chr(2) || $::text END";
+    case SPELL_HEX:
+        return "encode($, 'hex')";
+    case SPELL_TIME:
+        return "to_char($, 'HH24:MI:SS.US')";
+    case SPELL_TIMESTAMP:
+        return type->kind == TYPE_INSTANT
+                   ? "CASE WHEN $ BETWEEN '0001-01-01Z' AND '9999-12-31Z' THEN "
+                     "to_char($ AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US') ELSE chr(1) || $::text END"
+                   : "CASE WHEN $ >= '0001-01-01' AND $ < '10000-01-01' THEN "
+                     "to_char($::timestamp, 'YYYY-MM-DD HH24:MI:SS.US') ELSE chr(1) || $::text END";
+    default:
+        return "$::text";
+    }
+}
+
+static char *spell(const DbType *type, const char *expression, Spelling spelling)
+{
+    g_autofree char *value = read_expression(type, expression);
+    g_autofree char *operand = g_strconcat("(", value, ")", NULL);
+    return sql_fill(spelling_pattern(type, spelling), operand);
+}
+
+static char *concat(const GPtrArray *texts)
+{
+    GString *joined = g_string_new("(");
+    for (guint i = 0; i < texts->len; i++)
+        g_string_append_printf(joined, "%s%s", i > 0 ? " || " : "", (const char *)texts->pdata[i]);
+    return g_string_free(g_string_append_c(joined, ')'), FALSE);
+}
+
+static char *shift(const char *expression, int32_t seconds)
+{
+    return g_strdup_printf("(%s + interval '%d seconds')", expression, seconds);
+}
+
+static const ChecksumSql checksums = {
+    .spell = spell,
+    .concat = concat,
+    .shift = shift,
+    .length = "length($)::text",
+    .trim = "rtrim($, ' ')",
+    .wide = "$",
+    .hash = {[HASH_MD5] = "('x' || substr(md5($), 1, 15))::bit(60)::bigint",
+             [HASH_SHA256] = "('x' || substr(encode(sha256(convert_to($, 'UTF8')), 'hex'), 1, 15))::bit(60)::bigint"},
+};
+
+const Dialect dialect_postgresql = {
+    .name = "postgresql",
+    .quote_open = '"',
+    .quote_close = '"',
+    .prepare_session = prepare_session,
+    .list_tables = postgresql_list_tables,
+    .other_schemas = "SELECT DISTINCT n.nspname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = "
+                     "c.relnamespace WHERE c.relkind IN ('r', 'p', 'f') AND NOT c.relispartition AND NOT "
+                     "pg_catalog.pg_table_is_visible(c.oid) AND n.nspname !~ '^pg_' AND "
+                     "n.nspname <> 'information_schema' ORDER BY 1",
+    .describe_table = postgresql_describe_table,
+    .read_expression = read_expression,
+    .append_literal = append_literal,
+    .modulo = modulo,
+    .large_length = "length($)",
+    .large_head = "substr($, 1, 1024)",
+    .seek_row = "OFFSET $ LIMIT 1",
+    .estimate_rows = estimate_rows,
+    .is_stored_in_order = is_stored_in_order,
+    .page_range = page_range,
+    .export_snapshot = export_snapshot,
+    .import_snapshot = import_snapshot,
+    /* Without pg_read_all_stats, the state of other accounts' sessions is hidden, but their virtual transactions show.
+     */
+    .count_active_queries = "SELECT count(*) FROM pg_catalog.pg_stat_activity a WHERE application_name <> 'odsrecon' "
+                            "AND pid <> pg_backend_pid() AND usesysid IS NOT NULL AND datid IS NOT NULL AND "
+                            "coalesce(state = 'active', pid IN (SELECT pid FROM pg_catalog.pg_locks))",
+    .begin = "SET client_encoding = 'UTF8';\nBEGIN;",
+    .overriding_identity = "OVERRIDING SYSTEM VALUE",
+    .exact_text = "$::text COLLATE \"C\"",
+    .checksums = &checksums,
+};

@@ -1,0 +1,75 @@
+#include "checks/db/real.h"
+
+#include <float.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                      1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+/* Up to DBL_DIG or FLT_DIG digits, only one decimal reads back as a given float, and one exact division proves it. */
+static bool try_arithmetic(double real, bool single, ShortDecimal *decimal)
+{
+    const int digits = single ? FLT_DIG : DBL_DIG;
+    const int places = digits - 1 - (int)floor(log10(real));
+    if (places < 0 || places >= (int)G_N_ELEMENTS(exact_powers))
+        return false;
+    const double units = nearbyint(real * exact_powers[places]);
+    const double back = units / exact_powers[places];
+    *decimal = (ShortDecimal){(int64_t)units, -places};
+    return units <= exact_powers[digits] && (single ? (float)back == (float)real : back == real);
+}
+
+static bool reads_back(ShortDecimal decimal, double real, bool single)
+{
+    char text[48];
+    snprintf(text, sizeof text, "%" PRId64 "e%" PRId32, decimal.units, decimal.exponent);
+    return single ? strtof(text, NULL) == (float)real : strtod(text, NULL) == real;
+}
+
+static ShortDecimal nearest(double real, int digits)
+{
+    char text[48];
+    snprintf(text, sizeof text, "%.*e", digits - 1, real);
+    ShortDecimal decimal = {0};
+    const char *at = text;
+    for (; *at != 'e'; at++)
+        if (g_ascii_isdigit(*at))
+            decimal.units = decimal.units * 10 + (*at - '0');
+    decimal.exponent = (int32_t)strtol(at + 1, NULL, 10) - (digits - 1);
+    return decimal;
+}
+
+static ShortDecimal search(double real, bool single)
+{
+    int unused = 0;
+    const bool power_of_two = frexp(real, &unused) == 0.5;
+    const bool subnormal = real < (single ? FLT_MIN : DBL_MIN);
+    const int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    for (int digits = subnormal ? 1 : single ? FLT_DIG : DBL_DIG; digits < most; digits++) {
+        ShortDecimal decimal = nearest(real, digits);
+        if (reads_back(decimal, real, single))
+            return decimal;
+        /* Floats lie twice as far apart above a power of two as below it. */
+        decimal.units++;
+        if (power_of_two && reads_back(decimal, real, single))
+            return decimal;
+    }
+    return nearest(real, most);
+}
+
+ShortDecimal real_shortest(double real, bool single)
+{
+    ShortDecimal decimal = {0};
+    if (real == 0)
+        return decimal;
+    if (!try_arithmetic(fabs(real), single, &decimal))
+        decimal = search(fabs(real), single);
+    for (; decimal.units % 10 == 0; decimal.units /= 10)
+        decimal.exponent++;
+    if (real < 0)
+        decimal.units = -decimal.units;
+    return decimal;
+}

@@ -1,0 +1,140 @@
+/* Trino's SQL for pushdown. */
+#include "checks/db/cluster/spelling.h"
+#include "checks/db/trino/trino.h"
+
+#include <string.h>
+
+#define AS_TEXT "CAST($ AS varchar)"
+#define LESS_TRAILING_ZEROS "rtrim(rtrim(" AS_TEXT ", '0'), '.')"
+
+enum { COMMON_PLACES = 6, SQL_PER_METHOD = 4000 };
+
+/* The cast of a real keeps only seven digits. */
+static const char *java_text(const DbType *type)
+{
+    return type->kind == TYPE_FLOAT32 ? "CASE WHEN $ IS NOT NULL THEN format('%s', $) END" : AS_TEXT;
+}
+
+static char *spell_number(const DbType *type, const char *expression)
+{
+    if (type_is_float(type))
+        return spell_float(type, expression, java_text(type), LESS_TRAILING_ZEROS);
+    if (type->kind == TYPE_BOOLEAN)
+        return sql_fill("CAST(CAST($ AS integer) AS varchar)", expression);
+    if (type->kind == TYPE_DECIMAL && type->scale > 0)
+        return sql_fill(LESS_TRAILING_ZEROS, expression);
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_DECIMAL ? sql_fill(AS_TEXT, expression) : NULL;
+}
+
+/* `common_width` is the length of the text with six places. */
+static char *spell_clock(const char *expression, const char *type_name, int32_t places, int common_width)
+{
+    g_autofree char *text =
+        g_strdup_printf("CAST(CAST(%s AS %s(%d)) AS varchar)", expression, type_name, MAX(places, COMMON_PLACES));
+    if (places <= COMMON_PLACES)
+        return g_steal_pointer(&text);
+    return g_strdup_printf("concat(substr(%s, 1, %d), rtrim(substr(%s, %d), '0'))", text, common_width, text,
+                           common_width + 1);
+}
+
+static char *spell_timestamp(const DbType *type, const char *expression)
+{
+    g_autofree char *wall = sql_fill(type->kind == TYPE_INSTANT ? "at_timezone($, 'UTC')" : "$", expression);
+    return spell_clock(wall, "timestamp", type->scale, sizeof "2026-12-24 10:00:00.120000" - 1);
+}
+
+static char *spell_native(const DbType *type, const char *expression)
+{
+    if (type_is_float(type))
+        return sql_fill(java_text(type), expression);
+    switch (type->kind) {
+    case TYPE_BINARY:
+        return sql_fill("to_hex($)", expression);
+    case TYPE_JSON:
+        return sql_fill("json_format($)", expression);
+    case TYPE_INSTANT:
+        return spell_timestamp(type, expression);
+    case TYPE_OTHER:
+        return NULL;
+    default:
+        return sql_fill(AS_TEXT, expression);
+    }
+}
+
+static char *spell_scalar(const DbType *type, const char *expression, Spelling spelling)
+{
+    switch (spelling) {
+    case SPELL_TEXT:
+        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? spell_native(type, expression) : NULL;
+    case SPELL_NUMBER:
+        return spell_number(type, expression);
+    case SPELL_FIXED:
+        return type->kind == TYPE_DECIMAL || type->kind == TYPE_INTEGER ? sql_fill(AS_TEXT, expression) : NULL;
+    case SPELL_HEX:
+        return type->kind == TYPE_BINARY ? sql_fill("lower(to_hex($))", expression) : NULL;
+    case SPELL_DATE:
+        return type->kind == TYPE_DATE ? sql_fill(AS_TEXT, expression) : NULL;
+    case SPELL_TIME:
+        return type->kind == TYPE_TIME ? spell_clock(expression, "time", type->scale, sizeof "10:00:00.120000" - 1)
+                                       : NULL;
+    case SPELL_TIMESTAMP:
+        return type_is_moment(type) ? spell_timestamp(type, expression) : NULL;
+    case SPELL_UUID:
+        return type->kind == TYPE_UUID ? sql_fill(AS_TEXT, expression) : NULL;
+    default:
+        return spell_native(type, expression);
+    }
+}
+
+static char *field(const char *expression, G_GNUC_UNUSED const char *name, guint position)
+{
+    return g_strdup_printf("(%s)[%u]", expression, position + 1);
+}
+
+static char *spell(const DbType *type, const char *expression, Spelling spelling)
+{
+    static const NestedSyntax syntax = {
+        .spell_scalar = spell_scalar, .field = field, .array = "ARRAY[$]", .json = "json_format(CAST($ AS json))"};
+    if (type_is_nested(type))
+        return spelling == SPELL_NATIVE ? spell_nested(&syntax, type, expression) : NULL;
+    return spell_scalar(type, expression, spelling);
+}
+
+/* Trino compiles an expression into one Java method, of at most 64 KB. A lambda gets a method of its own. */
+static char *concat(const GPtrArray *texts)
+{
+    g_autoptr(GPtrArray) lambdas = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    size_t length = 0;
+    for (guint i = 0; i < texts->len; i++) {
+        if (length > SQL_PER_METHOD) {
+            g_autofree char *part = concat_in_groups(rest);
+            g_ptr_array_add(lambdas, sql_fill("transform(ARRAY[0], odsrecon_unused -> $)[1]", part));
+            g_ptr_array_set_size(rest, 0);
+            length = 0;
+        }
+        g_ptr_array_add(rest, texts->pdata[i]);
+        length += strlen(texts->pdata[i]);
+    }
+    g_ptr_array_add(lambdas, concat_in_groups(rest));
+    return concat_in_groups(lambdas);
+}
+
+static char *shift(const char *expression, int32_t seconds)
+{
+    return g_strdup_printf("date_add('second', %d, %s)", seconds, expression);
+}
+
+#define FIRST_60_BITS(digest) "bitwise_right_shift(from_big_endian_64(substr(" digest ", 1, 8)), 4)"
+
+const ChecksumSql trino_checksums = {
+    .spell = spell,
+    .concat = concat,
+    .shift = shift,
+    .length = "CAST(length($) AS varchar)",
+    .trim = "rtrim($, ' ')",
+    .wide = WIDEN_TO_DECIMAL,
+    .hash = {[HASH_MD5] = FIRST_60_BITS("md5(to_utf8($))"),
+             [HASH_SHA256] = FIRST_60_BITS("sha256(to_utf8($))"),
+             [HASH_CRC32] = "crc32(to_utf8($))"},
+};

@@ -1,0 +1,98 @@
+/* What a database says about its tables, in terms that hold across engines. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    TYPE_OTHER, /* compared by the engine's text for it */
+    TYPE_ANY,   /* no declared type, as in SQLite: each value brings its own */
+    TYPE_BOOLEAN,
+    TYPE_INTEGER,
+    TYPE_DECIMAL,
+    TYPE_FLOAT32,
+    TYPE_FLOAT64,
+    TYPE_TEXT,
+    TYPE_BINARY,
+    TYPE_DATE,
+    TYPE_TIME,
+    TYPE_TIMESTAMP, /* zoneless */
+    TYPE_INSTANT,
+    TYPE_UUID,
+    TYPE_JSON,
+    TYPE_ARRAY,
+    TYPE_MAP,
+    TYPE_STRUCT,
+} TypeKind;
+
+enum { UNBOUNDED = -1 };
+
+typedef struct {
+    TypeKind kind;
+    char *name;        /* as the engine spells it: "numeric(10,2)" */
+    int64_t length;    /* characters of text, bytes of binary, bits of an integer; or UNBOUNDED */
+    int32_t precision; /* decimal digits, or UNBOUNDED */
+    int32_t scale;     /* decimal places of a number or of seconds, or UNBOUNDED */
+    int32_t digits;    /* significant digits that a decimal float keeps (Oracle's FLOAT(n)), or UNBOUNDED */
+    bool is_unsigned;
+    bool padded;         /* CHAR(n) */
+    bool labelled;       /* an enum or set: text that neither sorts nor compares as text */
+    bool loose;          /* any value can be stored, and a fraction is kept as a 64-bit float */
+    const char *charset; /* iconv's name, if the text is read as raw bytes in this charset; static */
+    int32_t utc_offset;  /* of an instant's text that states none, and of its literals: see Dialect.set_offset */
+    GPtrArray *members;  /* DbColumn: an array's element, a map's key and value, a struct's fields; else NULL */
+} DbType;
+
+typedef struct {
+    char *name;
+    DbType type;
+    bool nullable;
+    bool generated;     /* computed by the engine: cannot be written */
+    bool self_updating; /* set by the engine whenever its row is updated */
+    bool identity;      /* numbered by the engine unless a value is given */
+    char *default_sql;  /* as an SQL expression, text in single quotes; NULL for none */
+} DbColumn;
+
+typedef struct {
+    char *name;
+    bool primary;
+    bool unique;
+    GPtrArray *columns; /* names, in order. Indexes on expressions, prefixes or some rows only are not listed */
+} DbIndex;
+
+typedef struct {
+    char *schema; /* NULL for the connection's own */
+    char *name;
+    GPtrArray *columns;     /* DbColumn: also invisible ones, and those that this account may not read */
+    GPtrArray *indexes;     /* DbIndex */
+    int64_t estimated_rows; /* from statistics, or UNBOUNDED */
+    int64_t pages;          /* if it can be read by page ranges (Dialect.page_range); else 0 */
+    bool is_view;
+    bool hides_columns; /* it has columns that this account may not even list */
+} DbTable;
+
+/* A nullable column with every bound UNBOUNDED. */
+DbColumn *db_column_new(const char *name, TypeKind kind, const char *type_name);
+DbColumn *db_column_copy(const DbColumn *column);
+void db_column_free(DbColumn *column);
+GPtrArray *db_columns_new(void);
+
+DbTable *db_table_new(const char *schema, const char *name);
+void db_table_free(DbTable *table);
+const DbColumn *db_table_column(const DbTable *table, const char *name);
+
+/* Appends a column to the index of that name, which is added if the table's last index has another name. */
+void db_table_index_column(DbTable *table, const char *index, bool primary, bool unique, const char *column);
+
+/* The numbers in a type's name: "decimal(10,2)" gives 10 and 2. Absent ones are UNBOUNDED. */
+void type_name_bounds(const char *name, int64_t *first, int32_t *second);
+
+bool type_is_exact_number(const DbType *type);
+bool type_is_float(const DbType *type);
+bool type_is_number(const DbType *type);
+bool type_is_moment(const DbType *type); /* a date, timestamp or instant */
+bool type_is_nested(const DbType *type);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbColumn, db_column_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbTable, db_table_free)

@@ -1,0 +1,8 @@
+/* Stops statements that outlive their time, or the process's will to go on. */
+#pragma once
+
+#include "checks/db/db.h"
+
+/* Until watchdog_release(), sets db->stop and calls the driver's `wake` after `limit` or on an interrupt. */
+void watchdog_watch(Db *db, GTimeSpan limit);
+void watchdog_release(Db *db);
