@@ -1,0 +1,116 @@
+/* A check's plan, tried or shown without reading a row. */
+#include "checks/pushdown/pushdown.h"
+
+static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Value *row, G_GNUC_UNUSED GError **error)
+{
+    return true;
+}
+
+static void try_relation(const Relation *relation, GPtrArray *problems)
+{
+    g_autoptr(Sql) conditions = relation_conditions(relation);
+    sql_and(conditions);
+    sql_append(conditions, "1 = 0");
+    g_autofree char *list =
+        relation->inputs->len > 0 ? plan_select_list(relation, relation->inputs->len) : g_strdup("1");
+    g_autoptr(Sql) sql = relation_select(relation, list, conditions);
+    g_autoptr(GError) error = NULL;
+    if (!relation_query(relation, sql, MAX(relation->inputs->len, 1), ignore_row, NULL, NULL, &error))
+        g_ptr_array_add(problems, g_strdup(error->message));
+}
+
+void check_validate(const CheckRequest *request, GPtrArray *problems)
+{
+    g_autoptr(Plan) plan = plan_new(request, false);
+    const bool made = plan_make(plan, NULL);
+    for (guint i = 0; !made && i < plan->problems->len; i++)
+        g_ptr_array_add(problems, g_strdup(plan->problems->pdata[i]));
+    for (Side side = SOURCE; side < SIDES; side++) {
+        const guint known = problems->len;
+        for (guint i = 0; plan->relations[side] != NULL && i < plan->relations[side]->len && problems->len == known;
+             i++)
+            try_relation(plan_relation(plan, side, i), problems);
+    }
+    if (plan->relations[TARGET] != NULL && plan->relations[TARGET]->len == 0)
+        g_ptr_array_add(problems, plan_absent_target(plan));
+}
+
+static void add_columns(GPtrArray *fields, const char *title, const Plan *plan, size_t first, size_t end)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = first; i < end; i++) {
+        const PlanColumn *column = plan_column(plan, i);
+        const DbColumn *target = column->pairing->stored[TARGET];
+        g_string_append_printf(names, "%s%s", i > first ? ", " : "", column->name);
+        if (target != NULL && strcmp(target->name, column->pairing->name) != 0)
+            g_string_append_printf(names, " (= %s)", target->name);
+    }
+    if (names->len > 0)
+        fields_add(fields, title, names->str);
+}
+
+static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushdown, Side side)
+{
+    const Relation *relation = plan_relation(plan, side, 0);
+    g_autoptr(Sql) conditions = relation_conditions(relation);
+    size_t width = 0;
+    g_autoptr(Sql) sql = pushdown != NULL ? recipe_bucket_query(&pushdown->recipe, side, relation, &width)
+                         : plan->role_end[ROLE_MEASURED] == 0 ? relation_select(relation, "COUNT(*)", conditions)
+                                                              : scan_query(&(Pass){.plan = plan}, side, relation, NULL);
+    g_autofree char *title = g_strconcat(side_name(side), " query", NULL);
+    fields_add(fields, title, sql->text->str);
+}
+
+static bool add_method(GPtrArray *fields, const Plan *plan, Pushdown **pushdown, GError **error)
+{
+    g_autofree char *why_not = NULL;
+    const bool reads_rows = plan->role_end[ROLE_MEASURED] > 0;
+    if (reads_rows && pushdown_is_wanted(plan) && !pushdown_prepare(plan, pushdown, &why_not, error))
+        return false;
+    fields_add(fields, "method",
+               *pushdown != NULL                       ? "pushdown"
+               : reads_rows                            ? "stream"
+               : plan->request.baseline_reason != NULL ? "signal"
+                                                       : "count");
+    if (why_not != NULL)
+        fields_add(fields, "not pushed down", why_not);
+    if (*pushdown != NULL) {
+        g_autofree char *checksums =
+            g_strdup_printf("%s, in %u buckets", pushdown_hash_name(*pushdown), (*pushdown)->recipe.buckets);
+        fields_add(fields, "checksums", checksums);
+    }
+    return true;
+}
+
+GPtrArray *check_explain(const CheckRequest *request, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(request, false);
+    if (!plan_make(plan, error))
+        return NULL;
+    if (plan->relations[TARGET]->len == 0) {
+        g_autofree char *absence = plan_absent_target(plan);
+        error_set(error, ERROR_USAGE, "%s", absence);
+        return NULL;
+    }
+    g_autoptr(TableResult) known = result_new(request->table, request->partition);
+    plan_describe(plan, known);
+    g_autoptr(GPtrArray) fields = fields_new();
+    g_autoptr(Pushdown) pushdown = NULL;
+    for (Side side = SOURCE; side < SIDES; side++)
+        if (known->relation[side] != NULL)
+            fields_add(fields, side_name(side), known->relation[side]);
+    fields_add(fields, "level", level_name(request->level));
+    if (!add_method(fields, plan, &pushdown, error))
+        return NULL;
+    add_columns(fields, "key", plan, 0, plan->role_end[ROLE_KEY]);
+    add_columns(fields, "hashed", plan, plan->role_end[ROLE_KEY], plan->role_end[ROLE_HASHED]);
+    add_columns(fields, "measured", plan, plan->role_end[ROLE_HASHED], plan->role_end[ROLE_MEASURED]);
+    for (Side side = SOURCE; side < SIDES; side++)
+        if (plan->relations[side]->len > 0)
+            add_query(fields, plan, pushdown, side);
+    g_ptr_array_add(known->notes, NULL);
+    g_autofree char *notes = g_strjoinv("; ", (char **)known->notes->pdata);
+    if (*notes != '\0')
+        fields_add(fields, "notes", notes);
+    return g_steal_pointer(&fields);
+}

@@ -1,0 +1,39 @@
+/* Adds up what the tallies left, and compares the sides group by group. */
+#pragma once
+
+#include "checks/match/best.h"
+#include "checks/match/quantiles.h"
+#include "checks/scan/scan.h"
+
+typedef struct {
+    double size;   /* of the difference */
+    GBytes *group; /* canonical values */
+    char *total[SIDES];
+} GroupDifference;
+
+typedef struct {
+    Total total[SIDES];
+    Total whole;      /* the groups' absolute source totals */
+    Total difference; /* the groups' absolute differences; `left_out` likewise */
+    int64_t differing_groups;
+    Best worst;           /* GroupDifference */
+    Quantiles *quantiles; /* or NULL */
+} Sum;
+
+typedef struct {
+    size_t width;
+    Sum *sums;
+    GBytes *peaks[PEAKS][SIDES]; /* a canonical value, or NULL */
+} Measures;
+
+void measures_clear(Measures *measures);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measures, measures_clear)
+
+/* With `graded`, differences are those of the graded tallies alone. Replaces what `measures` held. */
+MUST_CHECK bool measures_gather(Measures *measures, const Plan *plan, const Reading readings[SIDES], bool graded,
+                                GError **error);
+
+bool measures_differ(const Measures *measures);
+
+/* NULL if there is none. It lives as long as `measures` holds it. */
+Canon measures_peak(const Measures *measures, Peak peak, Side side);

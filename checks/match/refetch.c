@@ -1,0 +1,240 @@
+#include "checks/match/refetch.h"
+
+#include "checks/plan/bounds.h"
+
+enum {
+    MAX_LISTED_KEYS = 30000,
+    MAX_LIST_BYTES = 500 << 10,
+    MAX_COMBINATIONS = 200000,     /* of the lists for a composite key, each of which may cost an index probe */
+    MAX_SCAN_FOR_CAUSE = 10000000, /* rows of an unindexed source that are worth reading only to explain extra rows */
+};
+
+/* Keys, and for each key column the distinct values in them. */
+typedef struct {
+    const Plan *plan;
+    GPtrArray *values; /* by column: a GPtrArray of Canon, in order */
+    int64_t rows[SIDES];
+    bool usable;
+    int64_t changed_after; /* what to ask instead, if the list is not usable; or 0 */
+} KeyList;
+
+static void key_list_clear(KeyList *list)
+{
+    g_ptr_array_unref(list->values);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyList, key_list_clear)
+
+static int compare_canons(gconstpointer a, gconstpointer b)
+{
+    return canon_compare(*(const Canon *const *)a, *(const Canon *const *)b);
+}
+
+static GPtrArray *without_repeats(GPtrArray *values)
+{
+    GPtrArray *distinct = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_sort(values, compare_canons);
+    for (guint i = 0; i < values->len; i++)
+        if (i == 0 || canon_compare(values->pdata[i - 1], values->pdata[i]) != 0)
+            g_ptr_array_add(distinct, g_memdup2(values->pdata[i], sizeof(Canon)));
+    g_ptr_array_unref(values);
+    return distinct;
+}
+
+static KeyList list_keys(const Plan *plan, const GPtrArray *keys, bool complete)
+{
+    KeyList list = {plan,
+                    g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                    {0},
+                    complete && plan_has_key(plan) && keys->len <= MAX_LISTED_KEYS,
+                    0};
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++)
+        g_ptr_array_add(list.values, g_ptr_array_new_with_free_func(g_free));
+    for (guint i = 0; i < keys->len; i++) {
+        const DifferingKey *key = keys->pdata[i];
+        list.rows[SOURCE] += key->rows[SOURCE];
+        list.rows[TARGET] += key->rows[TARGET];
+        const char *at = key->bytes;
+        for (guint column = 0; column < list.values->len && list.usable; column++) {
+            const Canon value = canon_take(&at);
+            g_ptr_array_add(list.values->pdata[column], g_memdup2(&value, sizeof value));
+        }
+    }
+    for (guint column = 0; column < list.values->len; column++)
+        list.values->pdata[column] = without_repeats(list.values->pdata[column]);
+    return list;
+}
+
+/* A value that the column's type cannot hold is not there to be found. */
+static void append_one_of(Sql *sql, const Input *input, Codec *codec, const GPtrArray *values)
+{
+    const uint32_t most = sql->dialect->max_list_items != 0 ? sql->dialect->max_list_items : UINT32_MAX;
+    const bool has_null = ((const Canon *)values->pdata[0])->kind == CANON_NULL;
+    uint32_t count = 0;
+    sql_append(sql, "(");
+    for (guint i = has_null; i < values->len; i++) {
+        Value value;
+        if (!codec_value(codec, values->pdata[i], &value))
+            continue;
+        if (count++ % most == 0)
+            g_string_append_printf(sql->text, "%s%s IN (", count > 1 ? ") OR " : "", input->expression);
+        else
+            sql_append(sql, ", ");
+        sql_append_value(sql, &input->column->type, &value);
+    }
+    sql_append(sql, count > 0 ? ")" : has_null ? "" : "1 = 0");
+    if (has_null)
+        g_string_append_printf(sql->text, "%s%s IS NULL", count > 0 ? " OR " : "", input->expression);
+    sql_append(sql, ")");
+}
+
+/* The server may send more than these keys: they are matched again as they arrive. */
+static void narrow_to_keys(const KeyList *list, Side side, const Relation *relation, Sql *conditions)
+{
+    const uint32_t most_values =
+        relation->dialect->max_parameters != 0 ? relation->dialect->max_parameters - relation->bounds->len : UINT32_MAX;
+    uint64_t combinations = 1;
+    uint32_t count = 0;
+    for (guint i = 0; i < list->values->len; i++) {
+        const GPtrArray *values = list->values->pdata[i];
+        const Comparison *comparison = &plan_column(list->plan, i)->comparison;
+        if (comparison->rounds || comparison->kind >= COMPARE_JSON || combinations * values->len > MAX_COMBINATIONS ||
+            count + values->len > most_values)
+            continue;
+        const Input *input = relation_input(relation, i);
+        g_autoptr(Codec) codec = codec_new(comparison, side, &input->column->type, relation->zone);
+        g_autoptr(Sql) one_of = sql_new(relation->dialect);
+        append_one_of(one_of, input, codec, values);
+        if (conditions->text->len + one_of->text->len > MAX_LIST_BYTES)
+            continue;
+        combinations *= values->len;
+        count += values->len;
+        sql_and(conditions);
+        sql_append_sql(conditions, one_of);
+    }
+}
+
+/* Two hours early, in case the clocks changed. The rows are judged as they arrive. */
+static void narrow_to_changes(const KeyList *list, const Relation *relation, Sql *conditions)
+{
+    const Input *updated = relation_input(relation, (size_t)list->plan->updated);
+    const DbType *type = &updated->column->type;
+    if ((type->kind != TYPE_TIMESTAMP && type->kind != TYPE_INSTANT) || type->loose)
+        return;
+    const Value since = bounds_instant(relation, type, list->changed_after / G_USEC_PER_SEC - 2 * SECONDS_PER_HOUR);
+    sql_and(conditions);
+    g_string_append_printf(conditions->text, "%s > ", updated->expression);
+    sql_append_value(conditions, type, &since);
+}
+
+static void narrow(const void *context, Side side, const Relation *relation, Sql *conditions)
+{
+    const KeyList *list = context;
+    if (list->usable)
+        narrow_to_keys(list, side, relation, conditions);
+    else if (list->changed_after != 0)
+        narrow_to_changes(list, relation, conditions);
+}
+
+static void restart(Reading *reading, const Plan *plan, Side side)
+{
+    Spill *spill = reading->harvest.entries->spill;
+    reading_clear(reading);
+    *reading = reading_empty(plan, side, spill);
+}
+
+/* A server may refuse a key that its column could not hold; a scan then does the job. */
+static bool is_refusal(GError **error)
+{
+    if (!error_is(*error, ERROR_USAGE) && !error_is(*error, ERROR_FAILED))
+        return false;
+    g_info("scanning instead of looking keys up, after: %s", (*error)->message);
+    g_clear_error(error);
+    return true;
+}
+
+/* A lookup follows the collation and one spelling of each key, so it counts only if it finds all the rows known. */
+static bool read_inside(const Refetch *request, const KeyList *list, Pass pass, Reading readings[SIDES], GError **error)
+{
+    Reading *wanted[SIDES];
+    for (Side side = SOURCE; side < SIDES; side++)
+        wanted[side] = list->rows[side] > 0 || request->expects_change || !list->usable ? &readings[side] : NULL;
+    if (list->usable) {
+        pass.narrow = narrow;
+        pass.context = list;
+        const bool answered = scan(&pass, wanted, NULL, error);
+        if (!answered && !is_refusal(error))
+            return false;
+        for (Side side = SOURCE; side < SIDES; side++) {
+            if (answered && readings[side].harvest.rows >= list->rows[side])
+                wanted[side] = NULL;
+            else
+                restart(&readings[side], pass.plan, side);
+        }
+    }
+    pass.narrow = request->survey_pass->narrow;
+    pass.context = request->survey_pass->context;
+    return scan(&pass, wanted, NULL, error);
+}
+
+static bool is_cheap_to_search(const Plan *plan)
+{
+    const DbTable *table = plan_relation(plan, SOURCE, 0)->table;
+    const DbColumn *first = plan_column(plan, 0)->pairing->stored[SOURCE];
+    for (guint i = 0; i < table->indexes->len && first != NULL; i++)
+        if (strcmp(((const DbIndex *)table->indexes->pdata[i])->columns->pdata[0], first->name) == 0)
+            return true;
+    return table->estimated_rows <= MAX_SCAN_FOR_CAUSE && !plan_relation(plan, SOURCE, 0)->dialect->prefers_pushdown;
+}
+
+static bool read_outside(const Refetch *request, Pass pass, Reading *source, bool *looked, GError **error)
+{
+    const Plan *plan = pass.plan;
+    const Best *extra = &request->survey->keys[ROW_EXTRA];
+    g_autoptr(GPtrArray) orphans = g_ptr_array_new();
+    for (guint i = 0; i < extra->items->len; i++)
+        if (((const DifferingKey *)extra->items->pdata[i])->rows[SOURCE] == 0)
+            g_ptr_array_add(orphans, extra->items->pdata[i]);
+    g_auto(KeyList) list = list_keys(plan, orphans, orphans->len > 0 && (request->as_of == 0 || !extra->trimmed));
+    list.changed_after = request->as_of;
+    if (request->as_of == 0 && !(list.usable && is_cheap_to_search(plan)))
+        return true;
+
+    pass.kind = PASS_OUTSIDE;
+    pass.narrow = narrow;
+    pass.context = &list;
+    Reading *const wanted[SIDES] = {source, NULL};
+    *looked = list.usable;
+    if (scan(&pass, wanted, NULL, error))
+        return true;
+    *looked = false;
+    if (!list.usable || !is_refusal(error))
+        return false;
+    list.usable = false;
+    return request->as_of == 0 || scan(&pass, wanted, NULL, error);
+}
+
+bool refetch(const Refetch *request, Reading readings[SIDES], bool *looked_outside, GError **error)
+{
+    const Plan *plan = request->survey_pass->plan;
+    const Survey *survey = request->survey;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
+        g_ptr_array_extend(keys, survey->keys[kind].items, NULL, NULL);
+    g_autoptr(KeyFilter) kept = key_filter_new(keys->len, true);
+    for (guint i = 0; i < keys->len; i++)
+        key_filter_add(kept, ((const DifferingKey *)keys->pdata[i])->hash);
+
+    const bool complete = survey->all_keys == NULL || survey_has_all_keys(survey);
+    const Pass pass = {.plan = plan, .kind = PASS_DETAIL, .filter = complete ? kept : survey->all_keys};
+    g_auto(KeyList) list = list_keys(plan, keys, complete);
+    const bool may_be_outside =
+        plan_has_key(plan) && survey->orphan_rows > 0 && relation_is_filtered(plan_relation(plan, SOURCE, 0));
+    GError *failure = NULL;
+    *looked_outside = false;
+    if (read_inside(request, &list, pass, readings, &failure) &&
+        (!may_be_outside || read_outside(request, pass, &readings[SOURCE], looked_outside, &failure)))
+        return true;
+    g_propagate_error(error, failure);
+    return false;
+}

@@ -1,0 +1,194 @@
+#include "checks/placeholders.h"
+#include "checks/plan/steps.h"
+
+static void pairing_free(gpointer data)
+{
+    g_free(((Pairing *)data)->name);
+    g_free(data);
+}
+
+static void column_free(gpointer data)
+{
+    g_free(((PlanColumn *)data)->name);
+    g_free(data);
+}
+
+Plan *plan_new(const CheckRequest *request, bool for_repair)
+{
+    Plan *plan = g_new(Plan, 1);
+    *plan = (Plan){.request = *request,
+                   .spec = request->table,
+                   .for_repair = for_repair,
+                   .pairings = g_ptr_array_new_with_free_func(pairing_free),
+                   .columns = g_ptr_array_new_with_free_func(column_free),
+                   .sums = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                   .groups = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                   .updated = NO_COLUMN,
+                   .event_time = NO_COLUMN,
+                   .notes = g_ptr_array_new_with_free_func(g_free),
+                   .problems = g_ptr_array_new_with_free_func(g_free)};
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    if (plan == NULL)
+        return;
+    for (Side side = SOURCE; side < SIDES; side++)
+        g_clear_pointer(&plan->relations[side], g_ptr_array_unref);
+    g_ptr_array_unref(plan->pairings);
+    g_ptr_array_unref(plan->columns);
+    g_array_unref(plan->sums);
+    g_array_unref(plan->groups);
+    g_ptr_array_unref(plan->notes);
+    g_ptr_array_unref(plan->problems);
+    g_free(plan);
+}
+
+bool plan_keep_problem(Plan *plan, GError **error)
+{
+    if (!error_is(*error, ERROR_USAGE))
+        return false;
+    if (!g_ptr_array_find_with_equal_func(plan->problems, (*error)->message, g_str_equal, NULL))
+        g_ptr_array_add(plan->problems, g_strdup((*error)->message));
+    g_clear_error(error);
+    return true;
+}
+
+static bool open_sides(Plan *plan, GError **error)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        if (side == SOURCE && plan->request.baseline_reason != NULL)
+            plan->relations[side] = g_ptr_array_new();
+        else
+            plan->relations[side] = relations_open(&plan->request, side, error);
+        if (plan->relations[side] == NULL && !plan_keep_problem(plan, error))
+            return false;
+    }
+    return true;
+}
+
+static bool take_steps(Plan *plan, GError **error)
+{
+    if (!open_sides(plan, error))
+        return false;
+    if (plan->problems->len > 0 || plan->relations[SOURCE]->len == 0 || plan->relations[TARGET]->len == 0)
+        return true;
+    if (!plan_pair_columns(plan, error))
+        return false;
+    if (plan->request.level == LEVEL_L1 || plan->request.schema_only)
+        return true;
+    plan_assign_roles(plan);
+    return (plan->problems->len > 0 || plan_bind_inputs(plan, error)) &&
+           (plan->problems->len > 0 || plan_choose_sample(plan, error));
+}
+
+bool plan_make(Plan *plan, GError **error)
+{
+    GError *failure = NULL;
+    if (!take_steps(plan, &failure)) {
+        g_assert(failure != NULL);
+        g_ptr_array_add(plan->problems, g_strdup(failure->message));
+        g_propagate_error(error, failure);
+        return false;
+    }
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < plan->problems->len; i++)
+        g_string_append_printf(all, "%s%s", i > 0 ? "; " : "", (const char *)plan->problems->pdata[i]);
+    return all->len == 0 || FAIL(error, ERROR_USAGE, "%s", all->str);
+}
+
+bool plan_is_sharded(const Plan *plan)
+{
+    return plan->relations[SOURCE]->len > 1 || (plan->relations[SOURCE]->len > 0 && plan->spec->shards > 0);
+}
+
+bool plan_is_partitioned(const Plan *plan)
+{
+    for (Side side = SOURCE; side < SIDES && plan->request.partition != NULL; side++) {
+        const SideSpec *spec = &plan->spec->side[side];
+        if ((spec->partition != NULL && spec->partition->len > 0) || placeholders_name_a_date(spec->query) ||
+            placeholders_name_a_date(spec->where))
+            return true;
+    }
+    return false;
+}
+
+char *plan_absent_target(const Plan *plan)
+{
+    g_autofree char *name = relation_table_name(plan->spec, TARGET);
+    return relation_absence(plan->spec->target, name);
+}
+
+GPtrArray *plan_codecs(const Plan *plan, Side side, const Relation *relation)
+{
+    GPtrArray *codecs = g_ptr_array_new_with_free_func((GDestroyNotify)codec_free);
+    for (guint i = 0; i < relation->inputs->len; i++)
+        g_ptr_array_add(codecs, codec_new(&plan_column(plan, i)->comparison, side,
+                                          &relation_input(relation, i)->column->type, relation->zone));
+    return codecs;
+}
+
+char *plan_select_list(const Relation *relation, size_t width)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < width; i++) {
+        const Input *input = relation_input(relation, i);
+        g_autofree char *expression = relation_read_expression(relation, &input->column->type, input->expression);
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", expression);
+    }
+    return g_string_free(list, FALSE);
+}
+
+static void describe_side(const Plan *plan, Side side, TableResult *result)
+{
+    const guint count = plan->relations[side]->len;
+    if (count == 0)
+        return;
+    const Relation *first = plan_relation(plan, side, 0);
+    const char *schema = first->table->schema;
+    g_autofree char *others = count > 1 ? g_strdup_printf(" and %u more shards", count - 1) : NULL;
+    g_autofree char *relation =
+        g_strconcat(connection_spec(first->connection)->name, ": ", first->is_query ? "a query on " : "",
+                    schema != NULL ? schema : "", schema != NULL ? "." : "", first->table->name, others, NULL);
+    result->relation[side] = g_utf8_make_valid(relation, -1);
+
+    g_autoptr(Sql) filter = sql_new_literal(first->dialect);
+    if (first->is_query)
+        sql_append(filter, first->from);
+    relation_append_filter(first, filter);
+    result->filter[side] = filter->text->len > 0 ? g_utf8_make_valid(filter->text->str, -1) : NULL;
+
+    for (guint i = 0; i < count; i++) {
+        const Relation *each = plan_relation(plan, side, i);
+        if (each->caveat != NULL)
+            result_note(result, "%s: %s", connection_spec(each->connection)->name, each->caveat);
+    }
+}
+
+static bool is_compared(const Plan *plan, const Pairing *pairing)
+{
+    for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
+        if (plan_column(plan, i)->pairing == pairing)
+            return true;
+    return false;
+}
+
+void plan_describe(const Plan *plan, TableResult *result)
+{
+    for (Side side = SOURCE; side < SIDES; side++)
+        describe_side(plan, side, result);
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++)
+        g_ptr_array_add(result->key_columns, g_utf8_make_valid(plan_column(plan, i)->name, -1));
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        const Pairing *pairing = plan->pairings->pdata[i];
+        const bool compared = is_compared(plan, pairing);
+        g_ptr_array_add(compared ? result->covered : result->uncovered, g_utf8_make_valid(pairing->name, -1));
+        if (!compared && pairing->ignored)
+            g_ptr_array_add(result->ignored, g_utf8_make_valid(pairing->name, -1));
+    }
+    for (guint i = 0; i < plan->notes->len; i++)
+        result_note(result, "%s", (const char *)plan->notes->pdata[i]);
+    if (plan->sample.divisor != 0)
+        result->sampled = (double)plan->sample.width / plan->sample.divisor;
+}

@@ -1,0 +1,121 @@
+/* What a check will read, and how it will compare it. It does not change once it is made, so threads share it. */
+#pragma once
+
+#include "checks/compare/codec.h"
+#include "checks/plan/relation.h"
+
+enum { NO_COLUMN = -1 };
+
+/* A source column, or an expression under that name, and what stands for it at the target. */
+typedef struct {
+    char *name;
+    const DbColumn *stored[SIDES]; /* NULL where there is no such column */
+    ColumnRule rule;               /* all the rules that pick it, merged */
+    bool ignored;
+} Pairing;
+
+/* What is read of a large column under large_columns = "sample". */
+typedef enum { PART_WHOLE, PART_HEAD, PART_LENGTH } Part;
+
+typedef struct {
+    char *name;
+    const Pairing *pairing;
+    Part part;
+    bool masked;
+    Comparison comparison; /* of a column that only the source has, against itself */
+} PlanColumn;
+
+/* Columns come in this order, so that each step reads, and hashes, a prefix of them. */
+typedef enum {
+    ROLE_KEY,
+    ROLE_HASHED,
+    ROLE_MEASURED, /* summed, grouped by, or the updated_column */
+    ROLE_DETAIL,   /* read only of rows that differ */
+    ROLE_SOURCE_ONLY,
+    ROLES,
+} Role;
+
+/* The keys whose residue by `divisor` is one of the `width` from `first`, going round. */
+typedef struct {
+    uint32_t divisor; /* 0: no sampling */
+    uint32_t first;
+    uint32_t width;
+    bool in_client; /* no condition could be written, so rows are picked as they arrive */
+} Sample;
+
+typedef struct {
+    CheckRequest request;
+    const TableSpec *spec;
+    bool for_repair;
+    GPtrArray *relations[SIDES]; /* Relation */
+    GPtrArray *pairings;         /* Pairing, in the source's order */
+    GPtrArray *columns;          /* PlanColumn */
+    size_t role_end[ROLES];
+    GArray *sums;       /* size_t: columns */
+    GArray *groups;     /* likewise */
+    ssize_t updated;    /* a column, or NO_COLUMN */
+    ssize_t event_time; /* the source's partition column, if it is cut like a timestamp; or NO_COLUMN */
+    Sample sample;
+    GPtrArray *notes;    /* strings, for the result */
+    GPtrArray *problems; /* strings: the settings that do not fit the tables */
+} Plan;
+
+/* Never NULL, and usable only after plan_make() has succeeded. */
+Plan *plan_new(const CheckRequest *request, bool for_repair);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* On failure `problems` has each wrong setting that was found, and the error has them all. */
+MUST_CHECK bool plan_make(Plan *plan, GError **error);
+
+/* Moves a usage error to `problems` and returns true; any other is left in `*error`. */
+bool plan_keep_problem(Plan *plan, GError **error);
+
+static inline const PlanColumn *plan_column(const Plan *plan, size_t column)
+{
+    return plan->columns->pdata[column];
+}
+
+static inline Relation *plan_relation(const Plan *plan, Side side, size_t position)
+{
+    return plan->relations[side]->pdata[position];
+}
+
+static inline bool plan_has_key(const Plan *plan)
+{
+    return plan->role_end[ROLE_KEY] > 0;
+}
+
+/* Whether rows are paired off: by key, or at L3 by all that is hashed. */
+static inline bool plan_matches_rows(const Plan *plan)
+{
+    return plan->role_end[ROLE_HASHED] > 0;
+}
+
+/* Whether a column is one that both sides have. */
+static inline bool plan_is_shared(const Plan *plan, ssize_t column)
+{
+    return column != NO_COLUMN && (size_t)column < plan->role_end[ROLE_DETAIL];
+}
+
+static inline bool pairing_is_paired(const Pairing *pairing)
+{
+    return pairing->stored[TARGET] != NULL || pairing->rule.sql[TARGET] != NULL;
+}
+
+bool plan_is_sharded(const Plan *plan);
+
+/* Whether the check is about one day or hour, through a partition column or a placeholder. */
+bool plan_is_partitioned(const Plan *plan);
+
+/* Says which table the target lacks. */
+char *plan_absent_target(const Plan *plan);
+
+/* A Codec for each of a relation's inputs. */
+GPtrArray *plan_codecs(const Plan *plan, Side side, const Relation *relation);
+
+/* The select list of a relation's first `width` inputs. */
+char *plan_select_list(const Relation *relation, size_t width);
+
+/* Fills in what is known before any row is read: the relations, filters, coverage and notes. */
+void plan_describe(const Plan *plan, TableResult *result);

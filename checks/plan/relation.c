@@ -1,0 +1,381 @@
+#include "checks/plan/relation.h"
+
+#include "checks/catalog.h"
+#include "checks/names.h"
+#include "checks/placeholders.h"
+#include "checks/plan/bounds.h"
+
+/* The offsets that every MySQL and MariaDB takes for a session. */
+enum { LEAST_OFFSET = -12 * SECONDS_PER_HOUR, MOST_OFFSET = 13 * SECONDS_PER_HOUR };
+
+static void input_free(gpointer data)
+{
+    Input *input = data;
+    g_free(input->expression);
+    db_column_free(input->column);
+    g_free(input);
+}
+
+static void bound_clear(gpointer data)
+{
+    g_free(((Bound *)data)->expression);
+}
+
+static void relation_free(gpointer data)
+{
+    Relation *relation = data;
+    db_table_free(relation->table);
+    g_array_unref(relation->bounds);
+    g_string_chunk_free(relation->bound_texts);
+    g_ptr_array_unref(relation->inputs);
+    g_free(relation->label);
+    g_free(relation->from);
+    g_free(relation->where);
+    g_free(relation->sample);
+    g_free(relation);
+}
+
+static Relation *add_relation(GPtrArray *relations, Connection *connection, DbTable *table)
+{
+    Relation *relation = g_new(Relation, 1);
+    *relation = (Relation){.connection = connection,
+                           .zone = connection_spec(connection)->timezone,
+                           .label = g_strconcat(connection_spec(connection)->name, ".", table->name, NULL),
+                           .table = table,
+                           .bounds = g_array_new(FALSE, FALSE, sizeof(Bound)),
+                           .bound_texts = g_string_chunk_new(32),
+                           .inputs = g_ptr_array_new_with_free_func(input_free)};
+    g_array_set_clear_func(relation->bounds, bound_clear);
+    g_ptr_array_add(relations, relation);
+    return relation;
+}
+
+static char *bare_name(const char *qualified)
+{
+    g_autofree char *schema = NULL;
+    char *name = NULL;
+    name_split(qualified, &schema, &name);
+    return name;
+}
+
+char *relation_expand(const Relation *relation, const CheckRequest *request, const char *text, const char *column,
+                      GError **error)
+{
+    const Placeholders values = {.name = request->table->name,
+                                 .source = connection_spec(relation->connection)->name,
+                                 .table = relation->table->name,
+                                 .column = column,
+                                 .partition = request->partition,
+                                 .business_zone = request->table->timezone,
+                                 .connection_zone = relation->zone};
+    return placeholders_expand(text, &values, error);
+}
+
+typedef struct {
+    const char *select;
+    GPtrArray *columns;
+} Description;
+
+static bool describe(Db *db, void *context, GError **error)
+{
+    const Description *description = context;
+    g_ptr_array_set_size(description->columns, 0);
+    return db_describe_query(db, description->select, description->columns, error);
+}
+
+static bool learn_session(Db *db, void *context, G_GNUC_UNUSED GError **error)
+{
+    Relation *relation = context;
+    relation->dialect = db->dialect;
+    relation->caveat = db->caveat;
+    relation->buffers_rows = db->buffers_rows;
+    return true;
+}
+
+/* A line break ends the user's text, in case that ends in a comment. */
+static char *enclose(const char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && (g_ascii_isspace(text[length - 1]) || text[length - 1] == ';'))
+        length--;
+    return g_strdup_printf("(%.*s%s)", (int)length, text, strstr(text, "--") || strchr(text, '#') ? "\n" : "");
+}
+
+static bool use_query(Relation *relation, const CheckRequest *request, Side side, GError **error)
+{
+    g_autofree char *query = relation_expand(relation, request, request->table->side[side].query, NULL, error);
+    if (query == NULL)
+        return FAIL_WITHIN(error, "%s_query: ", side_name(side));
+    g_autofree char *enclosed = enclose(query);
+    relation->is_query = true;
+    relation->from = g_strconcat(enclosed, " q", NULL);
+    g_ptr_array_set_size(relation->table->indexes, 0);
+    relation->table->estimated_rows = UNBOUNDED;
+    relation->table->pages = 0;
+    g_autofree char *select = g_strconcat("SELECT * FROM ", relation->from, NULL);
+    return connection_run(relation->connection, describe, &(Description){select, relation->table->columns}, error) ||
+           FAIL_WITHIN(error, "%s_query: ", side_name(side));
+}
+
+/* The user's own SQL speaks of times on the connection's clock, so the session must be on it too. */
+static void choose_offset(Relation *relation, const CheckRequest *request)
+{
+    if (relation->dialect->set_offset == NULL || (!relation->is_query && relation->where == NULL))
+        return;
+    const int64_t when = request->partition != NULL ? partition_start(*request->partition, request->table->timezone)
+                                                    : g_get_real_time() / G_USEC_PER_SEC;
+    const int32_t offset = zone_offset_at(relation->zone, when);
+    if (offset % 60 != 0 || offset < LEAST_OFFSET || offset > MOST_OFFSET)
+        return;
+    relation->utc_offset = offset;
+    for (guint i = 0; i < relation->table->columns->len; i++)
+        ((DbColumn *)relation->table->columns->pdata[i])->type.utc_offset = offset;
+}
+
+static bool prepare(Relation *relation, const CheckRequest *request, Side side, GError **error)
+{
+    const SideSpec *spec = &request->table->side[side];
+    if (!connection_run(relation->connection, learn_session, relation, error))
+        return false;
+    if (spec->query == NULL)
+        relation->from = sql_table(relation->dialect, relation->table->schema, relation->table->name);
+    else if (!use_query(relation, request, side, error))
+        return false;
+    if (spec->where != NULL) {
+        g_autofree char *where = relation_expand(relation, request, spec->where, NULL, error);
+        if (where == NULL)
+            return FAIL_WITHIN(error, "%s_where: ", side_name(side));
+        relation->where = enclose(where);
+    }
+    choose_offset(relation, request);
+    return relation->is_query || request->partition == NULL || spec->partition == NULL ||
+           bounds_add(relation, spec->partition, *request->partition, request->table->timezone, error);
+}
+
+char *relation_absence(Connection *connection, const char *qualified)
+{
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    name_split(qualified, &schema, &name);
+    g_autoptr(GPtrArray) names = connection_tables(connection, schema, true, NULL);
+    const char *nearest = names != NULL ? names_nearest(names, name) : NULL;
+    g_autofree char *hint = nearest != NULL ? g_strdup_printf("; did you mean '%s'?", nearest) : NULL;
+    return g_strdup_printf("'%s' has no table '%s'%s", connection_spec(connection)->name, qualified,
+                           hint != NULL ? hint : "");
+}
+
+char *relation_table_name(const TableSpec *spec, Side side)
+{
+    GString *pattern = g_string_new(spec->side[side].table != NULL ? spec->side[side].table : "{name}");
+    /* A pattern with a schema of its own wants only the table's name. */
+    g_autofree char *bare = bare_name(spec->name);
+    g_autofree char *quoted = name_protect(bare);
+    if (*quoted == '"' && g_str_equal(quoted, spec->name) && strpbrk(pattern->str, ".\"*?") == NULL) {
+        /* Quotes go around the whole name, prefix and all. */
+        g_string_replace(pattern, "{name}", bare, 0);
+        g_autofree char *whole = g_string_free(pattern, FALSE);
+        return name_protect(whole);
+    }
+    g_string_replace(pattern, "{name}", strchr(pattern->str, '.') != NULL ? bare : spec->name, 0);
+    return g_string_free(pattern, FALSE);
+}
+
+static bool add_table(GPtrArray *relations, Connection *connection, const char *qualified, bool required,
+                      GError **error)
+{
+    DbTable *table = NULL;
+    if (!catalog_describe(connection, qualified, &table, error))
+        return false;
+    if (table != NULL)
+        add_relation(relations, connection, table);
+    g_autofree char *absence = table == NULL && required ? relation_absence(connection, qualified) : NULL;
+    return absence == NULL || FAIL(error, ERROR_USAGE, "%s", absence);
+}
+
+static bool add_shards(GPtrArray *relations, Connection *connection, const char *pattern, GError **error)
+{
+    connection_forget_tables(connection);
+    g_autoptr(GPtrArray) names = catalog_match(connection, pattern, error);
+    if (names == NULL)
+        return false;
+    if (names->len == 0)
+        return FAIL(error, ERROR_USAGE, "'%s' has no shard that matches '%s'", connection_spec(connection)->name,
+                    pattern);
+    g_autofree char *schema = NULL;
+    g_autofree char *glob = NULL;
+    name_split(pattern, &schema, &glob);
+    g_autofree char *prefix = schema != NULL ? name_protect(schema) : NULL;
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *name = name_protect(names->pdata[i]);
+        g_autofree char *qualified = prefix != NULL ? g_strconcat(prefix, ".", name, NULL) : g_strdup(name);
+        if (!add_table(relations, connection, qualified, true, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_relations(GPtrArray *relations, Connection *connection, const TableSpec *spec, Side side,
+                          GError **error)
+{
+    g_autofree char *pattern = relation_table_name(spec, side);
+    if (side == SOURCE && name_is_glob(pattern))
+        return add_shards(relations, connection, pattern, error);
+    if (spec->side[side].query == NULL)
+        return add_table(relations, connection, pattern, side == SOURCE, error);
+    g_autofree char *name = bare_name(pattern);
+    add_relation(relations, connection, db_table_new(NULL, name));
+    return true;
+}
+
+GPtrArray *relations_open(const CheckRequest *request, Side side, GError **error)
+{
+    const TableSpec *spec = request->table;
+    g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(relation_free);
+    for (guint i = 0; i < (side == SOURCE ? spec->sources->len : 1); i++)
+        if (!add_relations(relations, side == SOURCE ? spec->sources->pdata[i] : spec->target, spec, side, error))
+            return NULL;
+    if (side == SOURCE && spec->shards != 0 && relations->len != spec->shards) {
+        error_set(error, ERROR_USAGE, "found %u shards, but `shards` says that there are %u", relations->len,
+                  spec->shards);
+        return NULL;
+    }
+    for (guint i = 0; i < relations->len; i++)
+        if (!prepare(relations->pdata[i], request, side, error))
+            return NULL;
+    return g_steal_pointer(&relations);
+}
+
+static GPtrArray *column_names(const Relation *relation)
+{
+    GPtrArray *names = g_ptr_array_sized_new(relation->table->columns->len);
+    for (guint i = 0; i < relation->table->columns->len; i++)
+        g_ptr_array_add(names, ((const DbColumn *)relation->table->columns->pdata[i])->name);
+    return names;
+}
+
+bool relation_find_column(const Relation *relation, const char *name, const DbColumn **column, GError **error)
+{
+    g_autoptr(GPtrArray) names = column_names(relation);
+    const char *found = NULL;
+    if (!names_find(names, name, &found, error))
+        return FAIL_WITHIN(error, "in %s, ", relation->label);
+    *column = found != NULL ? db_table_column(relation->table, found) : NULL;
+    return true;
+}
+
+const DbColumn *relation_need_column(const Relation *relation, const char *name, const char *setting, GError **error)
+{
+    const DbColumn *column = NULL;
+    if (!relation_find_column(relation, name, &column, error) || column != NULL)
+        return column;
+    g_autoptr(GPtrArray) names = column_names(relation);
+    const char *nearest = names_nearest(names, name);
+    if (nearest != NULL)
+        error_set(error, ERROR_USAGE, "%s: %s has no column '%s'; did you mean '%s'?", setting, relation->label, name,
+                  nearest);
+    else
+        error_set(error, ERROR_USAGE, "%s: %s has no column '%s'", setting, relation->label, name);
+    return NULL;
+}
+
+static void add_input(Relation *relation, Input input)
+{
+    g_ptr_array_add(relation->inputs, g_memdup2(&input, sizeof input));
+}
+
+void relation_add_column(Relation *relation, const DbColumn *column)
+{
+    add_input(relation, (Input){sql_name(relation->dialect, column->name), db_column_copy(column), false});
+}
+
+bool relation_add_expression(Relation *relation, const char *name, const char *expression, GError **error)
+{
+    g_autofree char *enclosed = enclose(expression);
+    g_autofree char *select = g_strdup_printf("SELECT %s AS c FROM %s", enclosed, relation->from);
+    g_autoptr(GPtrArray) columns = db_columns_new();
+    if (!connection_run(relation->connection, describe, &(Description){select, columns}, error))
+        return FAIL_WITHIN(error, "the SQL for column '%s' of %s: ", name, relation->label);
+    if (columns->len != 1)
+        return FAIL(error, ERROR_USAGE, "the SQL for column '%s' of %s must be one expression", name, relation->label);
+    DbColumn *column = g_ptr_array_steal_index(columns, 0);
+    column->type.utc_offset = relation->utc_offset;
+    add_input(relation, (Input){g_steal_pointer(&enclosed), column, true});
+    return true;
+}
+
+void relation_append_filter(const Relation *relation, Sql *conditions)
+{
+    for (guint i = 0; i < relation->bounds->len; i++) {
+        const Bound *bound = &g_array_index(relation->bounds, Bound, i);
+        sql_and(conditions);
+        g_string_append_printf(conditions->text, "%s %s ", bound->expression, bound->sign);
+        sql_append_value(conditions, &bound->column->type, &bound->value);
+    }
+    if (relation->where != NULL) {
+        sql_and(conditions);
+        sql_append(conditions, relation->where);
+    }
+}
+
+Sql *relation_conditions(const Relation *relation)
+{
+    Sql *conditions = sql_new(relation->dialect);
+    relation_append_filter(relation, conditions);
+    if (relation->sample != NULL) {
+        sql_and(conditions);
+        sql_append(conditions, relation->sample);
+    }
+    return conditions;
+}
+
+Sql *relation_select(const Relation *relation, const char *list, const Sql *conditions)
+{
+    Sql *sql = sql_new(relation->dialect);
+    g_string_printf(sql->text, "SELECT %s FROM %s%s", list, relation->from, conditions->text->len > 0 ? " WHERE " : "");
+    sql_append_sql(sql, conditions);
+    return sql;
+}
+
+char *relation_read_expression(const Relation *relation, const DbType *type, const char *expression)
+{
+    const Dialect *dialect = relation->dialect;
+    return dialect->read_expression != NULL ? dialect->read_expression(type, expression) : g_strdup(expression);
+}
+
+typedef struct {
+    DbQuery query;
+    void (*restart)(void *context);
+} Retried;
+
+static bool run_from_start(Db *db, void *context, GError **error)
+{
+    const Retried *retried = context;
+    if (retried->restart != NULL)
+        retried->restart(retried->query.context);
+    return db_query(db, &retried->query, error);
+}
+
+bool relation_query(const Relation *relation, const Sql *sql, size_t width, RowSink sink, void (*restart)(void *),
+                    void *context, GError **error)
+{
+    Retried retried = {
+        {.sql = sql, .width = width, .utc_offset = relation->utc_offset, .sink = sink, .context = context}, restart};
+    return connection_run(relation->connection, run_from_start, &retried, error) ||
+           FAIL_WITHIN(error, "reading %s: ", relation->label);
+}
+
+static bool keep_count(void *rows, const Value *row, G_GNUC_UNUSED GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    value_append(text, row);
+    *(int64_t *)rows = g_ascii_strtoll(text->str, NULL, 10);
+    return true;
+}
+
+bool relation_count(const Relation *relation, const Sql *conditions, int64_t *rows, GError **error)
+{
+    g_autoptr(Sql) sql = relation_select(relation, "COUNT(*)", conditions);
+    *rows = COUNT_UNKNOWN;
+    return relation_query(relation, sql, 1, keep_count, NULL, rows, error) &&
+           (*rows != COUNT_UNKNOWN || FAIL(error, ERROR_FAILED, "counting %s gave no row", relation->label));
+}

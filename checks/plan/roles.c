@@ -1,0 +1,268 @@
+/* Which columns are the key, which are hashed, and which are measured. */
+#include "checks/catalog.h"
+#include "checks/names.h"
+#include "checks/plan/steps.h"
+
+/* Text or binary that may be this long on both sides is a large column. */
+enum { LARGE_LENGTH = 65535 };
+
+static ssize_t position_of(const Plan *plan, const Pairing *pairing)
+{
+    for (guint i = 0; i < plan->columns->len; i++)
+        if (plan_column(plan, i)->pairing == pairing)
+            return i;
+    return NO_COLUMN;
+}
+
+static void add_part(Plan *plan, const Pairing *pairing, Part part)
+{
+    PlanColumn *column = g_new(PlanColumn, 1);
+    *column = (PlanColumn){.name = g_strconcat(pairing->name, part == PART_LENGTH ? " (length)" : "", NULL),
+                           .pairing = pairing,
+                           .part = part,
+                           .masked = name_matches_any(plan->spec->mask_columns, pairing->name)};
+    g_ptr_array_add(plan->columns, column);
+}
+
+static size_t add_once(Plan *plan, const Pairing *pairing)
+{
+    if (position_of(plan, pairing) == NO_COLUMN)
+        add_part(plan, pairing, PART_WHOLE);
+    return (size_t)position_of(plan, pairing);
+}
+
+static const Pairing *pairing_with(const Plan *plan, Side side, const DbColumn *stored)
+{
+    for (guint i = 0; i < plan->pairings->len && stored != NULL; i++)
+        if (((const Pairing *)plan->pairings->pdata[i])->stored[side] == stored)
+            return plan->pairings->pdata[i];
+    return NULL;
+}
+
+static bool is_constant(const Relation *relation, const DbColumn *column)
+{
+    for (guint i = 0; i < relation->bounds->len; i++) {
+        const Bound *bound = &g_array_index(relation->bounds, Bound, i);
+        if (bound->column == column && bound->names_partition)
+            return true;
+    }
+    return false;
+}
+
+/* The index's columns as pairings, less a partition column that only its side has; NULL if the other side lacks one. */
+static GPtrArray *key_from_index(const Plan *plan, Side side, const DbIndex *index)
+{
+    const Relation *relation = plan_relation(plan, side, 0);
+    g_autoptr(GPtrArray) key = g_ptr_array_new();
+    for (guint i = 0; i < index->columns->len; i++) {
+        const DbColumn *stored = db_table_column(relation->table, index->columns->pdata[i]);
+        const Pairing *pairing = pairing_with(plan, side, stored);
+        if (pairing != NULL && pairing_is_paired(pairing) && !pairing->ignored)
+            g_ptr_array_add(key, (gpointer)pairing);
+        else if (!is_constant(relation, stored))
+            return NULL;
+    }
+    return key->len > 0 ? g_steal_pointer(&key) : NULL;
+}
+
+static void find_key(Plan *plan)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        DbTable candidates = *plan_relation(plan, side, 0)->table;
+        g_autoptr(GPtrArray) indexes = g_ptr_array_new();
+        g_ptr_array_extend(indexes, candidates.indexes, NULL, NULL);
+        candidates.indexes = indexes;
+        for (const DbIndex *index = NULL; (index = catalog_key(&candidates)) != NULL;) {
+            g_autoptr(GPtrArray) key = key_from_index(plan, side, index);
+            for (guint i = 0; key != NULL && i < key->len; i++)
+                add_once(plan, key->pdata[i]);
+            if (key != NULL)
+                return;
+            g_ptr_array_remove(indexes, (gpointer)index);
+        }
+    }
+}
+
+static void add_key(Plan *plan)
+{
+    if (plan->spec->key == NULL)
+        find_key(plan);
+    for (char *const *name = plan->spec->key; name != NULL && *name != NULL; name++) {
+        const Pairing *pairing = plan_find_pairing(plan, *name, "key");
+        if (pairing != NULL && pairing_is_paired(pairing))
+            add_once(plan, pairing);
+        else if (pairing != NULL)
+            g_ptr_array_add(plan->problems, g_strdup_printf("key: %s has no column '%s'; name it there with a rule's "
+                                                            "`target`, or choose another key",
+                                                            plan_relation(plan, TARGET, 0)->label, *name));
+    }
+    if (plan->columns->len == 0)
+        g_ptr_array_add(plan->notes, g_strdup(plan->request.level == LEVEL_L3
+                                                  ? "no key: a changed row counts as one missing and one extra"
+                                                  : "no key: only counts and sums were compared"));
+}
+
+static GPtrArray *find_all(Plan *plan, char *const *names, const char *setting)
+{
+    GPtrArray *found = g_ptr_array_new();
+    for (; names != NULL && *names != NULL; names++) {
+        const Pairing *pairing = plan_find_pairing(plan, *names, setting);
+        if (pairing != NULL && !pairing_is_paired(pairing))
+            g_ptr_array_add(plan->notes,
+                            g_strdup_printf("%s: the target has no '%s', so it was left out", setting, *names));
+        else if (pairing != NULL && !g_ptr_array_find(found, pairing, NULL))
+            g_ptr_array_add(found, (gpointer)pairing);
+    }
+    return found;
+}
+
+/* NULL for all. */
+static GPtrArray *find_hash_columns(Plan *plan)
+{
+    GPtrArray *found = plan->spec->hash_columns != NULL && *plan->spec->hash_columns != NULL ? g_ptr_array_new() : NULL;
+    for (char *const *name = plan->spec->hash_columns; found != NULL && *name != NULL; name++) {
+        const guint before = found->len;
+        for (guint i = 0; i < plan->pairings->len && name_is_glob(*name); i++)
+            if (name_matches(*name, ((const Pairing *)plan->pairings->pdata[i])->name))
+                g_ptr_array_add(found, plan->pairings->pdata[i]);
+        if (found->len == before)
+            g_ptr_array_add(found, (gpointer)plan_find_pairing(plan, *name, "hash_columns"));
+    }
+    return found;
+}
+
+static bool is_large(const Plan *plan, const Pairing *pairing)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        const DbType *type = pairing->stored[side] != NULL ? &pairing->stored[side]->type : NULL;
+        if (type == NULL || pairing->rule.sql[side] != NULL || type->labelled ||
+            (type->kind != TYPE_TEXT && type->kind != TYPE_BINARY) ||
+            (type->length != UNBOUNDED && type->length < LARGE_LENGTH))
+            return false;
+    }
+    return !plan->for_repair && plan->spec->large_columns != LARGE_FULL;
+}
+
+static bool can_sample_large(const Plan *plan, const Pairing *pairing)
+{
+    for (Side side = SOURCE; side < SIDES; side++)
+        for (guint i = 0; i < plan->relations[side]->len; i++)
+            if (plan_relation(plan, side, i)->dialect->large_head == NULL)
+                return false;
+    return pairing->stored[SOURCE]->type.kind == pairing->stored[TARGET]->type.kind;
+}
+
+static void add_name(GString *list, const char *name)
+{
+    g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", name);
+}
+
+static void add_hashed(Plan *plan, GPtrArray *measured)
+{
+    g_autoptr(GPtrArray) wanted = find_hash_columns(plan);
+    g_autoptr(GString) unhashed = g_string_new(NULL);
+    g_autoptr(GString) large = g_string_new(NULL);
+    const bool skips = plan->spec->large_columns == LARGE_SKIP;
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        const Pairing *pairing = plan->pairings->pdata[i];
+        if (!pairing_is_paired(pairing) || position_of(plan, pairing) != NO_COLUMN)
+            continue;
+        if (pairing->ignored || (wanted != NULL && !g_ptr_array_find(wanted, pairing, NULL))) {
+            add_name(unhashed, pairing->name);
+        } else if (!is_large(plan, pairing) || g_ptr_array_find(measured, pairing, NULL) ||
+                   (!skips && !can_sample_large(plan, pairing))) {
+            add_part(plan, pairing, PART_WHOLE);
+        } else {
+            add_name(large, pairing->name);
+            for (Part part = PART_HEAD; part <= PART_LENGTH && !skips; part++)
+                add_part(plan, pairing, part);
+        }
+    }
+    if (unhashed->len > 0)
+        g_ptr_array_add(plan->notes, g_strconcat("left out of the row hash: ", unhashed->str, NULL));
+    if (large->len > 0)
+        g_ptr_array_add(plan->notes,
+                        g_strconcat(skips ? "large columns skipped: "
+                                          : "large columns compared by length and first 1,024 characters: ",
+                                    large->str, NULL));
+}
+
+static void check_hidden_columns(Plan *plan)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        for (guint i = 0; i < plan->relations[side]->len; i++) {
+            const Relation *relation = plan_relation(plan, side, i);
+            if (!relation->table->hides_columns || relation->is_query)
+                continue;
+            if (side == SOURCE && plan->request.level == LEVEL_L3 && plan->spec->hash_columns == NULL)
+                g_ptr_array_add(plan->problems, g_strdup_printf("this account may read only some columns of %s; grant "
+                                                                "SELECT on the table, or list them in hash_columns",
+                                                                relation->label));
+            else
+                g_ptr_array_add(plan->notes,
+                                g_strdup_printf("%s has columns that this account may not see", relation->label));
+        }
+    }
+}
+
+static const Pairing *find_event_time(const Plan *plan)
+{
+    const Relation *source = plan_relation(plan, SOURCE, 0);
+    for (guint i = 0; i < source->bounds->len; i++) {
+        const Bound *bound = &g_array_index(source->bounds, Bound, i);
+        if (!is_constant(source, bound->column))
+            return pairing_with(plan, SOURCE, bound->column);
+    }
+    return NULL;
+}
+
+static void add_times(Plan *plan, const Pairing *updated)
+{
+    const Pairing *const times[] = {updated, find_event_time(plan)};
+    for (Role role = ROLE_DETAIL; role <= ROLE_SOURCE_ONLY; role++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+            if (times[i] != NULL && (role == ROLE_SOURCE_ONLY || pairing_is_paired(times[i])))
+                add_once(plan, times[i]);
+        plan->role_end[role] = plan->columns->len;
+    }
+    plan->updated = position_of(plan, times[0]);
+    plan->event_time = position_of(plan, times[1]);
+}
+
+static void add_measures(Plan *plan, const GPtrArray *pairings, GArray *columns)
+{
+    for (guint i = 0; i < pairings->len; i++) {
+        const size_t column = add_once(plan, pairings->pdata[i]);
+        g_array_append_val(columns, column);
+    }
+}
+
+void plan_assign_roles(Plan *plan)
+{
+    const TableSpec *spec = plan->spec;
+    check_hidden_columns(plan);
+    add_key(plan);
+    plan->role_end[ROLE_KEY] = plan->columns->len;
+
+    g_autoptr(GPtrArray) sums = find_all(plan, spec->sums, "sums");
+    g_autoptr(GPtrArray) groups = find_all(plan, spec->group_by, "group_by");
+    const Pairing *updated =
+        spec->updated_column != NULL ? plan_find_pairing(plan, spec->updated_column, "updated_column") : NULL;
+    g_autoptr(GPtrArray) measured = g_ptr_array_copy(sums, NULL, NULL);
+    g_ptr_array_extend(measured, groups, NULL, NULL);
+    g_ptr_array_add(measured, (gpointer)updated);
+    if (plan->request.level == LEVEL_L3)
+        add_hashed(plan, measured);
+    plan->role_end[ROLE_HASHED] = plan->columns->len;
+
+    add_measures(plan, sums, plan->sums);
+    add_measures(plan, groups, plan->groups);
+    if (updated != NULL && pairing_is_paired(updated) && !updated->ignored)
+        add_once(plan, updated);
+    plan->role_end[ROLE_MEASURED] = plan->columns->len;
+
+    for (guint i = 0; i < plan->pairings->len && plan->for_repair; i++)
+        if (pairing_is_paired(plan->pairings->pdata[i]))
+            add_once(plan, plan->pairings->pdata[i]);
+    add_times(plan, updated);
+}

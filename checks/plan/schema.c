@@ -1,0 +1,254 @@
+#include "checks/plan/schema.h"
+
+#include "checks/names.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { UUID_TEXT_LENGTH = 36, UUID_BYTES = 16 };
+
+static bool bound_holds(int64_t target, int64_t source)
+{
+    return target == UNBOUNDED || (source != UNBOUNDED && source <= target);
+}
+
+/* The digits before the point that a value can have (`most`), or that always fit. */
+static int64_t whole_digits(const DbType *type, bool most)
+{
+    if (type->kind == TYPE_BOOLEAN)
+        return most;
+    if (type->kind == TYPE_INTEGER && type->length != UNBOUNDED)
+        return (int64_t)((double)(type->length - !type->is_unsigned) * log10(2)) + most;
+    return type->precision == UNBOUNDED ? UNBOUNDED : type->precision - MAX(type->scale, 0);
+}
+
+static bool number_holds(const DbType *target, const DbType *source)
+{
+    const int64_t places = source->kind == TYPE_DECIMAL ? source->scale : 0;
+    if (type_is_float(source))
+        return target->kind == TYPE_FLOAT64 || target->kind == source->kind ||
+               (target->kind == TYPE_DECIMAL && target->precision == UNBOUNDED);
+    if (type_is_float(target))
+        return whole_digits(source, true) != UNBOUNDED &&
+               whole_digits(source, true) + MAX(places, 0) <= (target->kind == TYPE_FLOAT32 ? FLT_DIG : DBL_DIG);
+    if (source->kind == TYPE_BOOLEAN || (source->is_unsigned && source->length == 1))
+        return true;
+    if (target->is_unsigned && !source->is_unsigned)
+        return false;
+    if (source->kind == TYPE_INTEGER && target->kind == TYPE_INTEGER)
+        return bound_holds(target->length, source->length + (source->is_unsigned && !target->is_unsigned));
+    return bound_holds(whole_digits(target, false), whole_digits(source, true)) &&
+           bound_holds(target->kind == TYPE_DECIMAL ? target->scale : 0, places);
+}
+
+/* Whether every value of the source's type survives in the target's.
+   A pair of types that says nothing about what fits, such as text against a number, counts as holding. */
+static bool type_holds(const DbType *target, const DbType *source)
+{
+    if (target->loose || source->loose)
+        return true;
+    if (type_is_number(source) && type_is_number(target))
+        return number_holds(target, source);
+    if (target->kind == TYPE_DATE)
+        return source->kind == TYPE_DATE || !type_is_moment(source);
+    if (type_is_moment(target) || target->kind == TYPE_TIME)
+        return source->kind == TYPE_DATE || source->scale == UNBOUNDED || bound_holds(target->scale, source->scale);
+    if (target->kind != TYPE_TEXT && target->kind != TYPE_BINARY)
+        return true;
+    if (source->kind == TYPE_UUID)
+        return bound_holds(target->length, target->kind == TYPE_TEXT ? UUID_TEXT_LENGTH : UUID_BYTES);
+    return source->kind != target->kind || source->labelled || bound_holds(target->length, source->length);
+}
+
+static bool same_kind(const DbType *a, const DbType *b)
+{
+    if (a->kind != b->kind || (!a->loose && !b->loose && (a->is_unsigned != b->is_unsigned || a->padded != b->padded)))
+        return false;
+    if (a->kind == TYPE_OTHER || (a->labelled && b->labelled && strchr(a->name, '(') && strchr(b->name, '(')))
+        return g_ascii_strcasecmp(a->name, b->name) == 0;
+    if (!type_is_nested(a))
+        return a->labelled == b->labelled;
+    for (guint i = 0; i < MIN(a->members->len, b->members->len); i++)
+        if (!same_kind(&((const DbColumn *)a->members->pdata[i])->type,
+                       &((const DbColumn *)b->members->pdata[i])->type))
+            return false;
+    return a->members->len == b->members->len;
+}
+
+/* Where an engine enforces no bounds, those that were declared still say what was meant. */
+static bool same_bounds(const DbType *a, const DbType *b)
+{
+    if (!a->loose && !b->loose)
+        return a->length == b->length && a->scale == b->scale &&
+               (a->kind != TYPE_DECIMAL || a->precision == b->precision);
+    int64_t first[SIDES];
+    int32_t second[SIDES];
+    type_name_bounds(a->name, &first[SOURCE], &second[SOURCE]);
+    type_name_bounds(b->name, &first[TARGET], &second[TARGET]);
+    return a->kind == TYPE_INTEGER ||
+           (first[SOURCE] == first[TARGET] && MAX(second[SOURCE], 0) == MAX(second[TARGET], 0));
+}
+
+static void report(const Plan *plan, TableResult *result, const char *aspect, const char *column, const char *source,
+                   const char *target, const char *format, ...) G_GNUC_PRINTF(7, 8);
+
+static void report(const Plan *plan, TableResult *result, const char *aspect, const char *column, const char *source,
+                   const char *target, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const bool lost = strcmp(aspect, "column") == 0 && target == NULL;
+    result_add_schema(result, aspect, column, source, target, message)->differs = lost || plan->spec->exact_schema;
+}
+
+/* One text for defaults that mean the same: 'a'::text and ('a'), 0.50 and '0.5', now() and CURRENT_TIMESTAMP(3). */
+static char *default_meaning(const DbColumn *column)
+{
+    if (column->identity || column->default_sql == NULL)
+        return g_strdup(column->identity ? "numbered by the database" : "none");
+    g_autoptr(GRegex) wrapping =
+        g_regex_new("^\\(*(?:b(?='))?('(?:[^']|'')*'|.*?)(?:::[\\w\\s\".]+(?:\\([\\d,]*\\))?(?:\\[\\])?)*\\)*$",
+                    G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *bare = g_regex_replace(wrapping, column->default_sql, -1, 0, "\\1", 0, NULL);
+    if (g_regex_match_simple(
+            "^(now|current_timestamp|localtimestamp|transaction_timestamp|getdate|sysdate|systimestamp)"
+            "(\\(\\d*)?$",
+            bare, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return g_strdup("the current time");
+    const bool quoted = *bare == '\'' && strlen(bare) > 1;
+    const Value value = value_text(bare + quoted, strlen(bare) - 2 * (size_t)quoted);
+    if (!quoted && g_ascii_strcasecmp(bare, "null") == 0)
+        return g_strdup("none");
+
+    const CompareOptions options = {.strict = true, .same_zone = true, .scale = UNBOUNDED, .digits = UNBOUNDED};
+    const DbType number = {.kind = TYPE_BOOLEAN, .digits = UNBOUNDED};
+    const Comparison comparison = comparison_choose(&number, &number, &options);
+    g_autoptr(Codec) codec = codec_new(&comparison, SOURCE, &number, NULL);
+    Canon canon;
+    if (!type_is_number(&column->type) || !codec_read(codec, &value, &canon, NULL) || canon.kind != CANON_NUMBER)
+        return quoted ? g_strdup(bare) : g_ascii_strdown(bare, -1);
+    GString *text = g_string_new(NULL);
+    number_append(text, &canon.number);
+    return g_string_free(text, FALSE);
+}
+
+static bool allows_null(const DbTable *table, const DbColumn *column)
+{
+    for (guint i = 0; i < table->indexes->len; i++) {
+        const DbIndex *index = table->indexes->pdata[i];
+        if (index->primary && g_ptr_array_find_with_equal_func(index->columns, column->name, g_str_equal, NULL))
+            return false;
+    }
+    return column->nullable;
+}
+
+static void compare_constraints(const Plan *plan, const Pairing *pairing, TableResult *result)
+{
+    const char *nulls[SIDES];
+    for (Side side = SOURCE; side < SIDES; side++)
+        nulls[side] = allows_null(plan_relation(plan, side, 0)->table, pairing->stored[side]) ? "NULL" : "NOT NULL";
+    if (strcmp(nulls[SOURCE], nulls[TARGET]) != 0)
+        report(plan, result, "nullability", pairing->name, nulls[SOURCE], nulls[TARGET],
+               "%s is %s at the source, and %s at the target", pairing->name, nulls[SOURCE], nulls[TARGET]);
+    if (pairing->stored[SOURCE]->identity == pairing->stored[TARGET]->identity &&
+        g_strcmp0(pairing->stored[SOURCE]->default_sql, pairing->stored[TARGET]->default_sql) == 0)
+        return;
+    g_autofree char *source = default_meaning(pairing->stored[SOURCE]);
+    g_autofree char *target = default_meaning(pairing->stored[TARGET]);
+    if (strcmp(source, target) != 0)
+        report(plan, result, "default", pairing->name, source, target,
+               "the default of %s is %s at the source, and %s at the target", pairing->name, source, target);
+}
+
+static void compare_types(const Plan *plan, const Pairing *pairing, TableResult *result)
+{
+    const DbType *source = &pairing->stored[SOURCE]->type;
+    const DbType *target = &pairing->stored[TARGET]->type;
+    const bool allowed = pairing->rule.scale != UNBOUNDED || pairing->rule.digits != UNBOUNDED;
+    if (!allowed && !type_holds(target, source))
+        report(plan, result, "narrow", pairing->name, source->name, target->name,
+               "%s is %s at the source, and the target's %s cannot hold all such values", pairing->name, source->name,
+               target->name);
+    else if (!same_kind(source, target) || !same_bounds(source, target))
+        report(plan, result, same_kind(source, target) && source->kind != TYPE_INTEGER ? "length" : "type",
+               pairing->name, source->name, target->name, "%s is %s at the source, and %s at the target", pairing->name,
+               source->name, target->name);
+}
+
+static const Pairing *pairing_of(const Plan *plan, Side side, const char *name)
+{
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        const Pairing *pairing = plan->pairings->pdata[i];
+        if (pairing->stored[side] != NULL && strcmp(pairing->stored[side]->name, name) == 0)
+            return pairing;
+    }
+    return NULL;
+}
+
+/* Such as "unique key (a, b)", by the source's names. */
+static GPtrArray *index_definitions(const Plan *plan, Side side)
+{
+    const GPtrArray *indexes = plan_relation(plan, side, 0)->table->indexes;
+    GPtrArray *definitions = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < indexes->len; i++) {
+        const DbIndex *index = indexes->pdata[i];
+        GString *text = g_string_new(index->primary ? "primary key (" : index->unique ? "unique key (" : "index (");
+        for (guint k = 0; k < index->columns->len; k++) {
+            const Pairing *pairing = pairing_of(plan, side, index->columns->pdata[k]);
+            g_string_append_printf(text, "%s%s", k > 0 ? ", " : "",
+                                   pairing != NULL ? pairing->name : (const char *)index->columns->pdata[k]);
+        }
+        g_ptr_array_add(definitions, g_string_free(g_string_append_c(text, ')'), FALSE));
+    }
+    return definitions;
+}
+
+static void compare_indexes(const Plan *plan, TableResult *result)
+{
+    g_autoptr(GPtrArray) source = index_definitions(plan, SOURCE);
+    g_autoptr(GPtrArray) target = index_definitions(plan, TARGET);
+    GPtrArray *const definitions[SIDES] = {source, target};
+    for (Side side = SOURCE; side < SIDES; side++) {
+        for (guint i = 0; i < definitions[side]->len; i++) {
+            const char *text = definitions[side]->pdata[i];
+            if (!g_ptr_array_find_with_equal_func(definitions[!side], text, g_str_equal, NULL))
+                report(plan, result, g_str_has_prefix(text, "index") ? "index" : "key", NULL,
+                       side == SOURCE ? text : NULL, side == TARGET ? text : NULL, "only the %s has the %s",
+                       side_name(side), text);
+        }
+    }
+}
+
+void schema_compare(const Plan *plan, TableResult *result)
+{
+    const Relation *source = plan_relation(plan, SOURCE, 0);
+    const Relation *target = plan_relation(plan, TARGET, 0);
+    const bool both_tables =
+        !source->is_query && !target->is_query && !source->table->is_view && !target->table->is_view;
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        const Pairing *pairing = plan->pairings->pdata[i];
+        if (pairing->ignored)
+            continue;
+        if (!pairing_is_paired(pairing))
+            report(plan, result, "column", pairing->name,
+                   pairing->stored[SOURCE] != NULL ? pairing->stored[SOURCE]->type.name : "an expression", NULL,
+                   "the target has no column %s", pairing->name);
+        if (pairing->stored[SOURCE] == NULL || pairing->stored[TARGET] == NULL || pairing->rule.sql[SOURCE] != NULL ||
+            pairing->rule.sql[TARGET] != NULL)
+            continue;
+        compare_types(plan, pairing, result);
+        if (both_tables)
+            compare_constraints(plan, pairing, result);
+    }
+    for (guint i = 0; i < target->table->columns->len; i++) {
+        const DbColumn *column = target->table->columns->pdata[i];
+        if (pairing_of(plan, TARGET, column->name) == NULL &&
+            !name_matches_any(plan->spec->ignore_columns, column->name))
+            report(plan, result, "column", column->name, NULL, column->type.name, "only the target has the column %s",
+                   column->name);
+    }
+    if (both_tables)
+        compare_indexes(plan, result);
+}

@@ -1,0 +1,43 @@
+/* Lets the servers clear the buckets of rows that are alike, so that only the rest is streamed. */
+#pragma once
+
+#include "checks/pushdown/buckets.h"
+#include "checks/scan/scan.h"
+
+typedef struct {
+    Recipe recipe;
+    Buckets buckets;
+    uint32_t streamed_buckets;
+    bool streams_all; /* so few were cleared that picking the others is not worth it */
+    double shortfall; /* see Evidence */
+
+    /* Of the rows that are not streamed. */
+    int64_t rows[SIDES];
+    int64_t *shard_rows;
+    int64_t unread_surplus[SIDES]; /* by which a side's unread buckets are the fuller */
+    int64_t null_keys;
+    int64_t distinct_keys; /* or COUNT_UNKNOWN */
+} Pushdown;
+
+/* Whether the settings ask for pushdown. */
+bool pushdown_is_wanted(const Plan *plan);
+
+/* Sets either `*pushdown`, or `*why_not` to a reason that the caller frees. It reads no rows. */
+MUST_CHECK bool pushdown_prepare(const Plan *plan, Pushdown **pushdown, char **why_not, GError **error);
+void pushdown_free(Pushdown *pushdown);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pushdown, pushdown_free)
+
+/* Runs the checksum queries, and decides what to stream. */
+MUST_CHECK bool pushdown_compare(Pushdown *pushdown, Engine *engine, GError **error);
+
+/* Adds the condition that a row's bucket is "IN", or "NOT IN", those streamed. */
+void pushdown_append_streamed(const Pushdown *pushdown, const Relation *relation, const char *test, Sql *conditions);
+
+/* For Pass.narrow. */
+void pushdown_narrow(const void *pushdown, Side side, const Relation *relation, Sql *conditions);
+
+/* Adds the cleared rows' measures to both readings: `by_group` with one more query, else as if in one group. */
+MUST_CHECK bool pushdown_add_measures(const Pushdown *pushdown, Reading readings[SIDES], bool by_group, GError **error);
+
+bool pushdown_reads_a_cluster(const Plan *plan);
+const char *pushdown_hash_name(const Pushdown *pushdown);

@@ -1,0 +1,91 @@
+#include "checks/repair/fit.h"
+
+static bool integer_fits(const DbType *type, const Number *number)
+{
+    const int64_t bits = type->kind == TYPE_BOOLEAN ? 1 : type->length;
+    const bool is_unsigned = type->is_unsigned || type->kind == TYPE_BOOLEAN;
+    if (!number_is_finite(number) || number_places(number) > 0 || (is_unsigned && number->units < 0))
+        return false;
+    g_auto(Ratio) value = ratio_of_number(number);
+    if (number->units < 0)
+        mpz_com(mpq_numref(&value), mpq_numref(&value));
+    return bits == UNBOUNDED || mpq_sgn(&value) == 0 ||
+           (int64_t)mpz_sizeinbase(mpq_numref(&value), 2) <= bits - !is_unsigned;
+}
+
+static bool number_fits(const DbType *type, const Number *number)
+{
+    if (type->loose && !(number->form == NUMBER_SHORT && number->exponent == 0)) {
+        g_autoptr(GString) scratch = g_string_new(NULL);
+        const Number stored = number_from_real(number_to_real(number), false, scratch);
+        return number_compare(&stored, number) == 0;
+    }
+    if (type->loose || type_is_float(type))
+        return true;
+    if (type->kind != TYPE_DECIMAL || type->length != UNBOUNDED)
+        return integer_fits(type, number);
+    return !number_is_finite(number) ||
+           ((type->scale == UNBOUNDED || number_places(number) <= type->scale) &&
+            !(type->is_unsigned && number->units < 0) &&
+            (type->precision == UNBOUNDED || number_whole_digits(number) <= type->precision - MAX(type->scale, 0)));
+}
+
+static bool time_fits(const DbType *type, const Value *value)
+{
+    int64_t step = PICOS_PER_SECOND;
+    for (int32_t place = 0; place < (type->scale == UNBOUNDED ? MOMENT_PLACES : MIN(type->scale, MOMENT_PLACES));
+         place++)
+        step /= 10;
+    return type->loose || (value->moment.picos % step == 0 && (type->kind != TYPE_DATE || value->kind == VALUE_DATE));
+}
+
+static bool text_fits(const DbType *type, const Value *value)
+{
+    if (type->loose)
+        return true;
+    if (value->kind == VALUE_TEXT && !g_utf8_validate_len(value->data, value->length, NULL))
+        return false;
+    const int64_t length =
+        value->kind == VALUE_TEXT ? g_utf8_strlen(value->data, (gssize)value->length) : (int64_t)value->length;
+    return type->length == UNBOUNDED || length <= type->length;
+}
+
+/* NULL and the empty string may stand in for each other, but each is kept where the column allows. */
+static bool fit_null(const Value *stored, const DbColumn *target, const Codec *codec, Value *value)
+{
+    const bool takes_empty =
+        target->type.kind == TYPE_TEXT && !target->type.labelled && comparison_is_lenient(&codec->comparison);
+    const bool empty = takes_empty && (!target->nullable || (stored->kind != VALUE_NULL && stored->length == 0));
+    *value = empty ? value_text("", 0) : value_null();
+    return empty || target->nullable;
+}
+
+bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *codec, Value *value)
+{
+    const Canon *canon = &source->canons[column];
+    const DbType *type = &target->type;
+    if (canon->kind == CANON_NULL)
+        return fit_null(&source->values[column], target, codec, value);
+    if (canon->kind == CANON_JSON) {
+        *value = codec_decode(source->codecs[column], &source->values[column]);
+        return value->kind != VALUE_TEXT ? type->loose
+               : type_is_nested(type)
+                   ? strcmp(type->name, source->codecs[column]->type->name) == 0
+                   : (type->kind == TYPE_JSON || type->kind == TYPE_TEXT || type->loose) && text_fits(type, value);
+    }
+    if (!codec_value(codec, canon, value))
+        return false;
+
+    /* Values are read back as the check will read them, but already in UTF-8. */
+    DbType as_written = *type;
+    as_written.charset = NULL;
+    g_autoptr(Codec) reader = codec_new(&codec->comparison, TARGET, &as_written, codec->zone);
+    Canon back;
+    if (!codec_read(reader, value, &back, NULL) || canon_compare(&back, canon) != 0)
+        return false;
+    if (canon->kind == CANON_NUMBER && (type_is_number(type) || type->kind == TYPE_ANY))
+        return number_fits(type, &canon->number);
+    if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES)
+        return type->kind == TYPE_UUID || text_fits(type, value);
+    return time_fits(type, value);
+}

@@ -1,0 +1,158 @@
+#include "checks/repair/statements.h"
+
+#include "checks/repair/fit.h"
+
+static void append_exact(Sql *sql, const char *expression)
+{
+    g_autofree char *exact = sql_fill(sql->dialect->exact_text != NULL ? sql->dialect->exact_text : "$", expression);
+    sql_append(sql, exact);
+}
+
+/* `=` follows the collation, so text is also compared by code point; some types have no `=` but on their text. */
+static void append_equality(Sql *sql, const Relation *target, const Input *input, Value value)
+{
+    static const DbType text = {.kind = TYPE_TEXT, .name = "text", .length = UNBOUNDED};
+    const DbType *type = &input->column->type;
+    const bool by_text = !type->loose && (type->kind == TYPE_JSON || type->kind == TYPE_OTHER || type_is_nested(type));
+    while (type->padded && !type->loose && value.length > 0 && value.data[value.length - 1] == ' ')
+        value.length--;
+    g_autoptr(Sql) literal = sql_new_literal(sql->dialect);
+    sql_append_value(literal, by_text ? &text : type, &value);
+    if (!by_text)
+        g_string_append_printf(sql->text, "%s = %s", input->expression, literal->text->str);
+    if (!by_text && (type->kind != TYPE_TEXT && !(type->loose && value.kind == VALUE_TEXT)))
+        return;
+    g_autofree char *read = relation_read_expression(target, type, input->expression);
+    g_autofree char *enclosed = sql_fill("($)", read);
+    sql_append(sql, by_text ? "" : " AND ");
+    append_exact(sql, by_text ? enclosed : input->expression);
+    sql_append(sql, " = ");
+    append_exact(sql, literal->text->str);
+}
+
+static char *append_where(const Mender *mender, const Row *row, GString *out)
+{
+    const Plan *plan = mender->plan;
+    g_autoptr(Sql) where = sql_new_literal(mender->target->dialect);
+    for (size_t i = 0; i < plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_HASHED]; i++) {
+        const Input *input = relation_input(mender->target, i);
+        const Value value = codec_decode(row->codecs[i], &row->values[i]);
+        if (plan_column(plan, i)->masked)
+            return g_strdup_printf("%s is in mask_columns", plan_column(plan, i)->name);
+        if (value.kind == VALUE_BYTES && input->column->type.kind == TYPE_TEXT && !input->column->type.loose)
+            return g_strdup_printf("%s is not valid text", plan_column(plan, i)->name);
+        sql_and(where);
+        if (value.kind == VALUE_NULL)
+            g_string_append_printf(where->text, "%s IS NULL", input->expression);
+        else
+            append_equality(where, mender->target, input, value);
+    }
+    relation_append_filter(mender->target, where);
+    g_string_append_printf(out, " WHERE %s;\n", where->text->str);
+    return NULL;
+}
+
+char *mend_delete(const Mender *mender, const Row *target, GString *out)
+{
+    g_string_append_printf(out, "DELETE FROM %s", mender->target->from);
+    return append_where(mender, target, out);
+}
+
+static char *append_new_value(const Mender *mender, const Row *source, size_t column, Sql *sql)
+{
+    const Input *input = relation_input(mender->target, column);
+    const char *name = plan_column(mender->plan, column)->name;
+    Value value;
+    if (plan_column(mender->plan, column)->masked)
+        return g_strdup_printf("%s is in mask_columns", name);
+    if (input->derived)
+        return g_strdup_printf("%s is read through target_sql, so what to store is not known", name);
+    if (!fit_value(source, column, input->column, mender->codecs->pdata[column], &value))
+        return g_strdup_printf("the target's %s%s cannot hold the source's %s", input->column->type.name,
+                               input->column->nullable ? "" : " NOT NULL", name);
+    sql_append_value(sql, &input->column->type, &value);
+    return NULL;
+}
+
+char *mend_update(const Mender *mender, const Row *source, const Row *target, const bool *differs, GString *out)
+{
+    const Plan *plan = mender->plan;
+    g_autoptr(Sql) changes = sql_new_literal(mender->target->dialect);
+    bool any = false;
+    for (size_t i = plan->role_end[ROLE_KEY]; i < plan->role_end[ROLE_MEASURED]; i++) {
+        const Input *input = relation_input(mender->target, i);
+        if (input->column->generated || !(differs[i] || input->column->self_updating))
+            continue;
+        any = any || differs[i];
+        g_string_append_printf(changes->text, "%s%s = ", changes->text->len > 0 ? ", " : "", input->expression);
+        char *unsafe = append_new_value(mender, source, i, changes);
+        if (unsafe != NULL)
+            return unsafe;
+    }
+    if (!any)
+        return g_strdup("it differs only in columns that the target computes");
+    g_string_append_printf(out, "UPDATE %s SET %s", mender->target->from, changes->text->str);
+    return append_where(mender, target, out);
+}
+
+static bool is_written(const Mender *mender, const DbColumn *column)
+{
+    for (size_t i = 0; i < mender->plan->role_end[ROLE_DETAIL]; i++)
+        if (plan_column(mender->plan, i)->pairing->stored[TARGET] == column)
+            return true;
+    return false;
+}
+
+/* A column that only the target has gets the partition's value, or else its default if that will do. */
+static char *append_own_column(const Mender *mender, const DbColumn *column, Sql *names, Sql *values)
+{
+    const Relation *target = mender->target;
+    bool decides_filter = false;
+    for (guint i = 0; i < target->bounds->len; i++) {
+        const Bound *bound = &g_array_index(target->bounds, Bound, i);
+        decides_filter = decides_filter || bound->column == column;
+        if (bound->column != column || !bound->names_partition)
+            continue;
+        sql_append(names, ", ");
+        sql_append_name(names, column->name);
+        sql_append(values, ", ");
+        sql_append_value(values, &column->type, &bound->value);
+        return NULL;
+    }
+    g_autofree char *escaped = g_regex_escape_string(column->name, -1);
+    g_autofree char *word = g_strconcat("(?<!\\w)", escaped, "(?!\\w)", NULL);
+    if (decides_filter ||
+        (target->where != NULL && g_regex_match_simple(word, target->where, G_REGEX_RAW | G_REGEX_CASELESS, 0)) ||
+        (!column->nullable && column->default_sql == NULL && !column->identity))
+        return g_strdup_printf("the target's own column %s needs a value", column->name);
+    return NULL;
+}
+
+char *mend_insert(const Mender *mender, const Row *source, GString *out)
+{
+    const Relation *target = mender->target;
+    g_autoptr(Sql) names = sql_new_literal(target->dialect);
+    g_autoptr(Sql) values = sql_new_literal(target->dialect);
+    bool sets_identity = false;
+    char *unsafe = NULL;
+    for (size_t i = 0; i < mender->plan->role_end[ROLE_DETAIL] && unsafe == NULL; i++) {
+        const Input *input = relation_input(target, i);
+        if (input->column->generated)
+            continue;
+        sets_identity = sets_identity || input->column->identity;
+        g_string_append_printf(names->text, ", %s", input->expression);
+        sql_append(values, ", ");
+        unsafe = append_new_value(mender, source, i, values);
+    }
+    for (guint i = 0; i < target->table->columns->len && unsafe == NULL; i++) {
+        const DbColumn *column = target->table->columns->pdata[i];
+        if (!column->generated && !is_written(mender, column))
+            unsafe = append_own_column(mender, column, names, values);
+    }
+    if (unsafe != NULL || names->text->len == 0)
+        return unsafe != NULL ? unsafe : g_strdup("the target computes all its columns");
+    const char *overriding = sets_identity ? target->dialect->overriding_identity : NULL;
+    g_string_append_printf(out, "INSERT INTO %s (%s) %s%sVALUES (%s);\n", target->from, names->text->str + 2,
+                           overriding != NULL ? overriding : "", overriding != NULL ? " " : "", values->text->str + 2);
+    return NULL;
+}

@@ -1,0 +1,147 @@
+#include "checks/scan/encoder.h"
+
+#include "checks/compare/shortcut.h"
+#include "checks/scan/packed.h"
+
+struct Encoder {
+    const Pass *pass;
+    const Plan *plan;
+    uint32_t relation;
+    size_t width;
+    bool has_digest;
+    Harvest *harvest;
+    GPtrArray *codecs;
+    Tally *tally;
+    Canon *canons;
+    size_t *ends; /* in `bytes`, of the first n columns */
+    GString *bytes;
+    GString *payload;
+};
+
+bool pass_has_digest(const Pass *pass)
+{
+    return pass->digest_width > pass->plan->role_end[plan_has_key(pass->plan) ? ROLE_KEY : ROLE_HASHED];
+}
+
+size_t pass_width(const Pass *pass, Side side)
+{
+    return pass->plan->role_end[pass->kind == PASS_SURVEY ? ROLE_MEASURED
+                                : side == SOURCE          ? ROLE_SOURCE_ONLY
+                                                          : ROLE_DETAIL];
+}
+
+Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, Harvest *harvest)
+{
+    const Plan *plan = pass->plan;
+    Encoder *encoder = g_new(Encoder, 1);
+    *encoder = (Encoder){.pass = pass,
+                         .plan = plan,
+                         .relation = relation,
+                         .width = pass_width(pass, side),
+                         .has_digest = pass_has_digest(pass),
+                         .harvest = harvest,
+                         .codecs = plan_codecs(plan, side, plan_relation(plan, side, relation)),
+                         .tally = pass->kind == PASS_SURVEY ? tally_new(plan, harvest->measures, false) : NULL,
+                         .canons = g_new(Canon, plan->columns->len),
+                         .ends = g_new0(size_t, plan->columns->len + 1),
+                         .bytes = g_string_new(NULL),
+                         .payload = g_string_new(NULL)};
+    return encoder;
+}
+
+void encoder_free(Encoder *encoder)
+{
+    if (encoder == NULL)
+        return;
+    g_ptr_array_unref(encoder->codecs);
+    tally_free(encoder->tally);
+    bytes_free(encoder->bytes);
+    bytes_free(encoder->payload);
+    g_free(encoder->canons);
+    g_free(encoder->ends);
+    g_free(encoder);
+}
+
+/* Also lists, in the payload, the columns under the digest that were lenient. */
+static bool encode(Encoder *encoder, const Value *row, size_t first, size_t end, GError **error)
+{
+    Codec *const *codecs = (Codec *const *)encoder->codecs->pdata;
+    Canon *canons = encoder->canons;
+    GString *bytes = encoder->bytes;
+    size_t *ends = encoder->ends;
+    for (size_t i = first; i < end; i++) {
+        Codec *codec = codecs[i];
+        if (!shortcut_read(codec, &row[i], &canons[i])) {
+            if (!codec_read(codec, &row[i], &canons[i], error))
+                return FAIL_WITHIN(error, "column '%s': ", plan_column(encoder->plan, i)->name);
+            if (codec->was_lenient && i < encoder->pass->digest_width)
+                bytes_add_varint(encoder->payload, i);
+        }
+        canon_write(bytes, &canons[i]);
+        ends[i + 1] = bytes->len;
+    }
+    return true;
+}
+
+static void put_digest(const Encoder *encoder, size_t width, char *out)
+{
+    const XXH128_hash_t digest = XXH3_128bits(encoder->bytes->str, encoder->ends[width]);
+    memcpy(out, &digest, DIGEST_BYTES);
+}
+
+static bool is_wanted(const Encoder *encoder, const char *key, size_t key_length)
+{
+    const Sample *sample = &encoder->plan->sample;
+    if (G_LIKELY(encoder->pass->filter == NULL && !sample->in_client))
+        return true;
+    const uint64_t hash = pile_hash(key, key_length);
+    return (encoder->pass->filter == NULL || key_filter_has(encoder->pass->filter, hash)) &&
+           (!sample->in_client || ((hash >> 32) + sample->divisor - sample->first) % sample->divisor < sample->width);
+}
+
+static void write_detail(Encoder *encoder, const Value *row)
+{
+    DetailHead head = {.inside = (char)(encoder->pass->kind == PASS_DETAIL)};
+    put_digest(encoder, encoder->plan->role_end[ROLE_HASHED], head.hashed);
+    put_digest(encoder, encoder->plan->role_end[ROLE_MEASURED], head.measured);
+    memcpy(head.relation, &encoder->relation, sizeof head.relation);
+    encoder->payload->len = 0;
+    bytes_add(encoder->payload, &head, sizeof head);
+    for (size_t i = 0; i < encoder->width; i++)
+        packed_add(encoder->payload, &row[i]);
+}
+
+bool encoder_add(Encoder *encoder, const Value *row, GError **error)
+{
+    const Plan *plan = encoder->plan;
+    const size_t identity = plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_HASHED];
+    encoder->bytes->len = 0;
+    encoder->payload->len = 0;
+    bytes_reserve(encoder->payload, DIGEST_BYTES);
+    encoder->payload->len = encoder->has_digest ? DIGEST_BYTES : 0;
+    if (!encode(encoder, row, 0, identity, error))
+        return false;
+    char digest[DIGEST_BYTES];
+    if (!plan_has_key(plan))
+        put_digest(encoder, identity, digest);
+    const size_t key_length = plan_has_key(plan) ? encoder->ends[identity] : DIGEST_BYTES;
+    if (!is_wanted(encoder, plan_has_key(plan) ? encoder->bytes->str : digest, key_length))
+        return true;
+
+    if (!encode(encoder, row, identity, plan->role_end[ROLE_MEASURED], error) ||
+        (encoder->tally != NULL && !tally_add_row(encoder->tally, encoder->canons, error)))
+        return false;
+    if (encoder->pass->kind != PASS_SURVEY)
+        write_detail(encoder, row);
+    else if (encoder->has_digest)
+        put_digest(encoder, encoder->pass->digest_width, encoder->payload->str);
+    encoder->harvest->rows++;
+    return identity == 0 || pile_add(encoder->harvest->entries, plan_has_key(plan) ? encoder->bytes->str : digest,
+                                     key_length, encoder->payload->str, encoder->payload->len, error);
+}
+
+bool encoder_finish(Encoder *encoder, GError **error)
+{
+    return (encoder->tally == NULL || tally_finish(encoder->tally, error)) &&
+           pile_seal(encoder->harvest->entries, error);
+}

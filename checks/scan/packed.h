@@ -1,0 +1,9 @@
+/* Values as they were read, in bytes that can be stored. */
+#pragma once
+
+#include "checks/db/value.h"
+
+void packed_add(GString *out, const Value *value);
+
+/* The value borrows from the bytes. */
+Value packed_take(const char **at);

@@ -1,0 +1,24 @@
+/* Reads both sides at once, slice by slice. */
+#pragma once
+
+#include "checks/scan/checkpoint.h"
+
+typedef struct {
+    Harvest harvest;
+    int64_t *relation_rows; /* by relation */
+    GTimeSpan elapsed;
+    bool resumed;
+} Reading;
+
+Reading reading_empty(const Plan *plan, Side side, Spill *spill);
+void reading_clear(Reading *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+
+/*
+ * Adds to each reading that is not NULL. Either all of a side's rows are there, each once, or it fails.
+ * `checkpoint` may be NULL.
+ */
+MUST_CHECK bool scan(const Pass *pass, Reading *const readings[SIDES], const Checkpoint *checkpoint, GError **error);
+
+/* The query for one relation, within `range` if that is not NULL. */
+Sql *scan_query(const Pass *pass, Side side, const Relation *relation, const Sql *range);

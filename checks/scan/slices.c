@@ -1,0 +1,331 @@
+#include "checks/scan/slices.h"
+
+#include "checks/compare/total.h"
+#include "checks/names.h"
+#include "checks/scan/packed.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_SLICES = 100000,
+    THROTTLED_SLICE_SECONDS = 5,
+    BUFFERED_SLICE_ROWS = 100000, /* for a driver that holds a whole result */
+    DENSE_SPAN = 4,               /* keys may be this much sparser than rows, and still be cut by arithmetic */
+    PAGE_SHARE = 4,               /* a filter that leaves less than one row in this many is better served by an index */
+};
+
+typedef struct {
+    const Relation *relation;
+    const DbColumn *column; /* the one to cut by, or NULL */
+    int64_t slice_rows;
+    int64_t rows;
+    GString *cuts; /* packed values, rising */
+    bool by_pages;
+} Cutting;
+
+static void slice_free(gpointer data)
+{
+    Slice *slice = data;
+    sql_free(slice->range);
+    bytes_free(slice->name);
+    g_free(slice->label);
+    g_free(slice);
+}
+
+void slicing_clear(Slicing *slicing)
+{
+    g_clear_pointer(&slicing->slices, g_ptr_array_unref);
+    *slicing = (Slicing){0};
+}
+
+static void start(Slicing *slicing)
+{
+    slicing_clear(slicing);
+    slicing->slices = g_ptr_array_new_with_free_func(slice_free);
+}
+
+static Slice *add_slice(Slicing *slicing, const Plan *plan, Side side, uint32_t position, const char *label)
+{
+    const Relation *relation = plan_relation(plan, side, position);
+    Slice *slice = g_new(Slice, 1);
+    *slice = (Slice){position, sql_new(relation->dialect), g_strdup(label), g_string_new(NULL)};
+    g_string_printf(slice->name, "%s %s %s", side_name(side), relation->label, label);
+    g_ptr_array_add(slicing->slices, slice);
+    return slice;
+}
+
+void slicing_whole(Slicing *slicing, const Plan *plan, Side side)
+{
+    start(slicing);
+    for (uint32_t i = 0; i < plan->relations[side]->len; i++)
+        add_slice(slicing, plan, side, i, "all rows");
+}
+
+static bool is_fixed(const Relation *relation, const char *name)
+{
+    for (guint i = 0; i < relation->bounds->len; i++) {
+        const Bound *bound = &g_array_index(relation->bounds, Bound, i);
+        if (*bound->sign == '=' && strcmp(bound->column->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_key_column(const Plan *plan, Side side, const char *name)
+{
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+        const DbColumn *stored = plan_column(plan, i)->pairing->stored[side];
+        if (stored != NULL && strcmp(stored->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Its literals must sort as its values do. */
+static bool can_cut_by(const DbType *type)
+{
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_DECIMAL || type->kind == TYPE_BINARY ||
+           type->kind == TYPE_UUID || type->kind == TYPE_DATE || type->kind == TYPE_TIMESTAMP ||
+           (type->kind == TYPE_TEXT && !type->labelled && type->charset == NULL);
+}
+
+/* Only a key will do: a row whose other columns change while we read could move from one slice to another. */
+static const DbColumn *seek_column(const Plan *plan, Side side, const Relation *relation)
+{
+    const DbColumn *best = NULL;
+    for (guint i = 0; i < relation->table->indexes->len && relation->dialect->seek_row != NULL; i++) {
+        const DbIndex *index = relation->table->indexes->pdata[i];
+        guint place = 0;
+        while (place + 1 < index->columns->len && is_fixed(relation, index->columns->pdata[place]))
+            place++;
+        const DbColumn *column = db_table_column(relation->table, index->columns->pdata[place]);
+        if (column != NULL && can_cut_by(&column->type) &&
+            (index->primary || (best == NULL && is_key_column(plan, side, column->name))))
+            best = column;
+    }
+    return best;
+}
+
+static bool estimate(Db *db, const Relation *relation, int64_t *rows, GError **error)
+{
+    *rows = relation_is_filtered(relation) ? UNBOUNDED : relation->table->estimated_rows;
+    if (relation->dialect->estimate_rows == NULL || relation->dialect->binds_values)
+        return true;
+    g_autoptr(Sql) filter = sql_new(relation->dialect);
+    relation_append_filter(relation, filter);
+    g_autoptr(Sql) select = relation_select(relation, "1", filter);
+    return relation->dialect->estimate_rows(db, select->text->str, rows, error);
+}
+
+static bool estimate_in_session(Db *db, void *context, GError **error)
+{
+    Cutting *cutting = context;
+    return estimate(db, cutting->relation, &cutting->rows, error);
+}
+
+bool slicing_estimate(const Relation *relation, int64_t *rows, GError **error)
+{
+    Cutting cutting = {.relation = relation};
+    const bool ok = connection_run(relation->connection, estimate_in_session, &cutting, error);
+    *rows = cutting.rows;
+    return ok || FAIL_WITHIN(error, "reading %s: ", relation->label);
+}
+
+static bool keep_cut(void *cuts, const Value *row, G_GNUC_UNUSED GError **error)
+{
+    packed_add(cuts, row);
+    return true;
+}
+
+/* Walks the index a slice at a time. */
+static bool cut_by_stepping(Db *db, Cutting *cutting, GError **error)
+{
+    const Relation *relation = cutting->relation;
+    const DbType *type = &cutting->column->type;
+    g_autofree char *name = sql_name(relation->dialect, cutting->column->name);
+    g_autofree char *read = relation_read_expression(relation, type, name);
+    g_autofree char *step = g_strdup_printf("%" PRId64, cutting->slice_rows);
+    g_autofree char *seek = sql_fill(relation->dialect->seek_row, step);
+    for (size_t last = 0, count = 0; count < MAX_SLICES; count++) {
+        g_autoptr(Sql) conditions = sql_new(relation->dialect);
+        relation_append_filter(relation, conditions);
+        sql_and(conditions);
+        g_string_append_printf(conditions->text, "%s %s", name, count == 0 ? "IS NOT NULL" : "> ");
+        if (count > 0) {
+            const Value previous = packed_take(&(const char *){cutting->cuts->str + last});
+            sql_append_value(conditions, type, &previous);
+        }
+        g_autoptr(Sql) sql = relation_select(relation, read, conditions);
+        g_string_append_printf(sql->text, " ORDER BY %s %s", name, seek);
+        last = cutting->cuts->len;
+        if (!db_query(db, &(DbQuery){sql, 1, &type, relation->utc_offset, keep_cut, cutting->cuts}, error))
+            return false;
+        if (cutting->cuts->len == last)
+            break;
+    }
+    return true;
+}
+
+static bool keep_extent(void *context, const Value *row, G_GNUC_UNUSED GError **error)
+{
+    int64_t *extent = context;
+    for (size_t i = 0; i < 2; i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        value_append(text, &row[i]);
+        extent[i] = g_ascii_strtoll(text->str, NULL, 10);
+    }
+    return true;
+}
+
+/* With a filter, "+ 0" keeps the server from walking the key's index through all the rows that fail it. */
+static bool cut_by_arithmetic(Db *db, Cutting *cutting, bool *done, GError **error)
+{
+    const Relation *relation = cutting->relation;
+    g_autofree char *name = sql_name(relation->dialect, cutting->column->name);
+    g_autofree char *list =
+        sql_fill(relation_is_filtered(relation) ? "MIN($ + 0), MAX($ + 0)" : "MIN($), MAX($)", name);
+    g_autoptr(Sql) filter = sql_new(relation->dialect);
+    relation_append_filter(relation, filter);
+    g_autoptr(Sql) sql = relation_select(relation, list, filter);
+    int64_t extent[2] = {0};
+    if (!db_query(db, &(DbQuery){sql, 2, NULL, relation->utc_offset, keep_extent, extent}, error))
+        return false;
+    const Int128 span = (Int128)extent[1] - extent[0] + 1;
+    *done = relation_is_filtered(relation) || span <= (Int128)cutting->rows * DENSE_SPAN;
+    const int64_t count =
+        (int64_t)MIN(MIN((cutting->rows + cutting->slice_rows / 2) / cutting->slice_rows, span), MAX_SLICES);
+    for (int64_t i = 1; i < count && *done; i++)
+        packed_add(cutting->cuts, &(Value){.kind = VALUE_NUMBER, .units = (int64_t)(extent[0] + span * i / count)});
+    return true;
+}
+
+static bool find_cuts(Db *db, void *context, GError **error)
+{
+    Cutting *cutting = context;
+    const Relation *relation = cutting->relation;
+    const Dialect *dialect = relation->dialect;
+    const DbTable *table = relation->table;
+    const bool must = relation->buffers_rows || db->spec->max_rows_per_second > 0;
+    cutting->cuts->len = 0;
+    if (!estimate(db, relation, &cutting->rows, error))
+        return false;
+    if (cutting->rows != UNBOUNDED && cutting->rows <= cutting->slice_rows + cutting->slice_rows / 2)
+        return true;
+    bool in_order = cutting->column != NULL;
+    if (in_order && dialect->is_stored_in_order != NULL &&
+        !dialect->is_stored_in_order(db, table, cutting->column->name, &in_order, error))
+        return false;
+    cutting->by_pages = cutting->by_pages && !in_order && cutting->rows >= table->estimated_rows / PAGE_SHARE &&
+                        cutting->rows != UNBOUNDED;
+    if (cutting->by_pages || cutting->column == NULL || (!in_order && !must))
+        return true;
+    bool done = false;
+    if (cutting->column->type.kind == TYPE_INTEGER && !cutting->column->type.loose && cutting->rows != UNBOUNDED &&
+        !cut_by_arithmetic(db, cutting, &done, error))
+        return false;
+    /* Each step would go through all that a filter leaves. */
+    return done || (relation_is_filtered(relation) && !must) || cut_by_stepping(db, cutting, error);
+}
+
+static void add_page_slices(Slicing *slicing, const Plan *plan, Side side, const Cutting *cutting)
+{
+    const int64_t pages = cutting->relation->table->pages;
+    const int64_t count = MIN(MIN((cutting->rows + cutting->slice_rows / 2) / cutting->slice_rows, pages), MAX_SLICES);
+    slicing->by_pages = true;
+    for (int64_t i = 0; i < count; i++) {
+        g_autofree char *range = cutting->relation->dialect->page_range(
+            i == 0 ? UNBOUNDED : pages * i / count, i + 1 == count ? UNBOUNDED : pages * (i + 1) / count);
+        sql_append(add_slice(slicing, plan, side, 0, range)->range, range);
+    }
+}
+
+static void append_range(Sql *sql, const DbColumn *column, const Value *from, const Value *to)
+{
+    const Value *const ends[] = {from, to};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        if (ends[i]->kind == VALUE_NULL)
+            continue;
+        sql_and(sql);
+        sql_append_name(sql, column->name);
+        sql_append(sql, i == 0 ? " >= " : " < ");
+        sql_append_value(sql, &column->type, ends[i]);
+    }
+}
+
+static void add_key_slices(Slicing *slicing, const Plan *plan, Side side, uint32_t position, const Cutting *cutting)
+{
+    const DbColumn *column = cutting->column;
+    const char *at = cutting->cuts->str;
+    Value from = value_null();
+    do {
+        const Value to = at < cutting->cuts->str + cutting->cuts->len ? packed_take(&at) : value_null();
+        g_autoptr(Sql) label = sql_new_literal(cutting->relation->dialect);
+        append_range(label, column, &from, &to);
+        Slice *slice = add_slice(slicing, plan, side, position, label->text->str);
+        append_range(slice->range, column, &from, &to);
+        if (name_matches_any(plan->spec->mask_columns, column->name)) {
+            g_free(slice->label);
+            slice->label = g_strconcat("a range of ", column->name, NULL);
+        }
+        from = to;
+    } while (from.kind != VALUE_NULL);
+    if (column->nullable) {
+        g_autofree char *name = sql_name(cutting->relation->dialect, column->name);
+        g_autofree char *is_null = g_strconcat(name, " IS NULL", NULL);
+        sql_append(add_slice(slicing, plan, side, position, is_null)->range, is_null);
+    }
+}
+
+static int64_t slice_rows_for(const Plan *plan, const Relation *relation)
+{
+    const uint64_t rate = connection_spec(relation->connection)->max_rows_per_second;
+    uint64_t rows = MIN(plan->spec->slice_rows, relation->buffers_rows ? BUFFERED_SLICE_ROWS : INT32_MAX);
+    if (rate > 0)
+        rows = MIN(rows, rate * THROTTLED_SLICE_SECONDS);
+    return (int64_t)MAX(rows, 1);
+}
+
+static bool cut_relation(Slicing *slicing, const Plan *plan, Side side, uint32_t position, const Checkpoint *checkpoint,
+                         GError **error)
+{
+    const Relation *relation = plan_relation(plan, side, position);
+    g_autoptr(GString) cuts = g_string_new(NULL);
+    Cutting cutting = {relation,
+                       seek_column(plan, side, relation),
+                       slice_rows_for(plan, relation),
+                       UNBOUNDED,
+                       cuts,
+                       plan->relations[side]->len == 1 && relation->table->pages > 1 &&
+                           relation->dialect->export_snapshot != NULL};
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_string_printf(name, "cuts of %s %s by %s", side_name(side), relation->label,
+                    cutting.column != NULL ? cutting.column->name : "");
+    if (checkpoint_load_cuts(checkpoint, name, cuts)) {
+        cutting.by_pages = false;
+    } else if (cutting.column != NULL || cutting.by_pages) {
+        if (!connection_run(relation->connection, find_cuts, &cutting, error))
+            return FAIL_WITHIN(error, "reading %s: ", relation->label);
+        if (cuts->len > 0)
+            checkpoint_save_cuts(checkpoint, name, cuts);
+    }
+    if (cutting.rows == UNBOUNDED && !relation_is_filtered(relation))
+        cutting.rows = relation->table->estimated_rows;
+    slicing->estimated_rows += MAX(cutting.rows, 0);
+
+    if (cuts->len > 0 && cutting.column != NULL)
+        add_key_slices(slicing, plan, side, position, &cutting);
+    else if (cutting.by_pages && cutting.rows > cutting.slice_rows + cutting.slice_rows / 2)
+        add_page_slices(slicing, plan, side, &cutting);
+    else
+        add_slice(slicing, plan, side, position, "all rows");
+    return true;
+}
+
+bool slicing_cut(Slicing *slicing, const Plan *plan, Side side, const Checkpoint *checkpoint, GError **error)
+{
+    start(slicing);
+    for (uint32_t i = 0; i < plan->relations[side]->len; i++)
+        if (!cut_relation(slicing, plan, side, i, checkpoint, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,26 @@
+/* Cuts a side into queries that together give each row once, and only where the engine can seek. */
+#pragma once
+
+#include "checks/scan/checkpoint.h"
+
+typedef struct {
+    uint32_t relation;
+    Sql *range;    /* conditions; empty for the whole relation */
+    char *label;   /* for the log */
+    GString *name; /* for the checkpoint */
+} Slice;
+
+typedef struct {
+    GPtrArray *slices;
+    bool by_pages; /* they must be read under one snapshot, and cannot be resumed */
+    int64_t estimated_rows;
+} Slicing;
+
+/* One slice for each relation. */
+void slicing_whole(Slicing *slicing, const Plan *plan, Side side);
+MUST_CHECK bool slicing_cut(Slicing *slicing, const Plan *plan, Side side, const Checkpoint *checkpoint,
+                            GError **error);
+void slicing_clear(Slicing *slicing);
+
+/* About how many rows pass the relation's filter, without reading them; UNBOUNDED if the engine cannot say. */
+MUST_CHECK bool slicing_estimate(const Relation *relation, int64_t *rows, GError **error);

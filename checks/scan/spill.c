@@ -1,0 +1,84 @@
+#include "checks/scan/spill.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+Spill *spill_new(Engine *engine)
+{
+    Spill *spill = g_new0(Spill, 1);
+    spill->engine = engine;
+    spill->file = -1;
+    return spill;
+}
+
+void spill_free(Spill *spill)
+{
+    if (spill != NULL && spill->file >= 0)
+        close(spill->file);
+    g_free(spill);
+}
+
+static const char *folder_of(const Engine *engine)
+{
+    return engine->limits.spill_dir != NULL ? engine->limits.spill_dir : g_get_tmp_dir();
+}
+
+bool spill_fail(const Engine *engine, GError **error)
+{
+    const char *reason = g_strerror(errno);
+    return FAIL(error, ERROR_FAILED, "cannot keep rows in %s: %s; make room there, or change `spill_dir` or `memory`",
+                folder_of(engine), reason);
+}
+
+int spill_open_file(const Engine *engine, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder_of(engine), "odsrecon-XXXXXX", NULL);
+    const int file =
+        g_mkdir_with_parents(folder_of(engine), 0700) == 0 ? g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600) : -1;
+    if (file >= 0)
+        unlink(path);
+    else
+        spill_fail(engine, error);
+    return file;
+}
+
+static int file_of(Spill *spill, GError **error)
+{
+    g_mutex_lock(&spill->lock);
+    if (spill->file < 0)
+        spill->file = spill_open_file(spill->engine, error);
+    const int file = spill->file;
+    g_mutex_unlock(&spill->lock);
+    return file;
+}
+
+uint64_t spill_reserve(Spill *spill, uint64_t length)
+{
+    return atomic_fetch_add(&spill->size, length);
+}
+
+bool spill_write(Spill *spill, uint64_t offset, const char *data, size_t length, GError **error)
+{
+    const int file = file_of(spill, error);
+    for (size_t done = 0; file >= 0 && done < length;) {
+        const ssize_t written = pwrite(file, data + done, length - done, (off_t)(offset + done));
+        if (written < 0)
+            return spill_fail(spill->engine, error);
+        done += (size_t)written;
+    }
+    return file >= 0;
+}
+
+bool spill_read(Spill *spill, uint64_t offset, char *data, size_t length, GError **error)
+{
+    const int file = file_of(spill, error);
+    for (size_t done = 0; file >= 0 && done < length;) {
+        errno = EIO;
+        const ssize_t got = pread(file, data + done, length - done, (off_t)(offset + done));
+        if (got <= 0)
+            return spill_fail(spill->engine, error);
+        done += (size_t)got;
+    }
+    return file >= 0;
+}

@@ -1,0 +1,211 @@
+#include "checks/verdict/examples.h"
+
+#include "checks/compare/show.h"
+
+static void example_free(gpointer data)
+{
+    Example *example = data;
+    g_bytes_unref(example->key);
+    difference_free(example->difference);
+    g_clear_pointer(&example->changes, g_array_unref);
+    g_free(example);
+}
+
+static int compare_hashes(gconstpointer a, gconstpointer b)
+{
+    const Example *first = a;
+    const Example *second = b;
+    if (first->hash != second->hash)
+        return first->hash < second->hash ? -1 : 1;
+    return (first->tie > second->tie) - (first->tie < second->tie);
+}
+
+Examples examples_new(const Plan *plan, const Measures *measures)
+{
+    Examples examples = {plan, measures,
+                         .in_flight = best_new(plan->spec->max_differences, compare_hashes, example_free)};
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
+        examples.graded[kind] = best_new(MAX(plan->spec->max_differences, EXAMINED_ROWS), compare_hashes, example_free);
+    return examples;
+}
+
+void examples_clear(Examples *examples)
+{
+    best_clear(&examples->in_flight);
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
+        best_clear(&examples->graded[kind]);
+}
+
+static const Row *either_row(const Judged *pair)
+{
+    return pair->row[SOURCE] != NULL ? pair->row[SOURCE] : pair->row[TARGET];
+}
+
+static Difference *describe(const Plan *plan, const Judged *pair)
+{
+    Difference *difference = difference_new(pair->kind);
+    difference->in_flight = pair->in_flight;
+    const Row *source = pair->row[SOURCE] != NULL ? pair->row[SOURCE] : pair->outside;
+    if (source != NULL && plan_is_sharded(plan))
+        difference->shard = g_utf8_make_valid(source->relation->label, -1);
+    if (plan_has_key(plan))
+        difference->key = fields_new();
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+        g_autofree char *value = row_show(either_row(pair), plan, i);
+        fields_add(difference->key, plan_column(plan, i)->name, value);
+    }
+    for (size_t i = plan->role_end[ROLE_KEY]; i < plan->role_end[ROLE_HASHED]; i++) {
+        if (pair->kind == ROW_CHANGED ? !pair->differs[i] : plan_has_key(plan))
+            continue;
+        char *values[SIDES];
+        for (Side side = SOURCE; side < SIDES; side++)
+            values[side] = pair->row[side] != NULL ? row_show(pair->row[side], plan, i) : NULL;
+        show_excerpt(values);
+        difference_add_column(difference, plan_column(plan, i)->name, values[SOURCE], values[TARGET]);
+        g_free(values[SOURCE]);
+        g_free(values[TARGET]);
+    }
+    return difference;
+}
+
+static void observe_missing(const Examples *examples, const Row *row, Example *example)
+{
+    for (Peak peak = 0; peak < PEAKS; peak++) {
+        const ssize_t column = tally_peak_column(examples->plan, peak);
+        const Canon highest = measures_peak(examples->measures, peak, TARGET);
+        if (column == NO_COLUMN || highest.kind == CANON_NULL || row->canons[column].kind != highest.kind)
+            continue;
+        const int order = canon_compare(&row->canons[column], &highest);
+        example->against_target[peak] = order < 0 ? PLACE_BELOW : order == 0 ? PLACE_LEVEL : PLACE_ABOVE;
+    }
+}
+
+static void observe_changes(const Plan *plan, const Judged *pair, Example *example)
+{
+    example->changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
+        if (!pair->differs[i])
+            continue;
+        const Change change = pattern_of(i, &plan_column(plan, i)->comparison, &pair->row[SOURCE]->canons[i],
+                                         &pair->row[TARGET]->canons[i]);
+        g_array_append_val(example->changes, change);
+    }
+    if (!plan_is_shared(plan, plan->updated))
+        return;
+    const Canon *source = &pair->row[SOURCE]->canons[plan->updated];
+    const Canon *target = &pair->row[TARGET]->canons[plan->updated];
+    example->updated_later =
+        (source->kind == target->kind || target->kind == CANON_NULL) && canon_compare(source, target) > 0 &&
+        pattern_of(0, &plan_column(plan, (size_t)plan->updated)->comparison, source, target).pattern !=
+            PATTERN_PRECISION;
+}
+
+/* Rows of one key are ordered by their values, which do not depend on how they were read. */
+static uint64_t tie_of(const Plan *plan, const Judged *pair)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
+        canon_write(bytes, &either_row(pair)->canons[i]);
+    return pile_hash(bytes->str, bytes->len);
+}
+
+void examples_add(Examples *examples, const Judged *pair)
+{
+    const Plan *plan = examples->plan;
+    Best *best = pair->in_flight ? &examples->in_flight : &examples->graded[pair->kind];
+    Example found = {.hash = pile_hash(pair->key->key, pair->key->key_length), .count = pair->count};
+    if ((pair->in_flight && !pair->counts) || !best_wants(best, &found))
+        return;
+    found.tie = tie_of(plan, pair);
+    found.key = g_bytes_new(pair->key->key, pair->key->key_length);
+    found.difference = pair->counts ? describe(plan, pair) : NULL;
+    found.found_outside = pair->outside != NULL;
+    found.has_event_time =
+        row_instant(pair->outside != NULL ? pair->outside : either_row(pair), plan->event_time, &found.event_time);
+    if (pair->kind == ROW_MISSING)
+        observe_missing(examples, pair->row[SOURCE], &found);
+    else if (pair->kind == ROW_CHANGED)
+        observe_changes(plan, pair, &found);
+    best_add(best, g_memdup2(&found, sizeof found));
+}
+
+void examples_finish(Examples *examples)
+{
+    best_finish(&examples->in_flight);
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
+        best_finish(&examples->graded[kind]);
+}
+
+static int compare_for_list(gconstpointer a, gconstpointer b)
+{
+    const Example *first = *(const Example *const *)a;
+    const Example *second = *(const Example *const *)b;
+    if (first->difference->in_flight != second->difference->in_flight)
+        return first->difference->in_flight ? 1 : -1;
+    const int order = first->difference->key == NULL
+                          ? (int)first->difference->kind - (int)second->difference->kind
+                          : canon_compare_runs(g_bytes_get_data(first->key, NULL), g_bytes_get_size(first->key),
+                                               g_bytes_get_data(second->key, NULL), g_bytes_get_size(second->key));
+    return order != 0 ? order : compare_hashes(first, second);
+}
+
+static void choose(GPtrArray *chosen, const Best *best, guint position, guint limit)
+{
+    const Example *example = position < best->items->len ? example_at(best, position) : NULL;
+    for (int64_t i = 0; example != NULL && example->difference != NULL && i < example->count && chosen->len < limit;
+         i++)
+        g_ptr_array_add(chosen, (gpointer)example);
+}
+
+static void add_copy(TableResult *result, const Difference *original)
+{
+    Difference *copy = result_add_difference(result, original->kind);
+    copy->in_flight = original->in_flight;
+    copy->shard = g_strdup(original->shard);
+    copy->key = original->key != NULL ? g_ptr_array_ref(original->key) : NULL;
+    g_ptr_array_unref(copy->columns);
+    copy->columns = g_ptr_array_ref(original->columns);
+}
+
+static int most_rows_first(gconstpointer a, gconstpointer b)
+{
+    const NamedCount *first = *(const NamedCount *const *)a;
+    const NamedCount *second = *(const NamedCount *const *)b;
+    return (first->rows < second->rows) - (first->rows > second->rows);
+}
+
+static void count_by_column(const Examples *examples, TableResult *result)
+{
+    const Plan *plan = examples->plan;
+    const Best *changed = &examples->graded[ROW_CHANGED];
+    g_autofree int64_t *rows = g_new0(int64_t, plan->columns->len);
+    for (guint i = 0; i < changed->items->len; i++) {
+        const Example *example = example_at(changed, i);
+        result->examined_rows += example->difference != NULL ? example->count : 0;
+        for (guint k = 0; k < example->changes->len; k++)
+            rows[g_array_index(example->changes, Change, k).column] += example->count;
+    }
+    for (size_t i = 0; i < plan->role_end[ROLE_HASHED]; i++)
+        if (rows[i] > 0)
+            counts_add(result->column_rows, plan_column(plan, i)->name, rows[i]);
+    g_ptr_array_sort(result->column_rows, most_rows_first);
+}
+
+/* The kinds take turns, so that a short list shows each. */
+void examples_list(const Examples *examples, TableResult *result)
+{
+    const guint limit = examples->plan->spec->max_differences;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    guint longest = 0;
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
+        longest = MAX(longest, examples->graded[kind].items->len);
+    for (guint position = 0; position < longest; position++)
+        for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
+            choose(chosen, &examples->graded[kind], position, limit);
+    for (guint position = 0; position < examples->in_flight.items->len; position++)
+        choose(chosen, &examples->in_flight, position, limit);
+    g_ptr_array_sort(chosen, compare_for_list);
+    for (guint i = 0; i < chosen->len; i++)
+        add_copy(result, ((const Example *)chosen->pdata[i])->difference);
+    count_by_column(examples, result);
+}

@@ -1,0 +1,229 @@
+#include "checks/verdict/grade.h"
+
+#include "checks/compare/show.h"
+#include "checks/compare/threshold.h"
+#include "checks/verdict/evidence.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const Thresholds usual_rows = {"0.1%", "5%"};
+static const Thresholds usual_sums = {"0.1%", "1%"};
+
+void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES])
+{
+    char texts[SIDES][24];
+    for (Side side = SOURCE; side < SIDES; side++)
+        g_snprintf(texts[side], sizeof texts[side], "%" PRId64, counts[side]);
+    result_add_metric(result, name, counts[SOURCE] != COUNT_UNKNOWN ? texts[SOURCE] : NULL,
+                      counts[TARGET] != COUNT_UNKNOWN ? texts[TARGET] : NULL);
+}
+
+static Severity severity_of(const Thresholds *own, const Thresholds *usual, const Ratio *difference, const Ratio *whole)
+{
+    if (threshold_compare(own->critical != NULL ? own->critical : usual->critical, difference, whole) >= 0)
+        return SEVERITY_CRITICAL;
+    return threshold_compare(own->warning != NULL ? own->warning : usual->warning, difference, whole) >= 0
+               ? SEVERITY_WARNING
+               : SEVERITY_MINOR;
+}
+
+static Severity severity_of_share(const Thresholds *own, int64_t rows, int64_t of)
+{
+    g_auto(Ratio) difference = ratio_of_count(rows);
+    g_auto(Ratio) whole = ratio_of_count(of);
+    return severity_of(own, &usual_rows, &difference, &whole);
+}
+
+static Severity severity_of_rows(const TableSpec *spec, int64_t rows, int64_t of)
+{
+    const bool one_row_rule = spec->level == LEVEL_L3 && spec->rows.warning == NULL && spec->rows.critical == NULL;
+    return one_row_rule ? SEVERITY_CRITICAL : severity_of_share(&spec->rows, rows, of);
+}
+
+/* For a count that is off, where no rows were paired. */
+static Severity severity_of_gap(const TableSpec *spec, int64_t expected, int64_t found)
+{
+    return found > expected && judge_sets_extra_apart(spec)
+               ? severity_of_share(&spec->extra, found - expected, expected)
+               : severity_of_rows(spec, ABS(expected - found), expected);
+}
+
+#define DIFFER(result, ...) ((result)->status = STATUS_DIFFER, result_raise(result, __VA_ARGS__))
+
+void grade_schema(TableResult *result)
+{
+    g_autoptr(GString) lost = g_string_new(NULL);
+    int64_t others = 0;
+    for (guint i = 0; i < result->schema->len; i++) {
+        const SchemaFinding *finding = result->schema->pdata[i];
+        if (strcmp(finding->aspect, "column") == 0 && finding->value[TARGET] == NULL)
+            g_string_append_printf(lost, "%s%s", lost->len > 0 ? ", " : "", finding->column);
+        else
+            others += finding->differs;
+    }
+    if (lost->len > 0) {
+        g_autofree char *evidence =
+            g_strconcat("the source has columns that have not reached the target: ", lost->str, NULL);
+        DIFFER(result, SEVERITY_WARNING, "the target lacks %s", lost->str);
+        result_add_cause(result, "schema_drift", evidence,
+                         "add them to the target and to the sync, and reload; or list them in ignore_columns");
+    }
+    if (others > 0)
+        DIFFER(result, SEVERITY_WARNING, "the definitions differ in %s %s", show_count(others).text,
+               others == 1 ? "place" : "places");
+}
+
+void grade_counts(const Plan *plan, TableResult *result)
+{
+    const int64_t source = result->rows.side[SOURCE];
+    const int64_t target = result->rows.side[TARGET];
+    if (source != target)
+        DIFFER(result, severity_of_gap(plan->spec, source, target), "the target has %s %s than the source's %s (%s)",
+               show_rows(ABS(source - target)).text, target < source ? "fewer" : "more", show_count(source).text,
+               show_share((double)ABS(source - target), (double)source).text);
+}
+
+void grade_volume(const Plan *plan, TableResult *result)
+{
+    const int64_t signalled = plan->request.signal_rows;
+    const int64_t target = result->rows.side[TARGET];
+    if (signalled != COUNT_UNKNOWN && result->sampled < 1) {
+        result_note(result, "the signal's count of rows was not checked, since only a sample was read");
+    } else if (signalled != COUNT_UNKNOWN) {
+        grade_add_counts(result, "signal_rows", (int64_t[]){signalled, target});
+        if (signalled != target)
+            DIFFER(result, severity_of_gap(plan->spec, signalled, target),
+                   "the sync reported %s, but the target has %s (%s)", show_rows(signalled).text,
+                   show_count(target).text, show_share((double)ABS(signalled - target), (double)signalled).text);
+    }
+    const int64_t expected = plan->request.baseline_reason != NULL ? signalled : result->rows.side[SOURCE];
+    if (expected == 0 && target == 0 && plan_is_partitioned(plan) && !plan->spec->allow_empty)
+        result_raise(result, SEVERITY_WARNING,
+                     "the partition is empty on both sides; set allow_empty if that is normal");
+}
+
+void grade_absent_table(const Plan *plan, TableResult *result)
+{
+    const TableSpec *spec = plan->spec;
+    g_autofree char *message = plan_absent_target(plan);
+    result_add_schema(result, "table", NULL, spec->name, NULL, message)->differs = true;
+    const int64_t rows = plan->request.baseline_reason != NULL ? plan->request.signal_rows : result->rows.side[SOURCE];
+    DIFFER(result, rows > 0 ? MAX(severity_of_rows(spec, rows, rows), SEVERITY_WARNING) : SEVERITY_WARNING, "%s",
+           message);
+    result_add_cause(result, "schema_drift", message,
+                     "create it and load it; if it goes by another name there, set target_table");
+}
+
+static int64_t extrapolate(const Evidence *evidence, int64_t rows)
+{
+    return evidence->shortfall > 1 ? (int64_t)llround((double)rows * evidence->shortfall) : rows;
+}
+
+static void grade_rows(const Evidence *evidence, TableResult *result)
+{
+    const TableSpec *spec = evidence->plan->spec;
+    const int64_t source = result->rows.side[SOURCE];
+    const char *about = evidence->shortfall > 1 ? "about " : "";
+    const bool apart = judge_sets_extra_apart(spec);
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    int64_t rows = 0;
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++) {
+        const int64_t count = extrapolate(evidence, evidence->graded[kind]);
+        if (count == 0 || (kind == ROW_EXTRA && apart))
+            continue;
+        rows += count;
+        g_string_append_printf(kinds, "%s%s %s", kinds->len > 0 ? ", " : "", show_count(count).text,
+                               difference_kind_name(kind));
+    }
+    if (rows > 0)
+        DIFFER(result, severity_of_rows(spec, rows, source), "%s%s against %s at the source (%s)", about, kinds->str,
+               show_rows(source).text, show_share((double)rows, (double)source).text);
+    const int64_t extra = extrapolate(evidence, evidence->graded[ROW_EXTRA]);
+    if (apart && extra > 0)
+        DIFFER(result, severity_of_share(&spec->extra, extra, source), "%s%s extra against %s at the source (%s)",
+               about, show_count(extra).text, show_rows(source).text, show_share((double)extra, (double)source).text);
+    const int64_t stale = evidence->resolved ? extrapolate(evidence, evidence->judgement.stale) : 0;
+    if (stale > 0)
+        DIFFER(result, severity_of_share(&spec->rows, stale, source), "%s%s with an older %s at the target (%s)", about,
+               show_rows(stale).text, plan_column(evidence->plan, (size_t)evidence->plan->updated)->name,
+               show_share((double)stale, (double)source).text);
+}
+
+static void grade_sum(const Evidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
+{
+    const TableSpec *spec = evidence->plan->spec;
+    g_auto(Ratio) difference = total_ratio(&sum->difference);
+    g_auto(Ratio) whole = total_ratio(&sum->whole);
+    g_autofree char *groups = evidence->plan->groups->len == 0
+                                  ? g_strdup("")
+                                  : g_strdup_printf(", over %s %s", show_count(sum->differing_groups).text,
+                                                    sum->differing_groups == 1 ? "group" : "groups");
+    const Shown share = show_share(mpq_get_d(&difference), mpq_get_d(&whole));
+    if (sum->differing_groups > 0 && column == NULL)
+        DIFFER(result, severity_of(&spec->rows, &usual_rows, &difference, &whole), "the count of rows is off by %s%s",
+               share.text, groups);
+    else if (sum->differing_groups > 0)
+        DIFFER(result, severity_of(&spec->sum, &usual_sums, &difference, &whole), "the sum of %s is off by %s%s",
+               column->name, share.text, groups);
+
+    static const char *const what[LEFT_KINDS] = {"NULLs", "values out of range", "values that are not finite numbers"};
+    for (LeftOut kind = 0; kind < LEFT_KINDS && column != NULL; kind++) {
+        const int64_t rows = extrapolate(evidence, sum->difference.left_out[kind]);
+        if (rows > 0)
+            DIFFER(result, severity_of_share(&spec->rows, rows, result->rows.side[SOURCE]), "the %s in %s differ by %s",
+                   what[kind], column->name, show_rows(rows).text);
+    }
+}
+
+static void grade_quantiles(const Evidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
+                            TableResult *result)
+{
+    const TableSpec *spec = evidence->plan->spec;
+    for (char *const *share = spec->quantiles; *share != NULL; share++) {
+        double source = 0;
+        double target = 0;
+        if (!quantiles_at(quantiles, SOURCE, *share, &source) || !quantiles_at(quantiles, TARGET, *share, &target) ||
+            source == target || !isfinite(source - target))
+            continue;
+        g_auto(Ratio) difference = ratio_zero();
+        g_auto(Ratio) whole = ratio_zero();
+        mpq_set_d(&difference, fabs(source - target));
+        mpq_set_d(&whole, fabs(source));
+        DIFFER(result, severity_of(&spec->sum, &usual_sums, &difference, &whole), "the %s quantile of %s is off by %s",
+               *share, column->name, show_share(fabs(source - target), fabs(source)).text);
+    }
+}
+
+/* These move with any lost or excused row, so they speak only when nothing else does. */
+static void grade_distribution(const Evidence *evidence, TableResult *result)
+{
+    const Plan *plan = evidence->plan;
+    for (size_t i = 0; i < plan->sums->len; i++)
+        if (evidence->measures.sums[i].quantiles != NULL)
+            grade_quantiles(evidence, evidence_summed(evidence, i), evidence->measures.sums[i].quantiles, result);
+    const Canon source = measures_peak(&evidence->measures, PEAK_UPDATED, SOURCE);
+    const Canon target = measures_peak(&evidence->measures, PEAK_UPDATED, TARGET);
+    if (canon_compare(&source, &target) != 0)
+        DIFFER(result, SEVERITY_MINOR, "the latest %s is %s at the target",
+               plan_column(plan, (size_t)plan->updated)->name,
+               canon_compare(&source, &target) > 0 ? "earlier" : "later");
+}
+
+void evidence_grade(const Evidence *evidence, TableResult *result)
+{
+    const Plan *plan = evidence->plan;
+    const guint findings = result->findings->len;
+    if (plan_matches_rows(plan))
+        grade_rows(evidence, result);
+    else
+        grade_counts(plan, result);
+    for (size_t i = 0; i < evidence->measures.width; i++)
+        grade_sum(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
+    const bool excuses = evidence->resolved && (evidence->judgement.excused > 0 || plan->spec->recheck > 0);
+    if (result->findings->len == findings && !excuses && evidence->shortfall <= 1)
+        grade_distribution(evidence, result);
+    if (result->rows.in_flight > 0)
+        result_note(result, "%s changed at the source after the sync read it; in flight, and not graded",
+                    show_rows(result->rows.in_flight).text);
+}

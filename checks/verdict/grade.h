@@ -1,0 +1,19 @@
+/* Turns differences into a status, a severity and the reasons for it. */
+#pragma once
+
+#include "checks/plan/plan.h"
+
+/* A metric of two counts; COUNT_UNKNOWN becomes null. */
+void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES]);
+
+/* Missing columns, and under schema = "exact" any finding. */
+void grade_schema(TableResult *result);
+
+/* The difference between `result`'s two counts, where rows were not paired. */
+void grade_counts(const Plan *plan, TableResult *result);
+
+/* What holds at any level: the signal's count against the target's, and a partition that is empty on both sides. */
+void grade_volume(const Plan *plan, TableResult *result);
+
+/* For a result with the source's count. */
+void grade_absent_table(const Plan *plan, TableResult *result);
