@@ -1,0 +1,60 @@
+#include "alerting/advice.h"
+
+#include "alerting/text.h"
+
+/* Two of them and a headline fit the smallest message of any channel. */
+enum { MAX_COMMAND_BYTES = 400 };
+
+static void add_option(GString *command, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    g_string_append_printf(command, " %s ", option);
+    text_append_shell_word(command, value);
+}
+
+/* Ends the command with its argument, if it has one. A command cut short could do harm, so a long one gives way. */
+static char *finish(GString *command, const char *config_path, const char *argument)
+{
+    add_option(command, "-c", config_path);
+    if (argument) {
+        g_string_append(command, *argument == '-' ? " -- " : " ");
+        text_append_shell_word(command, argument);
+    }
+    if (command->len > MAX_COMMAND_BYTES)
+        g_string_assign(command, "odsrecon alert list");
+    return g_string_free(command, FALSE);
+}
+
+char *advice_next_command(const Alert *alert, const char *config_path)
+{
+    if (alert->problem == PROBLEM_CHANNEL)
+        return finish(g_string_new("odsrecon alert test"), config_path, alert->subject);
+    if (alert->problem == PROBLEM_UNREACHABLE)
+        return finish(g_string_new("odsrecon validate"), config_path, NULL);
+
+    const TableResult *result = alert_result(alert);
+    g_autofree char *glob = g_strdelimit(g_strdup(alert->subject), ",", '?');
+    GString *command = g_string_new("odsrecon run");
+    add_option(command, "--tables", glob);
+    add_option(command, "--date", alert->partition);
+    if (result && alert->level > result->configured_level)
+        add_option(command, "--level", level_name(alert->level));
+    if (result && result->sampled < 1)
+        add_option(command, "--sample", "1");
+    if (alert->problem == PROBLEM_SYNC_FAILED || alert->problem == PROBLEM_SYNC_LATE)
+        add_option(command, "--wait", "30m");
+    return finish(command, config_path, NULL);
+}
+
+char *advice_ack_command(const Alert *alert, const char *config_path)
+{
+    GString *command = g_string_new("odsrecon ack");
+    add_option(command, "--date", alert->partition);
+    return finish(command, config_path, alert->subject);
+}
+
+char *advice_list_command(const char *config_path)
+{
+    return finish(g_string_new("odsrecon alert list"), config_path, NULL);
+}

@@ -1,0 +1,8 @@
+/* The commands that a message suggests, ready to paste into a shell. `config_path` is NULL if they need no -c. */
+#pragma once
+
+#include "alerting/alert.h"
+
+char *advice_next_command(const Alert *alert, const char *config_path);
+char *advice_ack_command(const Alert *alert, const char *config_path);
+char *advice_list_command(const char *config_path);

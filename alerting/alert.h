@@ -1,0 +1,66 @@
+/* One piece of news for one channel. It owns all that it points to. */
+#pragma once
+
+#include "checks/result_json.h"
+
+typedef enum {
+    EVENT_OPENED,
+    EVENT_WORSENED,
+    EVENT_REMINDER,
+    EVENT_RESOLVED,
+    EVENT_TEXT,
+    EVENT_TEST,
+    EVENTS,
+} AlertEvent;
+
+typedef enum {
+    PROBLEM_DATA,  /* a check ran, and found something */
+    PROBLEM_ERROR, /* a check could not run */
+    PROBLEM_SYNC_FAILED,
+    PROBLEM_SYNC_LATE,
+    PROBLEM_UNREACHABLE, /* a database is down */
+    PROBLEM_CHANNEL,     /* a channel keeps refusing */
+    PROBLEMS,
+} Problem;
+
+/* What an incident calls the Redis that holds the signals, in place of a connection's name. */
+#define SIGNALS_SUBJECT "signals"
+
+typedef struct {
+    AlertEvent event;
+    Problem problem;
+    Severity severity; /* of a recovery: the one that the channel was told */
+    Severity previous; /* what the channel was told before */
+    char *incident;    /* the incident's key; NULL for a text */
+    char *subject;     /* the table, connection or channel; a text's title */
+    char *partition;   /* or NULL */
+    char *owner;       /* or NULL */
+    char *text;  /* a text's body, why a channel or database fails, or who closed the incident by hand; else NULL */
+    Level level; /* that a check needs to close the incident; 0 for any */
+    GPtrArray *results; /* TableResult: the table's, or those of the tables that a database holds up */
+    int64_t opened_at;  /* Unix microseconds */
+    int64_t created_at;
+} Alert;
+
+Alert *alert_new(AlertEvent event, const char *subject, int64_t created_at);
+void alert_free(Alert *alert);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Alert, alert_free)
+GPtrArray *alerts_new(void);
+
+/* With no row's value. */
+char *alert_to_text(const Alert *alert);
+
+/* Never NULL: what cannot be read becomes a text that says so. */
+Alert *alert_from_text(const char *text);
+
+/* The result of an alert about one table, else NULL. */
+const TableResult *alert_result(const Alert *alert);
+
+bool alert_is_firing(const Alert *alert);
+bool alert_is_urgent(const Alert *alert); /* firing, and critical */
+bool problem_is_of_table(Problem problem);
+
+const char *event_name(AlertEvent event);
+const char *problem_name(Problem problem);
+AlertEvent event_named(const char *name);
+Problem problem_named(const char *name);

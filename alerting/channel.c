@@ -1,0 +1,57 @@
+#include "alerting/channel.h"
+
+#include "checks/names.h"
+
+#define DEFAULT_GROUP_WAIT (5 * G_TIME_SPAN_MINUTE)
+
+const ChannelType *const channel_types[] = {
+    &channel_webhook, &channel_email, &channel_dingtalk,  &channel_wecom,        &channel_feishu,
+    &channel_slack,   &channel_teams, &channel_pagerduty, &channel_alertmanager, NULL,
+};
+
+const Channel *channels_find(const GPtrArray *channels, const char *name)
+{
+    for (guint i = 0; channels && i < channels->len; i++) {
+        const Channel *channel = channels->pdata[i];
+        if (g_str_equal(channel->name, name))
+            return channel;
+    }
+    return NULL;
+}
+
+static bool allows(char *const *globs, const char *name)
+{
+    return !globs || name_matches_any(globs, name ? name : "");
+}
+
+bool channel_covers(const Channel *channel, const TableResult *result)
+{
+    return allows(channel->tables, result->table) && allows(channel->owners, result->owner) &&
+           allows(channel->levels, level_name(result->configured_level));
+}
+
+bool channel_makes_digests(const Channel *channel)
+{
+    return channel->type->for_people || channel->group_wait > 0;
+}
+
+GTimeSpan channel_group_wait(const Channel *channel)
+{
+    if (channel->group_wait >= 0)
+        return channel->group_wait;
+    return channel->type->for_people ? DEFAULT_GROUP_WAIT : 0;
+}
+
+char *const *message_mentions(const Channel *channel, const Message *message)
+{
+    static char *const nobody[] = {NULL};
+    for (guint i = 0; channel->mention && i < message->alerts->len; i++)
+        if (alert_is_urgent(message->alerts->pdata[i]))
+            return channel->mention;
+    return nobody;
+}
+
+bool mention_is_mobile(const char *person)
+{
+    return g_regex_match_simple("^(1\\d{10}|\\+[\\d-]+)$", person, 0, 0);
+}

@@ -1,0 +1,70 @@
+#include "alerting/compose.h"
+#include "alerting/post.h"
+#include "alerting/text.h"
+#include "alerting/wording.h"
+
+#include <string.h>
+
+#define API_PATH "/api/v2/alerts"
+
+/* An alert must outlast the gap between two runs, however rare they are. Each reminder renews it. */
+#define LIFETIME (90 * G_TIME_SPAN_DAY)
+#define TEST_LIFETIME G_TIME_SPAN_MINUTE
+
+static const TextLimits limits = {.max_bytes = 16000};
+static const ReplyRules rules = {0};
+
+/* These are the alert's identity, so they hold only what an incident keeps for life, and the severity. */
+static json_t *labels(const Alert *alert, Severity severity)
+{
+    if (!alert->incident)
+        return json_pack("{ss ss ss}", "alertname", "OdsreconTest", "severity", "info", "channel", alert->subject);
+    const bool table = problem_is_of_table(alert->problem), channel = alert->problem == PROBLEM_CHANNEL;
+    const char *name = table ? "OdsreconTable" : channel ? "OdsreconChannel" : "OdsreconDatabase";
+    const char *kind = table ? "table" : channel ? "channel" : "connection";
+    return json_pack("{ss ss ss ss* ss*}", "alertname", name, "severity", severity_name(severity), kind, alert->subject,
+                     "partition", alert->partition, "owner", alert->owner);
+}
+
+static json_t *entry(const Channel *channel, const Message *message, Severity severity, GTimeSpan lifetime)
+{
+    const Alert *alert = message_first(message);
+    g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
+    g_autoptr(Letter) letter = letter_compose(message, channel->language, limits);
+    g_autofree char *start = text_instant(MIN(alert->opened_at, message->now));
+    g_autofree char *end = text_instant(message->now + lifetime);
+    return json_pack("{so s{ss ss ss*} ss ss}", "labels", labels(alert, severity), "annotations", "summary",
+                     wording->summary, "description", letter->body, "command", wording->command, "startsAt", start,
+                     "endsAt", end);
+}
+
+/* The setting may be Alertmanager's own address, or that of its API. */
+static char *api_url(const char *url)
+{
+    if (strstr(url, API_PATH))
+        return g_strdup(url);
+    size_t base = strcspn(url, "?");
+    const char *query = url + base;
+    while (url[base - 1] == '/')
+        base--;
+    return g_strdup_printf("%.*s" API_PATH "%s", (int)base, url, query);
+}
+
+static SendOutcome send_alertmanager(const Channel *channel, const Message *message, GError **error)
+{
+    const Alert *alert = message_first(message);
+    const GTimeSpan lifetime = alert_is_firing(alert) ? LIFETIME : alert->event == EVENT_RESOLVED ? 0 : TEST_LIFETIME;
+    json_t *body = json_pack("[o]", entry(channel, message, alert->severity, lifetime));
+    if (alert->previous != SEVERITY_NONE && alert->previous != alert->severity)
+        json_array_append_new(body, entry(channel, message, alert->previous, 0));
+    g_autofree char *url = api_url(channel->url);
+    return post_json(channel, url, body, &rules, error);
+}
+
+const ChannelType channel_alertmanager = {
+    .name = "alertmanager",
+    .settings = (const char *const[]){"headers", NULL},
+    .forgets = true,
+    .check = post_check,
+    .send = send_alertmanager,
+};

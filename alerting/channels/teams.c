@@ -1,0 +1,66 @@
+#include "alerting/compose.h"
+#include "alerting/post.h"
+#include "alerting/text.h"
+
+/* Each line costs some 70 bytes of card around it, so a text of short lines is held to a number of them as well. */
+enum { MAX_LINES = 100 };
+
+static const TextLimits limits = {.max_bytes = 7000, .escape = text_defuse, .max_in_full = 3};
+static const ReplyRules rules = {0};
+
+/* Markdown is not parsed in a TextRun. */
+static json_t *plain_block(const char *text, bool bold)
+{
+    return json_pack("{ss ss* s[{ss ss ss*}]}", "type", "RichTextBlock", "spacing", bold ? NULL : "None", "inlines",
+                     "type", "TextRun", "text", *text ? text : " ", "weight", bold ? "Bolder" : NULL);
+}
+
+static void add_mentions(json_t *card, char *const *people)
+{
+    if (!*people)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_t *entities = json_array();
+    for (; *people; people++) {
+        g_autofree char *tag = g_strdup_printf("<at>%s</at>", *people);
+        g_string_append_printf(text, "%s ", tag);
+        json_array_append_new(entities, json_pack("{ss ss s{ss ss}}", "type", "mention", "text", tag, "mentioned", "id",
+                                                  *people, "name", *people));
+    }
+    json_array_append_new(json_object_get(card, "body"),
+                          json_pack("{ss ss sb}", "type", "TextBlock", "text", text->str, "wrap", true));
+    json_object_set_new(json_object_get(card, "msteams"), "entities", entities);
+}
+
+static SendOutcome send_teams(const Channel *channel, const Message *message, GError **error)
+{
+    g_autoptr(Letter) letter = letter_compose(message, channel->language, limits);
+    g_auto(GStrv) lines = g_strsplit(letter->body, "\n", MAX_LINES);
+    json_t *blocks = json_pack("[o]", plain_block(letter->title, true));
+    for (char **line = lines; *line; line++)
+        json_array_append_new(blocks, plain_block(*line, false));
+
+    json_t *card = json_pack("{ss ss so s{ss}}", "type", "AdaptiveCard", "version", "1.2", "body", blocks, "msteams",
+                             "width", "Full");
+    add_mentions(card, message_mentions(channel, message));
+    json_t *body = json_pack("{ss s[{ss so}]}", "type", "message", "attachments", "contentType",
+                             "application/vnd.microsoft.card.adaptive", "content", card);
+    return post_json(channel, channel->url, body, &rules, error);
+}
+
+static bool check_teams(const Channel *channel, GError **error)
+{
+    if (channel->mention && g_strv_contains((const char *const *)channel->mention, MENTION_ALL))
+        return FAIL(error, ERROR_USAGE, "Teams cannot mention everyone; list people by their sign-in names");
+    return post_check(channel, error);
+}
+
+const ChannelType channel_teams = {
+    .name = "teams",
+    .settings = (const char *const[]){"mention", "group_wait", NULL},
+    .for_people = true,
+    .rate_count = 4,
+    .rate_span = G_TIME_SPAN_SECOND,
+    .check = check_teams,
+    .send = send_teams,
+};

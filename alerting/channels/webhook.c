@@ -1,0 +1,70 @@
+#include "alerting/post.h"
+#include "alerting/signing.h"
+#include "alerting/template.h"
+#include "alerting/text.h"
+#include "alerting/wording.h"
+
+/* Standard Webhooks advises bodies under 20 KB. The first table is sent whatever its size. */
+enum { MAX_TABLES_BYTES = 18000 };
+
+static const ReplyRules rules = {0};
+
+static json_t *tables_that_fit(const Alert *alert)
+{
+    json_t *tables = json_array();
+    size_t bytes = 0;
+    for (guint i = 0; i < alert->results->len; i++) {
+        g_autoptr(json_t) table = result_to_json(alert->results->pdata[i], DETAIL_NO_ROW_VALUES);
+        bytes += json_dumpb(table, NULL, 0, JSON_COMPACT) + 1;
+        if (i > 0 && bytes > MAX_TABLES_BYTES)
+            break;
+        json_array_append(tables, table);
+    }
+    return tables;
+}
+
+static char *standard_body(const Channel *channel, const Message *message)
+{
+    const Alert *alert = message_first(message);
+    g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
+    g_autofree char *timestamp = text_instant(alert->created_at);
+    json_t *tables = tables_that_fit(alert);
+    const json_int_t omitted = (json_int_t)(alert->results->len - json_array_size(tables));
+    json_t *data =
+        json_pack("{so sI ss ss? ss? ss ss ss ss?}", "tables", tables, "omitted_tables", omitted, "event",
+                  event_name(alert->event), "incident", alert->incident, "problem",
+                  alert->incident ? problem_name(alert->problem) : NULL, "subject", alert->subject, "severity",
+                  severity_name(alert->severity), "summary", wording->summary, "command", wording->command);
+    g_autoptr(json_t) body =
+        json_pack("{ss ss so}", "type", template_type(message), "timestamp", timestamp, "data", data);
+    return json_dumps(body, JSON_COMPACT);
+}
+
+static SendOutcome send_webhook(const Channel *channel, const Message *message, GError **error)
+{
+    g_autofree char *body = channel->body_template ? template_fill(channel, message) : standard_body(channel, message);
+    const int64_t seconds = message->now / G_USEC_PER_SEC;
+    g_autofree char *signature = channel->secret ? sign_webhook(channel->secret, message->id, seconds, body) : NULL;
+    g_autofree char *id_header = g_strconcat("webhook-id: ", message->id, NULL);
+    g_autofree char *time_header = g_strdup_printf("webhook-timestamp: %" G_GINT64_FORMAT, seconds);
+    g_autofree char *signature_header = signature ? g_strconcat("webhook-signature: ", signature, NULL) : NULL;
+    char *const headers[] = {id_header, time_header, signature_header, NULL};
+    return post_text(channel, channel->url, body, headers, &rules, error);
+}
+
+static bool check_webhook(const Channel *channel, GError **error)
+{
+    if (channel->secret && !sign_webhook_secrets_are_valid(channel->secret))
+        return FAIL(error, ERROR_USAGE,
+                    "secret must be whsec_ and Base64; make one with: echo whsec_$(openssl rand -base64 32)");
+    if (channel->group_wait > 0 && !channel->body_template)
+        return FAIL(error, ERROR_USAGE, "group_wait needs a body_template: the standard body holds one incident");
+    return post_check(channel, error) && (!channel->body_template || template_check(channel, error));
+}
+
+const ChannelType channel_webhook = {
+    .name = "webhook",
+    .settings = (const char *const[]){"secret", "headers", "body_template", "group_wait", NULL},
+    .check = check_webhook,
+    .send = send_webhook,
+};

@@ -1,0 +1,23 @@
+/* A message's alerts as one text that fits a channel. */
+#pragma once
+
+#include "alerting/channel.h"
+
+typedef struct {
+    size_t max_bytes;              /* of title and body, escaped for the service and then for JSON */
+    char *(*escape)(const char *); /* applied to each line; may be NULL */
+    guint max_in_full;             /* past so many alerts, each gets one line */
+} TextLimits;
+
+typedef struct {
+    char *title; /* one line, which begins with the program's name */
+    char *body;
+} Letter;
+
+/* Worst first. What does not fit is counted in a last line. */
+Letter *letter_compose(const Message *message, Language language, TextLimits limits);
+void letter_free(Letter *letter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Letter, letter_free)
+
+/* Title and body in one. */
+char *letter_text(const Message *message, Language language, TextLimits limits);

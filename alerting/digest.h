@@ -1,0 +1,16 @@
+/* Which of a channel's waiting alerts make its next message, and when. */
+#pragma once
+
+#include "alerting/channel.h"
+
+/* Whether the channel was sent a critical alert within its group_wait. */
+typedef struct {
+    bool news;
+    bool reminder;
+} RecentCriticals;
+
+/* How many of `waiting` (Alert, oldest first, at least one) go together. */
+guint digest_length(const Channel *channel, const GPtrArray *waiting);
+
+/* False while the channel would rather wait for more. */
+bool digest_is_due(const Channel *channel, const GPtrArray *waiting, RecentCriticals recent, int64_t now);

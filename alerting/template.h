@@ -1,0 +1,12 @@
+/* A webhook's body_template: text with {placeholders}, whose values are escaped to suit its Content-Type. */
+#pragma once
+
+#include "alerting/channel.h"
+
+/* Refuses an unknown placeholder, and a template that claims to be JSON and is not. */
+MUST_CHECK bool template_check(const Channel *channel, GError **error);
+
+char *template_fill(const Channel *channel, const Message *message);
+
+/* odsrecon.resolved if the message holds only recoveries, else odsrecon.alert. */
+const char *template_type(const Message *message);
