@@ -1,0 +1,137 @@
+/* The outbox as a whole. */
+#include "service/alerts/alerts.h"
+
+#include "checks/db/interrupt.h"
+#include "checks/parallel.h"
+#include "service/alerts/announce.h"
+#include "service/alerts/courier.h"
+#include "service/alerts/settings.h"
+#include "service/clock.h"
+#include "service/history/outbox.h"
+#include "service/history/outbox_failures.h"
+#include "service/history/silences.h"
+
+/* The first round may find a channel failing, the second tells the others, and one of those may fail in its turn. */
+enum { MAX_ROUNDS = 3, MAX_COURIERS = 16 };
+
+static bool write_overdue(G_GNUC_UNUSED Store *store, void *context, GError **error)
+{
+    return announce_overdue(context, error);
+}
+
+/* An idle tick only reads. */
+static bool queue_overdue(const Config *config, Store *store, GError **error)
+{
+    Announcer announcer = {.channels = config->channels, .store = store, .now = clock_now()};
+    g_autoptr(GPtrArray) due = incidents_to_review(store, announcer.now, error);
+    return due && (due->len == 0 || store_transact(store, write_overdue, &announcer, error));
+}
+
+static void run_courier(void *context, size_t index)
+{
+    courier_deliver(&g_array_index((GArray *)context, Courier, index));
+}
+
+/* Channels are served side by side, so that one that hangs holds up no other. Each that fails is added to `failed`. */
+static bool deliver_round(Courier model, GPtrArray *failed, bool *again, GError **error)
+{
+    g_autoptr(GPtrArray) backlogs = outbox_backlogs(model.store, error);
+    if (!backlogs)
+        return false;
+    g_autoptr(GArray) couriers = g_array_new(FALSE, FALSE, sizeof(Courier));
+    for (guint i = 0; i < backlogs->len; i++) {
+        model.channel = channels_find(model.config->channels, ((const Backlog *)backlogs->pdata[i])->channel);
+        if (model.channel && !g_ptr_array_find(failed, model.channel, NULL) &&
+            !(model.mode == DELIVER_PAGES && channel_makes_digests(model.channel)))
+            g_array_append_val(couriers, model);
+    }
+    parallel_for(couriers->len, MAX_COURIERS, run_courier, couriers);
+
+    bool recorded = true;
+    *again = false;
+    for (guint i = 0; i < couriers->len; i++) {
+        const Courier *courier = &g_array_index(couriers, Courier, i);
+        *again = *again || courier->told_others;
+        if (courier->failed)
+            g_ptr_array_add(failed, (void *)courier->channel);
+        if (courier->error)
+            g_propagate_error(recorded ? error : NULL, courier->error);
+        recorded = recorded && !courier->error;
+    }
+    return recorded;
+}
+
+static bool warn_of_backlogs(const Config *config, Store *store, const GPtrArray *failed, GError **error)
+{
+    g_autoptr(GPtrArray) backlogs = outbox_backlogs(store, error);
+    for (guint i = 0; backlogs && i < backlogs->len; i++) {
+        const Backlog *backlog = backlogs->pdata[i];
+        const Channel *channel = channels_find(config->channels, backlog->channel);
+        if (channel && !g_ptr_array_find((GPtrArray *)failed, channel, NULL))
+            g_warning("channel %s still has alerts queued, for the next run or tick; see odsrecon alert list",
+                      channel->name);
+    }
+    return backlogs != NULL;
+}
+
+bool alerts_deliver(const Config *config, Store *store, DeliveryMode mode, GError **error)
+{
+    if (!config->channels || interrupt_requested())
+        return true;
+    if (!queue_overdue(config, store, error))
+        return false;
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    bool again = true;
+    for (int round = 0; round < MAX_ROUNDS && again; round++)
+        if (!deliver_round((Courier){.config = config, .store = store, .mode = mode}, failed, &again, error))
+            return false;
+    return mode != DELIVER_ALL || warn_of_backlogs(config, store, failed, error);
+}
+
+bool alerts_check_text_channel(const Config *config, const char *name, GError **error)
+{
+    const Channel *channel = channel_named(config, name, error);
+    if (!channel)
+        return false;
+    return channel->type->for_people ||
+           FAIL(error, ERROR_USAGE, "channel %s is of type %s; only chat and mail take a text", name,
+                channel->type->name);
+}
+
+bool alerts_queue_text(const Config *config, Store *store, char *const *channels, const char *title, const char *text,
+                       GError **error)
+{
+    g_autoptr(Alert) alert = alert_new(EVENT_TEXT, title, clock_now());
+    alert->text = g_utf8_make_valid(text, -1);
+    for (char *const *name = channels; *name; name++)
+        if (!alerts_check_text_channel(config, *name, error) || !outbox_add(store, *name, alert, error))
+            return false;
+    return true;
+}
+
+bool alerts_count(const Config *config, Store *store, AlertCounts *counts, GError **error)
+{
+    *counts = (AlertCounts){0};
+    g_autoptr(GPtrArray) backlogs = outbox_backlogs(store, error);
+    g_autoptr(GHashTable) failures = backlogs ? channel_failures(store, error) : NULL;
+    if (!failures)
+        return false;
+    for (guint i = 0; config->channels && i < config->channels->len; i++) {
+        const Channel *channel = config->channels->pdata[i];
+        const Backlog *backlog = backlogs_find(backlogs, channel->name);
+        counts->failing_channels += g_hash_table_contains(failures, channel->name);
+        if (!backlog)
+            continue;
+        const int64_t oldest = backlog->oldest_at / G_USEC_PER_SEC;
+        counts->oldest_queued_at = counts->queued > 0 ? MIN(counts->oldest_queued_at, oldest) : oldest;
+        counts->queued += backlog->alerts;
+    }
+    return incidents_count_open(store, SEVERITY_WARNING, &counts->open_warning, error) &&
+           incidents_count_open(store, SEVERITY_CRITICAL, &counts->open_critical, error);
+}
+
+bool alerts_prune(Store *store, int64_t before, GError **error)
+{
+    return outbox_prune(store, before, error) && incidents_prune(store, before, error) &&
+           silences_prune(store, before, error);
+}

@@ -1,0 +1,8 @@
+/* What follows from an attempt to send: back-off, and telling the other channels. */
+#pragma once
+
+#include "service/alerts/courier.h"
+#include "service/history/outbox.h"
+
+MUST_CHECK bool health_record_success(Courier *courier, const Batch *batch);
+MUST_CHECK bool health_record_failure(Courier *courier, const Batch *batch, SendOutcome outcome, const char *why);

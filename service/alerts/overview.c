@@ -1,0 +1,98 @@
+#include "service/alerts/overview.h"
+
+#include "service/clock.h"
+#include "service/config/units.h"
+#include "service/history/incidents.h"
+#include "service/history/outbox.h"
+#include "service/history/outbox_failures.h"
+#include "service/history/silences.h"
+
+#define REJECTED_SHOWN_FOR (7 * G_TIME_SPAN_DAY)
+
+static json_t *time_json(int64_t micros)
+{
+    g_autofree char *text = micros != 0 ? instant_text(micros) : NULL;
+    return json_pack("s?", text);
+}
+
+static json_t *incident_json(const Incident *incident, const GPtrArray *silences)
+{
+    return json_pack("{ss ss ss? ss? ss ss ss? ss? ss? so so ss? so}", "id", incident->id, "subject", incident->subject,
+                     "table", problem_is_of_table(incident->problem) ? incident->subject : NULL, "partition",
+                     incident->partition, "problem", problem_name(incident->problem), "severity",
+                     severity_name(incident->severity), "owner", incident->owner, "cause", incident->cause, "detail",
+                     incident->detail, "opened_at", time_json(incident->opened_at), "acknowledged_at",
+                     time_json(incident->acknowledged_at), "acknowledged_by", incident->acknowledged_by,
+                     "silenced_until", time_json(silences_end_for(silences, incident->subject, incident->partition)));
+}
+
+static json_t *silence_json(const Silence *silence)
+{
+    return json_pack("{ss ss? ss? ss so}", "pattern", silence->pattern, "partition", silence->partition, "reason",
+                     silence->reason, "by", silence->created_by, "until", time_json(silence->ends_at));
+}
+
+static bool add_incidents(json_t *overview, Store *store, GError **error)
+{
+    g_autoptr(GPtrArray) silences = silences_in_force(store, clock_now(), error);
+    g_autoptr(GPtrArray) incidents = silences ? incidents_open(store, error) : NULL;
+    if (!incidents)
+        return false;
+    for (guint i = 0; i < incidents->len; i++)
+        json_array_append_new(json_object_get(overview, "incidents"), incident_json(incidents->pdata[i], silences));
+    for (guint i = 0; i < silences->len; i++)
+        json_array_append_new(json_object_get(overview, "silences"), silence_json(silences->pdata[i]));
+    return true;
+}
+
+/* `type` is NULL for a channel that has alerts queued and is no longer in the config. */
+static json_t *channel_json(const char *name, const char *type, const GPtrArray *backlogs, GHashTable *failures)
+{
+    const Backlog *backlog = backlogs_find(backlogs, name);
+    static const ChannelFailure none = {0};
+    const ChannelFailure *failure = g_hash_table_contains(failures, name) ? g_hash_table_lookup(failures, name) : &none;
+    return json_pack("{ss ss? sI so sI so ss? so}", "name", name, "type", type, "queued",
+                     (json_int_t)(backlog ? backlog->alerts : 0), "oldest_queued_at",
+                     time_json(backlog ? backlog->oldest_at : 0), "failures", (json_int_t)failure->failures,
+                     "failing_since", time_json(failure->since), "error", failure->error, "retry_at",
+                     time_json(failure->retry_at));
+}
+
+static bool add_rejected(json_t *overview, Store *store, const char *channel, GError **error)
+{
+    g_autoptr(Rows) rows = outbox_rejected(store, channel, clock_now() - REJECTED_SHOWN_FOR, error);
+    for (size_t row = 0; rows && row < rows->count; row++)
+        json_array_append_new(json_object_get(overview, "rejected"),
+                              json_pack("{ss ss ss? so}", "channel", channel, "subject", rows_text(rows, row, 0),
+                                        "error", rows_text(rows, row, 1), "at", time_json(rows_time(rows, row, 2))));
+    return rows != NULL;
+}
+
+static bool add_channels(json_t *overview, const Config *config, Store *store, GError **error)
+{
+    g_autoptr(GPtrArray) backlogs = outbox_backlogs(store, error);
+    g_autoptr(GHashTable) failures = backlogs ? channel_failures(store, error) : NULL;
+    if (!failures)
+        return false;
+    json_t *channels = json_object_get(overview, "channels");
+    for (guint i = 0; config->channels && i < config->channels->len; i++) {
+        const Channel *channel = config->channels->pdata[i];
+        json_array_append_new(channels, channel_json(channel->name, channel->type->name, backlogs, failures));
+        if (!add_rejected(overview, store, channel->name, error))
+            return false;
+    }
+    for (guint i = 0; i < backlogs->len; i++) {
+        const Backlog *backlog = backlogs->pdata[i];
+        if (!channels_find(config->channels, backlog->channel))
+            json_array_append_new(channels, channel_json(backlog->channel, NULL, backlogs, failures));
+    }
+    return true;
+}
+
+json_t *overview_read(const Config *config, Store *store, GError **error)
+{
+    g_autoptr(json_t) overview = json_pack("{s[] s[] s[] s[]}", "incidents", "silences", "channels", "rejected");
+    return add_incidents(overview, store, error) && add_channels(overview, config, store, error)
+               ? g_steal_pointer(&overview)
+               : NULL;
+}

@@ -1,0 +1,13 @@
+/* The `channels` section of the config. */
+#pragma once
+
+#include "alerting/channel.h"
+#include "service/config/config.h"
+
+extern const Setting channel_settings[];
+
+/* Sets a GPtrArray of Channel, which the reader keeps. */
+void channels_read(SettingsReader *reader, const config_setting_t *node, void *field);
+
+/* The error suggests the nearest name. */
+const Channel *channel_named(const Config *config, const char *name, GError **error);

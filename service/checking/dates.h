@@ -1,0 +1,18 @@
+/* The value of --date. */
+#pragma once
+
+#include "checks/spec.h"
+
+enum { MAX_RANGE_DAYS = 3660 };
+
+/* Both ends are included. */
+typedef struct {
+    Partition first;
+    Partition last;
+} DateRange;
+
+/* A day or an hour, `yesterday`, `today`, `last-hour`, or A..B. NULL is yesterday. */
+MUST_CHECK bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **error);
+
+/* Partition: a day stands for the hours of an hourly table. A range with an hour in it has none for a daily table. */
+GArray *dates_partitions(DateRange range, const TableSpec *table);

@@ -1,0 +1,13 @@
+/* What only the earlier partitions can tell about a result. */
+#pragma once
+
+#include "service/config/table_settings.h"
+#include "service/history/results.h"
+
+/*
+ * Sets differs_since, and notes new columns that nothing covers. Raises a minor difference that persists, and a
+ * partition of an unusual size, to a warning.
+ * `*usual_rows` is the size that it is far from, or COUNT_UNKNOWN.
+ */
+MUST_CHECK bool patterns_apply(Store *store, const TableConfig *table, Partition partition, TableResult *result,
+                               int64_t *usual_rows, GError **error);

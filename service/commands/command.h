@@ -1,0 +1,77 @@
+/* A command is a file that defines one Command, and a line in commands.c. */
+#pragma once
+
+#include "service/config/config.h"
+
+#include <jansson.h>
+
+typedef enum { EXIT_PASSED = 0, EXIT_DIFFERS = 1, EXIT_ERROR = 2, EXIT_NOT_READY = 75 } ExitStatus;
+
+typedef struct {
+    const char *name;  /* without the dashes */
+    const char *value; /* its name in the help, such as "FILE"; NULL for a switch */
+    const char *help;
+} CommandOption;
+
+typedef struct Invocation Invocation;
+
+enum { ANY_NUMBER = -1 };
+
+typedef struct {
+    const char *name;      /* one word, or two: "alert test" */
+    const char *arguments; /* for the help: "TABLE" */
+    int min_arguments;
+    int max_arguments; /* or ANY_NUMBER */
+    const char *summary;
+    const char *examples;         /* lines, each indented by two spaces */
+    const CommandOption *options; /* ends with {0}; may be NULL */
+    const Setting *settings;      /* those marked `flag` are options too; may be NULL */
+
+    /* If it sets `error`, that is printed and the status is EXIT_ERROR. */
+    ExitStatus (*run)(const Invocation *call, GError **error);
+} Command;
+
+struct Invocation {
+    const Command *command;
+    char **arguments; /* ends with NULL */
+    int argument_count;
+    bool json;     /* --format json */
+    uint32_t jobs; /* --jobs; 0 if not given */
+    GHashTable *options;
+};
+
+/* Every command, in the order of the help; ends with NULL. */
+extern const Command *const commands[];
+
+/* Parses the command line, runs the command, and reports its error. */
+ExitStatus command_main(char **argv);
+
+/* An option's last value, or NULL; all of its values, or NULL; whether it was given. */
+const char *option_text(const Invocation *call, const char *name);
+char *const *option_values(const Invocation *call, const char *name);
+bool option_given(const Invocation *call, const char *name);
+
+/* These leave `*value` alone if the option was not given. */
+MUST_CHECK bool option_integer(const Invocation *call, const char *name, int64_t min, int64_t max, int64_t *value,
+                               GError **error);
+MUST_CHECK bool option_duration(const Invocation *call, const char *name, GTimeSpan *value, GError **error);
+MUST_CHECK bool option_instant(const Invocation *call, const char *name, GTimeZone *zone, int64_t *value,
+                               GError **error);
+MUST_CHECK bool option_severity(const Invocation *call, const char *name, Severity *value, GError **error);
+MUST_CHECK bool option_level(const Invocation *call, const char *name, Level *value, GError **error);
+
+/* Sets each of `settings` that was given as a flag. */
+MUST_CHECK bool option_settings(const Invocation *call, SettingsReader *reader, const Setting *settings, void *record,
+                                GError **error);
+
+/* -c, else $ODSRECON_CONFIG, else /etc/odsrecon/odsrecon.conf. */
+const char *command_config_path(const Invocation *call);
+
+/* That file, loaded, with --jobs applied. */
+Config *command_config(const Invocation *call, ConfigNeeds needs, GError **error);
+
+/* --by if the command has it, else who is at the keyboard, also under sudo. */
+char *command_person(const Invocation *call);
+
+/* Prints a document on standard output, and takes the reference. */
+void command_print_json(json_t *document);

@@ -1,0 +1,83 @@
+#include "checks/result_json.h"
+#include "service/checking/comparison.h"
+#include "service/checking/timetable.h"
+#include "service/commands/subject.h"
+#include "service/config/units.h"
+#include "service/output/terminal.h"
+
+static void add_time(GPtrArray *fields, const char *name, const TableConfig *table, int64_t micros)
+{
+    g_autofree char *text = micros ? instant_local_text(micros, table->spec.timezone) : NULL;
+    if (text)
+        fields_add(fields, name, text);
+}
+
+static void add_schedule(GPtrArray *fields, const Subject *subject, Partition partition)
+{
+    const TableConfig *table = subject->table;
+    g_autofree char *key = table->signal ? signals_key(subject->signals, table->spec.id, partition) : NULL;
+    if (key)
+        fields_add(fields, "signal", key);
+    add_time(fields, "due", table, timetable_check_time(table, partition));
+    add_time(fields, "deadline", table, timetable_deadline(table, partition));
+}
+
+static void print_json(const GPtrArray *fields, const char *table, const char *partition)
+{
+    json_t *object = json_pack("{ss ss}", "table", table, "partition", partition);
+    for (guint i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        g_autofree char *name = g_strdelimit(g_strdup(field->name), " ", '_');
+        json_object_set_new(object, name, field->value ? json_string(field->value) : json_null());
+    }
+    command_print_json(object);
+}
+
+static void print_text(const GPtrArray *fields, const char *table, const char *partition)
+{
+    terminal_print(stdout, STYLE_BOLD, "%s %s\n", table, partition);
+    g_autoptr(Grid) grid = grid_new("", "", NULL);
+    for (guint i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        g_auto(GStrv) lines = g_strsplit(field->value ? field->value : "none", "\n", -1);
+        for (char **line = lines; *line; line++) {
+            grid_add_text(grid, STYLE_DIM, line == lines ? field->name : NULL);
+            grid_add_text(grid, STYLE_PLAIN, *line);
+        }
+    }
+    grid_print(grid, stdout, 2);
+}
+
+static ExitStatus explain(const Invocation *call, GError **error)
+{
+    g_autoptr(Subject) subject = subject_load(call, NEEDS_CONNECTIONS | NEEDS_NO_HISTORY, false, error);
+    if (!subject)
+        return EXIT_ERROR;
+    Partition partition = g_array_index(subject->partitions, Partition, 0);
+    CheckRequest request = check_request_default(&subject->table->spec, &partition);
+    request.baseline_reason = comparison_baseline_reason(subject->table, partition);
+    g_autoptr(GPtrArray) fields =
+        option_level(call, "level", &request.level, error) ? check_explain(&request, error) : NULL;
+    if (!fields)
+        return EXIT_ERROR;
+    add_schedule(fields, subject, partition);
+    char label[PARTITION_LABEL_SIZE];
+    (call->json ? print_json : print_text)(fields, subject->table->spec.id, partition_label(partition, label));
+    return EXIT_PASSED;
+}
+
+const Command command_explain = {
+    .name = "explain",
+    .arguments = "TABLE",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .summary = "Show how a table would be checked, and the SQL, without reading its rows",
+    .examples = "  odsrecon explain orders --date 2026-12-24\n",
+    .options =
+        (const CommandOption[]){
+            {"date", "D", "The partition to plan for; default yesterday"},
+            {"level", "L1|L2|L3", "In place of the table's own"},
+            {0},
+        },
+    .run = explain,
+};

@@ -1,0 +1,92 @@
+#include "service/commands/init.h"
+
+#include "checks/db/interrupt.h"
+#include "service/commands/command.h"
+
+typedef struct {
+    GTimeZone *timezone;
+    ConnectionSpec side[SIDES];
+} InitSettings;
+
+static const Setting side_settings[] = {
+    {SETTING("password", SETTING_TEXT, ConnectionSpec, password), .secret = true, .flag = true,
+     .help = "The password, as ${NAME} or ${file:PATH}"},
+    {SETTING("ca_file", SETTING_TEXT, ConnectionSpec, ca_file), .flag = true,
+     .help = "Certificates to trust in place of the system's"},
+    {SETTING("dialect", SETTING_TEXT, ConnectionSpec, dialect), .flag = true,
+     .help = "The SQL to speak, such as generic"},
+    {0},
+};
+
+static const Setting init_settings[] = {
+    {SETTING("timezone", SETTING_ZONE, InitSettings, timezone), .fallback = "UTC", .flag = true,
+     .help = "Where the business day starts; default UTC"},
+    {SETTING("source", SETTING_GROUP, InitSettings, side[SOURCE]), .members = side_settings},
+    {SETTING("target", SETTING_GROUP, InitSettings, side[TARGET]), .members = side_settings},
+    {0},
+};
+
+static bool read_settings(const Invocation *call, SettingsReader *reader, InitSettings *settings, GError **error)
+{
+    settings_default(reader, init_settings, settings);
+    for (Side side = SOURCE; side < SIDES; side++) {
+        if (!db_check_url(call->arguments[side], error))
+            return FAIL_WITHIN(error, "the %s URL: ", side_name(side));
+        settings->side[side] = connection_spec_default(side_name(side), call->arguments[side], NULL);
+    }
+    if (!option_settings(call, reader, init_settings, settings, error))
+        return false;
+    settings->side[SOURCE].timezone = settings->side[TARGET].timezone = settings->timezone;
+    return true;
+}
+
+static bool propose_all(Connection *const connections[SIDES], const GPtrArray *proposals, GError **error)
+{
+    bool any = false;
+    for (guint i = 0; i < proposals->len; i++) {
+        Proposal *proposal = proposals->pdata[i];
+        if (!proposal->problem)
+            init_propose(connections, proposal);
+        if (!interrupt_sleep(0, error))
+            return false;
+        any = any || !proposal->problem;
+    }
+    if (proposals->len == 0)
+        return FAIL(error, ERROR_USAGE, "the source has no tables: does its URL name the right database?");
+    const Proposal *first = proposals->pdata[0];
+    return any || FAIL(error, ERROR_USAGE, "no table could be paired. The first, %s: %s", first->name, first->problem);
+}
+
+static ExitStatus init(const Invocation *call, GError **error)
+{
+    g_autoptr(SettingsReader) reader = settings_reader_new();
+    InitSettings settings = {0};
+    if (!read_settings(call, reader, &settings, error))
+        return EXIT_ERROR;
+    g_autoptr(Connection) source = connection_new(&settings.side[SOURCE]);
+    g_autoptr(Connection) target = connection_new(&settings.side[TARGET]);
+    Connection *const connections[SIDES] = {source, target};
+    g_autoptr(GPtrArray) proposals = init_pair_tables(connections, error);
+    if (!proposals || !propose_all(connections, proposals, error))
+        return EXIT_ERROR;
+
+    const char *const passwords[SIDES] = {option_text(call, "source-password"), option_text(call, "target-password")};
+    g_autofree char *text = init_config_text(connections, passwords, proposals);
+    if (call->json)
+        command_print_json(json_pack("{ss}", "config", text));
+    else
+        fputs(text, stdout);
+    return EXIT_PASSED;
+}
+
+const Command command_init = {
+    .name = "init",
+    .arguments = "SOURCE_URL TARGET_URL",
+    .min_arguments = 2,
+    .max_arguments = 2,
+    .summary = "Look at both databases, and print a config to start from",
+    .examples = "  odsrecon init mysql://recon@db1/shop postgresql://recon@dw/warehouse > odsrecon.conf\n"
+                "  odsrecon init \"$SHOP\" \"$DW\" --timezone Asia/Shanghai --source-password '${file:shop.secret}'\n",
+    .settings = init_settings,
+    .run = init,
+};

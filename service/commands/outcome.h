@@ -1,0 +1,21 @@
+/* How `run`, `tick` and `diff` end: their results printed, and their exit status. */
+#pragma once
+
+#include "service/commands/command.h"
+
+typedef struct {
+    const char *run_id;
+    bool recorded; /* the history has the run */
+    bool resumed;
+    GPtrArray *results;     /* TableResult; printing sorts it */
+    const GPtrArray *notes; /* strings about the run as a whole; or NULL */
+    int64_t started_at;
+} Outcome;
+
+void outcome_print(const Invocation *call, const Outcome *outcome);
+
+ExitStatus outcome_status_of(Status status, Severity severity, Severity fail_on);
+
+/* Of two, the one that applies first: 2, 1, 75, 0. */
+ExitStatus outcome_worse(ExitStatus a, ExitStatus b);
+ExitStatus outcome_status(const GPtrArray *results, Severity fail_on);

@@ -1,0 +1,115 @@
+#include "service/checking/comparison.h"
+#include "service/checking/standing.h"
+#include "service/commands/subject.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const Invocation *call;
+    const Subject *subject;
+    Store *store;
+    Engine *engine;
+    FILE *out;
+    RepairSummary total;
+} Repairing;
+
+/* `*running` if a sync is writing the partition. Rows that changed after the last sync are the next one's to bring. */
+static bool find_as_of(const Repairing *repairing, Partition partition, int64_t *as_of, bool *running, GError **error)
+{
+    const Subject *subject = repairing->subject;
+    Signal signal = signal_none();
+    PartitionState state;
+    if ((!option_given(repairing->call, "force") && !subject_signal(subject, partition, &signal, error)) ||
+        !partitions_read(repairing->store, subject->table->spec.id, partition, &state, error))
+        return false;
+    *running = signal.status == SIGNAL_RUNNING;
+    *as_of = comparison_as_of(subject->table, &signal, &state);
+    if (!*as_of)
+        *as_of = state.as_of;
+    return option_instant(repairing->call, "as-of", subject->config->timezone, as_of, error);
+}
+
+static ExitStatus repair_partition(Repairing *repairing, Partition partition, GError **error)
+{
+    const TableConfig *table = repairing->subject->table;
+    const char *no_source = comparison_baseline_reason(table, partition);
+    if (no_source) {
+        error_set(error, ERROR_USAGE, "%s cannot be mended from the source, since %s", table->spec.id, no_source);
+        return EXIT_ERROR;
+    }
+    CheckRequest request = check_request_default(&table->spec, &partition);
+    bool running = false;
+    if (!find_as_of(repairing, partition, &request.as_of, &running, error))
+        return EXIT_ERROR;
+    if (running) {
+        g_message("%s: the sync is running, so wait for it, or use --force", table->spec.id);
+        return EXIT_NOT_READY;
+    }
+    RepairSummary summary = {0};
+    if (!check_repair(repairing->engine, &request, repairing->out, &summary, error))
+        return EXIT_ERROR;
+    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
+        repairing->total.mended[kind] += summary.mended[kind];
+    repairing->total.in_flight += summary.in_flight;
+    repairing->total.unsafe += summary.unsafe;
+    return EXIT_PASSED;
+}
+
+static void report(const Repairing *repairing, const char *script)
+{
+    const RepairSummary *total = &repairing->total;
+    const char *id = repairing->subject->table->spec.id;
+    if (script) {
+        g_autofree char *valid = g_utf8_make_valid(script, -1);
+        command_print_json(json_pack(
+            "{ss ss sI sI sI sI sI}", "table", id, "sql", valid, "missing", (json_int_t)total->mended[ROW_MISSING],
+            "extra", (json_int_t)total->mended[ROW_EXTRA], "changed", (json_int_t)total->mended[ROW_CHANGED],
+            "in_flight", (json_int_t)total->in_flight, "unsafe", (json_int_t)total->unsafe));
+        return;
+    }
+    fflush(stdout);
+    g_message("%s: this mends %" PRId64 " missing, %" PRId64 " extra and %" PRId64 " changed rows. Nothing was run.",
+              id, total->mended[ROW_MISSING], total->mended[ROW_EXTRA], total->mended[ROW_CHANGED]);
+    if (total->in_flight)
+        g_message("rows in flight, which it leaves alone: %" PRId64, total->in_flight);
+    if (total->unsafe)
+        g_warning("rows that it cannot mend safely: %" PRId64 "; its comments say why", total->unsafe);
+}
+
+static ExitStatus repair(const Invocation *call, GError **error)
+{
+    g_autoptr(Subject) subject = subject_load(call, NEEDS_CONNECTIONS | NEEDS_SIGNALS, true, error);
+    g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
+    if (!store)
+        return EXIT_ERROR;
+    g_autoptr(Engine) engine = engine_new(&subject->config->limits);
+    g_autofree char *script = NULL;
+    size_t size = 0;
+    Repairing repairing = {call,       subject, store, engine, call->json ? open_memstream(&script, &size) : stdout,
+                           {{0}, 0, 0}};
+    ExitStatus status = EXIT_PASSED;
+    for (guint i = 0; i < subject->partitions->len && status == EXIT_PASSED; i++)
+        status = repair_partition(&repairing, g_array_index(subject->partitions, Partition, i), error);
+    if (call->json)
+        fclose(repairing.out);
+    if (status == EXIT_PASSED)
+        report(&repairing, script);
+    return status;
+}
+
+const Command command_repair = {
+    .name = "repair",
+    .arguments = "TABLE --date D",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .summary = "Print the SQL that would mend the target; it is never run",
+    .examples = "  odsrecon repair orders --date 2026-12-24 > mend.sql\n",
+    .options =
+        (const CommandOption[]){
+            {"date", "D", DATE_HELP},
+            {"as-of", "TIME", "Leave rows that the source changed after this; default the sync's"},
+            {"force", NULL, "Do not look at the signal"},
+            {0},
+        },
+    .run = repair,
+};

@@ -1,0 +1,24 @@
+/* What a command with TABLE and --date is about. */
+#pragma once
+
+#include "service/commands/command.h"
+#include "service/config/tables.h"
+#include "service/signals/signals.h"
+
+#define DATE_HELP "2026-12-24, 20261224, 2026-12-24T13, yesterday, today, last-hour, or A..B"
+
+typedef struct {
+    Config *config;
+    TableSet *tables;
+    const TableConfig *table;
+    GArray *partitions; /* Partition; one or more */
+    Signals *signals;   /* or NULL */
+} Subject;
+
+/* Without `date_required`, the date is yesterday unless given. Only NEEDS_CONNECTIONS lets it ask a source. */
+Subject *subject_load(const Invocation *call, ConfigNeeds needs, bool date_required, GError **error);
+void subject_free(Subject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
+
+/* The partition's signal; none for a table that has no signals. */
+MUST_CHECK bool subject_signal(const Subject *subject, Partition partition, Signal *signal, GError **error);

@@ -1,0 +1,16 @@
+/* Everything that a run would need, tried without reading a row, sending an alert or changing the history. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *kind; /* config, connection, table, signals, history, folder or channel */
+    char *name;
+    GPtrArray *problems; /* strings */
+    bool skipped;        /* what it rests on has a problem */
+} Finding;
+
+/* Finding: one for each thing that was tried. `jobs` is 0 for the config's own. */
+GPtrArray *validate_all(const char *config_path, uint32_t jobs);

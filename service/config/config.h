@@ -1,0 +1,100 @@
+/* The config file, loaded. Everything in it lives until config_free(). */
+#pragma once
+
+#include "checks/check.h"
+#include "service/config/table_settings.h"
+
+typedef struct {
+    bool configured; /* if not, runs wait for nothing */
+    const char *url;
+    const char *user;
+    const char *password;
+    const char *key; /* patterns with {table} and {partition} */
+    const char *verdict_key;
+    GTimeSpan timeout;
+    GTimeSpan keep;
+} SignalSettings;
+
+typedef struct {
+    const char *heartbeat;
+    GTimeSpan retry_after;
+    GTimeSpan catch_up;
+    GTimeSpan poll;
+} TickSettings;
+
+typedef struct {
+    char **channels; /* NULL: none is sent */
+    GDateWeekday weekday;
+    int64_t at; /* seconds from midnight */
+} WeeklyDigestSettings;
+
+/* 0: for ever. */
+typedef struct {
+    GTimeSpan row_values;
+    GTimeSpan metrics;
+} RetentionSettings;
+
+typedef struct Config {
+    const char *path;
+    const char *digest; /* of the file's text and all that it includes */
+    GTimeZone *timezone;
+    const char *history; /* a URL for store_open() */
+    const char *state_dir;
+    const char *metrics_file;
+    EngineLimits limits;
+    SignalSettings signals;
+    TickSettings tick;
+    WeeklyDigestSettings weekly_digest;
+    RetentionSettings retention;
+    GPtrArray *connections; /* Connection */
+    GPtrArray *entries;     /* TableConfig, as written: a name may be a glob. See tables.h */
+    char **ignore_tables;
+    GPtrArray *channels; /* see service/alerts/ */
+    SettingsReader *reader;
+
+    /* Sections that are read last, since they build on others. */
+    struct {
+        const config_setting_t *connections;
+        const config_setting_t *defaults;
+        const config_setting_t *tables;
+    } nodes;
+} Config;
+
+/* The sections whose secrets a command needs. Elsewhere, a ${…} that cannot be had is no error. */
+typedef enum {
+    NEEDS_HISTORY = 0,
+    NEEDS_SIGNALS = 1 << 0,
+    NEEDS_CONNECTIONS = 1 << 1,
+    NEEDS_CHANNELS = 1 << 2,
+    NEEDS_HEARTBEAT = 1 << 3,
+    NEEDS_ALL = NEEDS_SIGNALS | NEEDS_CONNECTIONS | NEEDS_CHANNELS | NEEDS_HEARTBEAT,
+    NEEDS_NO_HISTORY = 1 << 4, /* the history is needed unless this says otherwise */
+} ConfigNeeds;
+
+#define DEFAULT_CONFIG_PATH "/etc/odsrecon/odsrecon.conf"
+
+/* The settings of EngineLimits, for a record that has them in `limits`. */
+#define LIMIT_SETTINGS(Record)                                                                                         \
+    {SETTING("memory", SETTING_SIZE, Record, limits.memory), .min = 1 << 10, .flag = true,                             \
+     .help = "Rows held before they spill to disk"},                                                                   \
+    {                                                                                                                  \
+        SETTING("spill_dir", SETTING_TEXT, Record, limits.spill_dir), .flag = true,                                    \
+                                                                      .help = "The folder that they spill to"          \
+    }
+
+enum { MAX_JOBS = 256 };
+
+/* The top level, for the test of the manual. A new section is a line in it, and a field above. */
+extern const Setting config_settings[];
+
+/* Connects to nothing. The error lists the first few problems. */
+Config *config_load(const char *path, ConfigNeeds needs, GError **error);
+
+/*
+ * For `validate`: NULL only if the file cannot be parsed. Otherwise settings_problems(config->reader) has every
+ * problem, and the config holds the connections and entries that had none.
+ */
+Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **error);
+
+void config_free(Config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)

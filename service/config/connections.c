@@ -1,0 +1,42 @@
+#include "service/config/connections.h"
+
+#define CONNECTION(name, type) SETTING(#name, type, ConnectionSpec, name)
+
+const Setting connection_settings[] = {
+    {CONNECTION(url, SETTING_TEXT), .required = true, .check = db_check_url, .help = "Where the database is"},
+    {CONNECTION(password, SETTING_TEXT), .secret = true, .flag = true,
+     .help = "The password, as ${NAME} or ${file:PATH}"},
+    {CONNECTION(token, SETTING_TEXT), .secret = true, .flag = true, .help = "Trino's bearer token, likewise"},
+    {CONNECTION(ca_file, SETTING_TEXT), .flag = true, .help = "Certificates to trust in place of the system's"},
+    {CONNECTION(dialect, SETTING_TEXT), .flag = true, .help = "The SQL to speak, such as generic"},
+    {CONNECTION(timezone, SETTING_ZONE), .flag = true, .help = "The zone of timestamps that have none"},
+    {CONNECTION(max_connections, SETTING_INT32), .min = 1, .max = 256, .flag = true, .help = "Sessions open at once"},
+    {CONNECTION(connect_timeout, SETTING_DURATION), .min = G_TIME_SPAN_SECOND, .max = G_TIME_SPAN_HOUR, .flag = true,
+     .help = "How long to wait for a session"},
+    {CONNECTION(query_timeout, SETTING_DURATION), .min = 100 * G_TIME_SPAN_MILLISECOND, .max = 7 * G_TIME_SPAN_DAY,
+     .flag = true, .help = "How long one query may run"},
+    {CONNECTION(max_rows_per_second, SETTING_INT64), .flag = true, .help = "Rest between slices to keep to this rate"},
+    {CONNECTION(max_active_queries, SETTING_INT32), .flag = true,
+     .help = "Pause while the server runs more statements than this"},
+    {CONNECTION(max_pause, SETTING_DURATION), .flag = true, .help = "Give up after pausing this long"},
+    {CONNECTION(allow_row_security, SETTING_SWITCH), .flag = true,
+     .help = "Read only the rows that row-level security shows"},
+    {0},
+};
+
+void connections_read(SettingsReader *reader, const config_setting_t *node, GTimeZone *zone, GPtrArray *connections)
+{
+    if (!config_setting_is_group(node)) {
+        settings_problem(reader, node, "this must be a group, such as { shop = { url = \"…\"; }; }");
+        return;
+    }
+    for (int i = 0; i < config_setting_length(node); i++) {
+        const config_setting_t *member = config_setting_get_elem(node, (unsigned)i);
+        guint known = settings_problems(reader)->len;
+        ConnectionSpec *spec = settings_keep(reader, g_new(ConnectionSpec, 1), g_free);
+        *spec = connection_spec_default(config_setting_name(member), "", zone);
+        settings_read(reader, member, connection_settings, spec);
+        if (settings_problems(reader)->len == known)
+            g_ptr_array_add(connections, connection_new(spec));
+    }
+}

@@ -1,0 +1,57 @@
+#include "service/config/expand.h"
+
+#include "checks/db/secret.h"
+#include "service/config/document.h"
+
+#include <string.h>
+
+static bool append_file(GString *out, const char *path, GError **error)
+{
+    g_autoptr(GString) content = file_read_limited(path, SECRET_FILE_MAX_BYTES, error);
+    if (!content)
+        return false;
+    if (!g_utf8_validate_len(content->str, content->len, NULL))
+        return FAIL(error, ERROR_USAGE, "%s is not UTF-8 text", path);
+    if (g_str_has_prefix(content->str, "\xEF\xBB\xBF"))
+        g_string_erase(content, 0, 3);
+    while (content->len > 0 && strchr("\r\n", content->str[content->len - 1]))
+        g_string_truncate(content, content->len - 1);
+    secret_register(content->str);
+    g_string_append(out, content->str);
+    return true;
+}
+
+static bool append_reference(GString *out, const char *name, GError **error)
+{
+    if (g_str_has_prefix(name, "file:"))
+        return append_file(out, name + strlen("file:"), error);
+    const char *value = g_getenv(name);
+    if (!value)
+        return FAIL(error, ERROR_USAGE, "the environment variable %s is not set", name);
+    g_string_append(out, value);
+    return true;
+}
+
+char *expand_references(const char *text, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    while (*text) {
+        if (strncmp(text, "$${", 3) == 0) {
+            g_string_append(out, "${");
+            text += 3;
+        } else if (strncmp(text, "${", 2) == 0) {
+            const char *end = strchr(text, '}');
+            if (!end) {
+                error_set(error, ERROR_USAGE, "a ${ is never closed; write $${ for the characters themselves");
+                return NULL;
+            }
+            g_autofree char *name = g_strndup(text + 2, (size_t)(end - text - 2));
+            if (!append_reference(out, name, error))
+                return NULL;
+            text = end + 1;
+        } else {
+            g_string_append_c(out, *text++);
+        }
+    }
+    return g_string_free(g_steal_pointer(&out), false);
+}

@@ -1,0 +1,9 @@
+/* ${NAME} and ${file:PATH} in a setting's text. */
+#pragma once
+
+#include "checks/db/error.h"
+
+enum { SECRET_FILE_MAX_BYTES = 64 << 10 };
+
+/* $${ stands for ${. A file's last line end is dropped, and its content is registered as a secret. */
+char *expand_references(const char *text, GError **error);

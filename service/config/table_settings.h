@@ -1,0 +1,50 @@
+/* The settings of one entry of `tables`, and of `defaults`. */
+#pragma once
+
+#include "checks/spec.h"
+#include "service/config/setting.h"
+
+typedef enum { BASELINE_SOURCE, BASELINE_SIGNAL } Baseline;
+typedef enum { EVERY_PARTITION, EVERY_HOUR, EVERY_DAY, EVERY_WEEK } Cadence;
+
+/* "04:00", the first such time once the partition has ended, or "+20m" after its end. */
+typedef struct {
+    enum { DUE_UNSET, DUE_CLOCK, DUE_AFTER_END } kind;
+    GTimeSpan span; /* from midnight, or from the end */
+} DueTime;
+
+typedef struct {
+    const char *format;
+    Grain grain;
+    GArray *side[SIDES]; /* PartitionColumn */
+} PartitionSettings;
+
+typedef struct {
+    TableSpec spec;
+    bool discovered;     /* by a glob */
+    bool assumed;        /* to be there, without asking the source */
+    char **source_names; /* globs on the connections' names */
+    const char *target_name;
+    PartitionSettings partition;
+    enum { SCHEMA_COMPATIBLE, SCHEMA_EXACT } schema;
+
+    int32_t priority; /* 1 is checked first */
+    bool signal;      /* false also where the config has no `signals` */
+    Cadence every;
+    GDateWeekday weekday;
+    DueTime at;
+    DueTime deadline;
+    GTimeSpan lag; /* negative if not set */
+    GTimeSpan revisit;
+    GTimeSpan max_age;
+    Baseline baseline;
+    int32_t escalate_after; /* days; 0: never */
+    double unusual_size;    /* a factor; 0: never */
+} TableConfig;
+
+extern const Setting table_settings[];
+
+TableConfig table_config_default(SettingsReader *reader);
+
+/* Works out `spec` from the settings that only the service has, and refuses those that contradict each other. */
+MUST_CHECK bool table_config_finish(TableConfig *table, GError **error);

@@ -1,0 +1,38 @@
+/* What store.c asks of SQLite and of PostgreSQL. One thread at a time makes these calls. */
+#pragma once
+
+#include "service/history/store.h"
+
+enum { STORE_WAIT_SECONDS = 60 };
+
+typedef struct {
+    void *(*open)(const char *url, GError **error);
+    void (*close)(void *session);
+
+    /* Called once the history is known not to be from a newer release. May be NULL. */
+    bool (*prepare)(void *session, GError **error);
+
+    /* Fills `rows`. Fails with ERROR_TRANSIENT if, and only if, the session was lost. */
+    bool (*query)(void *session, const char *sql, const Arg *args, Rows *rows, GError **error);
+    bool (*script)(void *session, const char *sql, GError **error);
+
+    bool (*lease)(void *session, int64_t number, bool *taken, GError **error);
+    void (*release)(void *session, int64_t number);
+
+    const char *begin;        /* waits until no other write transaction is open */
+    const char *has_versions; /* gives a row if schema_versions exists */
+    const char *first_fault;  /* gives a row that says why it is unsound or cannot be written, if so */
+    const char *serial_key;   /* its words for BIGSERIAL PRIMARY KEY */
+} StoreBackend;
+
+extern const StoreBackend store_sqlite;
+extern const StoreBackend store_postgresql;
+
+MUST_CHECK bool store_postgresql_check_url(const char *url, GError **error);
+
+/* Runs statements that take no values. */
+MUST_CHECK bool store_script(Store *store, const char *sql, GError **error);
+
+/* Fails for a history that a newer release wrote. `*current` is false if migrations are left to run. */
+MUST_CHECK bool migrations_check(Store *store, const StoreBackend *backend, bool *current, GError **error);
+MUST_CHECK bool migrations_apply(Store *store, const StoreBackend *backend, GError **error);

@@ -1,0 +1,167 @@
+#include "service/history/incidents.h"
+
+#define COLUMNS                                                                                                        \
+    "id, problem, subject, partition_id, owner, cause, detail, severity, worst_severity, level, evidence, opened_at, " \
+    "updated_at, acknowledged_at, acknowledged_by, review_at"
+#define SELECT_OPEN "SELECT " COLUMNS " FROM incidents WHERE closed_at IS NULL"
+
+static const char *const evidence_names[] = {NULL, "signal", "source"};
+
+static const char *kind_name(Problem problem)
+{
+    return problem_is_of_table(problem) ? "table" : problem == PROBLEM_UNREACHABLE ? "connection" : "channel";
+}
+
+static Arg arg_partition(const char *partition)
+{
+    return arg_text(partition ? partition : "");
+}
+
+static Incident *read_incident(const Rows *rows, size_t row)
+{
+    Incident *incident = g_new0(Incident, 1);
+    incident->id = g_strdup(rows_text(rows, row, 0));
+    incident->problem = problem_named(rows_text(rows, row, 1));
+    incident->subject = g_strdup(rows_text(rows, row, 2));
+    incident->partition = *rows_text(rows, row, 3) ? g_strdup(rows_text(rows, row, 3)) : NULL;
+    incident->owner = g_strdup(rows_text(rows, row, 4));
+    incident->cause = g_strdup(rows_text(rows, row, 5));
+    incident->detail = g_strdup(rows_text(rows, row, 6));
+    severity_parse(rows_text(rows, row, 7), &incident->severity);
+    severity_parse(rows_text(rows, row, 8), &incident->worst_severity);
+    if (rows_text(rows, row, 9))
+        level_parse(rows_text(rows, row, 9), &incident->level);
+    if (rows_text(rows, row, 10))
+        incident->evidence =
+            g_str_equal(rows_text(rows, row, 10), evidence_names[EVIDENCE_SIGNAL]) ? EVIDENCE_SIGNAL : EVIDENCE_SOURCE;
+    incident->opened_at = rows_time(rows, row, 11);
+    incident->updated_at = rows_time(rows, row, 12);
+    incident->acknowledged_at = rows_time(rows, row, 13);
+    incident->acknowledged_by = g_strdup(rows_text(rows, row, 14));
+    incident->review_at = rows_time(rows, row, 15);
+    return incident;
+}
+
+static GPtrArray *select_incidents(Store *store, const char *sql, const Arg *args, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, sql, args, error);
+    if (!rows)
+        return NULL;
+    GPtrArray *incidents = g_ptr_array_new_with_free_func((GDestroyNotify)incident_free);
+    for (size_t row = 0; row < rows->count; row++)
+        g_ptr_array_add(incidents, read_incident(rows, row));
+    return incidents;
+}
+
+GPtrArray *incidents_open(Store *store, GError **error)
+{
+    return select_incidents(store,
+                            SELECT_OPEN " ORDER BY severity = 'critical' DESC, partition_id = '' DESC, "
+                                        "partition_id DESC, subject",
+                            NULL, error);
+}
+
+/* A closed incident has no review_at. */
+GPtrArray *incidents_to_review(Store *store, int64_t now, GError **error)
+{
+    return select_incidents(store, "SELECT " COLUMNS " FROM incidents WHERE review_at <= ? ORDER BY review_at",
+                            ARGS(arg_time(now)), error);
+}
+
+GPtrArray *incidents_of_table(Store *store, const char *table, GError **error)
+{
+    return select_incidents(store, SELECT_OPEN " AND kind = 'table' AND subject = ? ORDER BY partition_id",
+                            ARGS(arg_text(table)), error);
+}
+
+GPtrArray *incidents_holding_up(Store *store, const char *table, GError **error)
+{
+    return select_incidents(store,
+                            SELECT_OPEN " AND kind = 'connection' AND EXISTS "
+                                        "(SELECT 1 FROM incident_tables WHERE incident_id = id AND table_id = ?)",
+                            ARGS(arg_text(table)), error);
+}
+
+bool incident_find(Store *store, Problem problem, const char *subject, const char *partition, Incident **incident,
+                   GError **error)
+{
+    g_autoptr(Rows) rows =
+        store_query(store, SELECT_OPEN " AND kind = ? AND subject = ? AND partition_id = ?",
+                    ARGS(arg_text(kind_name(problem)), arg_text(subject), arg_partition(partition)), error);
+    *incident = rows && rows->count > 0 ? read_incident(rows, 0) : NULL;
+    return rows != NULL;
+}
+
+bool incident_save(Store *store, const Incident *incident, GError **error)
+{
+    return store_run(
+        store,
+        "INSERT INTO incidents (kind, " COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT (id) DO UPDATE SET problem = excluded.problem, cause = excluded.cause, detail = excluded.detail, "
+        "severity = excluded.severity, worst_severity = excluded.worst_severity, level = excluded.level, "
+        "evidence = excluded.evidence, updated_at = excluded.updated_at, acknowledged_at = excluded.acknowledged_at, "
+        "acknowledged_by = excluded.acknowledged_by, review_at = excluded.review_at",
+        ARGS(arg_text(kind_name(incident->problem)), arg_text(incident->id), arg_text(problem_name(incident->problem)),
+             arg_text(incident->subject), arg_partition(incident->partition), arg_text(incident->owner),
+             arg_text(incident->cause), arg_text(incident->detail), arg_text(severity_name(incident->severity)),
+             arg_text(severity_name(incident->worst_severity)),
+             arg_text(incident->level ? level_name(incident->level) : NULL),
+             arg_text(evidence_names[incident->evidence]), arg_time(incident->opened_at),
+             arg_time(incident->updated_at), arg_time(incident->acknowledged_at), arg_text(incident->acknowledged_by),
+             arg_time(incident->review_at)),
+        error);
+}
+
+bool incident_save_result(Store *store, const Incident *incident, const TableResult *result, GError **error)
+{
+    g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_ROW_VALUES);
+    g_autofree char *text = json_dumps(object, JSON_COMPACT);
+    return store_run(
+        store,
+        "INSERT INTO incident_tables (incident_id, table_id, partition_id, result) VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (incident_id, table_id, partition_id) DO UPDATE SET result = excluded.result",
+        ARGS(arg_text(incident->id), arg_text(result->table), arg_partition(result->partition), arg_text(text)), error);
+}
+
+GPtrArray *incident_results(Store *store, const char *id, GError **error)
+{
+    g_autoptr(Rows) rows =
+        store_query(store, "SELECT result FROM incident_tables WHERE incident_id = ?", ARGS(arg_text(id)), error);
+    if (!rows)
+        return NULL;
+    GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+    for (size_t row = 0; row < rows->count; row++) {
+        g_autoptr(json_t) object = json_loads(rows_text(rows, row, 0), 0, NULL);
+        if (object)
+            g_ptr_array_add(results, result_from_json(object));
+    }
+    g_ptr_array_sort(results, result_compare_worst_first);
+    return results;
+}
+
+bool incident_mark_closed(Store *store, const Incident *incident, const char *person, int64_t now, GError **error)
+{
+    return store_run(store, "UPDATE incidents SET closed_at = ?, closed_by = ?, review_at = NULL WHERE id = ?",
+                     ARGS(arg_time(now), arg_text(person), arg_text(incident->id)), error);
+}
+
+bool incidents_review_all(Store *store, int64_t now, GError **error)
+{
+    return store_run(store, "UPDATE incidents SET review_at = ? WHERE closed_at IS NULL", ARGS(arg_time(now)), error);
+}
+
+bool incidents_count_open(Store *store, Severity severity, int64_t *count, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, "SELECT count(*) FROM incidents WHERE closed_at IS NULL AND severity = ?",
+                                       ARGS(arg_text(severity_name(severity))), error);
+    *count = rows ? rows_int(rows, 0, 0) : 0;
+    return rows != NULL;
+}
+
+bool incidents_prune(Store *store, int64_t before, GError **error)
+{
+    return store_run(store,
+                     "DELETE FROM incident_tables WHERE incident_id IN (SELECT id FROM incidents WHERE closed_at < ?)",
+                     ARGS(arg_time(before)), error) &&
+           store_run(store, "DELETE FROM incidents WHERE closed_at < ?", ARGS(arg_time(before)), error);
+}

@@ -1,0 +1,201 @@
+#include "service/history/outbox.h"
+
+#define WAITING " WHERE finished_at IS NULL AND channel = ?"
+
+/* A service counts a message when it arrives, which is a little after the count is taken here. */
+#define RATE_MARGIN (50 * G_TIME_SPAN_MILLISECOND)
+
+bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **error)
+{
+    g_autofree char *text = alert_to_text(alert);
+    return store_run(store,
+                     "INSERT INTO outbox (channel, incident_id, event, problem, severity, subject, alert, created_at) "
+                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                     ARGS(arg_text(channel), arg_text(alert->incident), arg_text(event_name(alert->event)),
+                          arg_text(alert->incident ? problem_name(alert->problem) : NULL),
+                          arg_text(severity_name(alert->severity)), arg_text(alert->subject), arg_text(text),
+                          arg_time(alert->created_at)),
+                     error);
+}
+
+GHashTable *outbox_told(Store *store, const char *incident, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(
+        store, "SELECT channel, severity, problem, finished_at FROM outbox WHERE incident_id = ? ORDER BY id",
+        ARGS(arg_text(incident)), error);
+    if (!rows)
+        return NULL;
+    GHashTable *channels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (size_t row = 0; row < rows->count; row++) {
+        Told *told = g_hash_table_lookup(channels, rows_text(rows, row, 0));
+        if (!told) {
+            told = g_new0(Told, 1);
+            g_hash_table_insert(channels, g_strdup(rows_text(rows, row, 0)), told);
+        }
+        severity_parse(rows_text(rows, row, 1), &told->last);
+        told->worst = MAX(told->worst, told->last);
+        if (problem_named(rows_text(rows, row, 2)) == PROBLEM_DATA)
+            told->worst_of_data = MAX(told->worst_of_data, told->last);
+        told->at = rows_time(rows, row, 3);
+    }
+    return channels;
+}
+
+Batch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t limit, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(
+        store, "SELECT id, alert, message_id, attempts FROM outbox" WAITING " AND id > ? ORDER BY id LIMIT ?",
+        ARGS(arg_text(channel), arg_int(after), arg_int(limit)), error);
+    if (!rows)
+        return NULL;
+    Batch *batch = g_new0(Batch, 1);
+    batch->alerts = alerts_new();
+    batch->ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    if (rows->count > 0) {
+        batch->message_id = g_strdup(rows_text(rows, 0, 2));
+        batch->attempts = rows_int(rows, 0, 3);
+    }
+    for (size_t row = 0; row < rows->count && g_strcmp0(rows_text(rows, row, 2), batch->message_id) == 0; row++) {
+        const int64_t id = rows_int(rows, row, 0);
+        g_array_append_val(batch->ids, id);
+        g_ptr_array_add(batch->alerts, alert_from_text(rows_text(rows, row, 1)));
+    }
+    return batch;
+}
+
+void batch_free(Batch *batch)
+{
+    if (!batch)
+        return;
+    g_ptr_array_unref(batch->alerts);
+    g_array_unref(batch->ids);
+    g_free(batch->message_id);
+    g_free(batch);
+}
+
+static int64_t batch_first_id(const Batch *batch)
+{
+    return g_array_index(batch->ids, int64_t, 0);
+}
+
+int64_t batch_last_id(const Batch *batch)
+{
+    return g_array_index(batch->ids, int64_t, batch->ids->len - 1);
+}
+
+/* Write transactions run one at a time, so no row can appear inside a range of ids that has been read. */
+bool outbox_begin_attempt(Store *store, const char *channel, Batch *batch, guint length, GError **error)
+{
+    if (!batch->message_id) {
+        batch->message_id = g_uuid_string_random();
+        g_ptr_array_set_size(batch->alerts, (gint)length);
+        g_array_set_size(batch->ids, length);
+    }
+    batch->attempts++;
+    return store_run(store,
+                     "UPDATE outbox SET message_id = ?, attempts = attempts + 1" WAITING " AND id BETWEEN ? AND ?",
+                     ARGS(arg_text(batch->message_id), arg_text(channel), arg_int(batch_first_id(batch)),
+                          arg_int(batch_last_id(batch))),
+                     error);
+}
+
+bool outbox_note_failure(Store *store, const char *channel, const Batch *batch, const char *why, GError **error)
+{
+    return store_run(
+        store, "UPDATE outbox SET error = ?" WAITING " AND id BETWEEN ? AND ?",
+        ARGS(arg_text(why), arg_text(channel), arg_int(batch_first_id(batch)), arg_int(batch_last_id(batch))), error);
+}
+
+bool outbox_finish(Store *store, const char *channel, const Batch *batch, int64_t now, GError **error)
+{
+    return store_run(
+        store,
+        "UPDATE outbox SET finished_at = ?, outcome = CASE WHEN id < ? THEN 'rejected' ELSE 'sent' END" WAITING
+        " AND id <= ?",
+        ARGS(arg_time(now), arg_int(batch_first_id(batch)), arg_text(channel), arg_int(batch_last_id(batch))), error);
+}
+
+bool outbox_recent_criticals(Store *store, const Channel *channel, int64_t now, RecentCriticals *recent, GError **error)
+{
+    const GTimeSpan wait = channel_group_wait(channel);
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT DISTINCT event FROM outbox WHERE channel = ? AND finished_at > ? "
+                    "AND finished_at < ? AND outcome = 'sent' AND severity = 'critical'",
+                    ARGS(arg_text(channel->name), arg_time(now - wait), arg_time(now + wait)), error);
+    *recent = (RecentCriticals){0};
+    for (size_t row = 0; rows && row < rows->count; row++) {
+        const AlertEvent event = event_named(rows_text(rows, row, 0));
+        recent->news = recent->news || event == EVENT_OPENED || event == EVENT_WORSENED;
+        recent->reminder = recent->reminder || event == EVENT_REMINDER;
+    }
+    return rows != NULL;
+}
+
+/* The alerts of one message share their finished_at. */
+bool outbox_rate_wait(Store *store, const Channel *channel, int64_t now, GTimeSpan *wait, GError **error)
+{
+    *wait = 0;
+    if (channel->type->rate_count == 0)
+        return true;
+    const GTimeSpan span = channel->type->rate_span + RATE_MARGIN;
+    g_autoptr(Rows) rows = store_query(store,
+                                       "SELECT DISTINCT finished_at FROM outbox WHERE channel = ? AND finished_at > ? "
+                                       "AND finished_at < ? ORDER BY finished_at DESC LIMIT 1 OFFSET ?",
+                                       ARGS(arg_text(channel->name), arg_time(now - span), arg_time(now + span),
+                                            arg_int(channel->type->rate_count - 1)),
+                                       error);
+    if (rows && rows->count > 0)
+        *wait = MIN(rows_time(rows, 0, 0) + span - now, span);
+    return rows != NULL;
+}
+
+static void backlog_free(Backlog *backlog)
+{
+    g_free(backlog->channel);
+    g_free(backlog);
+}
+
+GPtrArray *outbox_backlogs(Store *store, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store,
+                                       "SELECT channel, count(*), min(created_at), "
+                                       "count(CASE WHEN severity = 'critical' AND event <> 'resolved' THEN 1 END) "
+                                       "FROM outbox WHERE finished_at IS NULL GROUP BY channel ORDER BY channel",
+                                       NULL, error);
+    if (!rows)
+        return NULL;
+    GPtrArray *backlogs = g_ptr_array_new_with_free_func((GDestroyNotify)backlog_free);
+    for (size_t row = 0; row < rows->count; row++) {
+        const Backlog backlog = {.channel = g_strdup(rows_text(rows, row, 0)),
+                                 .alerts = rows_int(rows, row, 1),
+                                 .oldest_at = rows_time(rows, row, 2),
+                                 .critical = rows_int(rows, row, 3) > 0};
+        g_ptr_array_add(backlogs, g_memdup2(&backlog, sizeof backlog));
+    }
+    return backlogs;
+}
+
+const Backlog *backlogs_find(const GPtrArray *backlogs, const char *channel)
+{
+    for (guint i = 0; i < backlogs->len; i++)
+        if (g_str_equal(((const Backlog *)backlogs->pdata[i])->channel, channel))
+            return backlogs->pdata[i];
+    return NULL;
+}
+
+Rows *outbox_rejected(Store *store, const char *channel, int64_t since, GError **error)
+{
+    return store_query(store,
+                       "SELECT subject, error, finished_at FROM outbox "
+                       "WHERE channel = ? AND finished_at > ? AND outcome = 'rejected' ORDER BY id",
+                       ARGS(arg_text(channel), arg_time(since)), error);
+}
+
+bool outbox_prune(Store *store, int64_t before, GError **error)
+{
+    return store_run(store,
+                     "DELETE FROM outbox WHERE finished_at < ? AND NOT EXISTS "
+                     "(SELECT 1 FROM incidents WHERE incidents.id = incident_id AND closed_at IS NULL)",
+                     ARGS(arg_time(before)), error);
+}

@@ -1,0 +1,30 @@
+/* Results, into the history and out of it. */
+#pragma once
+
+#include "checks/result.h"
+#include "service/history/store.h"
+
+typedef enum { KIND_CHECK, KIND_REVISIT, KIND_SCHEMA, KIND_FAILED_SYNC, KIND_MISSED_DEADLINE } CheckKind;
+
+/* What the history keeps of a check beside its result. */
+typedef struct {
+    const char *run_id;
+    CheckKind kind;
+    const char *sync_id;      /* or NULL */
+    const char *level_reason; /* or NULL */
+    int64_t usual_rows;       /* if the partition is far off that size; else COUNT_UNKNOWN */
+} CheckContext;
+
+const char *check_kind_name(CheckKind kind);
+
+/* Adds the check and all its details. Call it inside a transaction. */
+MUST_CHECK bool results_save(Store *store, const TableResult *result, const CheckContext *context, int64_t *check_id,
+                             GError **error);
+
+TableResult *results_load(Store *store, int64_t check_id, GError **error);
+
+/* TableResult: the checks whose ids are the first column, worst first. */
+GPtrArray *results_load_each(Store *store, const Rows *ids, GError **error);
+
+/* TableResult: the run's last check of each partition, worst first. */
+GPtrArray *results_load_run(Store *store, const char *run_id, GError **error);

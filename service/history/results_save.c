@@ -1,0 +1,181 @@
+#include "service/history/results.h"
+
+#include "checks/result_json.h"
+
+const char *check_kind_name(CheckKind kind)
+{
+    static const char *const names[] = {"check", "revisit", "schema", "failed_sync", "missed_deadline"};
+    return names[kind];
+}
+
+/* As a JSON object; NULL for NULL. */
+static char *fields_text(const GPtrArray *fields)
+{
+    if (!fields)
+        return NULL;
+    g_autoptr(json_t) object = json_object();
+    for (guint i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        json_object_set_new(object, field->name, field->value ? json_string(field->value) : json_null());
+    }
+    return json_dumps(object, JSON_COMPACT);
+}
+
+static char *names_text(const GPtrArray *names)
+{
+    g_autoptr(json_t) array = json_array();
+    for (guint i = 0; i < names->len; i++)
+        json_array_append_new(array, json_string(names->pdata[i]));
+    return json_dumps(array, JSON_COMPACT);
+}
+
+static Arg arg_seconds(GTimeSpan span)
+{
+    return arg_real((double)span / G_TIME_SPAN_SECOND);
+}
+
+static bool save_check(Store *store, const TableResult *result, const CheckContext *context, int64_t *id,
+                       GError **error)
+{
+    g_autofree char *day = g_strndup(result->partition, strlen("2026-12-24"));
+    g_autofree char *keys = names_text(result->key_columns);
+    g_autofree char *covered = names_text(result->covered);
+    g_autofree char *uncovered = names_text(result->uncovered);
+    g_autofree char *ignored = names_text(result->ignored);
+    const RowCounts *counts = &result->rows;
+    // clang-format off
+    g_autoptr(Rows) rows = store_query(store,
+        "INSERT INTO checks (run_id, table_id, partition_id, day, kind, sync_id, status, severity, error,"
+        " level, configured_level, level_reason, owner, method,"
+        " source_rows, target_rows, missing_rows, extra_rows, changed_rows, in_flight_rows, examined_rows,"
+        " lower_bounds, sampled, resumed, usual_rows, differs_since,"
+        " source_relation, target_relation, source_filter, target_filter,"
+        " key_columns, covered_columns, uncovered_columns, ignored_columns,"
+        " as_of, started_at, seconds, source_seconds, target_seconds)"
+        " VALUES (?,?,?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?,?) RETURNING id",
+        ARGS(arg_text(context->run_id), arg_text(result->table), arg_text(result->partition), arg_text(day),
+             arg_text(check_kind_name(context->kind)), arg_text(context->sync_id),
+             arg_text(status_name(result->status)), arg_text(severity_name(result->severity)), arg_text(result->error),
+             arg_text(level_name(result->level)), arg_text(level_name(result->configured_level)),
+             arg_text(context->level_reason), arg_text(result->owner), arg_text(result->method),
+             arg_count(counts->side[SOURCE]), arg_count(counts->side[TARGET]), arg_count(counts->kind[ROW_MISSING]),
+             arg_count(counts->kind[ROW_EXTRA]), arg_count(counts->kind[ROW_CHANGED]), arg_count(counts->in_flight),
+             arg_count(result->examined_rows),
+             arg_int(result->lower_bounds), arg_real(result->sampled), arg_int(result->resumed),
+             arg_count(context->usual_rows), arg_text(result->differs_since),
+             arg_text(result->relation[SOURCE]), arg_text(result->relation[TARGET]),
+             arg_text(result->filter[SOURCE]), arg_text(result->filter[TARGET]),
+             arg_text(keys), arg_text(covered), arg_text(uncovered), arg_text(ignored),
+             arg_time(result->as_of), arg_time(result->started_at), arg_seconds(result->elapsed),
+             arg_seconds(result->reading[SOURCE]), arg_seconds(result->reading[TARGET])),
+        error);
+    // clang-format on
+    if (rows)
+        *id = rows_int(rows, 0, 0);
+    return rows != NULL;
+}
+
+static bool save_metrics(Store *store, int64_t id, const GPtrArray *metrics, GError **error)
+{
+    for (guint i = 0; i < metrics->len; i++) {
+        const Metric *metric = metrics->pdata[i];
+        g_autofree char *group = fields_text(metric->group);
+        if (!store_run(store,
+                       "INSERT INTO metrics (check_id, ordinal, name, group_key, source_value, target_value,"
+                       " holds_row_value) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                       ARGS(arg_int(id), arg_int(i), arg_text(metric->name), arg_text(group),
+                            arg_text(metric->value[SOURCE]), arg_text(metric->value[TARGET]),
+                            arg_int(metric->holds_row_value)),
+                       error))
+            return false;
+    }
+    return true;
+}
+
+static bool save_differences(Store *store, int64_t id, const GPtrArray *differences, GError **error)
+{
+    static const ColumnDifference no_column = {0};
+    int64_t ordinal = 0;
+    for (guint row = 0; row < differences->len; row++) {
+        const Difference *difference = differences->pdata[row];
+        g_autofree char *key = fields_text(difference->key);
+        guint columns = difference->columns ? difference->columns->len : 0;
+        for (guint i = 0; i < MAX(columns, 1); i++) {
+            const ColumnDifference *column = columns ? difference->columns->pdata[i] : &no_column;
+            if (!store_run(store,
+                           "INSERT INTO differences (check_id, ordinal, row_ordinal, kind, in_flight, shard, row_key,"
+                           " column_name, source_value, target_value) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                           ARGS(arg_int(id), arg_int(ordinal++), arg_int(row),
+                                arg_text(difference_kind_name(difference->kind)), arg_int(difference->in_flight),
+                                arg_text(difference->shard), arg_text(key), arg_text(column->name),
+                                arg_text(column->value[SOURCE]), arg_text(column->value[TARGET])),
+                           error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool save_causes(Store *store, int64_t id, const GPtrArray *causes, GError **error)
+{
+    for (guint i = 0; i < causes->len; i++) {
+        const Cause *cause = causes->pdata[i];
+        if (!store_run(
+                store, "INSERT INTO causes (check_id, ordinal, code, evidence, next_step) VALUES (?, ?, ?, ?, ?)",
+                ARGS(arg_int(id), arg_int(i), arg_text(cause->code), arg_text(cause->evidence), arg_text(cause->next)),
+                error))
+            return false;
+    }
+    return true;
+}
+
+static bool save_schema(Store *store, int64_t id, const GPtrArray *findings, GError **error)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const SchemaFinding *finding = findings->pdata[i];
+        if (!store_run(store,
+                       "INSERT INTO schema_findings (check_id, ordinal, aspect, column_name, source_value,"
+                       " target_value, message, differs) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                       ARGS(arg_int(id), arg_int(i), arg_text(finding->aspect), arg_text(finding->column),
+                            arg_text(finding->value[SOURCE]), arg_text(finding->value[TARGET]),
+                            arg_text(finding->message), arg_int(finding->differs)),
+                       error))
+            return false;
+    }
+    return true;
+}
+
+static bool save_remarks(Store *store, int64_t id, const char *kind, const GPtrArray *messages, GError **error)
+{
+    for (guint i = 0; i < messages->len; i++)
+        if (!store_run(store, "INSERT INTO remarks (check_id, kind, ordinal, message) VALUES (?, ?, ?, ?)",
+                       ARGS(arg_int(id), arg_text(kind), arg_int(i), arg_text(messages->pdata[i])), error))
+            return false;
+    return true;
+}
+
+static bool save_breakdown(Store *store, int64_t id, const char *kind, const GPtrArray *counts, GError **error)
+{
+    for (guint i = 0; i < counts->len; i++) {
+        const NamedCount *count = counts->pdata[i];
+        if (!store_run(
+                store, "INSERT INTO breakdowns (check_id, kind, ordinal, name, row_count) VALUES (?, ?, ?, ?, ?)",
+                ARGS(arg_int(id), arg_text(kind), arg_int(i), arg_text(count->name), arg_int(count->rows)), error))
+            return false;
+    }
+    return true;
+}
+
+bool results_save(Store *store, const TableResult *result, const CheckContext *context, int64_t *check_id,
+                  GError **error)
+{
+    if (!save_check(store, result, context, check_id, error))
+        return false;
+    int64_t id = *check_id;
+    return save_metrics(store, id, result->metrics, error) && save_differences(store, id, result->differences, error) &&
+           save_causes(store, id, result->causes, error) && save_schema(store, id, result->schema, error) &&
+           save_remarks(store, id, "finding", result->findings, error) &&
+           save_remarks(store, id, "note", result->notes, error) &&
+           save_breakdown(store, id, "column", result->column_rows, error) &&
+           save_breakdown(store, id, "shard", result->shard_rows, error);
+}

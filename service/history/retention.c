@@ -1,0 +1,131 @@
+#include "service/history/retention.h"
+
+#include "checks/db/interrupt.h"
+#include "service/alerts/alerts.h"
+#include "service/clock.h"
+#include "service/history/chores.h"
+
+#define CHORE "retention"
+#define TIME_LIMIT (20 * G_TIME_SPAN_SECOND)
+
+enum { BATCH = 200 };
+
+/* `select` takes a time and a limit, and gives ids that it no longer gives once each of `steps` has run for them. */
+typedef struct {
+    const char *select;
+    const char *const *steps;
+} Sweep;
+
+static const char leave_note[] =
+    "INSERT INTO remarks (check_id, kind, ordinal, message) SELECT c.id, 'note',"
+    " (SELECT COALESCE(MAX(ordinal), 0) + 1 FROM remarks WHERE check_id = c.id),"
+    " 'its differing rows and groups are no longer kept: see retention.row_values'"
+    " FROM checks c WHERE c.id = ? AND EXISTS (SELECT 1 FROM differences WHERE check_id = c.id)";
+
+static const Sweep row_values = {
+    "SELECT id FROM checks WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
+    (const char *const[]){
+        leave_note,
+        "DELETE FROM differences WHERE check_id = ?",
+        "DELETE FROM metrics WHERE check_id = ? AND holds_row_value = 1",
+        "UPDATE checks SET values_pruned = 1 WHERE id = ?",
+        NULL,
+    },
+};
+
+/*
+ * A check goes with all its details, and with its partition's line if it was the latest. That one stays while the
+ * partition has an open incident, is still owed a look, or is its table's newest.
+ */
+static const Sweep checks = {
+    "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
+    " (SELECT 1 FROM partitions p WHERE p.check_id = c.id AND (p.due_at IS NOT NULL"
+    "  OR EXISTS (SELECT 1 FROM watched_tables w WHERE w.table_id = p.table_id AND w.newest_partition = p.partition_id)"
+    "  OR EXISTS (SELECT 1 FROM incidents i WHERE i.kind = 'table' AND i.subject = p.table_id"
+    "   AND i.partition_id = p.partition_id AND i.closed_at IS NULL))) ORDER BY c.started_at LIMIT ?",
+    (const char *const[]){"DELETE FROM checks WHERE id = ?", NULL},
+};
+
+typedef struct {
+    const Sweep *sweep;
+    int64_t before;
+    int64_t stop_at; /* on the monotonic clock */
+    bool more;       /* the last batch was a full one */
+} Pruning;
+
+static bool prune_batch(Store *store, void *context, GError **error)
+{
+    Pruning *pruning = context;
+    g_autoptr(Rows) ids =
+        store_query(store, pruning->sweep->select, ARGS(arg_time(pruning->before), arg_int(BATCH)), error);
+    if (!ids)
+        return false;
+    pruning->more = ids->count == BATCH;
+    for (size_t i = 0; i < ids->count; i++)
+        for (const char *const *step = pruning->sweep->steps; *step; step++)
+            if (!store_run(store, *step, ARGS(arg_int(rows_int(ids, i, 0))), error))
+                return false;
+    return true;
+}
+
+/* The pause lets another process that waits for SQLite's lock have it. */
+static bool sweep(Store *store, Pruning *pruning, const Sweep *what, GTimeSpan age, GError **error)
+{
+    pruning->sweep = what;
+    pruning->before = MAX(clock_now() - age, 1);
+    do {
+        int64_t started = g_get_monotonic_time();
+        if (!store_transact(store, prune_batch, pruning, error))
+            return false;
+        if (pruning->more)
+            g_usleep((gulong)(g_get_monotonic_time() - started) / 2);
+    } while (pruning->more && g_get_monotonic_time() < pruning->stop_at && !interrupt_requested());
+    return true;
+}
+
+#define OF_NO_PARTITION(table)                                                                                         \
+    " NOT EXISTS (SELECT 1 FROM partitions p WHERE p.table_id = " table ".table_id"                                    \
+    " AND p.partition_id = " table ".partition_id)"
+
+static bool prune_the_rest(Store *store, void *context, GError **error)
+{
+    static const char *const statements[] = {
+        "DELETE FROM syncs WHERE signalled_at < ? AND" OF_NO_PARTITION("syncs"),
+        "DELETE FROM acceptances WHERE accepted_at < ? AND" OF_NO_PARTITION("acceptances"),
+        "DELETE FROM runs WHERE started_at < ? AND NOT EXISTS (SELECT 1 FROM checks WHERE run_id = runs.id)",
+    };
+    const Pruning *pruning = context;
+    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
+        if (!store_run(store, statements[i], ARGS(arg_time(pruning->before)), error))
+            return false;
+    return alerts_prune(store, pruning->before, error);
+}
+
+static bool prune(const RetentionSettings *keep, Store *store, GError **error)
+{
+    Pruning pruning = {.stop_at = g_get_monotonic_time() + TIME_LIMIT};
+    GTimeSpan values =
+        keep->metrics && (!keep->row_values || keep->metrics < keep->row_values) ? keep->metrics : keep->row_values;
+    if (!sweep(store, &pruning, &row_values, values, error))
+        return false;
+    if (keep->metrics && !pruning.more &&
+        !(sweep(store, &pruning, &checks, keep->metrics, error) &&
+          (pruning.more || store_transact(store, prune_the_rest, &pruning, error))))
+        return false;
+    return pruning.more || chore_mark_done(store, CHORE, error);
+}
+
+bool retention_apply(const Config *config, Store *store, GError **error)
+{
+    if (!config->retention.row_values && !config->retention.metrics)
+        return true;
+    Partition today = partition_containing(GRAIN_DAY, clock_now() / G_USEC_PER_SEC, config->timezone);
+    Chore chore;
+    if (!chore_claim(store, CHORE, partition_start(today, config->timezone) * G_USEC_PER_SEC, &chore, error))
+        return false;
+    if (!chore.taken)
+        return true;
+    bool pruned = prune(&config->retention, store, error);
+    store_release(store, CHORE);
+    return pruned;
+}

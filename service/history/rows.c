@@ -1,0 +1,70 @@
+/* The values that go into a statement, and those that come out. */
+#include "service/history/store.h"
+
+#include "checks/db/moment.h"
+
+#include <string.h>
+
+Arg arg_text(const char *text)
+{
+    return (Arg){.kind = text ? ARG_TEXT : ARG_NULL, .text = text};
+}
+
+Arg arg_int(int64_t integer)
+{
+    return (Arg){.kind = ARG_INTEGER, .integer = integer};
+}
+
+Arg arg_count(int64_t count)
+{
+    return (Arg){.kind = count < 0 ? ARG_NULL : ARG_INTEGER, .integer = count};
+}
+
+Arg arg_real(double real)
+{
+    return (Arg){.kind = ARG_REAL, .real = real};
+}
+
+Arg arg_time(int64_t micros)
+{
+    return (Arg){.kind = micros ? ARG_TIME : ARG_NULL, .integer = micros};
+}
+
+const char *rows_text(const Rows *rows, size_t row, size_t column)
+{
+    return rows->cells->pdata[row * rows->width + column];
+}
+
+int64_t rows_int(const Rows *rows, size_t row, size_t column)
+{
+    const char *text = rows_text(rows, row, column);
+    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+int64_t rows_count(const Rows *rows, size_t row, size_t column)
+{
+    return rows_text(rows, row, column) ? rows_int(rows, row, column) : -1;
+}
+
+double rows_real(const Rows *rows, size_t row, size_t column)
+{
+    const char *text = rows_text(rows, row, column);
+    return text ? g_ascii_strtod(text, NULL) : 0;
+}
+
+int64_t rows_time(const Rows *rows, size_t row, size_t column)
+{
+    const char *text = rows_text(rows, row, column);
+    Moment moment = {0};
+    if (!text || moment_parse(text, strlen(text), &moment) == MOMENT_INVALID || !moment_is_finite(moment))
+        return 0;
+    return moment.seconds * G_USEC_PER_SEC + moment.picos / (PICOS_PER_SECOND / G_USEC_PER_SEC);
+}
+
+void rows_free(Rows *rows)
+{
+    if (!rows)
+        return;
+    g_ptr_array_unref(rows->cells);
+    g_free(rows);
+}

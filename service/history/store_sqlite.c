@@ -1,0 +1,171 @@
+/* The history in an SQLite file. A lease is a lock on one byte of a file beside it, which the kernel frees. */
+#include "checks/db/interrupt.h"
+#include "service/config/units.h"
+#include "service/history/backend.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+enum { PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700, BUSY_PAUSE_MS = 5, INTERRUPTED_WAIT_MS = 2000 };
+
+typedef struct {
+    sqlite3 *db;
+    char *path;
+    int leases; /* -1 until one is asked for */
+    GHashTable *statements;
+} Session;
+
+static bool fail(const Session *session, GError **error)
+{
+    bool busy = sqlite3_errcode(session->db) == SQLITE_BUSY;
+    return FAIL(error, ERROR_FAILED, "%s%s", sqlite3_errmsg(session->db),
+                busy ? ": another program has kept a transaction open on it" : "");
+}
+
+static int wait_while_busy(G_GNUC_UNUSED void *context, int tries)
+{
+    g_usleep(BUSY_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
+    return tries * BUSY_PAUSE_MS < (interrupt_requested() ? INTERRUPTED_WAIT_MS : STORE_WAIT_SECONDS * 1000);
+}
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+static void close_session(void *context)
+{
+    Session *session = context;
+    g_hash_table_unref(session->statements);
+    sqlite3_close(session->db);
+    if (session->leases >= 0)
+        close(session->leases);
+    g_free(session->path);
+    g_free(session);
+}
+
+/* SQLite gives its journal files the mode of this one. */
+static bool create_privately(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autofree char *folder = g_path_get_dirname(path);
+    int file = -1;
+    if (g_mkdir_with_parents(folder, PRIVATE_FOLDER) != 0 ||
+        (file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, PRIVATE_FILE)) < 0)
+        return FAIL(error, ERROR_USAGE, "cannot create it: %s", g_strerror(errno));
+    close(file);
+    return true;
+}
+
+static void *open_session(const char *url, GError **error)
+{
+    const char *path = store_sqlite_path(url);
+    if (!create_privately(path, error))
+        return NULL;
+    Session *session = g_new0(Session, 1);
+    session->path = g_canonicalize_filename(path, NULL);
+    session->leases = -1;
+    session->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
+    if (sqlite3_open_v2(session->path, &session->db, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
+        fail(session, error);
+        close_session(session);
+        return NULL;
+    }
+    sqlite3_busy_handler(session->db, wait_while_busy, NULL);
+    return session;
+}
+
+static bool run_script(void *context, const char *sql, GError **error)
+{
+    Session *session = context;
+    return sqlite3_exec(session->db, sql, NULL, NULL, NULL) == SQLITE_OK || fail(session, error);
+}
+
+/* With a write-ahead log, people's queries never hold a verdict up. The switch to it does not wait by itself. */
+static bool prepare_session(void *context, GError **error)
+{
+    Session *session = context;
+    int tries = 0;
+    while (sqlite3_exec(session->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) == SQLITE_BUSY)
+        if (!wait_while_busy(NULL, tries += 100))
+            return fail(session, error);
+    return run_script(session, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST",
+                      error);
+}
+
+static void bind(sqlite3_stmt *statement, int index, const Arg *arg)
+{
+    if (arg->kind == ARG_TEXT)
+        sqlite3_bind_text(statement, index, arg->text, -1, SQLITE_STATIC);
+    else if (arg->kind == ARG_INTEGER)
+        sqlite3_bind_int64(statement, index, arg->integer);
+    else if (arg->kind == ARG_REAL)
+        sqlite3_bind_double(statement, index, arg->real);
+    else if (arg->kind == ARG_TIME)
+        sqlite3_bind_text(statement, index, instant_text(arg->integer), -1, g_free);
+}
+
+static bool run_query(void *context, const char *sql, const Arg *args, Rows *rows, GError **error)
+{
+    Session *session = context;
+    sqlite3_stmt *statement = g_hash_table_lookup(session->statements, sql);
+    if (!statement) {
+        if (sqlite3_prepare_v2(session->db, sql, -1, &statement, NULL) != SQLITE_OK)
+            return fail(session, error);
+        g_hash_table_insert(session->statements, g_strdup(sql), statement);
+    }
+    for (int i = 0; args[i].kind != ARG_END; i++)
+        bind(statement, i + 1, &args[i]);
+    int width = sqlite3_column_count(statement);
+    rows->width = (size_t)width;
+    int step = 0;
+    for (; (step = sqlite3_step(statement)) == SQLITE_ROW; rows->count++)
+        for (int i = 0; i < width; i++)
+            g_ptr_array_add(rows->cells, g_strdup((const char *)sqlite3_column_text(statement, i)));
+    bool done = step == SQLITE_DONE || fail(session, error);
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    return done;
+}
+
+static int lock_byte(const Session *session, int64_t number, short type)
+{
+    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = number, .l_len = 1};
+    return fcntl(session->leases, F_OFD_SETLK, &lock);
+}
+
+static bool take_lease(void *context, int64_t number, bool *taken, GError **error)
+{
+    Session *session = context;
+    if (session->leases < 0) {
+        g_autofree char *path = g_strconcat(sqlite3_db_filename(session->db, "main"), "-leases", NULL);
+        session->leases = open(path, O_RDWR | O_CREAT | O_CLOEXEC, PRIVATE_FILE);
+        if (session->leases < 0)
+            return FAIL(error, ERROR_FAILED, "cannot open %s: %s", path, g_strerror(errno));
+    }
+    *taken = lock_byte(session, number, F_WRLCK) == 0;
+    return *taken || errno == EAGAIN || errno == EACCES ||
+           FAIL(error, ERROR_FAILED, "cannot take a lease: %s", g_strerror(errno));
+}
+
+static void release_lease(void *context, int64_t number)
+{
+    lock_byte(context, number, F_UNLCK);
+}
+
+const StoreBackend store_sqlite = {
+    .open = open_session,
+    .close = close_session,
+    .prepare = prepare_session,
+    .query = run_query,
+    .script = run_script,
+    .lease = take_lease,
+    .release = release_lease,
+    .begin = "BEGIN IMMEDIATE",
+    .has_versions = "SELECT 1 FROM sqlite_master WHERE name = 'schema_versions'",
+    .first_fault = "SELECT 'it is damaged: ' || quick_check FROM pragma_quick_check WHERE quick_check <> 'ok' LIMIT 1",
+    .serial_key = "INTEGER PRIMARY KEY AUTOINCREMENT",
+};

@@ -1,0 +1,8 @@
+/* The tables that ought to have been checked. */
+#pragma once
+
+#include "service/config/tables.h"
+#include "service/history/store.h"
+
+/* Those that the config names, and those of the history that its globs give. Connects to no source. */
+TableSet *roster_read(const Config *config, Store *store, GError **error);
