@@ -1,0 +1,29 @@
+# `make test TESTS='-k signal'` passes TESTS to pytest.
+.PHONY: test test-threads lint format
+PYTEST = $(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile
+
+test:
+	@scripts/need-packages build demo test
+	@+$(call build,asan,build/asan/odsrecon unit-tests)
+	ODSRECON=build/asan/odsrecon $(PYTEST) $(TESTS)
+
+test-threads:
+	@scripts/need-packages build test
+	@+$(call build,tsan,build/tsan/odsrecon)
+	ODSRECON=build/tsan/odsrecon $(PYTEST) -m threaded $(TESTS)
+
+CODE_FOLDERS := $(wildcard .ci alerting checks conf cron debian scripts service tests)
+C_FILES = $(shell find $(CODE_FOLDERS) -name '*.[ch]')
+SHELL_SCRIPTS = $(shell grep -rlE '^\#!.*\b(ba)?sh\b' $(CODE_FOLDERS))
+TYPED_PYTHON = $(shell find $(CODE_FOLDERS) -name '*.py' -not -path 'tests/*')
+
+lint:
+	@scripts/need-packages build lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	@shellcheck $(SHELL_SCRIPTS)
+	@$(PYTHON) -m flake8 $(CODE_FOLDERS)
+	@$(if $(TYPED_PYTHON),$(PYTHON) -m mypy --disallow-untyped-defs --ignore-missing-imports $(TYPED_PYTHON))
+	@+$(call build,lint,-k $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES))))
+
+format:
+	@clang-format -i $(C_FILES)

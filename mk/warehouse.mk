@@ -1,0 +1,8 @@
+# Tests against Trino, Spark and MySQL, which are installed once into WAREHOUSE_ENVIRONMENTS.
+.PHONY: test-warehouse
+export WAREHOUSE_ENVIRONMENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/odsrecon/warehouse
+
+test-warehouse:
+	@scripts/need-packages build test warehouse
+	@+$(call build,release,build/odsrecon)
+	@tests/warehouse/with-engines $(PYTHON) -m pytest -q -rsP --durations=5 tests/warehouse $(TESTS)

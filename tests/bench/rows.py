@@ -1,0 +1,183 @@
+"""Measures odsrecon at L3 beside the dump, the MD5 SQL and pg_comparator. Every verdict is checked too."""
+
+import argparse
+import itertools
+import json
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import tables
+from lab import PROGRAM
+from meter import CountingProxy, in_turns, measure
+from servers import MariaDB, PostgreSQL
+
+CHANGES = 1000
+LARGE_ROUNDS = 3
+TEXT_KEY = {"key": "varchar(32) primary key", "id_sql": "concat('order-', lpad(concat(i), 12, '0'))"}
+serial = itertools.count()
+
+
+class Bench:
+    def __init__(self, folder, options):
+        self.folder, self.rows, self.rounds = folder, options.rows, options.rounds
+        self.servers = [MariaDB(folder, ["innodb-buffer-pool-size=4G", "innodb-log-file-size=1G"]),
+                        PostgreSQL(folder, ["shared_buffers=1GB", "max_wal_size=8GB", "autovacuum=off",
+                                            "wal_level=minimal", "max_wal_senders=0"])]
+        self.sources = {"MariaDB": self.servers[0].database(), "PostgreSQL": self.servers[1].database()}
+        self.target = self.servers[1].database()
+        self.verdicts = []
+
+    def create(self, tables_to_make):
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(lambda each: tables.create(*each[:3], **each[3]), tables_to_make))
+        self.target.sql("checkpoint")
+
+    def create_everywhere(self, name, rows):
+        self.create([(database, name, rows, {}) for database in (*self.sources.values(), self.target)])
+
+    def odsrecon(self, source_url, table, counts, settings="", target_url=None):
+        config = Path(self.folder, f"{next(serial)}.conf")
+        config.write_text(f"""history = "sqlite:{config}.state/history.db";
+            connections = {{ s = {{ url = "{source_url}"; }}; t = {{ url = "{target_url or self.target.url}"; }}; }};
+            tables = ( {{ name = "{table}"; source = "s"; target = "t"; level = "L3"; {settings} }} );""")
+        os.mkdir(f"{config}.state")
+
+        def check(output):
+            return all([result["rows"][kind] for kind in ("missing", "extra", "changed")] == counts
+                       and len(result["differences"]) == min(sum(counts), 1000)
+                       for result in json.loads(output)["tables"])
+        return [[PROGRAM, "run", "-c", config, "--format", "json"]], check
+
+    def compare(self, title, contenders, rounds=None):
+        figures = in_turns(self.servers, contenders, rounds or self.rounds)
+        print(f"\n{title:46}  wall s  database CPU s  client CPU s  peak MB")
+        for name, each in figures.items():
+            print(f"  {name:44}{each.wall:8.2f}{each.database_cpu:16.2f}{each.client_cpu:14.2f}{each.peak_mb:9.0f}",
+                  flush=True)
+        return figures
+
+    def judge(self, what, value, target, unit="×"):
+        self.verdicts.append(f"  {what:72}{value:8.2f} {unit:2}  at most {target:<5} "
+                             f"{'met' if value <= target else 'MISSED'}")
+
+    def prepare_rows(self):
+        for database in (self.sources["PostgreSQL"], self.target):
+            database.sql("create extension pgcmp")
+        changed = {"amount_sql": tables.scattered(self.rows, CHANGES)}
+        self.create([*((source, "text_keys", self.rows, TEXT_KEY) for source in self.sources.values()),
+                     (self.target, "text_keys", self.rows, {**TEXT_KEY, **changed}),
+                     (self.target, "changed", self.rows, changed),
+                     (self.target, "no_index", self.rows, {"key": "bigint", **changed}),
+                     (self.target, "all_changed", self.rows, {"amount_sql": "1"})])
+
+    def measure_rows(self):
+        for engine, source in self.sources.items():
+            sides = (source, self.target)
+            contenders = {
+                "the dump": ([tables.dump(side, "t") for side in sides], None),
+                "the MD5 SQL": ([tables.md5_sql(side, "t") for side in sides], None),
+                "equal": self.odsrecon(source.url, "t", [0, 0, 0]),
+                "1,000 changes": self.odsrecon(source.url, "t", [0, 0, CHANGES], 'target_table = "changed";'),
+                "no index": self.odsrecon(source.url, "t", [0, 0, CHANGES], 'target_table = "no_index";'),
+                "text keys": self.odsrecon(source.url, "text_keys", [0, 0, CHANGES]),
+                "no key": self.odsrecon(source.url, "t", [CHANGES, CHANGES, 0], 'target_table = "no_index"; key = [];'),
+                "every row changed": self.odsrecon(source.url, "t", [0, 0, self.rows], 'target_table = "all_changed";'),
+            }
+            if engine == "PostgreSQL":
+                contenders["pg_comparator"] = ([tables.pg_comparator(source, "t", self.target, "changed")],
+                                               lambda output: output.count("UPDATE") == CHANGES)
+            got = self.compare(f"{engine} to PostgreSQL, {self.rows:,} rows", contenders)
+            equal = got["equal"]
+            self.judge(f"{engine}: equal / the dump", equal.wall / got["the dump"].wall,
+                       1.25 if engine == "PostgreSQL" else 1.0)
+            self.judge(f"{engine}: equal / the MD5 SQL", equal.wall / got["the MD5 SQL"].wall, 0.5)
+            self.judge(f"{engine}: database CPU / the MD5 SQL", equal.database_cpu / got["the MD5 SQL"].database_cpu,
+                       0.45)
+            for name, target in (("1,000 changes", 1.25), ("no index", 1.75), ("text keys", 1.75), ("no key", 2.5),
+                                 ("every row changed", 2.5)):
+                self.judge(f"{engine}: {name} / equal", got[name].wall / equal.wall, target)
+            if "pg_comparator" in got:
+                self.judge(f"{engine}: 1,000 changes / pg_comparator",
+                           got["1,000 changes"].wall / got["pg_comparator"].wall, 0.4)
+
+    def prepare_scale(self):
+        self.create_everywhere("large", 10 * self.rows)
+
+    def measure_scale(self):
+        shapes = {"equal": "", "a group per row": 'sums = ["amount"]; group_by = ["id"];', "one key": 'key = ["dt"];'}
+        sizes = {"": "t", " × 10": "large"}
+        for engine, source in self.sources.items():
+            wanted = shapes if engine == "MariaDB" else {"equal": ""}
+            got = self.compare(f"{engine} to PostgreSQL, {self.rows:,} rows, × 10",
+                               {f"{name}{size}": self.odsrecon(source.url, table, [0, 0, 0], settings)
+                                for name, settings in wanted.items() for size, table in sizes.items()},
+                               min(self.rounds, LARGE_ROUNDS))
+            for name in wanted:
+                small, large = got[name], got[f"{name} × 10"]
+                self.judge(f"{engine}: {name}, ten times the rows", large.wall / small.wall, 11)
+                self.judge(f"{engine}: {name}, peak memory", max(small.peak_mb, large.peak_mb), 256, "MB")
+
+    def prepare_tables(self):
+        for database, first in itertools.product((self.sources["MariaDB"], self.target), range(0, 1000, 100)):
+            database.sql("".join(f"create table small_{number:04} (id int primary key, v varchar(9)); "
+                                 f"insert into small_{number:04} values (1, 'a'), (2, 'b');"
+                                 for number in range(first, first + 100)))
+
+    def measure_tables(self):
+        source = self.sources["MariaDB"]
+
+        def connections():
+            return int(source.sql("show global status like 'Connections'")[0][1])
+        before = connections()
+        got = self.compare("Small tables, MariaDB to PostgreSQL",
+                           {"100": self.odsrecon(source.url, "small_00*", [0, 0, 0]),
+                            "1,000": self.odsrecon(source.url, "small_*", [0, 0, 0])})
+        self.judge("1,000 tables / 100", got["1,000"].wall / got["100"].wall, 12)
+        self.judge("connections to the source in a run", (connections() - before - 1) / (2 * self.rounds), 4, "")
+
+    def prepare_pushdown(self):
+        self.create([(self.target, "ten_changed", self.rows, {"amount_sql": tables.scattered(self.rows, 10)})])
+
+    def measure_pushdown(self):
+        sides = (self.sources["MariaDB"], self.target)
+        proxies = [CountingProxy(side.server.port) for side in sides]
+        source, target = (side.url.replace(f":{side.server.port}/", f":{proxy.port}/")
+                          for side, proxy in zip(sides, proxies))
+
+        def moved(method, table, changes):
+            settings = f'method = "{method}"; target_table = "{table}";'
+            wall = measure(self.servers, *self.odsrecon(source, "t", [0, 0, changes], settings, target)).wall
+            total = sum(proxy.take() for proxy in proxies)
+            print(f"  {f'{method}, {changes} changes':44}{wall:8.2f}{total:16,}", flush=True)
+            return total
+        print(f"\n{'Through a counting proxy':46}  wall s           bytes")
+        streamed = moved("stream", "t", 0)
+        self.judge("pushdown's bytes / the stream's, equal", 100 * moved("pushdown", "t", 0) / streamed, 1, "%")
+        self.judge("the same, 10 changes", 100 * moved("pushdown", "ten_changed", 10) / streamed, 2, "%")
+
+
+def main():
+    parts = ["rows", "pushdown", "tables", "scale"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=2_000_000, help="a multiple of 1,000")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="odsrecon-bench-") as folder:
+        os.chmod(folder, 0o1777)
+        bench = Bench(folder, options)
+        try:
+            bench.create_everywhere("t", options.rows)
+            for part in options.only:
+                getattr(bench, f"prepare_{part}")()
+                getattr(bench, f"measure_{part}")()
+            print("\nRatios of the medians", *bench.verdicts, sep="\n")
+        finally:
+            for server in bench.servers:
+                server.stop()
+
+
+if __name__ == "__main__":
+    main()

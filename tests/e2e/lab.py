@@ -1,0 +1,100 @@
+"""What a test works with: databases, a config file, and the program."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = str(ROOT / os.environ.get("ODSRECON", "build/odsrecon"))
+DAY = "2026-12-24"
+SANITIZER_EXIT = 86
+SANITIZERS = {
+    "G_SLICE": "always-malloc",
+    "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
+    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/e2e/leaks.txt:print_suppressions=0",
+    "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
+    "TSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:ignore_noninstrumented_modules=1",
+}
+
+
+class Outcome:
+    def __init__(self, code, out, err):
+        self.code, self.out, self.err = code, out, err
+        assert code != SANITIZER_EXIT and code not in (-6, -11), err
+        assert "-CRITICAL **" not in err, err
+
+    def __repr__(self):
+        return f"exit {self.code}\n{self.out[:4000]}\n{self.err[:4000]}"
+
+    @property
+    def json(self):
+        assert self.out, self
+        return json.loads(self.out)
+
+    @property
+    def table(self):
+        (table,) = self.json["tables"]
+        return table
+
+    @property
+    def counts(self):
+        """[missing, extra, changed] of the only table."""
+        assert self.table["status"] != "error", self.table["error"]
+        return [self.table["rows"][kind] or 0 for kind in ("missing", "extra", "changed")]
+
+    def metric(self, name):
+        (found,) = [m for m in self.table["metrics"] if m["name"] == name and not m["group"]]
+        return [found["source"], found["target"]]
+
+
+class Lab:
+    def __init__(self, servers, folder):
+        self.servers, self.folder = servers, folder
+        self.config_path = folder / "odsrecon.conf"
+        self.history_path = folder / "history.db"
+        self.history = f"sqlite:{self.history_path}"
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_STATE_HOME": str(folder / "state"),
+                    "LANG": "C.UTF-8", "ODSRECON_CONFIG": str(self.config_path), **SANITIZERS}
+
+    def database(self, engine, statements=""):
+        database = self.servers[engine].database()
+        if statements:
+            database.sql(statements)
+        return database
+
+    def configure(self, source, target, tables, top="", source_settings="", target_settings="", defaults=""):
+        """Write a config with the connections src and dst. Each side is a Database or a URL."""
+        source, target = (getattr(side, "url", side) for side in (source, target))
+        self.config_path.write_text(f"""history = "{self.history}";
+connections = {{
+  src = {{ url = "{source}"; {source_settings} }};
+  dst = {{ url = "{target}"; {target_settings} }};
+}};
+defaults = {{ source = "src"; target = "dst"; {defaults} }};
+tables = ( {tables} );
+{top}
+""")
+
+    def start(self, *arguments, env=None, **options):
+        return subprocess.Popen([PROGRAM, *map(str, arguments)], env={**self.env, **(env or {})}, cwd=self.folder,
+                                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                                encoding="utf-8", **options)
+
+    @staticmethod
+    def finish(process):
+        try:
+            out, err = process.communicate(timeout=300)
+        finally:
+            process.kill()
+        return Outcome(process.returncode, out, err)
+
+    def call(self, *arguments, **options):
+        return self.finish(self.start(*arguments, **options))
+
+    def run(self, *arguments, date=DAY, **options):
+        return self.call("run", "--date", date, "--format", "json", *arguments, **options)
+
+    def diff(self, source, target, *arguments, **options):
+        source, target = (getattr(side, "url", side) for side in (source, target))
+        return self.call("diff", source, target, "--format", "json", *arguments, **options)

@@ -1,0 +1,175 @@
+"""Random columns. A family makes values, and lists the types of each engine that can hold them, with how to write one.
+
+A value is the same on both sides, however each side's type spells it. `loose` marks a type that is only text, which
+cannot stand on both sides.
+"""
+
+import datetime as dt
+import json
+import struct
+import uuid
+from decimal import Decimal
+from typing import Callable, NamedTuple
+
+UTC = dt.timezone.utc
+
+
+class Store(NamedTuple):
+    type: str
+    write: Callable = str
+    loose: bool = False
+
+
+def same(value):
+    return value
+
+
+def everywhere(*stores, **own):
+    return {engine: [*own.get(engine, []), *stores] for engine in ("postgresql", "mysql", "sqlite")}
+
+
+def as_text(write):
+    return Store("varchar(200)", write, loose=True)
+
+
+def integers(rng, zone):
+    bits = rng.choice([8, 16, 32, 64])
+    edges = [0, 1, -1, 2 ** (bits - 1) - 1, -2 ** (bits - 1)]
+    name = {8: "smallint", 16: "smallint", 32: "int", 64: "bigint"}[bits]
+    return (lambda: rng.choice([rng.choice(edges), rng.randrange(edges[-1], edges[-2])]),
+            everywhere(Store(name, same), Store("bigint", same), as_text(lambda v: rng.choice([f"{v}", f"{v:+}.0"])),
+                       postgresql=[Store("numeric"), Store("numeric(22,2)")], mysql=[Store("decimal(20,0)")]))
+
+
+def unsigned(rng, zone):
+    return (lambda: rng.choice([0, 2 ** 64 - 1, 2 ** 63, rng.randrange(2 ** 64), rng.randrange(1000)]),
+            everywhere(as_text(str), mysql=[Store("bigint unsigned"), Store("bit(64)", same), Store("bigint zerofill")],
+                       postgresql=[Store("numeric(20)"), Store("bit(64)", lambda v: f"{v:064b}")]))
+
+
+def decimals(rng, zone):
+    digits, places = rng.choice([(5, 2), (15, 4), (18, 2), (38, 10), (60, 25)])
+    stores = [Store(f"decimal({digits + more},{places + more})", "{:f}".format) for more in (0, 3)]
+    short = [Store("double precision", float)] if digits <= 15 else []
+    return (lambda: Decimal(f"{rng.randrange(-9 * 10 ** (size := rng.randrange(digits)), 9 * 10 ** size)}e-{places}"),
+            everywhere(as_text(lambda v: format(v, rng.choice("fe"))), *short, mysql=stores,
+                       postgresql=[*stores, Store("numeric")], sqlite=[Store("decimal(15,4)", float)] if short else []))
+
+
+def doubles(rng, zone):
+    return (lambda: rng.choice([rng.random() * 10.0 ** rng.randrange(-8, 20), round(rng.uniform(-999, 999), 2),
+                                -rng.random() * 10.0 ** rng.randrange(-300, 300), 2.0 ** rng.randrange(-900, 900)]),
+            everywhere(Store("double precision", same), as_text(repr), postgresql=[Store("numeric", repr)]))
+
+
+def singles(rng, zone):
+    def single(value):
+        return struct.unpack("f", struct.pack("f", value))[0]
+    return (lambda: single(rng.choice([rng.uniform(-1, 1) * 10.0 ** rng.randrange(-20, 20), rng.randrange(2 ** 25)])),
+            {"postgresql": [Store("real", repr)], "mysql": [Store("float", same)], "sqlite": []})
+
+
+def booleans(rng, zone):
+    return (lambda: rng.randrange(2),
+            everywhere(Store("smallint", same), postgresql=[Store("boolean")], sqlite=[Store("boolean", same)],
+                       mysql=[Store("tinyint(1)", same), Store("bit(1)", same)]))
+
+
+def texts(rng, zone):
+    alphabet, more = rng.choice([("aAb éß😀𠮷'\"\\|,:%_\n\t~0", {}),
+                                 ("ab订单金额?'", {"mysql": [Store("varchar(12) character set gbk")]}),
+                                 ("abéü€'", {"mysql": [Store("varchar(12) character set latin1")]}),
+                                 ("aA订'", {engine: [Store("char(12)")] for engine in ("postgresql", "mysql")})])
+    return (lambda: "".join(rng.choices(alphabet, k=rng.randint(1, 10))),
+            everywhere(Store("text"), Store("varchar(12)"), **more))
+
+
+def labels(rng, zone):
+    return (lambda: rng.choice(["2", "1", "paid"]), everywhere(Store("text"), mysql=[Store("enum('2','1','paid')")]))
+
+
+def binaries(rng, zone):
+    return (lambda: rng.choice([b"", b" ", b"\0", b"\\x'", rng.randbytes(rng.randrange(20))]),
+            everywhere(postgresql=[Store("bytea", same)], sqlite=[Store("blob", same)],
+                       mysql=[Store("blob", same), Store("varbinary(20)", same)]))
+
+
+def dates(rng, zone):
+    return (lambda: dt.date(1000, 1, 1) + dt.timedelta(rng.choice([rng.randrange(3_200_000), rng.randrange(375_000)])),
+            everywhere(Store("date"), as_text(str), postgresql=[Store("timestamp")], mysql=[Store("datetime")]))
+
+
+def instants(rng, zone):
+    places = rng.choice([0, 3, 6])
+
+    def make():
+        value = dt.datetime.fromtimestamp(rng.randrange(10 ** 8, 2 * 10 ** 9), UTC)
+        value = value.replace(microsecond=rng.randrange(10 ** places) * 10 ** (6 - places))
+        return make() if value.astimezone(zone).fold else value
+
+    def wall(value):
+        return str(value.astimezone(zone).replace(tzinfo=None))
+    return (make, everywhere(
+        as_text(lambda v: rng.choice([wall(v).replace(" ", "T"), v.isoformat()])), sqlite=[Store("datetime", wall)],
+        postgresql=[Store(f"timestamp({places})", wall), Store("timestamptz")],
+        mysql=[Store("datetime(6)", wall), Store(f"timestamp({places}) null", lambda v: v.replace(tzinfo=None))]))
+
+
+def times(rng, zone):
+    return (lambda: dt.time(rng.randrange(24), rng.randrange(60), rng.randrange(60), rng.choice([0, 120000, 999999])),
+            everywhere(Store("time(6)"), as_text(str)))
+
+
+def uuids(rng, zone):
+    return (lambda: uuid.UUID(int=rng.getrandbits(128), version=4),
+            everywhere(Store("uuid"), as_text(lambda v: str(v).upper()),
+                       mysql=[Store("binary(16)", lambda v: v.bytes, loose=True)]))
+
+
+def documents(rng, zone):
+    def make(depth=0):
+        scalars = [None, True, False, "é\n\"😀", "1", 1, 0.5, 2 ** 70 + rng.randrange(3), rng.randrange(1000) + 2]
+        if depth > 0 and rng.random() < 0.4 * depth:
+            return rng.choice(scalars)
+        members = [make(depth + 1) for _ in range(rng.randrange(3))]
+        return rng.choice([members, dict(zip(["b", "aa"], members))])
+
+    def write(text):
+        value = json.loads(text, object_pairs_hook=lambda pairs: dict(rng.sample(pairs, len(pairs))))
+        return json.dumps(value, ensure_ascii=rng.random() < 0.5, indent=rng.choice([None, 1]))
+    return (lambda: json.dumps(make(), sort_keys=True),
+            everywhere(Store("json", write), Store("text", write, loose=True), postgresql=[Store("jsonb", write)]))
+
+
+def arrays(rng, zone):
+    def literal(value):
+        return json.dumps(value).replace("[", "{").replace("]", "}")
+    return (lambda: tuple(rng.choice([None, rng.randrange(99)]) for _ in range(rng.randrange(4))),
+            {"postgresql": [Store(rng.choice(["int[]", "numeric(9,2)[]"]), literal)], "mysql": [], "sqlite": []})
+
+
+FAMILIES = [integers, unsigned, decimals, doubles, singles, booleans, texts, labels, binaries, dates, instants, times,
+            uuids, documents, arrays]
+KEY_FAMILIES = [integers, unsigned, decimals, texts, dates, instants, uuids]
+SUMMED_FAMILIES = [integers, unsigned, decimals, doubles]
+
+
+class Column:
+    def __init__(self, rng, name, families, engines, zone):
+        self.name, self.stores = name, []
+        while len(self.stores) < 2 or all(store.loose for store in self.stores):
+            self.family = rng.choice(families)
+            self.make, stores = self.family(rng, zone)
+            self.stores = [rng.choice(stores[engine]) for engine in engines if stores[engine]]
+        self.rng = rng
+
+    def write(self, side, value):
+        store = self.stores[side]
+        if value is not None:
+            return store.write(value)
+        return self.rng.choice([None, ""]) if store.type.startswith(("text", "varchar", "char")) else None
+
+    def other_than(self, value):
+        while (other := self.rng.choice([None, self.make(), self.make()])) == value:
+            pass
+        return other

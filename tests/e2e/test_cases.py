@@ -1,0 +1,66 @@
+"""Small pairs of tables with a known verdict, from tests/cases/, by each way of reading them.
+
+A case gives each side as [engine, columns, rows]; rows is a VALUES list, a SELECT, or empty. It runs at L3 for
+2026-12-24, or `date`, with `args` added. `settings` adds to the table's config, `top` to the file's, and `source_zone`
+and `target_zone` to a connection. `rows` is the right [missing, extra, changed], and `status` follows from it unless
+given. Optional: `in_flight`, `severity`, `columns` (exactly those named in changed rows), `metrics`
+(name = [source, target]), `causes` (exactly those) and `error` (a word that the message has).
+"""
+
+import tomllib
+from decimal import Decimal
+
+import pytest
+
+from lab import DAY, ROOT
+
+CASES = [case for path in sorted((ROOT / "tests/cases").glob("*.toml"))
+         for case in tomllib.loads(path.read_text())["case"]]
+WAYS = ["stream", "pushdown", "odbc"]
+
+
+@pytest.fixture(scope="module")
+def databases(servers):
+    return {(side, engine): servers[engine].database()
+            for side in ("source", "target") for engine in ("postgresql", "mysql", "sqlite")}
+
+
+def load(databases, case, table):
+    loaded = []
+    for side in ("source", "target"):
+        engine, columns, rows = case[side]
+        insert = f"insert into {table} {'' if rows.startswith('select') else 'values '}{rows};" if rows else ""
+        databases[side, engine].sql(f"create table {table} ({columns}); {insert}")
+        loaded.append(databases[side, engine])
+    return loaded
+
+
+def check_case(lab, case, table, source, target, method):
+    zones = {f"{side}_settings": f'timezone = "{case[side + "_zone"]}";'
+             for side in ("source", "target") if side + "_zone" in case}
+    lab.configure(source, target, f'{{ name = "{table}"; {case.get("settings", "")} }}', top=case.get("top", ""),
+                  defaults=f'level = "L3"; method = "{method}";', **zones)
+    outcome = lab.run("--fail-on", "minor", *case.get("args", []), date=case.get("date", DAY))
+    result = outcome.table
+    status = case.get("status", "differ" if any(case.get("rows", [])) else "match")
+    assert (result["status"], outcome.code) == (status, {"match": 0, "differ": 1, "error": 2}[status]), outcome
+    if "error" in case:
+        assert case["error"] in result["error"]
+        return
+    found = {"rows": outcome.counts, "in_flight": result["rows"]["in_flight"], "severity": result["severity"],
+             "columns": sorted({name.lower() for row in result["differences"] for name in row.get("columns", {})}),
+             "causes": sorted(cause["code"] for cause in result["causes"])}
+    expected = {name: sorted(case[name]) if name in ("columns", "causes") else case[name]
+                for name in found if name in case}
+    assert {name: found[name] for name in expected} == expected, outcome
+    for name, right in case.get("metrics", {}).items():
+        assert list(map(Decimal, outcome.metric(name))) == list(map(Decimal, right)), name
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+def test_case(lab, databases, case, way):
+    table = f"{way}_{CASES.index(case)}"
+    sides = [side.odbc if way == "odbc" and side.engine != "sqlite" else side.url
+             for side in load(databases, case, table)]
+    check_case(lab, case, table, *sides, "auto" if way == "odbc" else way)

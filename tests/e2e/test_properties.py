@@ -1,0 +1,142 @@
+"""Random tables with planted faults and harmless respellings. PROPERTY_TABLES sets how many there are."""
+
+import itertools
+import json
+import os
+import random
+from collections import Counter
+from contextlib import closing
+from decimal import Decimal, localcontext
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from lab import DAY
+from random_columns import FAMILIES, KEY_FAMILIES, SUMMED_FAMILIES, Column, booleans, labels
+
+PAIRS = list(itertools.product(["postgresql", "mysql", "sqlite"], repeat=2))
+BATCH = 20
+BATCHES = int(os.environ.get("PROPERTY_TABLES", 200)) // BATCH
+ZONES = ["UTC", "Asia/Shanghai", "America/New_York", "Asia/Kathmandu"]
+
+
+class Table:
+    def __init__(self, rng, name, engines, zone):
+        self.rng, self.name = rng, name
+        self.width = rng.choice([0, 1, 1, 1, 2])
+        self.columns = [Column(rng, f"c{i}", KEY_FAMILIES if i < self.width else FAMILIES, engines, zone)
+                        for i in range(self.width + rng.randint(1, 6))]
+        self.unique = self.width > 0 and rng.random() < 0.7
+        source = [self.new_row() for _ in range(rng.choice([0, 1, 8, 30, 30]))]
+        if self.unique:
+            source = list({row[:self.width]: row for row in source}.values())
+        else:
+            source += [self.changed(row) if rng.random() < 0.5 else row for row in source[:3]]
+        self.rows = [source, self.damaged(source)]
+        self.sums = [column.name for column in self.columns if column.family in SUMMED_FAMILIES]
+        self.groups = [column.name for column in self.columns if column.family in (booleans, labels)][:1]
+
+    def new_row(self):
+        return tuple(None if self.rng.random() < 0.15 and not (self.unique and i < self.width) else column.make()
+                     for i, column in enumerate(self.columns))
+
+    def changed(self, row):
+        chosen = self.rng.choices(range(self.width, len(row)), k=2)
+        return tuple(self.columns[i].other_than(value) if i in chosen else value for i, value in enumerate(row))
+
+    def damaged(self, source):
+        faults = [lambda row: [], lambda row: [row, row], lambda row: [self.changed(row)],
+                  lambda row: [row, self.new_row()]]
+        share = self.rng.choice([0, 0.1, 0.1, 0.5])
+        target = [each for row in source
+                  for each in (self.rng.choice(faults)(row) if self.rng.random() < share else [row])]
+        return self.rng.sample(target, len(target))
+
+    def load(self, side, database, connection):
+        cursor = connection.cursor()
+        cursor.execute(f"create table {self.name} "
+                       f"({', '.join(f'{column.name} {column.stores[side].type}' for column in self.columns)})")
+        if self.width and self.columns[0].stores[side].type != "text" and self.rng.random() < 0.7:
+            cursor.execute(f"create index {self.name}_key on {self.name} (c0)")
+        if self.rows[side]:
+            marks = f"({', '.join(['?' if database.engine == 'sqlite' else '%s'] * len(self.columns))})"
+            cursor.execute(f"insert into {self.name} values {', '.join([marks] * len(self.rows[side]))}",
+                           [column.write(side, value) for row in self.rows[side]
+                            for column, value in zip(self.columns, row)])
+
+    def settings(self):
+        lists = {"key": [column.name for column in self.columns[:self.width]], "sums": self.sums,
+                 "group_by": self.groups}
+        return (f'{{ name = "{self.name}"; '
+                + " ".join(f"{name} = {names};".replace("'", '"') for name, names in lists.items()) + " }")
+
+    def expected(self):
+        """[missing, extra, changed], and the columns of each changed row whose pairing is not open to choice."""
+        source, target = map(Counter, self.rows)
+        by_key = {}
+        for side, left in enumerate((source - target, target - source)):
+            for row in left.elements():
+                by_key.setdefault(row[:self.width] if self.width else row, ([], []))[side].append(row)
+        changed = sum(min(map(len, sides)) for sides in by_key.values())
+        columns = [[column.name for column, a, b in zip(self.columns, sides[0][0], sides[1][0]) if a != b]
+                   for sides in by_key.values() if list(map(len, sides)) == [1, 1]]
+        return [sum(len(sides[side]) for sides in by_key.values()) - changed for side in (0, 1)] + [changed], columns
+
+    def check(self, result):
+        context = self.name, [(column.name, [store.type for store in column.stores]) for column in self.columns], result
+        counts, columns = self.expected()
+        assert [result["rows"][kind] for kind in ("missing", "extra", "changed")] == counts, context
+        assert result["status"] == ("differ" if any(counts) else "match"), context
+        assert len(result["differences"]) == sum(counts), context
+        listed = Counter(tuple(row["columns"]) for row in result["differences"] if row["kind"] == "changed")
+        assert not Counter(map(tuple, columns)) - listed, context
+        metrics = {metric["name"]: [metric["source"], metric["target"]]
+                   for metric in result["metrics"] if not metric["group"]}
+        if self.width:
+            keys = [[row[:self.width] for row in rows if None not in row[:self.width]] for rows in self.rows]
+            assert metrics["distinct_keys"] == [str(len(set(each))) for each in keys], context
+        with localcontext(prec=1000):
+            for name in self.sums:
+                values = [[row[int(name[1:])] for row in rows] for rows in self.rows]
+                totals = [sum(Decimal(str(value)) for value in each if value is not None) for each in values]
+                assert list(map(Decimal, metrics[f"sum:{name}"])) == totals, context
+
+
+def findings(outcome):
+    return {(table["table"], field): json.dumps(table[field]) for table in outcome.json["tables"]
+            for field in ("rows", "metrics", "differences", "causes", "severity")}
+
+
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.threaded] * (seed < 3))
+                                  for seed in range(BATCHES)])
+def test_exactly_the_planted_faults_are_found_and_mended(lab, seed):
+    rng, engines, zone = random.Random(seed), PAIRS[seed % len(PAIRS)], ZONES[seed % len(ZONES)]
+    databases = [lab.database(engine) for engine in engines]
+    tables = {f"t{number}": Table(rng, f"t{number}", engines, ZoneInfo(zone)) for number in range(BATCH)}
+    for side, database in enumerate(databases):
+        with closing(database.connect()) as connection:
+            for table in tables.values():
+                table.load(side, database, connection)
+            if database.engine == "postgresql":
+                connection.cursor().execute(f"analyze {', '.join(tables)}")
+
+    def run(top="", defaults=""):
+        lab.configure(*databases, ", ".join(table.settings() for table in tables.values()),
+                      top=f'timezone = "{zone}"; {top}', defaults=f'level = "L3"; {defaults}')
+        return lab.run()
+
+    streamed = run()
+    for result in streamed.json["tables"]:
+        tables[result["table"]].check(result)
+    assert findings(run('memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};")) == findings(streamed)
+    if "sqlite" not in engines:
+        assert findings(run(defaults='method = "pushdown";')) == findings(streamed)
+
+    scripts = [lab.call("repair", name, "--date", DAY).out
+               for name, table in tables.items() if any(table.expected()[0])]
+    databases[1].sql("".join(scripts))
+    mended = run()
+    assert [table for table in mended.json["tables"] if table["status"] != "match"] == [], "".join(scripts)
+    for database in databases:
+        if database.engine != "sqlite":
+            database.server.sql(database.server.admin_database, f"drop database {database.name}")

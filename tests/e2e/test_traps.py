@@ -1,0 +1,187 @@
+"""Ways in which a checker comes to pass bad data, each against a real server."""
+
+from contextlib import closing
+
+import pytest
+
+from servers import wait_until
+
+METHODS = ["stream", "pushdown"]
+
+
+def pair(lab, engine, columns, source_rows, target_rows):
+    return [lab.database(engine, f"create table t ({columns}); insert into t values {rows}")
+            for rows in (source_rows, target_rows)]
+
+
+def as_user(database, user):
+    return database.url.replace("//postgres@", f"//{user}@").replace("//root@", f"//{user}@")
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("engine", ["postgresql", "mysql"])
+def test_pairs_of_rows_do_not_cancel(lab, engine, method):
+    outcome = lab.diff(*pair(lab, engine, "v int", "(1), (1), (3)", "(2), (2), (3)"), "--method", method)
+    assert (outcome.counts, outcome.table["method"]) == ([2, 2, 0], method)
+
+
+def test_a_row_too_long_for_the_server_to_join_is_not_cleared(lab):
+    half = "repeat('x', 9000000)"
+    sides = pair(lab, "mysql", "id int primary key, a longtext, b longtext, n int",
+                 f"(1, {half}, {half}, 1)", f"(1, {half}, {half}, 2)")
+    outcome = lab.diff(*sides, "--method", "pushdown")
+    assert (outcome.counts, outcome.table["method"]) == ([0, 0, 1], "pushdown")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_keys_and_groups_do_not_follow_the_collation(lab, method):
+    columns = "id varchar(9), shop varchar(9), n int"
+    same = ", ".join(f"('k{i}', '{'aA'[i % 2]}', 1)" for i in range(50)) + ", ('K1', 'a ', 1)"
+    sides = pair(lab, "mysql", columns, f"{same}, ('x', 'a', 5)", f"{same}, ('x', 'A', 5)")
+    outcome = lab.diff(*sides, "--method", method, "--key", "id", "--sums", "n", "--group-by", "shop")
+    assert (outcome.metric("distinct_keys"), outcome.table["method"]) == (["52", "52"], method)
+    assert [(m["group"]["shop"], m["source"], m["target"]) for m in outcome.table["metrics"] if m["group"]] == [
+        ("A", "25", "30"), ("a", "30", "25")]
+
+
+def test_row_security_is_an_error_unless_allowed(lab):
+    source, target = pair(lab, "postgresql", "id int primary key", "(1), (2)", "(1)")
+    source.sql("""create role hemmed login; grant select on t to hemmed; alter table t enable row level security;
+                  create policy few on t using (id = 1)""")
+    assert "allow_row_security" in lab.diff(as_user(source, "hemmed"), target).table["error"]
+    allowed = lab.diff(as_user(source, "hemmed"), target, "--source-allow-row-security").table
+    assert allowed["status"] == "match" and "a policy hides" in " ".join(allowed["notes"])
+
+
+@pytest.mark.parametrize("engine, grant", [("postgresql", "create role narrow login; grant select (id) on t to narrow"),
+                                           ("mysql", "create user narrow; grant select (id) on t to narrow")])
+def test_column_grants_do_not_hide_a_column(lab, engine, grant):
+    source, target = pair(lab, engine, "id int primary key, v int", "(1, 1)", "(1, 2)")
+    source.sql(grant)
+    outcome = lab.diff(as_user(source, "narrow"), target)
+    assert outcome.code == 2 and "grant" in outcome.table["error"]
+    assert lab.diff(as_user(source, "narrow"), target, "--hash-columns", "id").counts == [0, 0, 0]
+
+
+def test_a_table_that_the_account_may_not_see_is_not_called_absent(lab):
+    source, target = pair(lab, "mysql", "id int", "(1)", "(1)")
+    target.sql("create table other (id int); create user blind; grant select on other to blind")
+    assert "denied" in lab.diff(source, as_user(target, "blind"), "t").table["error"]
+
+
+def test_invisible_columns_are_compared(lab):
+    sides = [lab.database("mysql", f"create table t (id int, v int invisible); insert into t (id, v) values (1, {v})")
+             for v in (1, 2)]
+    assert lab.diff(*sides, "--key", "id").counts == [0, 0, 1]
+
+
+@pytest.mark.parametrize("definition", [
+    """create table t (id int, v int); create table child () inherits (t);
+       insert into t select i, i from generate_series(1, 1500) i;
+       insert into child select i, i from generate_series(1501, 3000) i""",
+    """create table t (id int, v int) partition by hash (id);
+       create table p0 partition of t for values with (modulus 2, remainder 0);
+       create table p1 partition of t for values with (modulus 2, remainder 1);
+       insert into t select i, i from generate_series(1, 3000) i""",
+    "create view t as select i id, i v from generate_series(1, 3000) i",
+    "create table t as select i id, i v from generate_series(1, 3000) i"], ids=["children", "parts", "view", "pages"])
+def test_slices_give_each_row_once(lab, definition):
+    source = lab.database("postgresql", definition + "; analyze")
+    target = lab.database("postgresql", "create table t as select i id, i v from generate_series(2, 3000) i")
+    outcome = lab.diff(source, target, "t", "--key", "id", "--slice-rows", 300)
+    assert (outcome.counts, outcome.metric("rows")) == ([1, 0, 0], ["3000", "2999"])
+
+
+@pytest.mark.threaded
+def test_a_reload_waits_for_the_snapshot(lab):
+    fill = "insert into t select i, i from generate_series(1, 4000) i"
+    source, target = (lab.database("postgresql", f"create table t (id int, v int); {fill}; analyze t") for _ in "ab")
+    process = lab.start("diff", source.url, target.url, "--format", "json", "-v", "--slice-rows", 500,
+                        "--source-max-rows-per-second", 2000)
+    wait_until(lambda: source.sql("select 1 from pg_stat_activity where datname = current_database() and "
+                                  "query like 'COPY%ctid%'"), "the first slice")
+    source.sql(f"truncate t; {fill}")
+    assert lab.finish(process).metric("rows") == ["4000", "4000"]
+
+
+def test_postgresql_defaults_change_nothing(lab):
+    source, target = pair(lab, "postgresql", "id int primary key, f float8, at timestamptz[], i interval, b bytea[]",
+                          r"(1, 0.30000000000000004, '{2026-02-01Z}', '1 day', '{\\x5c}')",
+                          r"(1, 0.3, '{2026-02-01Z}', '1 day', '{\\x5c}')")
+    for setting in ("extra_float_digits = -3", "datestyle = 'German'", "timezone = 'Asia/Tokyo'",
+                    "intervalstyle = iso_8601", "bytea_output = escape", "standard_conforming_strings = off"):
+        source.sql(f"alter database {source.name} set {setting}")
+    for method in METHODS:
+        assert lab.diff(source, target, "--method", method).table["column_rows"] == {"f": 1}
+
+
+def test_mysql_defaults_change_nothing(lab):
+    source, target = pair(lab, "mysql", "id int primary key, c char(4)", "(1, 'a'), (2, 'b')", "(1, 'a'), (2, 'x')")
+    source.sql("set global sql_select_limit = 1, global sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES,EMPTY_STRING_IS_NULL'")
+    try:
+        assert [lab.diff(source, target, "--method", method).counts for method in METHODS] == [[0, 0, 1]] * 2
+    finally:
+        source.sql("set global sql_select_limit = default, global sql_mode = default")
+
+
+def test_a_day_is_cut_without_the_servers_zone_tables(lab):
+    rows = "(1, '2026-12-23 15:59:59'), (2, '2026-12-23 16:00:00'), (3, '2026-12-24 16:00:00')"
+    sides = pair(lab, "mysql", "id int primary key, at timestamp null", rows, rows)
+    for cut in ('partition = "at";',
+                """source_where = "at >= '{start}' and at < '{end}'"; partition = {target = "at"};"""):
+        lab.configure(*sides, f'{{ name = "t"; level = "L3"; {cut} }}', top='timezone = "Asia/Shanghai";')
+        outcome = lab.run()
+        assert (outcome.counts, outcome.metric("max_key")) == ([0, 0, 0], ["2", "2"])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_gbk_that_the_server_cannot_convert_is_not_a_question_mark(lab, method):
+    source = lab.database("mysql", "create table t (id int primary key, v varchar(9) character set gbk); "
+                                   "insert into t values (1, _gbk x'fe50'), (2, _gbk x'fe50')")
+    target = lab.database("postgresql", "create table t (id int, v text); insert into t values (1, '?'), (2, '⺁')")
+    outcome = lab.diff(source, target, "--method", method)
+    assert [row["key"] for row in outcome.table["differences"]] == [{"id": "1"}]
+
+
+def test_an_error_after_some_rows_is_an_error(lab):
+    source = lab.database("postgresql",
+                          "create view t as select i id, 1 / (9000 - i) v from generate_series(1, 9000) i")
+    target = lab.database("postgresql",
+                          "create view t as select i id, 1 / (9000 - i) v from generate_series(1, 8999) i")
+    assert "division by zero" in lab.diff(source, target, "t").table["error"]
+    source = lab.database("sqlite", "create view t as select 1 id union all select abs(-9223372036854775807 - 1)")
+    assert "overflow" in lab.diff(source, lab.database("sqlite", "create view t as select 1 id"), "t").table["error"]
+
+
+SLOW_READS = {
+    "postgresql": ("create table t as select i id, repeat('x', 200) v from generate_series(1, 3000) i",
+                   "id < 2500 or pg_sleep(0.002) is not null",
+                   "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() "
+                   "and wait_event = 'PgSleep'"),
+    "mysql": ("create table t as select seq id, repeat('x', 200) v from seq_1_to_3000",
+              "id < 2500 or sleep(0.002) = 0",
+              "select id from information_schema.processlist where db = database() and state = 'User sleep'"),
+}
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize("kills", [1, 100])
+@pytest.mark.parametrize("engine", SLOW_READS)
+def test_a_session_ended_in_mid_read_is_retried_or_an_error(lab, engine, kills):
+    definition, slowly, find = SLOW_READS[engine]
+    source, target = lab.database(engine, definition), lab.database(engine, definition)
+    process = lab.start("diff", source.url, target.url, "--format", "json", "--source-where", slowly, "-v")
+    killed = set()
+
+    def kill_or_end():
+        with closing(source.connect()) as connection, connection.cursor() as cursor:
+            cursor.execute(find)
+            for (session,) in cursor.fetchall():
+                if engine == "mysql" and session not in killed:
+                    cursor.execute(f"kill {session}")
+                killed.add(session if engine == "mysql" else len(killed))
+        return len(killed) >= kills or process.poll() is not None
+    wait_until(kill_or_end, "a session to end")
+    outcome = lab.finish(process)
+    assert "trying again" in outcome.err
+    assert (outcome.code, outcome.table["rows"]["source"]) == ((0, 3000) if kills == 1 else (2, None)), outcome

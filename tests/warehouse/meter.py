@@ -1,0 +1,40 @@
+"""A TCP relay that counts the bytes which a server sends."""
+
+import socket
+import socketserver
+import threading
+from contextlib import suppress
+
+
+class Relay(socketserver.BaseRequestHandler):
+    def handle(self):
+        with socket.create_connection(("127.0.0.1", self.server.upstream)) as upstream:
+            threading.Thread(target=self.pump, args=(self.request, upstream, []), daemon=True).start()
+            self.pump(upstream, self.request, self.server.sizes)
+
+    @staticmethod
+    def pump(source, target, sizes):
+        with suppress(OSError):
+            target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while data := source.recv(1 << 16):
+                sizes.append(len(data))
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
+
+
+class Meter(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, database):
+        super().__init__(("127.0.0.1", 0), Relay)
+        self.upstream, self.sizes = database.server.port, []
+        self.url = database.url.replace(f":{self.upstream}/", f":{self.server_address[1]}/")
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    @property
+    def received(self):
+        return sum(self.sizes)
