@@ -2,8 +2,10 @@
 
 #include "alerting/channel.h"
 #include "checks/names.h"
-#include "service/clock.h"
+#include "service/checking/dates.h"
 #include "service/config/tables.h"
+
+#include <string.h>
 
 bool subject_check(const Config *config, const char *name, GError **error)
 {
@@ -24,11 +26,12 @@ bool subject_partition(const Invocation *call, const Config *config, char **labe
     *label = NULL;
     if (!date)
         return true;
-    Partition partition = partition_containing(GRAIN_DAY, clock_now() / G_USEC_PER_SEC, config->timezone);
-    if (g_ascii_strcasecmp(date, "yesterday") == 0)
-        partition = partition_add(partition, -1);
-    else if (g_ascii_strcasecmp(date, "today") != 0 && !partition_parse(date, &partition, error))
-        return FAIL_WITHIN(error, "--date: ");
+    if (strstr(date, ".."))
+        return FAIL(error, ERROR_USAGE, "--date: %s takes one day or hour, not a range; leave it out for all",
+                    call->command->name);
+    Partition partition;
+    if (!dates_parse_one(date, config->timezone, &partition, error))
+        return false;
     char text[PARTITION_LABEL_SIZE];
     *label = g_strdup(partition_label(partition, text));
     return true;

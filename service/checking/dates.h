@@ -11,7 +11,10 @@ typedef struct {
     Partition last;
 } DateRange;
 
-/* A day or an hour, `yesterday`, `today`, `last-hour`, or A..B. NULL is yesterday. */
+/* A day or an hour, `yesterday`, `today` or `last-hour`. */
+MUST_CHECK bool dates_parse_one(const char *text, GTimeZone *zone, Partition *partition, GError **error);
+
+/* One of those, or A..B. NULL is yesterday. */
 MUST_CHECK bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **error);
 
 /* Partition: a day stands for the hours of an hourly table. A range with an hour in it has none for a daily table. */

@@ -276,12 +276,23 @@ def test_ack_silence_and_list(lab, shop, receivers, either_history, redis):
     assert [silence["pattern"] for silence in shop.listed()["silences"]] == ["users"]
 
 
+@pytest.mark.parametrize("date, label", [
+    ("last-hour", "2026-12-25T08"), ("Yesterday", "2026-12-24"), (" today", "2026-12-25"), ("20261223", "2026-12-23"),
+])
+def test_silence_reads_a_date_as_run_does(lab, shop, date, label):
+    shop.open(["orders"])
+    outcome = lab.call("silence", "orders", "--for", "1h", "--date", date, "--format", "json",
+                       env={"ODSRECON_NOW": "2026-12-25T09:30:00Z"})
+    assert outcome.json["partition"] == label
+
+
 @pytest.mark.parametrize("arguments, expected", [
     (["ack", "ordrs"], "Did you mean orders?"),
     (["silence", "ordrs", "--for", "1h"], "Did you mean orders?"),
     (["silence", "orders"], "--for"),
     (["silence", "orders", "--for", "2"], "--for"),
     (["ack", "orders", "--date", "2026-13-01"], "--date"),
+    (["ack", "orders", "--date", "2026-12-01..2026-12-05"], "one day or hour, not a range"),
 ])
 def test_a_wrong_call_is_refused(lab, shop, arguments, expected):
     shop.open(["orders"])
