@@ -14,6 +14,7 @@ import psycopg2
 import pymysql
 from pymysql.constants import CLIENT
 
+HANG_SECONDS = 120  # far above any real wait
 serial = itertools.count()
 
 
@@ -23,8 +24,8 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, what, seconds=120):
-    """Return the condition's first true result. The limit is for a hang, so it is far above any real wait."""
+def wait_until(condition, what, seconds=HANG_SECONDS):
+    """Return the condition's first true result."""
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
@@ -100,7 +101,8 @@ class PostgreSQL(SqlServer):
         self.process.wait()
 
     def connect(self, database):
-        connection = psycopg2.connect(self.url(database), client_encoding="UTF8")
+        connection = psycopg2.connect(self.url(database), client_encoding="UTF8",
+                                      options=f"-clock_timeout={HANG_SECONDS}s")
         connection.autocommit = True
         return connection
 
@@ -135,7 +137,7 @@ class MariaDB(SqlServer):
     def connect(self, database):
         return pymysql.connect(host="127.0.0.1", port=self.port, user="root", database=database, autocommit=True,
                                charset="utf8mb4", client_flag=CLIENT.MULTI_STATEMENTS,
-                               init_command="set time_zone = '+00:00'")
+                               init_command=f"set time_zone = '+00:00', lock_wait_timeout = {HANG_SECONDS}")
 
     def sql(self, database, text):
         with closing(self.connect(database)) as connection, connection.cursor() as cursor:
