@@ -96,7 +96,7 @@ struct Dialect {
 
     /* One view of a table for several connections; both or neither. Each opens a transaction that ROLLBACK ends. */
     bool (*export_snapshot)(Db *db, const DbTable *table, char **snapshot, GError **error);
-    bool (*import_snapshot)(Db *db, const char *snapshot, GError **error);
+    bool (*import_snapshot)(Db *db, const DbTable *table, const char *snapshot, GError **error);
 
     /* A query for the number of statements that others are running. May be NULL. */
     const char *count_active_queries;

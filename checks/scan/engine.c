@@ -30,6 +30,19 @@ void slots_take(Slots *slots)
     g_mutex_unlock(&slots->lock);
 }
 
+bool slots_take_within(Slots *slots, GTimeSpan patience)
+{
+    const int64_t deadline = g_get_monotonic_time() + patience;
+    g_mutex_lock(&slots->lock);
+    for (bool in_time = true; slots->free == 0 && in_time;)
+        in_time = g_cond_wait_until(&slots->freed, &slots->lock, deadline);
+    const bool taken = slots->free > 0;
+    if (taken)
+        slots->free--;
+    g_mutex_unlock(&slots->lock);
+    return taken;
+}
+
 void slots_give(Slots *slots)
 {
     g_mutex_lock(&slots->lock);

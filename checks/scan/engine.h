@@ -17,6 +17,7 @@ struct Engine {
 };
 
 void slots_take(Slots *slots);
+bool slots_take_within(Slots *slots, GTimeSpan patience);
 void slots_give(Slots *slots);
 
 /* Whether `bytes` more of rows may stay in memory. If so, engine_unhold() gives them back. */

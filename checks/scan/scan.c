@@ -7,6 +7,8 @@
 
 #include <sched.h>
 
+#define SLOT_POLL (50 * G_TIME_SPAN_MILLISECOND)
+
 typedef struct Scan Scan;
 
 typedef struct {
@@ -139,10 +141,13 @@ static bool read_slice(SideScan *side, Db *db, const Slice *slice, uint64_t *owe
     if (!pace_wait_until_quiet(db, error))
         return false;
 
-    slots_take(&scan->engine->readers);
+    const bool has_slot = side->exporter != NULL;
+    if (!has_slot)
+        slots_take(&scan->engine->readers);
     const int64_t started = g_get_monotonic_time();
     const bool whole = db_query(db, &(DbQuery){sql, width, types, relation->utc_offset, take_row, &stream}, error);
-    slots_give(&scan->engine->readers);
+    if (!has_slot)
+        slots_give(&scan->engine->readers);
     if (!whole || !report_rows(&stream, error) || !encoder_finish(encoder, error))
         return false;
     if (keeps_slices(side))
@@ -179,8 +184,10 @@ static bool attempt_slice(Db *db, void *context, GError **error)
     return read_slice(attempt->side, db, attempt->slice, &attempt->owed, error);
 }
 
-static void fail_side(SideScan *side, GError *error)
+static void fail_attempt(const Attempt *attempt, GError *error)
 {
+    SideScan *side = attempt->side;
+    g_prefix_error(&error, "reading %s: ", relation_of(side, attempt->slice)->label);
     g_mutex_lock(&side->scan->lock);
     if (side->error == NULL)
         side->error = g_steal_pointer(&error);
@@ -189,21 +196,50 @@ static void fail_side(SideScan *side, GError *error)
     g_clear_error(&error);
 }
 
-/* With `db`, all slices are read on that session. Without, each takes one from the pool, and is retried alone. */
+static bool has_slices_left(const SideScan *side)
+{
+    return !is_abandoned(side) && side->next_slice < side->slicing.slices->len;
+}
+
+/* With `db`, the slice is read on that session. Without, it takes one from the pool, and is retried alone. */
+static Attempt read_next_slice(SideScan *side, Db *db)
+{
+    const size_t next = side->next_slice++;
+    if (next >= side->slicing.slices->len || resume_slice(side, side->slicing.slices->pdata[next]))
+        return (Attempt){side, NULL, 0};
+    Attempt attempt = {side, side->slicing.slices->pdata[next], 0};
+    GError *error = NULL;
+    if (!(db != NULL ? attempt_slice(db, &attempt, &error)
+                     : connection_run(relation_of(side, attempt.slice)->connection, attempt_slice, &attempt, &error)))
+        fail_attempt(&attempt, error);
+    return attempt;
+}
+
+static void rest_after(const Attempt *attempt)
+{
+    GError *error = NULL;
+    if (attempt->owed > 0 && !pace_rest(relation_of(attempt->side, attempt->slice)->connection, attempt->owed, &error))
+        fail_attempt(attempt, error);
+}
+
 static void read_slices(SideScan *side, Db *db)
 {
-    for (size_t next = 0; !is_abandoned(side) && (next = side->next_slice++) < side->slicing.slices->len;) {
-        Attempt attempt = {side, side->slicing.slices->pdata[next], 0};
-        const Relation *relation = relation_of(side, attempt.slice);
-        GError *error = NULL;
-        if (resume_slice(side, attempt.slice))
+    while (has_slices_left(side)) {
+        const Attempt attempt = read_next_slice(side, db);
+        rest_after(&attempt);
+    }
+}
+
+/* The slot comes before the slice, so that the exporter never waits for a helper that waits for a slot. */
+static void help_read_slices(SideScan *side, Db *db)
+{
+    Slots *readers = &side->scan->engine->readers;
+    while (has_slices_left(side)) {
+        if (!slots_take_within(readers, SLOT_POLL))
             continue;
-        if (!(db != NULL ? attempt_slice(db, &attempt, &error)
-                         : connection_run(relation->connection, attempt_slice, &attempt, &error)) ||
-            !pace_rest(relation->connection, attempt.owed, &error)) {
-            g_prefix_error(&error, "reading %s: ", relation->label);
-            fail_side(side, error);
-        }
+        const Attempt attempt = read_next_slice(side, db);
+        slots_give(readers);
+        rest_after(&attempt);
     }
 }
 
@@ -223,14 +259,14 @@ static void work(void *context, size_t worker)
         read_slices(side, side->exporter);
         return;
     }
-    Connection *connection = plan_relation(side->scan->pass->plan, side->side, 0)->connection;
-    Db *db = connection_try_acquire(connection);
+    const Relation *relation = plan_relation(side->scan->pass->plan, side->side, 0);
+    Db *db = connection_try_acquire(relation->connection);
     if (db == NULL)
         return;
-    if (db->dialect->import_snapshot(db, side->snapshot, NULL))
-        read_slices(side, db);
+    if (db->dialect->import_snapshot(db, relation->table, side->snapshot, NULL))
+        help_read_slices(side, db);
     end_snapshot(db);
-    connection_release(connection, db);
+    connection_release(relation->connection, db);
 }
 
 static bool run_workers(SideScan *side, GError **error)
@@ -255,12 +291,14 @@ static bool read_under_snapshot(Db *db, void *context, GError **error)
     side->next_slice = 0;
     side->failed = false;
     g_clear_pointer(&side->snapshot, g_free);
-    if (!db->dialect->export_snapshot(db, plan_relation(plan, side->side, 0)->table, &side->snapshot, error))
-        return false;
+    /* Held as long as the table's lock, since every other slot may go to a query that is stuck behind that lock. */
+    slots_take(&side->scan->engine->readers);
     side->exporter = db;
-    const bool ok = run_workers(side, error);
+    const DbTable *table = plan_relation(plan, side->side, 0)->table;
+    const bool ok = db->dialect->export_snapshot(db, table, &side->snapshot, error) && run_workers(side, error);
     side->exporter = NULL;
     end_snapshot(db);
+    slots_give(&side->scan->engine->readers);
     return ok;
 }
 

@@ -159,23 +159,33 @@ static char *page_range(int64_t first, int64_t end)
 
 #define BEGIN_SNAPSHOT "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
+static bool lock_table(Db *db, const DbTable *table, bool wait, GError **error)
+{
+    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
+    g_autofree char *lock = g_strconcat("LOCK TABLE ", name, " IN ACCESS SHARE MODE", wait ? NULL : " NOWAIT", NULL);
+    return db_execute(db, lock, error);
+}
+
 /* Without the lock, a TRUNCATE and reload would leave the snapshot an empty table. */
 static bool export_snapshot(Db *db, const DbTable *table, char **snapshot, GError **error)
 {
-    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
-    g_autofree char *lock = sql_fill("LOCK TABLE $ IN ACCESS SHARE MODE", name);
-    if (!db_execute(db, BEGIN_SNAPSHOT, error) || !db_execute(db, lock, error))
+    if (!db_execute(db, BEGIN_SNAPSHOT, error) || !lock_table(db, table, true, error))
         return false;
     g_autoptr(GPtrArray) rows = db_fetch_text(db, "SELECT pg_catalog.pg_export_snapshot()", 1, error);
     *snapshot = rows != NULL ? g_strdup(db_cell(rows, 0, 0)) : NULL;
     return rows != NULL;
 }
 
-static bool import_snapshot(Db *db, const char *snapshot, GError **error)
+/*
+ * Queueing behind a statement that waits for the exporter would be a deadlock that the server cannot see. NOWAIT
+ * avoids it on the table, and the timeout ends it on whatever else a query locks, such as indexes.
+ */
+static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, GError **error)
 {
     g_autofree char *literal = sql_string(db->dialect, snapshot);
     g_autofree char *import = sql_fill("SET TRANSACTION SNAPSHOT $", literal);
-    return db_execute(db, BEGIN_SNAPSHOT, error) && db_execute(db, import, error);
+    return db_execute(db, BEGIN_SNAPSHOT, error) && db_execute(db, import, error) &&
+           lock_table(db, table, false, error) && db_execute(db, "SET LOCAL lock_timeout = '2s'", error);
 }
 
 /* Far from 1, PostgreSQL's text for a float is not always the shortest; to_char() drops BC and the infinities. */
