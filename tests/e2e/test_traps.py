@@ -92,16 +92,57 @@ def test_slices_give_each_row_once(lab, definition):
     assert (outcome.counts, outcome.metric("rows")) == ([1, 0, 0], ["3000", "2999"])
 
 
+FILL = "insert into {} select i, i from generate_series(1, 4000) i;"
+
+
+def rows_counted_during(lab, database, statement, *diff_arguments):
+    """Run the statement once a table is being read by pages, and give both sides' counts."""
+    process = lab.start("diff", *diff_arguments, "--key", "id", "--format", "json", "--slice-rows", 500,
+                        "--source-max-rows-per-second", 1500)
+    try:
+        wait_until(lambda: database.sql("select 1 from pg_stat_activity where datname = current_database() and "
+                                        "application_name = 'odsrecon' and query like '%COPY%ctid%'"), "a slice")
+        database.sql(statement)
+        return lab.finish(process).metric("rows")
+    finally:
+        process.kill()
+
+
 @pytest.mark.threaded
-def test_a_reload_waits_for_the_snapshot(lab):
-    fill = "insert into t select i, i from generate_series(1, 4000) i"
-    source, target = (lab.database("postgresql", f"create table t (id int, v int); {fill}; analyze t") for _ in "ab")
-    process = lab.start("diff", source.url, target.url, "--format", "json", "-v", "--slice-rows", 500,
-                        "--source-max-rows-per-second", 2000)
-    wait_until(lambda: source.sql("select 1 from pg_stat_activity where datname = current_database() and "
-                                  "query like 'COPY%ctid%'"), "the first slice")
-    source.sql(f"truncate t; {fill}")
-    assert lab.finish(process).metric("rows") == ["4000", "4000"]
+@pytest.mark.parametrize("login_seconds", [0, 1], ids=["after the workers", "before a worker"])
+@pytest.mark.parametrize("statement", ["truncate t;" + FILL.format("t"), "reindex table t"], ids=["reload", "reindex"])
+def test_a_lock_asked_for_in_mid_snapshot_loses_no_rows_and_is_granted(lab, statement, login_seconds):
+    table = f"create table t (id int, v int); create index on t (v); {FILL.format('t')} analyze t"
+    source, target = (lab.database("postgresql", table) for _ in "ab")
+    slow_logins = f"{source.url}?options=-cpost_auth_delay%3D{login_seconds}"
+    assert rows_counted_during(lab, source, statement, slow_logins, target.url, "t") == ["4000", "4000"]
+
+
+@pytest.mark.threaded
+def test_a_snapshot_ends_though_every_other_query_waits_for_a_lock(lab):
+    fill = FILL.format("t") + FILL.format("u")
+    both = lab.database("postgresql", f"create table t (id int, v int); create table u (id int primary key, v int);"
+                                      f"{fill} analyze")
+    assert rows_counted_during(lab, both, f"truncate u, t; {fill}", both.url, both.url, "t=u", "--jobs", 1,
+                               "--target-max-rows-per-second", 1500) == ["4000", "4000"]
+
+
+@pytest.mark.parametrize("address", ["url", "odbc"])
+@pytest.mark.parametrize("flags", ["--method stream", "--method pushdown", "--level L1", "--source-dialect generic"])
+@pytest.mark.parametrize("definition", [
+    "create table t (id int, v int) partition by range (id); create table stored partition of t default",
+    "create table stored (id int, v int); create view t as select * from stored"], ids=["part", "view"])
+def test_a_read_that_waited_for_a_reload_sees_its_rows(lab, definition, flags, address):
+    source = lab.database("postgresql", definition)
+    source.sql(f"alter database {source.name} set default_transaction_isolation = 'repeatable read'")
+    target = lab.database("postgresql", "create table t (id int, v int)")
+    with closing(source.connect()) as connection, connection.cursor() as reload:
+        reload.execute("begin; truncate stored;" + FILL.format("stored"))
+        process = lab.start("diff", getattr(source, address), target.url, "t", *flags.split(), "--format", "json")
+        wait_until(lambda: source.sql("select 1 from pg_stat_activity where datname = current_database() and "
+                                      "wait_event_type = 'Lock'"), "the read to wait")
+        reload.execute("commit")
+    assert lab.finish(process).metric("rows") == ["4000", "0"]
 
 
 def test_postgresql_defaults_change_nothing(lab):

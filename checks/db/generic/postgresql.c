@@ -9,6 +9,7 @@ static bool prepare_session(Db *db, GError **error)
     g_autofree char *zone = postgresql_zone_setting(db);
     g_autofree char *set_zone = g_strconcat("SET TimeZone = ", zone, NULL);
     const char *const settings[] = {"SET default_transaction_read_only = on",
+                                    "SET default_transaction_isolation = 'read committed'",
                                     "SET DateStyle = 'ISO, YMD'",
                                     "SET extra_float_digits = 2", /* the most that the oldest servers take */
                                     "SET extra_float_digits = 3",

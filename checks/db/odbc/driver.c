@@ -1,6 +1,7 @@
 /* odbc:CONNECTION-STRING, through unixODBC. */
 #include "checks/db/drivers.h"
 #include "checks/db/odbc/odbc.h"
+#include "checks/db/postgresql/locking.h"
 
 #include <string.h>
 
@@ -111,10 +112,36 @@ static OdbcStatement *execute(Db *db, const GString *text, const GArray *paramet
     return odbc_end_wait(statement, code, error) ? g_steal_pointer(&statement) : NULL;
 }
 
-static bool run_query(Db *db, const DbQuery *query, GError **error)
+static bool run_statement(Db *db, const DbQuery *query, GError **error)
 {
     g_autoptr(OdbcStatement) statement = execute(db, query->sql->text, query->sql->parameters, error);
     return statement && (query->width == 0 || odbc_read_rows(statement, query, error));
+}
+
+/* Turning it on commits. */
+static bool set_autocommit(const OdbcSession *session, bool on, GError **error)
+{
+    const SQLULEN mode = on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF;
+    const SQLRETURN code = SQLSetConnectAttr(session->connection, SQL_ATTR_AUTOCOMMIT, (SQLPOINTER)mode, 0);
+    return odbc_check(session, code, SQL_HANDLE_DBC, session->connection, error);
+}
+
+static bool take_locks(Db *db, const Sql *select, GError **error)
+{
+    g_autofree char *locking = postgresql_locking_statement(select->text->str);
+    g_autoptr(GString) text = g_string_new(locking);
+    g_autoptr(OdbcStatement) statement = execute(db, text, select->parameters, error);
+    return statement != NULL;
+}
+
+/* psqlODBC makes a cursor of each SELECT. After a failure the session is closed, which ends the transaction. */
+static bool run_query(Db *db, const DbQuery *query, GError **error)
+{
+    const OdbcSession *session = db->session;
+    if (session->engine != ENGINE_POSTGRESQL || !g_str_has_prefix(query->sql->text->str, "SELECT "))
+        return run_statement(db, query, error);
+    return set_autocommit(session, false, error) && take_locks(db, query->sql, error) &&
+           run_statement(db, query, error) && set_autocommit(session, true, error);
 }
 
 static DbColumn *describe_column(const OdbcStatement *statement, SQLUSMALLINT number, GError **error)

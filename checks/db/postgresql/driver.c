@@ -3,6 +3,7 @@
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/connect.h"
 #include "checks/db/postgresql/copy.h"
+#include "checks/db/postgresql/locking.h"
 
 #include <poll.h>
 
@@ -122,10 +123,17 @@ static bool cancel_unless(Db *db, bool ok)
     return ok;
 }
 
+/* Statements that are sent together are one transaction. */
+static char *copy_statement(const char *select)
+{
+    g_autofree char *locking = postgresql_locking_statement(select);
+    return g_strconcat(locking, "; COPY (", select, ") TO STDOUT BINARY", NULL);
+}
+
 static bool run_query(Db *db, const DbQuery *query, GError **error)
 {
     const bool binary = query->types != NULL && db->dialect == &dialect_postgresql;
-    g_autofree char *copy = binary ? g_strconcat("COPY (", query->sql->text->str, ") TO STDOUT BINARY", NULL) : NULL;
+    g_autofree char *copy = binary ? copy_statement(query->sql->text->str) : NULL;
     if (!PQsendQuery(db->session, binary ? copy : query->sql->text->str))
         return postgresql_fail(db->session, NULL, error);
     PQsetSingleRowMode(db->session);
