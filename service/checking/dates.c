@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-bool dates_parse_one(const char *text, GTimeZone *zone, Partition *partition, GError **error)
+bool dates_parse_one(const char *written, GTimeZone *zone, Partition *partition, GError **error)
 {
+    g_autofree char *text = g_strstrip(g_strdup(written));
     int64_t now = clock_now() / G_USEC_PER_SEC;
     if (g_ascii_strcasecmp(text, "today") == 0)
         *partition = partition_containing(GRAIN_DAY, now, zone);
@@ -23,8 +24,8 @@ bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **e
     g_auto(GStrv) ends = g_strsplit(text ? text : "yesterday", "..", 2);
     if (!ends[0])
         return FAIL(error, ERROR_USAGE, "--date is empty: write a date such as 2026-12-24, or yesterday");
-    if (!dates_parse_one(g_strstrip(ends[0]), zone, &range->first, error) ||
-        !dates_parse_one(g_strstrip(ends[ends[1] ? 1 : 0]), zone, &range->last, error))
+    if (!dates_parse_one(ends[0], zone, &range->first, error) ||
+        !dates_parse_one(ends[ends[1] ? 1 : 0], zone, &range->last, error))
         return false;
     int64_t seconds = partition_add(range->last, 1).wall - range->first.wall;
     if (seconds <= 0)

@@ -12,7 +12,7 @@ typedef struct {
 } DateRange;
 
 /* A day or an hour, `yesterday`, `today` or `last-hour`. */
-MUST_CHECK bool dates_parse_one(const char *text, GTimeZone *zone, Partition *partition, GError **error);
+MUST_CHECK bool dates_parse_one(const char *written, GTimeZone *zone, Partition *partition, GError **error);
 
 /* One of those, or A..B. NULL is yesterday. */
 MUST_CHECK bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **error);
