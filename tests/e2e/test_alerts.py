@@ -122,7 +122,8 @@ def test_routing_and_mentions(lab, shop, receivers):
         "critical": ["orders"], "dims": ["dim_shop"], "core": ["orders"], "owned": ["users"]}
 
     for chat in chats.values():
-        assert not any(person in chat.requests[0].raw.decode() for person in ("138000", "ann", "ou_1", "U1", "@all"))
+        unsigned = json.dumps({**chat.bodies[0], "sign": None})  # a signature may spell anything
+        assert not any(person in unsigned for person in ("138000", "ann", "ou_1", "U1", "@all"))
     critical = {kind: chat.bodies[1] for kind, chat in chats.items()}
     assert critical["dingtalk"]["at"] == {"atMobiles": ["13800000000"], "atUserIds": ["ann"], "isAtAll": True}
     assert critical["wecom"]["text"]["mentioned_list"] == ["ann", "@all"]
