@@ -1,8 +1,7 @@
 #include "service/checking/timetable.h"
 
+#include "checks/placeholders.h"
 #include "service/clock.h"
-
-#include <string.h>
 
 static Partition day_of(Partition partition)
 {
@@ -56,14 +55,9 @@ bool timetable_is_too_old(const TableConfig *table, Partition partition)
     return table->max_age && clock_now() - timetable_end(table, partition) > table->max_age;
 }
 
-static bool names_a_time(const char *sql)
-{
-    return sql && (strstr(sql, "{date") || strstr(sql, "{start}") || strstr(sql, "{end}"));
-}
-
 bool timetable_source_has_past(const TableConfig *table)
 {
     const SideSpec *source = &table->spec.side[SOURCE];
-    return source->partition || names_a_time(source->query) || names_a_time(source->where) ||
-           names_a_time(source->table);
+    return source->partition || placeholders_name_a_date(source->query) || placeholders_name_a_date(source->where) ||
+           placeholders_name_a_date(source->table);
 }

@@ -171,20 +171,27 @@ static bool perform_all(Checker *checker, GArray *jobs, const Request *request, 
                      FAIL(error, ERROR_INTERRUPTED, "interrupted: the same command goes on from the finished tables"));
 }
 
-/* A glob whose tables the history knows is alerted under their names. */
-static bool take_failures(Checker *checker, TableSet *tables, const Request *request, GPtrArray *results,
-                          GError **error)
+/* An unreachable glob whose tables the history knows is alerted under their names. */
+static bool is_stood_in_for(const TableResult *failure, const GArray *jobs)
 {
-    bool stood_in_for = false;
-    for (guint i = 0; i < tables->tables->len; i++)
-        stood_in_for |= ((const TableConfig *)tables->tables->pdata[i])->assumed;
+    for (guint i = 0; i < jobs->len && failure->unreachable; i++) {
+        const TableConfig *table = g_array_index(jobs, Job, i).table;
+        if (table->assumed && name_matches(failure->table, table->spec.name) &&
+            g_str_equal(connection_spec(table->spec.sources->pdata[0])->name, failure->unreachable))
+            return true;
+    }
+    return false;
+}
+
+static bool take_failures(Checker *checker, TableSet *tables, const GArray *jobs, const Request *request,
+                          GPtrArray *results, GError **error)
+{
     while (tables->failures->len > 0) {
         TableResult *failure = g_ptr_array_steal_index(tables->failures, 0);
         char label[PARTITION_LABEL_SIZE];
         failure->partition = g_strdup(partition_label(request->range.last, label));
         g_ptr_array_add(results, failure);
-        if (!(stood_in_for && failure->unreachable) && !failure->interrupted &&
-            !record_failure(checker, failure, error))
+        if (!is_stood_in_for(failure, jobs) && !failure->interrupted && !record_failure(checker, failure, error))
             return false;
     }
     return true;
@@ -196,8 +203,10 @@ static bool finish(Checker *checker, GError **error)
     if (!runs_finish(checker->store, checker->run_id, error) ||
         !alerts_deliver(checker->config, checker->store, DELIVER_ALL, error))
         return false;
-    if (!metrics_write(checker->config, checker->store, &problem) ||
-        !retention_apply(checker->config, checker->store, &problem))
+    if (!metrics_write(checker->config, checker->store, &problem))
+        g_warning("%s", problem->message);
+    g_clear_error(&problem);
+    if (!retention_apply(checker->config, checker->store, &problem))
         g_warning("%s", problem->message);
     return true;
 }
@@ -220,7 +229,7 @@ static ExitStatus run(const Invocation *call, GError **error)
         g_message("resuming run %s, which was stopped; --fresh would start again", checker->run_id);
 
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    bool performed = take_failures(checker, tables, &request, results, error) &&
+    bool performed = take_failures(checker, tables, jobs, &request, results, error) &&
                      perform_all(checker, jobs, &request, results, error);
     bool recorded = false;
     for (guint i = 0; i < results->len; i++) {

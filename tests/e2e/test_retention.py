@@ -61,6 +61,15 @@ def test_run_prunes_too_and_zero_keeps_for_ever(shop, lab):
     assert len(shop.checks()) == 3
 
 
+def test_run_prunes_though_the_metrics_file_cannot_be_written(shop, lab):
+    shop.create("t")
+    shop.target.sql("delete from t where id = 1")
+    shop.configure('{ name = "t"; }', top='metrics_file = "odsrecon.conf/m.prom";')
+    lab.run(**at("2026-12-25T12:00:00Z"))
+    assert "m.prom" in lab.run(**at("2036-01-01T12:00:00Z")).err
+    assert count(shop, "differences") == 1
+
+
 def test_masked_values_are_compared_and_appear_nowhere(shop, lab):
     shop.both("create table t (card text primary key, dt text, pin int, phone text); create table loose (phone text)")
     shop.source.sql(f"insert into t values ('SECRET-a', '{DAY}', 7654321, 'SECRET-b'), ('SECRET-c', '{DAY}', 1, 'x');"

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from lab import DAY, PROGRAM, ROOT
-from receivers import Reply
-from servers import wait_until
+from receivers import Reply, channels
+from servers import free_port, wait_until
 from shop import NIGHT, Blocker, at, signal, verdict
 
 
@@ -88,6 +88,15 @@ def test_a_table_with_no_signal_is_due_at_its_time(any_shop, lab):
         *(("daily", day) for day in week[5:]), ("weekly", "2026-12-26"), ("whole", "2026-12-28")}
 
 
+@pytest.mark.parametrize("where", ["dt = '{date}'", "dt = '{start:%Y-%m-%d}'", "dt < '{end:%Y-%m-%d}'"])
+def test_a_table_cut_by_a_placeholder_is_caught_up(shop, where):
+    shop.create("t")
+    shop.configure(f'{{ name = "t"; allow_empty = true; source_where = "{where}"; target_where = "{where}"; }}',
+                   defaults="")
+    shop.tick()
+    assert {day for _, day in shop.tick("2026-12-28T01:00:00Z")} == {"2026-12-25", "2026-12-26", "2026-12-27"}
+
+
 def test_catching_up_has_a_limit(shop):
     shop.create("t")
     shop.configure('{ name = "t"; allow_empty = true; }', top='tick = { catch_up = "3d"; };')
@@ -135,6 +144,20 @@ def test_a_globs_tables_are_checked_later_if_the_source_is_down(shop, lab, redis
     lab.config_path.write_text(sound)
     assert shop.tick("2026-12-25T02:00:00Z")["dim_a", DAY]["status"] == "match"
     assert "No open incidents" in lab.call("alert", "list").out
+
+
+def test_known_tables_stand_in_only_for_their_own_glob(pg_shop, lab):
+    shop = pg_shop
+    shop.create("dim_a")
+    shop.configure('{ name = "dim_*"; }')
+    assert lab.run().code == 0
+    down = f"postgresql://nobody@127.0.0.1:{free_port()}/gone"
+    lab.configure(down, down, '{ name = "dim_*"; }, { name = "log_*"; source = "dst"; target = "src"; }',
+                  defaults='partition = "dt";', top=channels(shop.hook.channel("hook", "")))
+    assert lab.run().code == 2
+    assert sorted(shop.checks("table_id, status")) == [("dim_a", "error"), ("dim_a", "match"), ("log_*", "error")]
+    assert sorted(shop.history.sql("select subject from open_incidents")) == [("dst",), ("src",)]
+    assert len(shop.hook.bodies) == 2
 
 
 @pytest.mark.threaded
