@@ -59,9 +59,9 @@ void http_reply_free(HttpReply *reply)
     g_free(reply);
 }
 
-bool http_ping(const char *url, const char *ca_file, GTimeSpan timeout, GError **error)
+bool http_ping(const char *url, GTimeSpan timeout, GError **error)
 {
-    g_autoptr(HttpReply) reply = http_send(&(HttpRequest){.url = url, .ca_file = ca_file, .timeout = timeout}, error);
+    g_autoptr(HttpReply) reply = http_send(&(HttpRequest){.url = url, .timeout = timeout}, error);
     if (!reply)
         return false;
     return reply->status / 100 == 2 || FAIL(error, ERROR_TRANSIENT, "the answer was HTTP %ld", reply->status);

@@ -26,7 +26,7 @@ void http_reply_free(HttpReply *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpReply, http_reply_free)
 
 /* A GET that must be answered with 2xx, as for a heartbeat. */
-MUST_CHECK bool http_ping(const char *url, const char *ca_file, GTimeSpan timeout, GError **error);
+MUST_CHECK bool http_ping(const char *url, GTimeSpan timeout, GError **error);
 
 /* Refuses what is not an http:// or https:// URL. Registers the URL, and the parts that may be tokens, as secrets. */
 MUST_CHECK bool http_check_url(const char *url, GError **error);

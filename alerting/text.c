@@ -6,7 +6,7 @@
 
 #define ELLIPSIS "…"
 
-static bool is_hidden(gunichar character)
+bool text_is_hidden(gunichar character)
 {
     const GUnicodeType type = g_unichar_type(character);
     return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT || type == G_UNICODE_LINE_SEPARATOR ||
@@ -18,7 +18,7 @@ char *text_line(const char *text, size_t max_bytes)
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     GString *line = g_string_new(NULL);
     for (const char *at = valid; *at && line->len <= max_bytes; at = g_utf8_next_char(at))
-        g_string_append_unichar(line, is_hidden(g_utf8_get_char(at)) ? ' ' : g_utf8_get_char(at));
+        g_string_append_unichar(line, text_is_hidden(g_utf8_get_char(at)) ? ' ' : g_utf8_get_char(at));
     if (line->len > max_bytes) {
         const char *end = g_utf8_find_prev_char(line->str, line->str + max_bytes - strlen(ELLIPSIS) + 1);
         g_string_append(g_string_truncate(line, (gsize)(end - line->str)), ELLIPSIS);
@@ -48,7 +48,7 @@ char *text_defuse(const char *text)
 
 static bool would_be_altered(const char *at)
 {
-    return strchr("<>@[]", *at) || g_str_has_prefix(at, "://") || is_hidden(g_utf8_get_char(at));
+    return strchr("<>@[]", *at) || g_str_has_prefix(at, "://") || text_is_hidden(g_utf8_get_char(at));
 }
 
 static void append_escaped_word(GString *out, const char *word)

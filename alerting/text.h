@@ -2,7 +2,11 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
+
+/* A control, formatting or line-breaking character. */
+bool text_is_hidden(gunichar character);
 
 /* One line of at most `max_bytes`, ending in … if it was cut, with no control or invisible character. */
 char *text_line(const char *text, size_t max_bytes);

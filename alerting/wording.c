@@ -3,6 +3,7 @@
 #include "alerting/advice.h"
 #include "alerting/phrases.h"
 #include "alerting/text.h"
+#include "checks/compare/show.h"
 
 enum { NAME_BYTES = 160, LINE_BYTES = 480, SHOWN_CAUSES = 2, SHOWN_FINDINGS = 3, SHOWN_METRICS = 3, SHOWN_NAMES = 8 };
 
@@ -27,13 +28,7 @@ static void add_detail(const Writer *writer, Phrase phrase, const char *first, c
 /* 1,234,567; NULL for a count that is not known. */
 static char *count_words(int64_t count)
 {
-    if (count < 0)
-        return NULL;
-    GString *digits = g_string_new(NULL);
-    g_string_printf(digits, "%" G_GINT64_FORMAT, count);
-    for (gssize at = (gssize)digits->len - 3; at > 0; at -= 3)
-        g_string_insert_c(digits, at, ',');
-    return g_string_free(digits, FALSE);
+    return count < 0 ? NULL : g_strdup(show_count(count).text);
 }
 
 static char *span_words(Language language, GTimeSpan span)

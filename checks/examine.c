@@ -60,8 +60,7 @@ static bool try_pushdown(Examination *exam, GError **error)
     if (!pushdown_prepare(exam->plan, &exam->pushdown, &why_not, error))
         return false;
     if (exam->pushdown != NULL && !pushdown_compare(exam->pushdown, exam->engine, &failure)) {
-        if (pushdown_reads_a_cluster(exam->plan) ||
-            !(error_is(failure, ERROR_USAGE) || error_is(failure, ERROR_FAILED))) {
+        if (pushdown_reads_a_cluster(exam->plan) || !error_is_refusal(failure)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }

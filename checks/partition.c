@@ -56,6 +56,13 @@ Partition partition_add(Partition partition, int64_t steps)
     return partition;
 }
 
+GDateWeekday partition_weekday(Partition partition)
+{
+    const int64_t week = 7 * SECONDS_PER_DAY;
+    const int64_t since_a_monday = partition.wall + 3 * SECONDS_PER_DAY;
+    return (GDateWeekday)(G_DATE_MONDAY + (since_a_monday % week + week) % week / SECONDS_PER_DAY);
+}
+
 int64_t partition_start(Partition partition, GTimeZone *zone)
 {
     return zone_to_utc(zone, partition.wall);

@@ -144,11 +144,11 @@ void result_fail(TableResult *result, const GError *error)
     result->examined_rows = 0;
     result->lower_bounds = false;
     result->status = STATUS_ERROR;
-    result->severity = result->configured_level == LEVEL_L3 ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+    result->severity = severity_of_failure(result->configured_level);
     g_free(result->error);
     result->error = copy_text(error->message);
     result->interrupted = error_is(error, ERROR_INTERRUPTED);
-    result->retryable = !error_is(error, ERROR_USAGE) && !error_is(error, ERROR_FAILED);
+    result->retryable = !error_is_refusal(error);
 }
 
 static char *format_text(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
@@ -235,6 +235,30 @@ void counts_add(GPtrArray *counts, const char *name, int64_t rows)
 {
     const NamedCount count = {copy_text(name), rows};
     add_copy(counts, &count, sizeof count);
+}
+
+GPtrArray *result_pick_differences(const TableResult *result, guint limit, int64_t *total)
+{
+    guint kinds = 0;
+    *total = 0;
+    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++) {
+        *total += MAX(result->rows.kind[kind], 0);
+        kinds += result->rows.kind[kind] > 0;
+    }
+    const guint share = result->differences->len <= limit ? limit : limit / MAX(kinds, 1);
+    guint seen[ROW_KINDS] = {0};
+    GPtrArray *picked = g_ptr_array_new();
+    for (guint i = 0; i < result->differences->len; i++) {
+        Difference *difference = result->differences->pdata[i];
+        if (seen[difference->kind]++ < share)
+            g_ptr_array_add(picked, difference);
+    }
+    return picked;
+}
+
+Severity severity_of_failure(Level level)
+{
+    return level == LEVEL_L3 ? SEVERITY_CRITICAL : SEVERITY_WARNING;
 }
 
 int result_compare_worst_first(gconstpointer a, gconstpointer b)

@@ -134,6 +134,12 @@ GPtrArray *fields_new(void);
 void fields_add(GPtrArray *fields, const char *name, const char *value);
 void counts_add(GPtrArray *counts, const char *name, int64_t rows);
 
+/* Up to `limit` of the differences, borrowed, with a share for each kind. `*total` is how many rows differ. */
+GPtrArray *result_pick_differences(const TableResult *result, guint limit, int64_t *total);
+
+/* Of a check that could not run, or a sync that failed or is late, on a table configured at that level. */
+Severity severity_of_failure(Level level);
+
 /* Worst first: by severity, then status, table and partition. For g_ptr_array_sort(). */
 int result_compare_worst_first(gconstpointer a, gconstpointer b);
 

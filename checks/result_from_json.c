@@ -1,6 +1,6 @@
 #include "checks/result_json.h"
 
-static const char *text_at(const json_t *object, const char *name)
+const char *text_at(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));
 }
@@ -28,15 +28,14 @@ static GTimeSpan span_at(const json_t *object, const char *name)
     return json_integer_value(json_object_get(object, name)) * G_TIME_SPAN_MILLISECOND;
 }
 
-static void read_strings(const json_t *object, const char *name, GPtrArray *strings)
+void strings_from_json(const json_t *array, GPtrArray *strings)
 {
-    const json_t *array = json_object_get(object, name);
     for (size_t i = 0; i < json_array_size(array); i++)
         if (json_is_string(json_array_get(array, i)))
             g_ptr_array_add(strings, g_strdup(json_string_value(json_array_get(array, i))));
 }
 
-static GPtrArray *read_fields(json_t *object)
+GPtrArray *fields_from_json(json_t *object)
 {
     if (!json_is_object(object))
         return NULL;
@@ -56,7 +55,7 @@ static void read_metric(TableResult *result, const json_t *object)
 {
     Metric *metric =
         result_add_metric(result, text_at(object, "name"), text_at(object, "source"), text_at(object, "target"));
-    metric->group = read_fields(json_object_get(object, "group"));
+    metric->group = fields_from_json(json_object_get(object, "group"));
     metric->holds_row_value = flag_at(object, "holds_row_value");
 }
 
@@ -64,7 +63,7 @@ static void read_difference(TableResult *result, const json_t *object)
 {
     Difference *difference = result_add_difference(result, ROW_CHANGED);
     difference_kind_parse(text_at(object, "kind"), &difference->kind);
-    difference->key = read_fields(json_object_get(object, "key"));
+    difference->key = fields_from_json(json_object_get(object, "key"));
     difference->shard = g_strdup(text_at(object, "shard"));
     difference->in_flight = flag_at(object, "in_flight");
     json_t *columns = json_object_get(object, "columns");
@@ -106,8 +105,8 @@ static void read_findings(TableResult *result, const json_t *object)
     read_each(result, json_object_get(object, "differences"), read_difference);
     read_each(result, json_object_get(object, "causes"), read_cause);
     read_each(result, json_object_get(object, "schema"), read_schema);
-    read_strings(object, "notes", result->notes);
-    read_strings(object, "findings", result->findings);
+    strings_from_json(json_object_get(object, "notes"), result->notes);
+    strings_from_json(json_object_get(object, "findings"), result->findings);
     read_counts(json_object_get(object, "column_rows"), result->column_rows);
     read_counts(json_object_get(object, "shard_rows"), result->shard_rows);
     result->examined_rows = json_integer_value(json_object_get(object, "examined_rows"));
@@ -117,10 +116,10 @@ static void read_findings(TableResult *result, const json_t *object)
 static void read_circumstances(TableResult *result, const json_t *object)
 {
     const json_t *coverage = json_object_get(object, "coverage");
-    read_strings(coverage, "key", result->key_columns);
-    read_strings(coverage, "covered", result->covered);
-    read_strings(coverage, "uncovered", result->uncovered);
-    read_strings(coverage, "ignored", result->ignored);
+    strings_from_json(json_object_get(coverage, "key"), result->key_columns);
+    strings_from_json(json_object_get(coverage, "covered"), result->covered);
+    strings_from_json(json_object_get(coverage, "uncovered"), result->uncovered);
+    strings_from_json(json_object_get(coverage, "ignored"), result->ignored);
     if (json_is_number(json_object_get(coverage, "sampled")))
         result->sampled = json_number_value(json_object_get(coverage, "sampled"));
     result->lower_bounds = flag_at(coverage, "lower_bounds");

@@ -32,15 +32,15 @@ static json_t *with_sides(json_t *object, char *const value[SIDES])
     return object;
 }
 
-static json_t *strings_json(const GPtrArray *strings)
+json_t *strings_json(const GPtrArray *strings)
 {
     json_t *array = json_array();
-    for (guint i = 0; i < strings->len; i++)
+    for (guint i = 0; strings != NULL && i < strings->len; i++)
         json_array_append_new(array, text_json(strings->pdata[i]));
     return array;
 }
 
-static json_t *fields_json(const GPtrArray *fields)
+json_t *fields_json(const GPtrArray *fields)
 {
     if (fields == NULL)
         return json_null();

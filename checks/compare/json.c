@@ -103,9 +103,7 @@ static Value decode_binary(GString *text)
 {
     gsize length = 0;
     if (g_str_has_prefix(text->str, "\\x")) {
-        for (size_t i = 2; i + 1 < text->len; i += 2)
-            text->str[length++] =
-                (char)(g_ascii_xdigit_value(text->str[i]) * 16 + g_ascii_xdigit_value(text->str[i + 1]));
+        length = value_decode_hex(text->str, text->str + 2, text->len - 2);
     } else if (strlen(text->str) > 1) {
         g_base64_decode_inplace(text->str, &length);
     }

@@ -13,13 +13,6 @@ static char *show_bytes(const char *data, size_t length, bool binary)
     return g_string_free(hex, FALSE);
 }
 
-static char *show_plain(const Value *value)
-{
-    GString *text = g_string_new(NULL);
-    value_append(text, value);
-    return g_string_free(text, FALSE);
-}
-
 static char *show_uuid(const char *bytes)
 {
     GString *text = g_string_new(NULL);
@@ -51,7 +44,7 @@ char *show_value(Codec *codec, const Value *value)
         return show_typed_text(codec, &decoded);
     if (decoded.kind == VALUE_TEXT || decoded.kind == VALUE_BYTES)
         return show_bytes(decoded.data, decoded.length, decoded.kind == VALUE_BYTES);
-    return show_plain(&decoded);
+    return value_spell(&decoded);
 }
 
 static ValueKind moment_kind(const Comparison *comparison, const Canon *canon)
@@ -76,9 +69,9 @@ char *show_canon(const Comparison *comparison, const Canon *canon)
     }
     case CANON_MOMENT:
     case CANON_REPEATED_HOUR:
-        return show_plain(&(Value){.kind = moment_kind(comparison, canon), .moment = canon->moment});
+        return value_spell(&(Value){.kind = moment_kind(comparison, canon), .moment = canon->moment});
     case CANON_TIME:
-        return show_plain(&(Value){.kind = VALUE_TIME, .moment = canon->moment});
+        return value_spell(&(Value){.kind = VALUE_TIME, .moment = canon->moment});
     case CANON_UUID:
         return show_uuid(canon->data);
     default:

@@ -68,9 +68,7 @@ static bool set_offset(Db *db, int32_t utc_offset, GError **error)
 {
     if (db->dialect->set_offset == NULL || db->utc_offset == utc_offset)
         return true;
-    g_autoptr(GString) offset = g_string_new(NULL);
-    moment_append_offset(offset, utc_offset);
-    g_autofree char *statement = sql_fill(db->dialect->set_offset, offset->str);
+    g_autofree char *statement = sql_set_offset(db->dialect, utc_offset);
     db->utc_offset = utc_offset;
     return db_execute(db, statement, error);
 }
@@ -120,11 +118,8 @@ static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **err
 {
     const Fetch *fetch = context;
     GPtrArray *cells = g_ptr_array_new_full((guint)fetch->width, g_free);
-    for (size_t i = 0; i < fetch->width; i++) {
-        GString *text = g_string_new(NULL);
-        value_append(text, &row[i]);
-        g_ptr_array_add(cells, g_string_free(text, row[i].kind == VALUE_NULL));
-    }
+    for (size_t i = 0; i < fetch->width; i++)
+        g_ptr_array_add(cells, row[i].kind != VALUE_NULL ? value_spell(&row[i]) : NULL);
     g_ptr_array_add(fetch->rows, cells);
     return true;
 }

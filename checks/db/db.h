@@ -105,6 +105,12 @@ static inline const char *db_cell(const GPtrArray *rows, guint row, guint column
     return g_ptr_array_index((const GPtrArray *)g_ptr_array_index(rows, row), column);
 }
 
+static inline int64_t db_cell_number(const GPtrArray *rows, guint row, guint column, int64_t if_null)
+{
+    const char *text = db_cell(rows, row, column);
+    return text != NULL ? g_ascii_strtoll(text, NULL, 10) : if_null;
+}
+
 static inline bool db_must_stop(const Db *db)
 {
     return db->stop != STOP_NONE;

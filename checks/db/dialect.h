@@ -81,8 +81,8 @@ struct Dialect {
     /* Where times are stored as text: a date or timestamp ($) as text that sorts by time. May be NULL. */
     const char *sortable_time;
 
-    /* The remainder of an integer by a positive one, with the sign of the former. May be NULL. */
-    char *(*modulo)(const char *expression, uint32_t divisor);
+    /* The remainder of an integer ($) by a positive one (#), with the sign of the former. May be NULL. */
+    const char *modulo;
 
     /* For large_columns = "sample": the length of $, and its first 1,024 characters or bytes. May be NULL. */
     const char *large_length;

@@ -29,3 +29,9 @@ static inline bool error_is(const GError *error, ErrorKind kind)
 {
     return error != NULL && error->domain == RECON_ERROR && error->code == (int)kind;
 }
+
+/* The same request would fail again, unlike one that met a lost session, a timeout or a stop. */
+static inline bool error_is_refusal(const GError *error)
+{
+    return error_is(error, ERROR_USAGE) || error_is(error, ERROR_FAILED);
+}

@@ -155,3 +155,18 @@ char *sql_fill(const char *pattern, const char *expression)
     g_auto(GStrv) pieces = g_strsplit(pattern, "$", -1);
     return g_strjoinv(expression, pieces);
 }
+
+char *sql_modulo(const Dialect *dialect, const char *expression, uint32_t divisor)
+{
+    g_autofree char *number = g_strdup_printf("%u", divisor);
+    g_autoptr(GString) pattern = g_string_new(dialect->modulo);
+    g_string_replace(pattern, "#", number, 0);
+    return sql_fill(pattern->str, expression);
+}
+
+char *sql_set_offset(const Dialect *dialect, int32_t utc_offset)
+{
+    g_autoptr(GString) offset = g_string_new(NULL);
+    moment_append_offset(offset, utc_offset);
+    return sql_fill(dialect->set_offset, offset->str);
+}

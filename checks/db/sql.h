@@ -47,3 +47,9 @@ char *sql_string(const Dialect *dialect, const char *text);
 
 /* A copy of `pattern` with each $ replaced by `expression`. */
 char *sql_fill(const char *pattern, const char *expression);
+
+/* For a dialect that has `modulo`. */
+char *sql_modulo(const Dialect *dialect, const char *expression, uint32_t divisor);
+
+/* For a dialect that has `set_offset`. */
+char *sql_set_offset(const Dialect *dialect, int32_t utc_offset);

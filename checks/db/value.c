@@ -63,6 +63,13 @@ void value_append_hex(GString *out, const char *data, size_t length)
     }
 }
 
+size_t value_decode_hex(char *out, const char *hex, size_t length)
+{
+    for (size_t i = 0; i < length / 2; i++)
+        out[i] = (char)(g_ascii_xdigit_value(hex[2 * i]) * 16 + g_ascii_xdigit_value(hex[2 * i + 1]));
+    return length / 2;
+}
+
 void value_append_uuid(GString *out, const char *sixteen_bytes)
 {
     static const size_t groups[] = {4, 2, 2, 2, 6};
@@ -101,4 +108,11 @@ void value_append(GString *out, const Value *value)
             moment_append_offset(out, 0);
         break;
     }
+}
+
+char *value_spell(const Value *value)
+{
+    GString *text = g_string_new(NULL);
+    value_append(text, value);
+    return g_string_free(text, FALSE);
 }

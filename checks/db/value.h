@@ -71,8 +71,13 @@ static inline Value value_moment(ValueKind kind, Moment moment)
  * appended as it is, bytes as lower-case hex, NULL as nothing.
  */
 void value_append(GString *out, const Value *value);
+char *value_spell(const Value *value); /* the same, as a new string */
 
 /* Appends digits × 10^exponent with no exponent: 12.5, 0.05, 1200. */
 void value_append_decimal(GString *out, bool negative, const char *digits, size_t length, int32_t exponent);
 void value_append_hex(GString *out, const char *data, size_t length);
+
+/* Decodes pairs of hex digits, in place if `out` is not after `hex`. Returns the number of bytes. */
+size_t value_decode_hex(char *out, const char *hex, size_t length);
+
 void value_append_uuid(GString *out, const char *sixteen_bytes);

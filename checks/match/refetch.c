@@ -144,9 +144,9 @@ static void restart(Reading *reading, const Plan *plan, Side side)
 }
 
 /* A server may refuse a key that its column could not hold; a scan then does the job. */
-static bool is_refusal(GError **error)
+static bool forgive_refusal(GError **error)
 {
-    if (!error_is(*error, ERROR_USAGE) && !error_is(*error, ERROR_FAILED))
+    if (!error_is_refusal(*error))
         return false;
     g_info("scanning instead of looking keys up, after: %s", (*error)->message);
     g_clear_error(error);
@@ -163,7 +163,7 @@ static bool read_inside(const Refetch *request, const KeyList *list, Pass pass, 
         pass.narrow = narrow;
         pass.context = list;
         const bool answered = scan(&pass, wanted, NULL, error);
-        if (!answered && !is_refusal(error))
+        if (!answered && !forgive_refusal(error))
             return false;
         for (Side side = SOURCE; side < SIDES; side++) {
             if (answered && readings[side].harvest.rows >= list->rows[side])
@@ -208,7 +208,7 @@ static bool read_outside(const Refetch *request, Pass pass, Reading *source, boo
     if (scan(&pass, wanted, NULL, error))
         return true;
     *looked = false;
-    if (!list.usable || !is_refusal(error))
+    if (!list.usable || !forgive_refusal(error))
         return false;
     list.usable = false;
     return request->as_of == 0 || scan(&pass, wanted, NULL, error);

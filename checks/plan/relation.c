@@ -366,9 +366,8 @@ bool relation_query(const Relation *relation, const Sql *sql, size_t width, RowS
 
 static bool keep_count(void *rows, const Value *row, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    value_append(text, row);
-    *(int64_t *)rows = g_ascii_strtoll(text->str, NULL, 10);
+    g_autofree char *text = value_spell(row);
+    *(int64_t *)rows = g_ascii_strtoll(text, NULL, 10);
     return true;
 }
 

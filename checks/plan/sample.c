@@ -28,7 +28,7 @@ static char *condition(const Plan *plan, const Relation *relation, HashKind hash
     if (residue == NULL)
         return NULL;
     g_autofree char *turned = g_strdup_printf("(%s + %u)", residue, sample->divisor - sample->first);
-    g_autofree char *slot = relation->dialect->modulo(turned, sample->divisor);
+    g_autofree char *slot = sql_modulo(relation->dialect, turned, sample->divisor);
     return g_strdup_printf("%s < %u", slot, sample->width);
 }
 

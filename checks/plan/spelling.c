@@ -225,7 +225,7 @@ char *spelling_key_residue(const Plan *plan, const Relation *relation, HashKind 
         for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
             if (!is_integer_pair(&plan_column(plan, i)->comparison))
                 continue;
-            g_autofree char *residue = dialect->modulo(relation_input(relation, i)->expression, prime);
+            g_autofree char *residue = sql_modulo(dialect, relation_input(relation, i)->expression, prime);
             g_string_append_printf(sum, "%sCOALESCE(ABS(%s), 0)", sum->len > 0 ? " + " : "", residue);
         }
     } else {
@@ -237,7 +237,7 @@ char *spelling_key_residue(const Plan *plan, const Relation *relation, HashKind 
         g_autofree char *hashed = sql_fill(dialect->checksums->hash[hash], text);
         g_string_printf(sum, "COALESCE(%s, 0)", hashed);
     }
-    return dialect->modulo(g_string_append_c(g_string_prepend_c(sum, '('), ')')->str, prime);
+    return sql_modulo(dialect, g_string_append_c(g_string_prepend_c(sum, '('), ')')->str, prime);
 }
 
 typedef struct {
@@ -269,8 +269,7 @@ static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **err
             Probe attempt = {hash, false};
             g_autoptr(GError) failure = NULL;
             if (relation->dialect->checksums != NULL && relation->dialect->checksums->hash[hash] != NULL &&
-                !connection_run(relation->connection, run_probe, &attempt, &failure) &&
-                !error_is(failure, ERROR_USAGE) && !error_is(failure, ERROR_FAILED)) {
+                !connection_run(relation->connection, run_probe, &attempt, &failure) && !error_is_refusal(failure)) {
                 g_propagate_error(error, g_steal_pointer(&failure));
                 return false;
             }

@@ -155,9 +155,7 @@ static void write_begin(const Relation *target, FILE *out)
     fprintf(out, "%s\n", target->dialect->begin);
     if (target->utc_offset == 0)
         return;
-    g_autoptr(GString) offset = g_string_new(NULL);
-    moment_append_offset(offset, target->utc_offset);
-    g_autofree char *statement = sql_fill(target->dialect->set_offset, offset->str);
+    g_autofree char *statement = sql_set_offset(target->dialect, target->utc_offset);
     fprintf(out, "%s;\n", statement);
 }
 

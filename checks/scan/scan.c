@@ -309,7 +309,7 @@ static bool read_side(SideScan *side, GError **error)
     const Plan *plan = side->scan->pass->plan;
     if (connection_run(plan_relation(plan, side->side, 0)->connection, read_under_snapshot, side, error))
         return true;
-    if (side->snapshot != NULL || !(error_is(*error, ERROR_USAGE) || error_is(*error, ERROR_FAILED)))
+    if (side->snapshot != NULL || !error_is_refusal(*error))
         return false;
     /* This account or server cannot export a snapshot. One query needs none. */
     g_clear_error(error);

@@ -170,9 +170,8 @@ static bool keep_extent(void *context, const Value *row, G_GNUC_UNUSED GError **
 {
     int64_t *extent = context;
     for (size_t i = 0; i < 2; i++) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        value_append(text, &row[i]);
-        extent[i] = g_ascii_strtoll(text->str, NULL, 10);
+        g_autofree char *text = value_spell(&row[i]);
+        extent[i] = g_ascii_strtoll(text, NULL, 10);
     }
     return true;
 }

@@ -54,17 +54,9 @@ bool causes_from_counts(const Plan *plan, int64_t source_rows, int64_t target_ro
     return true;
 }
 
-static int64_t rows_in(const Best *best)
-{
-    int64_t rows = 0;
-    for (guint i = 0; i < best->items->len; i++)
-        rows += example_at(best, i)->count;
-    return rows;
-}
-
 static char *share_of_all(const Evidence *evidence, DifferenceKind kind)
 {
-    const int64_t rows = rows_in(&evidence->examples.graded[kind]);
+    const int64_t rows = example_rows(&evidence->examples.graded[kind]);
     return causes_share(rows, rows, rows < evidence->graded[kind], difference_kind_name(kind));
 }
 

@@ -209,3 +209,11 @@ void examples_list(const Examples *examples, TableResult *result)
         add_copy(result, ((const Example *)chosen->pdata[i])->difference);
     count_by_column(examples, result);
 }
+
+int64_t example_rows(const Best *best)
+{
+    int64_t rows = 0;
+    for (guint i = 0; i < best->items->len; i++)
+        rows += example_at(best, i)->count;
+    return rows;
+}

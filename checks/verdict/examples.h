@@ -45,3 +45,6 @@ static inline const Example *example_at(const Best *best, guint position)
 {
     return best->items->pdata[position];
 }
+
+/* How many rows these examples stand for. */
+int64_t example_rows(const Best *best);

@@ -62,9 +62,7 @@ static void add_quantiles(const Evidence *evidence, const PlanColumn *column, co
             Value value = {.kind = VALUE_FLOAT64};
             if (!quantiles_at(quantiles, side, *share, &value.real))
                 continue;
-            GString *text = g_string_new(NULL);
-            value_append(text, &value);
-            values[side] = masked_or(column, g_string_free(text, FALSE));
+            values[side] = masked_or(column, value_spell(&value));
         }
         g_autofree char *name = g_strconcat("quantile:", *share, NULL);
         add_texts(result, name, column->name, values)->holds_row_value = true;

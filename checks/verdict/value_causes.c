@@ -228,8 +228,7 @@ void causes_from_values(const Evidence *evidence, TableResult *result)
     Inquiry inquiry = {.evidence = evidence,
                        .changed = &evidence->examples.graded[ROW_CHANGED],
                        .paired = evidence->rows.side[SOURCE] - evidence->rows.kind[ROW_MISSING]};
-    for (guint i = 0; i < inquiry.changed->items->len; i++)
-        inquiry.examined += example_at(inquiry.changed, i)->count;
+    inquiry.examined = example_rows(inquiry.changed);
     inquiry.sampled = inquiry.changed->trimmed || inquiry.examined < evidence->graded[ROW_CHANGED];
     inquiry.clock_is_off = is_clock_off(inquiry);
     find_missed_updates(&inquiry, result);

@@ -110,8 +110,9 @@ static bool review_and_save(Review review, GError **error)
     const Announcer *announcer = review.announcer;
     g_autoptr(GPtrArray) silences = silences_in_force(announcer->store, announcer->now, error);
     g_autoptr(GHashTable) told = silences ? outbox_told(announcer->store, review.incident->id, error) : NULL;
-    g_autoptr(GHashTable) failures = told ? channel_failures(announcer->store, error) : NULL;
-    if (!failures)
+    const bool of_channel = review.incident->problem == PROBLEM_CHANNEL;
+    g_autoptr(GHashTable) failures = told && of_channel ? channel_failures(announcer->store, error) : NULL;
+    if (!told || (of_channel && !failures))
         return false;
     review.silences = silences;
     review.told = told;

@@ -24,7 +24,7 @@ static const Patience patience[] = {
     [DELIVER_ALL] = {.pause = 65 * G_TIME_SPAN_SECOND, .total = 10 * G_TIME_SPAN_MINUTE},
 };
 
-char *courier_config_path(const Config *config)
+static char *courier_config_path(const Config *config)
 {
     return g_str_equal(config->path, DEFAULT_CONFIG_PATH) ? NULL : g_canonicalize_filename(config->path, NULL);
 }

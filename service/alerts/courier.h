@@ -16,6 +16,3 @@ typedef struct {
 } Courier;
 
 void courier_deliver(Courier *courier);
-
-/* For Message.config_path. The caller frees it. */
-char *courier_config_path(const Config *config);

@@ -1,4 +1,5 @@
 #include "alerting/alert.h"
+#include "checks/result_json.h"
 #include "service/alerts/overview.h"
 #include "service/clock.h"
 #include "service/commands/command.h"
@@ -6,11 +7,6 @@
 #include "service/output/terminal.h"
 
 enum { DETAIL_WIDTH = 70 };
-
-static const char *text_at(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
 
 /* 0 for null. */
 static int64_t time_at(const json_t *object, const char *name, GTimeZone *zone)

@@ -146,7 +146,7 @@ bool alerts_record_sync_problem(const Config *config, Store *store, const TableS
     const Announcer announcer = announcer_for(config, store);
     g_autoptr(TableResult) result = result_new(table, &partition);
     result->status = STATUS_WAITING;
-    result->severity = table->level == LEVEL_L3 ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+    result->severity = severity_of_failure(table->level);
     result->error = g_strdup(detail);
     return record_table_problem(&announcer, problem == SYNC_PROBLEM_FAILED ? PROBLEM_SYNC_FAILED : PROBLEM_SYNC_LATE,
                                 result, error);

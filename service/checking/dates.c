@@ -45,3 +45,9 @@ GArray *dates_partitions(DateRange range, const TableSpec *table)
             g_array_append_val(partitions, each);
     return partitions;
 }
+
+void dates_label_bounds(DateRange range, char first[PARTITION_LABEL_SIZE], char last[PARTITION_LABEL_SIZE])
+{
+    partition_label(range.first, first);
+    partition_label((Partition){GRAIN_HOUR, partition_add(range.last, 1).wall - SECONDS_PER_HOUR}, last);
+}

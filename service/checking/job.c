@@ -72,7 +72,7 @@ static bool fail_on_redis(Attempt *attempt, const GError *cause, GError **error)
 static void raise_sync_problem(const Job *job, const char *finding)
 {
     job->result->status = STATUS_WAITING;
-    result_raise(job->result, job->table->spec.level == LEVEL_L3 ? SEVERITY_CRITICAL : SEVERITY_WARNING, "%s", finding);
+    result_raise(job->result, severity_of_failure(job->table->spec.level), "%s", finding);
 }
 
 /* A signal that is not valid, or that reports a failure, is recorded once. */

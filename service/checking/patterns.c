@@ -1,6 +1,6 @@
 #include "service/checking/patterns.h"
 
-#include "service/output/terminal.h"
+#include "checks/compare/show.h"
 
 #include <math.h>
 
@@ -118,12 +118,10 @@ static bool judge_size(Store *store, const TableConfig *table, Partition partiti
     if (count_alike(days, size, table->unusual_size) == DAYS_TO_A_NEW_NORMAL)
         return true;
 
-    char found[COUNT_TEXT_SIZE];
-    char expected[COUNT_TEXT_SIZE];
     g_autofree char *weekday = partition_format(partition, partition.grain == GRAIN_HOUR ? "%A at %H:00" : "%A");
     *usual_rows = llround(usual);
     result_raise(result, SEVERITY_WARNING, "unusual size: %s rows, where a %s usually has about %s",
-                 count_text(llround(size), found), weekday, count_text(*usual_rows, expected));
+                 show_count(llround(size)).text, weekday, show_count(*usual_rows).text);
     return true;
 }
 
@@ -137,23 +135,25 @@ static bool notice_new_columns(Store *store, TableResult *result, GError **error
 {
     if (result->uncovered->len == 0)
         return true;
-    g_autoptr(Rows) last = store_query(store,
-                                       "SELECT c.id" VERDICTS " AND c.status IN ('match', 'differ')"
-                                       " AND (c.covered_columns <> '[]' OR c.uncovered_columns <> '[]')"
-                                       " ORDER BY p.partition_id DESC LIMIT 1",
-                                       ARGS(arg_text(result->table)), error);
+    g_autoptr(Rows) last =
+        store_query(store,
+                    "SELECT c.covered_columns, c.uncovered_columns" VERDICTS " AND c.status IN ('match', 'differ')"
+                    " AND (c.covered_columns <> '[]' OR c.uncovered_columns <> '[]')"
+                    " ORDER BY p.partition_id DESC LIMIT 1",
+                    ARGS(arg_text(result->table)), error);
     if (!last || last->count == 0)
         return last != NULL;
-    g_autoptr(TableResult) earlier = results_load(store, rows_int(last, 0, 0), error);
-    for (guint i = 0; earlier && i < result->uncovered->len; i++) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+    results_parse_names(rows_text(last, 0, 0), known);
+    results_parse_names(rows_text(last, 0, 1), known);
+    for (guint i = 0; i < result->uncovered->len; i++) {
         const char *name = result->uncovered->pdata[i];
-        if (!is_listed(earlier->covered, name) && !is_listed(earlier->uncovered, name) &&
-            !is_listed(result->ignored, name))
+        if (!is_listed(known, name) && !is_listed(result->ignored, name))
             result_note(result,
                         "the new column %s is covered by no sum or hash; compare it, or add it to ignore_columns",
                         name);
     }
-    return earlier != NULL;
+    return true;
 }
 
 bool patterns_apply(Store *store, const TableConfig *table, Partition partition, TableResult *result,

@@ -46,8 +46,7 @@ bool timetable_includes(const TableConfig *table, Partition partition)
 {
     if (partition_start(partition, table->spec.timezone) == partition_end(partition, table->spec.timezone))
         return false;
-    int64_t days_since_a_monday = day_of(partition).wall / SECONDS_PER_DAY + 3;
-    return table->every != EVERY_WEEK || (days_since_a_monday % 7 + 7) % 7 + G_DATE_MONDAY == table->weekday;
+    return table->every != EVERY_WEEK || partition_weekday(partition) == table->weekday;
 }
 
 bool timetable_is_too_old(const TableConfig *table, Partition partition)

@@ -37,10 +37,8 @@ static Rows *list_checks(const Invocation *call, const Config *config, Store *st
         return NULL;
     char first[PARTITION_LABEL_SIZE] = "0000";
     char last[PARTITION_LABEL_SIZE] = "9999";
-    if (dated) {
-        partition_label(range.first, first);
-        partition_label((Partition){GRAIN_HOUR, partition_add(range.last, 1).wall - SECONDS_PER_HOUR}, last);
-    }
+    if (dated)
+        dates_label_bounds(range, first, last);
     if (call->argument_count == 0)
         return store_query(store, LISTING " ORDER BY id DESC LIMIT ?",
                            ARGS(arg_text(first), arg_text(last), arg_int(limit)), error);

@@ -10,11 +10,8 @@ static void print_json(const Outcome *outcome)
     json_t *tables = json_array();
     for (guint i = 0; i < outcome->results->len; i++)
         json_array_append_new(tables, result_to_json(outcome->results->pdata[i], DETAIL_ALL));
-    json_t *notes = json_array();
-    for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
-        json_array_append_new(notes, json_string(outcome->notes->pdata[i]));
     command_print_json(json_pack("{ss sb so so}", "run", outcome->run_id, "resumed", outcome->resumed, "tables", tables,
-                                 "notes", notes));
+                                 "notes", strings_json(outcome->notes)));
 }
 
 static void print_text(const Outcome *outcome, bool everything)

@@ -118,7 +118,7 @@ static bool show_life(const Tick *tick, GError **error)
     if (!metrics_write(config, tick->checker->store, error))
         return false;
     if (config->tick.heartbeat && *config->tick.heartbeat && !tick->agenda->trouble &&
-        !http_ping(config->tick.heartbeat, NULL, HEARTBEAT_TIMEOUT, &problem))
+        !http_ping(config->tick.heartbeat, HEARTBEAT_TIMEOUT, &problem))
         g_warning("the heartbeat failed: %s", problem->message);
     return true;
 }

@@ -135,12 +135,11 @@ static const char *node_text(SettingsReader *reader, const config_setting_t *nod
                          setting->type == SETTING_SWITCH ? "true or false" : "one number, or one text in quotes");
         return NULL;
     }
-    bool several_lines = setting->multiline || setting->verbatim;
-    if (!g_utf8_validate(text, -1, NULL) || (!several_lines && has_control_character(text))) {
+    if (!g_utf8_validate(text, -1, NULL) || (!setting->multiline && has_control_character(text))) {
         settings_problem(reader, node, "this holds a line end, a tab or the like: write \\\\ for a backslash");
         return NULL;
     }
-    if (setting->verbatim || !strstr(text, "${"))
+    if (!strstr(text, "${"))
         return text;
     g_autoptr(GError) error = NULL;
     text = settings_keep(reader, expand_references(text, &error), g_free);

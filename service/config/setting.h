@@ -31,7 +31,6 @@ typedef struct SettingsReader SettingsReader;
 
 typedef struct Setting {
     const char *name;
-    SettingType type;
     size_t offset;
     const char *help;     /* one line */
     const char *fallback; /* the default, as a user would write it; NULL leaves the field as it is */
@@ -39,9 +38,9 @@ typedef struct Setting {
     int64_t max;          /* 0: all that a signed field holds */
     const char *const *choices;
     const struct Setting *members; /* of a group, with offsets inside it; of a custom setting, for the manual */
+    SettingType type;
     bool required;
-    bool secret;   /* registered with secret_register(), and never quoted in a message */
-    bool verbatim; /* ${…} is not expanded, and it may have several lines */
+    bool secret; /* registered with secret_register(), and never quoted in a message */
     bool multiline;
     bool flag; /* also a flag of `diff`: --name, or --group-name for a member of a named group */
 

@@ -28,3 +28,6 @@ GPtrArray *results_load_each(Store *store, const Rows *ids, GError **error);
 
 /* TableResult: the run's last check of each partition, worst first. */
 GPtrArray *results_load_run(Store *store, const char *run_id, GError **error);
+
+/* Adds the names in a cell such as checks.covered_columns. */
+void results_parse_names(const char *text, GPtrArray *names);

@@ -39,21 +39,16 @@ static GTimeSpan next_span(Cursor *cursor)
     return llround(rows_real(cursor->rows, cursor->row, cursor->column++) * G_TIME_SPAN_SECOND);
 }
 
-static void next_names(Cursor *cursor, GPtrArray *names)
+void results_parse_names(const char *text, GPtrArray *names)
 {
-    g_autoptr(json_t) array = json_loads(next_word(cursor), 0, NULL);
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_is_string(json_array_get(array, i)))
-            g_ptr_array_add(names, g_strdup(json_string_value(json_array_get(array, i))));
+    g_autoptr(json_t) array = text ? json_loads(text, 0, NULL) : NULL;
+    strings_from_json(array, names);
 }
 
 static GPtrArray *parse_fields(const char *text)
 {
     g_autoptr(json_t) object = text ? json_loads(text, 0, NULL) : NULL;
-    GPtrArray *fields = object ? fields_new() : NULL;
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        fields_add(fields, json_object_iter_key(at), json_string_value(json_object_iter_value(at)));
-    return fields;
+    return fields_from_json(object);
 }
 
 static const char check_sql[] =
@@ -86,10 +81,10 @@ static void read_check(TableResult *result, Cursor *cursor)
     result->examined_rows = next_count(cursor);
     result->lower_bounds = next_count(cursor) > 0;
     result->resumed = next_count(cursor) > 0;
-    next_names(cursor, result->key_columns);
-    next_names(cursor, result->covered);
-    next_names(cursor, result->uncovered);
-    next_names(cursor, result->ignored);
+    results_parse_names(next_text(cursor), result->key_columns);
+    results_parse_names(next_text(cursor), result->covered);
+    results_parse_names(next_text(cursor), result->uncovered);
+    results_parse_names(next_text(cursor), result->ignored);
     result->elapsed = next_span(cursor);
     result->sampled = rows_real(cursor->rows, cursor->row, cursor->column++);
     result->as_of = rows_time(cursor->rows, cursor->row, cursor->column++);

@@ -11,21 +11,13 @@ const char *check_kind_name(CheckKind kind)
 /* As a JSON object; NULL for NULL. */
 static char *fields_text(const GPtrArray *fields)
 {
-    if (!fields)
-        return NULL;
-    g_autoptr(json_t) object = json_object();
-    for (guint i = 0; i < fields->len; i++) {
-        const Field *field = fields->pdata[i];
-        json_object_set_new(object, field->name, field->value ? json_string(field->value) : json_null());
-    }
-    return json_dumps(object, JSON_COMPACT);
+    g_autoptr(json_t) object = fields_json(fields);
+    return fields ? json_dumps(object, JSON_COMPACT) : NULL;
 }
 
 static char *names_text(const GPtrArray *names)
 {
-    g_autoptr(json_t) array = json_array();
-    for (guint i = 0; i < names->len; i++)
-        json_array_append_new(array, json_string(names->pdata[i]));
+    g_autoptr(json_t) array = strings_json(names);
     return json_dumps(array, JSON_COMPACT);
 }
 

@@ -1,4 +1,5 @@
 /* One result in words: findings, causes, rows by column, and a few rows. */
+#include "checks/compare/show.h"
 #include "service/output/summary.h"
 
 #include <inttypes.h>
@@ -57,9 +58,8 @@ G_GNUC_PRINTF(3, 4) static void say(Section *section, Style style, const char *f
 
 static void say_rest(int64_t shown, int64_t total)
 {
-    char count[COUNT_TEXT_SIZE];
     if (total > shown)
-        terminal_print(stdout, STYLE_DIM, "  %-*s… and %s more\n", LABEL_WIDTH, "", count_text(total - shown, count));
+        terminal_print(stdout, STYLE_DIM, "  %-*s… and %s more\n", LABEL_WIDTH, "", show_count(total - shown).text);
 }
 
 static void print_texts(const char *label, const GPtrArray *texts, Style style)
@@ -128,8 +128,7 @@ static void print_counts(const char *label, const GPtrArray *counts, guint limit
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < MIN(counts->len, limit); i++) {
         const NamedCount *count = counts->pdata[i];
-        char rows[COUNT_TEXT_SIZE];
-        g_string_append_printf(line, "%s%s (%s)", i ? ", " : "", count->name, count_text(count->rows, rows));
+        g_string_append_printf(line, "%s%s (%s)", i ? ", " : "", count->name, show_count(count->rows).text);
     }
     if (counts->len > limit)
         g_string_append_printf(line, " and %u more", counts->len - limit);
@@ -185,27 +184,16 @@ static void add_row(Grid *grid, const Difference *difference, bool first)
     grid_add_text(grid, STYLE_PLAIN, columns->str);
 }
 
-/* Each kind of difference gets a share of the lines. */
 static void print_rows(const TableResult *result, guint limit)
 {
     int64_t total = 0;
-    guint kinds = 0;
-    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++) {
-        total += MAX(result->rows.kind[kind], 0);
-        kinds += result->rows.kind[kind] > 0;
-    }
-    guint share = result->differences->len <= limit ? limit : limit / MAX(kinds, 1);
-    guint shown[ROW_KINDS] = {0};
-    int64_t lines = 0;
+    g_autoptr(GPtrArray) picked = result_pick_differences(result, limit, &total);
     g_autoptr(Grid) grid = grid_new("", "", "", "", "", NULL);
-    for (guint i = 0; i < result->differences->len; i++) {
-        const Difference *difference = result->differences->pdata[i];
-        if (shown[difference->kind]++ < share)
-            add_row(grid, difference, lines++ == 0);
-    }
+    for (guint i = 0; i < picked->len; i++)
+        add_row(grid, picked->pdata[i], i == 0);
     grid_print(grid, stdout, 2);
-    if (lines > 0)
-        say_rest(lines, total);
+    if (picked->len > 0)
+        say_rest(picked->len, total);
 }
 
 static void print_schema(const TableResult *result, guint limit)

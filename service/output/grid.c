@@ -1,5 +1,7 @@
 #include "service/output/terminal.h"
 
+#include "checks/compare/show.h"
+
 enum { GAP = 2 };
 
 typedef struct {
@@ -64,8 +66,7 @@ void grid_add(Grid *grid, Style style, const char *format, ...)
 
 void grid_add_count(Grid *grid, Style style, int64_t count)
 {
-    char text[COUNT_TEXT_SIZE];
-    grid_add_text(grid, style, count_text(count, text));
+    grid_add_text(grid, style, count < 0 ? "-" : show_count(count).text);
 }
 
 /* Spaces are written only before text, so that no line ends in them. */

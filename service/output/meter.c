@@ -1,5 +1,6 @@
 #include "service/output/meter.h"
 
+#include "checks/compare/show.h"
 #include "service/config/units.h"
 #include "service/output/log.h"
 #include "service/output/terminal.h"
@@ -41,10 +42,9 @@ static void show(const Meter *meter)
         name = name ? name : active;
     }
     double seconds = (double)(g_get_monotonic_time() - meter->started) / G_USEC_PER_SEC;
-    char number[COUNT_TEXT_SIZE];
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_append_printf(line, "%zu of %zu checked, %s rows", ended, meter->count, count_text((int64_t)rows, number));
-    g_string_append_printf(line, ", %s a second", count_text((int64_t)((double)rows / seconds), number));
+    g_string_append_printf(line, "%zu of %zu checked, %s rows", ended, meter->count, show_count((int64_t)rows).text);
+    g_string_append_printf(line, ", %s a second", show_count((int64_t)((double)rows / seconds)).text);
 
     /* Tables not yet begun are taken to be like those so far. */
     size_t begun = MAX(ended + running, 1);

@@ -1,5 +1,6 @@
 #include "service/output/summary.h"
 
+#include "checks/compare/show.h"
 #include "service/config/units.h"
 
 enum { QUIET_LINES = 25, TABLES_IN_DETAIL = 12, NOTES_SHOWN = 20, NAMES_IN_A_LINE = 3, NAME_WIDTH = 48 };
@@ -23,11 +24,10 @@ static bool is_quiet(const TableResult *result)
 
 static void add_count(Grid *grid, Style style, int64_t count, bool at_least)
 {
-    char text[COUNT_TEXT_SIZE];
     if (count == COUNT_UNKNOWN)
         grid_add_text(grid, style, NULL);
     else
-        grid_add(grid, count ? style : STYLE_DIM, "%s%s", at_least ? "≥" : "", count_text(count, text));
+        grid_add(grid, count ? style : STYLE_DIM, "%s%s", at_least ? "≥" : "", show_count(count).text);
 }
 
 static void add_line(Grid *grid, const TableResult *result)

@@ -1,6 +1,7 @@
 #include "service/output/terminal.h"
 
-#include <inttypes.h>
+#include "alerting/text.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -17,9 +18,7 @@ static bool has_colour(FILE *stream)
 
 static bool is_invisible(gunichar character)
 {
-    GUnicodeType type = g_unichar_type(character);
-    return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT || type == G_UNICODE_LINE_SEPARATOR ||
-           type == G_UNICODE_PARAGRAPH_SEPARATOR || character == 0xA0;
+    return text_is_hidden(character) || character == 0xA0;
 }
 
 char *terminal_safe(const char *text)
@@ -95,20 +94,4 @@ Style severity_style(Severity severity)
 {
     static const Style styles[] = {STYLE_GOOD, STYLE_NOTICE, STYLE_WARNING, STYLE_BAD};
     return styles[severity];
-}
-
-const char *count_text(int64_t count, char text[COUNT_TEXT_SIZE])
-{
-    if (count < 0)
-        return "-";
-    char digits[COUNT_TEXT_SIZE];
-    int length = g_snprintf(digits, sizeof digits, "%" PRId64, count);
-    char *out = text;
-    for (int i = 0; i < length; i++) {
-        if (i > 0 && (length - i) % 3 == 0)
-            *out++ = ',';
-        *out++ = digits[i];
-    }
-    *out = '\0';
-    return text;
 }

@@ -24,10 +24,6 @@ void terminal_print(FILE *stream, Style style, const char *format, ...) G_GNUC_P
 
 Style severity_style(Severity severity);
 
-/* 1,234,567; a dash for COUNT_UNKNOWN. */
-enum { COUNT_TEXT_SIZE = 32 };
-const char *count_text(int64_t count, char text[COUNT_TEXT_SIZE]);
-
 /* Columns that line up. */
 typedef struct Grid Grid;
 

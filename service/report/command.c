@@ -33,8 +33,7 @@ static GPtrArray *load_dates(Store *store, DateRange range, GError **error)
 {
     char first[PARTITION_LABEL_SIZE];
     char last[PARTITION_LABEL_SIZE];
-    partition_label(range.first, first);
-    partition_label((Partition){GRAIN_HOUR, partition_add(range.last, 1).wall - SECONDS_PER_HOUR}, last);
+    dates_label_bounds(range, first, last);
     g_autofree char *first_day = partition_format(range.first, "%F");
     g_autofree char *last_day = partition_format(range.last, "%F");
     g_autoptr(Rows) ids = store_query(
@@ -69,11 +68,8 @@ static void print_json(const Report *report)
     json_t *tables = json_array();
     for (guint i = 0; i < report->results->len; i++)
         json_array_append_new(tables, result_to_json(report->results->pdata[i], DETAIL_ALL));
-    json_t *absent = json_array();
-    for (guint i = 0; i < report->absent->len; i++)
-        json_array_append_new(absent, json_string(report->absent->pdata[i]));
     command_print_json(json_pack("{ss? sb so so}", "run", report->run_id, "unfinished", report->unfinished, "tables",
-                                 tables, "absent", absent));
+                                 tables, "absent", strings_json(report->absent)));
 }
 
 static void print_text(const Report *report, bool everything)

@@ -1,5 +1,6 @@
 #include "service/report/coverage.h"
 
+#include "checks/result_json.h"
 #include "service/report/words.h"
 
 static bool read_rows(const TableResult *result)
@@ -119,9 +120,7 @@ json_t *coverage_values(const Report *report)
 {
     json_t *covered = json_array();
     json_t *gaps = json_array();
-    g_autoptr(json_t) absent = json_array();
-    for (guint i = 0; report->absent && i < report->absent->len; i++)
-        json_array_append_new(absent, json_string(report->absent->pdata[i]));
+    g_autoptr(json_t) absent = strings_json(report->absent);
     add_line(gaps, "of the config with no check in this report", absent);
     for (size_t i = 0; i < G_N_ELEMENTS(aspects); i++) {
         g_autoptr(json_t) names = names_for(report->results, aspects[i].applies);

@@ -63,24 +63,14 @@ static json_t *row_values(const Difference *row)
                      "key", fields_values(row->key), "columns", columns);
 }
 
-/* Each kind of difference gets a share of the room. */
 static void add_rows(json_t *values, const TableResult *result, guint limit)
 {
-    json_int_t total = 0;
-    guint kinds = 0;
-    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++) {
-        total += MAX(result->rows.kind[kind], 0);
-        kinds += result->rows.kind[kind] > 0;
-    }
-    guint share = result->differences->len <= limit ? limit : limit / MAX(kinds, 1);
-    guint seen[ROW_KINDS] = {0};
+    int64_t total = 0;
+    g_autoptr(GPtrArray) picked = result_pick_differences(result, limit, &total);
     json_t *rows = json_array();
-    for (guint i = 0; i < result->differences->len; i++) {
-        const Difference *row = result->differences->pdata[i];
-        if (seen[row->kind]++ < share)
-            json_array_append_new(rows, row_values(row));
-    }
-    json_int_t shown = (json_int_t)json_array_size(rows);
+    for (guint i = 0; i < picked->len; i++)
+        json_array_append_new(rows, row_values(picked->pdata[i]));
+    const json_int_t shown = picked->len;
     json_object_update_new(values, json_pack("{so sI sI}", "differences", rows, "more_rows", MAX(total - shown, 0),
                                              "more_in_csv", result->differences->len - shown));
 }

@@ -42,13 +42,13 @@ static void append_header(GString *out, const char *name, const char *help)
     g_string_append_printf(out, "# HELP %s %s\n# TYPE %s gauge\n", name, help, name);
 }
 
-static void append_label(GString *out, const char *name, const char *value)
+static void append_label(GString *out, char before, const char *name, const char *value)
 {
     g_autoptr(GString) escaped = g_string_new(value);
     g_string_replace(escaped, "\\", "\\\\", 0);
     g_string_replace(escaped, "\"", "\\\"", 0);
     g_string_replace(escaped, "\n", "\\n", 0);
-    g_string_append_printf(out, "%s%s=\"%s\"", g_str_has_suffix(name, "table") ? "{" : ",", name, escaped->str);
+    g_string_append_printf(out, "%c%s=\"%s\"", before, name, escaped->str);
 }
 
 typedef struct {
@@ -63,10 +63,10 @@ static void add_sample(const Writer *writer, Family family, const char *label, c
     if (value < 0)
         return;
     GString *out = g_string_append(writer->family[family], families[family][0]);
-    append_label(out, "table", rows_text(writer->rows, writer->row, TABLE));
-    append_label(out, "owner", rows_text(writer->rows, writer->row, OWNER));
+    append_label(out, '{', "table", rows_text(writer->rows, writer->row, TABLE));
+    append_label(out, ',', "owner", rows_text(writer->rows, writer->row, OWNER));
     if (label)
-        append_label(out, label, label_value);
+        append_label(out, ',', label, label_value);
     g_string_append_printf(out, "} %.15g\n", value);
 }
 

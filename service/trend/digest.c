@@ -1,5 +1,6 @@
 #include "service/trend/digest.h"
 
+#include "checks/result_json.h"
 #include "service/alerts/alerts.h"
 #include "service/clock.h"
 #include "service/history/chores.h"
@@ -21,9 +22,8 @@ static int64_t last_due(const Config *config)
     int64_t now = clock_now() / G_USEC_PER_SEC;
     Partition day = partition_containing(GRAIN_DAY, now, config->timezone);
     for (;; day = partition_add(day, -1)) {
-        int64_t days_since_a_monday = day.wall / SECONDS_PER_DAY + 3;
         int64_t due = zone_to_utc(config->timezone, day.wall + config->weekly_digest.at);
-        if ((days_since_a_monday % WEEK + WEEK) % WEEK + G_DATE_MONDAY == config->weekly_digest.weekday && due <= now)
+        if (partition_weekday(day) == config->weekly_digest.weekday && due <= now)
             return due * G_USEC_PER_SEC;
     }
 }
@@ -35,10 +35,10 @@ static void add_items(GString *text, const char *title, const json_t *items, con
         words_add(text, "\n", "%s:", title);
     for (size_t i = 0; i < MIN(count, limit); i++) {
         const json_t *item = json_array_get(items, i);
-        words_add(text, "\n", "• %s", review_text(item, "table"));
-        if (review_text(item, "owner"))
-            words_add(text, " ", "(%s)", review_text(item, "owner"));
-        words_add(text, ": ", "%s", review_text(item, field));
+        words_add(text, "\n", "• %s", text_at(item, "table"));
+        if (text_at(item, "owner"))
+            words_add(text, " ", "(%s)", text_at(item, "owner"));
+        words_add(text, ": ", "%s", text_at(item, field));
     }
     if (count > limit)
         words_add(text, "\n", "• and %zu more", count - limit);
@@ -48,15 +48,15 @@ static void add_items(GString *text, const char *title, const json_t *items, con
 static GString *write_text(const json_t *review)
 {
     const json_t *totals = json_object_get(review, "totals");
-    const char *incidents = review_text(json_object_get(totals, "incidents"), "text");
-    GString *text = g_string_new(review_text(totals, "text"));
+    const char *incidents = text_at(json_object_get(totals, "incidents"), "text");
+    GString *text = g_string_new(text_at(totals, "text"));
     if (*incidents)
         words_add(text, "\n", "Incidents: %s", incidents);
     add_items(text, "Advice", json_object_get(review, "advice"), "advice", ADVICE_ITEMS);
     for (const Topic *topic = review_topics; topic->key; topic++)
         if (topic->ask)
             add_items(text, topic->title, json_object_get(review, topic->key), "text", ITEMS);
-    words_add(text, "\n", "In full: odsrecon trend --until %s", review_text(review, "until"));
+    words_add(text, "\n", "In full: odsrecon trend --until %s", text_at(review, "until"));
     return text;
 }
 
@@ -76,7 +76,7 @@ static bool review_week(const Config *config, Store *store, const char *chore, i
         return false;
     g_autoptr(json_t) review = review_new(trend);
     g_autofree char *title =
-        g_strdup_printf("weekly review, %s to %s", review_text(review, "from"), review_text(review, "until"));
+        g_strdup_printf("weekly review, %s to %s", text_at(review, "from"), text_at(review, "until"));
     g_autoptr(GString) text = write_text(review);
     return store_transact(store, queue, &(Sending){config, chore, title, text->str}, error);
 }

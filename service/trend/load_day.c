@@ -120,7 +120,6 @@ static void add_verdicts(const Reading *reading, TableTrend *table, size_t first
         if (volume.differing > found.differing ||
             (volume.differing == found.differing && volume.sum_gap >= found.sum_gap))
             found = volume;
-        day->differed |= says(rows, row, STATUS, "differ");
         if (standing == end || !rows_int(rows, standing, IS_LATEST))
             standing = row;
     }

@@ -1,4 +1,5 @@
 /* The review, as trend.html needs it. */
+#include "checks/result_json.h"
 #include "service/clock.h"
 #include "service/report/markup.h"
 #include "service/report/words.h"
@@ -26,16 +27,14 @@ static json_t *table_values(const Trend *trend, const TableTrend *table, guint n
 {
     json_t *cells = json_array();
     Grade worst = GRADE_UNCHECKED;
-    json_int_t alerts = 0;
     for (guint i = 0; i < trend->length; i++) {
         json_array_append_new(cells, cell_values(trend, &table->days[i], i));
         worst = MAX(worst, table->days[i].worst);
-        alerts += table->days[i].alerts;
     }
-    return json_pack("{ss si ss? ss? ss? sb sb sI ss? so so?}", "table", table->id, "number", (int)number, "level",
+    return json_pack("{ss si ss? ss? ss? sb sb ss? so so?}", "table", table->id, "number", (int)number, "level",
                      table->level, "owner", table->owner, "reason", table->reason, "configured", table->config != NULL,
-                     "problem", worst != GRADE_MATCH, "alerts", alerts, "differs_since", table->differs_since, "cells",
-                     cells, "chart", chart_values(trend, table));
+                     "problem", worst != GRADE_MATCH, "differs_since", table->differs_since, "cells", cells, "chart",
+                     chart_values(trend, table));
 }
 
 /* A heading for each column of the heat map; in a long window, only some have a label. */
@@ -58,7 +57,7 @@ static json_t *topic_values(const Topic *topic, const json_t *review)
     json_t *rest = json_array();
     for (size_t i = 0; i < json_array_size(items); i++)
         json_array_append(i < ITEMS_IN_SIGHT ? first : rest, json_array_get(items, i));
-    const char *lead = review_text(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
+    const char *lead = text_at(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
     return json_pack("{ss ss? so so sI}", "title", topic->title, "lead", topic->ask ? NULL : lead, "first", first,
                      "rest", rest, "more", (json_int_t)json_array_size(rest));
 }
@@ -70,9 +69,8 @@ static json_t *advice_values(const json_t *items)
     json_t *rest = json_array();
     for (size_t i = 0; i < json_array_size(items); i++) {
         json_t *item = json_array_get(items, i);
-        bool folded =
-            i >= ADVICE_IN_SIGHT &&
-            strcmp(review_text(item, "code"), review_text(json_array_get(items, i - ADVICE_IN_SIGHT), "code")) == 0;
+        bool folded = i >= ADVICE_IN_SIGHT &&
+                      strcmp(text_at(item, "code"), text_at(json_array_get(items, i - ADVICE_IN_SIGHT), "code")) == 0;
         json_array_append(folded ? rest : first, item);
     }
     return json_pack("{so so sI}", "first", first, "rest", rest, "more", (json_int_t)json_array_size(rest));
@@ -97,8 +95,8 @@ GString *review_html(const Trend *trend, const json_t *review)
         json_array_append_new(topics, topic_values(topic, review));
     json_t *totals = json_object_get(review, "totals");
     g_autoptr(json_t) values = json_pack(
-        "{ss ss si ss so sO so sI so so so so}", "from", review_text(review, "from"), "until",
-        review_text(review, "until"), "days", (int)trend->length, "version", ODSRECON_VERSION, "written_at",
+        "{ss ss si ss so sO so sI so so so so}", "from", text_at(review, "from"), "until", text_at(review, "until"),
+        "days", (int)trend->length, "version", ODSRECON_VERSION, "written_at",
         words_time(clock_now(), trend->config->timezone), "totals", totals, "clean_share", clean_share(totals),
         "differing", (json_int_t)json_array_size(json_object_get(review, "differing")), "columns", column_values(trend),
         "tables", tables, "topics", topics, "advice", advice_values(json_object_get(review, "advice")));

@@ -1,4 +1,5 @@
 /* The review in the terminal. */
+#include "checks/result_json.h"
 #include "service/output/terminal.h"
 #include "service/trend/review.h"
 
@@ -51,13 +52,13 @@ static void print_topic(const Topic *topic, const json_t *review, size_t limit)
     const json_t *items = json_object_get(review, topic->key);
     terminal_print(stdout, STYLE_BOLD, "\n%s", topic->title);
     terminal_print(stdout, STYLE_DIM, "%s\n", json_array_size(items) ? "" : ": none");
-    const char *total = review_text(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
+    const char *total = text_at(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
     if (!topic->ask && *total)
         terminal_print(stdout, STYLE_PLAIN, "  %s\n", total);
     g_autoptr(Grid) grid = grid_new("", "", NULL);
     for (size_t i = 0; i < MIN(json_array_size(items), limit); i++) {
-        grid_add_text(grid, STYLE_PLAIN, review_text(json_array_get(items, i), "table"));
-        grid_add_text(grid, STYLE_PLAIN, review_text(json_array_get(items, i), "text"));
+        grid_add_text(grid, STYLE_PLAIN, text_at(json_array_get(items, i), "table"));
+        grid_add_text(grid, STYLE_PLAIN, text_at(json_array_get(items, i), "text"));
     }
     grid_print(grid, stdout, 2);
     print_rest(limit, json_array_size(items));
@@ -72,13 +73,13 @@ static void print_advice(const json_t *items, size_t limit)
     size_t shown = 0;
     for (size_t i = 0; i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
-        if (i >= limit && strcmp(review_text(item, "code"), review_text(json_array_get(items, i - limit), "code")) == 0)
+        if (i >= limit && strcmp(text_at(item, "code"), text_at(json_array_get(items, i - limit), "code")) == 0)
             continue;
         shown++;
-        grid_add_text(grid, STYLE_PLAIN, review_text(item, "table"));
-        grid_add_text(grid, STYLE_PLAIN, review_text(item, "advice"));
+        grid_add_text(grid, STYLE_PLAIN, text_at(item, "table"));
+        grid_add_text(grid, STYLE_PLAIN, text_at(item, "advice"));
         grid_add_text(grid, STYLE_PLAIN, NULL);
-        grid_add_text(grid, STYLE_DIM, review_text(item, "evidence"));
+        grid_add_text(grid, STYLE_DIM, text_at(item, "evidence"));
     }
     grid_print(grid, stdout, 2);
     print_rest(shown, json_array_size(items));
@@ -87,8 +88,8 @@ static void print_advice(const json_t *items, size_t limit)
 void review_print(const Trend *trend, const json_t *review, bool everything)
 {
     const json_t *totals = json_object_get(review, "totals");
-    terminal_print(stdout, STYLE_BOLD, "%s to %s: ", review_text(review, "from"), review_text(review, "until"));
-    terminal_print(stdout, STYLE_PLAIN, "%s\n", review_text(totals, "text"));
+    terminal_print(stdout, STYLE_BOLD, "%s to %s: ", text_at(review, "from"), text_at(review, "until"));
+    terminal_print(stdout, STYLE_PLAIN, "%s\n", text_at(totals, "text"));
     if (json_integer_value(json_object_get(totals, "checked_days")) == 0)
         terminal_print(stdout, STYLE_WARNING,
                        "The history has no check of these days; --days and --until choose others.\n");

@@ -1,5 +1,6 @@
 #include "service/trend/review.h"
 
+#include "checks/result_json.h"
 #include "service/config/units.h"
 #include "service/report/words.h"
 #include "service/trend/advice.h"
@@ -23,11 +24,6 @@ typedef struct {
     json_t *item;
 } Ranked;
 
-const char *review_text(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 /* Takes the reference to `facts`, which may be NULL. */
 static void add_ranked(GArray *ranking, const char *table, const char *owner, json_t *facts, double weight)
 {
@@ -42,8 +38,7 @@ static int compare_weights(gconstpointer a, gconstpointer b)
 {
     double more = ((const Ranked *)b)->weight - ((const Ranked *)a)->weight;
     return more != 0 ? (more > 0) - (more < 0)
-                     : strcmp(review_text(((const Ranked *)a)->item, "table"),
-                              review_text(((const Ranked *)b)->item, "table"));
+                     : strcmp(text_at(((const Ranked *)a)->item, "table"), text_at(((const Ranked *)b)->item, "table"));
 }
 
 /* Moves the items to the end of `list`, heaviest first. */

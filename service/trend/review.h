@@ -15,9 +15,6 @@ extern const Topic review_topics[];
 
 json_t *review_new(const Trend *trend);
 
-/* The text at that key; NULL if there is none. */
-const char *review_text(const json_t *object, const char *key);
-
 /* On standard output. Without `everything`, long lists are cut short. */
 void review_print(const Trend *trend, const json_t *review, bool everything);
 

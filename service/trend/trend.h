@@ -31,7 +31,6 @@ typedef struct {
     Grade now;   /* of each partition's latest */
     int verdicts;
     int alerts;         /* partitions that some check graded warning or critical */
-    bool differed;      /* at some check */
     bool differs;       /* still */
     Volume found;       /* by each partition's worst verdict */
     Volume standing;    /* by its latest */

@@ -76,6 +76,12 @@ tables = ( {tables} );
 {top}
 """)
 
+    def add_to_config(self, text):
+        self.config_path.write_text(self.config_path.read_text() + text)
+
+    def replace_in_config(self, old, new):
+        self.config_path.write_text(self.config_path.read_text().replace(old, new))
+
     def start(self, *arguments, env=None, **options):
         return subprocess.Popen([PROGRAM, *map(str, arguments)], env={**self.env, **(env or {})}, cwd=self.folder,
                                 stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,

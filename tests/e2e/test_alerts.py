@@ -148,7 +148,7 @@ def test_receiver_down_then_up_each_alert_arrives_once(lab, shop, receivers, eit
 
     hook.start()
     mailbox.start()
-    lab.config_path.write_text(lab.config_path.read_text() + idle(redis))
+    lab.add_to_config(idle(redis))
     env = {"ODSRECON_NOW": (datetime.now(timezone.utc) + timedelta(minutes=9)).isoformat()}
     for tick in [lab.start("tick", env=env) for _ in range(4)]:
         assert lab.finish(tick).code == 0
@@ -254,7 +254,7 @@ def test_names_stay_text(lab, shop, receivers):
 def test_ack_silence_and_list(lab, shop, receivers, either_history, redis):
     hook = receivers.http()
     shop.open(["orders", "users"], hook.channel("hook"))
-    lab.config_path.write_text(lab.config_path.read_text() + idle(redis))
+    lab.add_to_config(idle(redis))
     assert lab.call("silence", "users", "--for", "6h", "--reason", "reloading", env={"SUDO_USER": "ann"}).code == 0
     shop.lose(1, "orders", "users")
     assert lab.run("--force").code == 1

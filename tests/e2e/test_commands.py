@@ -250,7 +250,7 @@ def test_a_killed_run_goes_on_from_its_finished_tables(pg_shop, lab):
 def test_a_killed_run_starts_afresh_after_a_change(pg_shop, lab, change):
     stop_half_way(pg_shop, lab, subprocess.Popen.kill)
     if change == "config":
-        lab.config_path.write_text(lab.config_path.read_text() + "jobs = 3;")
+        lab.add_to_config("jobs = 3;")
     if change == "schema":
         pg_shop.both("alter table first add column w int")
     outcome = lab.run(*["--fresh"] * (change == "fresh"), **(at("2099-01-01T00:00:00Z") if change == "stale" else {}))

@@ -90,7 +90,7 @@ def test_slices_are_not_kept_past_a_change(lab, change):
     if change == "schema":
         source.sql("alter table t modify v bigint")
     if change == "config":
-        lab.config_path.write_text(lab.config_path.read_text().replace("sums =", "strict = true; sums ="))
+        lab.replace_in_config("sums =", "strict = true; sums =")
     for path in lab.folder.glob("**/slices-*/*"):
         if change == "age":
             os.utime(path, (0, 0))

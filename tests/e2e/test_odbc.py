@@ -164,7 +164,7 @@ def test_the_generic_dialect_says_only_select_and_needs_no_setting(lab):
     os.symlink("/usr/share/zoneinfo/UTC", zones / "Nowhere")
     lab.env["TZDIR"] = str(zones)
     assert check(lab, source, "generic", target, settings='timezone = "Nowhere";').counts == [0, 0, 0]
-    lab.config_path.write_text(lab.config_path.read_text().replace(GENERIC, ""))
+    lab.replace_in_config(GENERIC, "")
     assert "invalid value for parameter" in failure(lab.run())
 
 

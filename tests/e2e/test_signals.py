@@ -97,7 +97,7 @@ def test_the_signals_rows_are_held_against_the_target(signalled, lab):
 
 
 def test_redis_down_is_an_error_not_no_signal(signalled, lab, redis):
-    lab.config_path.write_text(lab.config_path.read_text().replace(str(redis.port), str(free_port())))
+    lab.replace_in_config(str(redis.port), str(free_port()))
     outcome = lab.run()
     assert outcome.code == 2 and "cannot reach Redis" in outcome.table["error"] and len(signalled.alerts()) == 1
     assert signalled.gate("t").code == 2 and lab.call("signal", "t", "--date", DAY).code == 2
@@ -117,7 +117,7 @@ def test_acl_user_database_socket_and_key_pattern(shop, lab, servers):
             shop.configure('{ name = "t"; }', top=f'signals = {{ {place} key = "[etl]/{{partition}}/{{table}}"; }};')
             redis.cli("-n", "3", "set", f"[etl]/{DAY}/t", "success")
             assert shop.tick()["t", DAY]["status"] == "match"
-        lab.config_path.write_text(lab.config_path.read_text().replace("s3cret-word", "s3cret-wrong"))
+        lab.replace_in_config("s3cret-word", "s3cret-wrong")
         refused = lab.run()
         assert refused.code == 2 and "WRONGPASS" in refused.out and "s3cret" not in refused.out + refused.err
         redis.cli("config", "set", "requirepass", "plain-s3cret")

@@ -177,7 +177,7 @@ def test_a_long_check_holds_up_no_alert_and_no_signal(pg_shop, lab, redis):
     slow.kill()
     lab.finish(slow)
 
-    lab.config_path.write_text(lab.config_path.read_text() + 'tick = { poll = "200ms"; };')
+    lab.add_to_config('tick = { poll = "200ms"; };')
     blocker.release()
     blocker = Blocker(shop.source, "long")
     alone = lab.start("tick")
@@ -204,7 +204,7 @@ def test_the_heartbeat_is_called_only_by_a_tick_that_did_its_job(shop, lab, redi
     shop.configure("", redis=redis, top=f'tick = {{ heartbeat = "{heart.url}"; }};')
     shop.tick()
     assert len(heart.requests) == 1
-    lab.config_path.write_text(lab.config_path.read_text().replace(redis.url, "unix:///absent.sock"))
+    lab.replace_in_config(redis.url, "unix:///absent.sock")
     shop.tick(code=2)
     assert len(heart.requests) == 1
 

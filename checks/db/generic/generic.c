@@ -4,7 +4,7 @@ bool generic_forgive(Db *db, GError *failure, GError **error)
 {
     if (!failure)
         return true;
-    if (!error_is(failure, ERROR_USAGE) && !error_is(failure, ERROR_FAILED)) {
+    if (!error_is_refusal(failure)) {
         g_propagate_error(error, failure);
         return false;
     }

@@ -60,13 +60,10 @@ static void add_key(DbTable *table, const GPtrArray *rows, const char *mark, boo
 
 static bool describe_table(Db *db, DbTable *table, GError **error)
 {
-    g_autofree char *schema = table->schema ? sql_string(db->dialect, table->schema) : g_strdup("DATABASE()");
-    g_autofree char *name = sql_string(db->dialect, table->name);
-    g_autofree char *select = g_strdup_printf(
-        "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, COLUMN_KEY FROM information_schema.COLUMNS "
-        "WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s ORDER BY ORDINAL_POSITION",
-        schema, name);
-    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, COLUMN_WIDTH, error);
+    g_autoptr(GPtrArray) rows = mysql_catalog_fetch(
+        db, table,
+        "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, COLUMN_KEY FROM information_schema.COLUMNS",
+        "ORDER BY ORDINAL_POSITION", COLUMN_WIDTH, error);
     if (!rows)
         return false;
     for (guint i = 0; i < rows->len; i++)
@@ -86,11 +83,6 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     dialect_mysql.append_literal(out, type, value);
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return dialect_mysql.modulo(expression, divisor);
-}
-
 const Dialect dialect_generic_mysql = {
     .name = "generic",
     .quote_open = '`',
@@ -101,5 +93,5 @@ const Dialect dialect_generic_mysql = {
     .describe_table = describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,
-    .modulo = modulo,
+    .modulo = "MOD($, #)",
 };

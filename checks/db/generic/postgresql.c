@@ -2,8 +2,6 @@
 #include "checks/db/generic/generic.h"
 #include "checks/db/postgresql/catalog.h"
 
-#define RELATIONS "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
-
 static bool prepare_session(Db *db, GError **error)
 {
     g_autofree char *zone = postgresql_zone_setting(db);
@@ -33,8 +31,8 @@ static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names
 {
     g_autofree char *condition = in_schema(db, schema);
     g_autofree char *select =
-        g_strdup_printf("SELECT c.relname FROM " RELATIONS " WHERE %s AND c.relkind IN ('r', 'p', 'f'%s)", condition,
-                        views ? ", 'v', 'm'" : "");
+        g_strdup_printf("SELECT c.relname FROM " POSTGRESQL_RELATIONS " WHERE %s AND c.relkind IN ('r', 'p', 'f'%s)",
+                        condition, views ? ", 'v', 'm'" : "");
     return db_fetch_column(db, select, names, error);
 }
 
@@ -44,7 +42,7 @@ static GPtrArray *fetch_about(Db *db, const DbTable *table, const char *pattern,
     g_autofree char *condition = in_schema(db, table->schema);
     g_autofree char *name = sql_string(db->dialect, table->name);
     g_autofree char *oid =
-        g_strdup_printf("(SELECT c.oid FROM " RELATIONS " WHERE %s AND c.relname = %s)", condition, name);
+        g_strdup_printf("(SELECT c.oid FROM " POSTGRESQL_RELATIONS " WHERE %s AND c.relname = %s)", condition, name);
     g_autofree char *select = sql_fill(pattern, oid);
     return db_fetch_text(db, select, width, error);
 }
@@ -62,9 +60,8 @@ static bool read_columns(Db *db, DbTable *table, GError **error)
                     "WHERE attrelid = $ AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
                     4, error);
     for (guint i = 0; rows && i < rows->len; i++) {
-        DbColumn *column =
-            postgresql_column(db, db_cell(rows, i, 0), (uint32_t)g_ascii_strtoll(db_cell(rows, i, 1), NULL, 10),
-                              (int32_t)g_ascii_strtoll(db_cell(rows, i, 2), NULL, 10), error);
+        DbColumn *column = postgresql_column(db, db_cell(rows, i, 0), (uint32_t)db_cell_number(rows, i, 1, 0),
+                                             (int32_t)db_cell_number(rows, i, 2, 0), error);
         if (!column)
             return false;
         column->nullable = !is_true(db_cell(rows, i, 3));
@@ -104,11 +101,6 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     dialect_postgresql.append_literal(out, type, value);
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return dialect_postgresql.modulo(expression, divisor);
-}
-
 const Dialect dialect_generic_postgresql = {
     .name = "generic",
     .quote_open = '"',
@@ -119,5 +111,5 @@ const Dialect dialect_generic_postgresql = {
     .describe_table = describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,
-    .modulo = modulo,
+    .modulo = "($ % #)",
 };

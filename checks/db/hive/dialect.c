@@ -187,15 +187,10 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     }
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return g_strdup_printf("((%s) %% %u)", expression, divisor);
-}
-
 #define SHARED_MEMBERS                                                                                                 \
     .quote_open = '`', .quote_close = '`', .prefers_pushdown = true, .max_list_items = MAX_LIST_ITEMS,                 \
     .prepare_session = prepare_session, .list_tables = list_tables, .describe_table = describe_table,                  \
-    .append_literal = append_literal, .modulo = modulo, .large_length = "length($)",                                   \
+    .append_literal = append_literal, .modulo = "(($) % #)", .large_length = "length($)",                              \
     .large_head = "substr($, 1, 1024)"
 
 const Dialect dialect_spark = {

@@ -119,8 +119,8 @@ static char *default_expression(const DbColumn *column, const char *given, const
     return g_string_free(quoted, FALSE);
 }
 
-static GPtrArray *fetch_about(Db *db, const DbTable *table, const char *select, const char *rest, size_t width,
-                              GError **error)
+GPtrArray *mysql_catalog_fetch(Db *db, const DbTable *table, const char *select, const char *rest, size_t width,
+                               GError **error)
 {
     g_autofree char *schema = schema_literal(db, table->schema);
     g_autofree char *name = sql_string(db->dialect, table->name);
@@ -131,10 +131,11 @@ static GPtrArray *fetch_about(Db *db, const DbTable *table, const char *select, 
 
 static bool read_columns(Db *db, DbTable *table, bool mariadb, GError **error)
 {
-    g_autoptr(GPtrArray) rows = fetch_about(db, table,
-                                            "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, "
-                                            "COLUMN_DEFAULT, COALESCE(EXTRA, '') FROM information_schema.COLUMNS",
-                                            "ORDER BY ORDINAL_POSITION", 6, error);
+    g_autoptr(GPtrArray) rows =
+        mysql_catalog_fetch(db, table,
+                            "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, "
+                            "COLUMN_DEFAULT, COALESCE(EXTRA, '') FROM information_schema.COLUMNS",
+                            "ORDER BY ORDINAL_POSITION", 6, error);
     for (guint i = 0; rows != NULL && i < rows->len; i++) {
         DbColumn *column = mysql_catalog_column(db_cell(rows, i, 0), db_cell(rows, i, 1), db_cell(rows, i, 2));
         const char *extra = db_cell(rows, i, 5);
@@ -150,7 +151,7 @@ static bool read_columns(Db *db, DbTable *table, bool mariadb, GError **error)
 
 static bool read_indexes(Db *db, DbTable *table, GError **error)
 {
-    g_autoptr(GPtrArray) rows = fetch_about(
+    g_autoptr(GPtrArray) rows = mysql_catalog_fetch(
         db, table, "SELECT INDEX_NAME, NON_UNIQUE, COLUMN_NAME, SUB_PART FROM information_schema.STATISTICS",
         "AND INDEX_TYPE NOT IN ('FULLTEXT', 'SPATIAL') ORDER BY INDEX_NAME, SEQ_IN_INDEX", 4, error);
     if (rows == NULL)
@@ -203,13 +204,13 @@ static bool find_hidden_columns(Db *db, DbTable *table, const char *name, GError
 
 bool mysql_catalog_describe(Db *db, DbTable *table, GError **error)
 {
-    g_autoptr(GPtrArray) rows =
-        fetch_about(db, table, "SELECT TABLE_TYPE, TABLE_ROWS, VERSION() FROM information_schema.TABLES", "", 3, error);
+    g_autoptr(GPtrArray) rows = mysql_catalog_fetch(
+        db, table, "SELECT TABLE_TYPE, TABLE_ROWS, VERSION() FROM information_schema.TABLES", "", 3, error);
     if (rows == NULL || rows->len == 0)
         return rows != NULL;
     const bool mariadb = strstr(db_cell(rows, 0, 2), "MariaDB") != NULL;
     table->is_view = strcmp(db_cell(rows, 0, 0), "VIEW") == 0;
-    table->estimated_rows = db_cell(rows, 0, 1) != NULL ? g_ascii_strtoll(db_cell(rows, 0, 1), NULL, 10) : UNBOUNDED;
+    table->estimated_rows = db_cell_number(rows, 0, 1, UNBOUNDED);
     g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
     return read_columns(db, table, mariadb, error) && read_indexes(db, table, error) &&
            find_hidden_columns(db, table, name, error) &&

@@ -58,11 +58,6 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
         append_hex(out, "_utf8mb4 ", text->str, text->len);
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return g_strdup_printf("MOD(%s, %u)", expression, divisor);
-}
-
 static bool estimate_rows(Db *db, const char *select, int64_t *rows, GError **error)
 {
     g_autofree char *explain = g_strconcat("EXPLAIN FORMAT=JSON ", select, NULL);
@@ -175,7 +170,7 @@ const Dialect dialect_mysql = {
     .read_expression = read_expression,
     .append_literal = append_literal,
     .set_offset = "SET time_zone = '$'",
-    .modulo = modulo,
+    .modulo = "MOD($, #)",
     .large_length = "CHAR_LENGTH($)",
     .large_head = "LEFT($, 1024)",
     .seek_row = "LIMIT $, 1",

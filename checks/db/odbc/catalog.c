@@ -121,21 +121,16 @@ bool odbc_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, 
     return rows != NULL;
 }
 
-static int64_t number_at(const GPtrArray *rows, guint row, guint column, int64_t otherwise)
-{
-    return db_cell(rows, row, column) ? g_ascii_strtoll(db_cell(rows, row, column), NULL, 10) : otherwise;
-}
-
 static bool read_columns(Db *db, DbTable *table, GError **error)
 {
     g_autoptr(GPtrArray) rows = ask(db, ASK_COLUMNS, table->schema, table->name, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         OdbcColumn described = {db_cell(rows, i, COLUMN_NAME), db_cell(rows, i, TYPE_NAME),
-                                number_at(rows, i, SQL_TYPE, 0), number_at(rows, i, SIZE, 0),
-                                number_at(rows, i, PLACES, UNBOUNDED)};
+                                db_cell_number(rows, i, SQL_TYPE, 0), db_cell_number(rows, i, SIZE, 0),
+                                db_cell_number(rows, i, PLACES, UNBOUNDED)};
         DbColumn *column = odbc_column_new(db->session, &described);
         const char *given = db_cell(rows, i, DEFAULT);
-        column->nullable = number_at(rows, i, NULLABLE, SQL_NULLABLE) != SQL_NO_NULLS;
+        column->nullable = db_cell_number(rows, i, NULLABLE, SQL_NULLABLE) != SQL_NO_NULLS;
         column->default_sql = given && *given && g_ascii_strcasecmp(given, "NULL") != 0 ? g_strdup(given) : NULL;
         g_ptr_array_add(table->columns, column);
     }
@@ -149,7 +144,7 @@ static bool read_primary_key(Db *db, DbTable *table, GError **error)
     g_autoptr(GPtrArray) rows = ask(db, ASK_PRIMARY_KEY, table->schema, table->name, &failure);
     for (int64_t place = 0; rows && place <= rows->len; place++)
         for (guint i = 0; i < rows->len; i++)
-            if (number_at(rows, i, KEY_PLACE, 0) == place && db_cell(rows, i, KEY_COLUMN))
+            if (db_cell_number(rows, i, KEY_PLACE, 0) == place && db_cell(rows, i, KEY_COLUMN))
                 db_table_index_column(table, "PRIMARY", true, true, db_cell(rows, i, KEY_COLUMN));
     return generic_forgive(db, failure, error);
 }
@@ -175,7 +170,7 @@ static bool read_indexes(Db *db, DbTable *table, GError **error)
         if (name && (!column || !db_table_column(table, column) || (filter && *filter)))
             g_hash_table_add(partial, (void *)name);
         else if (name && !g_str_equal(name, "PRIMARY"))
-            db_table_index_column(table, name, false, number_at(rows, i, NON_UNIQUE, 1) == 0, column);
+            db_table_index_column(table, name, false, db_cell_number(rows, i, NON_UNIQUE, 1) == 0, column);
     }
     for (guint i = table->indexes->len; i-- > 0;) {
         const DbIndex *index = table->indexes->pdata[i];

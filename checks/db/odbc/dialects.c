@@ -69,8 +69,7 @@ static bool describe_postgresql_query(Db *db, const char *select, GPtrArray *col
     g_autoptr(GPtrArray) oids = db_fetch_text(db, question, named->len, error);
     for (guint i = 0; oids && i < named->len; i++) {
         const DbColumn *plain = named->pdata[i];
-        DbColumn *column =
-            postgresql_column(db, plain->name, (uint32_t)g_ascii_strtoll(db_cell(oids, 0, i), NULL, 10), -1, error);
+        DbColumn *column = postgresql_column(db, plain->name, (uint32_t)db_cell_number(oids, 0, i, 0), -1, error);
         if (!column)
             return false;
         g_ptr_array_add(columns, column);
@@ -124,11 +123,6 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
         sql_append_standard_string(out, text->str, text->len);
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return g_strdup_printf("{fn MOD(%s, %u)}", expression, divisor);
-}
-
 static Dialect generic_dialect(const OdbcSession *session)
 {
     g_autofree char *quote = odbc_info_text(session, SQL_IDENTIFIER_QUOTE_CHAR);
@@ -142,7 +136,7 @@ static Dialect generic_dialect(const OdbcSession *session)
                        .describe_table = odbc_describe_table,
                        .append_literal = append_literal};
     if (odbc_info_bits(session, SQL_NUMERIC_FUNCTIONS) & SQL_FN_NUM_MOD)
-        dialect.modulo = modulo;
+        dialect.modulo = "{fn MOD($, #)}";
     return dialect;
 }
 

@@ -9,13 +9,6 @@ char *odbc_tagged_expression(G_GNUC_UNUSED const DbType *type, const char *expre
                     expression);
 }
 
-static size_t decode_hex(char *text, size_t length)
-{
-    for (size_t i = 0; i < length / 2; i++)
-        text[i] = (char)(g_ascii_xdigit_value(text[2 * i]) * 16 + g_ascii_xdigit_value(text[2 * i + 1]));
-    return length / 2;
-}
-
 Value odbc_decode_tagged(char *text, size_t length)
 {
     if (length == 0)
@@ -27,9 +20,9 @@ Value odbc_decode_tagged(char *text, size_t length)
     case 'r':
         return (Value){.kind = VALUE_FLOAT64, .real = g_ascii_strtod(rest, NULL)};
     case 'b':
-        return value_bytes(rest, decode_hex(rest, length - 1));
+        return value_bytes(rest, value_decode_hex(rest, rest, length - 1));
     case 'h':
-        return value_text(rest, decode_hex(rest, length - 1));
+        return value_text(rest, value_decode_hex(rest, rest, length - 1));
     default:
         return value_text(rest, length - 1);
     }

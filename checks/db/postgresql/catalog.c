@@ -34,11 +34,6 @@ static const struct {
     {3802, TYPE_JSON, "jsonb", UNBOUNDED},
 };
 
-static int64_t number_at(const GPtrArray *rows, guint row, guint column)
-{
-    return g_ascii_strtoll(db_cell(rows, row, column), NULL, 10);
-}
-
 static void apply_modifier(DbType *type, uint32_t oid, int32_t modifier)
 {
     g_autofree char *bare = g_steal_pointer(&type->name);
@@ -108,8 +103,8 @@ static bool add_fields(Db *db, DbType *type, int64_t relation, int depth, GError
     g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 3, error);
     type->members = db_columns_new();
     for (guint i = 0; rows != NULL && i < rows->len; i++)
-        if (!add_member(db, type, db_cell(rows, i, 0), (uint32_t)number_at(rows, i, 1), (int32_t)number_at(rows, i, 2),
-                        depth, error))
+        if (!add_member(db, type, db_cell(rows, i, 0), (uint32_t)db_cell_number(rows, i, 1, 0),
+                        (int32_t)db_cell_number(rows, i, 2, 0), depth, error))
             return false;
     return rows != NULL;
 }
@@ -130,8 +125,8 @@ static DbColumn *column_within(Db *db, const char *name, uint32_t oid, int32_t m
         return db_column_new(name, TYPE_OTHER, "unknown");
     const char *class = db_cell(rows, 0, 0);
     if (class[0] == 'd')
-        return column_within(db, name, (uint32_t)number_at(rows, 0, 3), (int32_t)number_at(rows, 0, 4), depth + 1,
-                             error);
+        return column_within(db, name, (uint32_t)db_cell_number(rows, 0, 3, 0), (int32_t)db_cell_number(rows, 0, 4, 0),
+                             depth + 1, error);
 
     column = db_column_new(name, TYPE_OTHER, db_cell(rows, 0, 1));
     DbType *type = &column->type;
@@ -141,10 +136,10 @@ static DbColumn *column_within(Db *db, const char *name, uint32_t oid, int32_t m
         type->labelled = class[0] == 'e';
     } else if (class[0] == 'c') {
         type->kind = TYPE_STRUCT;
-        ok = add_fields(db, type, number_at(rows, 0, 6), depth, error);
+        ok = add_fields(db, type, db_cell_number(rows, 0, 6, 0), depth, error);
     } else if (class[1] == 'A') {
         type->kind = TYPE_ARRAY;
-        ok = add_member(db, type, "element", (uint32_t)number_at(rows, 0, 5), modifier, depth, error);
+        ok = add_member(db, type, "element", (uint32_t)db_cell_number(rows, 0, 5, 0), modifier, depth, error);
     } else if (strcmp(db_cell(rows, 0, 2), "hstore") == 0) {
         type->kind = TYPE_MAP;
         ok = add_member(db, type, "key", OID_TEXT, -1, depth, error) &&
@@ -170,12 +165,10 @@ static char *in_schema(const Db *db, const char *schema)
                     literal);
 }
 
-#define RELATIONS "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
-
 bool postgresql_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
 {
     g_autofree char *condition = in_schema(db, schema);
-    g_autofree char *select = g_strdup_printf("SELECT c.relname FROM " RELATIONS " WHERE %s AND %s",
+    g_autofree char *select = g_strdup_printf("SELECT c.relname FROM " POSTGRESQL_RELATIONS " WHERE %s AND %s",
                                               views ? "c.relkind IN ('r', 'p', 'f', 'v', 'm')"
                                                     : "c.relkind IN ('r', 'p', 'f') AND NOT c.relispartition",
                                               condition);
@@ -192,14 +185,15 @@ static bool read_columns(Db *db, DbTable *table, const char *oid, GError **error
         oid);
     g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 7, error);
     for (guint i = 0; rows != NULL && i < rows->len; i++) {
-        DbColumn *column = postgresql_column(db, db_cell(rows, i, 0), (uint32_t)number_at(rows, i, 1),
-                                             (int32_t)number_at(rows, i, 2), error);
+        DbColumn *column = postgresql_column(db, db_cell(rows, i, 0), (uint32_t)db_cell_number(rows, i, 1, 0),
+                                             (int32_t)db_cell_number(rows, i, 2, 0), error);
         if (column == NULL)
             return false;
         const char *default_sql = db_cell(rows, i, 6);
-        column->nullable = !number_at(rows, i, 3);
-        column->identity = number_at(rows, i, 4) || (default_sql != NULL && g_str_has_prefix(default_sql, "nextval("));
-        column->generated = number_at(rows, i, 5);
+        column->nullable = !db_cell_number(rows, i, 3, 0);
+        column->identity =
+            db_cell_number(rows, i, 4, 0) || (default_sql != NULL && g_str_has_prefix(default_sql, "nextval("));
+        column->generated = db_cell_number(rows, i, 5, 0);
         column->default_sql = column->identity || column->generated ? NULL : g_strdup(default_sql);
         g_ptr_array_add(table->columns, column);
     }
@@ -216,7 +210,7 @@ static bool read_indexes(Db *db, DbTable *table, const char *oid, GError **error
                  oid);
     g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 4, error);
     for (guint i = 0; rows != NULL && i < rows->len; i++)
-        db_table_index_column(table, db_cell(rows, i, 0), number_at(rows, i, 1), number_at(rows, i, 2),
+        db_table_index_column(table, db_cell(rows, i, 0), db_cell_number(rows, i, 1, 0), db_cell_number(rows, i, 2, 0),
                               db_cell(rows, i, 3));
     return rows != NULL;
 }
@@ -229,7 +223,7 @@ bool postgresql_describe_table(Db *db, DbTable *table, GError **error)
     g_autofree char *select = g_strdup_printf(
         "SELECT c.oid, n.nspname, (c.relkind = 'v')::int, c.reltuples::bigint, CASE WHEN c.relkind = 'r' AND NOT "
         "c.relhassubclass AND current_setting('server_version_num')::int >= 140000 THEN "
-        "pg_catalog.pg_relation_size(c.oid) / current_setting('block_size')::int ELSE 0 END FROM " RELATIONS
+        "pg_catalog.pg_relation_size(c.oid) / current_setting('block_size')::int ELSE 0 END FROM " POSTGRESQL_RELATIONS
         " WHERE c.relname = %s AND %s",
         name, condition);
     g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 5, error);
@@ -239,8 +233,8 @@ bool postgresql_describe_table(Db *db, DbTable *table, GError **error)
         g_free(table->schema);
         table->schema = g_strdup(db_cell(rows, 0, 1));
     }
-    table->is_view = number_at(rows, 0, 2);
-    table->estimated_rows = number_at(rows, 0, 3) > 0 ? number_at(rows, 0, 3) : UNBOUNDED;
-    table->pages = number_at(rows, 0, 4);
+    table->is_view = db_cell_number(rows, 0, 2, 0);
+    table->estimated_rows = db_cell_number(rows, 0, 3, 0) > 0 ? db_cell_number(rows, 0, 3, 0) : UNBOUNDED;
+    table->pages = db_cell_number(rows, 0, 4, 0);
     return read_columns(db, table, db_cell(rows, 0, 0), error) && read_indexes(db, table, db_cell(rows, 0, 0), error);
 }

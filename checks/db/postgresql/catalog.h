@@ -13,3 +13,5 @@ DbColumn *postgresql_column(Db *db, const char *name, uint32_t oid, int32_t modi
 char *postgresql_zone_setting(const Db *db);
 
 #define ROW_SECURITY_CAVEAT "allow_row_security is set, so rows that a policy hides from this account were not checked"
+
+#define POSTGRESQL_RELATIONS "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"

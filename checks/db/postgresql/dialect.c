@@ -121,11 +121,6 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     }
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return g_strdup_printf("(%s %% %u)", expression, divisor);
-}
-
 static bool estimate_rows(Db *db, const char *select, int64_t *rows, GError **error)
 {
     g_autofree char *explain = g_strconcat("EXPLAIN ", select, NULL);
@@ -258,7 +253,7 @@ const Dialect dialect_postgresql = {
     .describe_table = postgresql_describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,
-    .modulo = modulo,
+    .modulo = "($ % #)",
     .large_length = "length($)",
     .large_head = "substr($, 1, 1024)",
     .seek_row = "OFFSET $ LIMIT 1",

@@ -137,11 +137,6 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     }
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return g_strdup_printf("(%s %% %u)", expression, divisor);
-}
-
 const Dialect dialect_sqlite = {
     .name = "sqlite",
     /* A name in double quotes that is no column would be read as a string. */
@@ -151,7 +146,7 @@ const Dialect dialect_sqlite = {
     .describe_table = describe_table,
     .append_literal = append_literal,
     .sortable_time = "replace(substr($ || ' 00:00:00', 1, 16), 'T', ' ') || ':00'",
-    .modulo = modulo,
+    .modulo = "($ % #)",
     .large_length = "length($)",
     .large_head = "substr($, 1, 1024)",
     .seek_row = "LIMIT 1 OFFSET $",

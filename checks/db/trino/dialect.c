@@ -163,11 +163,6 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     }
 }
 
-static char *modulo(const char *expression, uint32_t divisor)
-{
-    return g_strdup_printf("mod(%s, %u)", expression, divisor);
-}
-
 const Dialect dialect_trino = {
     .name = "trino",
     .quote_open = '"',
@@ -178,7 +173,7 @@ const Dialect dialect_trino = {
     .describe_table = describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,
-    .modulo = modulo,
+    .modulo = "mod($, #)",
     .large_length = "length($)",
     .large_head = "substr($, 1, 1024)",
     .checksums = &trino_checksums,
