@@ -5,7 +5,7 @@ SYSTEMD_DIR ?= $(PREFIX)/lib/systemd/system
 PROGRAM ?= build/odsrecon
 
 INSTALL_ROOT = $(DESTDIR)$(PREFIX)
-MANUAL = README.md $(shell find docs conf cron -type f)
+MANUAL = README.md LICENSE $(shell find docs conf cron schema -type f)
 
 # $(call put,FILE) writes its input there.
 put = install -D -m 644 /dev/stdin "$(1)"

@@ -158,5 +158,8 @@ def test_install_and_uninstall(lab):
     assert r"\-\-fail\-on SEVERITY" in (root / "share/man/man1/odsrecon.1").read_text()
     assert "max_connections" in (root / "share/man/man5/odsrecon.conf.5").read_text()
     assert (root / "share/doc/odsrecon/conf/odsrecon.conf").exists()
+    for page in (root / "share/doc/odsrecon").rglob("*.md"):
+        for link in re.findall(r"\]\(([^#:)]+)[#)]", page.read_text()):
+            assert (page.parent / link).exists(), (page.name, link)
     make("uninstall")
     assert not [path for path in stage.rglob("*") if path.is_file()]
