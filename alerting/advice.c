@@ -1,6 +1,6 @@
 #include "alerting/advice.h"
 
-#include "alerting/text.h"
+#include "common/text.h"
 
 /* Two of them and a headline fit the smallest message of any channel. */
 enum { MAX_COMMAND_BYTES = 400 };

@@ -1,7 +1,7 @@
 /* One piece of news for one channel. It owns all that it points to. */
 #pragma once
 
-#include "checks/result_json.h"
+#include "checks/model/result_json.h"
 
 typedef enum {
     EVENT_OPENED,

@@ -1,6 +1,6 @@
 #include "alerting/channel.h"
 
-#include "checks/names.h"
+#include "common/names.h"
 
 #define DEFAULT_GROUP_WAIT (5 * G_TIME_SPAN_MINUTE)
 

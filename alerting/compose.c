@@ -2,8 +2,8 @@
 
 #include "alerting/advice.h"
 #include "alerting/phrases.h"
-#include "alerting/text.h"
 #include "alerting/wording.h"
+#include "common/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* One HTTP request with a bounded wait and a bounded reply. Redirects are not followed. Thread-safe. */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 enum { HTTP_MAX_REPLY_BYTES = 64 << 10, HTTP_MAX_REPLY_DEPTH = 32 };
 

@@ -2,8 +2,8 @@
 
 #include "alerting/compose.h"
 #include "alerting/post.h"
-#include "alerting/text.h"
 #include "alerting/wording.h"
+#include "common/text.h"
 
 #include <string.h>
 

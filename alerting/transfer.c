@@ -1,8 +1,8 @@
 #include "alerting/transfer.h"
 
-#include "alerting/text.h"
-#include "checks/db/interrupt.h"
-#include "checks/db/secret.h"
+#include "common/interrupt.h"
+#include "common/secret.h"
+#include "common/text.h"
 
 #include <string.h>
 

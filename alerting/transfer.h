@@ -1,7 +1,7 @@
 /* What HTTP and SMTP share of libcurl. */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 #include <curl/curl.h>
 

@@ -21,7 +21,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $($(VARIANT)_FLAGS) $(CFLAGS
 LINK = $(CC) $($(VARIANT)_FLAGS) $($(VARIANT)_LINK) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS := $(shell pkg-config --libs $(LIBRARIES)) -lm
 
-SOURCES := $(filter-out service/main.c,$(sort $(shell find service alerting checks -name '*.c'))) $($(VARIANT)_SOURCES)
+SOURCES := $(filter-out service/main.c,$(sort $(shell find service alerting checks common -name '*.c'))) $($(VARIANT)_SOURCES)
 OBJECTS := $(SOURCES:%.c=$(OUT)/%.o)
 UNIT_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/test_*.c))
 
@@ -66,7 +66,7 @@ unit-tests: $(UNIT_TESTS)
 $(OUT)/tests/fuzz/fuzz_%: $(OUT)/tests/fuzz/fuzz_%.o $(OUT)/resources.o $(OUT)/libodsrecon.a
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
-$(OUT)/%.tidy: %.c .clang-tidy $(shell find service alerting checks tests -name '*.h')
+$(OUT)/%.tidy: %.c .clang-tidy $(shell find service alerting checks common tests -name '*.h')
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) > $@ 2>&1 || { cat $@; exit 1; }
 

@@ -1,7 +1,7 @@
 # `make coverage` runs the unit and end-to-end tests, prints the share of lines run in each folder, and fails if the
 # whole is under 90%. build/coverage/lines.txt lists the lines that were missed.
 .PHONY: coverage
-COVERED_FOLDERS := alerting checks service
+COVERED_FOLDERS := alerting checks common service
 
 coverage:
 	@scripts/need-packages build demo test coverage

@@ -12,7 +12,7 @@ test-threads:
 	@+$(call build,tsan,build/tsan/odsrecon)
 	ODSRECON=build/tsan/odsrecon $(PYTEST) -m threaded $(TESTS)
 
-CODE_FOLDERS := $(wildcard .ci alerting checks conf cron debian scripts service tests)
+CODE_FOLDERS := $(wildcard .ci alerting checks common conf cron debian scripts service tests)
 C_FILES = $(shell find $(CODE_FOLDERS) -name '*.[ch]')
 SHELL_SCRIPTS = $(shell grep -rlE '^\#!.*\b(ba)?sh\b' $(CODE_FOLDERS))
 TYPED_PYTHON = $(shell find $(CODE_FOLDERS) -name '*.py' -not -path 'tests/*')

@@ -1,6 +1,6 @@
-#include "checks/db/interrupt.h"
+#include "common/interrupt.h"
+#include "common/log.h"
 #include "service/commands/command.h"
-#include "service/output/log.h"
 
 #include <curl/curl.h>
 #include <errno.h>

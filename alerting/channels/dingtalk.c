@@ -1,7 +1,7 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
 #include "alerting/signing.h"
-#include "alerting/text.h"
+#include "common/text.h"
 
 #include <string.h>
 

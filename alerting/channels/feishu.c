@@ -1,7 +1,7 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
 #include "alerting/signing.h"
-#include "alerting/text.h"
+#include "common/text.h"
 
 static const TextLimits limits = {.max_bytes = 15000, .escape = text_defuse, .max_in_full = 3};
 

@@ -1,7 +1,7 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
-#include "alerting/text.h"
 #include "alerting/wording.h"
+#include "common/text.h"
 
 static const TextLimits limits = {.max_bytes = 16000};
 static const ReplyRules rules = {.throttled_for = 2 * G_TIME_SPAN_MINUTE};

@@ -1,6 +1,6 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
-#include "alerting/text.h"
+#include "common/text.h"
 
 static char *escape(const char *text)
 {

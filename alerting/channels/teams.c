@@ -1,6 +1,6 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
-#include "alerting/text.h"
+#include "common/text.h"
 
 /* Each line costs some 70 bytes of card around it, so a text of short lines is held to a number of them as well. */
 enum { MAX_LINES = 100 };

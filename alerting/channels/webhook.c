@@ -1,8 +1,8 @@
 #include "alerting/post.h"
 #include "alerting/signing.h"
 #include "alerting/template.h"
-#include "alerting/text.h"
 #include "alerting/wording.h"
+#include "common/text.h"
 
 /* Standard Webhooks advises bodies under 20 KB. The first table is sent whatever its size. */
 enum { MAX_TABLES_BYTES = 18000 };

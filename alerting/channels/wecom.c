@@ -1,6 +1,6 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
-#include "alerting/text.h"
+#include "common/text.h"
 
 static const TextLimits limits = {.max_bytes = 2048, .escape = text_defuse, .max_in_full = 3};
 

@@ -1,9 +1,9 @@
 #include "checks/db/db.h"
 
 #include "checks/db/drivers.h"
-#include "checks/db/interrupt.h"
-#include "checks/db/secret.h"
 #include "checks/db/watchdog.h"
+#include "common/interrupt.h"
+#include "common/secret.h"
 
 ConnectionSpec connection_spec_default(const char *name, const char *url, GTimeZone *timezone)
 {

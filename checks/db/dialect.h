@@ -1,8 +1,8 @@
 /* What SQL to say to an engine. A member that may be NULL says so; the checks then do without it. */
 #pragma once
 
-#include "checks/db/error.h"
 #include "checks/db/sql.h"
+#include "common/error.h"
 
 typedef struct Db Db;
 

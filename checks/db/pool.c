@@ -1,6 +1,6 @@
 #include "checks/db/pool.h"
 
-#include "checks/db/interrupt.h"
+#include "common/interrupt.h"
 
 enum { MAX_ATTEMPTS = 4 };
 #define FIRST_RETRY_DELAY (100 * G_TIME_SPAN_MILLISECOND)

@@ -1,7 +1,7 @@
 /* What a database URL and its connection ask of TLS. */
 #pragma once
 
-#include "checks/db/url.h"
+#include "common/url.h"
 
 typedef enum {
     TLS_DISABLE,

@@ -1,8 +1,8 @@
 /* One value of one row, as a driver hands it over. */
 #pragma once
 
-#include "checks/db/moment.h"
 #include "checks/db/type.h"
+#include "common/moment.h"
 
 /* A single value past this size is refused. */
 enum { MAX_VALUE_BYTES = 256 << 20 };

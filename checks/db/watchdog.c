@@ -1,6 +1,6 @@
 #include "checks/db/watchdog.h"
 
-#include "checks/db/interrupt.h"
+#include "common/interrupt.h"
 
 enum { PATROL_MICROSECONDS = 50 * 1000 };
 

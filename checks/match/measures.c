@@ -1,6 +1,6 @@
 #include "checks/match/measures.h"
 
-#include "checks/scan/visit.h"
+#include "checks/scan/group_by_key.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Adds up what the tallies left, and compares the sides group by group. */
 #pragma once
 
-#include "checks/match/best.h"
 #include "checks/match/quantiles.h"
+#include "checks/match/top_k.h"
 #include "checks/scan/scan.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Pairs off the rows of the second pass. Within a key: identical rows, then those alike in what is hashed, then any. */
 #pragma once
 
-#include "checks/scan/visit.h"
+#include "checks/scan/group_by_key.h"
 
 /* Rows are payloads of the second pass. */
 typedef struct {

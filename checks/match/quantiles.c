@@ -1,6 +1,6 @@
 #include "checks/match/quantiles.h"
 
-#include "checks/compare/number.h"
+#include "checks/values/number.h"
 
 typedef struct {
     double value;

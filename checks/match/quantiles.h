@@ -1,7 +1,7 @@
 /* Both sides' quantiles of a column, in bounded memory: exact, until there are too many distinct values. */
 #pragma once
 
-#include "checks/spec.h"
+#include "checks/model/spec.h"
 
 enum { MAX_EXACT_VALUES = 100000, COARSE_DIGITS = 4 };
 

@@ -1,7 +1,7 @@
 /* The second pass: reads again, whole, the rows whose keys the survey found to differ. */
 #pragma once
 
-#include "checks/match/survey.h"
+#include "checks/match/key_diff.h"
 
 typedef struct {
     const Pass *survey_pass; /* its narrowing also holds here */

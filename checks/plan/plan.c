@@ -1,4 +1,4 @@
-#include "checks/placeholders.h"
+#include "checks/model/placeholders.h"
 #include "checks/plan/steps.h"
 
 static void pairing_free(gpointer data)

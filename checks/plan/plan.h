@@ -1,8 +1,8 @@
 /* What a check will read, and how it will compare it. It does not change once it is made, so threads share it. */
 #pragma once
 
-#include "checks/compare/codec.h"
 #include "checks/plan/relation.h"
+#include "checks/values/codec.h"
 
 enum { NO_COLUMN = -1 };
 

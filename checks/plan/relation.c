@@ -1,9 +1,9 @@
 #include "checks/plan/relation.h"
 
-#include "checks/catalog.h"
-#include "checks/names.h"
-#include "checks/placeholders.h"
+#include "checks/model/placeholders.h"
 #include "checks/plan/bounds.h"
+#include "checks/plan/table_lookup.h"
+#include "common/names.h"
 
 /* The offsets that every MySQL and MariaDB takes for a session. */
 enum { LEAST_OFFSET = -12 * SECONDS_PER_HOUR, MOST_OFFSET = 13 * SECONDS_PER_HOUR };

@@ -1,7 +1,7 @@
 /* One table, shard or query of one side: where its rows are, and which of them a check is about. */
 #pragma once
 
-#include "checks/check.h"
+#include "checks/run/check.h"
 
 /* How one of the plan's columns is read here. */
 typedef struct {

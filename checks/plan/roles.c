@@ -1,7 +1,7 @@
 /* Which columns are the key, which are hashed, and which are measured. */
-#include "checks/catalog.h"
-#include "checks/names.h"
 #include "checks/plan/steps.h"
+#include "checks/plan/table_lookup.h"
+#include "common/names.h"
 
 /* Text or binary that may be this long on both sides is a large column. */
 enum { LARGE_LENGTH = 65535 };

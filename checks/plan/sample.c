@@ -1,5 +1,5 @@
 /* Which share of the keys a sampled check reads. */
-#include "checks/plan/spelling.h"
+#include "checks/plan/sql_text_form.h"
 #include "checks/plan/steps.h"
 
 #include <math.h>

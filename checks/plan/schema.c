@@ -1,6 +1,6 @@
 #include "checks/plan/schema.h"
 
-#include "checks/names.h"
+#include "common/names.h"
 
 #include <float.h>
 #include <math.h>

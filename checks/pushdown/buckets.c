@@ -1,9 +1,9 @@
 #include "checks/pushdown/buckets.h"
 
-#include "checks/compare/show.h"
-#include "checks/parallel.h"
-#include "checks/scan/pace.h"
 #include "checks/scan/packed.h"
+#include "checks/scan/throttle.h"
+#include "checks/values/show.h"
+#include "common/parallel.h"
 
 typedef struct {
     Buckets *buckets;

@@ -1,6 +1,6 @@
 #include "checks/pushdown/pushdown.h"
 
-#include "checks/plan/spelling.h"
+#include "checks/plan/sql_text_form.h"
 #include "checks/scan/slices.h"
 
 enum {

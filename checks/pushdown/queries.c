@@ -1,6 +1,6 @@
 #include "checks/pushdown/queries.h"
 
-#include "checks/plan/spelling.h"
+#include "checks/plan/sql_text_form.h"
 
 static bool has_unique_key(const Plan *plan, Side side)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "checks/match/rows.h"
+#include "checks/match/fetched_row.h"
 
 typedef struct {
     const Plan *plan;

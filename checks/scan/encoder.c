@@ -1,7 +1,7 @@
 #include "checks/scan/encoder.h"
 
-#include "checks/compare/shortcut.h"
 #include "checks/scan/packed.h"
+#include "checks/values/shortcut.h"
 
 struct Encoder {
     const Pass *pass;

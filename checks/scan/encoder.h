@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "checks/scan/harvest.h"
 #include "checks/scan/key_filter.h"
+#include "checks/scan/scan_output.h"
 #include "checks/scan/tally.h"
 
 enum { DIGEST_BYTES = 16 };

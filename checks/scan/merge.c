@@ -1,6 +1,6 @@
 /* An external sort, for a part that holds a huge table's share or one key many times over. */
-#include "checks/db/interrupt.h"
-#include "checks/scan/visit.h"
+#include "checks/scan/group_by_key.h"
+#include "common/interrupt.h"
 
 enum { MIN_READ = 4 << 10, RECORDS_BETWEEN_POLLS = 1 << 16 };
 

@@ -1,6 +1,6 @@
 #include "checks/scan/packed.h"
 
-#include "checks/compare/bytes.h"
+#include "checks/values/bytes.h"
 
 void packed_add(GString *out, const Value *value)
 {

@@ -1,9 +1,9 @@
 #include "checks/scan/scan.h"
 
-#include "checks/compare/show.h"
-#include "checks/parallel.h"
-#include "checks/scan/pace.h"
 #include "checks/scan/slices.h"
+#include "checks/scan/throttle.h"
+#include "checks/values/show.h"
+#include "common/parallel.h"
 
 #include <sched.h>
 

@@ -1,8 +1,8 @@
 #include "checks/scan/slices.h"
 
-#include "checks/compare/total.h"
-#include "checks/names.h"
 #include "checks/scan/packed.h"
+#include "checks/values/total.h"
+#include "common/names.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* A check's temporary file. It has no name, so nothing is left behind however the process ends. Thread-safe. */
 #pragma once
 
-#include "checks/scan/engine.h"
+#include "checks/scan/resource_budget.h"
 
 typedef struct {
     Engine *engine;

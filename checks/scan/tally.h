@@ -1,9 +1,9 @@
 /* Adds up one side's measures in bounded memory, and leaves the partial results in a pile. For one thread. */
 #pragma once
 
-#include "checks/compare/total.h"
 #include "checks/plan/plan.h"
-#include "checks/scan/pile.h"
+#include "checks/scan/hash_partitions.h"
+#include "checks/values/total.h"
 
 /* The first byte of a record's key. */
 enum {

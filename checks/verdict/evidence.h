@@ -1,7 +1,7 @@
 /* All that reading both sides established. */
 #pragma once
 
-#include "checks/match/survey.h"
+#include "checks/match/key_diff.h"
 #include "checks/verdict/examples.h"
 
 typedef struct {

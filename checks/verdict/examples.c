@@ -1,6 +1,6 @@
 #include "checks/verdict/examples.h"
 
-#include "checks/compare/show.h"
+#include "checks/values/show.h"
 
 static void example_free(gpointer data)
 {

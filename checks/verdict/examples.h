@@ -1,10 +1,10 @@
 /* An even sample of the differing rows, for the list and for the search for causes. */
 #pragma once
 
-#include "checks/match/best.h"
-#include "checks/match/judge.h"
+#include "checks/match/classify.h"
 #include "checks/match/measures.h"
-#include "checks/verdict/patterns.h"
+#include "checks/match/top_k.h"
+#include "checks/verdict/value_patterns.h"
 
 /* At least this many of each kind are examined, however few are listed. */
 enum { EXAMINED_ROWS = 1000 };

@@ -1,7 +1,7 @@
 #include "checks/verdict/grade.h"
 
-#include "checks/compare/show.h"
-#include "checks/compare/threshold.h"
+#include "checks/values/show.h"
+#include "checks/values/threshold.h"
 #include "checks/verdict/evidence.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Causes that show in the values of changed rows. */
-#include "checks/compare/show.h"
+#include "checks/values/show.h"
 #include "checks/verdict/causes.h"
 
 #include <inttypes.h>

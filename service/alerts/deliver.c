@@ -1,12 +1,12 @@
 /* The outbox as a whole. */
 #include "service/alerts/alerts.h"
 
-#include "checks/db/interrupt.h"
-#include "checks/parallel.h"
+#include "common/clock.h"
+#include "common/interrupt.h"
+#include "common/parallel.h"
 #include "service/alerts/announce.h"
-#include "service/alerts/courier.h"
-#include "service/alerts/settings.h"
-#include "service/clock.h"
+#include "service/alerts/channel_sender.h"
+#include "service/config/channel_settings.h"
 #include "service/history/outbox.h"
 #include "service/history/outbox_failures.h"
 #include "service/history/silences.h"

@@ -1,7 +1,7 @@
 #include "service/alerts/health.h"
 
+#include "common/clock.h"
 #include "service/alerts/announce.h"
-#include "service/clock.h"
 #include "service/history/outbox_failures.h"
 
 #define MAX_BACK_OFF (10 * G_TIME_SPAN_MINUTE)

@@ -1,7 +1,7 @@
 /* What follows from an attempt to send: back-off, and telling the other channels. */
 #pragma once
 
-#include "service/alerts/courier.h"
+#include "service/alerts/channel_sender.h"
 #include "service/history/outbox.h"
 
 MUST_CHECK bool health_record_success(Courier *courier, const Batch *batch);

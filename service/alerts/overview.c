@@ -1,7 +1,7 @@
 #include "service/alerts/overview.h"
 
-#include "service/clock.h"
-#include "service/config/units.h"
+#include "common/clock.h"
+#include "common/units.h"
 #include "service/history/incidents.h"
 #include "service/history/outbox.h"
 #include "service/history/outbox_failures.h"

@@ -1,9 +1,9 @@
 /* Finds the command, parses its options, and runs it. */
 #include "service/commands/command.h"
 
-#include "service/clock.h"
+#include "common/clock.h"
+#include "common/log.h"
 #include "service/commands/help.h"
-#include "service/output/log.h"
 
 #include <string.h>
 

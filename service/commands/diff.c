@@ -1,13 +1,13 @@
-#include "checks/parallel.h"
-#include "service/checking/dates.h"
-#include "service/checking/pairing.h"
-#include "service/clock.h"
+#include "common/clock.h"
+#include "common/parallel.h"
+#include "common/progress_bar.h"
 #include "service/commands/outcome.h"
+#include "service/commands/output_files.h"
 #include "service/config/connections.h"
+#include "service/config/date_range.h"
 #include "service/history/runs.h"
-#include "service/output/meter.h"
-#include "service/report/files.h"
-#include "service/report/report.h"
+#include "service/reports/signoff/report.h"
+#include "service/setup/table_pairs.h"
 
 typedef struct {
     TableConfig table;

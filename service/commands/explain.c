@@ -1,9 +1,9 @@
-#include "checks/result_json.h"
-#include "service/checking/comparison.h"
-#include "service/checking/timetable.h"
+#include "checks/model/result_json.h"
+#include "common/terminal.h"
+#include "common/units.h"
 #include "service/commands/subject.h"
-#include "service/config/units.h"
-#include "service/output/terminal.h"
+#include "service/schedule/check_request.h"
+#include "service/schedule/timetable.h"
 
 static void add_time(GPtrArray *fields, const char *name, const TableConfig *table, int64_t micros)
 {

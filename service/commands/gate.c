@@ -1,11 +1,11 @@
 /* `gate` and `accept`. */
-#include "checks/db/interrupt.h"
-#include "checks/result_json.h"
+#include "checks/model/result_json.h"
+#include "common/interrupt.h"
 #include "service/alerts/alerts.h"
-#include "service/checking/standing.h"
 #include "service/commands/outcome.h"
 #include "service/commands/subject.h"
-#include "service/output/summary.h"
+#include "service/reports/terminal/summary.h"
+#include "service/schedule/gate_state.h"
 
 #define WAIT_STEP G_TIME_SPAN_SECOND
 

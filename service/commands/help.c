@@ -1,6 +1,6 @@
 #include "service/commands/help.h"
 
-#include "service/output/terminal.h"
+#include "common/terminal.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "checks/result_json.h"
-#include "service/checking/dates.h"
+#include "checks/model/result_json.h"
+#include "common/units.h"
 #include "service/commands/subject.h"
-#include "service/config/units.h"
+#include "service/config/date_range.h"
 #include "service/history/results.h"
-#include "service/output/summary.h"
+#include "service/reports/terminal/summary.h"
 
 enum { DEFAULT_LIMIT = 30, MAX_LIMIT = 100000 };
 enum { ID, RUN, KIND, SYNC, TIME, TABLE, PARTITION, STATUS, SEVERITY, LEVEL, COUNTS, ACCEPTED = COUNTS + 5, CAUSE };

@@ -1,6 +1,6 @@
-#include "service/commands/init.h"
+#include "service/setup/init.h"
 
-#include "checks/db/interrupt.h"
+#include "common/interrupt.h"
 #include "service/commands/command.h"
 
 typedef struct {

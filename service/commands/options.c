@@ -1,6 +1,6 @@
 /* The values of a call's options. */
+#include "common/units.h"
 #include "service/commands/help.h"
-#include "service/config/units.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include "service/commands/outcome.h"
 
-#include "checks/result_json.h"
-#include "service/clock.h"
-#include "service/config/units.h"
-#include "service/output/summary.h"
+#include "checks/model/result_json.h"
+#include "common/clock.h"
+#include "common/units.h"
+#include "service/reports/terminal/summary.h"
 
 static void print_json(const Outcome *outcome)
 {

@@ -1,6 +1,6 @@
-#include "service/checking/comparison.h"
-#include "service/checking/standing.h"
 #include "service/commands/subject.h"
+#include "service/schedule/check_request.h"
+#include "service/schedule/gate_state.h"
 
 #include <inttypes.h>
 

@@ -1,14 +1,14 @@
-#include "checks/db/interrupt.h"
-#include "checks/names.h"
+#include "common/clock.h"
+#include "common/interrupt.h"
+#include "common/names.h"
 #include "service/alerts/alerts.h"
-#include "service/checking/dates.h"
-#include "service/checking/record.h"
-#include "service/clock.h"
 #include "service/commands/outcome.h"
 #include "service/commands/subject.h"
+#include "service/config/date_range.h"
 #include "service/history/retention.h"
 #include "service/history/runs.h"
-#include "service/tick/metrics.h"
+#include "service/reports/prometheus.h"
+#include "service/schedule/record.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
+#include "common/terminal.h"
 #include "service/commands/subject.h"
-#include "service/output/terminal.h"
 
 static bool read_signal(const Invocation *call, const Subject *subject, Signal *signal, GError **error)
 {

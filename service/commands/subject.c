@@ -1,6 +1,6 @@
 #include "service/commands/subject.h"
 
-#include "service/checking/dates.h"
+#include "service/config/date_range.h"
 
 static bool find_table(Subject *subject, const char *id, ConfigNeeds needs, GError **error)
 {

@@ -3,7 +3,7 @@
 
 #include "service/commands/command.h"
 #include "service/config/tables.h"
-#include "service/signals/signals.h"
+#include "service/schedule/signals.h"
 
 #define DATE_HELP "2026-12-24, 20261224, 2026-12-24T13, yesterday, today, last-hour, or A..B"
 

@@ -3,14 +3,14 @@
  * so that a long check holds up no other table, even where the scheduler starts no second tick.
  */
 #include "alerting/http.h"
-#include "checks/db/interrupt.h"
+#include "common/interrupt.h"
 #include "service/alerts/alerts.h"
 #include "service/commands/outcome.h"
 #include "service/history/retention.h"
 #include "service/history/runs.h"
-#include "service/tick/agenda.h"
-#include "service/tick/metrics.h"
-#include "service/trend/digest.h"
+#include "service/reports/prometheus.h"
+#include "service/reports/trend/weekly_digest.h"
+#include "service/schedule/agenda.h"
 
 #define HEARTBEAT_TIMEOUT (10 * G_TIME_SPAN_SECOND)
 #define BUSY_HEARTBEAT G_TIME_SPAN_MINUTE

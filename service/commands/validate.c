@@ -1,7 +1,7 @@
-#include "service/commands/validate.h"
-#include "checks/db/interrupt.h"
+#include "service/setup/validate.h"
+#include "common/interrupt.h"
+#include "common/terminal.h"
 #include "service/commands/command.h"
-#include "service/output/terminal.h"
 
 static const char *status_of(const Finding *finding)
 {

@@ -1,6 +1,6 @@
 #include "service/config/column_settings.h"
 
-#include "checks/spec.h"
+#include "checks/model/spec.h"
 
 #define RULE(name, type) SETTING(#name, type, ColumnRule, name)
 

@@ -1,7 +1,7 @@
 #include "service/config/config.h"
 
 #include "alerting/http.h"
-#include "service/alerts/settings.h"
+#include "service/config/channel_settings.h"
 #include "service/config/connections.h"
 #include "service/config/entries.h"
 #include "service/config/signal_settings.h"

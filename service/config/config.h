@@ -1,7 +1,7 @@
 /* The config file, loaded. Everything in it lives until config_free(). */
 #pragma once
 
-#include "checks/check.h"
+#include "checks/run/check.h"
 #include "service/config/table_settings.h"
 
 typedef struct {

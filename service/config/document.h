@@ -1,7 +1,7 @@
 /* A config's text, parsed. libconfig misreads several things silently, so the text is scanned and mended first. */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 #include <libconfig.h>
 

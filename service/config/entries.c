@@ -1,6 +1,6 @@
 #include "service/config/entries.h"
 
-#include "checks/names.h"
+#include "common/names.h"
 #include "service/config/tables.h"
 
 #include <string.h>

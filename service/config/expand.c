@@ -1,6 +1,6 @@
 #include "service/config/expand.h"
 
-#include "checks/db/secret.h"
+#include "common/secret.h"
 #include "service/config/document.h"
 
 #include <string.h>

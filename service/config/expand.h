@@ -1,7 +1,7 @@
 /* ${NAME} and ${file:PATH} in a setting's text. */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 enum { SECRET_FILE_MAX_BYTES = 64 << 10 };
 

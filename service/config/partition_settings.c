@@ -1,6 +1,6 @@
 #include "service/config/partition_settings.h"
 
-#include "service/config/units.h"
+#include "common/units.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "service/config/scalar.h"
 
-#include "checks/db/secret.h"
-#include "service/config/units.h"
+#include "common/secret.h"
+#include "common/units.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "service/config/setting.h"
 
-#include "checks/db/secret.h"
-#include "checks/names.h"
+#include "common/names.h"
+#include "common/secret.h"
 #include "service/config/document.h"
 #include "service/config/expand.h"
 #include "service/config/scalar.h"

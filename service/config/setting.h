@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 #include <libconfig.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 #include "service/config/signal_settings.h"
 
-#include "checks/db/url.h"
+#include "common/url.h"
 
 #include <string.h>
 

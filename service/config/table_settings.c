@@ -1,9 +1,9 @@
 #include "service/config/table_settings.h"
 
-#include "checks/names.h"
+#include "common/names.h"
+#include "common/units.h"
 #include "service/config/column_settings.h"
 #include "service/config/partition_settings.h"
-#include "service/config/units.h"
 
 #include <string.h>
 

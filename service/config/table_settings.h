@@ -1,7 +1,7 @@
 /* The settings of one entry of `tables`, and of `defaults`. */
 #pragma once
 
-#include "checks/spec.h"
+#include "checks/model/spec.h"
 #include "service/config/setting.h"
 
 typedef enum { BASELINE_SOURCE, BASELINE_SIGNAL } Baseline;

@@ -1,7 +1,7 @@
 #include "service/config/tables.h"
 
-#include "checks/catalog.h"
-#include "checks/names.h"
+#include "checks/plan/table_lookup.h"
+#include "common/names.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "service/config/upkeep_settings.h"
 
+#include "common/units.h"
 #include "service/alerts/alerts.h"
-#include "service/config/units.h"
 
 #include <string.h>
 

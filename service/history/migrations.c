@@ -1,5 +1,5 @@
 /* Brings a history up to date from the numbered files of schema/. */
-#include "service/clock.h"
+#include "common/clock.h"
 #include "service/history/backend.h"
 
 #include <gio/gio.h>

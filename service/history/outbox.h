@@ -1,7 +1,7 @@
 /* Each channel's alerts, in order: those that wait, and the record of those that went. */
 #pragma once
 
-#include "alerting/digest.h"
+#include "alerting/grouping.h"
 #include "alerting/incident.h"
 #include "service/history/store.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/history/results.h"
-#include "service/signals/signal.h"
+#include "service/schedule/signal.h"
 
 typedef struct {
     int64_t check_id; /* of its latest check; 0 if there is none, and then all down to checked_at is 0 */

@@ -1,7 +1,7 @@
 /* Results, into the history and out of it. */
 #pragma once
 
-#include "checks/result.h"
+#include "checks/model/result.h"
 #include "service/history/store.h"
 
 typedef enum { KIND_CHECK, KIND_REVISIT, KIND_SCHEMA, KIND_FAILED_SYNC, KIND_MISSED_DEADLINE } CheckKind;

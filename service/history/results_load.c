@@ -1,6 +1,6 @@
 #include "service/history/results.h"
 
-#include "checks/result_json.h"
+#include "checks/model/result_json.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "service/history/results.h"
 
-#include "checks/result_json.h"
+#include "checks/model/result_json.h"
 
 const char *check_kind_name(CheckKind kind)
 {

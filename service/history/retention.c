@@ -1,9 +1,9 @@
 #include "service/history/retention.h"
 
-#include "checks/db/interrupt.h"
+#include "common/clock.h"
+#include "common/interrupt.h"
 #include "service/alerts/alerts.h"
-#include "service/clock.h"
-#include "service/history/chores.h"
+#include "service/history/periodic_tasks.h"
 
 #define CHORE "retention"
 #define TIME_LIMIT (20 * G_TIME_SPAN_SECOND)

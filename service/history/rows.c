@@ -1,7 +1,7 @@
 /* The values that go into a statement, and those that come out. */
 #include "service/history/store.h"
 
-#include "checks/db/moment.h"
+#include "common/moment.h"
 
 #include <string.h>
 

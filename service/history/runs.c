@@ -1,6 +1,6 @@
 #include "service/history/runs.h"
 
-#include "service/clock.h"
+#include "common/clock.h"
 
 #define RESUME_WITHIN (12 * G_TIME_SPAN_HOUR)
 

@@ -1,6 +1,6 @@
 #include "service/history/silences.h"
 
-#include "checks/names.h"
+#include "common/names.h"
 
 static void silence_free(Silence *silence)
 {

@@ -1,4 +1,4 @@
-#include "service/folder.h"
+#include "common/folder.h"
 #include "service/history/backend.h"
 
 #include <errno.h>

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 #include <stdint.h>
 

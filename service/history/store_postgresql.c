@@ -1,7 +1,7 @@
 /* The history in PostgreSQL. A lease is an advisory lock, which the server frees when the session ends. */
-#include "checks/db/interrupt.h"
-#include "checks/db/secret.h"
-#include "service/config/units.h"
+#include "common/interrupt.h"
+#include "common/secret.h"
+#include "common/units.h"
 #include "service/history/backend.h"
 
 #include <inttypes.h>

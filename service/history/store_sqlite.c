@@ -1,6 +1,6 @@
 /* The history in an SQLite file. A lease is a lock on one byte of a file beside it, which the kernel frees. */
-#include "checks/db/interrupt.h"
-#include "service/config/units.h"
+#include "common/interrupt.h"
+#include "common/units.h"
 #include "service/history/backend.h"
 
 #include <errno.h>

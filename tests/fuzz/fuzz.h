@@ -1,7 +1,7 @@
 /* What the fuzz targets share. */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 #include <stdint.h>
 

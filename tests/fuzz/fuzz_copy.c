@@ -1,6 +1,6 @@
 /* Any bytes as PostgreSQL's binary COPY of two columns, whose types the first two bytes pick. */
-#include "checks/compare/codec.h"
 #include "checks/db/postgresql/copy.h"
+#include "checks/values/codec.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { WIDTH = 2 };

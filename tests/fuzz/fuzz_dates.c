@@ -1,7 +1,7 @@
 /* Any text as a timestamp, a time, a partition, a range and an as_of. What is read is written, and read back equal. */
-#include "checks/db/moment.h"
-#include "service/checking/dates.h"
-#include "service/config/units.h"
+#include "common/moment.h"
+#include "common/units.h"
+#include "service/config/date_range.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_moment(const char *data, size_t size)

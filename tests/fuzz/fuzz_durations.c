@@ -1,5 +1,5 @@
 /* Any text as a duration and as a size. */
-#include "service/config/units.h"
+#include "common/units.h"
 #include "tests/fuzz/fuzz.h"
 
 #define CENTURY (36600 * G_TIME_SPAN_DAY)

@@ -1,7 +1,7 @@
 /* Any text as the URL of a database, the history or Redis. Nothing is connected to. */
 #include "checks/db/db.h"
-#include "checks/db/secret.h"
-#include "checks/db/url.h"
+#include "common/secret.h"
+#include "common/url.h"
 #include "service/config/signal_settings.h"
 #include "service/history/store.h"
 #include "tests/fuzz/fuzz.h"

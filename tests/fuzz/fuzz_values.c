@@ -1,6 +1,6 @@
 /* Any value of any type, compared with any other type. Three bytes pick the types and rules; the rest is the value. */
-#include "checks/compare/bytes.h"
-#include "checks/compare/show.h"
+#include "checks/values/bytes.h"
+#include "checks/values/show.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { HEADER_BYTES = 3, TYPE_KINDS = TYPE_STRUCT + 1, SHOWN_EXPONENT = 5000 };

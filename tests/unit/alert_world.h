@@ -4,8 +4,8 @@
 #include "tests/unit/unit.h"
 
 #include "alerting/channel.h"
+#include "common/clock.h"
 #include "service/alerts/alerts.h"
-#include "service/clock.h"
 #include "service/history/incidents.h"
 
 #include <glib/gstdio.h>

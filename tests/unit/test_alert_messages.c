@@ -4,7 +4,7 @@
 #include "alerting/compose.h"
 #include "alerting/mail.h"
 #include "alerting/signing.h"
-#include "alerting/text.h"
+#include "common/text.h"
 
 #include <string.h>
 

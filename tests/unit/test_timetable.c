@@ -1,5 +1,5 @@
-#include "service/checking/timetable.h"
-#include "service/config/units.h"
+#include "common/units.h"
+#include "service/schedule/timetable.h"
 #include "tests/unit/unit.h"
 
 static Partition partition_of(const char *label)

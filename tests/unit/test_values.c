@@ -1,7 +1,7 @@
-#include "checks/compare/shortcut.h"
-#include "checks/compare/show.h"
-#include "checks/compare/total.h"
 #include "checks/db/real.h"
+#include "checks/values/shortcut.h"
+#include "checks/values/show.h"
+#include "checks/values/total.h"
 #include "tests/unit/unit.h"
 
 #include <float.h>

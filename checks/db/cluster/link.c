@@ -1,7 +1,7 @@
 #include "checks/db/cluster/link.h"
 
-#include "checks/db/interrupt.h"
 #include "checks/db/tls.h"
+#include "common/interrupt.h"
 
 #include <curl/curl.h>
 #include <poll.h>

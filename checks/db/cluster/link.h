@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/db/db.h"
-#include "checks/db/url.h"
+#include "common/url.h"
 
 /* One page or batch of rows, after decompression. Servers aim at a few megabytes. */
 enum { MAX_REPLY_BYTES = 64 << 20 };

@@ -1,8 +1,8 @@
 /* Reads the type names of Trino, array(row(a integer)), and of Hive and Spark, array<struct<a:int>>. */
 #pragma once
 
-#include "checks/db/error.h"
 #include "checks/db/type.h"
+#include "common/error.h"
 
 enum { MAX_TYPE_DEPTH = 32 };
 

@@ -1,7 +1,7 @@
 /* Thrift's binary protocol. Reading is a pure function of bytes: it copies nothing and allocates nothing. */
 #pragma once
 
-#include "checks/db/error.h"
+#include "common/error.h"
 
 #include <stdint.h>
 

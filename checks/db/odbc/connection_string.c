@@ -1,6 +1,6 @@
 /* Keyword=value;Keyword={a value with ; or }} in it} */
 #include "checks/db/odbc/odbc.h"
-#include "checks/db/secret.h"
+#include "common/secret.h"
 
 #include <odbcinst.h>
 #include <string.h>

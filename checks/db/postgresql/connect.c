@@ -1,7 +1,7 @@
 #include "checks/db/postgresql/connect.h"
 
-#include "checks/db/interrupt.h"
 #include "checks/db/tls.h"
+#include "common/interrupt.h"
 
 #include <openssl/x509.h>
 #include <poll.h>

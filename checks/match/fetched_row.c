@@ -1,0 +1,74 @@
+#include "checks/match/fetched_row.h"
+
+#include "checks/model/result.h"
+#include "checks/scan/packed.h"
+#include "checks/values/show.h"
+
+struct RowReader {
+    const Plan *plan;
+    Side side;
+    GPtrArray **codecs; /* by relation, made when needed */
+    Value *values;
+    Canon *canons;
+    GString *bytes; /* what the canonical values point to */
+    Row row;
+};
+
+RowReader *row_reader_new(const Plan *plan, Side side)
+{
+    RowReader *reader = g_new(RowReader, 1);
+    *reader = (RowReader){.plan = plan,
+                          .side = side,
+                          .codecs = g_new0(GPtrArray *, plan->relations[side]->len),
+                          .values = g_new0(Value, plan->columns->len),
+                          .canons = g_new0(Canon, plan->columns->len),
+                          .bytes = g_string_new(NULL)};
+    return reader;
+}
+
+void row_reader_free(RowReader *reader)
+{
+    if (reader == NULL)
+        return;
+    for (guint i = 0; i < reader->plan->relations[reader->side]->len; i++)
+        g_clear_pointer(&reader->codecs[i], g_ptr_array_unref);
+    bytes_free(reader->bytes);
+    g_free(reader->codecs);
+    g_free(reader->values);
+    g_free(reader->canons);
+    g_free(reader);
+}
+
+const Row *row_reader_unpack(RowReader *reader, const char *payload, GError **error)
+{
+    uint32_t position = 0;
+    memcpy(&position, payload + offsetof(DetailHead, relation), sizeof position);
+    const Relation *relation = plan_relation(reader->plan, reader->side, position);
+    if (reader->codecs[position] == NULL)
+        reader->codecs[position] = plan_codecs(reader->plan, reader->side, relation);
+    reader->row = (Row){relation, (Codec *const *)reader->codecs[position]->pdata, reader->values, reader->canons};
+
+    const char *at = payload + sizeof(DetailHead);
+    reader->bytes->len = 0;
+    for (guint i = 0; i < relation->inputs->len; i++) {
+        reader->values[i] = packed_take(&at);
+        if (!codec_read(reader->row.codecs[i], &reader->values[i], &reader->canons[i], error))
+            return NULL;
+        canon_write(reader->bytes, &reader->canons[i]);
+    }
+    at = reader->bytes->str;
+    for (guint i = 0; i < relation->inputs->len; i++)
+        reader->canons[i] = canon_take(&at);
+    return &reader->row;
+}
+
+char *row_show(const Row *row, const Plan *plan, size_t column)
+{
+    return plan_column(plan, column)->masked ? g_strdup(MASKED) : show_value(row->codecs[column], &row->values[column]);
+}
+
+bool row_instant(const Row *row, ssize_t column, int64_t *micros)
+{
+    return column != NO_COLUMN && column < (ssize_t)row->relation->inputs->len &&
+           row->values[column].kind != VALUE_NULL && codec_instant(row->codecs[column], &row->values[column], micros);
+}

@@ -1,0 +1,154 @@
+/* The outcome of one check. It owns all that it points to; every string is valid UTF-8, and none holds a secret. */
+#pragma once
+
+#include "checks/model/spec.h"
+
+typedef enum { STATUS_MATCH, STATUS_DIFFER, STATUS_ERROR, STATUS_WAITING } Status;
+typedef enum { SEVERITY_NONE, SEVERITY_MINOR, SEVERITY_WARNING, SEVERITY_CRITICAL } Severity;
+typedef enum { ROW_MISSING, ROW_EXTRA, ROW_CHANGED, ROW_KINDS } DifferenceKind;
+
+/* A count that the check did not establish. */
+enum { COUNT_UNKNOWN = -1 };
+
+/* Stands for each value of a column in mask_columns. */
+#define MASKED "***"
+
+typedef struct {
+    char *name;
+    char *value; /* NULL for NULL */
+} Field;
+
+typedef struct {
+    char *name;           /* rows, distinct_keys, null_keys, max_key, latest:COLUMN, sum:COLUMN, nulls:COLUMN, … */
+    GPtrArray *group;     /* Field; NULL for the whole table */
+    char *value[SIDES];   /* NULL if there is none */
+    bool holds_row_value; /* a key, a time, a quantile or a group: kept out of alerts, and pruned with row values */
+} Metric;
+
+typedef struct {
+    char *name;
+    char *value[SIDES]; /* NULL for NULL, and on the side that lacks the row */
+} ColumnDifference;
+
+typedef struct {
+    DifferenceKind kind;
+    bool in_flight;
+    char *shard;        /* or NULL */
+    GPtrArray *key;     /* Field; NULL if the table has no key */
+    GPtrArray *columns; /* ColumnDifference: those that changed; with no key, the whole row */
+} Difference;
+
+/* Evidence and advice hold counts and names, never a row's value. */
+typedef struct {
+    char *code;
+    char *evidence;
+    char *next;
+} Cause;
+
+typedef struct {
+    char *aspect;       /* table, column, type, length, narrow, nullability, default, key or index */
+    char *column;       /* or NULL */
+    char *value[SIDES]; /* each side's definition; NULL where it has none */
+    char *message;
+    bool differs; /* graded, not a note */
+} SchemaFinding;
+
+typedef struct {
+    char *name;
+    int64_t rows;
+} NamedCount;
+
+typedef struct {
+    int64_t side[SIDES];
+    int64_t kind[ROW_KINDS];
+    int64_t in_flight;
+} RowCounts;
+
+typedef struct {
+    char *table;     /* its id */
+    char *partition; /* its label; NULL for `diff` */
+    char *owner;     /* or NULL */
+    Level level;
+    Level configured_level;
+    char *
+        method; /* stream, pushdown, count (L1), signal (against the signal's rows), schema; NULL if nothing was read */
+    Status status;
+    Severity severity;
+    char *error;       /* why it is STATUS_ERROR; else NULL */
+    char *unreachable; /* the connection that could not be reached, if that is the error */
+    bool retryable;    /* the error may pass by itself */
+    bool interrupted;
+
+    RowCounts rows;
+    bool lower_bounds;      /* only a share of the differing rows was counted */
+    GPtrArray *metrics;     /* Metric */
+    GPtrArray *differences; /* Difference, graded ones first, up to max_differences */
+    GPtrArray *column_rows; /* NamedCount: changed rows by column, most first, among `examined_rows` */
+    int64_t examined_rows;  /* changed rows whose values were read */
+    GPtrArray *shard_rows;  /* NamedCount: source rows by shard; empty without shards */
+    GPtrArray *causes;      /* Cause */
+    GPtrArray *schema;      /* SchemaFinding */
+    GPtrArray *findings;    /* strings: each reason for the severity, worst first, with no row's value */
+    GPtrArray *notes;       /* strings, with no row's value: what was skipped, sampled or tolerated */
+    GPtrArray *key_columns; /* strings */
+    GPtrArray *covered;     /* strings: the columns whose values were compared, by hash, key, sum or group */
+    GPtrArray *uncovered;   /* strings: the source's other columns */
+    GPtrArray *ignored;     /* strings: those of `uncovered` that the settings leave out by name */
+    double sampled;         /* the share of keys that was read: 1 for all */
+    bool resumed;
+    char *differs_since; /* the first partition of an unbroken run of differing ones; from the history, or NULL */
+
+    char *relation[SIDES]; /* connection and table, for people: "shop: orders" */
+    char *filter[SIDES];   /* the WHERE clause, or the query; NULL for none */
+    int64_t as_of;         /* Unix microseconds; 0 for none */
+    int64_t started_at;    /* Unix microseconds */
+    GTimeSpan elapsed;
+    GTimeSpan reading[SIDES];
+} TableResult;
+
+/* A match with no counts. `spec` may be NULL, to fill the result from elsewhere. */
+TableResult *result_new(const TableSpec *spec, const Partition *partition);
+void result_free(TableResult *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableResult, result_free)
+
+/* Drops any verdict and what it rested on. The severity is warning, or critical on a table configured as L3. */
+void result_fail(TableResult *result, const GError *error);
+
+/* Adds a finding and raises the severity to at least this. The status stays as it is. */
+void result_raise(TableResult *result, Severity severity, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void result_note(TableResult *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* These copy their arguments, and return what the result now owns. */
+Metric *result_add_metric(TableResult *result, const char *name, const char *source, const char *target);
+Difference *result_add_difference(TableResult *result, DifferenceKind kind);
+Cause *result_add_cause(TableResult *result, const char *code, const char *evidence, const char *next);
+SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const char *column, const char *source,
+                                 const char *target, const char *message);
+
+/* For a difference that no result owns yet. */
+Difference *difference_new(DifferenceKind kind);
+void difference_free(Difference *difference);
+
+void difference_add_column(Difference *difference, const char *name, const char *source, const char *target);
+GPtrArray *fields_new(void);
+void fields_add(GPtrArray *fields, const char *name, const char *value);
+void counts_add(GPtrArray *counts, const char *name, int64_t rows);
+
+/* Up to `limit` of the differences, borrowed, with a share for each kind. `*total` is how many rows differ. */
+GPtrArray *result_pick_differences(const TableResult *result, guint limit, int64_t *total);
+
+/* Of a check that could not run, or a sync that failed or is late, on a table configured at that level. */
+Severity severity_of_failure(Level level);
+
+/* Worst first: by severity, then status, table and partition. For g_ptr_array_sort(). */
+int result_compare_worst_first(gconstpointer a, gconstpointer b);
+
+const char *status_name(Status status);
+const char *severity_name(Severity severity);
+const char *difference_kind_name(DifferenceKind kind);
+
+/* These ignore letter case. */
+bool status_parse(const char *text, Status *status);
+bool severity_parse(const char *text, Severity *severity);
+bool difference_kind_parse(const char *text, DifferenceKind *kind);
+bool level_parse(const char *text, Level *level);

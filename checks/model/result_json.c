@@ -1,0 +1,178 @@
+#include "checks/model/result_json.h"
+
+static json_t *text_json(const char *text)
+{
+    return text != NULL ? json_string(text) : json_null();
+}
+
+static json_t *count_json(int64_t count)
+{
+    return count != COUNT_UNKNOWN ? json_integer(count) : json_null();
+}
+
+static json_t *time_json(int64_t unix_micros)
+{
+    if (unix_micros == 0)
+        return json_null();
+    g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
+    g_autoptr(GDateTime) time = g_date_time_add(epoch, unix_micros);
+    g_autofree char *text = time != NULL ? g_date_time_format_iso8601(time) : NULL;
+    return text_json(text);
+}
+
+static json_t *milliseconds_json(GTimeSpan span)
+{
+    return json_integer(span / G_TIME_SPAN_MILLISECOND);
+}
+
+static json_t *with_sides(json_t *object, char *const value[SIDES])
+{
+    json_object_set_new(object, "source", text_json(value[SOURCE]));
+    json_object_set_new(object, "target", text_json(value[TARGET]));
+    return object;
+}
+
+json_t *strings_json(const GPtrArray *strings)
+{
+    json_t *array = json_array();
+    for (guint i = 0; strings != NULL && i < strings->len; i++)
+        json_array_append_new(array, text_json(strings->pdata[i]));
+    return array;
+}
+
+json_t *fields_json(const GPtrArray *fields)
+{
+    if (fields == NULL)
+        return json_null();
+    json_t *object = json_object();
+    for (guint i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        json_object_set_new(object, field->name, text_json(field->value));
+    }
+    return object;
+}
+
+static json_t *counts_json(const GPtrArray *counts)
+{
+    json_t *object = json_object();
+    for (guint i = 0; i < counts->len; i++) {
+        const NamedCount *count = counts->pdata[i];
+        json_object_set_new(object, count->name, json_integer(count->rows));
+    }
+    return object;
+}
+
+static json_t *rows_json(const RowCounts *rows)
+{
+    json_t *object = json_object();
+    for (Side side = SOURCE; side < SIDES; side++)
+        json_object_set_new(object, side_name(side), count_json(rows->side[side]));
+    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
+        json_object_set_new(object, difference_kind_name(kind), count_json(rows->kind[kind]));
+    json_object_set_new(object, "in_flight", count_json(rows->in_flight));
+    return object;
+}
+
+static json_t *metrics_json(const GPtrArray *metrics, ResultDetail detail)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < metrics->len; i++) {
+        const Metric *metric = metrics->pdata[i];
+        if (metric->holds_row_value && detail == DETAIL_NO_ROW_VALUES)
+            continue;
+        json_t *object = json_pack("{ss so}", "name", metric->name, "group", fields_json(metric->group));
+        json_array_append_new(array, with_sides(object, metric->value));
+        if (metric->holds_row_value)
+            json_object_set_new(object, "holds_row_value", json_true());
+    }
+    return array;
+}
+
+static json_t *difference_json(const Difference *difference)
+{
+    json_t *object =
+        json_pack("{ss so}", "kind", difference_kind_name(difference->kind), "key", fields_json(difference->key));
+    if (difference->columns->len > 0) {
+        json_t *columns = json_object();
+        for (guint i = 0; i < difference->columns->len; i++) {
+            const ColumnDifference *column = difference->columns->pdata[i];
+            json_object_set_new(columns, column->name, with_sides(json_object(), column->value));
+        }
+        json_object_set_new(object, "columns", columns);
+    }
+    if (difference->shard != NULL)
+        json_object_set_new(object, "shard", json_string(difference->shard));
+    if (difference->in_flight)
+        json_object_set_new(object, "in_flight", json_true());
+    return object;
+}
+
+static json_t *cause_json(const Cause *cause)
+{
+    return json_pack("{ss? ss? ss?}", "code", cause->code, "evidence", cause->evidence, "next", cause->next);
+}
+
+static json_t *schema_json(const SchemaFinding *finding)
+{
+    return with_sides(json_pack("{ss? ss? ss? sb}", "aspect", finding->aspect, "column", finding->column, "message",
+                                finding->message, "differs", finding->differs),
+                      finding->value);
+}
+
+static void add_findings(json_t *object, const TableResult *result, ResultDetail detail)
+{
+    json_object_set_new(object, "metrics", metrics_json(result->metrics, detail));
+    if (detail == DETAIL_ALL) {
+        json_t *differences = json_array();
+        for (guint i = 0; i < result->differences->len; i++)
+            json_array_append_new(differences, difference_json(result->differences->pdata[i]));
+        json_object_set_new(object, "differences", differences);
+    }
+    json_t *causes = json_array();
+    for (guint i = 0; i < result->causes->len; i++)
+        json_array_append_new(causes, cause_json(result->causes->pdata[i]));
+    json_object_set_new(object, "causes", causes);
+    json_t *schema = json_array();
+    for (guint i = 0; i < result->schema->len; i++)
+        json_array_append_new(schema, schema_json(result->schema->pdata[i]));
+    json_object_set_new(object, "schema", schema);
+    json_object_set_new(object, "notes", strings_json(result->notes));
+    json_object_set_new(object, "findings", strings_json(result->findings));
+    json_object_set_new(object, "column_rows", counts_json(result->column_rows));
+    json_object_set_new(object, "examined_rows", json_integer(result->examined_rows));
+    json_object_set_new(object, "shard_rows", counts_json(result->shard_rows));
+    json_object_set_new(object, "differs_since", text_json(result->differs_since));
+}
+
+static void add_circumstances(json_t *object, const TableResult *result, ResultDetail detail)
+{
+    json_object_set_new(object, "coverage",
+                        json_pack("{so so so so sf sb}", "key", strings_json(result->key_columns), "covered",
+                                  strings_json(result->covered), "uncovered", strings_json(result->uncovered),
+                                  "ignored", strings_json(result->ignored), "sampled", result->sampled, "lower_bounds",
+                                  result->lower_bounds));
+    json_object_set_new(object, "owner", text_json(result->owner));
+    json_object_set_new(object, "configured_level", json_string(level_name(result->configured_level)));
+    json_object_set_new(object, "unreachable", text_json(result->unreachable));
+    json_object_set_new(object, "resumed", json_boolean(result->resumed));
+    json_object_set_new(object, "relation", with_sides(json_object(), result->relation));
+    if (detail == DETAIL_ALL)
+        json_object_set_new(object, "filter", with_sides(json_object(), result->filter));
+    json_object_set_new(object, "as_of", time_json(result->as_of));
+    json_object_set_new(object, "started_at", time_json(result->started_at));
+    json_object_set_new(object, "milliseconds",
+                        json_pack("{so so so}", "total", milliseconds_json(result->elapsed), "source",
+                                  milliseconds_json(result->reading[SOURCE]), "target",
+                                  milliseconds_json(result->reading[TARGET])));
+}
+
+json_t *result_to_json(const TableResult *result, ResultDetail detail)
+{
+    json_t *object = json_pack("{ss? ss? ss ss? ss ss ss? so}", "table", result->table, "partition", result->partition,
+                               "level", level_name(result->level), "method", result->method, "status",
+                               status_name(result->status), "severity", severity_name(result->severity), "error",
+                               result->error, "rows", rows_json(&result->rows));
+    add_findings(object, result, detail);
+    add_circumstances(object, result, detail);
+    return object;
+}

@@ -1,0 +1,29 @@
+/* A result as the table object of `--format json`. */
+#pragma once
+
+#include "checks/model/result.h"
+
+#include <jansson.h>
+
+typedef enum {
+    DETAIL_ALL,
+    DETAIL_NO_ROW_VALUES, /* less `differences`, the filters, and metrics that hold a row's value: for alerts */
+} ResultDetail;
+
+json_t *result_to_json(const TableResult *result, ResultDetail detail);
+
+/* The reverse, at either detail. Absent fields keep result_new()'s values. */
+TableResult *result_from_json(const json_t *object);
+
+/* Parts of a result that are also stored or shown alone. NULL is an empty array of strings, and null for fields. */
+json_t *strings_json(const GPtrArray *strings);
+json_t *fields_json(const GPtrArray *fields);
+
+/* Their reverses. Fields are NULL unless it is an object. */
+void strings_from_json(const json_t *array, GPtrArray *strings);
+GPtrArray *fields_from_json(json_t *object);
+
+/* NULL unless that member is a string. */
+const char *text_at(const json_t *object, const char *name);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

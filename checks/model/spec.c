@@ -1,0 +1,48 @@
+#include "checks/model/spec.h"
+
+#include "checks/model/placeholders.h"
+
+#define UNSIGNED_NUMBER "(\\d{1,80}(\\.\\d{0,80})?|\\.\\d{1,80})([eE][-+]?\\d{1,3})?"
+
+TableSpec table_spec_default(void)
+{
+    return (TableSpec){.grain = GRAIN_DAY,
+                       .level = LEVEL_L2,
+                       .max_differences = 1000,
+                       .sample = 1,
+                       .slice_rows = 1000000,
+                       .max_stream_rows = 10000000};
+}
+
+ColumnRule column_rule_default(void)
+{
+    return (ColumnRule){.scale = UNBOUNDED, .digits = UNBOUNDED};
+}
+
+bool spec_is_number(const char *text)
+{
+    return g_regex_match_simple("^[-+]?" UNSIGNED_NUMBER "\\z", text, G_REGEX_RAW, 0);
+}
+
+bool spec_is_threshold(const char *text)
+{
+    return g_regex_match_simple("^" UNSIGNED_NUMBER "%?\\z", text, G_REGEX_RAW, 0);
+}
+
+bool spec_check_placeholders(const char *text, GError **error)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    const Placeholders any = {"name", "source", "table", "column", &(Partition){GRAIN_DAY, 0}, utc, utc};
+    g_autofree char *expanded = placeholders_expand(text, &any, error);
+    return expanded != NULL;
+}
+
+const char *side_name(Side side)
+{
+    return side == SOURCE ? "source" : "target";
+}
+
+const char *level_name(Level level)
+{
+    return level == LEVEL_L1 ? "L1" : level == LEVEL_L2 ? "L2" : "L3";
+}

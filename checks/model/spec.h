@@ -1,0 +1,102 @@
+/*
+ * What to compare and how: a table's settings, with defaults applied. Everything in it is borrowed. A NULL string,
+ * list or array means "not set". Numbers that must be exact are decimal text, checked with spec_is_number().
+ */
+#pragma once
+
+#include "checks/db/pool.h"
+#include "checks/model/partition.h"
+
+typedef enum { SOURCE, TARGET, SIDES } Side;
+typedef enum { LEVEL_L1 = 1, LEVEL_L2, LEVEL_L3 } Level;
+typedef enum { METHOD_AUTO, METHOD_STREAM, METHOD_PUSHDOWN } Method;
+typedef enum { ROUNDING_ROUND, ROUNDING_TRUNCATE } Rounding;
+typedef enum { LARGE_FULL, LARGE_SAMPLE, LARGE_SKIP } LargeColumns;
+
+/* Thresholds are a share ("0.5%") or an amount ("10"): see spec_is_threshold(). */
+typedef struct {
+    const char *warning;
+    const char *critical;
+} Thresholds;
+
+/* Every rule that picks a column applies; of two that set the same thing, the first wins. */
+typedef struct {
+    const char *name; /* a glob on the source's name */
+    const char *type; /* a glob on the source's type, with or without its bounds */
+    const char *target;
+    int32_t scale;  /* or UNBOUNDED */
+    int32_t digits; /* or UNBOUNDED */
+    Rounding rounding;
+    const char *tolerance; /* a threshold; for times, an amount of seconds */
+    const char *sql[SIDES];
+    const char *min; /* the valid range of a summed column; values outside it are counted, not added */
+    const char *max;
+} ColumnRule;
+
+typedef struct {
+    const char *column;
+    const char *format; /* strftime, "epoch_s" or "epoch_ms"; NULL: by the column's type */
+    GTimeSpan offset;   /* added to the partition's wall time */
+} PartitionColumn;
+
+typedef struct {
+    const char
+        *table; /* [schema.]name, which may use {name}; NULL: the table's name. At the source, a glob for shards */
+    const char *query;
+    const char *where;
+    GArray *partition; /* PartitionColumn */
+} SideSpec;
+
+typedef struct {
+    const char *id;
+    const char *name;
+    const char *owner;
+    const char *reason;
+    GPtrArray *sources; /* Connection; several for shards */
+    Connection *target;
+    uint32_t shards; /* how many source tables there must be; 0: any number, but one or more on each connection */
+    SideSpec side[SIDES];
+    GTimeZone *timezone; /* where the business day starts */
+    Grain grain;
+
+    Level level; /* as configured: it decides the one-row rule, whatever level a check is run at */
+    Method method;
+    HashKind hash;
+    bool strict;
+    bool exact_schema;
+    char **key; /* NULL: find one; empty: use none */
+    char **sums;
+    char **group_by;
+    char **quantiles; /* numbers between 0 and 1 */
+    char **ignore_columns;
+    char **hash_columns;
+    char **mask_columns;
+    const char *updated_column;
+    GArray *rules; /* ColumnRule */
+
+    Thresholds rows;
+    Thresholds extra;
+    Thresholds sum;
+    const char *stop_on_count; /* a threshold */
+    bool allow_empty;
+    uint32_t max_differences;
+
+    GTimeSpan recheck; /* 0: none */
+    double sample;     /* in (0, 1]; 1 reads every row */
+    LargeColumns large_columns;
+    uint64_t slice_rows;
+    uint64_t max_stream_rows; /* that pushdown may fetch from a cluster, on each side */
+} TableSpec;
+
+/* The defaults. The caller sets id, name, sources, target and timezone. */
+TableSpec table_spec_default(void);
+ColumnRule column_rule_default(void);
+
+bool spec_is_number(const char *text);
+bool spec_is_threshold(const char *text);
+
+/* Refuses an unknown placeholder or a bad {date:FORMAT} in a query or filter. */
+MUST_CHECK bool spec_check_placeholders(const char *text, GError **error);
+
+const char *side_name(Side side);
+const char *level_name(Level level);

@@ -1,0 +1,172 @@
+/* Which target column stands for each source column, and under which rules. */
+#include "checks/plan/steps.h"
+#include "common/names.h"
+
+static bool rule_picks(const ColumnRule *rule, const Pairing *pairing)
+{
+    if (rule->name != NULL && !name_matches(rule->name, pairing->name))
+        return false;
+    if (rule->type == NULL || pairing->stored[SOURCE] == NULL)
+        return rule->type == NULL;
+    const char *type = pairing->stored[SOURCE]->type.name;
+    g_autofree char *bare = g_strndup(type, strcspn(type, "("));
+    return name_matches(rule->type, type) || name_matches(rule->type, bare);
+}
+
+static void merge_rule(ColumnRule *merged, const ColumnRule *rule)
+{
+    const char **const texts[] = {&merged->target, &merged->tolerance,   &merged->min,
+                                  &merged->max,    &merged->sql[SOURCE], &merged->sql[TARGET]};
+    const char *const given[] = {rule->target, rule->tolerance,   rule->min,
+                                 rule->max,    rule->sql[SOURCE], rule->sql[TARGET]};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (*texts[i] == NULL)
+            *texts[i] = given[i];
+    if (merged->scale == UNBOUNDED && merged->digits == UNBOUNDED && rule->rounding != ROUNDING_ROUND)
+        merged->rounding = rule->rounding;
+    merged->scale = merged->scale != UNBOUNDED ? merged->scale : rule->scale;
+    merged->digits = merged->digits != UNBOUNDED ? merged->digits : rule->digits;
+}
+
+static void add_pairing(Plan *plan, const char *name, const DbColumn *stored)
+{
+    Pairing *pairing = g_new(Pairing, 1);
+    *pairing = (Pairing){.name = g_strdup(name),
+                         .stored = {stored},
+                         .rule = column_rule_default(),
+                         .ignored = name_matches_any(plan->spec->ignore_columns, name)};
+    const GArray *rules = plan->spec->rules;
+    for (guint i = 0; rules != NULL && i < rules->len; i++)
+        if (rule_picks(&g_array_index(rules, ColumnRule, i), pairing))
+            merge_rule(&pairing->rule, &g_array_index(rules, ColumnRule, i));
+    g_ptr_array_add(plan->pairings, pairing);
+}
+
+static bool has_pairing(const Plan *plan, const char *name)
+{
+    for (guint i = 0; i < plan->pairings->len; i++)
+        if (name_matches(name, ((const Pairing *)plan->pairings->pdata[i])->name))
+            return true;
+    return false;
+}
+
+static bool lists_shard(char *const *names)
+{
+    return names != NULL && g_strv_contains((const char *const *)names, SHARD_COLUMN);
+}
+
+/* A rule with source_sql makes a column of a name that the source does not have. */
+static void add_source_columns(Plan *plan)
+{
+    const TableSpec *spec = plan->spec;
+    const GPtrArray *columns = plan_relation(plan, SOURCE, 0)->table->columns;
+    for (guint i = 0; i < columns->len; i++)
+        add_pairing(plan, ((const DbColumn *)columns->pdata[i])->name, columns->pdata[i]);
+    for (guint i = 0; spec->rules != NULL && i < spec->rules->len; i++) {
+        const ColumnRule *rule = &g_array_index(spec->rules, ColumnRule, i);
+        if (rule->name != NULL && !name_is_glob(rule->name) && !has_pairing(plan, rule->name) &&
+            (rule->sql[SOURCE] != NULL || strcmp(rule->name, SHARD_COLUMN) == 0))
+            add_pairing(plan, rule->name, NULL);
+    }
+    if ((lists_shard(spec->key) || lists_shard(spec->group_by)) && !has_pairing(plan, SHARD_COLUMN))
+        add_pairing(plan, SHARD_COLUMN, NULL);
+}
+
+/* Names that are given or equal pair first, so that neither can be taken by a looser match. */
+static bool pair_firmly(Plan *plan, GPtrArray *unclaimed, GError **error)
+{
+    const Relation *target = plan_relation(plan, TARGET, 0);
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        Pairing *pairing = plan->pairings->pdata[i];
+        if (pairing->rule.target == NULL)
+            continue;
+        pairing->stored[TARGET] = relation_need_column(target, pairing->rule.target, "columns", error);
+        if (pairing->stored[TARGET] != NULL)
+            g_ptr_array_remove(unclaimed, pairing->stored[TARGET]->name);
+        else if (!plan_keep_problem(plan, error))
+            return false;
+    }
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        Pairing *pairing = plan->pairings->pdata[i];
+        const DbColumn *same = pairing->rule.target == NULL ? db_table_column(target->table, pairing->name) : NULL;
+        if (same != NULL && g_ptr_array_remove(unclaimed, same->name))
+            pairing->stored[TARGET] = same;
+    }
+    return true;
+}
+
+static void pair_loosely(Plan *plan, const GPtrArray *unclaimed)
+{
+    const Relation *target = plan_relation(plan, TARGET, 0);
+    g_autoptr(GHashTable) claims = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        Pairing *pairing = plan->pairings->pdata[i];
+        if (pairing->stored[TARGET] != NULL || pairing->rule.target != NULL)
+            continue;
+        const char *found = NULL;
+        g_autoptr(GError) error = NULL;
+        const bool clear = names_find(unclaimed, pairing->name, &found, &error);
+        const char *rival = g_hash_table_lookup(claims, found);
+        if (clear && found != NULL && rival == NULL) {
+            pairing->stored[TARGET] = db_table_column(target->table, found);
+            g_hash_table_insert(claims, (gpointer)found, pairing->name);
+        } else if (found != NULL && !pairing->ignored) {
+            g_ptr_array_add(
+                plan->problems,
+                clear ? g_strdup_printf("columns '%s' and '%s' could both be '%s' of %s; give one a rule "
+                                        "with `target`",
+                                        rival, pairing->name, found, target->label)
+                      : g_strdup_printf("in %s, column %s with a rule's `target`", target->label, error->message));
+        }
+    }
+}
+
+/* A column that the first shard lacks would otherwise go unnoticed. */
+static void check_shards_agree(Plan *plan)
+{
+    const Relation *first = plan_relation(plan, SOURCE, 0);
+    for (guint i = 1; i < plan->relations[SOURCE]->len && plan->problems->len == 0; i++) {
+        const Relation *shard = plan_relation(plan, SOURCE, i);
+        for (guint k = 0; k < shard->table->columns->len; k++) {
+            const char *name = ((const DbColumn *)shard->table->columns->pdata[k])->name;
+            const DbColumn *known = NULL;
+            if (relation_find_column(first, name, &known, NULL) && known == NULL &&
+                !name_matches_any(plan->spec->ignore_columns, name))
+                g_ptr_array_add(plan->problems, g_strdup_printf("shard %s has a column '%s' that %s lacks; align them, "
+                                                                "or list it in ignore_columns",
+                                                                shard->label, name, first->label));
+        }
+    }
+}
+
+bool plan_pair_columns(Plan *plan, GError **error)
+{
+    add_source_columns(plan);
+    check_shards_agree(plan);
+    const GPtrArray *columns = plan_relation(plan, TARGET, 0)->table->columns;
+    g_autoptr(GPtrArray) unclaimed = g_ptr_array_new();
+    for (guint i = 0; i < columns->len; i++)
+        g_ptr_array_add(unclaimed, ((const DbColumn *)columns->pdata[i])->name);
+    if (!pair_firmly(plan, unclaimed, error))
+        return false;
+    pair_loosely(plan, unclaimed);
+    return true;
+}
+
+const Pairing *plan_find_pairing(Plan *plan, const char *name, const char *setting)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < plan->pairings->len; i++)
+        g_ptr_array_add(names, ((const Pairing *)plan->pairings->pdata[i])->name);
+    const char *found = NULL;
+    guint position = 0;
+    GError *error = NULL;
+    if (!names_find(names, name, &found, &error))
+        g_prefix_error(&error, "%s: ", setting);
+    else if (g_ptr_array_find(names, found, &position))
+        return plan->pairings->pdata[position];
+    else
+        relation_need_column(plan_relation(plan, SOURCE, 0), name, setting, &error);
+    plan_keep_problem(plan, &error);
+    return NULL;
+}

@@ -1,0 +1,295 @@
+#include "checks/plan/sql_text_form.h"
+
+enum { NO_SPELLING = -1, DAYS_OF_STEADY_OFFSET = 400 };
+
+/* A text that is not ASCII, and what each hash makes of it. */
+static const char probe[] = "odsrecon \u8ba2\u5355";
+static const char *const probe_hashes[HASH_KINDS] = {
+    [HASH_MD5] = "251828906952154459", [HASH_SHA256] = "27603840356129409", [HASH_CRC32] = "2047684851"};
+
+static bool has_one_dialect(const Plan *plan)
+{
+    for (guint i = 0; i < plan->relations[SOURCE]->len; i++)
+        if (strcmp(plan_relation(plan, SOURCE, i)->dialect->name, plan_relation(plan, TARGET, 0)->dialect->name) != 0)
+            return false;
+    return true;
+}
+
+static int typed_spelling(const Comparison *comparison, const DbType *own)
+{
+    const DbType *source = comparison->types[SOURCE];
+    const DbType *target = comparison->types[TARGET];
+    switch (comparison->kind) {
+    case COMPARE_NUMBER:
+        if (source->kind == TYPE_DECIMAL && target->kind == TYPE_DECIMAL && source->scale != UNBOUNDED &&
+            source->scale == target->scale)
+            return SPELL_FIXED;
+        return type_is_number(own) ? SPELL_NUMBER : NO_SPELLING;
+    case COMPARE_MOMENT:
+        if (!type_is_moment(own))
+            return NO_SPELLING;
+        return comparison->wall_clock && source->kind != TYPE_TIMESTAMP && target->kind != TYPE_TIMESTAMP
+                   ? SPELL_DATE
+                   : SPELL_TIMESTAMP;
+    case COMPARE_TIME:
+        return own->kind == TYPE_TIME ? SPELL_TIME : NO_SPELLING;
+    case COMPARE_UUID:
+        return own->kind == TYPE_UUID ? SPELL_UUID : NO_SPELLING;
+    case COMPARE_BINARY:
+        return SPELL_HEX;
+    case COMPARE_JSON:
+        return own->kind == TYPE_JSON ? SPELL_TEXT : NO_SPELLING;
+    default:
+        return NO_SPELLING;
+    }
+}
+
+static int choose_spelling(const Plan *plan, const Comparison *comparison, const DbType *own)
+{
+    const DbType *source = comparison->types[SOURCE];
+    if (own->kind == TYPE_TEXT)
+        return SPELL_TEXT;
+    const bool opaque = type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
+                        (type_is_nested(own) && comparison->options.same_zone);
+    if (opaque && has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
+        return SPELL_NATIVE;
+    return typed_spelling(comparison, own);
+}
+
+/* A zoneless time in UTC. Times from before the zone's last change become NULL, which clears nothing. */
+static char *in_utc(const Relation *relation, const Input *input)
+{
+    GTimeZone *zone = relation->zone;
+    const int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    const int last = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now);
+    const int32_t offset = g_time_zone_get_offset(zone, last);
+    int64_t since = 0;
+    for (int64_t until = now; until - since > SECONDS_PER_DAY && last > 0;) {
+        const int64_t middle = since + (until - since) / 2;
+        *(g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, middle) == last ? &until : &since) = middle;
+    }
+    if (g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now + DAYS_OF_STEADY_OFFSET * SECONDS_PER_DAY) != last)
+        return NULL;
+    if (offset == 0 && last == 0)
+        return g_strdup(input->expression);
+    if (input->column->type.kind != TYPE_TIMESTAMP || relation->dialect->checksums->shift == NULL)
+        return NULL;
+    g_autofree char *shifted = relation->dialect->checksums->shift(input->expression, -offset);
+    g_autoptr(Sql) sql = sql_new_literal(relation->dialect);
+    g_string_printf(sql->text, "(CASE WHEN %s >= ", input->expression);
+    const Value start =
+        value_moment(VALUE_TIMESTAMP, (Moment){since - since % SECONDS_PER_DAY + 4 * SECONDS_PER_DAY, 0});
+    sql_append_value(sql, &input->column->type, &start);
+    return g_strdup_printf("%s THEN %s END)", sql->text->str, shifted);
+}
+
+static char *spell_value(const Plan *plan, const Relation *relation, size_t column)
+{
+    const ChecksumSql *checksums = relation->dialect->checksums;
+    const Comparison *comparison = &plan_column(plan, column)->comparison;
+    const Input *input = relation_input(relation, column);
+    const DbType *type = &input->column->type;
+    const int spelling = choose_spelling(plan, comparison, type);
+    if (checksums == NULL || spelling == NO_SPELLING)
+        return NULL;
+    const bool zoneless = comparison->kind == COMPARE_MOMENT && !comparison->wall_clock && type->kind != TYPE_INSTANT;
+    g_autofree char *expression = zoneless ? in_utc(relation, input) : g_strdup(input->expression);
+    g_autofree char *text = expression != NULL ? checksums->spell(type, expression, (Spelling)spelling) : NULL;
+    return text != NULL ? sql_fill(comparison->trims && type->kind == TYPE_TEXT ? checksums->trim : "$", text) : NULL;
+}
+
+/* Numbers, times, UUIDs and hex hold no '|', so that can end them. Anything else is preceded by its length. */
+static bool needs_length(const Comparison *comparison)
+{
+    return comparison->kind <= COMPARE_TEXT || comparison->kind >= COMPARE_JSON ||
+           comparison->types[SOURCE]->kind == TYPE_TEXT || comparison->types[TARGET]->kind == TYPE_TEXT;
+}
+
+static char *null_test(const Relation *relation, const Input *input)
+{
+    /* A PostgreSQL row of NULLs "IS NULL" itself. */
+    const DbType *type = &input->column->type;
+    g_autofree char *operand = type_is_nested(type) ? relation_read_expression(relation, type, input->expression)
+                                                    : g_strdup(input->expression);
+    return g_strconcat(operand, " IS NULL", NULL);
+}
+
+char *spelling_field(const Plan *plan, const Relation *relation, size_t column)
+{
+    g_autofree char *text = spell_value(plan, relation, column);
+    if (text == NULL)
+        return NULL;
+    const ChecksumSql *checksums = relation->dialect->checksums;
+    const Comparison *comparison = &plan_column(plan, column)->comparison;
+    const bool counted = needs_length(comparison);
+    g_autofree char *length = sql_fill(checksums->length, text);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    g_ptr_array_add(parts, counted ? length : text);
+    g_ptr_array_add(parts, counted ? "':'" : "'|'");
+    if (counted)
+        g_ptr_array_add(parts, text);
+    g_autofree char *field = checksums->concat(parts);
+    g_autofree char *is_null = null_test(relation, relation_input(relation, column));
+    return g_strdup_printf("CASE WHEN %s THEN '%s' ELSE %s END", is_null,
+                           counted && comparison_is_lenient(comparison) ? "0:" : "~", field);
+}
+
+char *spelling_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle)
+{
+    g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < width; i++) {
+        g_ptr_array_add(fields, spelling_field(plan, relation, i));
+        if (fields->pdata[i] == NULL) {
+            *obstacle = plan_column(plan, i)->name;
+            return NULL;
+        }
+    }
+    return fields->len == 1 ? g_strdup(fields->pdata[0]) : relation->dialect->checksums->concat(fields);
+}
+
+char *spelling_null_key(const Plan *plan, const Relation *relation)
+{
+    GString *test = g_string_new("(");
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+        const Comparison *comparison = &plan_column(plan, i)->comparison;
+        g_autofree char *is_null = null_test(relation, relation_input(relation, i));
+        g_autofree char *text = spell_value(plan, relation, i);
+        g_autofree char *length = sql_fill(relation->dialect->checksums->length, text);
+        g_string_append_printf(test, "%s%s", i > 0 ? " OR " : "", is_null);
+        if (comparison_is_lenient(comparison) && needs_length(comparison))
+            g_string_append_printf(test, " OR %s = '0'", length);
+        if (comparison_is_lenient(comparison) && comparison->kind == COMPARE_MOMENT)
+            g_string_append_printf(test, " OR %s LIKE '0000-00-00%%'", text);
+    }
+    return g_string_free(g_string_append_c(test, ')'), FALSE);
+}
+
+static bool is_integer(const DbType *type)
+{
+    return type->kind == TYPE_INTEGER || (type->kind == TYPE_DECIMAL && type->scale == 0 && type->length == UNBOUNDED);
+}
+
+static bool is_integer_pair(const Comparison *comparison)
+{
+    return is_integer(comparison->types[SOURCE]) && is_integer(comparison->types[TARGET]) &&
+           comparison->options.digits == UNBOUNDED;
+}
+
+bool spelling_key_is_exact(const Plan *plan)
+{
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+        const Comparison *comparison = &plan_column(plan, i)->comparison;
+        const DbType *source = comparison->types[SOURCE];
+        const DbType *target = comparison->types[TARGET];
+        const bool plain = source->kind == TYPE_TEXT || source->kind == TYPE_BINARY || source->kind == TYPE_UUID ||
+                           source->kind == TYPE_DECIMAL || (type_is_moment(source) && comparison->wall_clock);
+        if (!is_integer_pair(comparison) && (!plain || source->kind != target->kind || comparison->rounds ||
+                                             source->charset != NULL || target->charset != NULL))
+            return false;
+    }
+    return plan_has_key(plan);
+}
+
+bool spelling_key_varies(const Plan *plan, Side side)
+{
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+        const Comparison *comparison = &plan_column(plan, i)->comparison;
+        if (comparison->rounds || comparison->kind >= COMPARE_JSON ||
+            (comparison->kind > COMPARE_TEXT && comparison->types[side]->kind == TYPE_TEXT))
+            return true;
+    }
+    return false;
+}
+
+/* Beside a text or a UUID, an integer is often a mere line number, which would spread the keys badly. */
+bool spelling_key_is_arithmetic(const Plan *plan)
+{
+    bool any = false;
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+        const PlanColumn *column = plan_column(plan, i);
+        const bool is_shard = column->pairing->stored[SOURCE] == NULL && column->comparison.kind == COMPARE_TEXT;
+        any = any || is_integer_pair(&column->comparison);
+        if (!is_integer_pair(&column->comparison) && column->comparison.kind != COMPARE_MOMENT && !is_shard)
+            return false;
+    }
+    return any;
+}
+
+char *spelling_key_residue(const Plan *plan, const Relation *relation, HashKind hash, uint32_t prime)
+{
+    const Dialect *dialect = relation->dialect;
+    if (dialect->modulo == NULL)
+        return NULL;
+    g_autoptr(GString) sum = g_string_new(NULL);
+    if (spelling_key_is_arithmetic(plan)) {
+        for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+            if (!is_integer_pair(&plan_column(plan, i)->comparison))
+                continue;
+            g_autofree char *residue = sql_modulo(dialect, relation_input(relation, i)->expression, prime);
+            g_string_append_printf(sum, "%sCOALESCE(ABS(%s), 0)", sum->len > 0 ? " + " : "", residue);
+        }
+    } else {
+        const char *obstacle = NULL;
+        const size_t width = plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_MEASURED];
+        g_autofree char *text = hash != HASH_AUTO ? spelling_row(plan, relation, width, &obstacle) : NULL;
+        if (text == NULL)
+            return NULL;
+        g_autofree char *hashed = sql_fill(dialect->checksums->hash[hash], text);
+        g_string_printf(sum, "COALESCE(%s, 0)", hashed);
+    }
+    return sql_modulo(dialect, g_string_append_c(g_string_prepend_c(sum, '('), ')')->str, prime);
+}
+
+typedef struct {
+    HashKind hash;
+    bool right;
+} Probe;
+
+static bool run_probe(Db *db, void *context, GError **error)
+{
+    Probe *attempt = context;
+    g_autofree char *text = sql_string(db->dialect, probe);
+    g_autofree char *hashed = sql_fill(db->dialect->checksums->hash[attempt->hash], text);
+    g_autofree char *select = g_strconcat("SELECT ", hashed, NULL);
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 1, error);
+    attempt->right = rows != NULL && rows->len == 1 && g_strcmp0(db_cell(rows, 0, 0), probe_hashes[attempt->hash]) == 0;
+    return rows != NULL;
+}
+
+/* A server that refuses the function merely lacks it. */
+static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **error)
+{
+    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
+    *right = true;
+    for (Side side = SOURCE; side < SIDES; side++) {
+        for (guint i = 0; i < plan->relations[side]->len && *right; i++) {
+            const Relation *relation = plan_relation(plan, side, i);
+            if (!g_hash_table_add(asked, relation->connection))
+                continue;
+            Probe attempt = {hash, false};
+            g_autoptr(GError) failure = NULL;
+            if (relation->dialect->checksums != NULL && relation->dialect->checksums->hash[hash] != NULL &&
+                !connection_run(relation->connection, run_probe, &attempt, &failure) && !error_is_refusal(failure)) {
+                g_propagate_error(error, g_steal_pointer(&failure));
+                return false;
+            }
+            *right = attempt.right;
+        }
+    }
+    return true;
+}
+
+bool spelling_choose_hash(const Plan *plan, HashKind *hash, GError **error)
+{
+    const HashKind wanted = plan->spec->hash;
+    for (*hash = wanted != HASH_AUTO ? wanted : HASH_MD5; *hash <= (wanted != HASH_AUTO ? wanted : HASH_SHA256);
+         (*hash)++) {
+        bool right = false;
+        if (!probe_all(plan, *hash, &right, error))
+            return false;
+        if (right)
+            return true;
+    }
+    *hash = HASH_AUTO;
+    return true;
+}

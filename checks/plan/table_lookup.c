@@ -1,0 +1,112 @@
+#include "checks/plan/table_lookup.h"
+
+#include "common/names.h"
+
+GPtrArray *catalog_match(Connection *connection, const char *pattern, GError **error)
+{
+    g_autofree char *schema = NULL;
+    g_autofree char *glob = NULL;
+    name_split(pattern, &schema, &glob);
+    g_autoptr(GPtrArray) names = connection_tables(connection, schema, false, error);
+    if (names == NULL)
+        return NULL;
+    GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < names->len; i++)
+        if (name_matches(glob, names->pdata[i]))
+            g_ptr_array_add(matches, g_strdup(names->pdata[i]));
+    return matches;
+}
+
+static bool list_other_schemas(Db *db, void *names, GError **error)
+{
+    return db->dialect->other_schemas == NULL || db_fetch_column(db, db->dialect->other_schemas, names, error);
+}
+
+GPtrArray *catalog_other_schemas(Connection *connection, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    return connection_run(connection, list_other_schemas, names, error) ? g_steal_pointer(&names) : NULL;
+}
+
+/* Some catalogs leave out what an account may not read. Asking for the table tells that from its absence. */
+static bool refuse_if_denied(Db *db, void *context, GError **error)
+{
+    const DbTable *table = context;
+    g_autoptr(Sql) sql = sql_new(db->dialect);
+    sql_append(sql, "SELECT 1 FROM ");
+    sql_append_table(sql, table->schema, table->name);
+    sql_append(sql, " WHERE 1 = 0");
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(GPtrArray) rows = db_fetch(db, sql, 1, &refusal);
+    if (rows != NULL || !name_matches("* denied*", refusal->message))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return false;
+}
+
+static bool describe(Db *db, void *context, GError **error)
+{
+    DbTable *table = context;
+    g_ptr_array_set_size(table->columns, 0);
+    g_ptr_array_set_size(table->indexes, 0);
+    return db->dialect->describe_table(db, table, error);
+}
+
+/* Sets `*table` to an empty description under the name that the database uses, if it has one. */
+static bool find(Connection *connection, const char *schema, const char *name, DbTable **table, GError **error)
+{
+    g_autoptr(GPtrArray) names = connection_tables(connection, schema, true, error);
+    const char *found = NULL;
+    if (names == NULL || !names_find(names, name, &found, error))
+        return false;
+    *table = found != NULL ? db_table_new(schema, found) : NULL;
+    return true;
+}
+
+bool catalog_describe(Connection *connection, const char *qualified, DbTable **table, GError **error)
+{
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    name_split(qualified, &schema, &name);
+    g_autoptr(DbTable) found = NULL;
+    *table = NULL;
+    if (!find(connection, schema, name, &found, error))
+        return false;
+    if (found == NULL) {
+        /* A sync that we waited for may have made it since the list was read. */
+        connection_forget_tables(connection);
+        if (!find(connection, schema, name, &found, error))
+            return false;
+    }
+    if (found == NULL)
+        return connection_run(connection, refuse_if_denied, &(DbTable){.schema = schema, .name = name}, error);
+    if (!connection_run(connection, describe, found, error))
+        return false;
+    if (found->columns->len > 0)
+        *table = g_steal_pointer(&found);
+    return true;
+}
+
+/* Lower is better. */
+static guint key_rank(const DbTable *table, const DbIndex *index)
+{
+    if (index->primary)
+        return 0;
+    for (guint i = 0; i < index->columns->len; i++) {
+        const DbColumn *column = db_table_column(table, index->columns->pdata[i]);
+        if (column == NULL || column->nullable)
+            return index->columns->len + table->columns->len;
+    }
+    return index->columns->len;
+}
+
+const DbIndex *catalog_key(const DbTable *table)
+{
+    const DbIndex *best = NULL;
+    for (guint i = 0; i < table->indexes->len; i++) {
+        const DbIndex *index = table->indexes->pdata[i];
+        if (index->unique && (best == NULL || key_rank(table, index) < key_rank(table, best)))
+            best = index;
+    }
+    return best;
+}

@@ -1,0 +1,166 @@
+#include "checks/run/check.h"
+
+#include "checks/plan/schema.h"
+#include "checks/run/count.h"
+#include "checks/run/diff_rows.h"
+#include "checks/values/show.h"
+#include "checks/values/threshold.h"
+#include "checks/verdict/causes.h"
+#include "checks/verdict/grade.h"
+#include "common/interrupt.h"
+
+CheckRequest check_request_default(const TableSpec *table, const Partition *partition)
+{
+    return (CheckRequest){.table = table, .partition = partition, .level = table->level, .signal_rows = COUNT_UNKNOWN};
+}
+
+static void report_counts(const Plan *plan, const Counts *counts, TableResult *result)
+{
+    result->method = g_strdup(plan->request.baseline_reason != NULL ? "signal" : "count");
+    result->sampled = 1;
+    while (result->covered->len > 0)
+        g_ptr_array_add(result->uncovered, g_ptr_array_steal_index(result->covered, 0));
+    for (Side side = SOURCE; side < SIDES; side++) {
+        result->rows.side[side] = counts->side[side];
+        result->reading[side] = counts->elapsed[side];
+    }
+    if (plan->request.baseline_reason != NULL)
+        result->rows.side[SOURCE] = plan->request.signal_rows;
+    for (guint i = 0; i < plan->relations[SOURCE]->len && plan_is_sharded(plan); i++)
+        counts_add(result->shard_rows, plan_relation(plan, SOURCE, i)->label, counts->shards[i]);
+    grade_add_counts(result, "rows", result->rows.side);
+}
+
+static bool check_absent_table(Engine *engine, const Plan *plan, TableResult *result, GError **error)
+{
+    g_auto(Counts) counts = {0};
+    if (!plan->request.schema_only) {
+        if (!count_both_sides(engine, plan, &counts, error))
+            return false;
+        counts.side[TARGET] = 0;
+        report_counts(plan, &counts, result);
+    }
+    if (!plan->request.schema_only && plan->request.level > LEVEL_L1 && plan->request.baseline_reason == NULL)
+        result->rows = (RowCounts){{counts.side[SOURCE], 0}, {counts.side[SOURCE], 0, 0}, 0};
+    grade_absent_table(plan, result);
+    return true;
+}
+
+static bool check_against_signal(Engine *engine, const Plan *plan, TableResult *result, GError **error)
+{
+    if (plan->request.signal_rows == COUNT_UNKNOWN)
+        return FAIL(error, ERROR_USAGE,
+                    "the signal has no `rows` to check the target against (%s); send it with --rows",
+                    plan->request.baseline_reason);
+    g_auto(Counts) counts = {0};
+    if (!count_both_sides(engine, plan, &counts, error))
+        return false;
+    result->level = LEVEL_L1;
+    report_counts(plan, &counts, result);
+    result_note(result, "only the target's count was checked, against the signal's: %s", plan->request.baseline_reason);
+    causes_from_counts(plan, result->rows.side[SOURCE], result->rows.side[TARGET], result);
+    return true;
+}
+
+static bool is_far_off(const char *threshold, const Counts *counts)
+{
+    g_auto(Ratio) difference = ratio_of_count(ABS(counts->side[SOURCE] - counts->side[TARGET]));
+    g_auto(Ratio) whole = ratio_of_count(counts->side[SOURCE]);
+    return mpq_sgn(&difference) > 0 && threshold_compare(threshold, &difference, &whole) >= 0;
+}
+
+static bool check_rows(Engine *engine, const Plan *plan, TableResult *result, GError **error)
+{
+    const bool counts_only = plan->role_end[ROLE_MEASURED] == 0;
+    const char *stop = plan->spec->stop_on_count;
+    g_auto(Counts) counts = {0};
+    if ((counts_only || stop != NULL) && !count_both_sides(engine, plan, &counts, error))
+        return false;
+    if (!counts_only && (stop == NULL || !is_far_off(stop, &counts)))
+        return examine(engine, plan, NULL, result, error);
+    if (!counts_only) {
+        result_note(result,
+                    "stopped after counting, since the counts are %s or more apart (stop_on_count); %s was not run",
+                    stop, level_name(result->level));
+        result->level = LEVEL_L1;
+    }
+    report_counts(plan, &counts, result);
+    grade_counts(plan, result);
+    causes_from_counts(plan, counts.side[SOURCE], counts.side[TARGET], result);
+    return true;
+}
+
+static bool check(Engine *engine, const CheckRequest *request, TableResult *result, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(request, false);
+    if (!plan_make(plan, error))
+        return false;
+    plan_describe(plan, result);
+    if (plan->relations[TARGET]->len == 0)
+        return check_absent_table(engine, plan, result, error);
+    if (request->baseline_reason == NULL) {
+        schema_compare(plan, result);
+        grade_schema(result);
+    }
+    if (request->schema_only) {
+        result->method = g_strdup("schema");
+        result_note(result, "only the definitions were compared, and no rows");
+        return true;
+    }
+    if (!(request->baseline_reason != NULL ? check_against_signal : check_rows)(engine, plan, result, error))
+        return false;
+    grade_volume(plan, result);
+    return true;
+}
+
+/* The pool puts the name before any failure to connect. */
+static void blame_connection(const TableSpec *spec, const GError *error, TableResult *result)
+{
+    for (guint i = 0; i <= spec->sources->len && result->unreachable == NULL; i++) {
+        const char *name = connection_spec(i < spec->sources->len ? spec->sources->pdata[i] : spec->target)->name;
+        g_autofree char *prefix = g_strdup_printf(CONNECTION_FAILURE_PREFIX, name);
+        if (!error_is(error, ERROR_INTERRUPTED) && strstr(error->message, prefix) != NULL)
+            result->unreachable = g_utf8_make_valid(name, -1);
+    }
+}
+
+static TableResult *check_once(Engine *engine, const CheckRequest *request, GTimeSpan delay)
+{
+    TableResult *result = result_new(request->table, request->partition);
+    result->level = request->level;
+    result->as_of = request->as_of;
+    g_autoptr(GError) error = NULL;
+    if (!interrupt_sleep(delay, &error) || !check(engine, request, result, &error)) {
+        result_fail(result, error);
+        blame_connection(request->table, error, result);
+    }
+    return result;
+}
+
+TableResult *check_table(Engine *engine, const CheckRequest *request)
+{
+    const int64_t started = g_get_monotonic_time();
+    const int64_t started_at = g_get_real_time();
+    TableResult *result = check_once(engine, request, 0);
+
+    /* An empty sample proves nothing, and a table so small costs nothing to read whole. */
+    TableSpec whole = *request->table;
+    CheckRequest again = *request;
+    if (result->sampled < 1 && result->rows.side[SOURCE] == 0 && result->rows.side[TARGET] == 0) {
+        whole.sample = 1;
+        again.table = &whole;
+        result_free(result);
+        result = check_once(engine, &again, 0);
+    }
+    /* Where rows were not paired, there are no differing ones to read again; so all is done again. */
+    if (whole.recheck > 0 && result->status == STATUS_DIFFER && result->rows.kind[ROW_MISSING] == COUNT_UNKNOWN &&
+        !request->schema_only) {
+        result_free(result);
+        result = check_once(engine, &again, whole.recheck);
+        result_note(result, "it differed at first, and was checked again after %s",
+                    show_span(whole.recheck / G_TIME_SPAN_SECOND).text);
+    }
+    result->started_at = started_at;
+    result->elapsed = g_get_monotonic_time() - started;
+    return result;
+}

@@ -1,0 +1,68 @@
+#include "checks/run/count.h"
+
+#include "checks/scan/throttle.h"
+#include "common/parallel.h"
+
+typedef struct {
+    Side side;
+    const Relation *relation;
+    int64_t rows;
+    GTimeSpan elapsed;
+    GError *error;
+} Task;
+
+typedef struct {
+    Task *tasks;
+    atomic_bool failed;
+} Counting;
+
+void counts_clear(Counts *counts)
+{
+    g_clear_pointer(&counts->shards, g_free);
+}
+
+static bool wait_until_quiet(Db *db, G_GNUC_UNUSED void *context, GError **error)
+{
+    return pace_wait_until_quiet(db, error);
+}
+
+static void count_one(void *context, size_t position)
+{
+    Counting *counting = context;
+    Task *task = &counting->tasks[position];
+    if (counting->failed)
+        return;
+    g_autoptr(Sql) filter = sql_new(task->relation->dialect);
+    relation_append_filter(task->relation, filter);
+    const int64_t started = g_get_monotonic_time();
+    if (!connection_run(task->relation->connection, wait_until_quiet, NULL, &task->error) ||
+        !relation_count(task->relation, filter, &task->rows, &task->error))
+        counting->failed = true;
+    task->elapsed = g_get_monotonic_time() - started;
+}
+
+bool count_both_sides(Engine *engine, const Plan *plan, Counts *counts, GError **error)
+{
+    const size_t shards = plan->relations[SOURCE]->len;
+    const size_t total = shards + plan->relations[TARGET]->len;
+    g_autofree Task *tasks = g_new0(Task, total);
+    for (size_t i = 0; i < total; i++)
+        tasks[i] = i < shards ? (Task){.side = SOURCE, .relation = plan_relation(plan, SOURCE, i)}
+                              : (Task){.side = TARGET, .relation = plan_relation(plan, TARGET, 0)};
+    parallel_for(total, engine->limits.jobs, count_one, &(Counting){tasks, false});
+
+    *counts = (Counts){.side = {COUNT_UNKNOWN, COUNT_UNKNOWN}, .shards = g_new0(int64_t, total)};
+    bool ok = true;
+    for (size_t i = 0; i < total; i++) {
+        Task *task = &tasks[i];
+        counts->shards[i] = task->rows;
+        counts->side[task->side] = MAX(counts->side[task->side], 0) + task->rows;
+        counts->elapsed[task->side] += task->elapsed;
+        if (task->error != NULL && ok) {
+            g_propagate_error(error, g_steal_pointer(&task->error));
+            ok = false;
+        }
+        g_clear_error(&task->error);
+    }
+    return ok;
+}

@@ -1,0 +1,16 @@
+/* L1: one COUNT(*) for each relation, whatever the sample. */
+#pragma once
+
+#include "checks/plan/plan.h"
+#include "checks/scan/resource_budget.h"
+
+typedef struct {
+    int64_t side[SIDES]; /* COUNT_UNKNOWN for a side with no relation */
+    GTimeSpan elapsed[SIDES];
+    int64_t *shards;
+} Counts;
+
+void counts_clear(Counts *counts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Counts, counts_clear)
+
+MUST_CHECK bool count_both_sides(Engine *engine, const Plan *plan, Counts *counts, GError **error);

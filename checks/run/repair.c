@@ -1,0 +1,266 @@
+/* Mends key by key. No portable statement picks one of several rows of a key, so those are all replaced. */
+#include "checks/model/placeholders.h"
+#include "checks/repair/statements.h"
+#include "checks/run/diff_rows.h"
+#include "checks/values/show.h"
+
+#include <unistd.h>
+
+enum { MAX_KEY_BYTES = 64 << 20, COPY_BYTES = 64 << 10 };
+
+/* In the script's order: deletes come first, so that no insert meets a row that is about to go. */
+typedef enum { SECTION_LEFT, SECTION_DELETE, SECTION_UPDATE, SECTION_INSERT, SECTIONS } Section;
+
+typedef struct {
+    Engine *engine;
+    Mender mender;
+    RepairSummary *summary;
+    RowReader *readers[SIDES];
+    FILE *files[SECTIONS];
+
+    /* Of the key in hand. */
+    GPtrArray *rows[SIDES]; /* payloads */
+    size_t bytes;
+    int64_t differing[ROW_KINDS];
+    bool in_flight;
+    bool *differs;
+    GString *texts[SECTIONS];
+} Repair;
+
+static bool keep_row(void *context, const Record *record, G_GNUC_UNUSED GError **error)
+{
+    Repair *repair = context;
+    GPtrArray *rows = repair->rows[record->side];
+    repair->bytes += rows->len > 0 ? record->payload_length : 0;
+    if (repair->bytes <= MAX_KEY_BYTES || rows->len == 0)
+        g_ptr_array_add(rows, g_memdup2(record->payload, record->payload_length));
+    return true;
+}
+
+static bool keep_pair(void *context, const Judged *pair, G_GNUC_UNUSED GError **error)
+{
+    Repair *repair = context;
+    repair->differing[pair->kind] += pair->count;
+    repair->in_flight = repair->in_flight || pair->in_flight;
+    if (pair->kind == ROW_CHANGED)
+        memcpy(repair->differs, pair->differs, repair->mender.plan->columns->len * sizeof(bool));
+    return true;
+}
+
+static const Row *row_at(const Repair *repair, Side side, guint position)
+{
+    /* It was unpacked, and so within every limit, when it was read. */
+    return row_reader_unpack(repair->readers[side], repair->rows[side]->pdata[position], NULL);
+}
+
+/* Returns why the key cannot be mended, or NULL. */
+static char *write_statements(const Repair *repair)
+{
+    const Mender *mender = &repair->mender;
+    if (repair->bytes > MAX_KEY_BYTES)
+        return g_strdup("too many rows share its key");
+    if (plan_has_key(mender->plan) && repair->rows[SOURCE]->len == 1 && repair->rows[TARGET]->len == 1)
+        return mend_update(mender, row_at(repair, SOURCE, 0), row_at(repair, TARGET, 0), repair->differs,
+                           repair->texts[SECTION_UPDATE]);
+    char *unsafe = NULL;
+    g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < repair->rows[TARGET]->len && unsafe == NULL; i++) {
+        g_autoptr(GString) statement = g_string_new(NULL);
+        unsafe = mend_delete(mender, row_at(repair, TARGET, i), statement);
+        if (g_hash_table_add(written, g_strdup(statement->str)))
+            g_string_append(repair->texts[SECTION_DELETE], statement->str);
+    }
+    for (guint i = 0; i < repair->rows[SOURCE]->len && unsafe == NULL; i++)
+        unsafe = mend_insert(mender, row_at(repair, SOURCE, i), repair->texts[SECTION_INSERT]);
+    return unsafe;
+}
+
+/* No character of the text can end the comment. */
+static void append_comment(GString *out, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_string_append(out, "-- ");
+    for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at))
+        g_string_append_unichar(out, g_unichar_iscntrl(g_utf8_get_char(at)) ? 0xFFFD : g_utf8_get_char(at));
+    g_string_append_c(out, '\n');
+}
+
+static void write_reason(const Repair *repair, const char *reason)
+{
+    const Plan *plan = repair->mender.plan;
+    const Row *row = row_at(repair, repair->rows[SOURCE]->len > 0 ? SOURCE : TARGET, 0);
+    g_autoptr(GString) text = g_string_new(plan_has_key(plan) ? "Not mended:" : "Not mended: a row with no key");
+    for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
+        g_autofree char *value = row_show(row, plan, i);
+        g_string_append_printf(text, "%s %s = %s", i > 0 ? "," : "", plan_column(plan, i)->name,
+                               value != NULL ? value : "NULL");
+    }
+    g_string_append_printf(text, ": %s.", reason);
+    for (Section section = 0; section < SECTIONS; section++)
+        g_string_truncate(repair->texts[section], 0);
+    append_comment(repair->texts[SECTION_LEFT], text->str);
+}
+
+static bool end_key(void *context, GError **error)
+{
+    Repair *repair = context;
+    const int64_t rows = repair->differing[ROW_MISSING] + repair->differing[ROW_EXTRA] + repair->differing[ROW_CHANGED];
+    g_autofree char *unsafe = rows > 0 && !repair->in_flight ? write_statements(repair) : NULL;
+    if (unsafe != NULL)
+        write_reason(repair, unsafe);
+    repair->summary->in_flight += repair->in_flight ? rows : 0;
+    repair->summary->unsafe += unsafe != NULL ? rows : 0;
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++) {
+        repair->summary->mended[kind] += unsafe == NULL && !repair->in_flight ? repair->differing[kind] : 0;
+        repair->differing[kind] = 0;
+    }
+    for (Side side = SOURCE; side < SIDES; side++)
+        g_ptr_array_set_size(repair->rows[side], 0);
+    repair->bytes = 0;
+    repair->in_flight = false;
+    for (Section section = 0; section < SECTIONS; section++) {
+        if (fputs(repair->texts[section]->str, repair->files[section]) < 0)
+            return spill_fail(repair->engine, error);
+        g_string_truncate(repair->texts[section], 0);
+    }
+    return true;
+}
+
+static char *heading(const Repair *repair, const TableResult *result)
+{
+    const RepairSummary *summary = repair->summary;
+    const Plan *plan = repair->mender.plan;
+    GString *text = g_string_new(NULL);
+    g_autofree char *what = g_strdup_printf(
+        "Mends %s%s%s: %s missing, %s extra, %s changed.", result->relation[TARGET],
+        plan_is_partitioned(plan) ? ", partition " : "", plan_is_partitioned(plan) ? result->partition : "",
+        show_count(summary->mended[ROW_MISSING]).text, show_count(summary->mended[ROW_EXTRA]).text,
+        show_count(summary->mended[ROW_CHANGED]).text);
+    append_comment(text, what);
+    if (summary->in_flight > 0)
+        g_string_append_printf(text, "-- Leaves alone %s in flight.\n", show_rows(summary->in_flight).text);
+    if (summary->unsafe > 0)
+        g_string_append_printf(text, "-- Cannot safely mend %s, listed below.\n", show_rows(summary->unsafe).text);
+    for (guint i = 0; i < plan->pairings->len; i++) {
+        const Pairing *pairing = plan->pairings->pdata[i];
+        g_autofree char *lack = g_strdup_printf("Not mended: the target has no column %s.", pairing->name);
+        if (!pairing->ignored && !pairing_is_paired(pairing))
+            append_comment(text, lack);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void write_begin(const Relation *target, FILE *out)
+{
+    fprintf(out, "%s\n", target->dialect->begin);
+    if (target->utc_offset == 0)
+        return;
+    g_autofree char *statement = sql_set_offset(target->dialect, target->utc_offset);
+    fprintf(out, "%s;\n", statement);
+}
+
+/* If a section cannot be read back, the script has no COMMIT. */
+static bool write_script(const Repair *repair, const TableResult *result, FILE *out, GError **error)
+{
+    for (Section section = 0; section < SECTIONS; section++)
+        if (fseek(repair->files[section], 0, SEEK_SET) != 0)
+            return spill_fail(repair->engine, error);
+    g_autofree char *text = heading(repair, result);
+    g_autofree char *buffer = g_malloc(COPY_BYTES);
+    fputs(text, out);
+    for (Section section = 0; section < SECTIONS; section++) {
+        if (section == SECTION_DELETE)
+            write_begin(repair->mender.target, out);
+        for (size_t length = 0; (length = fread(buffer, 1, COPY_BYTES, repair->files[section])) > 0;)
+            fwrite(buffer, 1, length, out);
+        if (ferror(repair->files[section]))
+            return spill_fail(repair->engine, error);
+    }
+    fputs("COMMIT;\n", out);
+    return true;
+}
+
+static bool open_files(Repair *repair, GError **error)
+{
+    for (Section section = 0; section < SECTIONS; section++) {
+        const int file = spill_open_file(repair->engine, error);
+        if (file < 0)
+            return false;
+        if ((repair->files[section] = fdopen(file, "w+")) == NULL) {
+            close(file);
+            return spill_fail(repair->engine, error);
+        }
+    }
+    return true;
+}
+
+static bool repair_planned(Engine *engine, const Plan *plan, FILE *out, RepairSummary *summary, GError **error)
+{
+    const Relation *target = plan_relation(plan, TARGET, 0);
+    Repair repair = {.engine = engine,
+                     .mender = {plan, target, plan_codecs(plan, TARGET, target)},
+                     .summary = summary,
+                     .differs = g_new0(bool, plan->columns->len)};
+    for (Side side = SOURCE; side < SIDES; side++) {
+        repair.readers[side] = row_reader_new(plan, side);
+        repair.rows[side] = g_ptr_array_new_with_free_func(g_free);
+    }
+    for (Section section = 0; section < SECTIONS; section++)
+        repair.texts[section] = g_string_new(NULL);
+    g_autoptr(TableResult) result = result_new(plan->spec, plan->request.partition);
+    plan_describe(plan, result);
+    const bool ok = open_files(&repair, error) &&
+                    examine(engine, plan, &(JudgeListener){keep_row, keep_pair, end_key, &repair}, result, error) &&
+                    write_script(&repair, result, out, error);
+
+    for (Side side = SOURCE; side < SIDES; side++) {
+        row_reader_free(repair.readers[side]);
+        g_ptr_array_unref(repair.rows[side]);
+    }
+    for (Section section = 0; section < SECTIONS; section++) {
+        bytes_free(repair.texts[section]);
+        g_clear_pointer(&repair.files[section], fclose);
+    }
+    g_ptr_array_unref(repair.mender.codecs);
+    g_free(repair.differs);
+    return ok;
+}
+
+/* A value can be escaped in every dialect, but a name cannot, and people read the script on a terminal. */
+static bool has_plain_names(const Relation *target)
+{
+    bool plain = sql_is_plain_text(target->from, strlen(target->from));
+    for (guint i = 0; plain && i < target->inputs->len; i++) {
+        const char *name = relation_input(target, i)->column->name;
+        plain = sql_is_plain_text(name, strlen(name));
+    }
+    return plain;
+}
+
+bool check_repair(Engine *engine, const CheckRequest *request, FILE *out, RepairSummary *summary, GError **error)
+{
+    const SideSpec *sides = request->table->side;
+    *summary = (RepairSummary){0};
+    if (sides[SOURCE].query != NULL || sides[TARGET].query != NULL || placeholders_name_a_date(sides[TARGET].where))
+        return FAIL(error, ERROR_USAGE,
+                    "repair cannot mend a table that is read through a query, or whose target_where picks rows by "
+                    "date, such as a change log or a zipper table; run its sync again");
+    if (request->baseline_reason != NULL)
+        return FAIL(error, ERROR_USAGE, "repair needs the source's rows, but %s", request->baseline_reason);
+    CheckRequest whole = *request;
+    whole.level = LEVEL_L3;
+    whole.resume_dir = NULL;
+    g_autoptr(Plan) plan = plan_new(&whole, true);
+    if (!plan_make(plan, error))
+        return false;
+    if (plan->relations[TARGET]->len == 0 || !plan_matches_rows(plan))
+        return FAIL(error, ERROR_USAGE,
+                    "the target has no such table, or none of its columns; create it, and run the sync");
+    const Dialect *dialect = plan_relation(plan, TARGET, 0)->dialect;
+    if (dialect->begin == NULL)
+        return FAIL(error, ERROR_USAGE, "the %s dialect cannot mend rows in a transaction; run the sync again",
+                    dialect->name);
+    if (!has_plain_names(plan_relation(plan, TARGET, 0)))
+        return FAIL(error, ERROR_USAGE, "a name in the target has a control character; run the sync again");
+    return repair_planned(engine, plan, out, summary, error);
+}

@@ -1,0 +1,42 @@
+#include "checks/scan/throttle.h"
+
+#include "common/interrupt.h"
+
+enum { MAX_STRIDE = 4096, RESTS_PER_SECOND = 10 };
+#define BUSY_POLL G_TIME_SPAN_SECOND
+
+bool pace_wait_until_quiet(Db *db, GError **error)
+{
+    const ConnectionSpec *spec = db->spec;
+    const int64_t deadline = g_get_monotonic_time() + spec->max_pause;
+    if (spec->max_active_queries > 0 && db->dialect->count_active_queries == NULL)
+        return FAIL(error, ERROR_USAGE, "'%s' sets max_active_queries, but the %s dialect cannot count them",
+                    spec->name, db->dialect->name);
+    for (bool told = false; spec->max_active_queries > 0; told = true) {
+        g_autoptr(GPtrArray) rows = db_fetch_text(db, db->dialect->count_active_queries, 1, error);
+        if (rows == NULL)
+            return false;
+        const char *active = rows->len > 0 && db_cell(rows, 0, 0) != NULL ? db_cell(rows, 0, 0) : "0";
+        if (g_ascii_strtoll(active, NULL, 10) <= spec->max_active_queries)
+            break;
+        if (g_get_monotonic_time() >= deadline)
+            return FAIL(error, ERROR_TIMEOUT, "'%s' stayed over max_active_queries (%u) for all of max_pause (%g s)",
+                        spec->name, spec->max_active_queries, (double)spec->max_pause / G_TIME_SPAN_SECOND);
+        if (!told)
+            g_info("%s: pausing while it runs %s queries", spec->name, active);
+        if (!interrupt_sleep(BUSY_POLL, error))
+            return false;
+    }
+    return true;
+}
+
+bool pace_rest(Connection *connection, uint64_t rows, GError **error)
+{
+    return interrupt_sleep(connection_charge_rows(connection, rows), error);
+}
+
+uint64_t pace_stride(const Connection *connection)
+{
+    const uint64_t rate = connection_spec(connection)->max_rows_per_second;
+    return rate > 0 ? CLAMP(rate / RESTS_PER_SECOND, 1, MAX_STRIDE) : MAX_STRIDE;
+}

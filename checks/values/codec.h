@@ -1,0 +1,45 @@
+/* Turns one side's values of a column into canonical ones. This is the only definition of equality. For one thread. */
+#pragma once
+
+#include "checks/values/canonical.h"
+#include "checks/values/comparison.h"
+#include "checks/values/zone_cache.h"
+
+/* For a column with no rule, conversion or trimming: see shortcut.h. */
+typedef enum { SHORTCUT_NONE, SHORTCUT_NUMBER, SHORTCUT_TEXT, SHORTCUT_WALL_TIME, SHORTCUT_INSTANT } Shortcut;
+
+typedef struct {
+    Shortcut shortcut;
+    char last_date[10]; /* as text; dates come in runs */
+    int64_t last_midnight;
+
+    Comparison comparison;
+    Side side;
+    const DbType *type; /* this table's own, which among shards may not be the comparison's */
+    GTimeZone *zone;
+    bool was_lenient; /* the last value was the empty string or a zero date, read as NULL */
+
+    TypeKind float_width;
+    Clock *clock;
+    GIConv converter;
+    GString *text;      /* a value converted or spelled out */
+    GString *scratch;   /* what the last canonical value points to */
+    GPtrArray *members; /* Codec, in the order of the nested type's members; else NULL */
+    const DbType *nested;
+} Codec;
+
+Codec *codec_new(const Comparison *comparison, Side side, const DbType *type, GTimeZone *zone);
+void codec_free(Codec *codec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Codec, codec_free)
+
+/* `canon` lives until `value` goes or the codec is used again. Fails only for a value past a limit. */
+MUST_CHECK bool codec_read(Codec *codec, const Value *value, Canon *canon, GError **error);
+
+/* Text in the column's character set as UTF-8, if it converts; any other value as it is. Lives as `canon` does. */
+Value codec_decode(Codec *codec, const Value *value);
+
+/* The instant that a value stands for, in Unix microseconds. An integer is an epoch time, in the unit that fits. */
+bool codec_instant(Codec *codec, const Value *value, int64_t *micros);
+
+/* The reverse of codec_read(), for a literal. False if the column's type has no such value, or it is JSON. */
+bool codec_value(Codec *codec, const Canon *canon, Value *value);

@@ -1,0 +1,270 @@
+#include "checks/values/json.h"
+
+#include "checks/values/bytes.h"
+
+/* Each differs from the first byte of any canonical value. */
+enum { MARK_ARRAY = '[', MARK_OBJECT = '{', MARK_END = ']', MARK_TRUE = 'T', MARK_FALSE = 'F' };
+
+typedef struct {
+    const char *at;
+    const char *end;
+    GString *out;
+    GString *string;  /* the last string that had escapes */
+    GString *scratch; /* a long number's digits, or an object's members while they are put in order */
+    bool too_deep;
+} Parser;
+
+typedef struct {
+    size_t start; /* in `out` */
+    size_t name_length;
+    size_t length;
+} Member;
+
+static void skip_space(Parser *parser)
+{
+    while (parser->at < parser->end &&
+           (*parser->at == ' ' || *parser->at == '\n' || *parser->at == '\t' || *parser->at == '\r'))
+        parser->at++;
+}
+
+static bool take(Parser *parser, char wanted)
+{
+    skip_space(parser);
+    if (parser->at == parser->end || *parser->at != wanted)
+        return false;
+    parser->at++;
+    return true;
+}
+
+/* The four hex digits of a \u escape at `at`, or -1. */
+static int32_t unit_at(const char *at, const char *end)
+{
+    if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
+        return -1;
+    int32_t unit = 0;
+    for (int i = 2; i < 6; i++) {
+        if (!g_ascii_isxdigit(at[i]))
+            return -1;
+        unit = unit * 16 + g_ascii_xdigit_value(at[i]);
+    }
+    return unit;
+}
+
+static bool take_escape(Parser *parser)
+{
+    int32_t unit = unit_at(parser->at, parser->end);
+    if (unit < 0) {
+        static const char written[] = "\"\\/bfnrt";
+        const char *which = parser->end - parser->at < 2 ? NULL : memchr(written, parser->at[1], sizeof written - 1);
+        if (which == NULL)
+            return false;
+        g_string_append_c(parser->string, "\"\\/\b\f\n\r\t"[which - written]);
+        parser->at += 2;
+        return true;
+    }
+    parser->at += 6;
+    const int32_t low = unit_at(parser->at, parser->end);
+    if (unit >> 10 == 0xD800 >> 10 && low >> 10 == 0xDC00 >> 10) {
+        unit = 0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF);
+        parser->at += 6;
+    }
+    g_string_append_unichar(parser->string, (gunichar)unit);
+    return true;
+}
+
+/* After the opening quote. */
+static bool take_string(Parser *parser, Value *text)
+{
+    g_string_truncate(parser->string, 0);
+    for (;;) {
+        const char *start = parser->at;
+        while (parser->at < parser->end && *parser->at != '"' && *parser->at != '\\' && (uint8_t)*parser->at >= ' ')
+            parser->at++;
+        if (parser->at == parser->end || (uint8_t)*parser->at < ' ')
+            return false;
+        g_string_append_len(parser->string, start, parser->at - start);
+        if (*parser->at == '"')
+            break;
+        if (!take_escape(parser))
+            return false;
+    }
+    parser->at++;
+    *text = value_text(parser->string->str, parser->string->len);
+    return true;
+}
+
+static bool is_word(const Value *token, const char *word)
+{
+    return token->length == strlen(word) && memcmp(token->data, word, token->length) == 0;
+}
+
+/* Binary is \x and hex, or Base64; the bytes replace the text in the parser's string. */
+static Value decode_binary(GString *text)
+{
+    gsize length = 0;
+    if (g_str_has_prefix(text->str, "\\x")) {
+        length = value_decode_hex(text->str, text->str + 2, text->len - 2);
+    } else if (strlen(text->str) > 1) {
+        g_base64_decode_inplace(text->str, &length);
+    }
+    return value_bytes(text->str, length);
+}
+
+static bool is_scalar(const Codec *codec)
+{
+    return codec != NULL && codec->comparison.kind < COMPARE_JSON;
+}
+
+static bool write_scalar(Parser *parser, Codec *codec, const Value *value)
+{
+    Canon canon = {.kind = CANON_TEXT, .data = value->data, .length = value->length};
+    if (is_scalar(codec) && !codec_read(codec, value, &canon, NULL))
+        return false;
+    canon_write(parser->out, &canon);
+    return true;
+}
+
+static bool parse_string(Parser *parser, Codec *codec)
+{
+    Value text;
+    if (!take_string(parser, &text))
+        return false;
+    const DbType *const *types = is_scalar(codec) ? codec->comparison.types : NULL;
+    if (types != NULL && (codec->type->kind == TYPE_BINARY ||
+                          (codec->type->kind == TYPE_ANY && types[!codec->side]->kind == TYPE_BINARY)))
+        text = decode_binary(parser->string);
+    return write_scalar(parser, codec, &text);
+}
+
+static bool parse_bare(Parser *parser, Codec *codec)
+{
+    const char *start = parser->at;
+    while (parser->at < parser->end &&
+           (g_ascii_isalnum(*parser->at) || *parser->at == '-' || *parser->at == '+' || *parser->at == '.'))
+        parser->at++;
+    const Value token = value_text(start, (size_t)(parser->at - start));
+    const bool boolean = is_word(&token, "true") || is_word(&token, "false");
+    Canon canon = {.kind = is_word(&token, "null") ? CANON_NULL : CANON_NUMBER};
+    if (canon.kind == CANON_NUMBER && !boolean &&
+        !number_parse(token.data, token.length, false, parser->scratch, &canon.number))
+        return false;
+    if (canon.kind != CANON_NULL && is_scalar(codec))
+        return write_scalar(parser, codec, &token);
+    if (boolean)
+        g_string_append_c(parser->out, *start == 't' ? MARK_TRUE : MARK_FALSE);
+    else
+        canon_write(parser->out, &canon);
+    return true;
+}
+
+static bool parse_value(Parser *parser, Codec *codec, int depth);
+
+static Codec *member_of(const Codec *codec, TypeKind kind, guint position)
+{
+    return codec != NULL && codec->nested != NULL && codec->nested->kind == kind ? codec->members->pdata[position]
+                                                                                 : NULL;
+}
+
+/* A scalar codec goes on down, since an array's type does not say how many dimensions it has. */
+static bool parse_array(Parser *parser, Codec *codec, int depth)
+{
+    Codec *element = is_scalar(codec) ? codec : member_of(codec, TYPE_ARRAY, 0);
+    g_string_append_c(parser->out, MARK_ARRAY);
+    if (!take(parser, ']')) {
+        do {
+            if (!parse_value(parser, element, depth))
+                return false;
+        } while (take(parser, ','));
+        if (!take(parser, ']'))
+            return false;
+    }
+    g_string_append_c(parser->out, MARK_END);
+    return true;
+}
+
+/* Writes a member's name, and gives the codec of its value. A struct's fields pair whatever their letter case. */
+static bool parse_name(Parser *parser, const Codec *codec, Codec **value_codec)
+{
+    *value_codec = member_of(codec, TYPE_MAP, 1);
+    if (codec == NULL || codec->nested == NULL || codec->nested->kind != TYPE_STRUCT)
+        return take(parser, '"') && parse_string(parser, member_of(codec, TYPE_MAP, 0));
+    Value name;
+    if (!take(parser, '"') || !take_string(parser, &name))
+        return false;
+    for (guint i = 0; i < codec->members->len; i++) {
+        const DbColumn *field = codec->nested->members->pdata[i];
+        if (strlen(field->name) == name.length && g_ascii_strcasecmp(field->name, name.data) == 0) {
+            *value_codec = codec->members->pdata[i];
+            name.data = field->name;
+        }
+    }
+    return write_scalar(parser, NULL, &name);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b, gpointer bytes)
+{
+    const Member *first = a;
+    const Member *second = b;
+    return bytes_compare((char *)bytes + first->start, first->name_length, (char *)bytes + second->start,
+                         second->name_length);
+}
+
+static void put_in_order(Parser *parser, GArray *members)
+{
+    GString *out = parser->out;
+    const size_t start = g_array_index(members, Member, 0).start;
+    g_array_sort_with_data(members, compare_names, out->str);
+    g_string_truncate(parser->scratch, 0);
+    for (guint i = 0; i < members->len; i++) {
+        const Member *member = &g_array_index(members, Member, i);
+        if (i + 1 == members->len || compare_names(member, member + 1, out->str) != 0)
+            bytes_add(parser->scratch, out->str + member->start, member->length);
+    }
+    bytes_add(g_string_truncate(out, start), parser->scratch->str, parser->scratch->len);
+}
+
+static bool parse_object(Parser *parser, const Codec *codec, int depth)
+{
+    GString *out = g_string_append_c(parser->out, MARK_OBJECT);
+    if (!take(parser, '}')) {
+        g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(Member));
+        do {
+            Member member = {.start = out->len};
+            Codec *value_codec = NULL;
+            if (!parse_name(parser, codec, &value_codec))
+                return false;
+            member.name_length = out->len - member.start;
+            if (!take(parser, ':') || !parse_value(parser, value_codec, depth))
+                return false;
+            member.length = out->len - member.start;
+            g_array_append_val(members, member);
+        } while (take(parser, ','));
+        if (!take(parser, '}'))
+            return false;
+        put_in_order(parser, members);
+    }
+    g_string_append_c(out, MARK_END);
+    return true;
+}
+
+static bool parse_value(Parser *parser, Codec *codec, int depth)
+{
+    if (take(parser, '"'))
+        return parse_string(parser, codec);
+    const bool array = take(parser, '[');
+    if (!array && !take(parser, '{'))
+        return parse_bare(parser, codec);
+    parser->too_deep = depth == MAX_JSON_DEPTH;
+    return !parser->too_deep &&
+           (array ? parse_array(parser, codec, depth + 1) : parse_object(parser, codec, depth + 1));
+}
+
+JsonOutcome json_canonicalize(Codec *codec, const char *text, size_t length, GString *out)
+{
+    g_autoptr(GString) string = g_string_new(NULL);
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    Parser parser = {text, text + length, out, string, scratch, false};
+    const bool parsed = parse_value(&parser, codec, 0);
+    skip_space(&parser);
+    return parser.too_deep ? JSON_TOO_DEEP : parsed && parser.at == parser.end ? JSON_VALID : JSON_INVALID;
+}

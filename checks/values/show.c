@@ -1,0 +1,154 @@
+#include "checks/values/show.h"
+
+#include <inttypes.h>
+
+enum { EXCERPT_BYTES = 2000, EXCERPT_LEAD_BYTES = 200 };
+
+static char *show_bytes(const char *data, size_t length, bool binary)
+{
+    if (!binary && g_utf8_validate_len(data, length, NULL))
+        return g_strndup(data, length);
+    GString *hex = g_string_new("0x");
+    value_append_hex(hex, data, length);
+    return g_string_free(hex, FALSE);
+}
+
+static char *show_uuid(const char *bytes)
+{
+    GString *text = g_string_new(NULL);
+    value_append_uuid(text, bytes);
+    return g_string_free(text, FALSE);
+}
+
+/* A typed value that came as text is respelled, so that it reads the same through any driver. */
+static char *show_typed_text(const Codec *codec, const Value *text)
+{
+    const DbType *type = codec->type;
+    const CompareOptions exact = {.strict = true, .same_zone = true, .scale = UNBOUNDED, .digits = UNBOUNDED};
+    const Comparison own = comparison_choose(type, type, &exact);
+    g_autoptr(Codec) reader = codec_new(&own, SOURCE, type, codec->zone);
+    Canon canon;
+    return codec_read(reader, text, &canon, NULL) ? show_canon(&own, &canon) : NULL;
+}
+
+char *show_value(Codec *codec, const Value *value)
+{
+    const DbType *type = codec->type;
+    const Value decoded = codec_decode(codec, value);
+    if (decoded.kind == VALUE_NULL)
+        return NULL;
+    if (decoded.kind == VALUE_BYTES && type->kind == TYPE_UUID && decoded.length == 16)
+        return show_uuid(decoded.data);
+    if (decoded.kind == VALUE_TEXT && !type->loose &&
+        (type_is_number(type) || type_is_moment(type) || type->kind == TYPE_TIME))
+        return show_typed_text(codec, &decoded);
+    if (decoded.kind == VALUE_TEXT || decoded.kind == VALUE_BYTES)
+        return show_bytes(decoded.data, decoded.length, decoded.kind == VALUE_BYTES);
+    return value_spell(&decoded);
+}
+
+static ValueKind moment_kind(const Comparison *comparison, const Canon *canon)
+{
+    const DbType *const *types = comparison->types;
+    if (canon->kind == CANON_REPEATED_HOUR || !comparison->wall_clock)
+        return VALUE_INSTANT;
+    const bool dates = types[SOURCE]->kind != TYPE_TIMESTAMP && types[TARGET]->kind != TYPE_TIMESTAMP;
+    return dates && canon->moment.seconds % SECONDS_PER_DAY == 0 && canon->moment.picos == 0 ? VALUE_DATE
+                                                                                             : VALUE_TIMESTAMP;
+}
+
+char *show_canon(const Comparison *comparison, const Canon *canon)
+{
+    switch (canon->kind) {
+    case CANON_NULL:
+        return NULL;
+    case CANON_NUMBER: {
+        GString *text = g_string_new(NULL);
+        number_append(text, &canon->number);
+        return g_string_free(text, FALSE);
+    }
+    case CANON_MOMENT:
+    case CANON_REPEATED_HOUR:
+        return value_spell(&(Value){.kind = moment_kind(comparison, canon), .moment = canon->moment});
+    case CANON_TIME:
+        return value_spell(&(Value){.kind = VALUE_TIME, .moment = canon->moment});
+    case CANON_UUID:
+        return show_uuid(canon->data);
+    default:
+        return show_bytes(canon->data, canon->length, comparison->kind == COMPARE_BINARY || canon->kind == CANON_JSON);
+    }
+}
+
+static size_t character_start(const char *text, size_t offset)
+{
+    while (offset > 0 && ((uint8_t)text[offset] & 0xC0) == 0x80)
+        offset--;
+    return offset;
+}
+
+void show_excerpt(char *texts[SIDES])
+{
+    const size_t lengths[SIDES] = {texts[SOURCE] != NULL ? strlen(texts[SOURCE]) : 0,
+                                   texts[TARGET] != NULL ? strlen(texts[TARGET]) : 0};
+    if (MAX(lengths[SOURCE], lengths[TARGET]) <= EXCERPT_BYTES)
+        return;
+    size_t same = 0;
+    while (same < MIN(lengths[SOURCE], lengths[TARGET]) && texts[SOURCE][same] == texts[TARGET][same])
+        same++;
+    for (Side side = SOURCE; side < SIDES; side++) {
+        g_autofree char *whole = texts[side];
+        if (whole == NULL)
+            continue;
+        const size_t start = character_start(whole, same > EXCERPT_LEAD_BYTES ? same - EXCERPT_LEAD_BYTES : 0);
+        const size_t end = character_start(whole, MIN(start + EXCERPT_BYTES, lengths[side]));
+        texts[side] = g_strdup_printf("%s%.*s%s", start > 0 ? "…" : "", (int)(end - start), whole + start,
+                                      end < lengths[side] ? "…" : "");
+    }
+}
+
+Shown show_count(int64_t count)
+{
+    char digits[24];
+    const int length = g_snprintf(digits, sizeof digits, "%" PRId64, count);
+    Shown shown = {0};
+    char *out = shown.text;
+    for (int i = 0; i < length; i++) {
+        if (i > (count < 0) && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return shown;
+}
+
+Shown show_rows(int64_t count)
+{
+    Shown shown = show_count(count);
+    g_strlcat(shown.text, count == 1 ? " row" : " rows", sizeof shown.text);
+    return shown;
+}
+
+Shown show_share(double part, double whole)
+{
+    const double percent = whole > 0 ? 100 * part / whole : 100;
+    Shown shown;
+    if (percent < 0.001)
+        g_strlcpy(shown.text, "under 0.001%", sizeof shown.text);
+    else
+        g_snprintf(shown.text, sizeof shown.text, percent < 100 ? "%.3g%%" : "%.0f%%", MIN(percent, 1e15));
+    return shown;
+}
+
+Shown show_span(int64_t seconds)
+{
+    static const struct {
+        int64_t seconds;
+        const char *name;
+    } units[] = {{SECONDS_PER_DAY, "d"}, {SECONDS_PER_HOUR, "h"}, {60, "min"}, {1, "s"}};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); seconds %= units[i++].seconds)
+        if (seconds >= units[i].seconds)
+            g_string_append_printf(text, " %" PRId64 " %s", seconds / units[i].seconds, units[i].name);
+    Shown shown;
+    g_strlcpy(shown.text, text->len > 0 ? text->str + 1 : "under 1 s", sizeof shown.text);
+    return shown;
+}

@@ -1,0 +1,149 @@
+/* Both sides' figures, and notes on what they leave out. */
+#include "checks/values/show.h"
+#include "checks/verdict/evidence.h"
+#include "checks/verdict/grade.h"
+
+static Metric *add_texts(TableResult *result, const char *name, const char *column, char *values[SIDES])
+{
+    g_autofree char *full = column != NULL ? g_strconcat(name, ":", column, NULL) : g_strdup(name);
+    Metric *metric = result_add_metric(result, full, values[SOURCE], values[TARGET]);
+    g_free(values[SOURCE]);
+    g_free(values[TARGET]);
+    return metric;
+}
+
+static char *masked_or(const PlanColumn *column, char *text)
+{
+    if (column == NULL || !column->masked || text == NULL)
+        return text;
+    g_free(text);
+    return g_strdup(MASKED);
+}
+
+static void add_peak(const Evidence *evidence, Peak peak, TableResult *result)
+{
+    const ssize_t position = tally_peak_column(evidence->plan, peak);
+    if (position == NO_COLUMN)
+        return;
+    const PlanColumn *column = plan_column(evidence->plan, (size_t)position);
+    char *values[SIDES];
+    for (Side side = SOURCE; side < SIDES; side++) {
+        const Canon highest = measures_peak(&evidence->measures, peak, side);
+        values[side] = masked_or(column, show_canon(&column->comparison, &highest));
+    }
+    add_texts(result, peak == PEAK_KEY ? "max_key" : "latest", peak == PEAK_KEY ? NULL : column->name, values)
+        ->holds_row_value = true;
+}
+
+static void add_keys(const Evidence *evidence, TableResult *result)
+{
+    const Survey *survey = &evidence->survey;
+    grade_add_counts(result, "distinct_keys", survey->distinct_keys);
+    grade_add_counts(result, "null_keys", survey->null_keys);
+    add_peak(evidence, PEAK_KEY, result);
+
+    int64_t repeats = survey->distinct_keys[SOURCE] != COUNT_UNKNOWN ? INT64_MAX : 0;
+    for (Side side = SOURCE; side < SIDES; side++)
+        repeats = MIN(repeats, evidence->rows.side[side] - survey->null_keys[side] - survey->distinct_keys[side]);
+    if (repeats > 0)
+        result_note(result, "the key is not unique: each side has at least %s that repeat one",
+                    show_rows(repeats).text);
+    if (MIN(survey->null_keys[SOURCE], survey->null_keys[TARGET]) > 0)
+        result_note(result, "each side has at least %s with a NULL key",
+                    show_rows(MIN(survey->null_keys[SOURCE], survey->null_keys[TARGET])).text);
+}
+
+static void add_quantiles(const Evidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
+                          TableResult *result)
+{
+    for (char *const *share = evidence->plan->spec->quantiles; *share != NULL; share++) {
+        char *values[SIDES] = {NULL, NULL};
+        for (Side side = SOURCE; side < SIDES; side++) {
+            Value value = {.kind = VALUE_FLOAT64};
+            if (!quantiles_at(quantiles, side, *share, &value.real))
+                continue;
+            values[side] = masked_or(column, value_spell(&value));
+        }
+        g_autofree char *name = g_strconcat("quantile:", *share, NULL);
+        add_texts(result, name, column->name, values)->holds_row_value = true;
+    }
+    if (quantiles_are_coarse(quantiles))
+        result_note(result, "%s has over %s distinct values, so its quantiles are given to %d significant digits",
+                    column->name, show_count(MAX_EXACT_VALUES).text, COARSE_DIGITS);
+}
+
+static void add_totals(const Evidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
+{
+    static const char *const names[LEFT_KINDS] = {"nulls", "out_of_range", "not_finite"};
+    add_texts(result, "sum", column->name,
+              (char *[]){masked_or(column, total_text(&sum->total[SOURCE])),
+                         masked_or(column, total_text(&sum->total[TARGET]))});
+    const ColumnRule *rule = &column->pairing->rule;
+    for (LeftOut kind = 0; kind < LEFT_KINDS; kind++) {
+        const int64_t counts[SIDES] = {sum->total[SOURCE].left_out[kind], sum->total[TARGET].left_out[kind]};
+        const bool any = counts[SOURCE] + counts[TARGET] > 0;
+        g_autofree char *name = g_strconcat(names[kind], ":", column->name, NULL);
+        if (any || kind == LEFT_NULL || (kind == LEFT_OUT_OF_RANGE && (rule->min != NULL || rule->max != NULL)))
+            grade_add_counts(result, name, counts);
+        if (any && kind != LEFT_NULL)
+            result_note(result, "the sum of %s leaves out values that are %s: %s at the source, %s at the target",
+                        column->name, kind == LEFT_OUT_OF_RANGE ? "out of range" : "not finite numbers",
+                        show_count(counts[SOURCE]).text, show_count(counts[TARGET]).text);
+    }
+    if (sum->quantiles != NULL)
+        add_quantiles(evidence, column, sum->quantiles, result);
+}
+
+static void add_groups(const Evidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
+{
+    const Plan *plan = evidence->plan;
+    for (guint i = 0; i < sum->worst.items->len; i++) {
+        const GroupDifference *difference = sum->worst.items->pdata[i];
+        Metric *metric = add_texts(result, column != NULL ? "sum" : "rows", column != NULL ? column->name : NULL,
+                                   (char *[]){masked_or(column, g_strdup(difference->total[SOURCE])),
+                                              masked_or(column, g_strdup(difference->total[TARGET]))});
+        metric->holds_row_value = true;
+        metric->group = fields_new();
+        const char *at = g_bytes_get_data(difference->group, NULL);
+        for (guint k = 0; k < plan->groups->len; k++) {
+            const PlanColumn *part = plan_column(plan, g_array_index(plan->groups, size_t, k));
+            const Canon value = canon_take(&at);
+            g_autofree char *text = part->masked ? g_strdup(MASKED) : show_canon(&part->comparison, &value);
+            fields_add(metric->group, part->name, text);
+        }
+    }
+}
+
+static void note_leniency(const Evidence *evidence, TableResult *result)
+{
+    for (size_t i = 0; i < evidence->plan->role_end[ROLE_MEASURED]; i++) {
+        const PlanColumn *column = plan_column(evidence->plan, i);
+        if (evidence->survey.lenient[i] > 0)
+            result_note(result, "%s: NULL was taken to equal %s in %s; strict = true would not allow it", column->name,
+                        column->comparison.kind == COMPARE_MOMENT ? "a zero or empty date" : "the empty string",
+                        show_rows(evidence->survey.lenient[i]).text);
+        if (evidence->resolved && evidence->judgement.tolerated[i] > 0)
+            result_note(result, "%s: %s differed within the tolerance of %s", column->name,
+                        show_rows(evidence->judgement.tolerated[i]).text, column->pairing->rule.tolerance);
+        const CompareOptions *options = &column->comparison.options;
+        if (options->scale != UNBOUNDED && column->comparison.kind >= COMPARE_NUMBER &&
+            column->comparison.kind <= COMPARE_TIME)
+            result_note(result, "%s was compared to %d decimal places", column->name, options->scale);
+        if (options->digits != UNBOUNDED && column->comparison.kind == COMPARE_NUMBER)
+            result_note(result, "%s was compared to %d significant digits", column->name, options->digits);
+    }
+}
+
+void evidence_add_metrics(const Evidence *evidence, TableResult *result)
+{
+    note_leniency(evidence, result);
+    if (evidence->shortfall > 1)
+        return;
+    if (plan_has_key(evidence->plan))
+        add_keys(evidence, result);
+    add_peak(evidence, PEAK_UPDATED, result);
+    for (size_t i = 0; i < evidence->plan->sums->len; i++)
+        add_totals(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
+    for (size_t i = 0; i < evidence->measures.width; i++)
+        add_groups(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
+}

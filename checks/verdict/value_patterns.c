@@ -1,0 +1,142 @@
+#include "checks/verdict/value_patterns.h"
+
+#include "checks/values/bytes.h"
+
+#include <math.h>
+
+enum { LEAST_SHIFT = 60, ZONE_STEP = 15 * 60, MOST_ZONE_SHIFT = 14 * SECONDS_PER_HOUR };
+
+static bool is_placeholder(const Canon *value)
+{
+    static const char *const words[] = {"",    "null", "\\n", "<null>",     "none", "nan",
+                                        "n/a", "-",    "0",   "0000-00-00", NULL};
+    if (value->kind == CANON_NUMBER)
+        return value->number.exponent == 0 && (value->number.units == 0 || value->number.units == -1);
+    if (value->kind == CANON_MOMENT)
+        return value->moment.seconds <= SECONDS_PER_DAY && value->moment.picos == 0 &&
+               value->moment.seconds % SECONDS_PER_HOUR == 0;
+    g_autofree char *lower =
+        value->kind == CANON_TEXT && value->length < 16 ? g_ascii_strdown(value->data, (gssize)value->length) : NULL;
+    return lower != NULL && g_strv_contains(words, lower);
+}
+
+static Change null_change(const Canon *source, const Canon *target)
+{
+    const Canon *other = source->kind == CANON_NULL ? target : source;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    canon_write(bytes, other);
+    return (Change){.pattern = other == target ? PATTERN_FROM_NULL : PATTERN_TO_NULL,
+                    .detail = g_string_hash(bytes),
+                    .telling = is_placeholder(other)};
+}
+
+static bool rounds_to(const Number *source, const Number *target, Rounding rounding)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    const Number rounded = number_round(source, number_places(target), UNBOUNDED, rounding, scratch);
+    return number_compare(&rounded, target) == 0;
+}
+
+static Change number_change(const DbType *target_type, const Number *source, const Number *target)
+{
+    if (!number_is_finite(source) || !number_is_finite(target))
+        return (Change){0};
+    const double real = number_to_real(source);
+    const double kept = number_to_real(target);
+    if (type_is_float(target_type) &&
+        (real == kept || (target_type->kind == TYPE_FLOAT32 && fabs(real - kept) <= fabs(real) * 0x1p-23)))
+        return (Change){.pattern = PATTERN_PRECISION, .detail = UNBOUNDED, .telling = true};
+    const bool rounded = rounds_to(source, target, ROUNDING_ROUND);
+    if (number_places(target) >= number_places(source) || (!rounded && !rounds_to(source, target, ROUNDING_TRUNCATE)))
+        return (Change){0};
+    return (Change){.pattern = PATTERN_PRECISION, .detail = number_places(target), .telling = true, .cut = !rounded};
+}
+
+static Change time_change(const DbType *target_type, Moment source, Moment target)
+{
+    if (!moment_is_finite(source) || !moment_is_finite(target))
+        return (Change){0};
+    const int64_t seconds = target.seconds - source.seconds;
+    if (target_type->kind == TYPE_DATE && seconds <= 0 && seconds > -SECONDS_PER_DAY)
+        return (Change){.pattern = PATTERN_PRECISION, .detail = UNBOUNDED, .telling = true};
+    if (ABS(seconds) >= LEAST_SHIFT) {
+        /* The fraction may have been lost as well. */
+        const int64_t shift = seconds - (target.picos == 0 && source.picos != 0 && (seconds - 1) % 60 == 0);
+        return (Change){.pattern = PATTERN_SHIFT,
+                        .detail = shift,
+                        .telling = shift % ZONE_STEP == 0 && ABS(shift) <= MOST_ZONE_SHIFT};
+    }
+    int64_t step = PICOS_PER_SECOND;
+    int32_t places = 0;
+    for (; target.picos % step != 0; places++)
+        step /= 10;
+    const int64_t moved = seconds * PICOS_PER_SECOND + target.picos - source.picos;
+    if (source.picos % step == 0 || moved <= -step || moved > step / 2)
+        return (Change){0};
+    return (Change){.pattern = PATTERN_PRECISION, .detail = places, .telling = true, .cut = moved <= -step / 2};
+}
+
+static size_t count_substitutes(const Canon *text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text->length; i++)
+        count += text->data[i] == '?' || (text->length - i >= 3 && memcmp(text->data + i, "\xEF\xBF\xBD", 3) == 0);
+    return count;
+}
+
+/* UTF-8 read as a one-byte character set has a character for each byte; read as GBK, it is what GBK makes of it. */
+static bool is_encoded_twice(const Canon *source, const Canon *target, size_t ascii)
+{
+    if (target->length <= ascii || memcmp(source->data, target->data, ascii) != 0 ||
+        !g_utf8_validate_len(target->data, target->length, NULL))
+        return false;
+    if (g_utf8_get_char(target->data + ascii) == (uint8_t)source->data[ascii] &&
+        (size_t)g_utf8_strlen(target->data, (gssize)target->length) == source->length)
+        return true;
+    gsize length = 0;
+    g_autofree char *undone = g_convert(target->data, (gssize)target->length, "GB18030", "UTF-8", NULL, &length, NULL);
+    return undone != NULL && bytes_compare(undone, length, source->data, source->length) == 0;
+}
+
+static bool ends_in_spaces(const Canon *text, size_t from)
+{
+    while (from < text->length && text->data[from] == ' ')
+        from++;
+    return from == text->length;
+}
+
+static Change text_change(const Canon *source, const Canon *target, bool binary)
+{
+    if (target->length < source->length && memcmp(source->data, target->data, target->length) == 0)
+        return (Change){.pattern = PATTERN_TRUNCATION,
+                        .detail = binary || !g_utf8_validate_len(target->data, target->length, NULL)
+                                      ? (int64_t)target->length
+                                      : g_utf8_strlen(target->data, (gssize)target->length),
+                        .telling = true,
+                        .cut = !ends_in_spaces(source, target->length)};
+    size_t ascii = 0;
+    while (ascii < source->length && (uint8_t)source->data[ascii] < 0x80)
+        ascii++;
+    if (binary || ascii == source->length)
+        return (Change){0};
+    const bool twice = is_encoded_twice(source, target, ascii);
+    if (twice || count_substitutes(target) > count_substitutes(source))
+        return (Change){.pattern = PATTERN_CHARSET, .detail = twice, .telling = true};
+    return (Change){0};
+}
+
+Change pattern_of(size_t column, const Comparison *comparison, const Canon *source, const Canon *target)
+{
+    const DbType *target_type = comparison->types[TARGET];
+    Change change = {0};
+    if (source->kind == CANON_NULL || target->kind == CANON_NULL)
+        change = null_change(source, target);
+    else if (source->kind == CANON_NUMBER && target->kind == CANON_NUMBER)
+        change = number_change(target_type, &source->number, &target->number);
+    else if ((source->kind == CANON_MOMENT || source->kind == CANON_TIME) && target->kind == source->kind)
+        change = time_change(target_type, source->moment, target->moment);
+    else if (source->kind == CANON_TEXT && target->kind == CANON_TEXT)
+        change = text_change(source, target, comparison->kind == COMPARE_BINARY);
+    change.column = column;
+    return change;
+}

@@ -1,0 +1,11 @@
+/* One process-wide request to stop. Running queries are cancelled and end with ERROR_INTERRUPTED. */
+#pragma once
+
+#include "common/error.h"
+
+/* Safe in a signal handler. */
+void interrupt_request(void);
+bool interrupt_requested(void);
+
+/* Fails as soon as a stop is requested; with a span of 0 it only asks. */
+MUST_CHECK bool interrupt_sleep(GTimeSpan span, GError **error);

@@ -1,0 +1,60 @@
+#include "service/commands/output_files.h"
+#include "service/config/date_range.h"
+#include "service/reports/trend/review.h"
+
+enum { DEFAULT_DAYS = 7, MAX_DAYS = 366 };
+
+static bool read_until(const Invocation *call, const Config *config, Partition *last, GError **error)
+{
+    DateRange range;
+    if (!option_given(call, "until"))
+        return true;
+    if (!dates_parse(option_text(call, "until"), config->timezone, &range, NULL) || range.first.grain != GRAIN_DAY ||
+        range.first.wall != range.last.wall)
+        return FAIL(error, ERROR_USAGE, "--until: \"%s\" is not one day, such as 2026-12-24, yesterday or today",
+                    option_text(call, "until"));
+    *last = range.last;
+    return true;
+}
+
+static bool present(const Invocation *call, const Trend *trend, GError **error)
+{
+    g_autoptr(json_t) review = review_new(trend);
+    if (call->json) {
+        json_object_set_new(review, "tables", review_tables(trend));
+        command_print_json(json_incref(review));
+    } else {
+        review_print(trend, review, option_given(call, "verbose"));
+    }
+    g_autoptr(GString) html = option_given(call, "html") ? review_html(trend, review) : NULL;
+    return !html || files_write(call, "html", html, error);
+}
+
+static ExitStatus run_trend(const Invocation *call, GError **error)
+{
+    int64_t days = DEFAULT_DAYS;
+    Partition last = {0};
+    if (!option_integer(call, "days", 1, MAX_DAYS, &days, error) || !files_check(call, error))
+        return EXIT_ERROR;
+    g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
+    g_autoptr(Store) store =
+        config && read_until(call, config, &last, error) ? store_open(config->history, error) : NULL;
+    g_autoptr(Trend) trend =
+        store ? trend_load(config, store, (guint)days, option_given(call, "until") ? &last : NULL, error) : NULL;
+    return trend && present(call, trend, error) ? EXIT_PASSED : EXIT_ERROR;
+}
+
+const Command command_trend = {
+    .name = "trend",
+    .summary = "Review the last days: what alerts, drifts, is late or goes unchecked, and what to do",
+    .examples = "  odsrecon trend\n"
+                "  odsrecon trend --days 28 --html month.html\n",
+    .options =
+        (const CommandOption[]){
+            {"days", "N", "How many days of data, up to 366; default 7"},
+            {"until", "DAY", "The last of them; default yesterday, and today too once it has a check"},
+            {"html", "FILE", "Also write the review, with a heat map and charts, as one page that works offline"},
+            {0},
+        },
+    .run = run_trend,
+};

@@ -1,0 +1,24 @@
+/* The value of --date. */
+#pragma once
+
+#include "checks/model/spec.h"
+
+enum { MAX_RANGE_DAYS = 3660 };
+
+/* Both ends are included. */
+typedef struct {
+    Partition first;
+    Partition last;
+} DateRange;
+
+/* A day or an hour, `yesterday`, `today` or `last-hour`. */
+MUST_CHECK bool dates_parse_one(const char *written, GTimeZone *zone, Partition *partition, GError **error);
+
+/* One of those, or A..B. NULL is yesterday. */
+MUST_CHECK bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **error);
+
+/* Partition: a day stands for the hours of an hourly table. A range with an hour in it has none for a daily table. */
+GArray *dates_partitions(DateRange range, const TableSpec *table);
+
+/* The labels between which, as text, those of all its days and hours sort. */
+void dates_label_bounds(DateRange range, char first[PARTITION_LABEL_SIZE], char last[PARTITION_LABEL_SIZE]);

@@ -1,0 +1,35 @@
+#include "service/history/periodic_tasks.h"
+
+#include "common/clock.h"
+
+static bool read_done_at(Store *store, const char *name, int64_t *done_at, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, "SELECT done_at FROM chores WHERE name = ?", ARGS(arg_text(name)), error);
+    *done_at = rows && rows->count ? rows_time(rows, 0, 0) : 0;
+    return rows != NULL;
+}
+
+/* The time is read again under the lease, since its last holder may have just finished. */
+bool chore_claim(Store *store, const char *name, int64_t due, Chore *chore, GError **error)
+{
+    *chore = (Chore){0};
+    bool leased = false;
+    if (!read_done_at(store, name, &chore->done_at, error) ||
+        (chore->done_at < due && !store_lease(store, name, &leased, error)))
+        return false;
+    if (!leased)
+        return true;
+    bool read = read_done_at(store, name, &chore->done_at, error);
+    chore->taken = read && chore->done_at < due;
+    if (!chore->taken)
+        store_release(store, name);
+    return read;
+}
+
+bool chore_mark_done(Store *store, const char *name, GError **error)
+{
+    return store_run(store,
+                     "INSERT INTO chores (name, done_at) VALUES (?, ?)"
+                     " ON CONFLICT (name) DO UPDATE SET done_at = excluded.done_at",
+                     ARGS(arg_text(name), arg_time(clock_now())), error);
+}

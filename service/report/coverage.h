@@ -1,7 +1,0 @@
-/* What a report's verdict does and does not rest on. */
-#pragma once
-
-#include "service/report/report.h"
-
-/* {covered, gaps}: each a list of {text, names}. */
-json_t *coverage_values(const Report *report);

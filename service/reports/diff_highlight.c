@@ -1,0 +1,137 @@
+#include "service/reports/diff_highlight.h"
+
+/* Past this many pairs of characters, all between the first and the last difference is marked. */
+enum { MAX_ALIGNED_PAIRS = 1 << 14, MAX_SPELLED_OUT = 4 };
+
+typedef struct {
+    gunichar *characters;
+    bool *marked;
+    glong length;
+} Text;
+
+bool marks_is_invisible(gunichar character)
+{
+    if (character < 0x7F)
+        return character < ' ';
+    bool selector = (character >= 0xFE00 && character <= 0xFE0F) || (character >= 0xE0100 && character <= 0xE01EF);
+    bool filler = character == 0x34F || character == 0x115F || character == 0x1160 || character == 0x2800 ||
+                  character == 0x3164 || character == 0xFFA0;
+    return selector || filler || g_unichar_isspace(character) || g_unichar_iscntrl(character) ||
+           g_unichar_type(character) == G_UNICODE_FORMAT;
+}
+
+static Text text_new(const char *value)
+{
+    Text text = {0};
+    text.characters = g_utf8_to_ucs4_fast(value ? value : "", -1, &text.length);
+    text.marked = g_new0(bool, (size_t)text.length + 1);
+    return text;
+}
+
+static void text_clear(Text *text)
+{
+    g_free(text->characters);
+    g_free(text->marked);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Text, text_clear)
+
+/* Takes the marks off a longest common subsequence. */
+static void align(Text a, Text b)
+{
+    glong width = b.length + 1;
+    g_autofree uint16_t *common = g_new0(uint16_t, (guint)((a.length + 1) * width));
+    for (glong i = a.length - 1; i >= 0; i--) {
+        for (glong j = b.length - 1; j >= 0; j--) {
+            uint16_t *cell = &common[i * width + j];
+            *cell = (uint16_t)(a.characters[i] == b.characters[j] ? cell[width + 1] + 1 : MAX(cell[width], cell[1]));
+        }
+    }
+    for (glong i = 0, j = 0; i < a.length && j < b.length;) {
+        if (a.characters[i] == b.characters[j])
+            a.marked[i++] = b.marked[j++] = false;
+        else if (common[(i + 1) * width + j] >= common[i * width + j + 1])
+            i++;
+        else
+            j++;
+    }
+}
+
+/* Texts of one length, such as times and amounts, read best compared place by place. */
+static void mark(Text a, Text b)
+{
+    while (a.length && b.length && *a.characters == *b.characters) {
+        a = (Text){a.characters + 1, a.marked + 1, a.length - 1};
+        b = (Text){b.characters + 1, b.marked + 1, b.length - 1};
+    }
+    for (; a.length && b.length && a.characters[a.length - 1] == b.characters[b.length - 1]; b.length--)
+        a.length--;
+    for (glong i = 0; i < a.length; i++)
+        a.marked[i] = a.length != b.length || a.characters[i] != b.characters[i];
+    for (glong i = 0; i < b.length; i++)
+        b.marked[i] = a.length != b.length || a.marked[i];
+    if (a.length != b.length && a.length * b.length <= MAX_ALIGNED_PAIRS)
+        align(a, b);
+}
+
+/* An accent that only one side writes as a character of its own looks the same on both. */
+static bool needs_sign(const Text *text, glong at)
+{
+    gunichar character = text->characters[at];
+    if (character != ' ')
+        return marks_is_invisible(character) || (text->marked[at] && g_unichar_ismark(character));
+    bool within_mark = at > 0 && text->marked[at - 1] && text->marked[at + 1] && text->characters[at - 1] != ' ' &&
+                       text->characters[at + 1] != ' ';
+    return at == 0 || at == text->length - 1 || (text->marked[at] && !within_mark);
+}
+
+static json_t *sign_of(gunichar character)
+{
+    static const char *const names[] = {['\t'] = "TAB", ['\n'] = "LF", ['\r'] = "CR", [' '] = "␣", [0xA0] = "NBSP"};
+    return character < G_N_ELEMENTS(names) && names[character] ? json_string(names[character])
+                                                               : json_sprintf("U+%04X", character);
+}
+
+/* A short mark carries its code points, since letters of different scripts can look alike. */
+static json_t *run_of(const Text *text, glong start, glong end)
+{
+    g_autofree char *run = g_ucs4_to_utf8(text->characters + start, end - start, NULL, NULL, NULL);
+    g_autoptr(GString) codes = g_string_new(NULL);
+    for (glong i = start; i < end && text->marked[start] && end - start <= MAX_SPELLED_OUT; i++)
+        g_string_append_printf(codes, "%sU+%04X", i > start ? " " : "", text->characters[i]);
+    return json_pack("{ss ss}", "text", run, "codes", codes->str);
+}
+
+static json_t *pieces_of(const Text *text)
+{
+    json_t *pieces = json_array();
+    for (glong start = 0, end = 1; start < text->length; start = end++) {
+        bool sign = needs_sign(text, start);
+        while (!sign && end < text->length && text->marked[end] == text->marked[start] && !needs_sign(text, end))
+            end++;
+        json_t *piece = sign ? json_pack("{so}", "sign", sign_of(text->characters[start])) : run_of(text, start, end);
+        json_object_set_new(piece, "marked", json_boolean(text->marked[start]));
+        json_array_append_new(pieces, piece);
+    }
+    return pieces;
+}
+
+static json_t *value_of(const char *value, const Text *text)
+{
+    if (!value || !*value)
+        return json_pack("{ss}", "nothing", value ? "empty" : "NULL");
+    return json_pack("{so}", "pieces", pieces_of(text));
+}
+
+json_t *marks_value(const char *value)
+{
+    g_auto(Text) text = text_new(value);
+    return value_of(value, &text);
+}
+
+json_t *marks_pair(char *const value[SIDES])
+{
+    g_auto(Text) source = text_new(value[SOURCE]);
+    g_auto(Text) target = text_new(value[TARGET]);
+    mark(source, target);
+    return json_pack("{so so}", "source", value_of(value[SOURCE], &source), "target", value_of(value[TARGET], &target));
+}

@@ -1,0 +1,17 @@
+#include "service/reports/expected_tables.h"
+
+#include "service/history/partitions.h"
+
+TableSet *roster_read(const Config *config, Store *store, GError **error)
+{
+    g_autoptr(Rows) watched = watched_list(store, error);
+    if (!watched)
+        return NULL;
+    TableSet *tables = table_set_new(config);
+    for (size_t i = 0; i < watched->count; i++) {
+        const char *id = rows_text(watched, i, 0);
+        if (!table_set_get(tables, id) && table_glob_may_give(config, id))
+            table_set_find(tables, config, id, NULL);
+    }
+    return tables;
+}

@@ -1,0 +1,114 @@
+#include "service/reports/markup.h"
+
+#include "checks/values/show.h"
+#include "service/reports/diff_highlight.h"
+
+#include <gio/gio.h>
+
+typedef struct {
+    GString *out;
+    GHashTable *files; /* from a name to its GBytes */
+} Page;
+
+static void fill_file(Page *page, const char *file, const json_t *values);
+static void fill(Page *page, const char *at, const char *end, const json_t *values);
+
+static const json_t *look_up(const json_t *values, const char *name)
+{
+    if (strcmp(name, ".") == 0)
+        return values;
+    const char *dot = strchr(name, '.');
+    return dot ? look_up(json_object_getn(values, name, (size_t)(dot - name)), dot + 1) : json_object_get(values, name);
+}
+
+static bool is_set(const json_t *value)
+{
+    return json_is_true(value) || json_is_object(value) || json_array_size(value) > 0 ||
+           json_string_length(value) > 0 || json_number_value(value) != 0;
+}
+
+/* A character that could hide or reorder its neighbours is written as its number. */
+static void append_text(GString *out, const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (character < 0x80 && strchr("<>&\"'", *text))
+            g_string_append_printf(out, "&#%u;", character);
+        else if (marks_is_invisible(character) && !g_unichar_isspace(character))
+            g_string_append_printf(out, "[U+%04X]", character);
+        else
+            g_string_append_unichar(out, character);
+    }
+}
+
+static void append_value(GString *out, const json_t *value)
+{
+    if (json_is_string(value))
+        append_text(out, json_string_value(value));
+    else if (json_is_integer(value))
+        g_string_append(out, show_count(json_integer_value(value)).text);
+}
+
+/* The tag that closes the block whose body begins here. */
+static const char *closing_tag(const char *body)
+{
+    for (int depth = 1;; body += 2) {
+        body = strstr(body, "{{");
+        g_assert(body != NULL);
+        depth += (strchr("#?^", body[2]) != NULL) - (body[2] == '/');
+        if (depth == 0)
+            return body;
+    }
+}
+
+/* Returns where the text after the block begins. */
+static const char *fill_block(Page *page, const char *tag, const char *body, const json_t *values)
+{
+    const char *end = closing_tag(body);
+    g_assert(g_str_has_prefix(end + strlen("{{/"), tag + 1));
+    const json_t *value = look_up(values, tag + 1);
+    if (*tag != '#' && is_set(value) == (*tag == '?'))
+        fill(page, body, end, values);
+    if (*tag == '#' && json_is_object(value))
+        fill(page, body, end, value);
+    for (size_t i = 0; *tag == '#' && i < json_array_size(value); i++)
+        fill(page, body, end, json_array_get(value, i));
+    return end + strlen("{{}}") + strlen(tag);
+}
+
+static void fill(Page *page, const char *at, const char *end, const json_t *values)
+{
+    for (const char *open = NULL; (open = memmem(at, (size_t)(end - at), "{{", 2));) {
+        g_string_append_len(page->out, at, open - at);
+        g_autofree char *tag = g_strndup(open + 2, strcspn(open + 2, "}"));
+        at = open + strlen("{{}}") + strlen(tag);
+        if (*tag == '>')
+            fill_file(page, tag + 1, values);
+        else if (strchr("#?^", *tag))
+            at = fill_block(page, tag, at, values);
+        else
+            append_value(page->out, look_up(values, tag));
+    }
+    g_string_append_len(page->out, at, end - at);
+}
+
+/* A file's last line feed is left out, since it would show inside a value. */
+static void fill_file(Page *page, const char *file, const json_t *values)
+{
+    if (!g_hash_table_contains(page->files, file)) {
+        g_autofree char *path = g_strconcat("/odsrecon/service/reports/pages/", file, NULL);
+        g_hash_table_insert(page->files, g_strdup(file),
+                            g_resources_lookup_data(path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL));
+    }
+    size_t size = 0;
+    const char *text = g_bytes_get_data(g_hash_table_lookup(page->files, file), &size);
+    fill(page, text, text + size - 1, values);
+}
+
+GString *markup_fill(const char *file, const json_t *values)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    Page page = {g_string_new(NULL), files};
+    fill_file(&page, file, values);
+    return g_string_append_c(page.out, '\n');
+}

@@ -1,0 +1,135 @@
+#include "service/reports/signoff/scope.h"
+
+#include "checks/model/result_json.h"
+#include "service/reports/words.h"
+
+static bool read_rows(const TableResult *result)
+{
+    return result->status <= STATUS_DIFFER && result->method && strcmp(result->method, "schema") != 0;
+}
+
+static bool read_source(const TableResult *result)
+{
+    return read_rows(result) && strcmp(result->method, "signal") != 0;
+}
+
+static bool at_l3(const TableResult *result)
+{
+    return read_source(result) && result->level == LEVEL_L3 && strcmp(result->method, "count") != 0;
+}
+
+static bool at_l2(const TableResult *result)
+{
+    return read_source(result) && result->level == LEVEL_L2 && strcmp(result->method, "count") != 0;
+}
+
+static bool only_counted(const TableResult *result)
+{
+    return read_source(result) && !at_l3(result) && !at_l2(result);
+}
+
+static bool against_signal(const TableResult *result)
+{
+    return read_rows(result) && !read_source(result);
+}
+
+static bool only_schema(const TableResult *result)
+{
+    return result->status <= STATUS_DIFFER && !read_rows(result);
+}
+
+static bool failed(const TableResult *result)
+{
+    return result->status == STATUS_ERROR;
+}
+
+static bool waiting(const TableResult *result)
+{
+    return result->status == STATUS_WAITING;
+}
+
+static bool lacks_columns(const TableResult *result)
+{
+    return at_l3(result) && result->uncovered->len > 0;
+}
+
+static bool sampled(const TableResult *result)
+{
+    return result->sampled < 1;
+}
+
+static bool excused_rows(const TableResult *result)
+{
+    return result->rows.in_flight > 0;
+}
+
+static bool has_notes(const TableResult *result)
+{
+    return result->status <= STATUS_DIFFER && result->notes->len > 0;
+}
+
+static const struct {
+    bool (*applies)(const TableResult *result);
+    const char *covered;
+    const char *gap;
+} aspects[] = {
+    {failed, NULL, "could not be checked"},
+    {waiting, NULL, "had no finished sync to check"},
+    {at_l3, "compared row by row, value by value (L3)", NULL},
+    {lacks_columns, NULL, "with columns left out"},
+    {at_l2, "compared by keys and totals (L2)", "at L2, where other values are not compared"},
+    {only_counted, "compared by row count", "only counted, with no value compared"},
+    {against_signal, "compared with the count that the sync stated", "not compared with the source"},
+    {only_schema, "compared by definition", "with no row read"},
+    {sampled, NULL, "read only in part"},
+    {excused_rows, NULL, "with rows in flight, which are not graded"},
+    {has_notes, NULL, "with notes on what was skipped or tolerated"},
+};
+
+static json_t *name_of(const TableResult *result, bool with_columns)
+{
+    g_autoptr(GString) columns = g_string_new(NULL);
+    for (guint i = 0; with_columns && i < result->uncovered->len; i++)
+        words_add(columns, ", ", "%s", (const char *)result->uncovered->pdata[i]);
+    return json_sprintf(columns->len ? "%s (%s)" : "%s%s", result->table, columns->str);
+}
+
+/* A table with several partitions is named once. */
+static json_t *names_for(const GPtrArray *results, bool (*applies)(const TableResult *result))
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    json_t *names = json_array();
+    for (guint i = 0; i < results->len; i++) {
+        const TableResult *result = results->pdata[i];
+        if (applies(result) && g_hash_table_add(seen, result->table))
+            json_array_append_new(names, name_of(result, applies == lacks_columns));
+    }
+    return names;
+}
+
+static void add_line(json_t *lines, const char *text, json_t *names)
+{
+    enum { NAMES_IN_SIGHT = 12 };
+    size_t count = json_array_size(names);
+    if (text && count)
+        json_array_append_new(lines, json_pack("{ss ss sO sb}", "count", words_count((int64_t)count, "table").text,
+                                               "text", text, "names", names, "folded", count > NAMES_IN_SIGHT));
+}
+
+json_t *coverage_values(const Report *report)
+{
+    json_t *covered = json_array();
+    json_t *gaps = json_array();
+    g_autoptr(json_t) absent = strings_json(report->absent);
+    add_line(gaps, "of the config with no check in this report", absent);
+    for (size_t i = 0; i < G_N_ELEMENTS(aspects); i++) {
+        g_autoptr(json_t) names = names_for(report->results, aspects[i].applies);
+        add_line(covered, aspects[i].covered, names);
+        add_line(gaps, aspects[i].gap, names);
+    }
+    for (guint i = 0; report->notes && i < report->notes->len; i++) {
+        g_autofree char *note = g_utf8_make_valid(report->notes->pdata[i], -1);
+        json_array_append_new(gaps, json_pack("{ss}", "text", note));
+    }
+    return json_pack("{so so}", "covered", covered, "gaps", gaps);
+}

@@ -1,0 +1,7 @@
+/* What a report's verdict does and does not rest on. */
+#pragma once
+
+#include "service/reports/signoff/report.h"
+
+/* {covered, gaps}: each a list of {text, names}. */
+json_t *coverage_values(const Report *report);

@@ -1,0 +1,104 @@
+/* One result, as table.html needs it. */
+#include "common/units.h"
+#include "service/reports/diff_highlight.h"
+#include "service/reports/signoff/report.h"
+#include "service/reports/terminal/summary.h"
+#include "service/reports/words.h"
+
+enum { MAX_GROUPS = 20 };
+
+static json_t *fields_values(const GPtrArray *fields)
+{
+    json_t *values = json_array();
+    for (guint i = 0; fields && i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        json_array_append_new(values, json_pack("{ss so}", "name", field->name, "value", marks_value(field->value)));
+    }
+    return values;
+}
+
+/* Two masks are alike whatever is behind them. Only groups that differ are listed. */
+static json_t *metric_values(const Metric *metric)
+{
+    bool masked = g_strcmp0(metric->value[SOURCE], MASKED) == 0;
+    bool differs = g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) != 0 || (masked && metric->group);
+    json_t *values = marks_pair(metric->value);
+    json_object_update_new(values,
+                           json_pack("{ss so sb sb}", "name", metric->name, "group", fields_values(metric->group),
+                                     "differs", differs, "equal", !differs && !masked));
+    return values;
+}
+
+static void add_metrics(json_t *values, const GPtrArray *metrics, guint limit)
+{
+    json_t *totals = json_array();
+    json_t *groups = json_array();
+    json_int_t more = 0;
+    for (guint i = 0; i < metrics->len; i++) {
+        const Metric *metric = metrics->pdata[i];
+        if (metric->group && json_array_size(groups) == MIN(limit, MAX_GROUPS))
+            more++;
+        else
+            json_array_append_new(metric->group ? groups : totals, metric_values(metric));
+    }
+    json_object_update_new(values, json_pack("{so so sI}", "metrics", totals, "groups", groups, "more_groups", more));
+}
+
+static json_t *column_values(const ColumnDifference *column, DifferenceKind kind)
+{
+    Side side = kind == ROW_MISSING ? SOURCE : TARGET;
+    json_t *values = kind == ROW_CHANGED ? marks_pair(column->value)
+                                         : json_pack("{so}", side_name(side), marks_value(column->value[side]));
+    json_object_set_new(values, "name", json_string(column->name));
+    return values;
+}
+
+static json_t *row_values(const Difference *row)
+{
+    json_t *columns = json_array();
+    for (guint i = 0; i < row->columns->len; i++)
+        json_array_append_new(columns, column_values(row->columns->pdata[i], row->kind));
+    const char *kind = difference_kind_name(row->kind);
+    return json_pack("{ss sb sb ss? so so}", "kind", kind, kind, true, "in_flight", row->in_flight, "shard", row->shard,
+                     "key", fields_values(row->key), "columns", columns);
+}
+
+static void add_rows(json_t *values, const TableResult *result, guint limit)
+{
+    int64_t total = 0;
+    g_autoptr(GPtrArray) picked = result_pick_differences(result, limit, &total);
+    json_t *rows = json_array();
+    for (guint i = 0; i < picked->len; i++)
+        json_array_append_new(rows, row_values(picked->pdata[i]));
+    const json_int_t shown = picked->len;
+    json_object_update_new(values, json_pack("{so sI sI}", "differences", rows, "more_rows", MAX(total - shown, 0),
+                                             "more_in_csv", result->differences->len - shown));
+}
+
+static json_t *column_counts(const GPtrArray *counts)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < counts->len; i++) {
+        const NamedCount *count = counts->pdata[i];
+        words_add(text, ", ", "%s (%s)", count->name, show_count(count->rows).text);
+    }
+    return json_string(text->str);
+}
+
+json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *zone)
+{
+    json_t *values = result_to_json(result, DETAIL_NO_ROW_VALUES);
+    add_metrics(values, result->metrics, limit);
+    add_rows(values, result, limit);
+    g_autofree char *elapsed = duration_text(result->elapsed);
+    bool older = g_strcmp0(result->differs_since, result->partition) != 0;
+    json_object_update_new(
+        values,
+        json_pack("{ss ss ss? s{ss? ss?} so so? ss ss?}", "grade", summary_word(result->status, result->severity),
+                  "depth", g_strcmp0(result->method, "schema") == 0 ? "schema" : level_name(result->level),
+                  "differs_since", older ? result->differs_since : NULL, "filter", "source", result->filter[SOURCE],
+                  "target", result->filter[TARGET], "column_rows", column_counts(result->column_rows), "as_of",
+                  result->as_of ? words_time(result->as_of, zone) : NULL, "elapsed", elapsed, "sampled",
+                  result->sampled < 1 ? show_share(result->sampled, 1).text : NULL));
+    return values;
+}

@@ -1,0 +1,248 @@
+/* One result in words: findings, causes, rows by column, and a few rows. */
+#include "checks/values/show.h"
+#include "service/reports/terminal/summary.h"
+
+#include <inttypes.h>
+
+enum {
+    LABEL_WIDTH = 9,
+    TEXT_WIDTH = 100,
+    VALUE_WIDTH = 40,
+    LEAD_IN = 12, /* characters shown before the first that differs */
+    FEW = 5,
+    MANY = 50,
+};
+
+/* Lines under a label, which only the first of them shows. */
+typedef struct {
+    const char *label;
+    guint limit;
+    guint count;
+} Section;
+
+/* Where to end the line that begins at `text`: at the last space that fits, else at the first. */
+static const char *line_end(const char *text)
+{
+    const char *end = NULL;
+    size_t width = 0;
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        width += g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
+        if (width > TEXT_WIDTH && end)
+            return end;
+        if (*at == ' ' && at > text)
+            end = at;
+    }
+    return text + strlen(text);
+}
+
+G_GNUC_PRINTF(3, 4) static void say(Section *section, Style style, const char *format, ...)
+{
+    if (++section->count > section->limit)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *text = terminal_safe(raw);
+
+    /* In a log or a pipe, a message stays on one line, where it can be searched for. */
+    bool wraps = terminal_is_interactive(stdout);
+    for (const char *line = text; *line;) {
+        const char *end = wraps ? line_end(line) : line + strlen(line);
+        terminal_print(stdout, STYLE_DIM, "  %-*s", LABEL_WIDTH,
+                       section->count == 1 && line == text ? section->label : "");
+        terminal_print(stdout, style, "%.*s\n", (int)(end - line), line);
+        line = end + (*end == ' ');
+    }
+}
+
+static void say_rest(int64_t shown, int64_t total)
+{
+    if (total > shown)
+        terminal_print(stdout, STYLE_DIM, "  %-*s… and %s more\n", LABEL_WIDTH, "", show_count(total - shown).text);
+}
+
+static void print_texts(const char *label, const GPtrArray *texts, Style style)
+{
+    Section section = {.label = label, .limit = MANY};
+    for (guint i = 0; i < texts->len; i++)
+        say(&section, style, "%s", (const char *)texts->pdata[i]);
+    say_rest(section.limit, section.count);
+}
+
+/* Quoted where its edges could not be seen, or it could be taken for NULL. */
+static void append_value(GString *out, const char *value, const char *other)
+{
+    if (!value) {
+        g_string_append(out, "NULL");
+        return;
+    }
+    const char *start = value;
+    if (other && terminal_width(value) > VALUE_WIDTH) {
+        size_t same = 0;
+        while (value[same] && value[same] == other[same])
+            same++;
+        for (start = value + same; start > value && (value + same - start < LEAD_IN || (*start & 0xC0) == 0x80);)
+            start--;
+    }
+    bool quoted = !*value || *value == ' ' || g_str_has_suffix(value, " ") || strcmp(value, "NULL") == 0;
+    g_autofree char *clipped = terminal_clip(start, VALUE_WIDTH);
+    g_string_append_printf(out, "%s%s%s%s", quoted ? "\"" : "", start > value ? "…" : "", clipped, quoted ? "\"" : "");
+}
+
+static void append_pair(GString *out, char *const value[SIDES])
+{
+    append_value(out, value[SOURCE], value[TARGET]);
+    g_string_append(out, " → ");
+    append_value(out, value[TARGET], value[SOURCE]);
+}
+
+static void append_fields(GString *out, const GPtrArray *fields)
+{
+    for (guint i = 0; fields && i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        g_string_append_printf(out, "%s%s=", i ? ", " : "", field->name);
+        append_value(out, field->value, NULL);
+    }
+}
+
+static bool is_a_finding(const TableResult *result, const char *text)
+{
+    return g_ptr_array_find_with_equal_func(result->findings, text, g_str_equal, NULL);
+}
+
+static void print_causes(const TableResult *result)
+{
+    const GPtrArray *causes = result->causes;
+    for (guint i = 0; i < causes->len; i++) {
+        const Cause *cause = causes->pdata[i];
+        bool said = is_a_finding(result, cause->evidence);
+        say(&(Section){.label = "cause", .limit = 1}, STYLE_PLAIN, "%s%s%s", cause->code, said ? "" : ": ",
+            said ? "" : cause->evidence);
+        say(&(Section){.label = "next", .limit = 1}, STYLE_BOLD, "%s", cause->next);
+    }
+}
+
+static void print_counts(const char *label, const GPtrArray *counts, guint limit)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint i = 0; i < MIN(counts->len, limit); i++) {
+        const NamedCount *count = counts->pdata[i];
+        g_string_append_printf(line, "%s%s (%s)", i ? ", " : "", count->name, show_count(count->rows).text);
+    }
+    if (counts->len > limit)
+        g_string_append_printf(line, " and %u more", counts->len - limit);
+    say(&(Section){.label = label, .limit = 1}, STYLE_PLAIN, "%s", line->str);
+}
+
+/* The counts of rows are in the table's line already. */
+static void print_metrics(const GPtrArray *metrics, bool everything)
+{
+    Section section = {.label = "metrics", .limit = everything ? MANY : FEW};
+    for (guint i = 0; i < metrics->len; i++) {
+        const Metric *metric = metrics->pdata[i];
+        bool equal = g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) == 0;
+        if (!everything && (equal || strcmp(metric->name, "rows") == 0 || strcmp(metric->name, "distinct_keys") == 0))
+            continue;
+        g_autoptr(GString) line = g_string_new(metric->name);
+        g_string_append(line, metric->group ? " for " : "");
+        append_fields(line, metric->group);
+        g_string_append(line, ": ");
+        append_pair(line, metric->value);
+        say(&section, equal ? STYLE_DIM : STYLE_PLAIN, "%s", line->str);
+    }
+    say_rest(section.limit, section.count);
+}
+
+static void append_columns(GString *line, const Difference *difference)
+{
+    guint count = difference->columns ? difference->columns->len : 0;
+    for (guint i = 0; i < MIN(count, FEW); i++) {
+        const ColumnDifference *column = difference->columns->pdata[i];
+        g_string_append_printf(line, "%s%s", i ? "; " : "", column->name);
+        g_string_append(line, difference->kind == ROW_CHANGED ? ": " : "=");
+        if (difference->kind == ROW_CHANGED)
+            append_pair(line, column->value);
+        else
+            append_value(line, column->value[difference->kind == ROW_MISSING ? SOURCE : TARGET], NULL);
+    }
+    if (count > FEW)
+        g_string_append_printf(line, "; and %u more", count - FEW);
+}
+
+static void add_row(Grid *grid, const Difference *difference, bool first)
+{
+    g_autoptr(GString) key = g_string_new(NULL);
+    g_autoptr(GString) columns = g_string_new(NULL);
+    append_fields(key, difference->key);
+    append_columns(columns, difference);
+    grid_add(grid, STYLE_DIM, "%-*s", LABEL_WIDTH - 2, first ? "rows" : "");
+    grid_add(grid, STYLE_PLAIN, "%s%s", difference_kind_name(difference->kind),
+             difference->in_flight ? ", in flight" : "");
+    grid_add_text(grid, STYLE_PLAIN, difference->shard);
+    grid_add_text(grid, STYLE_PLAIN, key->str);
+    grid_add_text(grid, STYLE_PLAIN, columns->str);
+}
+
+static void print_rows(const TableResult *result, guint limit)
+{
+    int64_t total = 0;
+    g_autoptr(GPtrArray) picked = result_pick_differences(result, limit, &total);
+    g_autoptr(Grid) grid = grid_new("", "", "", "", "", NULL);
+    for (guint i = 0; i < picked->len; i++)
+        add_row(grid, picked->pdata[i], i == 0);
+    grid_print(grid, stdout, 2);
+    if (picked->len > 0)
+        say_rest(picked->len, total);
+}
+
+static void print_schema(const TableResult *result, guint limit)
+{
+    Section section = {.label = "schema", .limit = g_strcmp0(result->method, "schema") == 0 ? G_MAXUINT : limit};
+    for (int rank = 0; rank < 3; rank++) {
+        for (guint i = 0; i < result->schema->len; i++) {
+            const SchemaFinding *finding = result->schema->pdata[i];
+            int own_rank = finding->differs ? 0 : 1 + (strcmp(finding->aspect, "narrow") != 0);
+            if (own_rank == rank && !is_a_finding(result, finding->message))
+                say(&section, rank == 2 ? STYLE_DIM : STYLE_PLAIN, "%s", finding->message);
+        }
+    }
+    say_rest(section.limit, section.count);
+}
+
+static void print_heading(const TableResult *result)
+{
+    terminal_print(stdout, STYLE_BOLD, "\n%s%s%s", result->table, result->partition ? " " : "",
+                   result->partition ? result->partition : "");
+    terminal_print(stdout, summary_style(result->status, result->severity), "  %s",
+                   summary_word(result->status, result->severity));
+    if (result->differs_since && g_strcmp0(result->differs_since, result->partition) != 0)
+        terminal_print(stdout, STYLE_PLAIN, "  differs since %s", result->differs_since);
+    if (result->owner)
+        terminal_print(stdout, STYLE_DIM, "  owner: %s", result->owner);
+    putchar('\n');
+}
+
+void summary_print_details(const TableResult *result, bool everything)
+{
+    print_heading(result);
+    if (result->error)
+        say(&(Section){.label = "error", .limit = 1}, STYLE_PLAIN, "%s", result->error);
+    else
+        print_texts("found", result->findings, STYLE_PLAIN);
+    print_causes(result);
+    print_counts("columns", result->column_rows, everything ? MANY : 2 * FEW);
+    if (everything || result->status == STATUS_DIFFER) {
+        print_metrics(result->metrics, everything);
+        print_rows(result, everything ? MANY : 2 * FEW);
+    }
+    print_schema(result, everything ? MANY : FEW - 2);
+    print_texts("note", result->notes, STYLE_DIM);
+    if (!everything)
+        return;
+    print_counts("shards", result->shard_rows, MANY);
+    for (Side side = SOURCE; side < SIDES; side++)
+        if (result->relation[side])
+            say(&(Section){.label = side_name(side), .limit = 1}, STYLE_DIM, "%s%s%s", result->relation[side],
+                result->filter[side] ? ", " : "", result->filter[side] ? result->filter[side] : "");
+}

@@ -1,0 +1,17 @@
+/* Results for people, on standard output: a line for each table, then what is wrong, worst first. */
+#pragma once
+
+#include "common/terminal.h"
+
+/* The word for a result: its severity if it has one, else its status. */
+const char *summary_word(Status status, Severity severity);
+Style summary_style(Status status, Severity severity);
+
+/* `results` is sorted. Without `everything`, long lists are cut short. The caller prints a last line of its own. */
+void summary_print(const GPtrArray *results, bool everything);
+
+/* "1 critical, 11 match" */
+char *summary_totals(const GPtrArray *results);
+
+/* What one result has to say. With `everything`, also equal metrics, filters, and more rows. */
+void summary_print_details(const TableResult *result, bool everything);

@@ -1,0 +1,71 @@
+/*
+ * A check calls a size unusual only after three weeks, since it wakes someone. A review can say so sooner: of a day far
+ * off the window's median, unless the same weekday was like it a week before or after.
+ */
+#include "service/reports/trend/load.h"
+#include "service/reports/trend/series.h"
+
+#include <math.h>
+
+enum { MIN_DAYS = 5, MIN_ROWS_OFF = 10, CHANCE_DEVIATIONS = 4, WEEK = 7 };
+
+static bool is_alike(double a, double b, double factor)
+{
+    return MAX(a, b) <= MIN(a, b) * factor;
+}
+
+/* By partition, so that a day with some hours unchecked is not small. */
+static double size_of(const TrendDay *day)
+{
+    return (double)day->standing.rows[SOURCE] / day->verdicts;
+}
+
+static bool recurs(const Trend *trend, Store *store, const TableTrend *table, guint index, bool *found, GError **error)
+{
+    DayLabel before = trend_day(trend, (int64_t)index - WEEK);
+    DayLabel after = trend_day(trend, index + WEEK);
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT AVG(c.source_rows / c.sampled) FROM partitions p JOIN checks c ON c.id = p.check_id"
+                    " WHERE p.table_id = ? AND p.partition_id BETWEEN ? AND ? || 'T23' AND p.day IN (?, ?)"
+                    " AND c.source_rows IS NOT NULL GROUP BY p.day",
+                    ARGS(arg_text(table->id), arg_text(before.text), arg_text(after.text), arg_text(before.text),
+                         arg_text(after.text)),
+                    error);
+    for (size_t i = 0; rows && i < rows->count; i++)
+        *found |= is_alike(rows_real(rows, i, 0), size_of(&table->days[index]), sqrt(table->config->unusual_size));
+    return rows != NULL;
+}
+
+static bool judge_table(const Trend *trend, Store *store, TableTrend *table, GError **error)
+{
+    g_autoptr(GArray) sizes = series_new();
+    for (guint i = 0; i < trend->whole_days; i++)
+        if (table->days[i].verdicts)
+            series_add(sizes, size_of(&table->days[i]));
+    if (sizes->len < MIN_DAYS)
+        return true;
+    double usual = series_median(sizes, 0, sizes->len);
+    for (guint i = 0; i < trend->whole_days; i++) {
+        TrendDay *day = &table->days[i];
+        if (!day->verdicts || day->unusual_rows || is_alike(size_of(day), usual, table->config->unusual_size) ||
+            fabs(size_of(day) - usual) <= MAX(MIN_ROWS_OFF, CHANCE_DEVIATIONS * sqrt(usual)))
+            continue;
+        bool weekly = false;
+        if (!recurs(trend, store, table, i, &weekly, error))
+            return false;
+        day->usual_rows = weekly ? 0 : llround(usual * day->verdicts);
+        day->unusual_rows = weekly ? 0 : day->standing.rows[SOURCE];
+    }
+    return true;
+}
+
+bool load_sizes(Trend *trend, Store *store, GError **error)
+{
+    for (guint i = 0; i < trend->tables->len; i++) {
+        TableTrend *table = trend->tables->pdata[i];
+        if (table->config && table->config->unusual_size > 0 && !judge_table(trend, store, table, error))
+            return false;
+    }
+    return true;
+}

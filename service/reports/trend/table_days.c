@@ -1,0 +1,63 @@
+#include "service/reports/trend/review.h"
+
+static json_t *count_if(bool known, int64_t count)
+{
+    return known ? json_integer(count) : json_null();
+}
+
+static json_t *day_json(const Trend *trend, const TrendDay *day, guint index)
+{
+    bool counted = day->verdicts > 0;
+    return json_pack("{ss ss ss si so so so so}", "day", trend_day(trend, index).text, "worst", grade_name(day->worst),
+                     "now", grade_name(day->now), "alerts", day->alerts, "source_rows",
+                     count_if(counted, day->found.rows[SOURCE]), "target_rows",
+                     count_if(counted, day->found.rows[TARGET]), "differing_rows",
+                     count_if(counted, day->found.differing), "delay_seconds", count_if(day->synced, day->delay));
+}
+
+json_t *review_tables(const Trend *trend)
+{
+    json_t *tables = json_array();
+    for (guint i = 0; i < trend->tables->len; i++) {
+        const TableTrend *table = trend->tables->pdata[i];
+        json_t *days = json_array();
+        for (guint day = 0; day < trend->length; day++)
+            json_array_append_new(days, day_json(trend, &table->days[day], day));
+        json_array_append_new(tables,
+                              json_pack("{ss ss? ss? ss? sb ss? so}", "table", table->id, "level", table->level,
+                                        "reason", table->reason, "owner", table->owner, "configured",
+                                        table->config != NULL, "differs_since", table->differs_since, "days", days));
+    }
+    return tables;
+}
+
+/* The worst that still stands counts first. A table with no check at all comes before those known to be clean. */
+static int64_t trouble_of(const TableTrend *table, guint days)
+{
+    static const int64_t points[] = {
+        [GRADE_MINOR] = 2, [GRADE_LATE] = 4, [GRADE_ERROR] = 4, [GRADE_WARNING] = 4, [GRADE_CRITICAL] = 8};
+    int64_t trouble = 0;
+    int64_t standing = 0;
+    bool checked = false;
+    for (guint i = 0; i < days; i++) {
+        trouble += points[table->days[i].worst];
+        standing = MAX(standing, points[table->days[i].now]);
+        checked |= table->days[i].worst != GRADE_UNCHECKED;
+    }
+    return checked ? standing * points[GRADE_CRITICAL] * days + trouble : 1;
+}
+
+static int compare_trouble(gconstpointer a, gconstpointer b, void *days)
+{
+    int64_t more = trouble_of(*(TableTrend *const *)b, GPOINTER_TO_UINT(days)) -
+                   trouble_of(*(TableTrend *const *)a, GPOINTER_TO_UINT(days));
+    return (more > 0) - (more < 0);
+}
+
+GPtrArray *review_worst_first(const Trend *trend)
+{
+    GPtrArray *tables = g_ptr_array_new();
+    g_ptr_array_extend(tables, trend->tables, NULL, NULL);
+    g_ptr_array_sort_with_data(tables, compare_trouble, GUINT_TO_POINTER(trend->length));
+    return tables;
+}

@@ -1,0 +1,102 @@
+/* What the history holds on each table, day by day, over a window. Reading it costs the same however old the history.
+ */
+#pragma once
+
+#include "checks/model/result_json.h"
+#include "service/config/tables.h"
+#include "service/history/store.h"
+
+/* Advice on a table's level and columns looks at least this far back, whatever the window. */
+enum { LOOKBACK_DAYS = 28 };
+
+typedef enum {
+    GRADE_UNCHECKED,
+    GRADE_MATCH,
+    GRADE_MINOR,
+    GRADE_LATE, /* the sync failed, or missed its deadline */
+    GRADE_ERROR,
+    GRADE_WARNING,
+    GRADE_CRITICAL
+} Grade;
+
+/* Of one verdict, or of a day's partitions together. */
+typedef struct {
+    int64_t rows[SIDES];
+    int64_t differing; /* rows, less those in flight; at L1, the difference in count */
+    double sum_gap;    /* of the table's `sum_name` */
+} Volume;
+
+typedef struct {
+    Grade worst; /* of all its checks */
+    Grade now;   /* of each partition's latest */
+    int verdicts;
+    int alerts;         /* partitions that some check graded warning or critical */
+    bool differs;       /* still */
+    Volume found;       /* by each partition's worst verdict */
+    Volume standing;    /* by its latest */
+    int64_t usual_rows; /* both 0 unless a check found the size unusual */
+    int64_t unusual_rows;
+
+    bool synced;
+    bool missed_deadline;
+    bool has_deadline;
+    int failed_syncs;
+    int64_t delay; /* seconds from a partition's end to its first signal of success; the day's longest */
+    int64_t late;  /* likewise from its deadline */
+} TrendDay;
+
+typedef struct {
+    const char *id;
+    const TableConfig *config; /* NULL if it has left the config */
+    const char *level;
+    const char *reason; /* these two may be NULL */
+    const char *owner;
+    TrendDay *days;
+    json_t *causes; /* from a cause's code to its alerts */
+    const char *sum_name;
+    const char *differs_since; /* a partition; NULL unless the latest verdict is a difference */
+    const char *unbroken_from; /* the window's first verdict, if it and all after it are differences */
+
+    int64_t lookback_days; /* with a verdict */
+    int64_t lookback_faults;
+    bool checked_before; /* the window */
+    double lookback_seconds;
+    json_t *new_columns; /* that no check compares; or NULL */
+    const char *columns_since;
+} TableTrend;
+
+typedef struct {
+    const char *subject;
+    const char *partition; /* may be empty */
+    const char *problem;
+    bool of_table;
+    bool open;
+    GTimeSpan lasted; /* until it closed, or until now */
+} TrendIncident;
+
+typedef struct {
+    const Config *config;
+    Partition first;
+    guint length;      /* days */
+    guint whole_days;  /* all but today */
+    GPtrArray *tables; /* TableTrend, by id */
+    GArray *incidents; /* TrendIncident: those open at some time since the window began */
+
+    TableSet *roster;
+    GHashTable *by_id;
+    GStringChunk *strings;
+} Trend;
+
+/* That many days, up to `last`. With NULL they end yesterday, and today is added if it has been checked. */
+Trend *trend_load(const Config *config, Store *store, guint days, const Partition *last, GError **error);
+void trend_free(Trend *trend);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trend, trend_free)
+
+/* For use within one expression. A negative index is before the window. */
+typedef struct {
+    char text[PARTITION_LABEL_SIZE];
+} DayLabel;
+
+DayLabel trend_day(const Trend *trend, int64_t index);
+
+const char *grade_name(Grade grade);

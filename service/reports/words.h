@@ -1,0 +1,14 @@
+/* Small pieces of the sentences in reports and reviews. */
+#pragma once
+
+#include "checks/model/result_json.h"
+#include "checks/values/show.h"
+
+/* 1 table; 1,200 tables. For use within one expression. */
+Shown words_count(int64_t count, const char *noun);
+
+/* Appends an item to a list, after `separator` unless it is the first. */
+void words_add(GString *list, const char *separator, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* 2026-12-25 08:30 (Asia/Shanghai), as a JSON string. */
+json_t *words_time(int64_t micros, GTimeZone *zone);

@@ -1,0 +1,134 @@
+#include "service/schedule/check_request.h"
+
+#include "common/clock.h"
+#include "common/units.h"
+#include "service/alerts/alerts.h"
+#include "service/history/runs.h"
+#include "service/schedule/timetable.h"
+
+#include <inttypes.h>
+
+int64_t comparison_as_of(const TableConfig *table, const Signal *signal, const PartitionState *state)
+{
+    int64_t as_of = signal->status == SIGNAL_SUCCESS ? signal->as_of : 0;
+    if (!table->signal && table->lag >= 0)
+        as_of = clock_now() - table->lag;
+    return table->revisit ? MAX(as_of, state->revisit_as_of) : as_of;
+}
+
+const char *comparison_baseline_reason(const TableConfig *table, Partition partition)
+{
+    if (table->baseline == BASELINE_SIGNAL)
+        return "the table has baseline = \"signal\"";
+    return timetable_is_too_old(table, partition) ? "the partition is older than max_age" : NULL;
+}
+
+static CheckRequest make_request(const Checker *checker, const Job *job, const TableSpec *spec)
+{
+    CheckRequest request = check_request_default(spec, &job->partition);
+    if (checker->options.level)
+        request.level = checker->options.level;
+    request.schema_only = checker->options.schema_only;
+    return request;
+}
+
+static void apply_sync(CheckRequest *request, const Checker *checker, const Job *job, const Signal *signal,
+                       const PartitionState *state)
+{
+    const CheckOptions *options = &checker->options;
+    request->baseline_reason = options->schema_only ? NULL : comparison_baseline_reason(job->table, job->partition);
+    if (options->as_of)
+        request->as_of = options->as_of;
+    else if (!options->force || job->revisit || !job->table->signal)
+        request->as_of = comparison_as_of(job->table, signal, state);
+
+    /* Once later syncs have written to the partition, its own sync's count no longer describes it. */
+    bool rewritten = job->table->revisit && state->revisit_as_of > signal->as_of;
+    if (signal->status == SIGNAL_SUCCESS && (request->baseline_reason || !(options->force || rewritten)))
+        request->signal_rows = signal->rows;
+}
+
+TableResult *comparison_run(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
+                            Progress *progress, GError **error)
+{
+    TableSpec spec = job->table->spec;
+    if (checker->options.sample > 0)
+        spec.sample = checker->options.sample;
+    WatchedTable watched;
+    char label[PARTITION_LABEL_SIZE];
+    bool whole = false;
+    if (!watched_read(checker->store, spec.id, &watched, error) ||
+        (spec.sample < 1 && checker->options.sample == 0 &&
+         !alerts_need_whole_check(checker->store, spec.id, partition_label(job->partition, label), &whole, error)))
+        return NULL;
+    if (whole)
+        spec.sample = 1;
+
+    CheckRequest request = make_request(checker, job, &spec);
+    apply_sync(&request, checker, job, signal, state);
+    g_autofree char *token = g_strdup_printf("%s %s %" PRId64 " %" PRId64 " %g %s", checker->config->digest,
+                                             signal->sync_id, state->revisit_as_of, state->check_id, spec.sample,
+                                             checker->options.fresh ? checker->run_id : "");
+    request.rotation = (uint64_t)watched.check_count;
+    request.resume_dir = checker->resume_dir;
+    request.resume_token = token;
+    request.progress = progress;
+
+    int64_t started_at = clock_now();
+    TableResult *result = check_table(checker->engine, &request);
+    result->started_at = started_at;
+    if (job->revisit && result->status != STATUS_ERROR) {
+        g_autofree char *time = instant_local_text(request.as_of, spec.timezone);
+        result_note(result, "revisited, against the later sync of %s", time);
+    }
+    return result;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The source's columns, and all in which the target's are otherwise. */
+static char *describe_schema(const TableResult *result)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_null_terminated(0, NULL, true);
+    g_ptr_array_extend(parts, result->covered, NULL, NULL);
+    g_ptr_array_extend(parts, result->uncovered, NULL, NULL);
+    for (guint i = 0; i < result->schema->len; i++)
+        g_ptr_array_add(parts, ((SchemaFinding *)result->schema->pdata[i])->message);
+    g_ptr_array_sort(parts, compare_texts);
+    return parts->len ? g_strjoinv("\n", (char **)parts->pdata) : g_strdup("");
+}
+
+static bool has_same_schema(Checker *checker, const Job *job, const TableResult *earlier)
+{
+    CheckRequest request = make_request(checker, job, &job->table->spec);
+    request.schema_only = true;
+    g_autoptr(TableResult) present = check_table(checker->engine, &request);
+    g_autofree char *then = describe_schema(earlier);
+    g_autofree char *now = describe_schema(present);
+    return present->status != STATUS_ERROR && strcmp(then, now) == 0;
+}
+
+bool comparison_resume(Checker *checker, const Job *job, const Signal *signal, TableResult **result, GError **error)
+{
+    char label[PARTITION_LABEL_SIZE];
+    int64_t check_id = 0;
+    if (checker->resumed &&
+        !runs_find_verdict(checker->store, checker->run_id, job->table->spec.id, partition_label(job->partition, label),
+                           signal_sync_id(signal), &check_id, error))
+        return false;
+    if (!check_id)
+        return true;
+    g_autoptr(TableResult) earlier = results_load(checker->store, check_id, error);
+    if (!earlier)
+        return false;
+    if (has_same_schema(checker, job, earlier)) {
+        g_autofree char *time = instant_local_text(earlier->started_at, job->table->spec.timezone);
+        result_note(earlier, "resumed: checked at %s, before the run was stopped (--fresh checks it again)", time);
+        earlier->resumed = true;
+        *result = g_steal_pointer(&earlier);
+    }
+    return true;
+}

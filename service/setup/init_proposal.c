@@ -1,0 +1,90 @@
+/* A table's key, amounts, time of last change and level, from the names and types of its columns. */
+#include "checks/plan/table_lookup.h"
+#include "common/names.h"
+#include "common/terminal.h"
+#include "service/setup/init.h"
+
+#define AMOUNT                                                                                                         \
+    "^(amount|amt|price)|(amount|amt|price|total|balance|fee|cost|tax|revenue|discount|salary|money|金额)(cents)?$"
+#define UPDATED "^(gmt|last|date)?(updated?|modified|modify|changed)(at|on|time|date|ts)?$|^mtime$|^更新时间$"
+
+const DbColumn *init_column(const DbTable *table, const char *name)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < table->columns->len; i++)
+        g_ptr_array_add(names, ((const DbColumn *)table->columns->pdata[i])->name);
+    const char *found = NULL;
+    return names_find(names, name, &found, NULL) && found ? db_table_column(table, found) : NULL;
+}
+
+bool init_is_named(const DbColumn *column, const char *pattern)
+{
+    g_autofree char *safe = terminal_safe(column->name);
+    g_autofree char *folded = name_fold(column->name);
+    return g_str_equal(safe, column->name) && g_regex_match_simple(pattern, folded, 0, 0);
+}
+
+/* A key of the target may also hold its partition column, which the source lacks. */
+static void propose_key(Proposal *proposal, Side side)
+{
+    const DbIndex *index = catalog_key(proposal->tables[side]);
+    for (guint i = 0; index && i < index->columns->len; i++) {
+        const char *name = index->columns->pdata[i];
+        const DbColumn *column = init_column(proposal->tables[SOURCE], name);
+        if (!column && g_strcmp0(name, proposal->partition[TARGET]) == 0)
+            continue;
+        if (!column || !init_column(proposal->tables[TARGET], name) || !init_is_named(column, "")) {
+            g_ptr_array_set_size(proposal->key, 0);
+            return;
+        }
+        g_ptr_array_add(proposal->key, column->name);
+    }
+}
+
+static void propose_columns(Proposal *proposal)
+{
+    const GPtrArray *columns = proposal->tables[SOURCE]->columns;
+    for (guint i = 0; i < columns->len; i++) {
+        const DbColumn *column = columns->pdata[i];
+        if (type_is_number(&column->type) && init_is_named(column, AMOUNT) && !init_is_named(column, "(id|type)$") &&
+            init_column(proposal->tables[TARGET], column->name) && !g_ptr_array_find(proposal->key, column->name, NULL))
+            g_ptr_array_add(proposal->sums, column->name);
+        const bool is_time = column->type.kind == TYPE_TIMESTAMP || column->type.kind == TYPE_INSTANT;
+        if (is_time &&
+            (column->self_updating ? init_is_named(column, "") : !proposal->updated && init_is_named(column, UPDATED)))
+            proposal->updated = column->name;
+    }
+}
+
+static void propose_level(Proposal *proposal)
+{
+    if (proposal->sums->len > 0) {
+        proposal->level = LEVEL_L3;
+        proposal->reason = g_strdup_printf("holds money (%s)", (const char *)proposal->sums->pdata[0]);
+    } else if (proposal->key->len > 0) {
+        proposal->level = LEVEL_L2;
+        proposal->reason = g_strdup("has a key, and no money");
+    } else {
+        proposal->level = LEVEL_L1;
+        proposal->reason = g_strdup("has no key and no money");
+    }
+}
+
+void init_propose(Connection *const connections[SIDES], Proposal *proposal)
+{
+    g_autofree char *source = name_protect(proposal->name);
+    const char *const names[SIDES] = {source, proposal->target};
+    for (Side side = SOURCE; side < SIDES; side++) {
+        g_autoptr(GError) error = NULL;
+        if (!catalog_describe(connections[side], names[side], &proposal->tables[side], &error) ||
+            !proposal->tables[side]) {
+            proposal->problem = g_strdup(error ? error->message : "its columns cannot be listed");
+            return;
+        }
+    }
+    init_propose_partition(connections[TARGET], proposal);
+    for (Side side = SOURCE; side < SIDES && proposal->key->len == 0; side++)
+        propose_key(proposal, side);
+    propose_columns(proposal);
+    propose_level(proposal);
+}
