@@ -108,8 +108,8 @@ Alert *incident_alert(const Incident *incident, AlertEvent event, Severity sever
     return alert;
 }
 
-int64_t incident_reminder_at(const Incident *incident, Severity severity, const Channel *channel, const Told *told,
-                             int64_t now)
+int64_t incident_reminder_at(const Incident *incident, Severity severity, const Channel *channel,
+                             const NotificationState *told, int64_t now)
 {
     const bool pressing = severity == SEVERITY_CRITICAL && incident->acknowledged_at == 0;
     if (channel->repeat == 0 || told->last == SEVERITY_NONE || !(pressing || channel->type->forgets))
@@ -117,8 +117,8 @@ int64_t incident_reminder_at(const Incident *incident, Severity severity, const 
     return (told->at != 0 ? told->at : now) + channel->repeat;
 }
 
-AlertEvent incident_news(const Incident *incident, Severity severity, const Channel *channel, const Told *told,
-                         int64_t now)
+AlertEvent incident_news(const Incident *incident, Severity severity, const Channel *channel,
+                         const NotificationState *told, int64_t now)
 {
     /* Wrong data is news even to those who heard that the sync was late, or that a check failed. */
     const Severity known = incident->problem == PROBLEM_DATA ? told->worst_of_data : told->worst;

@@ -50,12 +50,12 @@ typedef struct {
     Severity worst;
     Severity worst_of_data;
     int64_t at; /* when the last alert was delivered; 0 while it waits */
-} Told;
+} NotificationState;
 
 /* EVENT_OPENED, EVENT_WORSENED or EVENT_REMINDER; EVENTS if there is nothing to say. */
-AlertEvent incident_news(const Incident *incident, Severity severity, const Channel *channel, const Told *told,
-                         int64_t now);
+AlertEvent incident_news(const Incident *incident, Severity severity, const Channel *channel,
+                         const NotificationState *told, int64_t now);
 
 /* When the channel is next due a reminder; 0 for never. */
-int64_t incident_reminder_at(const Incident *incident, Severity severity, const Channel *channel, const Told *told,
-                             int64_t now);
+int64_t incident_reminder_at(const Incident *incident, Severity severity, const Channel *channel,
+                             const NotificationState *told, int64_t now);

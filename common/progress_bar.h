@@ -3,12 +3,12 @@
 
 #include "checks/run/check.h"
 
-typedef struct Meter Meter;
+typedef struct ProgressBar ProgressBar;
 
-Meter *meter_new(size_t checks);
-void meter_free(Meter *meter);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meter, meter_free)
+ProgressBar *progress_bar_new(size_t checks);
+void progress_bar_free(ProgressBar *progress_bar);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProgressBar, progress_bar_free)
 
-/* Gives what the engine is to count in. `name` must outlive the meter. */
-Progress *meter_begin(Meter *meter, size_t index, const char *name);
-void meter_end(Meter *meter, size_t index);
+/* Gives what the engine is to count in. `name` must outlive the progress_bar. */
+Progress *progress_bar_begin(ProgressBar *progress_bar, size_t index, const char *name);
+void progress_bar_end(ProgressBar *progress_bar, size_t index);

@@ -10,7 +10,7 @@ enum { MAX_ATTEMPTS = 4 };
 #define FAILURE_MEMORY (30 * G_TIME_SPAN_SECOND)
 #define SLOW_FAILURE (900 * G_TIME_SPAN_MILLISECOND)
 
-struct Connection {
+struct DbPool {
     ConnectionSpec spec;
     GMutex lock;
     GCond released;
@@ -25,15 +25,15 @@ struct Connection {
     GHashTable *listings; /* "t:SCHEMA" or "v:SCHEMA" to a GPtrArray of names */
 };
 
-Connection *connection_new(const ConnectionSpec *spec)
+DbPool *db_pool_new(const ConnectionSpec *spec)
 {
-    Connection *connection = g_new0(Connection, 1);
+    DbPool *connection = g_new0(DbPool, 1);
     connection->spec = *spec;
     connection->listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     return connection;
 }
 
-void connection_free(Connection *connection)
+void db_pool_free(DbPool *connection)
 {
     if (connection == NULL)
         return;
@@ -43,12 +43,12 @@ void connection_free(Connection *connection)
     g_free(connection);
 }
 
-const ConnectionSpec *connection_spec(const Connection *connection)
+const ConnectionSpec *db_pool_spec(const DbPool *connection)
 {
     return &connection->spec;
 }
 
-const Dialect *connection_dialect(Connection *connection)
+const Dialect *connection_dialect(DbPool *connection)
 {
     g_mutex_lock(&connection->lock);
     const Dialect *dialect = connection->dialect;
@@ -57,7 +57,7 @@ const Dialect *connection_dialect(Connection *connection)
 }
 
 /* Called and left with the lock held. */
-static Db *open_session(Connection *connection, GError **error)
+static Db *open_session(DbPool *connection, GError **error)
 {
     const int64_t started = g_get_monotonic_time();
     if (started < connection->failure_until) {
@@ -85,7 +85,7 @@ static Db *open_session(Connection *connection, GError **error)
     return NULL;
 }
 
-static Db *acquire(Connection *connection, bool wait, GError **error)
+static Db *acquire(DbPool *connection, bool wait, GError **error)
 {
     Db *db = NULL;
     g_mutex_lock(&connection->lock);
@@ -102,17 +102,17 @@ static Db *acquire(Connection *connection, bool wait, GError **error)
     return db;
 }
 
-Db *connection_acquire(Connection *connection, GError **error)
+Db *db_pool_acquire(DbPool *connection, GError **error)
 {
     return acquire(connection, true, error);
 }
 
-Db *connection_try_acquire(Connection *connection)
+Db *db_pool_try_acquire(DbPool *connection)
 {
     return acquire(connection, false, NULL);
 }
 
-void connection_release(Connection *connection, Db *db)
+void db_pool_release(DbPool *connection, Db *db)
 {
     if (db == NULL)
         return;
@@ -128,7 +128,7 @@ void connection_release(Connection *connection, Db *db)
 }
 
 /* What ended one session has usually ended the idle ones too. */
-static void close_idle_sessions(Connection *connection)
+static void close_idle_sessions(DbPool *connection)
 {
     g_mutex_lock(&connection->lock);
     GQueue idle = connection->idle;
@@ -136,11 +136,11 @@ static void close_idle_sessions(Connection *connection)
     g_mutex_unlock(&connection->lock);
     for (Db *db = NULL; (db = g_queue_pop_head(&idle)) != NULL;) {
         db->broken = true;
-        connection_release(connection, db);
+        db_pool_release(connection, db);
     }
 }
 
-bool connection_should_retry(Connection *connection, uint32_t attempt, GError **error)
+bool db_pool_should_retry(DbPool *connection, uint32_t attempt, GError **error)
 {
     /* A server that was there a moment ago may be restarting. */
     const bool may_pass = error_is(*error, ERROR_TRANSIENT) || (attempt > 1 && error_is(*error, ERROR_UNREACHABLE));
@@ -152,17 +152,17 @@ bool connection_should_retry(Connection *connection, uint32_t attempt, GError **
     return interrupt_sleep(FIRST_RETRY_DELAY << (2 * (attempt - 1)), error);
 }
 
-bool connection_run(Connection *connection, SessionWork work, void *context, GError **error)
+bool db_pool_run(DbPool *connection, SessionWork work, void *context, GError **error)
 {
     GError *failure = NULL;
     uint32_t attempt = 0;
     do {
-        Db *db = connection_acquire(connection, &failure);
+        Db *db = db_pool_acquire(connection, &failure);
         const bool ok = db != NULL && work(db, context, &failure);
-        connection_release(connection, db);
+        db_pool_release(connection, db);
         if (ok)
             return true;
-    } while (connection_should_retry(connection, ++attempt, &failure));
+    } while (db_pool_should_retry(connection, ++attempt, &failure));
     g_propagate_error(error, failure);
     return false;
 }
@@ -188,14 +188,14 @@ static bool list_tables(Db *db, void *context, GError **error)
     return true;
 }
 
-GPtrArray *connection_tables(Connection *connection, const char *schema, bool views, GError **error)
+GPtrArray *db_pool_tables(DbPool *connection, const char *schema, bool views, GError **error)
 {
     g_autofree char *key = g_strconcat(views ? "v:" : "t:", schema, NULL);
     g_mutex_lock(&connection->listing_lock);
     GPtrArray *names = g_hash_table_lookup(connection->listings, key);
     if (names == NULL) {
         names = g_ptr_array_new_with_free_func(g_free);
-        if (connection_run(connection, list_tables, &(Listing){schema, views, names}, error))
+        if (db_pool_run(connection, list_tables, &(Listing){schema, views, names}, error))
             g_hash_table_insert(connection->listings, g_steal_pointer(&key), names);
         else
             g_clear_pointer(&names, g_ptr_array_unref);
@@ -206,14 +206,14 @@ GPtrArray *connection_tables(Connection *connection, const char *schema, bool vi
     return names;
 }
 
-void connection_forget_tables(Connection *connection)
+void db_pool_forget_tables(DbPool *connection)
 {
     g_mutex_lock(&connection->listing_lock);
     g_hash_table_remove_all(connection->listings);
     g_mutex_unlock(&connection->listing_lock);
 }
 
-GTimeSpan connection_charge_rows(Connection *connection, uint64_t rows)
+GTimeSpan db_pool_charge_rows(DbPool *connection, uint64_t rows)
 {
     const uint64_t rate = connection->spec.max_rows_per_second;
     if (rate == 0)

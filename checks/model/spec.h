@@ -52,8 +52,8 @@ typedef struct {
     const char *name;
     const char *owner;
     const char *reason;
-    GPtrArray *sources; /* Connection; several for shards */
-    Connection *target;
+    GPtrArray *sources; /* DbPool; several for shards */
+    DbPool *target;
     uint32_t shards; /* how many source tables there must be; 0: any number, but one or more on each connection */
     SideSpec side[SIDES];
     GTimeZone *timezone; /* where the business day starts */

@@ -149,7 +149,7 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     const char *schema = first->table->schema;
     g_autofree char *others = count > 1 ? g_strdup_printf(" and %u more shards", count - 1) : NULL;
     g_autofree char *relation =
-        g_strconcat(connection_spec(first->connection)->name, ": ", first->is_query ? "a query on " : "",
+        g_strconcat(db_pool_spec(first->connection)->name, ": ", first->is_query ? "a query on " : "",
                     schema != NULL ? schema : "", schema != NULL ? "." : "", first->table->name, others, NULL);
     result->relation[side] = g_utf8_make_valid(relation, -1);
 
@@ -162,7 +162,7 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     for (guint i = 0; i < count; i++) {
         const Relation *each = plan_relation(plan, side, i);
         if (each->caveat != NULL)
-            result_note(result, "%s: %s", connection_spec(each->connection)->name, each->caveat);
+            result_note(result, "%s: %s", db_pool_spec(each->connection)->name, each->caveat);
     }
 }
 

@@ -35,12 +35,12 @@ static void relation_free(gpointer data)
     g_free(relation);
 }
 
-static Relation *add_relation(GPtrArray *relations, Connection *connection, DbTable *table)
+static Relation *add_relation(GPtrArray *relations, DbPool *connection, DbTable *table)
 {
     Relation *relation = g_new(Relation, 1);
     *relation = (Relation){.connection = connection,
-                           .zone = connection_spec(connection)->timezone,
-                           .label = g_strconcat(connection_spec(connection)->name, ".", table->name, NULL),
+                           .zone = db_pool_spec(connection)->timezone,
+                           .label = g_strconcat(db_pool_spec(connection)->name, ".", table->name, NULL),
                            .table = table,
                            .bounds = g_array_new(FALSE, FALSE, sizeof(Bound)),
                            .bound_texts = g_string_chunk_new(32),
@@ -62,7 +62,7 @@ char *relation_expand(const Relation *relation, const CheckRequest *request, con
                       GError **error)
 {
     const Placeholders values = {.name = request->table->name,
-                                 .source = connection_spec(relation->connection)->name,
+                                 .source = db_pool_spec(relation->connection)->name,
                                  .table = relation->table->name,
                                  .column = column,
                                  .partition = request->partition,
@@ -113,7 +113,7 @@ static bool use_query(Relation *relation, const CheckRequest *request, Side side
     relation->table->estimated_rows = UNBOUNDED;
     relation->table->pages = 0;
     g_autofree char *select = g_strconcat("SELECT * FROM ", relation->from, NULL);
-    return connection_run(relation->connection, describe, &(Description){select, relation->table->columns}, error) ||
+    return db_pool_run(relation->connection, describe, &(Description){select, relation->table->columns}, error) ||
            FAIL_WITHIN(error, "%s_query: ", side_name(side));
 }
 
@@ -135,7 +135,7 @@ static void choose_offset(Relation *relation, const CheckRequest *request)
 static bool prepare(Relation *relation, const CheckRequest *request, Side side, GError **error)
 {
     const SideSpec *spec = &request->table->side[side];
-    if (!connection_run(relation->connection, learn_session, relation, error))
+    if (!db_pool_run(relation->connection, learn_session, relation, error))
         return false;
     if (spec->query == NULL)
         relation->from = sql_table(relation->dialect, relation->table->schema, relation->table->name);
@@ -152,15 +152,15 @@ static bool prepare(Relation *relation, const CheckRequest *request, Side side, 
            bounds_add(relation, spec->partition, *request->partition, request->table->timezone, error);
 }
 
-char *relation_absence(Connection *connection, const char *qualified)
+char *relation_absence(DbPool *connection, const char *qualified)
 {
     g_autofree char *schema = NULL;
     g_autofree char *name = NULL;
     name_split(qualified, &schema, &name);
-    g_autoptr(GPtrArray) names = connection_tables(connection, schema, true, NULL);
+    g_autoptr(GPtrArray) names = db_pool_tables(connection, schema, true, NULL);
     const char *nearest = names != NULL ? names_nearest(names, name) : NULL;
     g_autofree char *hint = nearest != NULL ? g_strdup_printf("; did you mean '%s'?", nearest) : NULL;
-    return g_strdup_printf("'%s' has no table '%s'%s", connection_spec(connection)->name, qualified,
+    return g_strdup_printf("'%s' has no table '%s'%s", db_pool_spec(connection)->name, qualified,
                            hint != NULL ? hint : "");
 }
 
@@ -180,8 +180,7 @@ char *relation_table_name(const TableSpec *spec, Side side)
     return g_string_free(pattern, FALSE);
 }
 
-static bool add_table(GPtrArray *relations, Connection *connection, const char *qualified, bool required,
-                      GError **error)
+static bool add_table(GPtrArray *relations, DbPool *connection, const char *qualified, bool required, GError **error)
 {
     DbTable *table = NULL;
     if (!catalog_describe(connection, qualified, &table, error))
@@ -192,15 +191,14 @@ static bool add_table(GPtrArray *relations, Connection *connection, const char *
     return absence == NULL || FAIL(error, ERROR_USAGE, "%s", absence);
 }
 
-static bool add_shards(GPtrArray *relations, Connection *connection, const char *pattern, GError **error)
+static bool add_shards(GPtrArray *relations, DbPool *connection, const char *pattern, GError **error)
 {
-    connection_forget_tables(connection);
+    db_pool_forget_tables(connection);
     g_autoptr(GPtrArray) names = catalog_match(connection, pattern, error);
     if (names == NULL)
         return false;
     if (names->len == 0)
-        return FAIL(error, ERROR_USAGE, "'%s' has no shard that matches '%s'", connection_spec(connection)->name,
-                    pattern);
+        return FAIL(error, ERROR_USAGE, "'%s' has no shard that matches '%s'", db_pool_spec(connection)->name, pattern);
     g_autofree char *schema = NULL;
     g_autofree char *glob = NULL;
     name_split(pattern, &schema, &glob);
@@ -214,8 +212,7 @@ static bool add_shards(GPtrArray *relations, Connection *connection, const char 
     return true;
 }
 
-static bool add_relations(GPtrArray *relations, Connection *connection, const TableSpec *spec, Side side,
-                          GError **error)
+static bool add_relations(GPtrArray *relations, DbPool *connection, const TableSpec *spec, Side side, GError **error)
 {
     g_autofree char *pattern = relation_table_name(spec, side);
     if (side == SOURCE && name_is_glob(pattern))
@@ -293,7 +290,7 @@ bool relation_add_expression(Relation *relation, const char *name, const char *e
     g_autofree char *enclosed = enclose(expression);
     g_autofree char *select = g_strdup_printf("SELECT %s AS c FROM %s", enclosed, relation->from);
     g_autoptr(GPtrArray) columns = db_columns_new();
-    if (!connection_run(relation->connection, describe, &(Description){select, columns}, error))
+    if (!db_pool_run(relation->connection, describe, &(Description){select, columns}, error))
         return FAIL_WITHIN(error, "the SQL for column '%s' of %s: ", name, relation->label);
     if (columns->len != 1)
         return FAIL(error, ERROR_USAGE, "the SQL for column '%s' of %s must be one expression", name, relation->label);
@@ -360,7 +357,7 @@ bool relation_query(const Relation *relation, const Sql *sql, size_t width, RowS
 {
     Retried retried = {
         {.sql = sql, .width = width, .utc_offset = relation->utc_offset, .sink = sink, .context = context}, restart};
-    return connection_run(relation->connection, run_from_start, &retried, error) ||
+    return db_pool_run(relation->connection, run_from_start, &retried, error) ||
            FAIL_WITHIN(error, "reading %s: ", relation->label);
 }
 

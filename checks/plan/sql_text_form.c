@@ -269,7 +269,7 @@ static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **err
             Probe attempt = {hash, false};
             g_autoptr(GError) failure = NULL;
             if (relation->dialect->checksums != NULL && relation->dialect->checksums->hash[hash] != NULL &&
-                !connection_run(relation->connection, run_probe, &attempt, &failure) && !error_is_refusal(failure)) {
+                !db_pool_run(relation->connection, run_probe, &attempt, &failure) && !error_is_refusal(failure)) {
                 g_propagate_error(error, g_steal_pointer(&failure));
                 return false;
             }

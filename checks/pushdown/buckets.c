@@ -7,7 +7,7 @@
 
 typedef struct {
     Buckets *buckets;
-    Engine *engine;
+    ResourceBudget *engine;
     atomic_bool failed;
 } Fetch;
 
@@ -80,7 +80,7 @@ static void fetch_answer(void *context, size_t position)
     g_autoptr(Sql) sql = recipe_bucket_query(recipe, answer->side, relation, &answer->width);
     Question question = {fetch, answer, relation, sql, 0};
     const int64_t started = g_get_monotonic_time();
-    if (connection_run(relation->connection, ask, &question, &answer->error)) {
+    if (db_pool_run(relation->connection, ask, &question, &answer->error)) {
         g_info("%s: %s %s, checksums: %s in %.2f s", recipe->plan->spec->id, side_name(answer->side), relation->label,
                show_rows(question.rows).text, (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
         return;
@@ -127,7 +127,7 @@ static void answer_clear(gpointer data)
     g_clear_error(&((Answer *)data)->error);
 }
 
-bool buckets_fetch(Buckets *buckets, Engine *engine, const Recipe *recipe, GError **error)
+bool buckets_fetch(Buckets *buckets, ResourceBudget *engine, const Recipe *recipe, GError **error)
 {
     *buckets = (Buckets){recipe, g_new0(Bucket, recipe->buckets), g_array_new(FALSE, FALSE, sizeof(Answer)), 0};
     g_array_set_clear_func(buckets->answers, answer_clear);

@@ -28,7 +28,7 @@ typedef struct {
 } Buckets;
 
 /* A bucket whose checksums differ, or whose figures are not finite numbers, is BUCKET_STREAMED. */
-MUST_CHECK bool buckets_fetch(Buckets *buckets, Engine *engine, const Recipe *recipe, GError **error);
+MUST_CHECK bool buckets_fetch(Buckets *buckets, ResourceBudget *engine, const Recipe *recipe, GError **error);
 void buckets_clear(Buckets *buckets);
 
 /* Unpacks an answer's next row, and gives its bucket; NULL after the last. `*offset` starts at 0. */

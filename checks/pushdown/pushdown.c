@@ -188,7 +188,7 @@ static void count_unstreamed(Pushdown *pushdown)
         pushdown->distinct_keys = COUNT_UNKNOWN;
 }
 
-bool pushdown_compare(Pushdown *pushdown, Engine *engine, GError **error)
+bool pushdown_compare(Pushdown *pushdown, ResourceBudget *engine, GError **error)
 {
     if (!buckets_fetch(&pushdown->buckets, engine, &pushdown->recipe, error))
         return false;

@@ -28,7 +28,7 @@ void pushdown_free(Pushdown *pushdown);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pushdown, pushdown_free)
 
 /* Runs the checksum queries, and decides what to stream. */
-MUST_CHECK bool pushdown_compare(Pushdown *pushdown, Engine *engine, GError **error);
+MUST_CHECK bool pushdown_compare(Pushdown *pushdown, ResourceBudget *engine, GError **error);
 
 /* Adds the condition that a row's bucket is "IN", or "NOT IN", those streamed. */
 void pushdown_append_streamed(const Pushdown *pushdown, const Relation *relation, const char *test, Sql *conditions);

@@ -31,7 +31,7 @@ static void report_counts(const Plan *plan, const Counts *counts, TableResult *r
     grade_add_counts(result, "rows", result->rows.side);
 }
 
-static bool check_absent_table(Engine *engine, const Plan *plan, TableResult *result, GError **error)
+static bool check_absent_table(ResourceBudget *engine, const Plan *plan, TableResult *result, GError **error)
 {
     g_auto(Counts) counts = {0};
     if (!plan->request.schema_only) {
@@ -46,7 +46,7 @@ static bool check_absent_table(Engine *engine, const Plan *plan, TableResult *re
     return true;
 }
 
-static bool check_against_signal(Engine *engine, const Plan *plan, TableResult *result, GError **error)
+static bool check_against_signal(ResourceBudget *engine, const Plan *plan, TableResult *result, GError **error)
 {
     if (plan->request.signal_rows == COUNT_UNKNOWN)
         return FAIL(error, ERROR_USAGE,
@@ -69,7 +69,7 @@ static bool is_far_off(const char *threshold, const Counts *counts)
     return mpq_sgn(&difference) > 0 && threshold_compare(threshold, &difference, &whole) >= 0;
 }
 
-static bool check_rows(Engine *engine, const Plan *plan, TableResult *result, GError **error)
+static bool check_rows(ResourceBudget *engine, const Plan *plan, TableResult *result, GError **error)
 {
     const bool counts_only = plan->role_end[ROLE_MEASURED] == 0;
     const char *stop = plan->spec->stop_on_count;
@@ -90,7 +90,7 @@ static bool check_rows(Engine *engine, const Plan *plan, TableResult *result, GE
     return true;
 }
 
-static bool check(Engine *engine, const CheckRequest *request, TableResult *result, GError **error)
+static bool check(ResourceBudget *engine, const CheckRequest *request, TableResult *result, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(request, false);
     if (!plan_make(plan, error))
@@ -117,14 +117,14 @@ static bool check(Engine *engine, const CheckRequest *request, TableResult *resu
 static void blame_connection(const TableSpec *spec, const GError *error, TableResult *result)
 {
     for (guint i = 0; i <= spec->sources->len && result->unreachable == NULL; i++) {
-        const char *name = connection_spec(i < spec->sources->len ? spec->sources->pdata[i] : spec->target)->name;
+        const char *name = db_pool_spec(i < spec->sources->len ? spec->sources->pdata[i] : spec->target)->name;
         g_autofree char *prefix = g_strdup_printf(CONNECTION_FAILURE_PREFIX, name);
         if (!error_is(error, ERROR_INTERRUPTED) && strstr(error->message, prefix) != NULL)
             result->unreachable = g_utf8_make_valid(name, -1);
     }
 }
 
-static TableResult *check_once(Engine *engine, const CheckRequest *request, GTimeSpan delay)
+static TableResult *check_once(ResourceBudget *engine, const CheckRequest *request, GTimeSpan delay)
 {
     TableResult *result = result_new(request->table, request->partition);
     result->level = request->level;
@@ -137,7 +137,7 @@ static TableResult *check_once(Engine *engine, const CheckRequest *request, GTim
     return result;
 }
 
-TableResult *check_table(Engine *engine, const CheckRequest *request)
+TableResult *check_table(ResourceBudget *engine, const CheckRequest *request)
 {
     const int64_t started = g_get_monotonic_time();
     const int64_t started_at = g_get_real_time();

@@ -10,14 +10,14 @@ typedef struct {
     uint32_t jobs;         /* queries that read rows at one time */
     uint64_t memory;       /* bytes of rows held before they spill to disk */
     const char *spill_dir; /* borrowed; NULL: the system's folder for temporary files */
-} EngineLimits;
+} ResourceLimits;
 
-typedef struct Engine Engine;
+typedef struct ResourceBudget ResourceBudget;
 
-EngineLimits engine_limits_default(void);
-Engine *engine_new(const EngineLimits *limits);
-void engine_free(Engine *engine);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
+ResourceLimits resource_limits_default(void);
+ResourceBudget *resource_budget_new(const ResourceLimits *limits);
+void resource_budget_free(ResourceBudget *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResourceBudget, resource_budget_free)
 
 /* Counts rows of both sides. Another thread may read it while the check runs. */
 typedef struct {
@@ -50,7 +50,7 @@ typedef struct {
 CheckRequest check_request_default(const TableSpec *table, const Partition *partition);
 
 /* Never NULL: a check that cannot run is STATUS_ERROR. Logs each slice with g_info(). */
-TableResult *check_table(Engine *engine, const CheckRequest *request);
+TableResult *check_table(ResourceBudget *engine, const CheckRequest *request);
 
 /*
  * Plans the check and has both servers accept its queries, without reading a row. Adds a string to `problems` for
@@ -68,5 +68,5 @@ typedef struct {
 } RepairSummary;
 
 /* Writes a transaction that would mend the target, at L3. On failure nothing has been written. */
-MUST_CHECK bool check_repair(Engine *engine, const CheckRequest *request, FILE *out, RepairSummary *summary,
+MUST_CHECK bool check_repair(ResourceBudget *engine, const CheckRequest *request, FILE *out, RepairSummary *summary,
                              GError **error);

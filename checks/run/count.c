@@ -35,13 +35,13 @@ static void count_one(void *context, size_t position)
     g_autoptr(Sql) filter = sql_new(task->relation->dialect);
     relation_append_filter(task->relation, filter);
     const int64_t started = g_get_monotonic_time();
-    if (!connection_run(task->relation->connection, wait_until_quiet, NULL, &task->error) ||
+    if (!db_pool_run(task->relation->connection, wait_until_quiet, NULL, &task->error) ||
         !relation_count(task->relation, filter, &task->rows, &task->error))
         counting->failed = true;
     task->elapsed = g_get_monotonic_time() - started;
 }
 
-bool count_both_sides(Engine *engine, const Plan *plan, Counts *counts, GError **error)
+bool count_both_sides(ResourceBudget *engine, const Plan *plan, Counts *counts, GError **error)
 {
     const size_t shards = plan->relations[SOURCE]->len;
     const size_t total = shards + plan->relations[TARGET]->len;

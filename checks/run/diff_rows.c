@@ -12,7 +12,7 @@
 enum { KEYS_FOR_LOOKUP = 10000 };
 
 typedef struct {
-    Engine *engine;
+    ResourceBudget *engine;
     const Plan *plan;
     const JudgeListener *listener;
     TableResult *result;
@@ -320,7 +320,8 @@ static bool conclude(Examination *exam, GError **error)
     return true;
 }
 
-bool examine(Engine *engine, const Plan *plan, const JudgeListener *listener, TableResult *result, GError **error)
+bool examine(ResourceBudget *engine, const Plan *plan, const JudgeListener *listener, TableResult *result,
+             GError **error)
 {
     g_autoptr(Spill) spill = spill_new(engine);
     Examination exam = {

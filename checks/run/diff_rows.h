@@ -4,7 +4,7 @@
 #include "checks/match/classify.h"
 
 /* Fills in the counts, metrics, differences, grade and causes. `listener` hears of every differing row, or is NULL. */
-MUST_CHECK bool examine(Engine *engine, const Plan *plan, const JudgeListener *listener, TableResult *result,
+MUST_CHECK bool examine(ResourceBudget *engine, const Plan *plan, const JudgeListener *listener, TableResult *result,
                         GError **error);
 
 /* Whether every differing row would be read again and judged, not only a sample. */

@@ -12,7 +12,7 @@ enum { MAX_KEY_BYTES = 64 << 20, COPY_BYTES = 64 << 10 };
 typedef enum { SECTION_LEFT, SECTION_DELETE, SECTION_UPDATE, SECTION_INSERT, SECTIONS } Section;
 
 typedef struct {
-    Engine *engine;
+    ResourceBudget *engine;
     Mender mender;
     RepairSummary *summary;
     RowReader *readers[SIDES];
@@ -194,7 +194,7 @@ static bool open_files(Repair *repair, GError **error)
     return true;
 }
 
-static bool repair_planned(Engine *engine, const Plan *plan, FILE *out, RepairSummary *summary, GError **error)
+static bool repair_planned(ResourceBudget *engine, const Plan *plan, FILE *out, RepairSummary *summary, GError **error)
 {
     const Relation *target = plan_relation(plan, TARGET, 0);
     Repair repair = {.engine = engine,
@@ -237,7 +237,8 @@ static bool has_plain_names(const Relation *target)
     return plain;
 }
 
-bool check_repair(Engine *engine, const CheckRequest *request, FILE *out, RepairSummary *summary, GError **error)
+bool check_repair(ResourceBudget *engine, const CheckRequest *request, FILE *out, RepairSummary *summary,
+                  GError **error)
 {
     const SideSpec *sides = request->table->side;
     *summary = (RepairSummary){0};

@@ -17,7 +17,7 @@ static void describe_relation(GString *text, const Pass *pass, Side side, const 
     g_autofree char *list = plan_select_list(relation, pass_width(pass, side));
     g_autoptr(Sql) filter = sql_new_literal(relation->dialect);
     relation_append_filter(relation, filter);
-    g_string_append_printf(text, "%s\n%s\n%s\n%s\n%s\n%s\n", connection_spec(relation->connection)->url,
+    g_string_append_printf(text, "%s\n%s\n%s\n%s\n%s\n%s\n", db_pool_spec(relation->connection)->url,
                            g_time_zone_get_identifier(relation->zone), list, relation->from, filter->text->str,
                            relation->sample != NULL ? relation->sample : "");
     for (guint i = 0; i < relation->table->columns->len; i++) {

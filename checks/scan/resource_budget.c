@@ -2,21 +2,21 @@
 
 enum { MIN_BLOCK = 128, MAX_BLOCK = 16 << 10, MIN_WORKSPACE = 64, MAX_MATCH_THREADS = 4 };
 
-EngineLimits engine_limits_default(void)
+ResourceLimits resource_limits_default(void)
 {
-    return (EngineLimits){.jobs = 4, .memory = 128 << 20};
+    return (ResourceLimits){.jobs = 4, .memory = 128 << 20};
 }
 
-Engine *engine_new(const EngineLimits *limits)
+ResourceBudget *resource_budget_new(const ResourceLimits *limits)
 {
-    Engine *engine = g_new0(Engine, 1);
+    ResourceBudget *engine = g_new0(ResourceBudget, 1);
     engine->limits = *limits;
     engine->readers.free = limits->jobs;
     engine->matchers.free = engine_match_threads(engine);
     return engine;
 }
 
-void engine_free(Engine *engine)
+void resource_budget_free(ResourceBudget *engine)
 {
     g_free(engine);
 }
@@ -52,7 +52,7 @@ void slots_give(Slots *slots)
 }
 
 /* The last quarter of the budget is for the blocks being filled, and for matching. */
-bool engine_hold(Engine *engine, size_t bytes)
+bool engine_hold(ResourceBudget *engine, size_t bytes)
 {
     if (atomic_fetch_add(&engine->held, bytes) + bytes <= engine->limits.memory / 4 * 3)
         return true;
@@ -60,22 +60,22 @@ bool engine_hold(Engine *engine, size_t bytes)
     return false;
 }
 
-void engine_unhold(Engine *engine, size_t bytes)
+void engine_unhold(ResourceBudget *engine, size_t bytes)
 {
     engine->held -= bytes;
 }
 
-uint32_t engine_match_threads(const Engine *engine)
+uint32_t engine_match_threads(const ResourceBudget *engine)
 {
     return MIN(MIN(engine->limits.jobs, g_get_num_processors()), MAX_MATCH_THREADS);
 }
 
-size_t engine_workspace(const Engine *engine)
+size_t engine_workspace(const ResourceBudget *engine)
 {
     return CLAMP(engine->limits.memory / 32, MIN_WORKSPACE, INT32_MAX);
 }
 
-size_t engine_block_size(const Engine *engine)
+size_t engine_block_size(const ResourceBudget *engine)
 {
     return CLAMP(engine->limits.memory / 8192, MIN_BLOCK, MAX_BLOCK);
 }

@@ -9,8 +9,8 @@ typedef struct {
     uint32_t free;
 } Slots;
 
-struct Engine {
-    EngineLimits limits;
+struct ResourceBudget {
+    ResourceLimits limits;
     Slots readers;  /* taken only while holding a session, so that a taker always gets on */
     Slots matchers; /* each may use engine_workspace() bytes */
     _Atomic uint64_t held;
@@ -21,11 +21,11 @@ bool slots_take_within(Slots *slots, GTimeSpan patience);
 void slots_give(Slots *slots);
 
 /* Whether `bytes` more of rows may stay in memory. If so, engine_unhold() gives them back. */
-bool engine_hold(Engine *engine, size_t bytes);
-void engine_unhold(Engine *engine, size_t bytes);
+bool engine_hold(ResourceBudget *engine, size_t bytes);
+void engine_unhold(ResourceBudget *engine, size_t bytes);
 
-uint32_t engine_match_threads(const Engine *engine);
+uint32_t engine_match_threads(const ResourceBudget *engine);
 
 /* How many bytes of records one thread may sort or group at a time. */
-size_t engine_workspace(const Engine *engine);
-size_t engine_block_size(const Engine *engine);
+size_t engine_workspace(const ResourceBudget *engine);
+size_t engine_block_size(const ResourceBudget *engine);

@@ -27,7 +27,7 @@ typedef struct {
 struct Scan {
     const Pass *pass;
     const Checkpoint *checkpoint;
-    Engine *engine;
+    ResourceBudget *engine;
     SideScan sides[SIDES];
     GMutex lock;
     _Atomic(SideScan *) culprit; /* the side that failed first, upon which the other gives up */
@@ -35,7 +35,7 @@ struct Scan {
 
 typedef struct {
     SideScan *side;
-    Connection *connection;
+    DbPool *connection;
     Encoder *encoder;
     uint64_t stride;
     uint64_t unreported;
@@ -210,7 +210,7 @@ static Attempt read_next_slice(SideScan *side, Db *db)
     Attempt attempt = {side, side->slicing.slices->pdata[next], 0};
     GError *error = NULL;
     if (!(db != NULL ? attempt_slice(db, &attempt, &error)
-                     : connection_run(relation_of(side, attempt.slice)->connection, attempt_slice, &attempt, &error)))
+                     : db_pool_run(relation_of(side, attempt.slice)->connection, attempt_slice, &attempt, &error)))
         fail_attempt(&attempt, error);
     return attempt;
 }
@@ -260,13 +260,13 @@ static void work(void *context, size_t worker)
         return;
     }
     const Relation *relation = plan_relation(side->scan->pass->plan, side->side, 0);
-    Db *db = connection_try_acquire(relation->connection);
+    Db *db = db_pool_try_acquire(relation->connection);
     if (db == NULL)
         return;
     if (db->dialect->import_snapshot(db, relation->table, side->snapshot, NULL))
         help_read_slices(side, db);
     end_snapshot(db);
-    connection_release(relation->connection, db);
+    db_pool_release(relation->connection, db);
 }
 
 static bool run_workers(SideScan *side, GError **error)
@@ -307,7 +307,7 @@ static bool read_side(SideScan *side, GError **error)
     if (!side->slicing.by_pages)
         return run_workers(side, error);
     const Plan *plan = side->scan->pass->plan;
-    if (connection_run(plan_relation(plan, side->side, 0)->connection, read_under_snapshot, side, error))
+    if (db_pool_run(plan_relation(plan, side->side, 0)->connection, read_under_snapshot, side, error))
         return true;
     if (side->snapshot != NULL || !error_is_refusal(*error))
         return false;

@@ -126,7 +126,7 @@ static bool estimate_in_session(Db *db, void *context, GError **error)
 bool slicing_estimate(const Relation *relation, int64_t *rows, GError **error)
 {
     Cutting cutting = {.relation = relation};
-    const bool ok = connection_run(relation->connection, estimate_in_session, &cutting, error);
+    const bool ok = db_pool_run(relation->connection, estimate_in_session, &cutting, error);
     *rows = cutting.rows;
     return ok || FAIL_WITHIN(error, "reading %s: ", relation->label);
 }
@@ -277,7 +277,7 @@ static void add_key_slices(Slicing *slicing, const Plan *plan, Side side, uint32
 
 static int64_t slice_rows_for(const Plan *plan, const Relation *relation)
 {
-    const uint64_t rate = connection_spec(relation->connection)->max_rows_per_second;
+    const uint64_t rate = db_pool_spec(relation->connection)->max_rows_per_second;
     uint64_t rows = MIN(plan->spec->slice_rows, relation->buffers_rows ? BUFFERED_SLICE_ROWS : INT32_MAX);
     if (rate > 0)
         rows = MIN(rows, rate * THROTTLED_SLICE_SECONDS);
@@ -302,7 +302,7 @@ static bool cut_relation(Slicing *slicing, const Plan *plan, Side side, uint32_t
     if (checkpoint_load_cuts(checkpoint, name, cuts)) {
         cutting.by_pages = false;
     } else if (cutting.column != NULL || cutting.by_pages) {
-        if (!connection_run(relation->connection, find_cuts, &cutting, error))
+        if (!db_pool_run(relation->connection, find_cuts, &cutting, error))
             return FAIL_WITHIN(error, "reading %s: ", relation->label);
         if (cuts->len > 0)
             checkpoint_save_cuts(checkpoint, name, cuts);

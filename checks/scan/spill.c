@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-Spill *spill_new(Engine *engine)
+Spill *spill_new(ResourceBudget *engine)
 {
     Spill *spill = g_new0(Spill, 1);
     spill->engine = engine;
@@ -19,19 +19,19 @@ void spill_free(Spill *spill)
     g_free(spill);
 }
 
-static const char *folder_of(const Engine *engine)
+static const char *folder_of(const ResourceBudget *engine)
 {
     return engine->limits.spill_dir != NULL ? engine->limits.spill_dir : g_get_tmp_dir();
 }
 
-bool spill_fail(const Engine *engine, GError **error)
+bool spill_fail(const ResourceBudget *engine, GError **error)
 {
     const char *reason = g_strerror(errno);
     return FAIL(error, ERROR_FAILED, "cannot keep rows in %s: %s; make room there, or change `spill_dir` or `memory`",
                 folder_of(engine), reason);
 }
 
-int spill_open_file(const Engine *engine, GError **error)
+int spill_open_file(const ResourceBudget *engine, GError **error)
 {
     g_autofree char *path = g_build_filename(folder_of(engine), "odsrecon-XXXXXX", NULL);
     const int file =

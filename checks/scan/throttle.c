@@ -30,13 +30,13 @@ bool pace_wait_until_quiet(Db *db, GError **error)
     return true;
 }
 
-bool pace_rest(Connection *connection, uint64_t rows, GError **error)
+bool pace_rest(DbPool *connection, uint64_t rows, GError **error)
 {
-    return interrupt_sleep(connection_charge_rows(connection, rows), error);
+    return interrupt_sleep(db_pool_charge_rows(connection, rows), error);
 }
 
-uint64_t pace_stride(const Connection *connection)
+uint64_t pace_stride(const DbPool *connection)
 {
-    const uint64_t rate = connection_spec(connection)->max_rows_per_second;
+    const uint64_t rate = db_pool_spec(connection)->max_rows_per_second;
     return rate > 0 ? CLAMP(rate / RESTS_PER_SECOND, 1, MAX_STRIDE) : MAX_STRIDE;
 }

@@ -7,7 +7,7 @@
 MUST_CHECK bool pace_wait_until_quiet(Db *db, GError **error);
 
 /* Rests for as long as these rows cost under max_rows_per_second. */
-MUST_CHECK bool pace_rest(Connection *connection, uint64_t rows, GError **error);
+MUST_CHECK bool pace_rest(DbPool *connection, uint64_t rows, GError **error);
 
 /* How many rows of a query that cannot be sliced may come between two rests, each too short to stall it. */
-uint64_t pace_stride(const Connection *connection);
+uint64_t pace_stride(const DbPool *connection);

@@ -49,7 +49,7 @@ static bool hears_of_failure(const Review *review, const Channel *channel)
 }
 
 /* How bad the incident is as far as this channel is concerned: SEVERITY_NONE if it is not to be told. */
-static Severity severity_for(const Review *review, const Channel *channel, const Told *told)
+static Severity severity_for(const Review *review, const Channel *channel, const NotificationState *told)
 {
     const Incident *incident = review->incident;
     if (is_silenced(review, incident->subject, incident->partition))
@@ -84,8 +84,8 @@ static bool review_channel(const Review *review, const Channel *channel, GError 
 {
     Incident *incident = review->incident;
     const int64_t now = review->announcer->now;
-    const Told *earlier = g_hash_table_lookup(review->told, channel->name);
-    Told told = earlier ? *earlier : (Told){0};
+    const NotificationState *earlier = g_hash_table_lookup(review->told, channel->name);
+    NotificationState told = earlier ? *earlier : (NotificationState){0};
     const Severity severity = severity_for(review, channel, &told);
     if (severity == SEVERITY_NONE || (review->overdue && incident->acknowledged_at != 0 && !earlier))
         return true;
@@ -99,7 +99,7 @@ static bool review_channel(const Review *review, const Channel *channel, GError 
         const bool of_table = problem_is_of_table(incident->problem) && review->result_count > 0;
         if (!queue(review->announcer, channel->name, alert, of_table ? review->results[0] : NULL, error))
             return false;
-        told = (Told){.last = shown};
+        told = (NotificationState){.last = shown};
     }
     review_again_at(incident, incident_reminder_at(incident, severity, channel, &told, now));
     return true;
@@ -159,7 +159,7 @@ bool announce_closing(const Announcer *announcer, const Incident *incident, cons
         return false;
     for (guint i = 0; announcer->channels && i < announcer->channels->len; i++) {
         const Channel *channel = announcer->channels->pdata[i];
-        const Told *told = g_hash_table_lookup(channels, channel->name);
+        const NotificationState *told = g_hash_table_lookup(channels, channel->name);
         if (!told)
             continue;
         g_autoptr(Alert) alert = incident_alert(incident, EVENT_RESOLVED, told->last, announcer->now);

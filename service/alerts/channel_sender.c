@@ -30,13 +30,13 @@ static char *courier_config_path(const Config *config)
 }
 
 /* False if that is too long to wait. */
-static bool pause_for(const Courier *courier, GTimeSpan span)
+static bool pause_for(const ChannelSender *courier, GTimeSpan span)
 {
     return span <= patience[courier->mode].pause && interrupt_sleep(MAX(span, 0), NULL);
 }
 
 /* False if the channel is to be left alone for now. */
-static bool wait_out_failure(Courier *courier)
+static bool wait_out_failure(ChannelSender *courier)
 {
     g_autoptr(GHashTable) failures = channel_failures(courier->store, &courier->error);
     const ChannelFailure *failure = failures ? g_hash_table_lookup(failures, courier->channel->name) : NULL;
@@ -47,7 +47,7 @@ static bool wait_out_failure(Courier *courier)
 }
 
 /* NULL if nothing is due. */
-static Batch *next_batch(Courier *courier, int64_t after)
+static Batch *next_batch(ChannelSender *courier, int64_t after)
 {
     const Channel *channel = courier->channel;
     const int64_t limit = channel_makes_digests(channel) ? MAX_DIGEST_ALERTS : 1;
@@ -64,7 +64,7 @@ static Batch *next_batch(Courier *courier, int64_t after)
     return due ? g_steal_pointer(&batch) : NULL;
 }
 
-static bool list_held_up_tables(Courier *courier, const Batch *batch)
+static bool list_held_up_tables(ChannelSender *courier, const Batch *batch)
 {
     for (guint i = 0; i < batch->alerts->len; i++) {
         Alert *alert = batch->alerts->pdata[i];
@@ -81,7 +81,7 @@ static bool list_held_up_tables(Courier *courier, const Batch *batch)
 }
 
 /* Tries again at once where the service asks for a short pause, and once more for a `run`, which no tick may follow. */
-static SendOutcome send_batch(const Courier *courier, const Batch *batch, GError **error)
+static SendOutcome send_batch(const ChannelSender *courier, const Batch *batch, GError **error)
 {
     g_autofree char *config_path = courier_config_path(courier->config);
     Message message = {.id = batch->message_id, .alerts = batch->alerts, .config_path = config_path};
@@ -106,7 +106,7 @@ typedef enum { STEP_SENT, STEP_PASSED_OVER, STEP_STOP } Step;
  * A message that is rejected again and again may be at fault itself, so the next gets its turn. Only if that one is
  * taken is the first given up.
  */
-static Step deliver_batch(Courier *courier, Batch *batch)
+static Step deliver_batch(ChannelSender *courier, Batch *batch)
 {
     const Channel *channel = courier->channel;
     GTimeSpan wait = 0;
@@ -129,7 +129,7 @@ static Step deliver_batch(Courier *courier, Batch *batch)
     return outcome.status == SEND_REJECTED && batch->attempts >= REJECTIONS_TO_PASS_OVER ? STEP_PASSED_OVER : STEP_STOP;
 }
 
-static void deliver_in_order(Courier *courier)
+static void deliver_in_order(ChannelSender *courier)
 {
     const int64_t deadline = g_get_monotonic_time() + patience[courier->mode].total;
     int64_t after = 0;
@@ -148,7 +148,7 @@ static void deliver_in_order(Courier *courier)
 }
 
 /* Whoever holds it goes on until nothing is due, so giving up on it loses nothing. */
-static bool take_lease(Courier *courier, const char *name)
+static bool take_lease(ChannelSender *courier, const char *name)
 {
     const int64_t deadline = g_get_monotonic_time() + patience[courier->mode].pause;
     bool taken = false;
@@ -158,7 +158,7 @@ static bool take_lease(Courier *courier, const char *name)
     return taken;
 }
 
-void courier_deliver(Courier *courier)
+void channel_sender_deliver(ChannelSender *courier)
 {
     g_autofree char *lease = g_strconcat("deliver:", courier->channel->name, NULL);
     if (!take_lease(courier, lease))

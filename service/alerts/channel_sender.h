@@ -13,6 +13,6 @@ typedef struct {
     bool failed;      /* the channel did not take a message */
     bool told_others; /* its failure or recovery was queued for the other channels */
     GError *error;    /* the history's */
-} Courier;
+} ChannelSender;
 
-void courier_deliver(Courier *courier);
+void channel_sender_deliver(ChannelSender *courier);

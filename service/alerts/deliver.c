@@ -29,16 +29,16 @@ static bool queue_overdue(const Config *config, Store *store, GError **error)
 
 static void run_courier(void *context, size_t index)
 {
-    courier_deliver(&g_array_index((GArray *)context, Courier, index));
+    channel_sender_deliver(&g_array_index((GArray *)context, ChannelSender, index));
 }
 
 /* Channels are served side by side, so that one that hangs holds up no other. Each that fails is added to `failed`. */
-static bool deliver_round(Courier model, GPtrArray *failed, bool *again, GError **error)
+static bool deliver_round(ChannelSender model, GPtrArray *failed, bool *again, GError **error)
 {
     g_autoptr(GPtrArray) backlogs = outbox_backlogs(model.store, error);
     if (!backlogs)
         return false;
-    g_autoptr(GArray) couriers = g_array_new(FALSE, FALSE, sizeof(Courier));
+    g_autoptr(GArray) couriers = g_array_new(FALSE, FALSE, sizeof(ChannelSender));
     for (guint i = 0; i < backlogs->len; i++) {
         model.channel = channels_find(model.config->channels, ((const Backlog *)backlogs->pdata[i])->channel);
         if (model.channel && !g_ptr_array_find(failed, model.channel, NULL) &&
@@ -50,7 +50,7 @@ static bool deliver_round(Courier model, GPtrArray *failed, bool *again, GError 
     bool recorded = true;
     *again = false;
     for (guint i = 0; i < couriers->len; i++) {
-        const Courier *courier = &g_array_index(couriers, Courier, i);
+        const ChannelSender *courier = &g_array_index(couriers, ChannelSender, i);
         *again = *again || courier->told_others;
         if (courier->failed)
             g_ptr_array_add(failed, (void *)courier->channel);
@@ -83,7 +83,7 @@ bool alerts_deliver(const Config *config, Store *store, DeliveryMode mode, GErro
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     bool again = true;
     for (int round = 0; round < MAX_ROUNDS && again; round++)
-        if (!deliver_round((Courier){.config = config, .store = store, .mode = mode}, failed, &again, error))
+        if (!deliver_round((ChannelSender){.config = config, .store = store, .mode = mode}, failed, &again, error))
             return false;
     return mode != DELIVER_ALL || warn_of_backlogs(config, store, failed, error);
 }

@@ -8,13 +8,13 @@
 enum { REFUSALS_TO_REPORT = 3 };
 
 typedef struct {
-    Courier *courier;
+    ChannelSender *courier;
     const Batch *batch;
     SendOutcome outcome;
     const char *why;
 } Attempt;
 
-static Announcer announcer_for(const Courier *courier)
+static Announcer announcer_for(const ChannelSender *courier)
 {
     return (Announcer){.channels = courier->config->channels, .store = courier->store, .now = clock_now()};
 }
@@ -35,7 +35,7 @@ static bool write_success(Store *store, void *context, GError **error)
     return announce_closing(&announcer, incident, NULL, NULL, error);
 }
 
-bool health_record_success(Courier *courier, const Batch *batch)
+bool health_record_success(ChannelSender *courier, const Batch *batch)
 {
     Attempt attempt = {.courier = courier, .batch = batch};
     return store_transact(courier->store, write_success, &attempt, &courier->error);
@@ -93,7 +93,7 @@ static bool write_failure(Store *store, void *context, GError **error)
            (!is_worth_reporting(attempt, &failure, now) || report_failure(attempt, &announcer, error));
 }
 
-bool health_record_failure(Courier *courier, const Batch *batch, SendOutcome outcome, const char *why)
+bool health_record_failure(ChannelSender *courier, const Batch *batch, SendOutcome outcome, const char *why)
 {
     Attempt attempt = {.courier = courier, .batch = batch, .outcome = outcome, .why = why};
     return store_transact(courier->store, write_failure, &attempt, &courier->error);

@@ -4,5 +4,5 @@
 #include "service/alerts/channel_sender.h"
 #include "service/history/outbox.h"
 
-MUST_CHECK bool health_record_success(Courier *courier, const Batch *batch);
-MUST_CHECK bool health_record_failure(Courier *courier, const Batch *batch, SendOutcome outcome, const char *why);
+MUST_CHECK bool health_record_success(ChannelSender *courier, const Batch *batch);
+MUST_CHECK bool health_record_failure(ChannelSender *courier, const Batch *batch, SendOutcome outcome, const char *why);

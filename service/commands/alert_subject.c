@@ -14,7 +14,7 @@ bool subject_check(const Config *config, const char *name, GError **error)
     if (name_is_glob(name) || g_str_equal(name, SIGNALS_SUBJECT) || channels_find(config->channels, name))
         return true;
     for (guint i = 0; i < config->connections->len; i++)
-        if (name_matches(name, connection_spec(config->connections->pdata[i])->name))
+        if (name_matches(name, db_pool_spec(config->connections->pdata[i])->name))
             return true;
     g_autoptr(TableSet) tables = table_set_new(config);
     return table_set_find(tables, config, name, error) != NULL;

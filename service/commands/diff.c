@@ -13,7 +13,7 @@ typedef struct {
     TableConfig table;
     ConnectionSpec side[SIDES];
     GTimeZone *timezone;
-    EngineLimits limits;
+    ResourceLimits limits;
     char **ignore_tables;
 } DiffSettings;
 
@@ -30,18 +30,18 @@ static const Setting diff_settings[] = {
 };
 
 typedef struct {
-    Engine *engine;
+    ResourceBudget *budget;
     CheckRequest request;
     Partition partition;
     const GArray *specs;
     TableResult **results;
-    Meter *meter;
+    ProgressBar *progress_bar;
 } Comparing;
 
 static bool read_settings(const Invocation *call, SettingsReader *reader, DiffSettings *settings, GError **error)
 {
     settings->table = table_config_default(reader);
-    settings->limits = engine_limits_default();
+    settings->limits = resource_limits_default();
     settings_default(reader, diff_settings, settings);
     settings->table.spec.level = LEVEL_L3;
     settings->table.spec.allow_empty = !option_given(call, "date");
@@ -86,19 +86,19 @@ static void compare_one(void *context, size_t index)
     const Comparing *comparing = context;
     CheckRequest request = comparing->request;
     request.table = &g_array_index(comparing->specs, TableSpec, index);
-    request.progress = meter_begin(comparing->meter, index, request.table->id);
-    comparing->results[index] = check_table(comparing->engine, &request);
-    meter_end(comparing->meter, index);
+    request.progress = progress_bar_begin(comparing->progress_bar, index, request.table->id);
+    comparing->results[index] = check_table(comparing->budget, &request);
+    progress_bar_end(comparing->progress_bar, index);
 }
 
-static GPtrArray *compare_all(Comparing *comparing, const EngineLimits *limits)
+static GPtrArray *compare_all(Comparing *comparing, const ResourceLimits *limits)
 {
     GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     g_ptr_array_set_size(results, (int)comparing->specs->len);
-    g_autoptr(Engine) engine = engine_new(limits);
-    g_autoptr(Meter) meter = meter_new(results->len);
-    comparing->engine = engine;
-    comparing->meter = meter;
+    g_autoptr(ResourceBudget) budget = resource_budget_new(limits);
+    g_autoptr(ProgressBar) progress_bar = progress_bar_new(results->len);
+    comparing->budget = budget;
+    comparing->progress_bar = progress_bar;
     comparing->results = (TableResult **)results->pdata;
     parallel_for(results->len, limits->jobs, compare_one, comparing);
     return results;
@@ -145,8 +145,8 @@ static ExitStatus diff(const Invocation *call, GError **error)
         !option_severity(call, "fail-on", &fail_on, error) || !files_check(call, error))
         return EXIT_ERROR;
 
-    g_autoptr(Connection) source = connection_new(&settings.side[SOURCE]);
-    g_autoptr(Connection) target = connection_new(&settings.side[TARGET]);
+    g_autoptr(DbPool) source = db_pool_new(&settings.side[SOURCE]);
+    g_autoptr(DbPool) target = db_pool_new(&settings.side[TARGET]);
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     g_ptr_array_add(sources, source);
     spec->sources = sources;

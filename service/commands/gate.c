@@ -9,60 +9,60 @@
 
 #define WAIT_STEP G_TIME_SPAN_SECOND
 
-/* A Standing for each of the subject's partitions. */
-static GPtrArray *read_standings(const Subject *subject, Store *store, GError **error)
+/* A GateState for each of the subject's partitions. */
+static GPtrArray *read_gates(const Subject *subject, Store *store, GError **error)
 {
-    g_autoptr(GPtrArray) standings = g_ptr_array_new_with_free_func((GDestroyNotify)standing_free);
+    g_autoptr(GPtrArray) gates = g_ptr_array_new_with_free_func((GDestroyNotify)gate_state_free);
     for (guint i = 0; i < subject->partitions->len; i++) {
         Partition partition = g_array_index(subject->partitions, Partition, i);
         Signal signal;
-        Standing *standing = subject_signal(subject, partition, &signal, error)
-                                 ? standing_read(store, subject->table, partition, &signal, error)
-                                 : NULL;
-        if (!standing)
+        GateState *gate = subject_signal(subject, partition, &signal, error)
+                              ? gate_state_read(store, subject->table, partition, &signal, error)
+                              : NULL;
+        if (!gate)
             return NULL;
-        g_ptr_array_add(standings, standing);
+        g_ptr_array_add(gates, gate);
     }
-    return g_steal_pointer(&standings);
+    return g_steal_pointer(&gates);
 }
 
-static ExitStatus status_of(const Standing *standing, Severity fail_on)
+static ExitStatus status_of(const GateState *gate, Severity fail_on)
 {
-    return standing->accepted_by ? EXIT_PASSED : outcome_status_of(standing->status, standing->severity, fail_on);
+    return gate->accepted_by ? EXIT_PASSED : outcome_status_of(gate->status, gate->severity, fail_on);
 }
 
-static ExitStatus status_of_all(const GPtrArray *standings, Severity fail_on)
+static ExitStatus status_of_all(const GPtrArray *gates, Severity fail_on)
 {
     ExitStatus status = EXIT_PASSED;
-    for (guint i = 0; i < standings->len; i++)
-        status = outcome_worse(status, status_of(standings->pdata[i], fail_on));
+    for (guint i = 0; i < gates->len; i++)
+        status = outcome_worse(status, status_of(gates->pdata[i], fail_on));
     return status;
 }
 
-static char *explain(Store *store, const Standing *standing)
+static char *explain(Store *store, const GateState *gate)
 {
-    if (standing->accepted_by)
-        return g_strdup_printf("accepted by %s: %s", standing->accepted_by, standing->accepted_reason);
-    if (standing->signal.status == SIGNAL_INVALID)
-        return g_strconcat("the signal is not valid: ", standing->signal.problem, NULL);
-    if (standing->waiting_for)
-        return g_strdup(standing->waiting_for);
-    g_autoptr(TableResult) result = results_load(store, standing->state.check_id, NULL);
+    if (gate->accepted_by)
+        return g_strdup_printf("accepted by %s: %s", gate->accepted_by, gate->accepted_reason);
+    if (gate->signal.status == SIGNAL_INVALID)
+        return g_strconcat("the signal is not valid: ", gate->signal.problem, NULL);
+    if (gate->waiting_for)
+        return g_strdup(gate->waiting_for);
+    g_autoptr(TableResult) result = results_load(store, gate->state.check_id, NULL);
     if (result && (result->error || result->findings->len))
         return g_strdup(result->error ? result->error : result->findings->pdata[0]);
-    return g_strconcat("at ", level_name(standing->state.level), NULL);
+    return g_strconcat("at ", level_name(gate->state.level), NULL);
 }
 
-static void print_standings(const Invocation *call, const Subject *subject, Store *store, const GPtrArray *standings,
-                            Severity fail_on)
+static void print_gates(const Invocation *call, const Subject *subject, Store *store, const GPtrArray *gates,
+                        Severity fail_on)
 {
     g_autoptr(json_t) tables = json_array();
-    for (guint i = 0; i < standings->len; i++) {
-        const Standing *standing = standings->pdata[i];
+    for (guint i = 0; i < gates->len; i++) {
+        const GateState *gate = gates->pdata[i];
         Partition partition = g_array_index(subject->partitions, Partition, i);
-        bool open = status_of(standing, fail_on) == EXIT_PASSED;
-        g_autofree char *why = explain(store, standing);
-        json_t *object = standing_to_json(standing, subject->table, partition);
+        bool open = status_of(gate, fail_on) == EXIT_PASSED;
+        g_autofree char *why = explain(store, gate);
+        json_t *object = gate_state_to_json(gate, subject->table, partition);
         json_object_update_new(object, json_pack("{sb ss}", "open", open, "detail", why));
         json_array_append_new(tables, object);
         if (call->json)
@@ -70,11 +70,11 @@ static void print_standings(const Invocation *call, const Subject *subject, Stor
         char label[PARTITION_LABEL_SIZE];
         terminal_print(stdout, STYLE_PLAIN, "%s %s: ", subject->table->spec.id, partition_label(partition, label));
         terminal_print(stdout, open ? STYLE_GOOD : STYLE_BAD, "%s", open ? "open" : "closed");
-        terminal_print(stdout, STYLE_PLAIN, " (%s; %s)\n", summary_word(standing->status, standing->severity), why);
+        terminal_print(stdout, STYLE_PLAIN, " (%s; %s)\n", summary_word(gate->status, gate->severity), why);
     }
     if (call->json)
         command_print_json(
-            json_pack("{sb sO}", "open", status_of_all(standings, fail_on) == EXIT_PASSED, "tables", tables));
+            json_pack("{sb sO}", "open", status_of_all(gates, fail_on) == EXIT_PASSED, "tables", tables));
 }
 
 static ExitStatus gate(const Invocation *call, GError **error)
@@ -86,13 +86,13 @@ static ExitStatus gate(const Invocation *call, GError **error)
     g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS, true, error);
     g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
     for (int64_t until = g_get_monotonic_time() + wait; store;) {
-        g_autoptr(GPtrArray) standings = read_standings(subject, store, error);
-        if (!standings)
+        g_autoptr(GPtrArray) gates = read_gates(subject, store, error);
+        if (!gates)
             break;
-        ExitStatus status = status_of_all(standings, fail_on);
+        ExitStatus status = status_of_all(gates, fail_on);
         GTimeSpan left = until - g_get_monotonic_time();
         if (status != EXIT_NOT_READY || left <= 0) {
-            print_standings(call, subject, store, standings, fail_on);
+            print_gates(call, subject, store, gates, fail_on);
             return status;
         }
         if (!interrupt_sleep(MIN(left, WAIT_STEP), error))
@@ -103,7 +103,7 @@ static ExitStatus gate(const Invocation *call, GError **error)
 
 typedef struct {
     const Subject *subject;
-    const GPtrArray *standings;
+    const GPtrArray *gates;
     const char *person;
     const char *reason;
 } Acceptance;
@@ -114,10 +114,10 @@ static bool write_acceptance(Store *store, void *context, GError **error)
     const Subject *subject = acceptance->subject;
     for (guint i = 0; i < subject->partitions->len; i++) {
         Partition partition = g_array_index(subject->partitions, Partition, i);
-        const Standing *standing = acceptance->standings->pdata[i];
+        const GateState *gate = acceptance->gates->pdata[i];
         char label[PARTITION_LABEL_SIZE];
-        if (!standing_accept(store, subject->table, partition, &standing->signal, acceptance->person,
-                             acceptance->reason, error) ||
+        if (!gate_state_accept(store, subject->table, partition, &gate->signal, acceptance->person, acceptance->reason,
+                               error) ||
             !alerts_record_acceptance(store, subject->table->spec.id, partition_label(partition, label),
                                       acceptance->person, error))
             return false;
@@ -125,11 +125,12 @@ static bool write_acceptance(Store *store, void *context, GError **error)
     return true;
 }
 
-static bool publish_all(const Subject *subject, Store *store, const GPtrArray *standings, GError **error)
+static bool publish_all(const Subject *subject, Store *store, const GPtrArray *gates, GError **error)
 {
-    for (guint i = 0; subject->signals && i < standings->len; i++)
-        if (!standing_publish(store, subject->signals, subject->table, g_array_index(subject->partitions, Partition, i),
-                              &((const Standing *)standings->pdata[i])->signal, error))
+    for (guint i = 0; subject->signals && i < gates->len; i++)
+        if (!gate_state_publish(store, subject->signals, subject->table,
+                                g_array_index(subject->partitions, Partition, i),
+                                &((const GateState *)gates->pdata[i])->signal, error))
             return FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
     return true;
 }
@@ -143,15 +144,15 @@ static ExitStatus accept_partition(const Invocation *call, GError **error)
     }
     g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS, true, error);
     g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
-    g_autoptr(GPtrArray) before = store ? read_standings(subject, store, error) : NULL;
+    g_autoptr(GPtrArray) before = store ? read_gates(subject, store, error) : NULL;
     g_autofree char *person = command_person(call);
     if (!before || !store_transact(store, write_acceptance, &(Acceptance){subject, before, person, reason}, error) ||
         !publish_all(subject, store, before, error))
         return EXIT_ERROR;
-    g_autoptr(GPtrArray) after = read_standings(subject, store, error);
+    g_autoptr(GPtrArray) after = read_gates(subject, store, error);
     if (!after)
         return EXIT_ERROR;
-    print_standings(call, subject, store, after, SEVERITY_WARNING);
+    print_gates(call, subject, store, after, SEVERITY_WARNING);
     return EXIT_PASSED;
 }
 

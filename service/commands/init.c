@@ -40,7 +40,7 @@ static bool read_settings(const Invocation *call, SettingsReader *reader, InitSe
     return true;
 }
 
-static bool propose_all(Connection *const connections[SIDES], const GPtrArray *proposals, GError **error)
+static bool propose_all(DbPool *const connections[SIDES], const GPtrArray *proposals, GError **error)
 {
     bool any = false;
     for (guint i = 0; i < proposals->len; i++) {
@@ -63,9 +63,9 @@ static ExitStatus init(const Invocation *call, GError **error)
     InitSettings settings = {0};
     if (!read_settings(call, reader, &settings, error))
         return EXIT_ERROR;
-    g_autoptr(Connection) source = connection_new(&settings.side[SOURCE]);
-    g_autoptr(Connection) target = connection_new(&settings.side[TARGET]);
-    Connection *const connections[SIDES] = {source, target};
+    g_autoptr(DbPool) source = db_pool_new(&settings.side[SOURCE]);
+    g_autoptr(DbPool) target = db_pool_new(&settings.side[TARGET]);
+    DbPool *const connections[SIDES] = {source, target};
     g_autoptr(GPtrArray) proposals = init_pair_tables(connections, error);
     if (!proposals || !propose_all(connections, proposals, error))
         return EXIT_ERROR;

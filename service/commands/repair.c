@@ -8,7 +8,7 @@ typedef struct {
     const Invocation *call;
     const Subject *subject;
     Store *store;
-    Engine *engine;
+    ResourceBudget *budget;
     FILE *out;
     RepairSummary total;
 } Repairing;
@@ -46,7 +46,7 @@ static ExitStatus repair_partition(Repairing *repairing, Partition partition, GE
         return EXIT_NOT_READY;
     }
     RepairSummary summary = {0};
-    if (!check_repair(repairing->engine, &request, repairing->out, &summary, error))
+    if (!check_repair(repairing->budget, &request, repairing->out, &summary, error))
         return EXIT_ERROR;
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         repairing->total.mended[kind] += summary.mended[kind];
@@ -82,10 +82,10 @@ static ExitStatus repair(const Invocation *call, GError **error)
     g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
     if (!store)
         return EXIT_ERROR;
-    g_autoptr(Engine) engine = engine_new(&subject->config->limits);
+    g_autoptr(ResourceBudget) budget = resource_budget_new(&subject->config->limits);
     g_autofree char *script = NULL;
     size_t size = 0;
-    Repairing repairing = {call,       subject, store, engine, call->json ? open_memstream(&script, &size) : stdout,
+    Repairing repairing = {call,       subject, store, budget, call->json ? open_memstream(&script, &size) : stdout,
                            {{0}, 0, 0}};
     ExitStatus status = EXIT_PASSED;
     for (guint i = 0; i < subject->partitions->len && status == EXIT_PASSED; i++)

@@ -93,7 +93,7 @@ static void print_text(const Report *report, bool everything)
 
 static bool present(const Invocation *call, const Config *config, Store *store, Report report, GError **error)
 {
-    g_autoptr(TableSet) roster = roster_read(config, store, error);
+    g_autoptr(TableSet) roster = expected_tables_read(config, store, error);
     if (!roster)
         return false;
     g_autoptr(GPtrArray) absent = list_absent(roster, report.results);

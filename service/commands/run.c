@@ -177,7 +177,7 @@ static bool is_stood_in_for(const TableResult *failure, const GArray *jobs)
     for (guint i = 0; i < jobs->len && failure->unreachable; i++) {
         const TableConfig *table = g_array_index(jobs, Job, i).table;
         if (table->assumed && name_matches(failure->table, table->spec.name) &&
-            g_str_equal(connection_spec(table->spec.sources->pdata[0])->name, failure->unreachable))
+            g_str_equal(db_pool_spec(table->spec.sources->pdata[0])->name, failure->unreachable))
             return true;
     }
     return false;

@@ -148,7 +148,7 @@ static void run_waves(Tick *tick)
 }
 
 /* Alerts have gone out before this, so it can hold none up. */
-static bool do_chores(const Checker *checker, GError **error)
+static bool run_periodic_tasks(const Checker *checker, GError **error)
 {
     bool queued = false;
     return weekly_digest_queue(checker->config, checker->store, &queued, error) &&
@@ -166,7 +166,7 @@ static bool finish(Tick *tick, GError **error)
     if (interrupt_requested())
         return FAIL(error, ERROR_INTERRUPTED, "interrupted: the next tick takes the rest over");
     if ((tick->results->len > 0 && !runs_finish(checker->store, checker->run_id, error)) ||
-        !alerts_deliver(checker->config, checker->store, DELIVER_DUE, error) || !do_chores(checker, error) ||
+        !alerts_deliver(checker->config, checker->store, DELIVER_DUE, error) || !run_periodic_tasks(checker, error) ||
         !show_life(tick, error))
         return false;
     return !tick->agenda->trouble || FAIL(error, ERROR_FAILED, "%s", tick->agenda->trouble->message);

@@ -90,8 +90,8 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     g_autoptr(Config) config = g_new0(Config, 1);
     config->reader = settings_reader_new();
     config->path = settings_keep(config->reader, g_strdup(path), g_free);
-    config->limits = engine_limits_default();
-    config->connections = g_ptr_array_new_with_free_func((GDestroyNotify)connection_free);
+    config->limits = resource_limits_default();
+    config->connections = g_ptr_array_new_with_free_func((GDestroyNotify)db_pool_free);
     config->entries = g_ptr_array_new_with_free_func(g_free);
     const config_setting_t *root = settings_open(config->reader, path, &config->digest, error);
     if (!root)

@@ -41,12 +41,12 @@ typedef struct Config {
     const char *history; /* a URL for store_open() */
     const char *state_dir;
     const char *metrics_file;
-    EngineLimits limits;
+    ResourceLimits limits;
     SignalSettings signals;
     TickSettings tick;
     WeeklyDigestSettings weekly_digest;
     RetentionSettings retention;
-    GPtrArray *connections; /* Connection */
+    GPtrArray *connections; /* DbPool */
     GPtrArray *entries;     /* TableConfig, as written: a name may be a glob. See tables.h */
     char **ignore_tables;
     GPtrArray *channels; /* see service/alerts/ */
@@ -73,7 +73,7 @@ typedef enum {
 
 #define DEFAULT_CONFIG_PATH "/etc/odsrecon/odsrecon.conf"
 
-/* The settings of EngineLimits, for a record that has them in `limits`. */
+/* The settings of ResourceLimits, for a record that has them in `limits`. */
 #define LIMIT_SETTINGS(Record)                                                                                         \
     {SETTING("memory", SETTING_SIZE, Record, limits.memory), .min = 1 << 10, .flag = true,                             \
      .help = "Rows held before they spill to disk"},                                                                   \

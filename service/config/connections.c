@@ -38,6 +38,6 @@ void connections_read(SettingsReader *reader, const config_setting_t *node, GTim
         *spec = connection_spec_default(config_setting_name(member), "", zone);
         settings_read(reader, member, connection_settings, spec);
         if (settings_problems(reader)->len == known)
-            g_ptr_array_add(connections, connection_new(spec));
+            g_ptr_array_add(connections, db_pool_new(spec));
     }
 }

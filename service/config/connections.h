@@ -7,5 +7,5 @@
 /* Of a ConnectionSpec. */
 extern const Setting connection_settings[];
 
-/* Adds a Connection for each member that has no problem. */
+/* Adds a DbPool for each member that has no problem. */
 void connections_read(SettingsReader *reader, const config_setting_t *node, GTimeZone *zone, GPtrArray *connections);

@@ -10,10 +10,10 @@ static bool is_named(const char *pattern, const char *name)
     return name_is_glob(pattern) ? name_matches(pattern, name) : strcmp(pattern, name) == 0;
 }
 
-static Connection *find_connection(const Config *config, const char *name)
+static DbPool *find_connection(const Config *config, const char *name)
 {
     for (guint i = 0; i < config->connections->len; i++)
-        if (strcmp(connection_spec(config->connections->pdata[i])->name, name) == 0)
+        if (strcmp(db_pool_spec(config->connections->pdata[i])->name, name) == 0)
             return config->connections->pdata[i];
     return NULL;
 }
@@ -29,7 +29,7 @@ static bool add_connections(const Config *config, const char *pattern, GPtrArray
         g_ptr_array_add(names, name);
         if (!is_named(pattern, name))
             continue;
-        Connection *connection = find_connection(config, name);
+        DbPool *connection = find_connection(config, name);
         if (!connection)
             return false;
         if (!g_ptr_array_find(found, connection, NULL))

@@ -12,7 +12,7 @@ bool table_entry_is_glob(const TableConfig *entry)
 
 static const char *source_name(const TableConfig *entry)
 {
-    return connection_spec(entry->spec.sources->pdata[0])->name;
+    return db_pool_spec(entry->spec.sources->pdata[0])->name;
 }
 
 static char *fill(const char *pattern, const TableConfig *entry, const char *name)
@@ -151,7 +151,7 @@ static void add_match(TableSet *set, const TableConfig *entry, const char *name)
     }
 }
 
-GPtrArray *table_names_matching(Connection *connection, const char *naming, const char *glob, char *const *ignored,
+GPtrArray *table_names_matching(DbPool *connection, const char *naming, const char *glob, char *const *ignored,
                                 GError **error)
 {
     naming = naming ? naming : "{name}";

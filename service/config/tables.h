@@ -36,7 +36,7 @@ const TableConfig *table_set_get(const TableSet *set, const char *id);
 const TableConfig *table_set_find(TableSet *set, const Config *config, const char *id, GError **error);
 
 /* What {name} stands for in each table that `naming`, such as ods.ods_{name} or NULL, gives for the glob. */
-GPtrArray *table_names_matching(Connection *connection, const char *naming, const char *glob, char *const *ignored,
+GPtrArray *table_names_matching(DbPool *connection, const char *naming, const char *glob, char *const *ignored,
                                 GError **error);
 
 bool table_entry_is_glob(const TableConfig *entry);

@@ -27,9 +27,9 @@ GHashTable *outbox_told(Store *store, const char *incident, GError **error)
         return NULL;
     GHashTable *channels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (size_t row = 0; row < rows->count; row++) {
-        Told *told = g_hash_table_lookup(channels, rows_text(rows, row, 0));
+        NotificationState *told = g_hash_table_lookup(channels, rows_text(rows, row, 0));
         if (!told) {
-            told = g_new0(Told, 1);
+            told = g_new0(NotificationState, 1);
             g_hash_table_insert(channels, g_strdup(rows_text(rows, row, 0)), told);
         }
         severity_parse(rows_text(rows, row, 1), &told->last);

@@ -7,7 +7,7 @@
 
 MUST_CHECK bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **error);
 
-/* From a channel's name to its Told. */
+/* From a channel's name to its NotificationState. */
 GHashTable *outbox_told(Store *store, const char *incident, GError **error);
 
 /* Consecutive alerts of one channel. */

@@ -10,9 +10,9 @@ static bool read_done_at(Store *store, const char *name, int64_t *done_at, GErro
 }
 
 /* The time is read again under the lease, since its last holder may have just finished. */
-bool chore_claim(Store *store, const char *name, int64_t due, Chore *chore, GError **error)
+bool periodic_task_claim(Store *store, const char *name, int64_t due, PeriodicTask *chore, GError **error)
 {
-    *chore = (Chore){0};
+    *chore = (PeriodicTask){0};
     bool leased = false;
     if (!read_done_at(store, name, &chore->done_at, error) ||
         (chore->done_at < due && !store_lease(store, name, &leased, error)))
@@ -26,7 +26,7 @@ bool chore_claim(Store *store, const char *name, int64_t due, Chore *chore, GErr
     return read;
 }
 
-bool chore_mark_done(Store *store, const char *name, GError **error)
+bool periodic_task_mark_done(Store *store, const char *name, GError **error)
 {
     return store_run(store,
                      "INSERT INTO chores (name, done_at) VALUES (?, ?)"

@@ -6,8 +6,8 @@
 typedef struct {
     bool taken;      /* it is due, and the caller holds the lease of that name, to end with store_release() */
     int64_t done_at; /* last; 0 for never */
-} Chore;
+} PeriodicTask;
 
 /* It is due unless it was done at or after `due`. */
-MUST_CHECK bool chore_claim(Store *store, const char *name, int64_t due, Chore *chore, GError **error);
-MUST_CHECK bool chore_mark_done(Store *store, const char *name, GError **error);
+MUST_CHECK bool periodic_task_claim(Store *store, const char *name, int64_t due, PeriodicTask *chore, GError **error);
+MUST_CHECK bool periodic_task_mark_done(Store *store, const char *name, GError **error);

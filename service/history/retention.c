@@ -5,7 +5,7 @@
 #include "service/alerts/alerts.h"
 #include "service/history/periodic_tasks.h"
 
-#define CHORE "retention"
+#define TASK "retention"
 #define TIME_LIMIT (20 * G_TIME_SPAN_SECOND)
 
 enum { BATCH = 200 };
@@ -112,7 +112,7 @@ static bool prune(const RetentionSettings *keep, Store *store, GError **error)
         !(sweep(store, &pruning, &checks, keep->metrics, error) &&
           (pruning.more || store_transact(store, prune_the_rest, &pruning, error))))
         return false;
-    return pruning.more || chore_mark_done(store, CHORE, error);
+    return pruning.more || periodic_task_mark_done(store, TASK, error);
 }
 
 bool retention_apply(const Config *config, Store *store, GError **error)
@@ -120,12 +120,12 @@ bool retention_apply(const Config *config, Store *store, GError **error)
     if (!config->retention.row_values && !config->retention.metrics)
         return true;
     Partition today = partition_containing(GRAIN_DAY, clock_now() / G_USEC_PER_SEC, config->timezone);
-    Chore chore;
-    if (!chore_claim(store, CHORE, partition_start(today, config->timezone) * G_USEC_PER_SEC, &chore, error))
+    PeriodicTask chore;
+    if (!periodic_task_claim(store, TASK, partition_start(today, config->timezone) * G_USEC_PER_SEC, &chore, error))
         return false;
     if (!chore.taken)
         return true;
     bool pruned = prune(&config->retention, store, error);
-    store_release(store, CHORE);
+    store_release(store, TASK);
     return pruned;
 }

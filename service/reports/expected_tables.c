@@ -2,7 +2,7 @@
 
 #include "service/history/partitions.h"
 
-TableSet *roster_read(const Config *config, Store *store, GError **error)
+TableSet *expected_tables_read(const Config *config, Store *store, GError **error)
 {
     g_autoptr(Rows) watched = watched_list(store, error);
     if (!watched)

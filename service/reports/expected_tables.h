@@ -5,4 +5,4 @@
 #include "service/history/store.h"
 
 /* Those that the config names, and those of the history that its globs give. Connects to no source. */
-TableSet *roster_read(const Config *config, Store *store, GError **error);
+TableSet *expected_tables_read(const Config *config, Store *store, GError **error);

@@ -75,7 +75,7 @@ TableResult *comparison_run(Checker *checker, const Job *job, const Signal *sign
     request.progress = progress;
 
     int64_t started_at = clock_now();
-    TableResult *result = check_table(checker->engine, &request);
+    TableResult *result = check_table(checker->budget, &request);
     result->started_at = started_at;
     if (job->revisit && result->status != STATUS_ERROR) {
         g_autofree char *time = instant_local_text(request.as_of, spec.timezone);
@@ -105,7 +105,7 @@ static bool has_same_schema(Checker *checker, const Job *job, const TableResult 
 {
     CheckRequest request = make_request(checker, job, &job->table->spec);
     request.schema_only = true;
-    g_autoptr(TableResult) present = check_table(checker->engine, &request);
+    g_autoptr(TableResult) present = check_table(checker->budget, &request);
     g_autofree char *then = describe_schema(earlier);
     g_autofree char *now = describe_schema(present);
     return present->status != STATUS_ERROR && strcmp(then, now) == 0;

@@ -19,7 +19,7 @@ Checker *checker_open(const Config *config, const CheckOptions *options, const c
     checker->started_at = clock_now();
     checker->store = store;
     checker->signals = signals_new(config);
-    checker->engine = engine_new(&config->limits);
+    checker->budget = resource_budget_new(&config->limits);
     checker->resume_dir = g_build_filename(config->state_dir, "resume", NULL);
     if (request) {
         g_autofree char *asked = g_strconcat(config->digest, request, NULL);
@@ -38,7 +38,7 @@ void checker_close(Checker *checker)
 {
     if (!checker)
         return;
-    g_clear_pointer(&checker->engine, engine_free);
+    g_clear_pointer(&checker->budget, resource_budget_free);
     signals_free(checker->signals);
     store_close(checker->store);
     g_free(checker->resume_dir);
@@ -90,7 +90,7 @@ void jobs_sort(GArray *jobs)
 typedef struct {
     Checker *checker;
     GArray *jobs;
-    Meter *meter;
+    ProgressBar *progress_bar;
     GMutex mutex;
     GHashTable *left; /* from a priority to the number of its jobs that have not ended */
     guint ended;
@@ -124,9 +124,10 @@ static void perform_one(void *context, size_t index)
     Job *job = &g_array_index(batch->jobs, Job, index);
     GError *failure = NULL;
     bool wanted = !job->result && !interrupt_requested() && !note_failure(batch, NULL);
-    if (wanted && !job_perform(checker, job, meter_begin(batch->meter, index, job->table->spec.id), &failure))
+    if (wanted &&
+        !job_perform(checker, job, progress_bar_begin(batch->progress_bar, index, job->table->spec.id), &failure))
         note_failure(batch, g_steal_pointer(&failure));
-    meter_end(batch->meter, index);
+    progress_bar_end(batch->progress_bar, index);
 
     DeliveryMode mode = checker->options.only_if_due ? DELIVER_DUE : DELIVER_PAGES;
     g_mutex_lock(&batch->mutex);
@@ -141,8 +142,8 @@ static void perform_one(void *context, size_t index)
 bool jobs_perform(Checker *checker, GArray *jobs, GError **error)
 {
     g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
-    g_autoptr(Meter) meter = meter_new(jobs->len);
-    Batch batch = {.checker = checker, .jobs = jobs, .meter = meter, .left = left};
+    g_autoptr(ProgressBar) progress_bar = progress_bar_new(jobs->len);
+    Batch batch = {.checker = checker, .jobs = jobs, .progress_bar = progress_bar, .left = left};
     g_mutex_init(&batch.mutex);
     for (guint i = 0; i < jobs->len; i++)
         count_left(&batch, &g_array_index(jobs, Job, i), 1);

@@ -21,7 +21,7 @@ typedef struct {
     CheckOptions options;
     Store *store;
     Signals *signals; /* or NULL */
-    Engine *engine;
+    ResourceBudget *budget;
     char *resume_dir;
 
     const char *command;

@@ -5,7 +5,7 @@
 #include "common/units.h"
 #include "service/schedule/timetable.h"
 
-bool standing_is_current(const PartitionState *state, const Signal *signal)
+bool gate_state_is_current(const PartitionState *state, const Signal *signal)
 {
     if (!state->check_id || signal->status == SIGNAL_NONE)
         return state->check_id != 0;
@@ -14,7 +14,7 @@ bool standing_is_current(const PartitionState *state, const Signal *signal)
     return state->status != STATUS_WAITING && state->checked_at > signal->seen_at;
 }
 
-const char *standing_signal_obstacle(const Signal *signal)
+const char *gate_state_signal_obstacle(const Signal *signal)
 {
     static const char *const obstacles[] = {
         [SIGNAL_NONE] = "no signal yet",
@@ -32,7 +32,7 @@ static const char *latest_sync(const PartitionState *state, const Signal *signal
 }
 
 /* Where there are no syncs to end an acceptance, a worse verdict does. */
-static bool read_acceptance(Store *store, const TableConfig *table, Partition partition, Standing *standing,
+static bool read_acceptance(Store *store, const TableConfig *table, Partition partition, GateState *gate,
                             GError **error)
 {
     char label[PARTITION_LABEL_SIZE];
@@ -47,74 +47,74 @@ static bool read_acceptance(Store *store, const TableConfig *table, Partition pa
         return rows != NULL;
     Severity accepted = SEVERITY_NONE;
     severity_parse(rows_text(rows, 0, 3), &accepted);
-    bool holds = table->signal ? strcmp(rows_text(rows, 0, 2), latest_sync(&standing->state, &standing->signal)) == 0
-                               : standing->state.severity <= accepted;
+    bool holds = table->signal ? strcmp(rows_text(rows, 0, 2), latest_sync(&gate->state, &gate->signal)) == 0
+                               : gate->state.severity <= accepted;
     if (holds) {
-        standing->accepted_by = g_strdup(rows_text(rows, 0, 0));
-        standing->accepted_reason = g_strdup(rows_text(rows, 0, 1));
+        gate->accepted_by = g_strdup(rows_text(rows, 0, 0));
+        gate->accepted_reason = g_strdup(rows_text(rows, 0, 1));
     }
     return true;
 }
 
-static void judge(Standing *standing, const TableConfig *table, Partition partition)
+static void judge(GateState *gate, const TableConfig *table, Partition partition)
 {
-    const Signal *signal = &standing->signal;
-    bool current = standing_is_current(&standing->state, signal) && !standing->state.shallow;
-    standing->status = current ? standing->state.status : STATUS_WAITING;
-    standing->severity = current ? standing->state.severity : SEVERITY_NONE;
+    const Signal *signal = &gate->signal;
+    bool current = gate_state_is_current(&gate->state, signal) && !gate->state.shallow;
+    gate->status = current ? gate->state.status : STATUS_WAITING;
+    gate->severity = current ? gate->state.severity : SEVERITY_NONE;
     if (signal->status == SIGNAL_INVALID)
-        standing->status = STATUS_ERROR;
+        gate->status = STATUS_ERROR;
     if (signal->status == SIGNAL_RUNNING || signal->status == SIGNAL_FAILED)
-        standing->status = STATUS_WAITING;
-    if (standing->status != STATUS_WAITING)
+        gate->status = STATUS_WAITING;
+    if (gate->status != STATUS_WAITING)
         return;
-    if (standing->state.shallow && standing_is_current(&standing->state, signal))
-        standing->waiting_for = "no verdict at the table's own level yet";
-    else if (table->signal && standing_signal_obstacle(signal))
-        standing->waiting_for = standing_signal_obstacle(signal);
+    if (gate->state.shallow && gate_state_is_current(&gate->state, signal))
+        gate->waiting_for = "no verdict at the table's own level yet";
+    else if (table->signal && gate_state_signal_obstacle(signal))
+        gate->waiting_for = gate_state_signal_obstacle(signal);
     else if (!timetable_includes(table, partition))
-        standing->waiting_for = "no verdict, and tick checks this table on another weekday";
+        gate->waiting_for = "no verdict, and tick checks this table on another weekday";
     else
-        standing->waiting_for = standing->state.check_id ? "no verdict on the latest sync yet" : "no verdict yet";
+        gate->waiting_for = gate->state.check_id ? "no verdict on the latest sync yet" : "no verdict yet";
 }
 
-Standing *standing_read(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
-                        GError **error)
+GateState *gate_state_read(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
+                           GError **error)
 {
-    g_autoptr(Standing) standing = g_new0(Standing, 1);
-    standing->signal = *signal;
-    if (!partitions_read(store, table->spec.id, partition, &standing->state, error) ||
-        !read_acceptance(store, table, partition, standing, error))
+    g_autoptr(GateState) gate = g_new0(GateState, 1);
+    gate->signal = *signal;
+    if (!partitions_read(store, table->spec.id, partition, &gate->state, error) ||
+        !read_acceptance(store, table, partition, gate, error))
         return NULL;
-    judge(standing, table, partition);
-    return g_steal_pointer(&standing);
+    judge(gate, table, partition);
+    return g_steal_pointer(&gate);
 }
 
-void standing_free(Standing *standing)
+void gate_state_free(GateState *gate)
 {
-    if (!standing)
+    if (!gate)
         return;
-    g_free(standing->accepted_by);
-    g_free(standing->accepted_reason);
-    g_free(standing);
+    g_free(gate->accepted_by);
+    g_free(gate->accepted_reason);
+    g_free(gate);
 }
 
-json_t *standing_to_json(const Standing *standing, const TableConfig *table, Partition partition)
+json_t *gate_state_to_json(const GateState *gate, const TableConfig *table, Partition partition)
 {
     char label[PARTITION_LABEL_SIZE];
-    const PartitionState *state = &standing->state;
-    bool checked = state->check_id && standing->status != STATUS_WAITING;
+    const PartitionState *state = &gate->state;
+    bool checked = state->check_id && gate->status != STATUS_WAITING;
     g_autofree char *checked_at = checked ? instant_text(state->checked_at) : NULL;
     return json_pack("{ss ss ss ss ss? ss? ss? ss? sb ss? ss?}", "table", table->spec.id, "partition",
-                     partition_label(partition, label), "status", status_name(standing->status), "severity",
-                     severity_name(standing->severity), "level", checked ? level_name(state->level) : NULL,
-                     "checked_at", checked_at, "sync_id", signal_sync_id(&standing->signal), "waiting_for",
-                     standing->waiting_for, "accepted", standing->accepted_by != NULL, "accepted_by",
-                     standing->accepted_by, "accepted_reason", standing->accepted_reason);
+                     partition_label(partition, label), "status", status_name(gate->status), "severity",
+                     severity_name(gate->severity), "level", checked ? level_name(state->level) : NULL, "checked_at",
+                     checked_at, "sync_id", signal_sync_id(&gate->signal), "waiting_for", gate->waiting_for, "accepted",
+                     gate->accepted_by != NULL, "accepted_by", gate->accepted_by, "accepted_reason",
+                     gate->accepted_reason);
 }
 
-bool standing_accept(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
-                     const char *person, const char *reason, GError **error)
+bool gate_state_accept(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
+                       const char *person, const char *reason, GError **error)
 {
     PartitionState state;
     if (!partitions_read(store, table->spec.id, partition, &state, error))
@@ -132,19 +132,19 @@ bool standing_accept(Store *store, const TableConfig *table, Partition partition
         error);
 }
 
-bool standing_publish(Store *store, Signals *signals, const TableConfig *table, Partition partition,
-                      const Signal *signal, GError **error)
+bool gate_state_publish(Store *store, Signals *signals, const TableConfig *table, Partition partition,
+                        const Signal *signal, GError **error)
 {
-    g_autoptr(Standing) standing = standing_read(store, table, partition, signal, error);
-    if (!standing)
+    g_autoptr(GateState) gate = gate_state_read(store, table, partition, signal, error);
+    if (!gate)
         return false;
-    g_autoptr(json_t) object = standing_to_json(standing, table, partition);
-    bool current = standing_is_current(&standing->state, signal);
-    g_autofree char *verdict = current || standing->accepted_by ? json_dumps(object, JSON_COMPACT) : NULL;
+    g_autoptr(json_t) object = gate_state_to_json(gate, table, partition);
+    bool current = gate_state_is_current(&gate->state, signal);
+    g_autofree char *verdict = current || gate->accepted_by ? json_dumps(object, JSON_COMPACT) : NULL;
     Publication publication = {
         .signal = table->signal ? signal : NULL,
         .verdict = verdict,
-        .settle = (current && !standing->state.shallow) || !timetable_includes(table, partition),
+        .settle = (current && !gate->state.shallow) || !timetable_includes(table, partition),
     };
     return signals_publish(signals, table->spec.id, partition, &publication, error);
 }

@@ -46,7 +46,7 @@ static void publish(const Attempt *attempt)
     const Job *job = attempt->job;
     g_autoptr(GError) error = NULL;
     if (checker->signals && attempt->signal_known &&
-        !standing_publish(checker->store, checker->signals, job->table, job->partition, &attempt->signal, &error))
+        !gate_state_publish(checker->store, checker->signals, job->table, job->partition, &attempt->signal, &error))
         g_warning("the verdict on %s is recorded, but not in Redis: %s", job->table->spec.id, error->message);
 }
 
@@ -79,7 +79,7 @@ static void raise_sync_problem(const Job *job, const char *finding)
 static bool report_signal(const Attempt *attempt, GError **error)
 {
     Job *job = attempt->job;
-    bool known = standing_is_current(&attempt->state, &attempt->signal);
+    bool known = gate_state_is_current(&attempt->state, &attempt->signal);
     if (known && (attempt->checker->options.only_if_due || job->revisit)) {
         publish(attempt);
         return record_not_due(attempt->checker, job, &attempt->state, error);
@@ -92,7 +92,7 @@ static bool report_signal(const Attempt *attempt, GError **error)
         result_fail(job->result, cause);
         return known || conclude(attempt, KIND_CHECK, error);
     }
-    raise_sync_problem(job, standing_signal_obstacle(&attempt->signal));
+    raise_sync_problem(job, gate_state_signal_obstacle(&attempt->signal));
     return known || conclude(attempt, KIND_FAILED_SYNC, error);
 }
 
@@ -174,7 +174,7 @@ static bool perform_if_due(Attempt *attempt, GError **error)
     Job *job = attempt->job;
     const PartitionState *state = &attempt->state;
     bool signalled = attempt->signal.status == SIGNAL_SUCCESS;
-    bool unchecked = !standing_is_current(state, &attempt->signal) || state->shallow;
+    bool unchecked = !gate_state_is_current(state, &attempt->signal) || state->shallow;
     if (signalled && unchecked && timetable_includes(job->table, job->partition))
         return clock_now() < timetable_check_time(job->table, job->partition) || compare(attempt, error);
 
@@ -215,7 +215,7 @@ static bool perform(Attempt *attempt, GError **error)
     if (options->only_if_due)
         return status == SIGNAL_RUNNING ? report_lateness(attempt, error) : perform_if_due(attempt, error);
     bool ready = status == SIGNAL_SUCCESS || (status == SIGNAL_NONE && (!job->table->signal || job->revisit));
-    return ready ? compare(attempt, error) : wait_because(attempt, standing_signal_obstacle(&attempt->signal));
+    return ready ? compare(attempt, error) : wait_because(attempt, gate_state_signal_obstacle(&attempt->signal));
 }
 
 bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error)

@@ -131,7 +131,7 @@ static bool write_job(Store *store, void *context, GError **error)
         return false;
 
     bool outranked = is_outranked(job->result, &state, record->signal) && !checker->options.only_if_due;
-    bool needless = is_shallow(&checker->options, job) && standing_is_current(&state, record->signal) &&
+    bool needless = is_shallow(&checker->options, job) && gate_state_is_current(&state, record->signal) &&
                     state.status == STATUS_MATCH && !state.shallow;
     if (outranked)
         result_note(job->result, "this check saw less than the last one, whose %s verdict still stands",

@@ -22,13 +22,13 @@ typedef struct {
 } Proposal;
 
 /* Proposal: one for each table of the source, with its pair in the target. */
-GPtrArray *init_pair_tables(Connection *const connections[SIDES], GError **error);
+GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error);
 
 /* Describes a paired table and fills in its settings, or its problem. */
-void init_propose(Connection *const connections[SIDES], Proposal *proposal);
+void init_propose(DbPool *const connections[SIDES], Proposal *proposal);
 
 /* Reads a few of the target's rows to tell how it is partitioned. */
-void init_propose_partition(Connection *target, Proposal *proposal);
+void init_propose_partition(DbPool *target, Proposal *proposal);
 
 /* The table's column that pairs with that name, or NULL. */
 const DbColumn *init_column(const DbTable *table, const char *name);
@@ -40,7 +40,7 @@ bool init_is_named(const DbColumn *column, const char *pattern);
 void init_write_connection(GString *out, const ConnectionSpec *spec, const char *password, GPtrArray *variables);
 
 /* `passwords` are as they were typed, or NULL. */
-char *init_config_text(Connection *const connections[SIDES], const char *const passwords[SIDES],
+char *init_config_text(DbPool *const connections[SIDES], const char *const passwords[SIDES],
                        const GPtrArray *proposals);
 
 /* Appends text as a config's string. With `verbatim`, a ${ in it is not taken for a reference. */

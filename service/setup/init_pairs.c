@@ -65,26 +65,26 @@ static Proposal *pair_table(const char *name, const TargetTables *targets)
     return proposal;
 }
 
-static bool list_ods_schema(Connection *target, GPtrArray **names, GError **error)
+static bool list_ods_schema(DbPool *target, GPtrArray **names, GError **error)
 {
     g_autoptr(GPtrArray) schemas = catalog_other_schemas(target, error);
     if (!schemas)
         return false;
     if (!g_ptr_array_find_with_equal_func(schemas, "ods", g_str_equal, NULL))
         return true;
-    *names = connection_tables(target, "ods", true, error);
+    *names = db_pool_tables(target, "ods", true, error);
     return *names != NULL;
 }
 
-GPtrArray *init_pair_tables(Connection *const connections[SIDES], GError **error)
+GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error)
 {
     g_autoptr(GPtrArray) names = catalog_match(connections[SOURCE], "*", error);
-    g_autoptr(GPtrArray) own = names ? connection_tables(connections[TARGET], NULL, true, error) : NULL;
+    g_autoptr(GPtrArray) own = names ? db_pool_tables(connections[TARGET], NULL, true, error) : NULL;
     g_autoptr(GPtrArray) ods = NULL;
     if (!own || !list_ods_schema(connections[TARGET], &ods, error))
         return NULL;
     const TargetTables targets = {
-        own, ods, g_str_equal(connection_spec(connections[SOURCE])->url, connection_spec(connections[TARGET])->url)};
+        own, ods, g_str_equal(db_pool_spec(connections[SOURCE])->url, db_pool_spec(connections[TARGET])->url)};
     GPtrArray *proposals = g_ptr_array_new_with_free_func(proposal_free);
     for (guint i = 0; i < names->len; i++)
         if (!targets.same_database || !name_matches("ods_*", names->pdata[i]))

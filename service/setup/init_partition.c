@@ -91,7 +91,7 @@ static const char *find_format(const DbColumn *column, const char *value)
     return g_regex_match_simple("^\\d{8}$", value, G_REGEX_RAW, 0) ? "%Y%m%d" : strchr(value, '/') ? "%Y/%m/%d" : NULL;
 }
 
-void init_propose_partition(Connection *target, Proposal *proposal)
+void init_propose_partition(DbPool *target, Proposal *proposal)
 {
     const DbColumn *column = find_partition(proposal->tables[TARGET]);
     if (!column)
@@ -99,7 +99,7 @@ void init_propose_partition(Connection *target, Proposal *proposal)
     g_autoptr(GPtrArray) times = find_times(proposal);
     Sample sample = {.table = proposal->tables[TARGET], .partition = column, .times = times};
     g_autoptr(GError) refusal = NULL;
-    const bool has_rows = connection_run(target, read_sample, &sample, &refusal) && sample.rows->len > 0;
+    const bool has_rows = db_pool_run(target, read_sample, &sample, &refusal) && sample.rows->len > 0;
     g_autoptr(GPtrArray) rows = sample.rows;
     const char *value = has_rows ? db_cell(rows, 0, 0) : NULL;
     if (value && !read_day(value, &(Partition){0}))

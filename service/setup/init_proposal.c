@@ -70,7 +70,7 @@ static void propose_level(Proposal *proposal)
     }
 }
 
-void init_propose(Connection *const connections[SIDES], Proposal *proposal)
+void init_propose(DbPool *const connections[SIDES], Proposal *proposal)
 {
     g_autofree char *source = name_protect(proposal->name);
     const char *const names[SIDES] = {source, proposal->target};

@@ -120,13 +120,13 @@ static void write_tables(GString *out, const GPtrArray *proposals)
     g_string_append_printf(out, "\n);\n%s%s", left_out->len > 0 ? "\n# Left out:\n" : "", left_out->str);
 }
 
-static void write_connections(GString *out, Connection *const connections[SIDES], const char *const passwords[SIDES])
+static void write_connections(GString *out, DbPool *const connections[SIDES], const char *const passwords[SIDES])
 {
     g_autoptr(GPtrArray) variables = g_ptr_array_new_null_terminated(1, g_free, true);
     g_autoptr(GString) lines = g_string_new(NULL);
     for (Side side = SOURCE; side < SIDES; side++) {
         g_string_append_printf(lines, "  %s = {", side_name(side));
-        init_write_connection(lines, connection_spec(connections[side]), passwords[side], variables);
+        init_write_connection(lines, db_pool_spec(connections[side]), passwords[side], variables);
         g_string_append(lines, " };\n");
     }
     g_string_append(out, "\n# The accounts need SELECT and nothing else.\n");
@@ -136,12 +136,11 @@ static void write_connections(GString *out, Connection *const connections[SIDES]
     g_string_append_printf(out, "connections = {\n%s};\n", lines->str);
 }
 
-char *init_config_text(Connection *const connections[SIDES], const char *const passwords[SIDES],
-                       const GPtrArray *proposals)
+char *init_config_text(DbPool *const connections[SIDES], const char *const passwords[SIDES], const GPtrArray *proposals)
 {
     GString *out = g_string_new(opening);
     g_string_append_printf(out, "timezone = \"%s\";\n",
-                           g_time_zone_get_identifier(connection_spec(connections[SOURCE])->timezone));
+                           g_time_zone_get_identifier(db_pool_spec(connections[SOURCE])->timezone));
     write_connections(out, connections, passwords);
     write_tables(out, proposals);
     return g_string_free(g_string_append(out, options), false);

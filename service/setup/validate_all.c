@@ -15,7 +15,7 @@ typedef struct {
     const Config *config;
     GPtrArray *findings;
     guint first;             /* the finding of the first of the things being tried in parallel */
-    GPtrArray *broken;       /* Connection */
+    GPtrArray *broken;       /* DbPool */
     const GPtrArray *tables; /* TableConfig */
 } Validation;
 
@@ -43,9 +43,9 @@ static void add_problem(Finding *finding, const char *message)
 static void try_connection(void *context, size_t index)
 {
     const Validation *validation = context;
-    Connection *connection = validation->config->connections->pdata[index];
+    DbPool *connection = validation->config->connections->pdata[index];
     g_autoptr(GError) error = NULL;
-    connection_release(connection, connection_acquire(connection, &error));
+    db_pool_release(connection, db_pool_acquire(connection, &error));
     if (error)
         add_problem(validation->findings->pdata[validation->first + index], error->message);
 }
@@ -55,7 +55,7 @@ static void try_connections(Validation *validation, uint32_t jobs)
     const GPtrArray *connections = validation->config->connections;
     validation->first = validation->findings->len;
     for (guint i = 0; i < connections->len; i++)
-        add_finding(validation->findings, "connection", connection_spec(connections->pdata[i])->name);
+        add_finding(validation->findings, "connection", db_pool_spec(connections->pdata[i])->name);
     parallel_for(connections->len, jobs, try_connection, validation);
     for (guint i = 0; i < connections->len; i++)
         if (((const Finding *)validation->findings->pdata[validation->first + i])->problems->len > 0)

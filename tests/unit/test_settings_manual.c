@@ -89,7 +89,7 @@ TEST(the_manual_states_the_real_defaults)
 {
     g_autoptr(GHashTable) manual = read_manual();
     g_autoptr(SettingsReader) reader = settings_reader_new();
-    Config config = {.limits = engine_limits_default()};
+    Config config = {.limits = resource_limits_default()};
     ConnectionSpec connection = connection_spec_default("name", "url", NULL);
     TableConfig table = table_config_default(reader);
     ColumnRule rule = column_rule_default();

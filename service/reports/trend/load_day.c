@@ -112,7 +112,7 @@ static void add_verdicts(const Reading *reading, TableTrend *table, size_t first
     const Rows *rows = reading->checks;
     TrendDay *day = &table->days[reading->day];
     Volume found = {.differing = -1};
-    size_t standing = end;
+    size_t gate = end;
     for (size_t row = first; row < end; row++) {
         if (!says(rows, row, STATUS, "match") && !says(rows, row, STATUS, "differ"))
             continue;
@@ -120,21 +120,21 @@ static void add_verdicts(const Reading *reading, TableTrend *table, size_t first
         if (volume.differing > found.differing ||
             (volume.differing == found.differing && volume.sum_gap >= found.sum_gap))
             found = volume;
-        if (standing == end || !rows_int(rows, standing, IS_LATEST))
-            standing = row;
+        if (gate == end || !rows_int(rows, gate, IS_LATEST))
+            gate = row;
     }
-    if (standing == end)
+    if (gate == end)
         return;
-    bool differs = says(rows, standing, STATUS, "differ");
+    bool differs = says(rows, gate, STATUS, "differ");
     follow_streak(reading->trend, table, rows_text(rows, first, PARTITION), differs,
                   !has_earlier_verdict(table, reading->day));
     day->verdicts++;
     day->differs |= differs;
     add_volume(&day->found, found);
-    add_volume(&day->standing, volume_of(reading, table, standing));
-    if (rows_text(rows, standing, USUAL)) {
-        day->usual_rows = rows_int(rows, standing, USUAL);
-        day->unusual_rows = whole_rows(rows, standing, TARGET);
+    add_volume(&day->gate, volume_of(reading, table, gate));
+    if (rows_text(rows, gate, USUAL)) {
+        day->usual_rows = rows_int(rows, gate, USUAL);
+        day->unusual_rows = whole_rows(rows, gate, TARGET);
     }
 }
 

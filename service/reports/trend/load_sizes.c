@@ -17,7 +17,7 @@ static bool is_alike(double a, double b, double factor)
 /* By partition, so that a day with some hours unchecked is not small. */
 static double size_of(const TrendDay *day)
 {
-    return (double)day->standing.rows[SOURCE] / day->verdicts;
+    return (double)day->gate.rows[SOURCE] / day->verdicts;
 }
 
 static bool recurs(const Trend *trend, Store *store, const TableTrend *table, guint index, bool *found, GError **error)
@@ -55,7 +55,7 @@ static bool judge_table(const Trend *trend, Store *store, TableTrend *table, GEr
         if (!recurs(trend, store, table, i, &weekly, error))
             return false;
         day->usual_rows = weekly ? 0 : llround(usual * day->verdicts);
-        day->unusual_rows = weekly ? 0 : day->standing.rows[SOURCE];
+        day->unusual_rows = weekly ? 0 : day->gate.rows[SOURCE];
     }
     return true;
 }

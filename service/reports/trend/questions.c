@@ -87,7 +87,7 @@ json_t *ask_differing(const Trend *trend, const TableTrend *table, double *weigh
     else
         g_string_printf(text, "%d days from %s to %s, still not mended; latest, ", days, trend_day(trend, first).text,
                         trend_day(trend, last).text);
-    add_difference(text, table, table->days[last].standing);
+    add_difference(text, table, table->days[last].gate);
     double age = (double)(partition_add(trend->first, trend->length).wall - since.wall);
     *weight = table->differs_since ? age : -1 / age;
     return json_pack("{ss? ss ss si ss}", "since", table->differs_since, "first_day", trend_day(trend, first).text,
@@ -126,10 +126,10 @@ json_t *ask_persisting(const Trend *trend, const TableTrend *table, double *weig
         if (!day->differs || strncmp(trend_day(trend, i).text, table->differs_since, strlen("2026-12-24")) < 0)
             continue;
         if (rows->len == 0)
-            small = day->now == GRADE_MINOR ||
-                    (double)day->standing.differing <= SMALL_SHARE * (double)day->standing.rows[SOURCE];
-        series_add(rows, (double)day->standing.differing);
-        series_add(sums, day->standing.sum_gap);
+            small =
+                day->now == GRADE_MINOR || (double)day->gate.differing <= SMALL_SHARE * (double)day->gate.rows[SOURCE];
+        series_add(rows, (double)day->gate.differing);
+        series_add(sums, day->gate.sum_gap);
     }
     if (!small || rows->len < PERSISTING_DAYS)
         return NULL;

@@ -37,14 +37,14 @@ static int64_t trouble_of(const TableTrend *table, guint days)
     static const int64_t points[] = {
         [GRADE_MINOR] = 2, [GRADE_LATE] = 4, [GRADE_ERROR] = 4, [GRADE_WARNING] = 4, [GRADE_CRITICAL] = 8};
     int64_t trouble = 0;
-    int64_t standing = 0;
+    int64_t gate = 0;
     bool checked = false;
     for (guint i = 0; i < days; i++) {
         trouble += points[table->days[i].worst];
-        standing = MAX(standing, points[table->days[i].now]);
+        gate = MAX(gate, points[table->days[i].now]);
         checked |= table->days[i].worst != GRADE_UNCHECKED;
     }
-    return checked ? standing * points[GRADE_CRITICAL] * days + trouble : 1;
+    return checked ? gate * points[GRADE_CRITICAL] * days + trouble : 1;
 }
 
 static int compare_trouble(gconstpointer a, gconstpointer b, void *days)

@@ -104,7 +104,7 @@ Trend *trend_load(const Config *config, Store *store, guint days, const Partitio
     trend->incidents = g_array_new(false, false, sizeof(TrendIncident));
     trend->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     trend->strings = g_string_chunk_new(4096);
-    trend->roster = roster_read(config, store, error);
+    trend->roster = expected_tables_read(config, store, error);
     if (!trend->roster || !choose_window(trend, store, days, last, error))
         return NULL;
     for (guint i = 0; i < trend->roster->tables->len; i++)

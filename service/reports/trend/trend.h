@@ -33,7 +33,7 @@ typedef struct {
     int alerts;         /* partitions that some check graded warning or critical */
     bool differs;       /* still */
     Volume found;       /* by each partition's worst verdict */
-    Volume standing;    /* by its latest */
+    Volume gate;        /* by its latest */
     int64_t usual_rows; /* both 0 unless a check found the size unusual */
     int64_t unusual_rows;
 

@@ -65,7 +65,7 @@ static bool queue(Store *store, void *context, GError **error)
     const Sending *sending = context;
     return alerts_queue_text(sending->config, store, sending->config->weekly_digest.channels, sending->title,
                              sending->text, error) &&
-           chore_mark_done(store, sending->chore, error);
+           periodic_task_mark_done(store, sending->chore, error);
 }
 
 static bool review_week(const Config *config, Store *store, const char *chore, int64_t due, GError **error)
@@ -91,13 +91,13 @@ bool weekly_digest_queue(const Config *config, Store *store, bool *queued, GErro
     g_autofree char *names = g_strjoinv(",", channels);
     g_autofree char *chore = g_strconcat("weekly_digest ", names, NULL);
     int64_t due = last_due(config);
-    Chore claim;
-    if (!chore_claim(store, chore, due, &claim, error))
+    PeriodicTask claim;
+    if (!periodic_task_claim(store, chore, due, &claim, error))
         return false;
     if (!claim.taken)
         return true;
     *queued = claim.done_at || clock_now() - due < G_TIME_SPAN_DAY;
-    bool done = *queued ? review_week(config, store, chore, due, error) : chore_mark_done(store, chore, error);
+    bool done = *queued ? review_week(config, store, chore, due, error) : periodic_task_mark_done(store, chore, error);
     store_release(store, chore);
     return done;
 }
