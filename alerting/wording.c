@@ -2,7 +2,7 @@
 
 #include "alerting/advice.h"
 #include "alerting/phrases.h"
-#include "checks/values/show.h"
+#include "common/format.h"
 #include "common/text.h"
 
 enum { NAME_BYTES = 160, LINE_BYTES = 480, SHOWN_CAUSES = 2, SHOWN_FINDINGS = 3, SHOWN_METRICS = 3, SHOWN_NAMES = 8 };

@@ -1,6 +1,6 @@
-#include "common/terminal.h"
+#include "common/grid.h"
 
-#include "checks/values/show.h"
+#include "common/format.h"
 
 enum { GAP = 2 };
 

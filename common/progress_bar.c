@@ -1,6 +1,6 @@
 #include "common/progress_bar.h"
 
-#include "checks/values/show.h"
+#include "common/format.h"
 #include "common/log.h"
 #include "common/terminal.h"
 #include "common/units.h"

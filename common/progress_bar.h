@@ -1,7 +1,15 @@
 /* Progress at the foot of a terminal: tables, rows, rate and time left. It shows nothing anywhere else. */
 #pragma once
 
-#include "checks/run/check.h"
+#include <glib.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* Counts rows of both sides. Another thread may read it while the check runs. */
+typedef struct {
+    _Atomic uint64_t rows_read;
+    _Atomic uint64_t rows_expected; /* an estimate; 0 while there is none */
+} Progress;
 
 typedef struct ProgressBar ProgressBar;
 

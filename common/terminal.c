@@ -89,9 +89,3 @@ void terminal_print(FILE *stream, Style style, const char *format, ...)
     else
         fprintf(stream, "%.*s%s%s", (int)leading, format, safe, ending);
 }
-
-Style severity_style(Severity severity)
-{
-    static const Style styles[] = {STYLE_GOOD, STYLE_NOTICE, STYLE_WARNING, STYLE_BAD};
-    return styles[severity];
-}

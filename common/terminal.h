@@ -1,8 +1,9 @@
 /* Text for people. Whatever comes from a user or a database goes through terminal_print() or a Grid. */
 #pragma once
 
-#include "checks/model/result.h"
-
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_NOTICE, STYLE_WARNING, STYLE_BAD } Style;
@@ -21,21 +22,3 @@ char *terminal_clip(const char *text, size_t width);
 
 /* Prints safe text. Only the line feeds that begin or end `format` itself stay line feeds. */
 void terminal_print(FILE *stream, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-Style severity_style(Severity severity);
-
-/* Columns that line up. */
-typedef struct Grid Grid;
-
-/* grid_new("TABLE", ">ROWS", NULL): > aligns a column right. If all headings are empty, they take no line. */
-Grid *grid_new(const char *heading, ...) G_GNUC_NULL_TERMINATED;
-
-/* Fills the next cell, row by row. */
-void grid_add(Grid *grid, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void grid_add_text(Grid *grid, Style style, const char *text); /* NULL leaves it empty */
-void grid_add_count(Grid *grid, Style style, int64_t count);
-
-/* Leaves out each column whose cells are all empty. */
-void grid_print(const Grid *grid, FILE *stream, int indent);
-void grid_free(Grid *grid);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)

@@ -1,6 +1,6 @@
 #include "common/text.h"
 
-#include "checks/model/result_json.h"
+#include "common/json_util.h"
 
 #include <string.h>
 

@@ -1,10 +1,5 @@
 #include "checks/model/result_json.h"
 
-const char *text_at(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
-
 static bool flag_at(const json_t *object, const char *name)
 {
     return json_is_true(json_object_get(object, name));

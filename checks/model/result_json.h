@@ -2,8 +2,7 @@
 #pragma once
 
 #include "checks/model/result.h"
-
-#include <jansson.h>
+#include "common/json_util.h"
 
 typedef enum {
     DETAIL_ALL,
@@ -22,8 +21,3 @@ json_t *fields_json(const GPtrArray *fields);
 /* Their reverses. Fields are NULL unless it is an object. */
 void strings_from_json(const json_t *array, GPtrArray *strings);
 GPtrArray *fields_from_json(json_t *object);
-
-/* NULL unless that member is a string. */
-const char *text_at(const json_t *object, const char *name);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

@@ -1,7 +1,8 @@
 /* One table, shard or query of one side: where its rows are, and which of them a check is about. */
 #pragma once
 
-#include "checks/run/check.h"
+#include "checks/db/pool.h"
+#include "checks/model/request.h"
 
 /* How one of the plan's columns is read here. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "checks/scan/packed.h"
 #include "checks/scan/throttle.h"
-#include "checks/values/show.h"
+#include "common/format.h"
 #include "common/parallel.h"
 
 typedef struct {

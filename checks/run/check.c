@@ -3,16 +3,11 @@
 #include "checks/plan/schema.h"
 #include "checks/run/count.h"
 #include "checks/run/diff_rows.h"
-#include "checks/values/show.h"
 #include "checks/values/threshold.h"
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
+#include "common/format.h"
 #include "common/interrupt.h"
-
-CheckRequest check_request_default(const TableSpec *table, const Partition *partition)
-{
-    return (CheckRequest){.table = table, .partition = partition, .level = table->level, .signal_rows = COUNT_UNKNOWN};
-}
 
 static void report_counts(const Plan *plan, const Counts *counts, TableResult *result)
 {

@@ -3,9 +3,9 @@
 #include "checks/match/refetch.h"
 #include "checks/plan/sql_text_form.h"
 #include "checks/pushdown/pushdown.h"
-#include "checks/values/show.h"
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
+#include "common/format.h"
 #include "common/interrupt.h"
 
 /* Up to this many differing keys of each kind are looked up; past it, the tables are scanned again. */

@@ -1,8 +1,9 @@
 /* Mends key by key. No portable statement picks one of several rows of a key, so those are all replaced. */
 #include "checks/model/placeholders.h"
 #include "checks/repair/statements.h"
+#include "checks/run/check.h"
 #include "checks/run/diff_rows.h"
-#include "checks/values/show.h"
+#include "common/format.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 /* Records of a key and a payload, split into parts by a hash of the key, and spilled past the memory budget. */
 #pragma once
 
+#include "checks/model/spec.h"
 #include "checks/scan/spill.h"
 #include "checks/values/bytes.h"
 

@@ -1,7 +1,24 @@
 /* The limits that all checks of a process share. */
 #pragma once
 
-#include "checks/run/check.h"
+#include "common/error.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* What all the checks of a process share. */
+typedef struct {
+    uint32_t jobs;         /* queries that read rows at one time */
+    uint64_t memory;       /* bytes of rows held before they spill to disk */
+    const char *spill_dir; /* borrowed; NULL: the system's folder for temporary files */
+} ResourceLimits;
+
+typedef struct ResourceBudget ResourceBudget;
+
+ResourceLimits resource_limits_default(void);
+ResourceBudget *resource_budget_new(const ResourceLimits *limits);
+void resource_budget_free(ResourceBudget *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResourceBudget, resource_budget_free)
 
 typedef struct {
     GMutex lock;

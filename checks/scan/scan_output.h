@@ -3,6 +3,8 @@
 
 #include "checks/scan/hash_partitions.h"
 
+#include <stdio.h>
+
 typedef struct {
     int64_t rows;
     Pile *entries;  /* a record for each row: see encoder.h */

@@ -1,6 +1,6 @@
 #include "checks/verdict/causes.h"
 
-#include "checks/values/show.h"
+#include "common/format.h"
 
 #define MOST_SHIFT (14 * G_TIME_SPAN_HOUR)
 

@@ -1,8 +1,8 @@
 #include "checks/verdict/grade.h"
 
-#include "checks/values/show.h"
 #include "checks/values/threshold.h"
 #include "checks/verdict/evidence.h"
+#include "common/format.h"
 
 #include <inttypes.h>
 #include <math.h>

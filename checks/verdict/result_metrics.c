@@ -2,6 +2,7 @@
 #include "checks/values/show.h"
 #include "checks/verdict/evidence.h"
 #include "checks/verdict/grade.h"
+#include "common/format.h"
 
 static Metric *add_texts(TableResult *result, const char *name, const char *column, char *values[SIDES])
 {

@@ -1,6 +1,6 @@
 /* Causes that show in the values of changed rows. */
-#include "checks/values/show.h"
 #include "checks/verdict/causes.h"
+#include "common/format.h"
 
 #include <inttypes.h>
 

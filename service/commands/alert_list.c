@@ -1,10 +1,12 @@
 #include "alerting/alert.h"
 #include "checks/model/result_json.h"
 #include "common/clock.h"
+#include "common/grid.h"
 #include "common/terminal.h"
 #include "common/units.h"
 #include "service/alerts/overview.h"
 #include "service/commands/command.h"
+#include "service/reports/terminal/summary.h"
 
 enum { DETAIL_WIDTH = 70 };
 

@@ -1,3 +1,4 @@
+#include "common/grid.h"
 #include "common/parallel.h"
 #include "common/terminal.h"
 #include "service/commands/command.h"

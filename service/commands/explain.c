@@ -1,4 +1,5 @@
 #include "checks/model/result_json.h"
+#include "common/grid.h"
 #include "common/terminal.h"
 #include "common/units.h"
 #include "service/commands/subject.h"

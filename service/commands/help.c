@@ -1,5 +1,6 @@
 #include "service/commands/help.h"
 
+#include "common/grid.h"
 #include "common/terminal.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "service/reports/markup.h"
 
-#include "checks/values/show.h"
+#include "common/format.h"
 #include "service/reports/diff_highlight.h"
 
 #include <gio/gio.h>

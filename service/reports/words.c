@@ -1,5 +1,6 @@
 #include "service/reports/words.h"
 
+#include "common/format.h"
 #include "common/units.h"
 
 Shown words_count(int64_t count, const char *noun)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/model/result_json.h"
-#include "checks/values/show.h"
+#include "common/format.h"
 
 /* 1 table; 1,200 tables. For use within one expression. */
 Shown words_count(int64_t count, const char *noun);

@@ -1,6 +1,6 @@
 #include "service/schedule/history_causes.h"
 
-#include "checks/values/show.h"
+#include "common/format.h"
 
 #include <math.h>
 

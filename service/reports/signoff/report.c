@@ -1,6 +1,7 @@
 #include "service/reports/signoff/report.h"
 
 #include "common/clock.h"
+#include "common/format.h"
 #include "service/commands/output_files.h"
 #include "service/reports/markup.h"
 #include "service/reports/signoff/scope.h"

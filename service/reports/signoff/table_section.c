@@ -1,4 +1,5 @@
 /* One result, as table.html needs it. */
+#include "common/format.h"
 #include "common/units.h"
 #include "service/reports/diff_highlight.h"
 #include "service/reports/signoff/report.h"

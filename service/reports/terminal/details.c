@@ -1,5 +1,6 @@
 /* One result in words: findings, causes, rows by column, and a few rows. */
-#include "checks/values/show.h"
+#include "common/format.h"
+#include "common/grid.h"
 #include "service/reports/terminal/summary.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "service/reports/terminal/summary.h"
 
-#include "checks/values/show.h"
+#include "common/format.h"
+#include "common/grid.h"
 #include "common/units.h"
 
 enum { QUIET_LINES = 25, TABLES_IN_DETAIL = 12, NOTES_SHOWN = 20, NAMES_IN_A_LINE = 3, NAME_WIDTH = 48 };
@@ -174,4 +175,10 @@ char *summary_totals(const GPtrArray *results)
             g_string_append_printf(text, "%s%u %s%s", text->len ? ", " : "", count, words[word], plural ? "s" : "");
     }
     return g_string_free(text, false);
+}
+
+Style severity_style(Severity severity)
+{
+    static const Style styles[] = {STYLE_GOOD, STYLE_NOTICE, STYLE_WARNING, STYLE_BAD};
+    return styles[severity];
 }

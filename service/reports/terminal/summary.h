@@ -1,6 +1,7 @@
 /* Results for people, on standard output: a line for each table, then what is wrong, worst first. */
 #pragma once
 
+#include "checks/model/result.h"
 #include "common/terminal.h"
 
 /* The word for a result: its severity if it has one, else its status. */
@@ -15,3 +16,5 @@ char *summary_totals(const GPtrArray *results);
 
 /* What one result has to say. With `everything`, also equal metrics, filters, and more rows. */
 void summary_print_details(const TableResult *result, bool everything);
+
+Style severity_style(Severity severity);

@@ -1,6 +1,7 @@
 /* The review, as trend.html needs it. */
 #include "checks/model/result_json.h"
 #include "common/clock.h"
+#include "common/format.h"
 #include "service/reports/markup.h"
 #include "service/reports/trend/chart.h"
 #include "service/reports/trend/review.h"

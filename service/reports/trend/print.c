@@ -1,5 +1,6 @@
 /* The review in the terminal. */
 #include "checks/model/result_json.h"
+#include "common/grid.h"
 #include "common/terminal.h"
 #include "service/reports/trend/review.h"
 

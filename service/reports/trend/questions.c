@@ -1,6 +1,7 @@
 #include "service/reports/trend/questions.h"
 
 #include "common/clock.h"
+#include "common/format.h"
 #include "service/reports/trend/series.h"
 #include "service/reports/words.h"
 #include "service/schedule/timetable.h"

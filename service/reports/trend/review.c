@@ -1,6 +1,7 @@
 #include "service/reports/trend/review.h"
 
 #include "checks/model/result_json.h"
+#include "common/format.h"
 #include "common/units.h"
 #include "service/reports/trend/recommendations.h"
 #include "service/reports/trend/series.h"
