@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/db/sql.h"
+#include "checks/model/hash_kind.h"
 #include "common/error.h"
 
 typedef struct Db Db;
@@ -23,8 +24,6 @@ typedef enum {
     SPELL_UUID,      /* hyphenated, in lower case */
     SPELL_NATIVE,    /* any lossless text: asked only when both sides have one dialect and one type */
 } Spelling;
-
-typedef enum { HASH_AUTO, HASH_MD5, HASH_SHA256, HASH_CRC32, HASH_KINDS } HashKind;
 
 /* The SQL of pushdown. Patterns are for sql_fill(). */
 typedef struct {
