@@ -1,7 +1,5 @@
 #include "checks/model/partition.h"
 
-#include "common/moment.h"
-
 enum { FIRST_YEAR = 1900 };
 
 static int64_t grain_seconds(Grain grain)

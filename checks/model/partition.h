@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "common/moment.h"
 
 #include <stdint.h>
 

@@ -148,7 +148,6 @@ void result_fail(TableResult *result, const GError *error)
     g_free(result->error);
     result->error = copy_text(error->message);
     result->interrupted = error_is(error, ERROR_INTERRUPTED);
-    result->retryable = !error_is_refusal(error);
 }
 
 static char *format_text(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);

@@ -76,7 +76,6 @@ typedef struct {
     Severity severity;
     char *error;       /* why it is STATUS_ERROR; else NULL */
     char *unreachable; /* the connection that could not be reached, if that is the error */
-    bool retryable;    /* the error may pass by itself */
     bool interrupted;
 
     RowCounts rows;

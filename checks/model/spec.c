@@ -16,7 +16,7 @@ TableSpec table_spec_default(void)
 
 ColumnRule column_rule_default(void)
 {
-    return (ColumnRule){.scale = UNBOUNDED, .digits = UNBOUNDED};
+    return (ColumnRule){.scale = RULE_NO_LIMIT, .digits = RULE_NO_LIMIT};
 }
 
 bool spec_is_number(const char *text)

@@ -4,8 +4,10 @@
  */
 #pragma once
 
-#include "checks/db/pool.h"
+#include "checks/model/hash_kind.h"
 #include "checks/model/partition.h"
+
+struct DbPool;
 
 typedef enum { SOURCE, TARGET, SIDES } Side;
 typedef enum { LEVEL_L1 = 1, LEVEL_L2, LEVEL_L3 } Level;
@@ -19,13 +21,15 @@ typedef struct {
     const char *critical;
 } Thresholds;
 
+enum { RULE_NO_LIMIT = -1 };
+
 /* Every rule that picks a column applies; of two that set the same thing, the first wins. */
 typedef struct {
     const char *name; /* a glob on the source's name */
     const char *type; /* a glob on the source's type, with or without its bounds */
     const char *target;
-    int32_t scale;  /* or UNBOUNDED */
-    int32_t digits; /* or UNBOUNDED */
+    int32_t scale;  /* or RULE_NO_LIMIT */
+    int32_t digits; /* or RULE_NO_LIMIT */
     Rounding rounding;
     const char *tolerance; /* a threshold; for times, an amount of seconds */
     const char *sql[SIDES];
@@ -40,8 +44,8 @@ typedef struct {
 } PartitionColumn;
 
 typedef struct {
-    const char
-        *table; /* [schema.]name, which may use {name}; NULL: the table's name. At the source, a glob for shards */
+    /* [schema.]name, which may use {name}; NULL: the table's name. At the source, a glob names shards. */
+    const char *table;
     const char *query;
     const char *where;
     GArray *partition; /* PartitionColumn */
@@ -53,7 +57,7 @@ typedef struct {
     const char *owner;
     const char *reason;
     GPtrArray *sources; /* DbPool; several for shards */
-    DbPool *target;
+    struct DbPool *target;
     uint32_t shards; /* how many source tables there must be; 0: any number, but one or more on each connection */
     SideSpec side[SIDES];
     GTimeZone *timezone; /* where the business day starts */

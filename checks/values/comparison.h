@@ -1,6 +1,7 @@
 /* How a pair of columns is compared, chosen once from both types. */
 #pragma once
 
+#include "checks/db/type.h"
 #include "checks/model/spec.h"
 
 typedef enum {
@@ -14,6 +15,8 @@ typedef enum {
     COMPARE_JSON,
     COMPARE_NESTED,
 } CompareKind;
+
+_Static_assert((int)RULE_NO_LIMIT == (int)UNBOUNDED, "a rule's scale and digits are used as bounds");
 
 /* What holds for a column and, if it is nested, for its members. */
 typedef struct {

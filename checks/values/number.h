@@ -1,6 +1,8 @@
 /* An exact decimal number of any size, in the one form that equal numbers share. */
 #pragma once
 
+#include "checks/db/type.h"
+#include "checks/db/value.h"
 #include "checks/model/spec.h"
 
 #include <gmp.h>

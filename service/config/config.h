@@ -1,6 +1,7 @@
 /* The config file, loaded. Everything in it lives until config_free(). */
 #pragma once
 
+#include "checks/db/pool.h"
 #include "checks/run/check.h"
 #include "service/config/table_settings.h"
 

@@ -1,6 +1,7 @@
 /* The parts of `init`: pairing tables, proposing their settings, and writing the config. */
 #pragma once
 
+#include "checks/db/pool.h"
 #include "checks/model/spec.h"
 
 /* One entry of `tables`. Names of columns are borrowed from `tables`. */
