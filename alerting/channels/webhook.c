@@ -1,6 +1,6 @@
+#include "alerting/body_template.h"
 #include "alerting/post.h"
 #include "alerting/signing.h"
-#include "alerting/template.h"
 #include "alerting/wording.h"
 #include "common/text.h"
 

@@ -1,4 +1,4 @@
-#include "alerting/template.h"
+#include "alerting/body_template.h"
 
 #include "alerting/compose.h"
 #include "alerting/post.h"
