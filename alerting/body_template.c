@@ -3,6 +3,7 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
 #include "alerting/wording.h"
+#include "common/template.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -14,8 +15,7 @@ typedef enum { BODY_JSON, BODY_FORM, BODY_XML, BODY_PLAIN } BodyKind;
 typedef struct {
     GPtrArray *fields; /* Field */
     BodyKind kind;
-    char *unknown; /* the first placeholder that is not among the fields */
-} Filling;
+} BodyValues;
 
 static BodyKind body_kind(const Channel *channel)
 {
@@ -98,38 +98,32 @@ static GPtrArray *message_fields(const Channel *channel, const Message *message)
     return fields;
 }
 
-static gboolean fill_one(const GMatchInfo *match, GString *out, gpointer context)
+static TagOutcome resolve_field(const TemplateTag *tag, GString *out, void *context, GError **error)
 {
-    Filling *filling = context;
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    for (guint i = 0; i < filling->fields->len; i++) {
-        const Field *field = filling->fields->pdata[i];
+    const BodyValues *values = context;
+    const char *name = tag->body;
+    if (!name || !*name || name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] != '\0')
+        return TAG_LITERAL;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (guint i = 0; i < values->fields->len; i++) {
+        const Field *field = values->fields->pdata[i];
         if (g_str_equal(field->name, name)) {
-            g_autofree char *value = escape(filling->kind, field->value ? field->value : "");
+            g_autofree char *value = escape(values->kind, field->value ? field->value : "");
             g_string_append(out, value);
-            return FALSE;
+            return TAG_REPLACED;
         }
+        g_string_append_printf(known, " {%s}", field->name);
     }
-    filling->unknown = g_steal_pointer(&name);
-    return TRUE;
+    error_set(error, ERROR_USAGE, "body_template has no placeholder {%s}; there are%s", name, known->str);
+    return TAG_FAILED;
 }
 
 static char *fill(const Channel *channel, const Message *message, GError **error)
 {
-    g_autoptr(GRegex) placeholder = g_regex_new("\\{(\\w+)\\}", G_REGEX_RAW, 0, NULL);
+    static const TemplateSyntax syntax = {.opening = "{", .resolve = resolve_field};
     g_autoptr(GPtrArray) fields = message_fields(channel, message);
-    Filling filling = {.fields = fields, .kind = body_kind(channel)};
-    g_autofree char *body =
-        g_regex_replace_eval(placeholder, channel->body_template, -1, 0, 0, fill_one, &filling, NULL);
-    if (!filling.unknown)
-        return g_steal_pointer(&body);
-
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < fields->len; i++)
-        g_string_append_printf(names, " {%s}", ((const Field *)fields->pdata[i])->name);
-    error_set(error, ERROR_USAGE, "body_template has no placeholder {%s}; there are%s", filling.unknown, names->str);
-    g_free(filling.unknown);
-    return NULL;
+    BodyValues values = {.fields = fields, .kind = body_kind(channel)};
+    return template_expand(channel->body_template, &syntax, &values, error);
 }
 
 char *template_fill(const Channel *channel, const Message *message)

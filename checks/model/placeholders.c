@@ -2,6 +2,7 @@
 
 #include "common/moment.h"
 #include "common/names.h"
+#include "common/template.h"
 
 static const char *const words[] = {"name", "source", "table", "column", "date", "start", "end", NULL};
 
@@ -47,32 +48,35 @@ static bool is_mistyped(const char *word, bool in_string)
     return !in_string || names_nearest(known, word) != NULL;
 }
 
+typedef struct {
+    const Placeholders *values;
+    bool in_string; /* between the quotes of an SQL string */
+} SqlTemplate;
+
+static TagOutcome resolve_placeholder(const TemplateTag *tag, GString *out, void *context, GError **error)
+{
+    SqlTemplate *sql = context;
+    for (size_t i = 0; i < tag->before_length; i++)
+        sql->in_string ^= tag->before[i] == '\'';
+    const size_t length = tag->body != NULL ? strspn(tag->body, G_CSET_a_2_z G_CSET_A_2_Z "_") : 0;
+    if (length == 0 || (tag->body[length] != '\0' && tag->body[length] != ':'))
+        return TAG_LITERAL;
+    g_autofree char *word = g_strndup(tag->body, length);
+    const char *format = tag->body[length] == ':' ? tag->body + length + 1 : NULL;
+    if (g_strv_contains(words, word))
+        return append_value(out, word, format, sql->values, error) ? TAG_REPLACED : TAG_FAILED;
+    if (!is_mistyped(word, sql->in_string))
+        return TAG_LITERAL;
+    error_set(error, ERROR_USAGE,
+              "{%s} is not a placeholder; use {name}, {date}, {date:FORMAT}, {start}, {end}, {source} or {table}",
+              word);
+    return TAG_FAILED;
+}
+
 char *placeholders_expand(const char *text, const Placeholders *values, GError **error)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    bool in_string = false;
-    for (const char *at = text; *at != '\0'; at++) {
-        const size_t length = *at == '{' ? strspn(at + 1, G_CSET_a_2_z G_CSET_A_2_Z "_") : 0;
-        const char *after = at + 1 + length;
-        const char *close = length > 0 && (*after == '}' || *after == ':') ? strchr(after, '}') : NULL;
-        g_autofree char *word = close != NULL ? g_strndup(at + 1, length) : NULL;
-        if (word != NULL && g_strv_contains(words, word)) {
-            g_autofree char *format = *after == ':' ? g_strndup(after + 1, (gsize)(close - after - 1)) : NULL;
-            if (!append_value(out, word, format, values, error))
-                return NULL;
-            at = close;
-        } else if (word != NULL && is_mistyped(word, in_string)) {
-            error_set(
-                error, ERROR_USAGE,
-                "{%s} is not a placeholder; use {name}, {date}, {date:FORMAT}, {start}, {end}, {source} or {table}",
-                word);
-            return NULL;
-        } else {
-            in_string ^= *at == '\'';
-            g_string_append_c(out, *at);
-        }
-    }
-    return g_string_free(g_steal_pointer(&out), FALSE);
+    static const TemplateSyntax syntax = {.opening = "{", .resolve = resolve_placeholder};
+    return template_expand(text, &syntax, &(SqlTemplate){.values = values}, error);
 }
 
 bool placeholders_name_a_date(const char *sql)

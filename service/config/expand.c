@@ -1,6 +1,7 @@
 #include "service/config/expand.h"
 
 #include "common/secret.h"
+#include "common/template.h"
 #include "service/config/document.h"
 
 #include <string.h>
@@ -32,26 +33,17 @@ static bool append_reference(GString *out, const char *name, GError **error)
     return true;
 }
 
+static TagOutcome resolve_reference(const TemplateTag *tag, GString *out, G_GNUC_UNUSED void *context, GError **error)
+{
+    if (!tag->body) {
+        error_set(error, ERROR_USAGE, "a ${ is never closed; write $${ for the characters themselves");
+        return TAG_FAILED;
+    }
+    return append_reference(out, tag->body, error) ? TAG_REPLACED : TAG_FAILED;
+}
+
 char *expand_references(const char *text, GError **error)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    while (*text) {
-        if (strncmp(text, "$${", 3) == 0) {
-            g_string_append(out, "${");
-            text += 3;
-        } else if (strncmp(text, "${", 2) == 0) {
-            const char *end = strchr(text, '}');
-            if (!end) {
-                error_set(error, ERROR_USAGE, "a ${ is never closed; write $${ for the characters themselves");
-                return NULL;
-            }
-            g_autofree char *name = g_strndup(text + 2, (size_t)(end - text - 2));
-            if (!append_reference(out, name, error))
-                return NULL;
-            text = end + 1;
-        } else {
-            g_string_append_c(out, *text++);
-        }
-    }
-    return g_string_free(g_steal_pointer(&out), false);
+    static const TemplateSyntax syntax = {.opening = "${", .escape = "$${", .resolve = resolve_reference};
+    return template_expand(text, &syntax, NULL, error);
 }

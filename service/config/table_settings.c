@@ -1,6 +1,7 @@
 #include "service/config/table_settings.h"
 
 #include "common/names.h"
+#include "common/template.h"
 #include "common/units.h"
 #include "service/config/column_settings.h"
 #include "service/config/partition_settings.h"
@@ -22,10 +23,8 @@ static bool check_quantile(const char *text, GError **error)
 
 static bool check_id(const char *text, GError **error)
 {
-    g_autoptr(GString) rest = g_string_new(text);
-    g_string_replace(rest, "{name}", "", 0);
-    g_string_replace(rest, "{source}", "", 0);
-    return !strpbrk(rest->str, "{}") || FAIL(error, ERROR_USAGE, "an id may use {name} and {source}, and no other");
+    g_autofree char *rest = template_replace(text, "name", "", "source", "", NULL);
+    return !strpbrk(rest, "{}") || FAIL(error, ERROR_USAGE, "an id may use {name} and {source}, and no other");
 }
 
 static bool parse_due_time(const char *text, void *field, GError **error)

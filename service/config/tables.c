@@ -2,6 +2,7 @@
 
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
+#include "common/template.h"
 
 #include <string.h>
 
@@ -17,10 +18,7 @@ static const char *source_name(const TableConfig *entry)
 
 static char *fill(const char *pattern, const TableConfig *entry, const char *name)
 {
-    GString *text = g_string_new(pattern);
-    g_string_replace(text, "{source}", source_name(entry), 0);
-    g_string_replace(text, "{name}", name, 0);
-    return g_string_free(text, false);
+    return template_replace(pattern, "source", source_name(entry), "name", name, NULL);
 }
 
 char *table_entry_id(const TableConfig *entry, const char *name)
@@ -155,9 +153,8 @@ GPtrArray *table_names_matching(DbPool *connection, const char *naming, const ch
                                 GError **error)
 {
     naming = naming ? naming : "{name}";
-    g_autoptr(GString) pattern = g_string_new(naming);
-    g_string_replace(pattern, "{name}", glob, 0);
-    g_autoptr(GPtrArray) found = catalog_match(connection, pattern->str, error);
+    g_autofree char *pattern = template_replace(naming, "name", glob, NULL);
+    g_autoptr(GPtrArray) found = catalog_match(connection, pattern, error);
     if (!found)
         return NULL;
     g_autofree char *schema = NULL;

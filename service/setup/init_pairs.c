@@ -1,6 +1,7 @@
 /* Finds each of the source's tables in the target. */
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
+#include "common/template.h"
 #include "common/terminal.h"
 #include "service/setup/init.h"
 
@@ -34,10 +35,9 @@ static bool try_naming(Proposal *proposal, const TargetTables *targets, const ch
     const GPtrArray *names = in_ods ? targets->ods : targets->own;
     if (!names || (targets->same_database && g_str_equal(naming, "{name}")))
         return true;
-    g_autoptr(GString) wanted = g_string_new(naming + (in_ods ? strlen("ods.") : 0));
-    g_string_replace(wanted, "{name}", proposal->name, 1);
+    g_autofree char *wanted = template_replace(naming + (in_ods ? strlen("ods.") : 0), "name", proposal->name, NULL);
     const char *found = NULL;
-    if (!names_find(names, wanted->str, &found, error))
+    if (!names_find(names, wanted, &found, error))
         return false;
     if (!found)
         return true;
