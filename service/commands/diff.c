@@ -47,12 +47,10 @@ static bool read_settings(const Invocation *call, SettingsReader *reader, DiffSe
     settings->table.spec.allow_empty = !option_given(call, "date");
     if (call->jobs)
         settings->limits.jobs = call->jobs;
-    for (Side side = SOURCE; side < SIDES; side++) {
-        if (!db_check_url(call->arguments[side], error))
-            return FAIL_WITHIN(error, "the %s URL: ", side_name(side));
-        settings->side[side] = connection_spec_default(side_name(side), call->arguments[side], NULL);
+    if (!connections_from_urls(call->arguments, settings->side, error))
+        return false;
+    for (Side side = SOURCE; side < SIDES; side++)
         settings->side[side].max_connections = MAX(settings->side[side].max_connections, call->jobs);
-    }
     if (!option_settings(call, reader, diff_settings, settings, error))
         return false;
     for (Side side = SOURCE; side < SIDES; side++)

@@ -2,6 +2,7 @@
 
 #include "common/interrupt.h"
 #include "service/commands/command.h"
+#include "service/config/connections.h"
 
 typedef struct {
     GTimeZone *timezone;
@@ -29,11 +30,8 @@ static const Setting init_settings[] = {
 static bool read_settings(const Invocation *call, SettingsReader *reader, InitSettings *settings, GError **error)
 {
     settings_default(reader, init_settings, settings);
-    for (Side side = SOURCE; side < SIDES; side++) {
-        if (!db_check_url(call->arguments[side], error))
-            return FAIL_WITHIN(error, "the %s URL: ", side_name(side));
-        settings->side[side] = connection_spec_default(side_name(side), call->arguments[side], NULL);
-    }
+    if (!connections_from_urls(call->arguments, settings->side, error))
+        return false;
     if (!option_settings(call, reader, init_settings, settings, error))
         return false;
     settings->side[SOURCE].timezone = settings->side[TARGET].timezone = settings->timezone;

@@ -41,3 +41,13 @@ void connections_read(SettingsReader *reader, const config_setting_t *node, GTim
             g_ptr_array_add(connections, db_pool_new(spec));
     }
 }
+
+bool connections_from_urls(char *const urls[SIDES], ConnectionSpec specs[SIDES], GError **error)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        if (!db_check_url(urls[side], error))
+            return FAIL_WITHIN(error, "the %s URL: ", side_name(side));
+        specs[side] = connection_spec_default(side_name(side), urls[side], NULL);
+    }
+    return true;
+}

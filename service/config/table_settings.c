@@ -5,6 +5,7 @@
 #include "common/units.h"
 #include "service/config/column_settings.h"
 #include "service/config/partition_settings.h"
+#include "service/config/time_of_day.h"
 
 #include <string.h>
 
@@ -38,11 +39,11 @@ static bool parse_due_time(const char *text, void *field, GError **error)
         *due = (DueTime){.kind = DUE_UNSET};
         return true;
     }
-    Moment time = {0};
-    if (!moment_parse_time(text, strlen(text), &time) || time.seconds < 0 || time.seconds >= SECONDS_PER_DAY)
+    int64_t seconds = 0;
+    if (!setting_parse_time_of_day(text, &seconds, NULL))
         return FAIL(error, ERROR_USAGE, "\"%s\" is neither a time, such as \"04:00\", nor a delay, such as \"+20m\"",
                     text);
-    *due = (DueTime){DUE_CLOCK, time.seconds * G_TIME_SPAN_SECOND};
+    *due = (DueTime){.kind = DUE_CLOCK, .span = seconds * G_TIME_SPAN_SECOND};
     return true;
 }
 

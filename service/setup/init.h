@@ -31,9 +31,6 @@ void init_propose(DbPool *const connections[SIDES], Proposal *proposal);
 /* Reads a few of the target's rows to tell how it is partitioned. */
 void init_propose_partition(DbPool *target, Proposal *proposal);
 
-/* The table's column that pairs with that name, or NULL. */
-const DbColumn *init_column(const DbTable *table, const char *name);
-
 /* Whether a column's name, in lower case and without underscores, matches a regular expression. */
 bool init_is_named(const DbColumn *column, const char *pattern);
 

@@ -1,4 +1,5 @@
 /* Whether the target holds a day's rows in each partition, by which time, or a snapshot of the whole source. */
+#include "checks/plan/column_lookup.h"
 #include "common/names.h"
 #include "service/setup/init.h"
 
@@ -29,7 +30,7 @@ static GPtrArray *find_times(const Proposal *proposal)
     for (guint i = 0; i < columns->len; i++) {
         DbColumn *column = columns->pdata[i];
         if (type_is_moment(&column->type) && init_is_named(column, "") &&
-            init_column(proposal->tables[TARGET], column->name))
+            table_paired_column(proposal->tables[TARGET], column->name))
             g_ptr_array_insert(times, init_is_named(column, CREATED) ? 0 : -1, column);
     }
     return times;
@@ -43,7 +44,8 @@ static bool read_sample(Db *db, void *context, GError **error)
     sql_append_name(sql, sample->partition->name);
     for (guint i = 0; i < sample->times->len; i++) {
         sql_append(sql, ", ");
-        sql_append_name(sql, init_column(sample->table, ((const DbColumn *)sample->times->pdata[i])->name)->name);
+        sql_append_name(sql,
+                        table_paired_column(sample->table, ((const DbColumn *)sample->times->pdata[i])->name)->name);
     }
     sql_append(sql, " FROM ");
     sql_append_table(sql, sample->table->schema, sample->table->name);
@@ -104,7 +106,7 @@ void init_propose_partition(DbPool *target, Proposal *proposal)
     const char *value = has_rows ? db_cell(rows, 0, 0) : NULL;
     if (value && !read_day(value, &(Partition){0}))
         return;
-    const DbColumn *shared = init_column(proposal->tables[SOURCE], column->name);
+    const DbColumn *shared = table_paired_column(proposal->tables[SOURCE], column->name);
     proposal->partition[TARGET] = column->name;
     proposal->partition[SOURCE] = shared ? shared->name : find_cut(&sample, has_rows);
     proposal->partition_format = find_format(column, value);

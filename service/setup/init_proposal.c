@@ -1,4 +1,5 @@
 /* A table's key, amounts, time of last change and level, from the names and types of its columns. */
+#include "checks/plan/column_lookup.h"
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
 #include "common/terminal.h"
@@ -7,15 +8,6 @@
 #define AMOUNT                                                                                                         \
     "^(amount|amt|price)|(amount|amt|price|total|balance|fee|cost|tax|revenue|discount|salary|money|金额)(cents)?$"
 #define UPDATED "^(gmt|last|date)?(updated?|modified|modify|changed)(at|on|time|date|ts)?$|^mtime$|^更新时间$"
-
-const DbColumn *init_column(const DbTable *table, const char *name)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < table->columns->len; i++)
-        g_ptr_array_add(names, ((const DbColumn *)table->columns->pdata[i])->name);
-    const char *found = NULL;
-    return names_find(names, name, &found, NULL) && found ? db_table_column(table, found) : NULL;
-}
 
 bool init_is_named(const DbColumn *column, const char *pattern)
 {
@@ -30,10 +22,10 @@ static void propose_key(Proposal *proposal, Side side)
     const DbIndex *index = catalog_key(proposal->tables[side]);
     for (guint i = 0; index && i < index->columns->len; i++) {
         const char *name = index->columns->pdata[i];
-        const DbColumn *column = init_column(proposal->tables[SOURCE], name);
+        const DbColumn *column = table_paired_column(proposal->tables[SOURCE], name);
         if (!column && g_strcmp0(name, proposal->partition[TARGET]) == 0)
             continue;
-        if (!column || !init_column(proposal->tables[TARGET], name) || !init_is_named(column, "")) {
+        if (!column || !table_paired_column(proposal->tables[TARGET], name) || !init_is_named(column, "")) {
             g_ptr_array_set_size(proposal->key, 0);
             return;
         }
@@ -47,7 +39,8 @@ static void propose_columns(Proposal *proposal)
     for (guint i = 0; i < columns->len; i++) {
         const DbColumn *column = columns->pdata[i];
         if (type_is_number(&column->type) && init_is_named(column, AMOUNT) && !init_is_named(column, "(id|type)$") &&
-            init_column(proposal->tables[TARGET], column->name) && !g_ptr_array_find(proposal->key, column->name, NULL))
+            table_paired_column(proposal->tables[TARGET], column->name) &&
+            !g_ptr_array_find(proposal->key, column->name, NULL))
             g_ptr_array_add(proposal->sums, column->name);
         const bool is_time = column->type.kind == TYPE_TIMESTAMP || column->type.kind == TYPE_INSTANT;
         if (is_time &&

@@ -2,12 +2,13 @@
  * A check calls a size unusual only after three weeks, since it wakes someone. A review can say so sooner: of a day far
  * off the window's median, unless the same weekday was like it a week before or after.
  */
+#include "checks/verdict/unusual_size.h"
 #include "service/reports/trend/load.h"
 #include "service/reports/trend/series.h"
 
 #include <math.h>
 
-enum { MIN_DAYS = 5, MIN_ROWS_OFF = 10, CHANCE_DEVIATIONS = 4, WEEK = 7 };
+enum { MIN_DAYS = 5, WEEK = 7 };
 
 static bool is_alike(double a, double b, double factor)
 {
@@ -49,7 +50,7 @@ static bool judge_table(const Trend *trend, Store *store, TableTrend *table, GEr
     for (guint i = 0; i < trend->whole_days; i++) {
         TrendDay *day = &table->days[i];
         if (!day->verdicts || day->unusual_rows || is_alike(size_of(day), usual, table->config->unusual_size) ||
-            fabs(size_of(day) - usual) <= MAX(MIN_ROWS_OFF, CHANCE_DEVIATIONS * sqrt(usual)))
+            !size_differs_beyond_chance(size_of(day), usual))
             continue;
         bool weekly = false;
         if (!recurs(trend, store, table, i, &weekly, error))
