@@ -7,7 +7,7 @@
 #include "service/config/date_range.h"
 #include "service/history/runs.h"
 #include "service/reports/signoff/report.h"
-#include "service/setup/table_pairs.h"
+#include "service/setup/diff_tables.h"
 
 typedef struct {
     TableConfig table;
@@ -140,7 +140,7 @@ static ExitStatus diff(const Invocation *call, GError **error)
     Comparing comparing = {0};
     Severity fail_on = SEVERITY_MINOR;
     if (!read_settings(call, reader, &settings, error) || !read_request(call, spec, &comparing, error) ||
-        !option_severity(call, "fail-on", &fail_on, error) || !files_check(call, error))
+        !option_severity(call, "fail-on", &fail_on, error) || !output_files_check(call, error))
         return EXIT_ERROR;
 
     g_autoptr(DbPool) source = db_pool_new(&settings.side[SOURCE]);
@@ -149,14 +149,14 @@ static ExitStatus diff(const Invocation *call, GError **error)
     g_ptr_array_add(sources, source);
     spec->sources = sources;
     spec->target = target;
-    g_autoptr(Pairing) pairing = pairing_new(spec, call->arguments + SIDES, settings.ignore_tables, error);
-    if (!pairing)
+    g_autoptr(DiffTables) tables = diff_tables_new(spec, call->arguments + SIDES, settings.ignore_tables, error);
+    if (!tables)
         return EXIT_ERROR;
 
-    comparing.specs = pairing->specs;
+    comparing.specs = tables->specs;
     g_autoptr(GPtrArray) results = compare_all(&comparing, &settings.limits);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    report_target_only(pairing->target_only, *spec, results, notes);
+    report_target_only(tables->target_only, *spec, results, notes);
     g_autofree char *id = run_id_new();
     Outcome outcome = {.run_id = id, .results = results, .notes = notes, .started_at = started_at};
     outcome_print(call, &outcome);

@@ -110,7 +110,7 @@ static bool print_text(const Invocation *call, const Config *config, Store *stor
         return true;
     g_autoptr(TableResult) latest = results_load(store, rows_int(rows, 0, ID), error);
     if (latest)
-        summary_print_details(latest, true);
+        details_print(latest, true);
     return latest != NULL;
 }
 

@@ -27,7 +27,7 @@ static char *resolve(const char *option, const char *path, GError **error)
     return g_build_filename(real_folder ? real_folder : folder, name, NULL);
 }
 
-bool files_check(const Invocation *call, GError **error)
+bool output_files_check(const Invocation *call, GError **error)
 {
     g_autofree char *html = NULL;
     g_autofree char *csv = NULL;
@@ -38,7 +38,7 @@ bool files_check(const Invocation *call, GError **error)
     return !html || g_strcmp0(html, csv) != 0 || FAIL(error, ERROR_USAGE, "--html and --csv name the same file");
 }
 
-bool files_write(const Invocation *call, const char *option, const GString *content, GError **error)
+bool output_file_write(const Invocation *call, const char *option, const GString *content, GError **error)
 {
     g_autofree char *path = resolve(option, option_text(call, option), error);
     g_autoptr(GError) cause = NULL;

@@ -4,7 +4,7 @@
 #include "service/commands/command.h"
 
 /* Whether they could be written, so that a long comparison is not lost to a mistyped folder. */
-MUST_CHECK bool files_check(const Invocation *call, GError **error);
+MUST_CHECK bool output_files_check(const Invocation *call, GError **error);
 
 /* Writes the file that the option names, whole or not at all, and private to its owner. */
-MUST_CHECK bool files_write(const Invocation *call, const char *option, const GString *content, GError **error);
+MUST_CHECK bool output_file_write(const Invocation *call, const char *option, const GString *content, GError **error);

@@ -4,8 +4,8 @@
 #include "service/config/date_range.h"
 #include "service/history/results.h"
 #include "service/reports/expected_tables.h"
+#include "service/reports/formatting.h"
 #include "service/reports/terminal/summary.h"
-#include "service/reports/words.h"
 
 enum { MAX_RESULTS = 100000, ABSENT_SHOWN = 10 };
 
@@ -49,14 +49,14 @@ static GPtrArray *load_dates(Store *store, DateRange range, GError **error)
     return results_load_each(store, ids, error);
 }
 
-static GPtrArray *list_absent(const TableSet *roster, const GPtrArray *results)
+static GPtrArray *list_absent(const TableSet *expected_tables, const GPtrArray *results)
 {
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < results->len; i++)
         g_hash_table_add(present, ((const TableResult *)results->pdata[i])->table);
     GPtrArray *absent = g_ptr_array_new();
-    for (guint i = 0; i < roster->tables->len; i++) {
-        const char *id = ((const TableConfig *)roster->tables->pdata[i])->spec.id;
+    for (guint i = 0; i < expected_tables->tables->len; i++) {
+        const char *id = ((const TableConfig *)expected_tables->tables->pdata[i])->spec.id;
         if (!g_hash_table_contains(present, id))
             g_ptr_array_add(absent, (char *)id);
     }
@@ -78,9 +78,9 @@ static void print_text(const Report *report, bool everything)
     putchar('\n');
     g_autoptr(GString) absent = g_string_new(NULL);
     for (guint i = 0; i < MIN(report->absent->len, ABSENT_SHOWN); i++)
-        words_add(absent, ", ", "%s", (const char *)report->absent->pdata[i]);
+        append_item(absent, ", ", "%s", (const char *)report->absent->pdata[i]);
     if (report->absent->len > ABSENT_SHOWN)
-        words_add(absent, " ", "and %u more", report->absent->len - ABSENT_SHOWN);
+        append_item(absent, " ", "and %u more", report->absent->len - ABSENT_SHOWN);
     if (absent->len)
         terminal_print(stdout, STYLE_PLAIN, "Not in this report: %s\n", absent->str);
     if (report->unfinished)
@@ -93,10 +93,10 @@ static void print_text(const Report *report, bool everything)
 
 static bool present(const Invocation *call, const Config *config, Store *store, Report report, GError **error)
 {
-    g_autoptr(TableSet) roster = expected_tables_read(config, store, error);
-    if (!roster)
+    g_autoptr(TableSet) expected_tables = expected_tables_read(config, store, error);
+    if (!expected_tables)
         return false;
-    g_autoptr(GPtrArray) absent = list_absent(roster, report.results);
+    g_autoptr(GPtrArray) absent = list_absent(expected_tables, report.results);
     report.absent = absent;
     report.timezone = config->timezone;
     if (call->json)
@@ -126,14 +126,14 @@ static bool report_dates(const Invocation *call, const Config *config, Store *st
     char label[PARTITION_LABEL_SIZE];
     g_autoptr(GString) days = g_string_new(partition_label(range.first, label));
     if (strcmp(days->str, partition_label(range.last, label)) != 0)
-        words_add(days, " to ", "%s", label);
+        append_item(days, " to ", "%s", label);
     g_autoptr(GPtrArray) results = load_dates(store, range, error);
     return results && present(call, config, store, (Report){.days = days->str, .results = results}, error);
 }
 
 static ExitStatus report(const Invocation *call, GError **error)
 {
-    g_autoptr(Config) config = files_check(call, error) ? command_config(call, NEEDS_HISTORY, error) : NULL;
+    g_autoptr(Config) config = output_files_check(call, error) ? command_config(call, NEEDS_HISTORY, error) : NULL;
     g_autoptr(Store) store = config ? store_open(config->history, error) : NULL;
     bool done = store && (option_given(call, "date") ? report_dates : report_run)(call, config, store, error);
     return done ? EXIT_PASSED : EXIT_ERROR;

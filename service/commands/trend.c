@@ -27,14 +27,14 @@ static bool present(const Invocation *call, const Trend *trend, GError **error)
         review_print(trend, review, option_given(call, "verbose"));
     }
     g_autoptr(GString) html = option_given(call, "html") ? review_html(trend, review) : NULL;
-    return !html || files_write(call, "html", html, error);
+    return !html || output_file_write(call, "html", html, error);
 }
 
 static ExitStatus run_trend(const Invocation *call, GError **error)
 {
     int64_t days = DEFAULT_DAYS;
     Partition last = {0};
-    if (!option_integer(call, "days", 1, MAX_DAYS, &days, error) || !files_check(call, error))
+    if (!option_integer(call, "days", 1, MAX_DAYS, &days, error) || !output_files_check(call, error))
         return EXIT_ERROR;
     g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
     g_autoptr(Store) store =

@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-/* From this line of the mended text on, lines come from `file`. */
+/* From this line of the preprocessed text on, lines come from `file`. */
 typedef struct {
     const char *file;
     unsigned first_line;
     unsigned line_in_file;
-} Origin;
+} LineOrigin;
 
 struct Document {
     config_t tree;
@@ -18,7 +18,7 @@ struct Document {
     char *digest;
 };
 
-typedef enum { TOKEN_OTHER, TOKEN_STRING, TOKEN_NUMBER, TOKEN_COMMA } Token;
+typedef enum { TOKEN_OTHER, TOKEN_STRING, TOKEN_NUMBER, TOKEN_COMMA } ConfigToken;
 
 /* The text for libconfig, as it is put together from one or more files. */
 typedef struct {
@@ -31,19 +31,19 @@ typedef struct {
     int depth;
     char brackets[CONFIG_MAX_NESTING + 1];
     unsigned members[CONFIG_MAX_NESTING + 1];
-    Token last;
+    ConfigToken last;
     size_t comma_at;
-} Output;
+} PreprocessedText;
 
 typedef struct {
-    Output *out;
+    PreprocessedText *out;
     const char *file;
     const char *at;
     unsigned line;
     unsigned first_long_string; /* the line of the first string that spans lines: the likely stray quote */
-} Scanner;
+} ConfigScanner;
 
-static bool scan_file(Output *out, const char *path, GError **error);
+static bool scan_file(PreprocessedText *out, const char *path, GError **error);
 
 GString *file_read_limited(const char *path, size_t limit, GError **error)
 {
@@ -67,19 +67,19 @@ GString *file_read_limited(const char *path, size_t limit, GError **error)
     return NULL;
 }
 
-static bool refuse(const Scanner *scanner, unsigned line, const char *message, GError **error)
+static bool refuse(const ConfigScanner *scanner, unsigned line, const char *message, GError **error)
 {
     return FAIL(error, ERROR_USAGE, "%s:%u: %s", scanner->file, line, message);
 }
 
-static void mark_origin(const Scanner *scanner)
+static void mark_origin(const ConfigScanner *scanner)
 {
-    Origin origin = {scanner->file, scanner->out->line, scanner->line};
+    LineOrigin origin = {scanner->file, scanner->out->line, scanner->line};
     g_array_append_val(scanner->out->document->origins, origin);
 }
 
 /* Moves on to `end`. Without `keep`, only the line feeds are passed on. */
-static void advance(Scanner *scanner, const char *end, bool keep)
+static void advance(ConfigScanner *scanner, const char *end, bool keep)
 {
     for (; scanner->at < end; scanner->at++) {
         bool newline = *scanner->at == '\n';
@@ -90,7 +90,7 @@ static void advance(Scanner *scanner, const char *end, bool keep)
     }
 }
 
-static bool skip_block_comment(Scanner *scanner, GError **error)
+static bool skip_block_comment(ConfigScanner *scanner, GError **error)
 {
     const char *end = scanner->at + 2;
     while (*end && !(end[0] == '*' && end[1] == '/'))
@@ -102,7 +102,7 @@ static bool skip_block_comment(Scanner *scanner, GError **error)
     return true;
 }
 
-static bool is_lost_escape(const char *escape)
+static bool is_unsupported_escape(const char *escape)
 {
     bool unicode = escape[1] == 'u' && g_ascii_isxdigit(escape[2]) && g_ascii_isxdigit(escape[3]) &&
                    g_ascii_isxdigit(escape[4]) && g_ascii_isxdigit(escape[5]);
@@ -110,9 +110,9 @@ static bool is_lost_escape(const char *escape)
 }
 
 /* libconfig joins neighbouring strings, which is only ever meant outside a list. */
-static bool begin_value(Scanner *scanner, Token token, GError **error)
+static bool begin_value(ConfigScanner *scanner, ConfigToken token, GError **error)
 {
-    Output *out = scanner->out;
+    PreprocessedText *out = scanner->out;
     bool follows_value = out->last == TOKEN_STRING || out->last == TOKEN_NUMBER;
     bool continues = token == TOKEN_STRING && out->last == TOKEN_STRING && out->brackets[out->depth] == '{';
     out->last = token;
@@ -121,7 +121,7 @@ static bool begin_value(Scanner *scanner, Token token, GError **error)
     return refuse(scanner, scanner->line, "two values stand side by side: is a comma or a quote missing?", error);
 }
 
-static bool scan_string(Scanner *scanner, GError **error)
+static bool scan_string(ConfigScanner *scanner, GError **error)
 {
     const char *end = scanner->at + 1;
     for (; *end && *end != '"'; end++) {
@@ -129,7 +129,7 @@ static bool scan_string(Scanner *scanner, GError **error)
             scanner->first_long_string = scanner->line;
         if (*end != '\\' || !end[1])
             continue;
-        if (is_lost_escape(end))
+        if (is_unsupported_escape(end))
             return refuse(scanner, scanner->line,
                           "\\u and \\x00 escapes are not read: write the character itself, or \\\\ for a backslash",
                           error);
@@ -146,7 +146,7 @@ static bool scan_string(Scanner *scanner, GError **error)
 }
 
 /* Quoted, because libconfig wraps large integers and rounds decimals. */
-static bool scan_number(Scanner *scanner, GError **error)
+static bool scan_number(ConfigScanner *scanner, GError **error)
 {
     const char *end = scanner->at;
     while (g_ascii_isalnum(*end) || *end == '.' || *end == '+' || *end == '-')
@@ -161,7 +161,7 @@ static bool scan_number(Scanner *scanner, GError **error)
     return true;
 }
 
-static bool scan_include(Scanner *scanner, GError **error)
+static bool scan_include(ConfigScanner *scanner, GError **error)
 {
     const char *open = scanner->at + strlen("@include");
     while (*open == ' ' || *open == '\t')
@@ -189,9 +189,9 @@ static bool scan_include(Scanner *scanner, GError **error)
     return scanned;
 }
 
-static bool scan_punctuation(Scanner *scanner, GError **error)
+static bool scan_punctuation(ConfigScanner *scanner, GError **error)
 {
-    Output *out = scanner->out;
+    PreprocessedText *out = scanner->out;
     char mark = *scanner->at;
     if (mark == '\'' || (mark & 0x80))
         return refuse(scanner, scanner->first_long_string ? scanner->first_long_string : scanner->line,
@@ -216,7 +216,7 @@ static bool scan_punctuation(Scanner *scanner, GError **error)
     return true;
 }
 
-static bool scan_token(Scanner *scanner, GError **error)
+static bool scan_token(ConfigScanner *scanner, GError **error)
 {
     const char *at = scanner->at;
     if (*at == '#' || (at[0] == '/' && at[1] == '/')) {
@@ -254,7 +254,7 @@ static void unify_line_ends(GString *text)
     g_string_append_c(g_string_truncate(text, kept), '\n');
 }
 
-static bool scan_text(Output *out, const char *name, GString *text, GError **error)
+static bool scan_text(PreprocessedText *out, const char *name, GString *text, GError **error)
 {
     out->bytes_read += text->len;
     if (out->bytes_read > CONFIG_MAX_BYTES || ++out->files_read > CONFIG_MAX_FILES)
@@ -265,7 +265,7 @@ static bool scan_text(Output *out, const char *name, GString *text, GError **err
     unify_line_ends(text);
 
     static const char bom[] = "\xEF\xBB\xBF";
-    Scanner scanner = {.out = out, .file = g_string_chunk_insert(out->document->file_names, name), .line = 1};
+    ConfigScanner scanner = {.out = out, .file = g_string_chunk_insert(out->document->file_names, name), .line = 1};
     scanner.at = text->str + (g_str_has_prefix(text->str, bom) ? strlen(bom) : 0);
     mark_origin(&scanner);
     while (*scanner.at)
@@ -274,7 +274,7 @@ static bool scan_text(Output *out, const char *name, GString *text, GError **err
     return true;
 }
 
-static bool scan_file(Output *out, const char *path, GError **error)
+static bool scan_file(PreprocessedText *out, const char *path, GError **error)
 {
     g_autoptr(GString) text = file_read_limited(path, CONFIG_MAX_BYTES, error);
     return text && scan_text(out, path, text, error);
@@ -283,15 +283,15 @@ static bool scan_file(Output *out, const char *path, GError **error)
 static char *place_of_line(const Document *document, unsigned line)
 {
     guint index = document->origins->len - 1;
-    while (index > 0 && g_array_index(document->origins, Origin, index).first_line > line)
+    while (index > 0 && g_array_index(document->origins, LineOrigin, index).first_line > line)
         index--;
-    const Origin *origin = &g_array_index(document->origins, Origin, index);
+    const LineOrigin *origin = &g_array_index(document->origins, LineOrigin, index);
     if (line == 0)
         return g_strdup(origin->file);
     return g_strdup_printf("%s:%u", origin->file, origin->line_in_file + line - origin->first_line);
 }
 
-static bool parse_output(const Output *out, GError **error)
+static bool parse_output(const PreprocessedText *out, GError **error)
 {
     Document *document = out->document;
     document->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, out->text->str, -1);
@@ -311,10 +311,10 @@ static Document *document_new(const char *name, GString *text, GError **error)
 {
     g_autoptr(Document) document = g_new0(Document, 1);
     config_init(&document->tree);
-    document->origins = g_array_new(false, false, sizeof(Origin));
+    document->origins = g_array_new(false, false, sizeof(LineOrigin));
     document->file_names = g_string_chunk_new(256);
-    g_autoptr(GString) mended = g_string_new(NULL);
-    Output out = {.document = document, .text = mended, .line = 1, .brackets = "{"};
+    g_autoptr(GString) preprocessed = g_string_new(NULL);
+    PreprocessedText out = {.document = document, .text = preprocessed, .line = 1, .brackets = "{"};
     bool scanned = text ? scan_text(&out, name, text, error) : scan_file(&out, name, error);
     return scanned && parse_output(&out, error) ? g_steal_pointer(&document) : NULL;
 }

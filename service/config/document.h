@@ -1,4 +1,5 @@
-/* A config's text, parsed. libconfig misreads several things silently, so the text is scanned and mended first. */
+/* A config's text, parsed. libconfig misreads several things silently, so the text is scanned and preprocessed first.
+ */
 #pragma once
 
 #include "common/error.h"

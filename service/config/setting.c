@@ -13,7 +13,7 @@ enum { MAX_PROBLEMS = 1000 };
 typedef struct {
     void *data;
     GDestroyNotify destroy;
-} Kept;
+} OwnedValue;
 
 struct SettingsReader {
     const Document *document; /* NULL while flags are read */
@@ -27,7 +27,7 @@ SettingsReader *settings_reader_new(void)
     SettingsReader *reader = g_new0(SettingsReader, 1);
     reader->problems = g_ptr_array_new_with_free_func(g_free);
     reader->lenient_sections = g_ptr_array_new_with_free_func(g_free);
-    reader->kept = g_array_new(false, false, sizeof(Kept));
+    reader->kept = g_array_new(false, false, sizeof(OwnedValue));
     return reader;
 }
 
@@ -36,7 +36,7 @@ void settings_reader_free(SettingsReader *reader)
     if (!reader)
         return;
     for (guint i = reader->kept->len; i-- > 0;) {
-        const Kept *kept = &g_array_index(reader->kept, Kept, i);
+        const OwnedValue *kept = &g_array_index(reader->kept, OwnedValue, i);
         kept->destroy(kept->data);
     }
     g_array_unref(reader->kept);
@@ -47,7 +47,7 @@ void settings_reader_free(SettingsReader *reader)
 
 void *settings_keep(SettingsReader *reader, void *data, GDestroyNotify destroy)
 {
-    Kept kept = {data, destroy};
+    OwnedValue kept = {data, destroy};
     if (data)
         g_array_append_val(reader->kept, kept);
     return data;

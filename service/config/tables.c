@@ -16,21 +16,21 @@ static const char *source_name(const TableConfig *entry)
     return db_pool_spec(entry->spec.sources->pdata[0])->name;
 }
 
-static char *fill(const char *pattern, const TableConfig *entry, const char *name)
+static char *expand_name(const char *pattern, const TableConfig *entry, const char *name)
 {
     return template_replace(pattern, "source", source_name(entry), "name", name, NULL);
 }
 
 char *table_entry_id(const TableConfig *entry, const char *name)
 {
-    return fill(entry->spec.id, entry, name);
+    return expand_name(entry->spec.id, entry, name);
 }
 
 /* [schema.]name at the source. */
 static char *source_table(const TableConfig *entry, const char *name)
 {
     const char *pattern = entry->spec.side[SOURCE].table;
-    return fill(pattern ? pattern : "{name}", entry, name);
+    return expand_name(pattern ? pattern : "{name}", entry, name);
 }
 
 /* The same for every entry that reads this table through this connection. */
@@ -42,7 +42,7 @@ static char *source_identity(const TableConfig *entry, const char *name)
 }
 
 /* What {name} stands for if `pattern` is to give `text`, or NULL. */
-static char *unfill(const char *pattern, const char *text)
+static char *match_name_pattern(const char *pattern, const char *text)
 {
     const char *slot = strstr(pattern, "{name}");
     if (!slot)
@@ -61,7 +61,7 @@ char *table_entry_name_for(const Config *config, const TableConfig *entry, const
     if (!table_entry_is_glob(entry))
         return NULL;
     g_autofree char *pattern = table_entry_id(entry, "{name}");
-    g_autofree char *name = unfill(pattern, id);
+    g_autofree char *name = match_name_pattern(pattern, id);
     if (!name || !name_matches(entry->spec.name, name) || name_matches_any(config->ignore_tables, name))
         return NULL;
     return g_steal_pointer(&name);
@@ -162,7 +162,7 @@ GPtrArray *table_names_matching(DbPool *connection, const char *naming, const ch
     name_split(naming, &schema, &unqualified);
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < found->len; i++) {
-        g_autofree char *name = unfill(unqualified, found->pdata[i]);
+        g_autofree char *name = match_name_pattern(unqualified, found->pdata[i]);
         if (name && !name_matches_any(ignored, name) && !name_matches_any(ignored, found->pdata[i]))
             g_ptr_array_add(names, g_steal_pointer(&name));
     }

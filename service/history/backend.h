@@ -21,7 +21,7 @@ typedef struct {
 
     const char *begin;        /* waits until no other write transaction is open */
     const char *has_versions; /* gives a row if schema_versions exists */
-    const char *first_fault;  /* gives a row that says why it is unsound or cannot be written, if so */
+    const char *health_check; /* gives a row that says why it is unsound or cannot be written, if so */
     const char *serial_key;   /* its words for BIGSERIAL PRIMARY KEY */
 } StoreBackend;
 

@@ -10,18 +10,18 @@ static bool read_done_at(Store *store, const char *name, int64_t *done_at, GErro
 }
 
 /* The time is read again under the lease, since its last holder may have just finished. */
-bool periodic_task_claim(Store *store, const char *name, int64_t due, PeriodicTask *chore, GError **error)
+bool periodic_task_claim(Store *store, const char *name, int64_t due, PeriodicTask *task, GError **error)
 {
-    *chore = (PeriodicTask){0};
+    *task = (PeriodicTask){0};
     bool leased = false;
-    if (!read_done_at(store, name, &chore->done_at, error) ||
-        (chore->done_at < due && !store_lease(store, name, &leased, error)))
+    if (!read_done_at(store, name, &task->done_at, error) ||
+        (task->done_at < due && !store_lease(store, name, &leased, error)))
         return false;
     if (!leased)
         return true;
-    bool read = read_done_at(store, name, &chore->done_at, error);
-    chore->taken = read && chore->done_at < due;
-    if (!chore->taken)
+    bool read = read_done_at(store, name, &task->done_at, error);
+    task->taken = read && task->done_at < due;
+    if (!task->taken)
         store_release(store, name);
     return read;
 }

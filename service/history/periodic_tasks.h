@@ -9,5 +9,5 @@ typedef struct {
 } PeriodicTask;
 
 /* It is due unless it was done at or after `due`. */
-MUST_CHECK bool periodic_task_claim(Store *store, const char *name, int64_t due, PeriodicTask *chore, GError **error);
+MUST_CHECK bool periodic_task_claim(Store *store, const char *name, int64_t due, PeriodicTask *task, GError **error);
 MUST_CHECK bool periodic_task_mark_done(Store *store, const char *name, GError **error);

@@ -14,18 +14,18 @@ enum { BATCH = 200 };
 typedef struct {
     const char *select;
     const char *const *steps;
-} Sweep;
+} PruneRule;
 
-static const char leave_note[] =
+static const char add_pruned_note[] =
     "INSERT INTO remarks (check_id, kind, ordinal, message) SELECT c.id, 'note',"
     " (SELECT COALESCE(MAX(ordinal), 0) + 1 FROM remarks WHERE check_id = c.id),"
     " 'its differing rows and groups are no longer kept: see retention.row_values'"
     " FROM checks c WHERE c.id = ? AND EXISTS (SELECT 1 FROM differences WHERE check_id = c.id)";
 
-static const Sweep row_values = {
+static const PruneRule row_values = {
     "SELECT id FROM checks WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
     (const char *const[]){
-        leave_note,
+        add_pruned_note,
         "DELETE FROM differences WHERE check_id = ?",
         "DELETE FROM metrics WHERE check_id = ? AND holds_row_value = 1",
         "UPDATE checks SET values_pruned = 1 WHERE id = ?",
@@ -37,7 +37,7 @@ static const Sweep row_values = {
  * A check goes with all its details, and with its partition's line if it was the latest. That one stays while the
  * partition has an open incident, is still owed a look, or is its table's newest.
  */
-static const Sweep checks = {
+static const PruneRule checks = {
     "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
     " (SELECT 1 FROM partitions p WHERE p.check_id = c.id AND (p.due_at IS NOT NULL"
     "  OR EXISTS (SELECT 1 FROM watched_tables w WHERE w.table_id = p.table_id AND w.newest_partition = p.partition_id)"
@@ -47,39 +47,40 @@ static const Sweep checks = {
 };
 
 typedef struct {
-    const Sweep *sweep;
+    const PruneRule *rule;
     int64_t before;
     int64_t stop_at; /* on the monotonic clock */
     bool more;       /* the last batch was a full one */
-} Pruning;
+} PruneProgress;
 
 static bool prune_batch(Store *store, void *context, GError **error)
 {
-    Pruning *pruning = context;
+    PruneProgress *progress = context;
     g_autoptr(Rows) ids =
-        store_query(store, pruning->sweep->select, ARGS(arg_time(pruning->before), arg_int(BATCH)), error);
+        store_query(store, progress->rule->select, ARGS(arg_time(progress->before), arg_int(BATCH)), error);
     if (!ids)
         return false;
-    pruning->more = ids->count == BATCH;
+    progress->more = ids->count == BATCH;
     for (size_t i = 0; i < ids->count; i++)
-        for (const char *const *step = pruning->sweep->steps; *step; step++)
+        for (const char *const *step = progress->rule->steps; *step; step++)
             if (!store_run(store, *step, ARGS(arg_int(rows_int(ids, i, 0))), error))
                 return false;
     return true;
 }
 
 /* The pause lets another process that waits for SQLite's lock have it. */
-static bool sweep(Store *store, Pruning *pruning, const Sweep *what, GTimeSpan age, GError **error)
+static bool prune_in_batches(Store *store, PruneProgress *progress, const PruneRule *rule, GTimeSpan age,
+                             GError **error)
 {
-    pruning->sweep = what;
-    pruning->before = MAX(clock_now() - age, 1);
+    progress->rule = rule;
+    progress->before = MAX(clock_now() - age, 1);
     do {
         int64_t started = g_get_monotonic_time();
-        if (!store_transact(store, prune_batch, pruning, error))
+        if (!store_transact(store, prune_batch, progress, error))
             return false;
-        if (pruning->more)
+        if (progress->more)
             g_usleep((gulong)(g_get_monotonic_time() - started) / 2);
-    } while (pruning->more && g_get_monotonic_time() < pruning->stop_at && !interrupt_requested());
+    } while (progress->more && g_get_monotonic_time() < progress->stop_at && !interrupt_requested());
     return true;
 }
 
@@ -87,32 +88,32 @@ static bool sweep(Store *store, Pruning *pruning, const Sweep *what, GTimeSpan a
     " NOT EXISTS (SELECT 1 FROM partitions p WHERE p.table_id = " table ".table_id"                                    \
     " AND p.partition_id = " table ".partition_id)"
 
-static bool prune_the_rest(Store *store, void *context, GError **error)
+static bool prune_other_tables(Store *store, void *context, GError **error)
 {
     static const char *const statements[] = {
         "DELETE FROM syncs WHERE signalled_at < ? AND" OF_NO_PARTITION("syncs"),
         "DELETE FROM acceptances WHERE accepted_at < ? AND" OF_NO_PARTITION("acceptances"),
         "DELETE FROM runs WHERE started_at < ? AND NOT EXISTS (SELECT 1 FROM checks WHERE run_id = runs.id)",
     };
-    const Pruning *pruning = context;
+    const PruneProgress *progress = context;
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
-        if (!store_run(store, statements[i], ARGS(arg_time(pruning->before)), error))
+        if (!store_run(store, statements[i], ARGS(arg_time(progress->before)), error))
             return false;
-    return alerts_prune(store, pruning->before, error);
+    return alerts_prune(store, progress->before, error);
 }
 
 static bool prune(const RetentionSettings *keep, Store *store, GError **error)
 {
-    Pruning pruning = {.stop_at = g_get_monotonic_time() + TIME_LIMIT};
+    PruneProgress progress = {.stop_at = g_get_monotonic_time() + TIME_LIMIT};
     GTimeSpan values =
         keep->metrics && (!keep->row_values || keep->metrics < keep->row_values) ? keep->metrics : keep->row_values;
-    if (!sweep(store, &pruning, &row_values, values, error))
+    if (!prune_in_batches(store, &progress, &row_values, values, error))
         return false;
-    if (keep->metrics && !pruning.more &&
-        !(sweep(store, &pruning, &checks, keep->metrics, error) &&
-          (pruning.more || store_transact(store, prune_the_rest, &pruning, error))))
+    if (keep->metrics && !progress.more &&
+        !(prune_in_batches(store, &progress, &checks, keep->metrics, error) &&
+          (progress.more || store_transact(store, prune_other_tables, &progress, error))))
         return false;
-    return pruning.more || periodic_task_mark_done(store, TASK, error);
+    return progress.more || periodic_task_mark_done(store, TASK, error);
 }
 
 bool retention_apply(const Config *config, Store *store, GError **error)
@@ -120,10 +121,10 @@ bool retention_apply(const Config *config, Store *store, GError **error)
     if (!config->retention.row_values && !config->retention.metrics)
         return true;
     Partition today = partition_containing(GRAIN_DAY, clock_now() / G_USEC_PER_SEC, config->timezone);
-    PeriodicTask chore;
-    if (!periodic_task_claim(store, TASK, partition_start(today, config->timezone) * G_USEC_PER_SEC, &chore, error))
+    PeriodicTask task;
+    if (!periodic_task_claim(store, TASK, partition_start(today, config->timezone) * G_USEC_PER_SEC, &task, error))
         return false;
-    if (!chore.taken)
+    if (!task.taken)
         return true;
     bool pruned = prune(&config->retention, store, error);
     store_release(store, TASK);

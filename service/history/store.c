@@ -39,14 +39,14 @@ static bool in_transaction(const Store *store)
     return store->transacting == g_thread_self();
 }
 
-static void enter(Store *store)
+static void lock_store(Store *store)
 {
     if (!in_transaction(store))
         g_mutex_lock(&store->mutex);
 }
 
 /* Returns `succeeded`, and says of an error that it is the history's. */
-static bool leave(Store *store, bool succeeded, GError **error)
+static bool unlock_store(Store *store, bool succeeded, GError **error)
 {
     if (!in_transaction(store))
         g_mutex_unlock(&store->mutex);
@@ -82,9 +82,9 @@ typedef struct {
     Rows *rows;      /* NULL for a script */
     bool *taken;     /* not NULL for a lease, whose name is `sql` */
     bool repeatable; /* it changes nothing, so a lost session is no reason to fail */
-} Call;
+} BackendCall;
 
-static bool call_backend(Store *store, const Call *call, GError **error)
+static bool call_backend(Store *store, const BackendCall *call, GError **error)
 {
     static const Arg no_args[] = {{.kind = ARG_END}};
     if (call->taken)
@@ -94,7 +94,7 @@ static bool call_backend(Store *store, const Call *call, GError **error)
     return store->backend->script(store->session, call->sql, error);
 }
 
-static bool call_session(Store *store, const Call *call, GError **error)
+static bool call_session(Store *store, const BackendCall *call, GError **error)
 {
     for (bool may_repeat = call->repeatable && !in_transaction(store);; may_repeat = false) {
         if (!store->session && in_transaction(store))
@@ -118,9 +118,10 @@ Rows *store_query(Store *store, const char *sql, const Arg *args, GError **error
 {
     Rows *rows = g_new0(Rows, 1);
     rows->cells = g_ptr_array_new_with_free_func(g_free);
-    Call call = {.sql = sql, .args = args, .rows = rows, .repeatable = g_ascii_strncasecmp(sql, "SELECT", 6) == 0};
-    enter(store);
-    if (leave(store, call_session(store, &call, error), error))
+    BackendCall call = {
+        .sql = sql, .args = args, .rows = rows, .repeatable = g_ascii_strncasecmp(sql, "SELECT", 6) == 0};
+    lock_store(store);
+    if (unlock_store(store, call_session(store, &call, error), error))
         return rows;
     rows_free(rows);
     return NULL;
@@ -134,19 +135,19 @@ bool store_run(Store *store, const char *sql, const Arg *args, GError **error)
 
 bool store_script(Store *store, const char *sql, GError **error)
 {
-    enter(store);
-    return leave(store, call_session(store, &(Call){.sql = sql}, error), error);
+    lock_store(store);
+    return unlock_store(store, call_session(store, &(BackendCall){.sql = sql}, error), error);
 }
 
 bool store_transact(Store *store, StoreWork work, void *context, GError **error)
 {
     if (in_transaction(store))
         return work(store, context, error);
-    enter(store);
-    if (!call_session(store, &(Call){.sql = store->backend->begin, .repeatable = true}, error)) {
+    lock_store(store);
+    if (!call_session(store, &(BackendCall){.sql = store->backend->begin, .repeatable = true}, error)) {
         if (store->session)
             store->backend->script(store->session, "ROLLBACK", NULL);
-        return leave(store, false, error);
+        return unlock_store(store, false, error);
     }
     store->transacting = g_thread_self();
     bool committed = work(store, context, error) && store_script(store, "COMMIT", error);
@@ -160,26 +161,26 @@ bool store_transact(Store *store, StoreWork work, void *context, GError **error)
 bool store_lease(Store *store, const char *name, bool *taken, GError **error)
 {
     *taken = false;
-    enter(store);
+    lock_store(store);
     bool asked = g_hash_table_contains(store->leases, name) ||
-                 call_session(store, &(Call){.sql = name, .taken = taken, .repeatable = true}, error);
+                 call_session(store, &(BackendCall){.sql = name, .taken = taken, .repeatable = true}, error);
     if (*taken)
         g_hash_table_add(store->leases, g_strdup(name));
-    return leave(store, asked, error);
+    return unlock_store(store, asked, error);
 }
 
 void store_release(Store *store, const char *name)
 {
-    enter(store);
+    lock_store(store);
     if (g_hash_table_remove(store->leases, name) && store->session)
         store->backend->release(store->session, lease_number(name));
-    leave(store, true, NULL);
+    unlock_store(store, true, NULL);
 }
 
 static bool prepare(Store *store, GError **error)
 {
-    enter(store);
-    return leave(store, !store->backend->prepare || store->backend->prepare(store->session, error), error);
+    lock_store(store);
+    return unlock_store(store, !store->backend->prepare || store->backend->prepare(store->session, error), error);
 }
 
 static Store *store_new(const char *url)
@@ -204,8 +205,8 @@ bool store_probe(const char *url, GError **error)
     bool current = false;
     if (!migrations_check(store, store->backend, &current, error))
         return false;
-    g_autoptr(Rows) faults = store_query(store, store->backend->first_fault, NULL, error);
-    return faults && (faults->count == 0 || FAIL(error, ERROR_USAGE, "%s", rows_text(faults, 0, 0)));
+    g_autoptr(Rows) problems = store_query(store, store->backend->health_check, NULL, error);
+    return problems && (problems->count == 0 || FAIL(error, ERROR_USAGE, "%s", rows_text(problems, 0, 0)));
 }
 
 Store *store_open(const char *url, GError **error)

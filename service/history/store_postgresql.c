@@ -20,7 +20,7 @@ static const char session_settings[] =
 typedef struct {
     PGconn *connection;
     GHashTable *statements; /* from the SQL to its name at the server */
-} Session;
+} PostgresqlStoreSession;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
@@ -36,14 +36,14 @@ bool store_postgresql_check_url(const char *url, GError **error)
     return true;
 }
 
-static bool fail(const Session *session, const PGresult *result, ErrorKind kind, GError **error)
+static bool fail(const PostgresqlStoreSession *session, const PGresult *result, ErrorKind kind, GError **error)
 {
     const char *primary = result ? PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY) : NULL;
     const char *message = primary ? primary : PQerrorMessage(session->connection);
     return FAIL(error, kind, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
-static bool wait_for_result(const Session *session, GError **error)
+static bool wait_for_result(const PostgresqlStoreSession *session, GError **error)
 {
     for (int waited = 0;; waited += POLL_MS) {
         int unsent = PQflush(session->connection);
@@ -60,7 +60,7 @@ static bool wait_for_result(const Session *session, GError **error)
 }
 
 /* The last result of what was just sent, if it succeeded. */
-static PGresult *finish(const Session *session, int sent, GError **error)
+static PGresult *finish(const PostgresqlStoreSession *session, int sent, GError **error)
 {
     g_autoptr(PGresult) last = NULL;
     while (sent) {
@@ -80,14 +80,14 @@ static PGresult *finish(const Session *session, int sent, GError **error)
 
 static bool run_script(void *context, const char *sql, GError **error)
 {
-    Session *session = context;
+    PostgresqlStoreSession *session = context;
     g_autoptr(PGresult) result = finish(session, PQsendQuery(session->connection, sql), error);
     return result != NULL;
 }
 
 static void close_session(void *context)
 {
-    Session *session = context;
+    PostgresqlStoreSession *session = context;
     PQfinish(session->connection);
     g_hash_table_unref(session->statements);
     g_free(session);
@@ -102,7 +102,7 @@ static void *open_session(const char *url, GError **error)
     /* What stands before dbname is a default that the URL may change. */
     const char *const names[] = {"connect_timeout", "application_name", "dbname", "client_encoding", NULL};
     const char *const values[] = {"10", "odsrecon-history", url, "UTF8", NULL};
-    Session *session = g_new0(Session, 1);
+    PostgresqlStoreSession *session = g_new0(PostgresqlStoreSession, 1);
     session->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     session->connection = PQconnectdbParams(names, values, true);
     PQsetNoticeProcessor(session->connection, ignore_notice, NULL);
@@ -129,7 +129,7 @@ static char *number_placeholders(const char *sql)
     return g_string_free(out, false);
 }
 
-static const char *prepared_name(Session *session, const char *sql, GError **error)
+static const char *prepared_name(PostgresqlStoreSession *session, const char *sql, GError **error)
 {
     const char *known = g_hash_table_lookup(session->statements, sql);
     if (known)
@@ -162,7 +162,7 @@ static char *arg_to_text(const Arg *arg)
 
 static bool run_query(void *context, const char *sql, const Arg *args, Rows *rows, GError **error)
 {
-    Session *session = context;
+    PostgresqlStoreSession *session = context;
     const char *name = prepared_name(session, sql, error);
     if (!name)
         return false;
@@ -183,7 +183,8 @@ static bool run_query(void *context, const char *sql, const Arg *args, Rows *row
 }
 
 /* The schema is mixed in, so that two histories in one database do not share leases. */
-static bool call_lock_function(Session *session, const char *function, int64_t number, bool *answer, GError **error)
+static bool call_lock_function(PostgresqlStoreSession *session, const char *function, int64_t number, bool *answer,
+                               GError **error)
 {
     g_autofree char *sql = g_strdup_printf("SELECT %s(%" PRId64 " # hashtext(current_schema()))", function, number);
     g_autoptr(PGresult) result = finish(session, PQsendQuery(session->connection, sql), error);
@@ -211,11 +212,11 @@ const StoreBackend store_postgresql = {
     .release = release_lease,
     .begin = "BEGIN; SELECT pg_advisory_xact_lock(hashtext('odsrecon'), hashtext(current_schema()))",
     .has_versions = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'schema_versions'",
-    .first_fault = "SELECT 'the server is read-only' WHERE current_setting('transaction_read_only') = 'on' "
-                   "UNION ALL SELECT 'this account may not create its tables' "
-                   "WHERE to_regclass('schema_versions') IS NULL "
-                   "AND has_schema_privilege(current_schema(), 'CREATE') IS NOT TRUE "
-                   "UNION ALL SELECT 'this account may not write to its tables' "
-                   "WHERE NOT has_table_privilege(to_regclass('checks'), 'INSERT')",
+    .health_check = "SELECT 'the server is read-only' WHERE current_setting('transaction_read_only') = 'on' "
+                    "UNION ALL SELECT 'this account may not create its tables' "
+                    "WHERE to_regclass('schema_versions') IS NULL "
+                    "AND has_schema_privilege(current_schema(), 'CREATE') IS NOT TRUE "
+                    "UNION ALL SELECT 'this account may not write to its tables' "
+                    "WHERE NOT has_table_privilege(to_regclass('checks'), 'INSERT')",
     .serial_key = "BIGSERIAL PRIMARY KEY",
 };

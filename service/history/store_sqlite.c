@@ -15,9 +15,9 @@ typedef struct {
     char *path;
     int leases; /* -1 until one is asked for */
     GHashTable *statements;
-} Session;
+} SqliteStoreSession;
 
-static bool fail(const Session *session, GError **error)
+static bool fail(const SqliteStoreSession *session, GError **error)
 {
     bool busy = sqlite3_errcode(session->db) == SQLITE_BUSY;
     return FAIL(error, ERROR_FAILED, "%s%s", sqlite3_errmsg(session->db),
@@ -37,7 +37,7 @@ static void finalize(void *statement)
 
 static void close_session(void *context)
 {
-    Session *session = context;
+    SqliteStoreSession *session = context;
     g_hash_table_unref(session->statements);
     sqlite3_close(session->db);
     if (session->leases >= 0)
@@ -65,7 +65,7 @@ static void *open_session(const char *url, GError **error)
     const char *path = store_sqlite_path(url);
     if (!create_privately(path, error))
         return NULL;
-    Session *session = g_new0(Session, 1);
+    SqliteStoreSession *session = g_new0(SqliteStoreSession, 1);
     session->path = g_canonicalize_filename(path, NULL);
     session->leases = -1;
     session->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
@@ -80,14 +80,14 @@ static void *open_session(const char *url, GError **error)
 
 static bool run_script(void *context, const char *sql, GError **error)
 {
-    Session *session = context;
+    SqliteStoreSession *session = context;
     return sqlite3_exec(session->db, sql, NULL, NULL, NULL) == SQLITE_OK || fail(session, error);
 }
 
 /* With a write-ahead log, people's queries never hold a verdict up. The switch to it does not wait by itself. */
 static bool prepare_session(void *context, GError **error)
 {
-    Session *session = context;
+    SqliteStoreSession *session = context;
     int tries = 0;
     while (sqlite3_exec(session->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) == SQLITE_BUSY)
         if (!wait_while_busy(NULL, tries += 100))
@@ -110,7 +110,7 @@ static void bind(sqlite3_stmt *statement, int index, const Arg *arg)
 
 static bool run_query(void *context, const char *sql, const Arg *args, Rows *rows, GError **error)
 {
-    Session *session = context;
+    SqliteStoreSession *session = context;
     sqlite3_stmt *statement = g_hash_table_lookup(session->statements, sql);
     if (!statement) {
         if (sqlite3_prepare_v2(session->db, sql, -1, &statement, NULL) != SQLITE_OK)
@@ -131,7 +131,7 @@ static bool run_query(void *context, const char *sql, const Arg *args, Rows *row
     return done;
 }
 
-static int lock_byte(const Session *session, int64_t number, short type)
+static int lock_byte(const SqliteStoreSession *session, int64_t number, short type)
 {
     struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = number, .l_len = 1};
     return fcntl(session->leases, F_OFD_SETLK, &lock);
@@ -139,7 +139,7 @@ static int lock_byte(const Session *session, int64_t number, short type)
 
 static bool take_lease(void *context, int64_t number, bool *taken, GError **error)
 {
-    Session *session = context;
+    SqliteStoreSession *session = context;
     if (session->leases < 0) {
         g_autofree char *path = g_strconcat(sqlite3_db_filename(session->db, "main"), "-leases", NULL);
         session->leases = open(path, O_RDWR | O_CREAT | O_CLOEXEC, PRIVATE_FILE);
@@ -166,6 +166,6 @@ const StoreBackend store_sqlite = {
     .release = release_lease,
     .begin = "BEGIN IMMEDIATE",
     .has_versions = "SELECT 1 FROM sqlite_master WHERE name = 'schema_versions'",
-    .first_fault = "SELECT 'it is damaged: ' || quick_check FROM pragma_quick_check WHERE quick_check <> 'ok' LIMIT 1",
+    .health_check = "SELECT 'it is damaged: ' || quick_check FROM pragma_quick_check WHERE quick_check <> 'ok' LIMIT 1",
     .serial_key = "INTEGER PRIMARY KEY AUTOINCREMENT",
 };

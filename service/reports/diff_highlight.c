@@ -1,15 +1,15 @@
 #include "service/reports/diff_highlight.h"
 
-/* Past this many pairs of characters, all between the first and the last difference is marked. */
-enum { MAX_ALIGNED_PAIRS = 1 << 14, MAX_SPELLED_OUT = 4 };
+/* Past this many pairs of characters, all between the first and the last difference is highlighted. */
+enum { MAX_ALIGNED_PAIRS = 1 << 14, MAX_CODE_POINTS_SHOWN = 4 };
 
 typedef struct {
     gunichar *characters;
-    bool *marked;
+    bool *highlighted;
     glong length;
-} Text;
+} HighlightedText;
 
-bool marks_is_invisible(gunichar character)
+bool char_is_invisible(gunichar character)
 {
     if (character < 0x7F)
         return character < ' ';
@@ -20,23 +20,23 @@ bool marks_is_invisible(gunichar character)
            g_unichar_type(character) == G_UNICODE_FORMAT;
 }
 
-static Text text_new(const char *value)
+static HighlightedText highlighted_text_new(const char *value)
 {
-    Text text = {0};
+    HighlightedText text = {0};
     text.characters = g_utf8_to_ucs4_fast(value ? value : "", -1, &text.length);
-    text.marked = g_new0(bool, (size_t)text.length + 1);
+    text.highlighted = g_new0(bool, (size_t)text.length + 1);
     return text;
 }
 
-static void text_clear(Text *text)
+static void highlighted_text_clear(HighlightedText *text)
 {
     g_free(text->characters);
-    g_free(text->marked);
+    g_free(text->highlighted);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Text, text_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HighlightedText, highlighted_text_clear)
 
 /* Takes the marks off a longest common subsequence. */
-static void align(Text a, Text b)
+static void align(HighlightedText a, HighlightedText b)
 {
     glong width = b.length + 1;
     g_autofree uint16_t *common = g_new0(uint16_t, (guint)((a.length + 1) * width));
@@ -48,7 +48,7 @@ static void align(Text a, Text b)
     }
     for (glong i = 0, j = 0; i < a.length && j < b.length;) {
         if (a.characters[i] == b.characters[j])
-            a.marked[i++] = b.marked[j++] = false;
+            a.highlighted[i++] = b.highlighted[j++] = false;
         else if (common[(i + 1) * width + j] >= common[i * width + j + 1])
             i++;
         else
@@ -57,34 +57,34 @@ static void align(Text a, Text b)
 }
 
 /* Texts of one length, such as times and amounts, read best compared place by place. */
-static void mark(Text a, Text b)
+static void highlight_differences(HighlightedText a, HighlightedText b)
 {
     while (a.length && b.length && *a.characters == *b.characters) {
-        a = (Text){a.characters + 1, a.marked + 1, a.length - 1};
-        b = (Text){b.characters + 1, b.marked + 1, b.length - 1};
+        a = (HighlightedText){a.characters + 1, a.highlighted + 1, a.length - 1};
+        b = (HighlightedText){b.characters + 1, b.highlighted + 1, b.length - 1};
     }
     for (; a.length && b.length && a.characters[a.length - 1] == b.characters[b.length - 1]; b.length--)
         a.length--;
     for (glong i = 0; i < a.length; i++)
-        a.marked[i] = a.length != b.length || a.characters[i] != b.characters[i];
+        a.highlighted[i] = a.length != b.length || a.characters[i] != b.characters[i];
     for (glong i = 0; i < b.length; i++)
-        b.marked[i] = a.length != b.length || a.marked[i];
+        b.highlighted[i] = a.length != b.length || a.highlighted[i];
     if (a.length != b.length && a.length * b.length <= MAX_ALIGNED_PAIRS)
         align(a, b);
 }
 
 /* An accent that only one side writes as a character of its own looks the same on both. */
-static bool needs_sign(const Text *text, glong at)
+static bool needs_symbol(const HighlightedText *text, glong at)
 {
     gunichar character = text->characters[at];
     if (character != ' ')
-        return marks_is_invisible(character) || (text->marked[at] && g_unichar_ismark(character));
-    bool within_mark = at > 0 && text->marked[at - 1] && text->marked[at + 1] && text->characters[at - 1] != ' ' &&
-                       text->characters[at + 1] != ' ';
-    return at == 0 || at == text->length - 1 || (text->marked[at] && !within_mark);
+        return char_is_invisible(character) || (text->highlighted[at] && g_unichar_ismark(character));
+    bool within_highlight = at > 0 && text->highlighted[at - 1] && text->highlighted[at + 1] &&
+                            text->characters[at - 1] != ' ' && text->characters[at + 1] != ' ';
+    return at == 0 || at == text->length - 1 || (text->highlighted[at] && !within_highlight);
 }
 
-static json_t *sign_of(gunichar character)
+static json_t *symbol_of(gunichar character)
 {
     static const char *const names[] = {['\t'] = "TAB", ['\n'] = "LF", ['\r'] = "CR", [' '] = "␣", [0xA0] = "NBSP"};
     return character < G_N_ELEMENTS(names) && names[character] ? json_string(names[character])
@@ -92,46 +92,48 @@ static json_t *sign_of(gunichar character)
 }
 
 /* A short mark carries its code points, since letters of different scripts can look alike. */
-static json_t *run_of(const Text *text, glong start, glong end)
+static json_t *run_of(const HighlightedText *text, glong start, glong end)
 {
     g_autofree char *run = g_ucs4_to_utf8(text->characters + start, end - start, NULL, NULL, NULL);
     g_autoptr(GString) codes = g_string_new(NULL);
-    for (glong i = start; i < end && text->marked[start] && end - start <= MAX_SPELLED_OUT; i++)
+    for (glong i = start; i < end && text->highlighted[start] && end - start <= MAX_CODE_POINTS_SHOWN; i++)
         g_string_append_printf(codes, "%sU+%04X", i > start ? " " : "", text->characters[i]);
     return json_pack("{ss ss}", "text", run, "codes", codes->str);
 }
 
-static json_t *pieces_of(const Text *text)
+static json_t *pieces_of(const HighlightedText *text)
 {
     json_t *pieces = json_array();
     for (glong start = 0, end = 1; start < text->length; start = end++) {
-        bool sign = needs_sign(text, start);
-        while (!sign && end < text->length && text->marked[end] == text->marked[start] && !needs_sign(text, end))
+        bool symbol = needs_symbol(text, start);
+        while (!symbol && end < text->length && text->highlighted[end] == text->highlighted[start] &&
+               !needs_symbol(text, end))
             end++;
-        json_t *piece = sign ? json_pack("{so}", "sign", sign_of(text->characters[start])) : run_of(text, start, end);
-        json_object_set_new(piece, "marked", json_boolean(text->marked[start]));
+        json_t *piece =
+            symbol ? json_pack("{so}", "symbol", symbol_of(text->characters[start])) : run_of(text, start, end);
+        json_object_set_new(piece, "highlighted", json_boolean(text->highlighted[start]));
         json_array_append_new(pieces, piece);
     }
     return pieces;
 }
 
-static json_t *value_of(const char *value, const Text *text)
+static json_t *value_of(const char *value, const HighlightedText *text)
 {
     if (!value || !*value)
         return json_pack("{ss}", "nothing", value ? "empty" : "NULL");
     return json_pack("{so}", "pieces", pieces_of(text));
 }
 
-json_t *marks_value(const char *value)
+json_t *highlight_value(const char *value)
 {
-    g_auto(Text) text = text_new(value);
+    g_auto(HighlightedText) text = highlighted_text_new(value);
     return value_of(value, &text);
 }
 
-json_t *marks_pair(char *const value[SIDES])
+json_t *highlight_pair(char *const value[SIDES])
 {
-    g_auto(Text) source = text_new(value[SOURCE]);
-    g_auto(Text) target = text_new(value[TARGET]);
-    mark(source, target);
+    g_auto(HighlightedText) source = highlighted_text_new(value[SOURCE]);
+    g_auto(HighlightedText) target = highlighted_text_new(value[TARGET]);
+    highlight_differences(source, target);
     return json_pack("{so so}", "source", value_of(value[SOURCE], &source), "target", value_of(value[TARGET], &target));
 }

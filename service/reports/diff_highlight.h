@@ -3,8 +3,8 @@
 
 #include "checks/model/result_json.h"
 
-bool marks_is_invisible(gunichar character);
+bool char_is_invisible(gunichar character);
 
 /* Either takes NULL for NULL. The pair is {source, target}, with the characters marked that the other side lacks. */
-json_t *marks_value(const char *value);
-json_t *marks_pair(char *const value[SIDES]);
+json_t *highlight_value(const char *value);
+json_t *highlight_pair(char *const value[SIDES]);

@@ -8,10 +8,10 @@
 typedef struct {
     GString *out;
     GHashTable *files; /* from a name to its GBytes */
-} Page;
+} Renderer;
 
-static void fill_file(Page *page, const char *file, const json_t *values);
-static void fill(Page *page, const char *at, const char *end, const json_t *values);
+static void render_file(Renderer *renderer, const char *file, const json_t *values);
+static void render(Renderer *renderer, const char *at, const char *end, const json_t *values);
 
 static const json_t *look_up(const json_t *values, const char *name)
 {
@@ -34,7 +34,7 @@ static void append_text(GString *out, const char *text)
         gunichar character = g_utf8_get_char(text);
         if (character < 0x80 && strchr("<>&\"'", *text))
             g_string_append_printf(out, "&#%u;", character);
-        else if (marks_is_invisible(character) && !g_unichar_isspace(character))
+        else if (char_is_invisible(character) && !g_unichar_isspace(character))
             g_string_append_printf(out, "[U+%04X]", character);
         else
             g_string_append_unichar(out, character);
@@ -62,53 +62,53 @@ static const char *closing_tag(const char *body)
 }
 
 /* Returns where the text after the block begins. */
-static const char *fill_block(Page *page, const char *tag, const char *body, const json_t *values)
+static const char *render_block(Renderer *renderer, const char *tag, const char *body, const json_t *values)
 {
     const char *end = closing_tag(body);
     g_assert(g_str_has_prefix(end + strlen("{{/"), tag + 1));
     const json_t *value = look_up(values, tag + 1);
     if (*tag != '#' && is_set(value) == (*tag == '?'))
-        fill(page, body, end, values);
+        render(renderer, body, end, values);
     if (*tag == '#' && json_is_object(value))
-        fill(page, body, end, value);
+        render(renderer, body, end, value);
     for (size_t i = 0; *tag == '#' && i < json_array_size(value); i++)
-        fill(page, body, end, json_array_get(value, i));
+        render(renderer, body, end, json_array_get(value, i));
     return end + strlen("{{}}") + strlen(tag);
 }
 
-static void fill(Page *page, const char *at, const char *end, const json_t *values)
+static void render(Renderer *renderer, const char *at, const char *end, const json_t *values)
 {
     for (const char *open = NULL; (open = memmem(at, (size_t)(end - at), "{{", 2));) {
-        g_string_append_len(page->out, at, open - at);
+        g_string_append_len(renderer->out, at, open - at);
         g_autofree char *tag = g_strndup(open + 2, strcspn(open + 2, "}"));
         at = open + strlen("{{}}") + strlen(tag);
         if (*tag == '>')
-            fill_file(page, tag + 1, values);
+            render_file(renderer, tag + 1, values);
         else if (strchr("#?^", *tag))
-            at = fill_block(page, tag, at, values);
+            at = render_block(renderer, tag, at, values);
         else
-            append_value(page->out, look_up(values, tag));
+            append_value(renderer->out, look_up(values, tag));
     }
-    g_string_append_len(page->out, at, end - at);
+    g_string_append_len(renderer->out, at, end - at);
 }
 
 /* A file's last line feed is left out, since it would show inside a value. */
-static void fill_file(Page *page, const char *file, const json_t *values)
+static void render_file(Renderer *renderer, const char *file, const json_t *values)
 {
-    if (!g_hash_table_contains(page->files, file)) {
+    if (!g_hash_table_contains(renderer->files, file)) {
         g_autofree char *path = g_strconcat("/odsrecon/service/reports/pages/", file, NULL);
-        g_hash_table_insert(page->files, g_strdup(file),
+        g_hash_table_insert(renderer->files, g_strdup(file),
                             g_resources_lookup_data(path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL));
     }
     size_t size = 0;
-    const char *text = g_bytes_get_data(g_hash_table_lookup(page->files, file), &size);
-    fill(page, text, text + size - 1, values);
+    const char *text = g_bytes_get_data(g_hash_table_lookup(renderer->files, file), &size);
+    render(renderer, text, text + size - 1, values);
 }
 
-GString *markup_fill(const char *file, const json_t *values)
+GString *markup_render(const char *file, const json_t *values)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    Page page = {g_string_new(NULL), files};
-    fill_file(&page, file, values);
-    return g_string_append_c(page.out, '\n');
+    Renderer renderer = {g_string_new(NULL), files};
+    render_file(&renderer, file, values);
+    return g_string_append_c(renderer.out, '\n');
 }

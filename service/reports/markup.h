@@ -11,4 +11,4 @@
 
 #include "checks/model/result_json.h"
 
-GString *markup_fill(const char *file, const json_t *values);
+GString *markup_render(const char *file, const json_t *values);

@@ -55,10 +55,11 @@ typedef struct {
     GString *family[FAMILIES];
     const Rows *rows;
     size_t row;
-} Writer;
+} SampleWriter;
 
 /* A count that the check did not establish has no sample. */
-static void add_sample(const Writer *writer, Family family, const char *label, const char *label_value, double value)
+static void add_sample(const SampleWriter *writer, Family family, const char *label, const char *label_value,
+                       double value)
 {
     if (value < 0)
         return;
@@ -70,7 +71,7 @@ static void add_sample(const Writer *writer, Family family, const char *label, c
     g_string_append_printf(out, "} %.15g\n", value);
 }
 
-static void add_table(const Writer *writer, GTimeZone *zone)
+static void add_table(const SampleWriter *writer, GTimeZone *zone)
 {
     const Rows *rows = writer->rows;
     size_t row = writer->row;
@@ -97,7 +98,7 @@ static void add_table(const Writer *writer, GTimeZone *zone)
 static void append_tables(GString *out, const Config *config, const Rows *rows)
 {
     g_autoptr(TableSet) named = table_set_new(config);
-    Writer writer = {.rows = rows};
+    SampleWriter writer = {.rows = rows};
     for (Family family = 0; family < FAMILIES; family++)
         writer.family[family] = g_string_new(NULL);
     for (; writer.row < rows->count; writer.row++) {

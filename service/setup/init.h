@@ -32,7 +32,7 @@ void init_propose(DbPool *const connections[SIDES], Proposal *proposal);
 void init_propose_partition(DbPool *target, Proposal *proposal);
 
 /* Whether a column's name, in lower case and without underscores, matches a regular expression. */
-bool init_is_named(const DbColumn *column, const char *pattern);
+bool column_name_matches(const DbColumn *column, const char *pattern);
 
 /* Appends the settings of a connection, with a ${…} in place of each secret, and adds those names to `variables`. */
 void init_write_connection(GString *out, const ConnectionSpec *spec, const char *password, GPtrArray *variables);

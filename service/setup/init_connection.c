@@ -10,29 +10,29 @@ typedef struct {
     const char *side;
     GPtrArray *variables;
     bool had_password;
-} Hiding;
+} UrlRedaction;
 
-static char *new_reference(const Hiding *hiding, const char *name)
+static char *new_reference(const UrlRedaction *redaction, const char *name)
 {
-    g_autofree char *words = g_strconcat(hiding->side, "_", name, NULL);
+    g_autofree char *words = g_strconcat(redaction->side, "_", name, NULL);
     char *variable = g_strcanon(g_ascii_strup(words, -1), G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    g_ptr_array_add(hiding->variables, variable);
+    g_ptr_array_add(redaction->variables, variable);
     return g_strdup_printf("${%s}", variable);
 }
 
 /* The password moves to a setting of its own, where it needs no escaping. Other secrets keep their place. */
-static gboolean hide_pair(const GMatchInfo *match, GString *out, void *context)
+static gboolean redact_option(const GMatchInfo *match, GString *out, void *context)
 {
-    Hiding *hiding = context;
+    UrlRedaction *redaction = context;
     g_autofree char *whole = g_match_info_fetch(match, 0);
     g_autofree char *written = g_match_info_fetch(match, 1);
     g_autofree char *separator = g_match_info_fetch(match, 2);
     g_autofree char *decoded = g_uri_unescape_string(written, NULL);
     g_autofree char *name = g_ascii_strdown(decoded ? decoded : written, -1);
     if (g_str_equal(name, "password") || g_str_equal(name, "pwd")) {
-        hiding->had_password = true;
+        redaction->had_password = true;
     } else if (g_regex_match_simple("pwd|pass(?!file)|secret|token|(?<!ssl)key$", name, G_REGEX_RAW, 0)) {
-        g_autofree char *reference = new_reference(hiding, name);
+        g_autofree char *reference = new_reference(redaction, name);
         g_string_append_printf(out, "%s=%s%s", written, reference, separator);
     } else {
         g_autoptr(GString) kept = g_string_new(whole);
@@ -42,14 +42,14 @@ static gboolean hide_pair(const GMatchInfo *match, GString *out, void *context)
     return false;
 }
 
-static char *public_url(const char *url, Hiding *hiding)
+static char *redact_url(const char *url, UrlRedaction *redaction)
 {
     const bool odbc = g_ascii_strncasecmp(url, "odbc:", strlen("odbc:")) == 0;
     g_autoptr(GRegex) user = g_regex_new("^(\\w+://[^:@/]*):[^@/]+@", G_REGEX_RAW, 0, NULL);
-    hiding->had_password = g_regex_match(user, url, 0, NULL);
+    redaction->had_password = g_regex_match(user, url, 0, NULL);
     g_autofree char *rest = g_regex_replace(user, url, -1, 0, "\\1@", 0, NULL);
     g_autoptr(GRegex) pair = g_regex_new(odbc ? ODBC_PAIR : URL_OPTION, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    char *text = g_regex_replace_eval(pair, rest, -1, 0, 0, hide_pair, hiding, NULL);
+    char *text = g_regex_replace_eval(pair, rest, -1, 0, 0, redact_option, redaction, NULL);
     if (!odbc && (g_str_has_suffix(text, "?") || g_str_has_suffix(text, "&")))
         text[strlen(text) - 1] = '\0';
     return text;
@@ -71,17 +71,17 @@ static void write_path(GString *out, const char *name, const char *prefix, const
 
 void init_write_connection(GString *out, const ConnectionSpec *spec, const char *password, GPtrArray *variables)
 {
-    Hiding hiding = {.side = spec->name, .variables = variables};
+    UrlRedaction redaction = {.side = spec->name, .variables = variables};
     if (store_sqlite_path(spec->url)) {
         write_path(out, "url", "sqlite:", store_sqlite_path(spec->url));
     } else {
-        g_autofree char *url = public_url(spec->url, &hiding);
+        g_autofree char *url = redact_url(spec->url, &redaction);
         write_setting(out, "url", url, false);
     }
     if (password && g_regex_match_simple("^\\$\\{[^}]+\\}$", password, G_REGEX_RAW, 0)) {
         write_setting(out, "password", password, false);
-    } else if (password || hiding.had_password) {
-        g_autofree char *reference = new_reference(&hiding, "password");
+    } else if (password || redaction.had_password) {
+        g_autofree char *reference = new_reference(&redaction, "password");
         write_setting(out, "password", reference, false);
     }
     if (spec->ca_file)

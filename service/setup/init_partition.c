@@ -13,12 +13,12 @@ typedef struct {
     const DbColumn *partition;
     GPtrArray *times; /* DbColumn of the source that the target has too; the time of creation first */
     GPtrArray *rows;  /* the partition, then each time; NULL if the engine knows no LIMIT */
-} Sample;
+} PartitionSample;
 
 static const DbColumn *find_partition(const DbTable *table)
 {
     for (guint i = 0; i < table->columns->len; i++)
-        if (init_is_named(table->columns->pdata[i], PARTITION))
+        if (column_name_matches(table->columns->pdata[i], PARTITION))
             return table->columns->pdata[i];
     return NULL;
 }
@@ -29,16 +29,16 @@ static GPtrArray *find_times(const Proposal *proposal)
     const GPtrArray *columns = proposal->tables[SOURCE]->columns;
     for (guint i = 0; i < columns->len; i++) {
         DbColumn *column = columns->pdata[i];
-        if (type_is_moment(&column->type) && init_is_named(column, "") &&
+        if (type_is_moment(&column->type) && column_name_matches(column, "") &&
             table_paired_column(proposal->tables[TARGET], column->name))
-            g_ptr_array_insert(times, init_is_named(column, CREATED) ? 0 : -1, column);
+            g_ptr_array_insert(times, column_name_matches(column, CREATED) ? 0 : -1, column);
     }
     return times;
 }
 
 static bool read_sample(Db *db, void *context, GError **error)
 {
-    Sample *sample = context;
+    PartitionSample *sample = context;
     g_autoptr(Sql) sql = sql_new(db->dialect);
     sql_append(sql, "SELECT ");
     sql_append_name(sql, sample->partition->name);
@@ -74,13 +74,13 @@ static bool follows_partition(const GPtrArray *rows, guint column)
 }
 
 /* NULL for a snapshot. With no rows to go by, names decide. */
-static const char *find_cut(const Sample *sample, bool has_rows)
+static const char *find_source_time_column(const PartitionSample *sample, bool has_rows)
 {
     if (name_matches("*_df", sample->table->name) || name_matches("*dim_*", sample->table->name))
         return NULL;
     for (guint i = 0; i < sample->times->len; i++) {
         const DbColumn *time = sample->times->pdata[i];
-        if (has_rows ? follows_partition(sample->rows, i + 1) : init_is_named(time, CREATED))
+        if (has_rows ? follows_partition(sample->rows, i + 1) : column_name_matches(time, CREATED))
             return time->name;
     }
     return NULL;
@@ -99,7 +99,7 @@ void init_propose_partition(DbPool *target, Proposal *proposal)
     if (!column)
         return;
     g_autoptr(GPtrArray) times = find_times(proposal);
-    Sample sample = {.table = proposal->tables[TARGET], .partition = column, .times = times};
+    PartitionSample sample = {.table = proposal->tables[TARGET], .partition = column, .times = times};
     g_autoptr(GError) refusal = NULL;
     const bool has_rows = db_pool_run(target, read_sample, &sample, &refusal) && sample.rows->len > 0;
     g_autoptr(GPtrArray) rows = sample.rows;
@@ -108,7 +108,7 @@ void init_propose_partition(DbPool *target, Proposal *proposal)
         return;
     const DbColumn *shared = table_paired_column(proposal->tables[SOURCE], column->name);
     proposal->partition[TARGET] = column->name;
-    proposal->partition[SOURCE] = shared ? shared->name : find_cut(&sample, has_rows);
+    proposal->partition[SOURCE] = shared ? shared->name : find_source_time_column(&sample, has_rows);
     proposal->partition_format = find_format(column, value);
     proposal->partition_is_guessed = !has_rows;
 }

@@ -9,7 +9,7 @@
     "^(amount|amt|price)|(amount|amt|price|total|balance|fee|cost|tax|revenue|discount|salary|money|金额)(cents)?$"
 #define UPDATED "^(gmt|last|date)?(updated?|modified|modify|changed)(at|on|time|date|ts)?$|^mtime$|^更新时间$"
 
-bool init_is_named(const DbColumn *column, const char *pattern)
+bool column_name_matches(const DbColumn *column, const char *pattern)
 {
     g_autofree char *safe = terminal_safe(column->name);
     g_autofree char *folded = name_fold(column->name);
@@ -25,7 +25,7 @@ static void propose_key(Proposal *proposal, Side side)
         const DbColumn *column = table_paired_column(proposal->tables[SOURCE], name);
         if (!column && g_strcmp0(name, proposal->partition[TARGET]) == 0)
             continue;
-        if (!column || !table_paired_column(proposal->tables[TARGET], name) || !init_is_named(column, "")) {
+        if (!column || !table_paired_column(proposal->tables[TARGET], name) || !column_name_matches(column, "")) {
             g_ptr_array_set_size(proposal->key, 0);
             return;
         }
@@ -38,13 +38,13 @@ static void propose_columns(Proposal *proposal)
     const GPtrArray *columns = proposal->tables[SOURCE]->columns;
     for (guint i = 0; i < columns->len; i++) {
         const DbColumn *column = columns->pdata[i];
-        if (type_is_number(&column->type) && init_is_named(column, AMOUNT) && !init_is_named(column, "(id|type)$") &&
-            table_paired_column(proposal->tables[TARGET], column->name) &&
+        if (type_is_number(&column->type) && column_name_matches(column, AMOUNT) &&
+            !column_name_matches(column, "(id|type)$") && table_paired_column(proposal->tables[TARGET], column->name) &&
             !g_ptr_array_find(proposal->key, column->name, NULL))
             g_ptr_array_add(proposal->sums, column->name);
         const bool is_time = column->type.kind == TYPE_TIMESTAMP || column->type.kind == TYPE_INSTANT;
-        if (is_time &&
-            (column->self_updating ? init_is_named(column, "") : !proposal->updated && init_is_named(column, UPDATED)))
+        if (is_time && (column->self_updating ? column_name_matches(column, "")
+                                              : !proposal->updated && column_name_matches(column, UPDATED)))
             proposal->updated = column->name;
     }
 }

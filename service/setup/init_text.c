@@ -81,7 +81,7 @@ static void write_entry(GString *out, const Proposal *proposal, const char *usua
     g_string_append(out, " }");
 }
 
-static const char *commonest_naming(const GPtrArray *proposals)
+static const char *most_common_naming(const GPtrArray *proposals)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     const char *best = "{name}";
@@ -100,7 +100,7 @@ static const char *commonest_naming(const GPtrArray *proposals)
 
 static void write_tables(GString *out, const GPtrArray *proposals)
 {
-    const char *naming = commonest_naming(proposals);
+    const char *naming = most_common_naming(proposals);
     g_string_append(out, "\ndefaults = { source = \"source\"; target = \"target\";");
     write_text(out, "target_table", g_str_equal(naming, "{name}") ? NULL : naming);
     g_string_append_printf(out, " };\n%stables = (", levels);

@@ -10,7 +10,7 @@ typedef struct {
     char *name;
     GPtrArray *problems; /* strings */
     bool skipped;        /* what it rests on has a problem */
-} Finding;
+} ValidationItem;
 
-/* Finding: one for each thing that was tried. `jobs` is 0 for the config's own. */
+/* ValidationItem: one for each thing that was tried. `jobs` is 0 for the config's own. */
 GPtrArray *validate_all(const char *config_path, uint32_t jobs);

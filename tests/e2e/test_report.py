@@ -89,7 +89,7 @@ def test_the_review_filters_and_markup_stays_text(shop, lab, browser):
     assert len(browser.find_elements(By.CSS_SELECTOR, "path.bars[d^='M5.']")) == 1
     box.send_keys("finance")
     assert texts(browser, ".line a") == ["calm"]
-    assert (texts(browser, ".answers li"), len(texts(browser, "article"))) == ([], 1)
+    assert (texts(browser, ".review-items li"), len(texts(browser, "article"))) == ([], 1)
 
 
 def test_differing_characters_are_marked_even_if_invisible(shop, lab, browser):

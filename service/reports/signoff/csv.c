@@ -1,7 +1,7 @@
 /* The differing rows as RFC 4180 CSV, a line for each differing column. */
 #include "service/reports/diff_highlight.h"
+#include "service/reports/formatting.h"
 #include "service/reports/signoff/report.h"
-#include "service/reports/words.h"
 
 /* Excel reads UTF-8 only after a byte order mark. */
 #define HEADING "\xEF\xBB\xBFtable,partition,kind,in_flight,shard,key,column,source,target\r\n"
@@ -11,7 +11,7 @@ enum { SPREADSHEET_DIGITS = 15 };
 static bool starts_formula(const char *text)
 {
     while (*text && !strchr("\t\r\n", *text) &&
-           (*text == ' ' || *text == '"' || marks_is_invisible(g_utf8_get_char(text))))
+           (*text == ' ' || *text == '"' || char_is_invisible(g_utf8_get_char(text))))
         text = g_utf8_next_char(text);
     return *text && g_utf8_strchr("=+-@＝＋－＠", -1, g_utf8_get_char(text));
 }
@@ -53,7 +53,7 @@ static void add_line(GString *out, const TableResult *result, const Difference *
     g_autoptr(GString) key = g_string_new(NULL);
     for (guint i = 0; row->key && i < row->key->len; i++) {
         const Field *field = row->key->pdata[i];
-        words_add(key, ", ", "%s=%s", field->name, field->value ? field->value : "NULL");
+        append_item(key, ", ", "%s=%s", field->name, field->value ? field->value : "NULL");
     }
     const char *cells[] = {
         result->table, result->partition, difference_kind_name(row->kind), row->in_flight ? "yes" : "no",

@@ -3,10 +3,10 @@
 #include "common/clock.h"
 #include "common/format.h"
 #include "service/commands/output_files.h"
+#include "service/reports/formatting.h"
 #include "service/reports/markup.h"
 #include "service/reports/signoff/scope.h"
 #include "service/reports/terminal/summary.h"
-#include "service/reports/words.h"
 
 /* The tables that differ share the page's rows, and only the worst start unfolded. That keeps a large page quick. */
 enum { PAGE_ROWS = 5000, MIN_TABLE_ROWS = 6, UNFOLDED_TABLES = 12 };
@@ -20,10 +20,10 @@ typedef struct {
     Severity worst;
     int64_t started_at;
     bool by_partition; /* some table has several */
-} Totals;
+} ReportTotals;
 
 /* A count alone shows that at least the difference is missing or extra. */
-static void add_rows(Totals *totals, const TableResult *result)
+static void add_rows(ReportTotals *totals, const TableResult *result)
 {
     RowCounts rows = result->rows;
     if (rows.kind[ROW_MISSING] == COUNT_UNKNOWN && result->status == STATUS_DIFFER &&
@@ -39,9 +39,9 @@ static void add_rows(Totals *totals, const TableResult *result)
         totals->kind[kind] += MAX(rows.kind[kind], 0);
 }
 
-static Totals total_up(const GPtrArray *results)
+static ReportTotals sum_results(const GPtrArray *results)
 {
-    Totals totals = {0};
+    ReportTotals totals = {0};
     g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < results->len; i++) {
         const TableResult *result = results->pdata[i];
@@ -56,9 +56,9 @@ static Totals total_up(const GPtrArray *results)
     return totals;
 }
 
-static json_t *verdict_values(const Report *report, const Totals *totals)
+static json_t *verdict_values(const Report *report, const ReportTotals *totals)
 {
-    Shown all = words_count(report->results->len, totals->by_partition ? "partition" : "table");
+    Shown all = count_with_noun(report->results->len, totals->by_partition ? "partition" : "table");
     json_int_t differ = totals->status[STATUS_DIFFER];
     json_int_t unchecked = totals->status[STATUS_ERROR] + totals->status[STATUS_WAITING];
     const char *grade = "error";
@@ -78,7 +78,7 @@ static json_t *verdict_values(const Report *report, const Totals *totals)
     return json_pack("{ss so ss}", "grade", grade, "text", text, "counts", counts);
 }
 
-static json_t *tables_values(const Report *report, const Totals *totals)
+static json_t *tables_values(const Report *report, const ReportTotals *totals)
 {
     guint limit = (guint)MAX(PAGE_ROWS / MAX(totals->status[STATUS_DIFFER], 1), MIN_TABLE_ROWS);
     json_t *tables = json_array();
@@ -95,22 +95,23 @@ static json_t *tables_values(const Report *report, const Totals *totals)
 
 GString *report_html(const Report *report)
 {
-    Totals totals = total_up(report->results);
+    ReportTotals totals = sum_results(report->results);
     g_autoptr(json_t) values = json_pack(
         "{ss? ss? sb ss so so? so so so}", "run", report->run_id, "days", report->days, "unfinished",
-        report->unfinished, "version", ODSRECON_VERSION, "written_at", words_time(clock_now(), report->timezone),
-        "checked_at", totals.started_at ? words_time(totals.started_at, report->timezone) : NULL, "verdict",
-        verdict_values(report, &totals), "coverage", coverage_values(report), "tables", tables_values(report, &totals));
+        report->unfinished, "version", ODSRECON_VERSION, "written_at", local_time_json(clock_now(), report->timezone),
+        "checked_at", totals.started_at ? local_time_json(totals.started_at, report->timezone) : NULL, "verdict",
+        verdict_values(report, &totals), "coverage", scope_values(report), "tables", tables_values(report, &totals));
     json_object_set_new(values, "rows",
                         json_pack("{sI sI sI sI sI sb}", "source", totals.side[SOURCE], "target", totals.side[TARGET],
                                   "missing", totals.kind[ROW_MISSING], "extra", totals.kind[ROW_EXTRA], "changed",
                                   totals.kind[ROW_CHANGED], "at_least", totals.lower_bounds));
-    return markup_fill("report.html", values);
+    return markup_render("report.html", values);
 }
 
 bool report_write(const Invocation *call, const Report *report, GError **error)
 {
     g_autoptr(GString) html = option_given(call, "html") ? report_html(report) : NULL;
     g_autoptr(GString) csv = option_given(call, "csv") ? report_csv(report) : NULL;
-    return (!html || files_write(call, "html", html, error)) && (!csv || files_write(call, "csv", csv, error));
+    return (!html || output_file_write(call, "html", html, error)) &&
+           (!csv || output_file_write(call, "csv", csv, error));
 }

@@ -1,7 +1,7 @@
 #include "service/reports/signoff/scope.h"
 
 #include "checks/model/result_json.h"
-#include "service/reports/words.h"
+#include "service/reports/formatting.h"
 
 static bool read_rows(const TableResult *result)
 {
@@ -58,7 +58,7 @@ static bool sampled(const TableResult *result)
     return result->sampled < 1;
 }
 
-static bool excused_rows(const TableResult *result)
+static bool has_rows_in_flight(const TableResult *result)
 {
     return result->rows.in_flight > 0;
 }
@@ -82,7 +82,7 @@ static const struct {
     {against_signal, "compared with the count that the sync stated", "not compared with the source"},
     {only_schema, "compared by definition", "with no row read"},
     {sampled, NULL, "read only in part"},
-    {excused_rows, NULL, "with rows in flight, which are not graded"},
+    {has_rows_in_flight, NULL, "with rows in flight, which are not graded"},
     {has_notes, NULL, "with notes on what was skipped or tolerated"},
 };
 
@@ -90,7 +90,7 @@ static json_t *name_of(const TableResult *result, bool with_columns)
 {
     g_autoptr(GString) columns = g_string_new(NULL);
     for (guint i = 0; with_columns && i < result->uncovered->len; i++)
-        words_add(columns, ", ", "%s", (const char *)result->uncovered->pdata[i]);
+        append_item(columns, ", ", "%s", (const char *)result->uncovered->pdata[i]);
     return json_sprintf(columns->len ? "%s (%s)" : "%s%s", result->table, columns->str);
 }
 
@@ -109,14 +109,14 @@ static json_t *names_for(const GPtrArray *results, bool (*applies)(const TableRe
 
 static void add_line(json_t *lines, const char *text, json_t *names)
 {
-    enum { NAMES_IN_SIGHT = 12 };
+    enum { MAX_UNFOLDED_NAMES = 12 };
     size_t count = json_array_size(names);
     if (text && count)
-        json_array_append_new(lines, json_pack("{ss ss sO sb}", "count", words_count((int64_t)count, "table").text,
-                                               "text", text, "names", names, "folded", count > NAMES_IN_SIGHT));
+        json_array_append_new(lines, json_pack("{ss ss sO sb}", "count", count_with_noun((int64_t)count, "table").text,
+                                               "text", text, "names", names, "folded", count > MAX_UNFOLDED_NAMES));
 }
 
-json_t *coverage_values(const Report *report)
+json_t *scope_values(const Report *report)
 {
     json_t *covered = json_array();
     json_t *gaps = json_array();

@@ -4,4 +4,4 @@
 #include "service/reports/signoff/report.h"
 
 /* {covered, gaps}: each a list of {text, names}. */
-json_t *coverage_values(const Report *report);
+json_t *scope_values(const Report *report);

@@ -2,9 +2,9 @@
 #include "common/format.h"
 #include "common/units.h"
 #include "service/reports/diff_highlight.h"
+#include "service/reports/formatting.h"
 #include "service/reports/signoff/report.h"
 #include "service/reports/terminal/summary.h"
-#include "service/reports/words.h"
 
 enum { MAX_GROUPS = 20 };
 
@@ -13,7 +13,8 @@ static json_t *fields_values(const GPtrArray *fields)
     json_t *values = json_array();
     for (guint i = 0; fields && i < fields->len; i++) {
         const Field *field = fields->pdata[i];
-        json_array_append_new(values, json_pack("{ss so}", "name", field->name, "value", marks_value(field->value)));
+        json_array_append_new(values,
+                              json_pack("{ss so}", "name", field->name, "value", highlight_value(field->value)));
     }
     return values;
 }
@@ -23,7 +24,7 @@ static json_t *metric_values(const Metric *metric)
 {
     bool masked = g_strcmp0(metric->value[SOURCE], MASKED) == 0;
     bool differs = g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) != 0 || (masked && metric->group);
-    json_t *values = marks_pair(metric->value);
+    json_t *values = highlight_pair(metric->value);
     json_object_update_new(values,
                            json_pack("{ss so sb sb}", "name", metric->name, "group", fields_values(metric->group),
                                      "differs", differs, "equal", !differs && !masked));
@@ -48,8 +49,8 @@ static void add_metrics(json_t *values, const GPtrArray *metrics, guint limit)
 static json_t *column_values(const ColumnDifference *column, DifferenceKind kind)
 {
     Side side = kind == ROW_MISSING ? SOURCE : TARGET;
-    json_t *values = kind == ROW_CHANGED ? marks_pair(column->value)
-                                         : json_pack("{so}", side_name(side), marks_value(column->value[side]));
+    json_t *values = kind == ROW_CHANGED ? highlight_pair(column->value)
+                                         : json_pack("{so}", side_name(side), highlight_value(column->value[side]));
     json_object_set_new(values, "name", json_string(column->name));
     return values;
 }
@@ -81,7 +82,7 @@ static json_t *column_counts(const GPtrArray *counts)
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < counts->len; i++) {
         const NamedCount *count = counts->pdata[i];
-        words_add(text, ", ", "%s (%s)", count->name, show_count(count->rows).text);
+        append_item(text, ", ", "%s (%s)", count->name, show_count(count->rows).text);
     }
     return json_string(text->str);
 }
@@ -99,7 +100,7 @@ json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *z
                   "depth", g_strcmp0(result->method, "schema") == 0 ? "schema" : level_name(result->level),
                   "differs_since", older ? result->differs_since : NULL, "filter", "source", result->filter[SOURCE],
                   "target", result->filter[TARGET], "column_rows", column_counts(result->column_rows), "as_of",
-                  result->as_of ? words_time(result->as_of, zone) : NULL, "elapsed", elapsed, "sampled",
+                  result->as_of ? local_time_json(result->as_of, zone) : NULL, "elapsed", elapsed, "sampled",
                   result->sampled < 1 ? show_share(result->sampled, 1).text : NULL));
     return values;
 }

@@ -9,9 +9,9 @@ enum {
     LABEL_WIDTH = 9,
     TEXT_WIDTH = 100,
     VALUE_WIDTH = 40,
-    LEAD_IN = 12, /* characters shown before the first that differs */
-    FEW = 5,
-    MANY = 50,
+    CONTEXT_BEFORE = 12, /* characters shown before the first that differs */
+    SHORT_LIMIT = 5,
+    VERBOSE_LIMIT = 50,
 };
 
 /* Lines under a label, which only the first of them shows. */
@@ -19,7 +19,7 @@ typedef struct {
     const char *label;
     guint limit;
     guint count;
-} Section;
+} LabelledLines;
 
 /* Where to end the line that begins at `text`: at the last space that fits, else at the first. */
 static const char *line_end(const char *text)
@@ -36,9 +36,9 @@ static const char *line_end(const char *text)
     return text + strlen(text);
 }
 
-G_GNUC_PRINTF(3, 4) static void say(Section *section, Style style, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static void print_line(LabelledLines *lines, Style style, const char *format, ...)
 {
-    if (++section->count > section->limit)
+    if (++lines->count > lines->limit)
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -50,14 +50,13 @@ G_GNUC_PRINTF(3, 4) static void say(Section *section, Style style, const char *f
     bool wraps = terminal_is_interactive(stdout);
     for (const char *line = text; *line;) {
         const char *end = wraps ? line_end(line) : line + strlen(line);
-        terminal_print(stdout, STYLE_DIM, "  %-*s", LABEL_WIDTH,
-                       section->count == 1 && line == text ? section->label : "");
+        terminal_print(stdout, STYLE_DIM, "  %-*s", LABEL_WIDTH, lines->count == 1 && line == text ? lines->label : "");
         terminal_print(stdout, style, "%.*s\n", (int)(end - line), line);
         line = end + (*end == ' ');
     }
 }
 
-static void say_rest(int64_t shown, int64_t total)
+static void print_omitted(int64_t shown, int64_t total)
 {
     if (total > shown)
         terminal_print(stdout, STYLE_DIM, "  %-*s… and %s more\n", LABEL_WIDTH, "", show_count(total - shown).text);
@@ -65,10 +64,10 @@ static void say_rest(int64_t shown, int64_t total)
 
 static void print_texts(const char *label, const GPtrArray *texts, Style style)
 {
-    Section section = {.label = label, .limit = MANY};
+    LabelledLines lines = {.label = label, .limit = VERBOSE_LIMIT};
     for (guint i = 0; i < texts->len; i++)
-        say(&section, style, "%s", (const char *)texts->pdata[i]);
-    say_rest(section.limit, section.count);
+        print_line(&lines, style, "%s", (const char *)texts->pdata[i]);
+    print_omitted(lines.limit, lines.count);
 }
 
 /* Quoted where its edges could not be seen, or it could be taken for NULL. */
@@ -83,7 +82,7 @@ static void append_value(GString *out, const char *value, const char *other)
         size_t same = 0;
         while (value[same] && value[same] == other[same])
             same++;
-        for (start = value + same; start > value && (value + same - start < LEAD_IN || (*start & 0xC0) == 0x80);)
+        for (start = value + same; start > value && (value + same - start < CONTEXT_BEFORE || (*start & 0xC0) == 0x80);)
             start--;
     }
     bool quoted = !*value || *value == ' ' || g_str_has_suffix(value, " ") || strcmp(value, "NULL") == 0;
@@ -117,10 +116,10 @@ static void print_causes(const TableResult *result)
     const GPtrArray *causes = result->causes;
     for (guint i = 0; i < causes->len; i++) {
         const Cause *cause = causes->pdata[i];
-        bool said = is_a_finding(result, cause->evidence);
-        say(&(Section){.label = "cause", .limit = 1}, STYLE_PLAIN, "%s%s%s", cause->code, said ? "" : ": ",
-            said ? "" : cause->evidence);
-        say(&(Section){.label = "next", .limit = 1}, STYLE_BOLD, "%s", cause->next);
+        bool already_shown = is_a_finding(result, cause->evidence);
+        print_line(&(LabelledLines){.label = "cause", .limit = 1}, STYLE_PLAIN, "%s%s%s", cause->code,
+                   already_shown ? "" : ": ", already_shown ? "" : cause->evidence);
+        print_line(&(LabelledLines){.label = "next", .limit = 1}, STYLE_BOLD, "%s", cause->next);
     }
 }
 
@@ -133,13 +132,13 @@ static void print_counts(const char *label, const GPtrArray *counts, guint limit
     }
     if (counts->len > limit)
         g_string_append_printf(line, " and %u more", counts->len - limit);
-    say(&(Section){.label = label, .limit = 1}, STYLE_PLAIN, "%s", line->str);
+    print_line(&(LabelledLines){.label = label, .limit = 1}, STYLE_PLAIN, "%s", line->str);
 }
 
 /* The counts of rows are in the table's line already. */
 static void print_metrics(const GPtrArray *metrics, bool everything)
 {
-    Section section = {.label = "metrics", .limit = everything ? MANY : FEW};
+    LabelledLines lines = {.label = "metrics", .limit = everything ? VERBOSE_LIMIT : SHORT_LIMIT};
     for (guint i = 0; i < metrics->len; i++) {
         const Metric *metric = metrics->pdata[i];
         bool equal = g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) == 0;
@@ -150,15 +149,15 @@ static void print_metrics(const GPtrArray *metrics, bool everything)
         append_fields(line, metric->group);
         g_string_append(line, ": ");
         append_pair(line, metric->value);
-        say(&section, equal ? STYLE_DIM : STYLE_PLAIN, "%s", line->str);
+        print_line(&lines, equal ? STYLE_DIM : STYLE_PLAIN, "%s", line->str);
     }
-    say_rest(section.limit, section.count);
+    print_omitted(lines.limit, lines.count);
 }
 
 static void append_columns(GString *line, const Difference *difference)
 {
     guint count = difference->columns ? difference->columns->len : 0;
-    for (guint i = 0; i < MIN(count, FEW); i++) {
+    for (guint i = 0; i < MIN(count, SHORT_LIMIT); i++) {
         const ColumnDifference *column = difference->columns->pdata[i];
         g_string_append_printf(line, "%s%s", i ? "; " : "", column->name);
         g_string_append(line, difference->kind == ROW_CHANGED ? ": " : "=");
@@ -167,8 +166,8 @@ static void append_columns(GString *line, const Difference *difference)
         else
             append_value(line, column->value[difference->kind == ROW_MISSING ? SOURCE : TARGET], NULL);
     }
-    if (count > FEW)
-        g_string_append_printf(line, "; and %u more", count - FEW);
+    if (count > SHORT_LIMIT)
+        g_string_append_printf(line, "; and %u more", count - SHORT_LIMIT);
 }
 
 static void add_row(Grid *grid, const Difference *difference, bool first)
@@ -194,21 +193,21 @@ static void print_rows(const TableResult *result, guint limit)
         add_row(grid, picked->pdata[i], i == 0);
     grid_print(grid, stdout, 2);
     if (picked->len > 0)
-        say_rest(picked->len, total);
+        print_omitted(picked->len, total);
 }
 
 static void print_schema(const TableResult *result, guint limit)
 {
-    Section section = {.label = "schema", .limit = g_strcmp0(result->method, "schema") == 0 ? G_MAXUINT : limit};
+    LabelledLines lines = {.label = "schema", .limit = g_strcmp0(result->method, "schema") == 0 ? G_MAXUINT : limit};
     for (int rank = 0; rank < 3; rank++) {
         for (guint i = 0; i < result->schema->len; i++) {
             const SchemaFinding *finding = result->schema->pdata[i];
             int own_rank = finding->differs ? 0 : 1 + (strcmp(finding->aspect, "narrow") != 0);
             if (own_rank == rank && !is_a_finding(result, finding->message))
-                say(&section, rank == 2 ? STYLE_DIM : STYLE_PLAIN, "%s", finding->message);
+                print_line(&lines, rank == 2 ? STYLE_DIM : STYLE_PLAIN, "%s", finding->message);
         }
     }
-    say_rest(section.limit, section.count);
+    print_omitted(lines.limit, lines.count);
 }
 
 static void print_heading(const TableResult *result)
@@ -224,26 +223,27 @@ static void print_heading(const TableResult *result)
     putchar('\n');
 }
 
-void summary_print_details(const TableResult *result, bool everything)
+void details_print(const TableResult *result, bool everything)
 {
     print_heading(result);
     if (result->error)
-        say(&(Section){.label = "error", .limit = 1}, STYLE_PLAIN, "%s", result->error);
+        print_line(&(LabelledLines){.label = "error", .limit = 1}, STYLE_PLAIN, "%s", result->error);
     else
         print_texts("found", result->findings, STYLE_PLAIN);
     print_causes(result);
-    print_counts("columns", result->column_rows, everything ? MANY : 2 * FEW);
+    print_counts("columns", result->column_rows, everything ? VERBOSE_LIMIT : 2 * SHORT_LIMIT);
     if (everything || result->status == STATUS_DIFFER) {
         print_metrics(result->metrics, everything);
-        print_rows(result, everything ? MANY : 2 * FEW);
+        print_rows(result, everything ? VERBOSE_LIMIT : 2 * SHORT_LIMIT);
     }
-    print_schema(result, everything ? MANY : FEW - 2);
+    print_schema(result, everything ? VERBOSE_LIMIT : SHORT_LIMIT - 2);
     print_texts("note", result->notes, STYLE_DIM);
     if (!everything)
         return;
-    print_counts("shards", result->shard_rows, MANY);
+    print_counts("shards", result->shard_rows, VERBOSE_LIMIT);
     for (Side side = SOURCE; side < SIDES; side++)
         if (result->relation[side])
-            say(&(Section){.label = side_name(side), .limit = 1}, STYLE_DIM, "%s%s%s", result->relation[side],
-                result->filter[side] ? ", " : "", result->filter[side] ? result->filter[side] : "");
+            print_line(&(LabelledLines){.label = side_name(side), .limit = 1}, STYLE_DIM, "%s%s%s",
+                       result->relation[side], result->filter[side] ? ", " : "",
+                       result->filter[side] ? result->filter[side] : "");
 }

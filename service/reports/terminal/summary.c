@@ -4,7 +4,7 @@
 #include "common/grid.h"
 #include "common/units.h"
 
-enum { QUIET_LINES = 25, TABLES_IN_DETAIL = 12, NOTES_SHOWN = 20, NAMES_IN_A_LINE = 3, NAME_WIDTH = 48 };
+enum { UNEVENTFUL_LINES = 25, TABLES_IN_DETAIL = 12, NOTES_SHOWN = 20, NAMES_IN_A_LINE = 3, NAME_WIDTH = 48 };
 
 const char *summary_word(Status status, Severity severity)
 {
@@ -18,7 +18,7 @@ Style summary_style(Status status, Severity severity)
     return status == STATUS_WAITING && severity == SEVERITY_NONE ? STYLE_DIM : severity_style(severity);
 }
 
-static bool is_quiet(const TableResult *result)
+static bool is_uneventful(const TableResult *result)
 {
     return result->severity == SEVERITY_NONE && (result->status == STATUS_MATCH || result->status == STATUS_WAITING);
 }
@@ -37,7 +37,7 @@ static void add_line(Grid *grid, const TableResult *result)
     g_autofree char *name = terminal_clip(result->table, NAME_WIDTH);
     g_autofree char *time = result->method ? duration_text(result->elapsed) : NULL;
     grid_add_text(grid, style, summary_word(result->status, result->severity));
-    grid_add_text(grid, is_quiet(result) ? STYLE_PLAIN : STYLE_BOLD, name);
+    grid_add_text(grid, is_uneventful(result) ? STYLE_PLAIN : STYLE_BOLD, name);
     grid_add_text(grid, STYLE_PLAIN, result->partition);
     grid_add_text(grid, STYLE_PLAIN, g_strcmp0(result->method, "schema") == 0 ? "schema" : level_name(result->level));
     for (Side side = SOURCE; side < SIDES; side++)
@@ -54,11 +54,11 @@ static void print_lines(const GPtrArray *results, bool everything)
                                     ">CHANGED", ">IN FLIGHT", ">TIME", NULL);
     guint quiet = 0;
     for (guint i = 0; i < results->len; i++)
-        if (everything || !is_quiet(results->pdata[i]) || ++quiet <= QUIET_LINES)
+        if (everything || !is_uneventful(results->pdata[i]) || ++quiet <= UNEVENTFUL_LINES)
             add_line(grid, results->pdata[i]);
     grid_print(grid, stdout, 0);
-    if (quiet > QUIET_LINES)
-        terminal_print(stdout, STYLE_DIM, "… and %u more with nothing wrong\n", quiet - QUIET_LINES);
+    if (quiet > UNEVENTFUL_LINES)
+        terminal_print(stdout, STYLE_DIM, "… and %u more with nothing wrong\n", quiet - UNEVENTFUL_LINES);
 }
 
 /* The one line that is all there is to say of a result, or NULL. */
@@ -66,8 +66,8 @@ static const char *only_message(const TableResult *result)
 {
     if (result->status == STATUS_ERROR)
         return result->error;
-    const GPtrArray *said = result->findings->len ? result->findings : result->notes;
-    return result->status == STATUS_WAITING && said->len ? said->pdata[0] : NULL;
+    const GPtrArray *messages = result->findings->len ? result->findings : result->notes;
+    return result->status == STATUS_WAITING && messages->len ? messages->pdata[0] : NULL;
 }
 
 static void print_names(const GPtrArray *results, Style style)
@@ -107,7 +107,7 @@ static bool groups_add(GHashTable *groups, const char *message, TableResult *res
     return first;
 }
 
-/* Of tables that match, each note is said once. */
+/* Of tables that match, each note is printed once. */
 static void print_shared_notes(const GPtrArray *results)
 {
     g_autoptr(GHashTable) groups = groups_new();
@@ -132,7 +132,7 @@ static bool has_details(const TableResult *result, bool alone)
     bool about_schema = alone || g_strcmp0(result->method, "schema") == 0;
     for (guint i = 0; i < result->schema->len; i++)
         about_schema |= strcmp(((const SchemaFinding *)result->schema->pdata[i])->aspect, "narrow") == 0;
-    return !is_quiet(result) || (alone && result->notes->len > 0) || (about_schema && result->schema->len > 0);
+    return !is_uneventful(result) || (alone && result->notes->len > 0) || (about_schema && result->schema->len > 0);
 }
 
 void summary_print(const GPtrArray *results, bool everything)
@@ -143,7 +143,7 @@ void summary_print(const GPtrArray *results, bool everything)
         if (only_message(results->pdata[i]))
             groups_add(groups, only_message(results->pdata[i]), results->pdata[i]);
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
-    guint told = 0;
+    guint detailed = 0;
     for (guint i = 0; i < results->len; i++) {
         TableResult *result = results->pdata[i];
         const GPtrArray *group = only_message(result) ? g_hash_table_lookup(groups, only_message(result)) : NULL;
@@ -151,12 +151,12 @@ void summary_print(const GPtrArray *results, bool everything)
             print_group(group);
         else if (!group && !everything && !has_details(result, results->len == 1))
             g_ptr_array_add(plain, result);
-        else if (!group && (everything || g_strcmp0(result->method, "schema") == 0 || ++told <= TABLES_IN_DETAIL))
-            summary_print_details(result, everything);
+        else if (!group && (everything || g_strcmp0(result->method, "schema") == 0 || ++detailed <= TABLES_IN_DETAIL))
+            details_print(result, everything);
     }
-    if (told > TABLES_IN_DETAIL)
+    if (detailed > TABLES_IN_DETAIL)
         terminal_print(stdout, STYLE_DIM, "\n%u more have details, which --verbose and --format json show.\n",
-                       told - TABLES_IN_DETAIL);
+                       detailed - TABLES_IN_DETAIL);
     print_shared_notes(plain);
 }
 

@@ -15,6 +15,6 @@ void summary_print(const GPtrArray *results, bool everything);
 char *summary_totals(const GPtrArray *results);
 
 /* What one result has to say. With `everything`, also equal metrics, filters, and more rows. */
-void summary_print_details(const TableResult *result, bool everything);
+void details_print(const TableResult *result, bool everything);
 
 Style severity_style(Severity severity);

@@ -1,6 +1,6 @@
 #include "service/reports/trend/chart.h"
 
-#include "service/reports/words.h"
+#include "service/reports/formatting.h"
 
 #include <math.h>
 
@@ -39,12 +39,12 @@ static double difference_of(const TrendDay *day, bool in_rows)
 /* The smallest difference still gets a bar that can be seen. */
 static json_t *bar_path(const Trend *trend, const TrendDay *days, bool in_rows, bool mended, double top)
 {
-    enum { LEAST = 6 };
+    enum { MIN_BAR_HEIGHT = 6 };
     g_autoptr(GString) path = g_string_new(NULL);
     for (guint i = 0; i < trend->length; i++)
         if (difference_of(&days[i], in_rows) > 0 && days[i].differs != mended)
             g_string_append_printf(path, "M%u.15 %dv-%dh.7V%dz", i, HEIGHT,
-                                   MAX(height_of(difference_of(&days[i], in_rows), top), LEAST), HEIGHT);
+                                   MAX(height_of(difference_of(&days[i], in_rows), top), MIN_BAR_HEIGHT), HEIGHT);
     return json_string(path->str);
 }
 
@@ -63,7 +63,7 @@ static json_t *axis_label(double top)
 json_t *chart_values(const Trend *trend, const TableTrend *table)
 {
     const TrendDay *days = table->days;
-    Volume most = {0};
+    RowVolume most = {0};
     bool counted = false;
     for (const TrendDay *day = days; day < days + trend->length; day++) {
         counted |= day->verdicts > 0;

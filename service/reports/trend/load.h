@@ -7,7 +7,7 @@
 TableTrend *trend_table(Trend *trend, const char *id);
 
 /* A copy that lives as long as the trend; NULL for NULL. */
-const char *trend_keep(Trend *trend, const char *text);
+const char *trend_intern(Trend *trend, const char *text);
 
 /* Days are loaded in order. */
 MUST_CHECK bool load_day(Trend *trend, Store *store, guint day, GError **error);

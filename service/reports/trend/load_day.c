@@ -22,7 +22,7 @@ typedef struct {
     Rows *checks;
     Rows *sums;
     GHashTable *first_sum; /* from a check's id to its first row in `sums`, plus one */
-} Reading;
+} DayLoader;
 
 static bool says(const Rows *rows, size_t row, size_t column, const char *text)
 {
@@ -36,23 +36,23 @@ static Severity severity_of(const Rows *rows, size_t row)
     return severity;
 }
 
-static Grade grade_of(const Rows *rows, size_t row)
+static DayGrade grade_of(const Rows *rows, size_t row)
 {
-    static const Grade grades[] = {GRADE_MATCH, GRADE_MINOR, GRADE_WARNING, GRADE_CRITICAL};
+    static const DayGrade grades[] = {GRADE_MATCH, GRADE_MINOR, GRADE_WARNING, GRADE_CRITICAL};
     if (says(rows, row, STATUS, "error"))
         return GRADE_ERROR;
     return says(rows, row, STATUS, "waiting") ? GRADE_LATE : grades[severity_of(rows, row)];
 }
 
 /* A table is followed by one sum: the first that was seen to differ. */
-static double sum_gap(const Reading *reading, TableTrend *table, const char *check)
+static double sum_gap(const DayLoader *loader, TableTrend *table, const char *check)
 {
-    const Rows *sums = reading->sums;
-    size_t row = GPOINTER_TO_SIZE(g_hash_table_lookup(reading->first_sum, check));
+    const Rows *sums = loader->sums;
+    size_t row = GPOINTER_TO_SIZE(g_hash_table_lookup(loader->first_sum, check));
     for (; row > 0 && row <= sums->count && says(sums, row - 1, 0, check); row++) {
         double gap = fabs(rows_real(sums, row - 1, 2) - rows_real(sums, row - 1, 3));
         if (!table->sum_name)
-            table->sum_name = trend_keep(reading->trend, rows_text(sums, row - 1, 1));
+            table->sum_name = trend_intern(loader->trend, rows_text(sums, row - 1, 1));
         if (says(sums, row - 1, 1, table->sum_name))
             return isfinite(gap) ? gap : 0;
     }
@@ -65,13 +65,13 @@ static int64_t whole_rows(const Rows *rows, size_t row, Side side)
     return llround(rows_real(rows, row, ROWS + (size_t)side) / (sampled > 0 ? sampled : 1));
 }
 
-static Volume volume_of(const Reading *reading, TableTrend *table, size_t row)
+static RowVolume volume_of(const DayLoader *loader, TableTrend *table, size_t row)
 {
-    const Rows *rows = reading->checks;
-    Volume volume = {.rows = {whole_rows(rows, row, SOURCE), whole_rows(rows, row, TARGET)}};
+    const Rows *rows = loader->checks;
+    RowVolume volume = {.rows = {whole_rows(rows, row, SOURCE), whole_rows(rows, row, TARGET)}};
     if (!says(rows, row, STATUS, "differ"))
         return volume;
-    volume.sum_gap = sum_gap(reading, table, rows_text(rows, row, ID));
+    volume.sum_gap = sum_gap(loader, table, rows_text(rows, row, ID));
     if (!rows_text(rows, row, MISSING))
         volume.differing = llabs(volume.rows[SOURCE] - volume.rows[TARGET]);
     for (size_t kind = 0; kind < ROW_KINDS; kind++)
@@ -80,7 +80,7 @@ static Volume volume_of(const Reading *reading, TableTrend *table, size_t row)
     return volume;
 }
 
-static void add_volume(Volume *total, Volume volume)
+static void add_volume(RowVolume *total, RowVolume volume)
 {
     for (Side side = SOURCE; side < SIDES; side++)
         total->rows[side] += volume.rows[side];
@@ -91,11 +91,11 @@ static void add_volume(Volume *total, Volume volume)
 static void follow_streak(Trend *trend, TableTrend *table, const char *partition, bool differs, bool first)
 {
     if (!differs)
-        table->differs_since = table->unbroken_from = NULL;
+        table->differs_since = table->streak_start = NULL;
     else if (!table->differs_since)
-        table->differs_since = trend_keep(trend, partition);
+        table->differs_since = trend_intern(trend, partition);
     if (first)
-        table->unbroken_from = table->differs_since;
+        table->streak_start = table->differs_since;
 }
 
 static bool has_earlier_verdict(const TableTrend *table, guint day)
@@ -107,16 +107,16 @@ static bool has_earlier_verdict(const TableTrend *table, guint day)
 }
 
 /* The rows from `first` up to `end` are the checks of one partition. An error leaves its last verdict standing. */
-static void add_verdicts(const Reading *reading, TableTrend *table, size_t first, size_t end)
+static void add_verdicts(const DayLoader *loader, TableTrend *table, size_t first, size_t end)
 {
-    const Rows *rows = reading->checks;
-    TrendDay *day = &table->days[reading->day];
-    Volume found = {.differing = -1};
+    const Rows *rows = loader->checks;
+    TrendDay *day = &table->days[loader->day];
+    RowVolume found = {.differing = -1};
     size_t gate = end;
     for (size_t row = first; row < end; row++) {
         if (!says(rows, row, STATUS, "match") && !says(rows, row, STATUS, "differ"))
             continue;
-        Volume volume = volume_of(reading, table, row);
+        RowVolume volume = volume_of(loader, table, row);
         if (volume.differing > found.differing ||
             (volume.differing == found.differing && volume.sum_gap >= found.sum_gap))
             found = volume;
@@ -126,23 +126,23 @@ static void add_verdicts(const Reading *reading, TableTrend *table, size_t first
     if (gate == end)
         return;
     bool differs = says(rows, gate, STATUS, "differ");
-    follow_streak(reading->trend, table, rows_text(rows, first, PARTITION), differs,
-                  !has_earlier_verdict(table, reading->day));
+    follow_streak(loader->trend, table, rows_text(rows, first, PARTITION), differs,
+                  !has_earlier_verdict(table, loader->day));
     day->verdicts++;
     day->differs |= differs;
     add_volume(&day->found, found);
-    add_volume(&day->gate, volume_of(reading, table, gate));
+    add_volume(&day->current, volume_of(loader, table, gate));
     if (rows_text(rows, gate, USUAL)) {
         day->usual_rows = rows_int(rows, gate, USUAL);
         day->unusual_rows = whole_rows(rows, gate, TARGET);
     }
 }
 
-static void add_partition(const Reading *reading, size_t first, size_t end)
+static void add_partition(const DayLoader *loader, size_t first, size_t end)
 {
-    const Rows *rows = reading->checks;
-    TableTrend *table = trend_table(reading->trend, rows_text(rows, first, TABLE));
-    TrendDay *day = &table->days[reading->day];
+    const Rows *rows = loader->checks;
+    TableTrend *table = trend_table(loader->trend, rows_text(rows, first, TABLE));
+    TrendDay *day = &table->days[loader->day];
     bool alerted = false;
     size_t latest = first;
     for (size_t row = first; row < end; row++) {
@@ -156,11 +156,11 @@ static void add_partition(const Reading *reading, size_t first, size_t end)
     day->alerts += alerted;
     day->now = MAX(day->now, grade_of(rows, latest));
     if (!table->config) {
-        table->level = trend_keep(reading->trend, rows_text(rows, latest, LEVEL));
-        table->reason = trend_keep(reading->trend, rows_text(rows, latest, REASON));
-        table->owner = trend_keep(reading->trend, rows_text(rows, latest, OWNER));
+        table->level = trend_intern(loader->trend, rows_text(rows, latest, LEVEL));
+        table->reason = trend_intern(loader->trend, rows_text(rows, latest, REASON));
+        table->owner = trend_intern(loader->trend, rows_text(rows, latest, OWNER));
     }
-    add_verdicts(reading, table, first, end);
+    add_verdicts(loader, table, first, end);
 }
 
 static const char sums_sql[] =
@@ -177,12 +177,12 @@ static bool load_checks(Trend *trend, Store *store, guint day, const Arg *label,
     g_autoptr(GHashTable) first_sum = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t row = sums->count; row > 0; row--)
         g_hash_table_insert(first_sum, (char *)rows_text(sums, row - 1, 0), GSIZE_TO_POINTER(row));
-    Reading reading = {trend, day, checks, sums, first_sum};
+    DayLoader loader = {trend, day, checks, sums, first_sum};
     for (size_t first = 0, end = 1; first < checks->count; first = end++) {
         while (end < checks->count && says(checks, end, TABLE, rows_text(checks, first, TABLE)) &&
                says(checks, end, PARTITION, rows_text(checks, first, PARTITION)))
             end++;
-        add_partition(&reading, first, end);
+        add_partition(&loader, first, end);
     }
     return true;
 }

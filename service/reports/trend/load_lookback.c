@@ -13,10 +13,10 @@ static bool extend_streak(Trend *trend, Store *store, TableTrend *table, GError 
         "SELECT p.partition_id, c.status, c.differs_since FROM partitions p JOIN checks c ON c.id = p.check_id"
         " WHERE p.table_id = ? AND p.partition_id < ? AND c.status IN ('match', 'differ')"
         " ORDER BY p.partition_id DESC LIMIT ?",
-        ARGS(arg_text(table->id), arg_text(table->unbroken_from), arg_int(STREAK_STEPS)), error);
+        ARGS(arg_text(table->id), arg_text(table->streak_start), arg_int(STREAK_STEPS)), error);
     for (size_t i = 0; rows && i < rows->count && strcmp(rows_text(rows, i, STATUS), "differ") == 0; i++) {
         bool oldest = i + 1 == rows->count && rows_text(rows, i, SINCE);
-        table->differs_since = trend_keep(trend, rows_text(rows, i, oldest ? SINCE : PARTITION));
+        table->differs_since = trend_intern(trend, rows_text(rows, i, oldest ? SINCE : PARTITION));
     }
     return rows != NULL;
 }
@@ -55,7 +55,7 @@ static void find_new_columns(Trend *trend, TableTrend *table, const Rows *rows, 
     add_names(known, rows_text(rows, row, IGNORED));
     g_autoptr(json_t) uncovered = json_loads(rows_text(rows, row, UNCOVERED), 0, NULL);
     table->new_columns = json_array();
-    table->columns_since = trend_keep(trend, rows_text(rows, row, OLD_DAY));
+    table->columns_since = trend_intern(trend, rows_text(rows, row, OLD_DAY));
     for (size_t i = 0; i < json_array_size(uncovered); i++) {
         const char *name = json_string_value(json_array_get(uncovered, i));
         if (name && !json_object_get(known, name) && !name_matches_any(table->config->spec.ignore_columns, name))
@@ -72,11 +72,11 @@ static bool date_new_columns(Trend *trend, Store *store, TableTrend *table, cons
                     "AND " SHOWS_COLUMNS " IS NOT NULL",
                     ARGS(arg_text(table->id), arg_text(table->columns_since), arg_text(old_list)), error);
     if (rows && rows_text(rows, 0, 0))
-        table->columns_since = trend_keep(trend, rows_text(rows, 0, 0));
+        table->columns_since = trend_intern(trend, rows_text(rows, 0, 0));
     return rows != NULL;
 }
 
-static bool load_records(Trend *trend, Store *store, GError **error)
+static bool load_lookback_totals(Trend *trend, Store *store, GError **error)
 {
     DayLabel first = trend_day(trend, MIN((int64_t)trend->length - LOOKBACK_DAYS, 0));
     DayLabel last = trend_day(trend, trend->length - 1);
@@ -87,7 +87,7 @@ static bool load_records(Trend *trend, Store *store, GError **error)
             continue;
         table->checked_before = strcmp(rows_text(rows, i, FIRST_DAY), trend_day(trend, 0).text) < 0;
         table->lookback_days = rows_int(rows, i, DAYS);
-        table->lookback_faults = rows_int(rows, i, FAULTS);
+        table->lookback_problems = rows_int(rows, i, FAULTS);
         table->lookback_seconds = rows_real(rows, i, SECONDS);
         find_new_columns(trend, table, rows, i);
         if (json_array_size(table->new_columns) > 0 &&
@@ -101,8 +101,8 @@ bool load_lookback(Trend *trend, Store *store, GError **error)
 {
     for (guint i = 0; i < trend->tables->len; i++) {
         TableTrend *table = trend->tables->pdata[i];
-        if (table->unbroken_from && !extend_streak(trend, store, table, error))
+        if (table->streak_start && !extend_streak(trend, store, table, error))
             return false;
     }
-    return load_records(trend, store, error);
+    return load_lookback_totals(trend, store, error);
 }

@@ -18,10 +18,11 @@ static bool is_alike(double a, double b, double factor)
 /* By partition, so that a day with some hours unchecked is not small. */
 static double size_of(const TrendDay *day)
 {
-    return (double)day->gate.rows[SOURCE] / day->verdicts;
+    return (double)day->current.rows[SOURCE] / day->verdicts;
 }
 
-static bool recurs(const Trend *trend, Store *store, const TableTrend *table, guint index, bool *found, GError **error)
+static bool recurs_weekly(const Trend *trend, Store *store, const TableTrend *table, guint index, bool *found,
+                          GError **error)
 {
     DayLabel before = trend_day(trend, (int64_t)index - WEEK);
     DayLabel after = trend_day(trend, index + WEEK);
@@ -38,7 +39,7 @@ static bool recurs(const Trend *trend, Store *store, const TableTrend *table, gu
     return rows != NULL;
 }
 
-static bool judge_table(const Trend *trend, Store *store, TableTrend *table, GError **error)
+static bool flag_unusual_sizes(const Trend *trend, Store *store, TableTrend *table, GError **error)
 {
     g_autoptr(GArray) sizes = series_new();
     for (guint i = 0; i < trend->whole_days; i++)
@@ -53,10 +54,10 @@ static bool judge_table(const Trend *trend, Store *store, TableTrend *table, GEr
             !size_differs_beyond_chance(size_of(day), usual))
             continue;
         bool weekly = false;
-        if (!recurs(trend, store, table, i, &weekly, error))
+        if (!recurs_weekly(trend, store, table, i, &weekly, error))
             return false;
         day->usual_rows = weekly ? 0 : llround(usual * day->verdicts);
-        day->unusual_rows = weekly ? 0 : day->gate.rows[SOURCE];
+        day->unusual_rows = weekly ? 0 : day->current.rows[SOURCE];
     }
     return true;
 }
@@ -65,7 +66,7 @@ bool load_sizes(Trend *trend, Store *store, GError **error)
 {
     for (guint i = 0; i < trend->tables->len; i++) {
         TableTrend *table = trend->tables->pdata[i];
-        if (table->config && table->config->unusual_size > 0 && !judge_table(trend, store, table, error))
+        if (table->config && table->config->unusual_size > 0 && !flag_unusual_sizes(trend, store, table, error))
             return false;
     }
     return true;

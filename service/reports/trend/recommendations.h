@@ -6,7 +6,7 @@
 /* The most pressing first. */
 typedef enum {
     ADVICE_FIX_SYNC,
-    ADVICE_MEND_DRIFT,
+    ADVICE_FIX_DRIFT,
     ADVICE_CHECK_SCHEDULE,
     ADVICE_SPEED_UP_SYNC,
     ADVICE_COVER_COLUMNS,
@@ -14,5 +14,5 @@ typedef enum {
     ADVICE_KINDS
 } AdviceKind;
 
-/* {code, advice, evidence}, or NULL. `answers` has the table's answer to each question, by the question's key. */
-json_t *advise(AdviceKind kind, const Trend *trend, const TableTrend *table, const json_t *answers, double *weight);
+/* {code, advice, evidence}, or NULL. `analyses` has the table's analysis to each topic, by the topic's key. */
+json_t *advise(AdviceKind kind, const Trend *trend, const TableTrend *table, const json_t *analyses, double *score);

@@ -3,82 +3,83 @@
 #include "checks/model/result_json.h"
 #include "common/format.h"
 #include "common/units.h"
+#include "service/reports/formatting.h"
 #include "service/reports/trend/recommendations.h"
 #include "service/reports/trend/series.h"
-#include "service/reports/words.h"
 
 #include <math.h>
 
-const Topic review_topics[] = {
-    {"alerts", "Most alerts", ask_alerts},
-    {"differing", "Still differing", ask_differing},
-    {"persisting", "Small differences that persist or grow", ask_persisting},
-    {"late", "Late syncs", ask_lateness},
+const ReviewTopic review_topics[] = {
+    {"alerts", "Most alerts", analyse_alerts},
+    {"differing", "Still differing", analyse_differing},
+    {"persisting", "Small differences that persist or grow", analyse_persisting},
+    {"late", "Late syncs", analyse_lateness},
     {"incidents", "Time to close incidents", NULL},
-    {"volumes", "Unusual volumes", ask_volumes},
-    {"unchecked", "Not checked", ask_unchecked},
+    {"volumes", "Unusual volumes", analyse_volumes},
+    {"unchecked", "Not checked", analyse_unchecked},
     {0},
 };
 
 typedef struct {
-    double weight;
+    double score;
     json_t *item;
-} Ranked;
+} RankedItem;
 
 /* Takes the reference to `facts`, which may be NULL. */
-static void add_ranked(GArray *ranking, const char *table, const char *owner, json_t *facts, double weight)
+static void add_ranked(GArray *ranking, const char *table, const char *owner, json_t *facts, double score)
 {
     if (!facts)
         return;
-    Ranked ranked = {weight, json_pack("{ss ss?}", "table", table, "owner", owner)};
+    RankedItem ranked = {score, json_pack("{ss ss?}", "table", table, "owner", owner)};
     json_object_update_new(ranked.item, facts);
     g_array_append_val(ranking, ranked);
 }
 
-static int compare_weights(gconstpointer a, gconstpointer b)
+static int compare_scores(gconstpointer a, gconstpointer b)
 {
-    double more = ((const Ranked *)b)->weight - ((const Ranked *)a)->weight;
+    double more = ((const RankedItem *)b)->score - ((const RankedItem *)a)->score;
     return more != 0 ? (more > 0) - (more < 0)
-                     : strcmp(text_at(((const Ranked *)a)->item, "table"), text_at(((const Ranked *)b)->item, "table"));
+                     : strcmp(text_at(((const RankedItem *)a)->item, "table"),
+                              text_at(((const RankedItem *)b)->item, "table"));
 }
 
 /* Moves the items to the end of `list`, heaviest first. */
-static json_t *drain(GArray *ranking, json_t *list)
+static json_t *append_ranked(GArray *ranking, json_t *list)
 {
-    g_array_sort(ranking, compare_weights);
+    g_array_sort(ranking, compare_scores);
     for (guint i = 0; i < ranking->len; i++)
-        json_array_append_new(list, g_array_index(ranking, Ranked, i).item);
+        json_array_append_new(list, g_array_index(ranking, RankedItem, i).item);
     g_array_set_size(ranking, 0);
     return list;
 }
 
-/* `answers` has an object for each table, which gets that table's answer too. */
-static json_t *ask_all(const Trend *trend, const Topic *topic, json_t *answers)
+/* `analyses` has an object for each table, which gets that table's analysis too. */
+static json_t *analyse_tables(const Trend *trend, const ReviewTopic *topic, json_t *analyses)
 {
-    g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(Ranked));
+    g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(RankedItem));
     for (guint i = 0; i < trend->tables->len; i++) {
         const TableTrend *table = trend->tables->pdata[i];
-        double weight = 0;
-        json_t *answer = topic->ask(trend, table, &weight);
-        if (answer)
-            json_object_set(json_array_get(answers, i), topic->key, answer);
-        add_ranked(ranking, table->id, table->owner, answer, weight);
+        double score = 0;
+        json_t *analysis = topic->analyse(trend, table, &score);
+        if (analysis)
+            json_object_set(json_array_get(analyses, i), topic->key, analysis);
+        add_ranked(ranking, table->id, table->owner, analysis, score);
     }
-    return drain(ranking, json_array());
+    return append_ranked(ranking, json_array());
 }
 
-static json_t *advise_all(const Trend *trend, const json_t *answers)
+static json_t *advise_all(const Trend *trend, const json_t *analyses)
 {
     json_t *list = json_array();
-    g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(Ranked));
+    g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(RankedItem));
     for (AdviceKind kind = 0; kind < ADVICE_KINDS; kind++) {
         for (guint i = 0; i < trend->tables->len; i++) {
             const TableTrend *table = trend->tables->pdata[i];
-            double weight = 0;
-            json_t *advice = advise(kind, trend, table, json_array_get(answers, i), &weight);
-            add_ranked(ranking, table->id, table->owner, advice, weight);
+            double score = 0;
+            json_t *advice = advise(kind, trend, table, json_array_get(analyses, i), &score);
+            add_ranked(ranking, table->id, table->owner, advice, score);
         }
-        drain(ranking, list);
+        append_ranked(ranking, list);
     }
     return list;
 }
@@ -86,7 +87,7 @@ static json_t *advise_all(const Trend *trend, const json_t *answers)
 /* The longest first, open or closed. */
 static json_t *list_incidents(const Trend *trend)
 {
-    g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(Ranked));
+    g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(RankedItem));
     for (guint i = 0; i < trend->incidents->len; i++) {
         const TrendIncident *incident = &g_array_index(trend->incidents, TrendIncident, i);
         const TableTrend *table = incident->of_table ? g_hash_table_lookup(trend->by_id, incident->subject) : NULL;
@@ -100,7 +101,7 @@ static json_t *list_incidents(const Trend *trend)
                              text),
                    (double)incident->lasted);
     }
-    return drain(ranking, json_array());
+    return append_ranked(ranking, json_array());
 }
 
 static json_t *total_incidents(const Trend *trend)
@@ -118,10 +119,10 @@ static json_t *total_incidents(const Trend *trend)
     g_autofree char *longest_text = duration_text(longest);
     g_autoptr(GString) text = g_string_new(NULL);
     if (times->len)
-        words_add(text, "", "%s closed, half within %s and all within %s", show_count(times->len).text, median_text,
-                  longest_text);
+        append_item(text, "", "%s closed, half within %s and all within %s", show_count(times->len).text, median_text,
+                    longest_text);
     if (trend->incidents->len > times->len)
-        words_add(text, "; ", "%s still open", show_count(trend->incidents->len - times->len).text);
+        append_item(text, "; ", "%s still open", show_count(trend->incidents->len - times->len).text);
     return json_pack("{si si so? so? ss}", "closed", (int)times->len, "open", (int)(trend->incidents->len - times->len),
                      "median_seconds", times->len ? json_integer(median / G_TIME_SPAN_SECOND) : NULL, "longest_seconds",
                      times->len ? json_integer(longest / G_TIME_SPAN_SECOND) : NULL, "text", text->str);
@@ -140,9 +141,9 @@ static json_t *total_days(const Trend *trend)
             alerts += day->alerts;
         }
     }
-    json_t *text =
-        json_sprintf("%s, %s; %s of %s checked were clean", words_count(trend->tables->len, "table").text,
-                     words_count(alerts, "alert").text, show_count(clean).text, words_count(checked, "table-day").text);
+    json_t *text = json_sprintf(
+        "%s, %s; %s of %s checked were clean", count_with_noun(trend->tables->len, "table").text,
+        count_with_noun(alerts, "alert").text, show_count(clean).text, count_with_noun(checked, "table-day").text);
     return json_pack("{si sI sI sI so so}", "tables", (int)trend->tables->len, "checked_days", checked, "clean_days",
                      clean, "alerts", alerts, "incidents", total_incidents(trend), "text", text);
 }
@@ -151,11 +152,12 @@ json_t *review_new(const Trend *trend)
 {
     json_t *review = json_pack("{ss ss so}", "from", trend_day(trend, 0).text, "until",
                                trend_day(trend, trend->length - 1).text, "totals", total_days(trend));
-    g_autoptr(json_t) answers = json_array();
+    g_autoptr(json_t) analyses = json_array();
     for (guint i = 0; i < trend->tables->len; i++)
-        json_array_append_new(answers, json_object());
-    for (const Topic *topic = review_topics; topic->key; topic++)
-        json_object_set_new(review, topic->key, topic->ask ? ask_all(trend, topic, answers) : list_incidents(trend));
-    json_object_set_new(review, "advice", advise_all(trend, answers));
+        json_array_append_new(analyses, json_object());
+    for (const ReviewTopic *topic = review_topics; topic->key; topic++)
+        json_object_set_new(review, topic->key,
+                            topic->analyse ? analyse_tables(trend, topic, analyses) : list_incidents(trend));
+    json_object_set_new(review, "advice", advise_all(trend, analyses));
     return review;
 }

@@ -1,17 +1,17 @@
 /* The weekly review: the document that `trend --format json` prints, and from which its other forms are made. */
 #pragma once
 
-#include "service/reports/trend/questions.h"
+#include "service/reports/trend/analyses.h"
 
 /* A list in the review, whose items have `table` and `text`. */
 typedef struct {
     const char *key;
     const char *title;
-    Question *ask; /* NULL if it is not asked table by table */
-} Topic;
+    TableAnalysis *analyse; /* NULL if it is not asked table by table */
+} ReviewTopic;
 
 /* Ends with {0}. */
-extern const Topic review_topics[];
+extern const ReviewTopic review_topics[];
 
 json_t *review_new(const Trend *trend);
 

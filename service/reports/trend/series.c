@@ -32,7 +32,7 @@ double series_median(const GArray *series, guint first, guint count)
     return (series_at(sorted, (count - 1) / 2) + series_at(sorted, count / 2)) / 2;
 }
 
-Rise series_rise(const GArray *series)
+SeriesRise series_rise(const GArray *series)
 {
     guint count = series->len;
     guint third = (count + 2) / 3;
@@ -40,6 +40,6 @@ Rise series_rise(const GArray *series)
     for (guint i = 0; i < count; i++)
         for (guint j = i + 1; j < count; j++)
             balance += compare(&g_array_index(series, double, j), &g_array_index(series, double, i));
-    return (Rise){series_median(series, 0, third), series_median(series, count - third, third),
-                  count >= 3 && balance >= STEADY_TAU * count * (count - 1) / 2};
+    return (SeriesRise){series_median(series, 0, third), series_median(series, count - third, third),
+                        count >= 3 && balance >= STEADY_TAU * count * (count - 1) / 2};
 }

@@ -16,6 +16,6 @@ typedef struct {
     double early;
     double late;
     bool steady; /* most pairs of days rise */
-} Rise;
+} SeriesRise;
 
-Rise series_rise(const GArray *series);
+SeriesRise series_rise(const GArray *series);

@@ -32,25 +32,25 @@ json_t *review_tables(const Trend *trend)
 }
 
 /* The worst that still stands counts first. A table with no check at all comes before those known to be clean. */
-static int64_t trouble_of(const TableTrend *table, guint days)
+static int64_t problem_score(const TableTrend *table, guint days)
 {
     static const int64_t points[] = {
         [GRADE_MINOR] = 2, [GRADE_LATE] = 4, [GRADE_ERROR] = 4, [GRADE_WARNING] = 4, [GRADE_CRITICAL] = 8};
-    int64_t trouble = 0;
-    int64_t gate = 0;
+    int64_t total = 0;
+    int64_t current = 0;
     bool checked = false;
     for (guint i = 0; i < days; i++) {
-        trouble += points[table->days[i].worst];
-        gate = MAX(gate, points[table->days[i].now]);
+        total += points[table->days[i].worst];
+        current = MAX(current, points[table->days[i].now]);
         checked |= table->days[i].worst != GRADE_UNCHECKED;
     }
-    return checked ? gate * points[GRADE_CRITICAL] * days + trouble : 1;
+    return checked ? current * points[GRADE_CRITICAL] * days + total : 1;
 }
 
-static int compare_trouble(gconstpointer a, gconstpointer b, void *days)
+static int compare_problem_scores(gconstpointer a, gconstpointer b, void *days)
 {
-    int64_t more = trouble_of(*(TableTrend *const *)b, GPOINTER_TO_UINT(days)) -
-                   trouble_of(*(TableTrend *const *)a, GPOINTER_TO_UINT(days));
+    int64_t more = problem_score(*(TableTrend *const *)b, GPOINTER_TO_UINT(days)) -
+                   problem_score(*(TableTrend *const *)a, GPOINTER_TO_UINT(days));
     return (more > 0) - (more < 0);
 }
 
@@ -58,6 +58,6 @@ GPtrArray *review_worst_first(const Trend *trend)
 {
     GPtrArray *tables = g_ptr_array_new();
     g_ptr_array_extend(tables, trend->tables, NULL, NULL);
-    g_ptr_array_sort_with_data(tables, compare_trouble, GUINT_TO_POINTER(trend->length));
+    g_ptr_array_sort_with_data(tables, compare_problem_scores, GUINT_TO_POINTER(trend->length));
     return tables;
 }

@@ -3,7 +3,7 @@
 #include "common/clock.h"
 #include "service/reports/expected_tables.h"
 
-const char *grade_name(Grade grade)
+const char *grade_name(DayGrade grade)
 {
     static const char *const names[] = {"unchecked", "match", "minor", "late", "error", "warning", "critical"};
     return names[grade];
@@ -16,7 +16,7 @@ DayLabel trend_day(const Trend *trend, int64_t index)
     return label;
 }
 
-const char *trend_keep(Trend *trend, const char *text)
+const char *trend_intern(Trend *trend, const char *text)
 {
     return text ? g_string_chunk_insert_const(trend->strings, text) : NULL;
 }
@@ -27,8 +27,8 @@ TableTrend *trend_table(Trend *trend, const char *id)
     if (table)
         return table;
     table = g_new0(TableTrend, 1);
-    table->id = trend_keep(trend, id);
-    table->config = table_set_get(trend->roster, id);
+    table->id = trend_intern(trend, id);
+    table->config = table_set_get(trend->expected_tables, id);
     table->days = g_new0(TrendDay, trend->length);
     table->causes = json_object();
     if (table->config) {
@@ -69,9 +69,9 @@ static bool load_incidents(Trend *trend, Store *store, GError **error)
     for (size_t i = 0; rows && i < rows->count; i++) {
         int64_t closed_at = rows_time(rows, i, CLOSED);
         TrendIncident incident = {
-            .subject = trend_keep(trend, rows_text(rows, i, SUBJECT)),
-            .partition = trend_keep(trend, rows_text(rows, i, PARTITION)),
-            .problem = trend_keep(trend, rows_text(rows, i, PROBLEM)),
+            .subject = trend_intern(trend, rows_text(rows, i, SUBJECT)),
+            .partition = trend_intern(trend, rows_text(rows, i, PARTITION)),
+            .problem = trend_intern(trend, rows_text(rows, i, PROBLEM)),
             .of_table = strcmp(rows_text(rows, i, KIND), "table") == 0,
             .open = !closed_at,
             .lasted = MAX((closed_at ? closed_at : clock_now()) - rows_time(rows, i, OPENED), 0),
@@ -104,11 +104,11 @@ Trend *trend_load(const Config *config, Store *store, guint days, const Partitio
     trend->incidents = g_array_new(false, false, sizeof(TrendIncident));
     trend->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     trend->strings = g_string_chunk_new(4096);
-    trend->roster = expected_tables_read(config, store, error);
-    if (!trend->roster || !choose_window(trend, store, days, last, error))
+    trend->expected_tables = expected_tables_read(config, store, error);
+    if (!trend->expected_tables || !choose_window(trend, store, days, last, error))
         return NULL;
-    for (guint i = 0; i < trend->roster->tables->len; i++)
-        trend_table(trend, ((const TableConfig *)trend->roster->tables->pdata[i])->spec.id);
+    for (guint i = 0; i < trend->expected_tables->tables->len; i++)
+        trend_table(trend, ((const TableConfig *)trend->expected_tables->tables->pdata[i])->spec.id);
     for (guint day = 0; day < trend->length; day++)
         if (!load_day(trend, store, day, error))
             return NULL;
@@ -126,7 +126,7 @@ void trend_free(Trend *trend)
     g_array_unref(trend->incidents);
     g_hash_table_unref(trend->by_id);
     g_string_chunk_free(trend->strings);
-    if (trend->roster)
-        table_set_free(trend->roster);
+    if (trend->expected_tables)
+        table_set_free(trend->expected_tables);
     g_free(trend);
 }

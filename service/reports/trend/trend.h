@@ -17,23 +17,23 @@ typedef enum {
     GRADE_ERROR,
     GRADE_WARNING,
     GRADE_CRITICAL
-} Grade;
+} DayGrade;
 
 /* Of one verdict, or of a day's partitions together. */
 typedef struct {
     int64_t rows[SIDES];
     int64_t differing; /* rows, less those in flight; at L1, the difference in count */
     double sum_gap;    /* of the table's `sum_name` */
-} Volume;
+} RowVolume;
 
 typedef struct {
-    Grade worst; /* of all its checks */
-    Grade now;   /* of each partition's latest */
+    DayGrade worst; /* of all its checks */
+    DayGrade now;   /* of each partition's latest */
     int verdicts;
     int alerts;         /* partitions that some check graded warning or critical */
     bool differs;       /* still */
-    Volume found;       /* by each partition's worst verdict */
-    Volume gate;        /* by its latest */
+    RowVolume found;    /* by each partition's worst verdict */
+    RowVolume current;  /* by its latest */
     int64_t usual_rows; /* both 0 unless a check found the size unusual */
     int64_t unusual_rows;
 
@@ -55,10 +55,10 @@ typedef struct {
     json_t *causes; /* from a cause's code to its alerts */
     const char *sum_name;
     const char *differs_since; /* a partition; NULL unless the latest verdict is a difference */
-    const char *unbroken_from; /* the window's first verdict, if it and all after it are differences */
+    const char *streak_start;  /* the window's first verdict, if it and all after it are differences */
 
     int64_t lookback_days; /* with a verdict */
-    int64_t lookback_faults;
+    int64_t lookback_problems;
     bool checked_before; /* the window */
     double lookback_seconds;
     json_t *new_columns; /* that no check compares; or NULL */
@@ -82,7 +82,7 @@ typedef struct {
     GPtrArray *tables; /* TableTrend, by id */
     GArray *incidents; /* TrendIncident: those open at some time since the window began */
 
-    TableSet *roster;
+    TableSet *expected_tables;
     GHashTable *by_id;
     GStringChunk *strings;
 } Trend;
@@ -99,4 +99,4 @@ typedef struct {
 
 DayLabel trend_day(const Trend *trend, int64_t index);
 
-const char *grade_name(Grade grade);
+const char *grade_name(DayGrade grade);

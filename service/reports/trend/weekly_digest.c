@@ -4,17 +4,17 @@
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
 #include "service/history/periodic_tasks.h"
+#include "service/reports/formatting.h"
 #include "service/reports/trend/review.h"
-#include "service/reports/words.h"
 
 enum { WEEK = 7, ITEMS = 3, ADVICE_ITEMS = 5 };
 
 typedef struct {
     const Config *config;
-    const char *chore;
+    const char *task_name;
     const char *title;
     const char *text;
-} Sending;
+} DigestMessage;
 
 /* The latest time, not after now, at which one was due. */
 static int64_t last_due(const Config *config)
@@ -32,16 +32,16 @@ static void add_items(GString *text, const char *title, const json_t *items, con
 {
     size_t count = json_array_size(items);
     if (count)
-        words_add(text, "\n", "%s:", title);
+        append_item(text, "\n", "%s:", title);
     for (size_t i = 0; i < MIN(count, limit); i++) {
         const json_t *item = json_array_get(items, i);
-        words_add(text, "\n", "• %s", text_at(item, "table"));
+        append_item(text, "\n", "• %s", text_at(item, "table"));
         if (text_at(item, "owner"))
-            words_add(text, " ", "(%s)", text_at(item, "owner"));
-        words_add(text, ": ", "%s", text_at(item, field));
+            append_item(text, " ", "(%s)", text_at(item, "owner"));
+        append_item(text, ": ", "%s", text_at(item, field));
     }
     if (count > limit)
-        words_add(text, "\n", "• and %zu more", count - limit);
+        append_item(text, "\n", "• and %zu more", count - limit);
 }
 
 /* A small channel cuts the end off, so the advice comes early. */
@@ -51,24 +51,24 @@ static GString *write_text(const json_t *review)
     const char *incidents = text_at(json_object_get(totals, "incidents"), "text");
     GString *text = g_string_new(text_at(totals, "text"));
     if (*incidents)
-        words_add(text, "\n", "Incidents: %s", incidents);
+        append_item(text, "\n", "Incidents: %s", incidents);
     add_items(text, "Advice", json_object_get(review, "advice"), "advice", ADVICE_ITEMS);
-    for (const Topic *topic = review_topics; topic->key; topic++)
-        if (topic->ask)
+    for (const ReviewTopic *topic = review_topics; topic->key; topic++)
+        if (topic->analyse)
             add_items(text, topic->title, json_object_get(review, topic->key), "text", ITEMS);
-    words_add(text, "\n", "In full: odsrecon trend --until %s", text_at(review, "until"));
+    append_item(text, "\n", "In full: odsrecon trend --until %s", text_at(review, "until"));
     return text;
 }
 
 static bool queue(Store *store, void *context, GError **error)
 {
-    const Sending *sending = context;
-    return alerts_queue_text(sending->config, store, sending->config->weekly_digest.channels, sending->title,
-                             sending->text, error) &&
-           periodic_task_mark_done(store, sending->chore, error);
+    const DigestMessage *message = context;
+    return alerts_queue_text(message->config, store, message->config->weekly_digest.channels, message->title,
+                             message->text, error) &&
+           periodic_task_mark_done(store, message->task_name, error);
 }
 
-static bool review_week(const Config *config, Store *store, const char *chore, int64_t due, GError **error)
+static bool review_week(const Config *config, Store *store, const char *task_name, int64_t due, GError **error)
 {
     Partition last = partition_add(partition_containing(GRAIN_DAY, due / G_USEC_PER_SEC, config->timezone), -1);
     g_autoptr(Trend) trend = trend_load(config, store, WEEK, &last, error);
@@ -78,7 +78,7 @@ static bool review_week(const Config *config, Store *store, const char *chore, i
     g_autofree char *title =
         g_strdup_printf("weekly review, %s to %s", text_at(review, "from"), text_at(review, "until"));
     g_autoptr(GString) text = write_text(review);
-    return store_transact(store, queue, &(Sending){config, chore, title, text->str}, error);
+    return store_transact(store, queue, &(DigestMessage){config, task_name, title, text->str}, error);
 }
 
 /* The first one waits for its weekday; after that, one that was missed is made up. */
@@ -89,15 +89,16 @@ bool weekly_digest_queue(const Config *config, Store *store, bool *queued, GErro
     if (!channels || !*channels)
         return true;
     g_autofree char *names = g_strjoinv(",", channels);
-    g_autofree char *chore = g_strconcat("weekly_digest ", names, NULL);
+    g_autofree char *task_name = g_strconcat("weekly_digest ", names, NULL);
     int64_t due = last_due(config);
     PeriodicTask claim;
-    if (!periodic_task_claim(store, chore, due, &claim, error))
+    if (!periodic_task_claim(store, task_name, due, &claim, error))
         return false;
     if (!claim.taken)
         return true;
     *queued = claim.done_at || clock_now() - due < G_TIME_SPAN_DAY;
-    bool done = *queued ? review_week(config, store, chore, due, error) : periodic_task_mark_done(store, chore, error);
-    store_release(store, chore);
+    bool done =
+        *queued ? review_week(config, store, task_name, due, error) : periodic_task_mark_done(store, task_name, error);
+    store_release(store, task_name);
     return done;
 }

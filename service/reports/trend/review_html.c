@@ -2,32 +2,33 @@
 #include "checks/model/result_json.h"
 #include "common/clock.h"
 #include "common/format.h"
+#include "service/reports/formatting.h"
 #include "service/reports/markup.h"
 #include "service/reports/trend/chart.h"
 #include "service/reports/trend/review.h"
-#include "service/reports/words.h"
 
 #include <math.h>
 
-enum { ITEMS_IN_SIGHT = 5, ADVICE_IN_SIGHT = 3, WEEK = 7, MAX_WEEKLY_LABELS = 10 };
+enum { UNFOLDED_ITEMS = 5, UNFOLDED_ADVICE = 3, WEEK = 7, MAX_WEEKLY_LABELS = 10 };
 
 static json_t *cell_values(const Trend *trend, const TrendDay *day, guint index)
 {
     bool mended = day->worst > GRADE_MATCH && day->now == GRADE_MATCH;
     g_autoptr(GString) text = g_string_new(trend_day(trend, index).text);
-    words_add(text, ": ", "%s%s", day->worst ? grade_name(day->worst) : "not checked", mended ? ", since mended" : "");
+    append_item(text, ": ", "%s%s", day->worst ? grade_name(day->worst) : "not checked",
+                mended ? ", since mended" : "");
     if (day->found.differing)
-        words_add(text, "; ", "%s of %s differed", show_count(day->found.differing).text,
-                  show_rows(day->found.rows[SOURCE]).text);
+        append_item(text, "; ", "%s of %s differed", show_count(day->found.differing).text,
+                    show_rows(day->found.rows[SOURCE]).text);
     else if (day->verdicts)
-        words_add(text, "; ", "%s", show_rows(day->found.rows[SOURCE]).text);
+        append_item(text, "; ", "%s", show_rows(day->found.rows[SOURCE]).text);
     return json_pack("{ss sb ss}", "grade", grade_name(day->worst), "mended", mended, "text", text->str);
 }
 
 static json_t *table_values(const Trend *trend, const TableTrend *table, guint number)
 {
     json_t *cells = json_array();
-    Grade worst = GRADE_UNCHECKED;
+    DayGrade worst = GRADE_UNCHECKED;
     for (guint i = 0; i < trend->length; i++) {
         json_array_append_new(cells, cell_values(trend, &table->days[i], i));
         worst = MAX(worst, table->days[i].worst);
@@ -51,15 +52,15 @@ static json_t *column_values(const Trend *trend)
     return columns;
 }
 
-static json_t *topic_values(const Topic *topic, const json_t *review)
+static json_t *topic_values(const ReviewTopic *topic, const json_t *review)
 {
     const json_t *items = json_object_get(review, topic->key);
     json_t *first = json_array();
     json_t *rest = json_array();
     for (size_t i = 0; i < json_array_size(items); i++)
-        json_array_append(i < ITEMS_IN_SIGHT ? first : rest, json_array_get(items, i));
+        json_array_append(i < UNFOLDED_ITEMS ? first : rest, json_array_get(items, i));
     const char *lead = text_at(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
-    return json_pack("{ss ss? so so sI}", "title", topic->title, "lead", topic->ask ? NULL : lead, "first", first,
+    return json_pack("{ss ss? so so sI}", "title", topic->title, "lead", topic->analyse ? NULL : lead, "first", first,
                      "rest", rest, "more", (json_int_t)json_array_size(rest));
 }
 
@@ -70,8 +71,8 @@ static json_t *advice_values(const json_t *items)
     json_t *rest = json_array();
     for (size_t i = 0; i < json_array_size(items); i++) {
         json_t *item = json_array_get(items, i);
-        bool folded = i >= ADVICE_IN_SIGHT &&
-                      strcmp(text_at(item, "code"), text_at(json_array_get(items, i - ADVICE_IN_SIGHT), "code")) == 0;
+        bool folded = i >= UNFOLDED_ADVICE &&
+                      strcmp(text_at(item, "code"), text_at(json_array_get(items, i - UNFOLDED_ADVICE), "code")) == 0;
         json_array_append(folded ? rest : first, item);
     }
     return json_pack("{so so sI}", "first", first, "rest", rest, "more", (json_int_t)json_array_size(rest));
@@ -92,14 +93,14 @@ GString *review_html(const Trend *trend, const json_t *review)
     for (guint i = 0; i < ordered->len; i++)
         json_array_append_new(tables, table_values(trend, ordered->pdata[i], i));
     json_t *topics = json_array();
-    for (const Topic *topic = review_topics; topic->key; topic++)
+    for (const ReviewTopic *topic = review_topics; topic->key; topic++)
         json_array_append_new(topics, topic_values(topic, review));
     json_t *totals = json_object_get(review, "totals");
     g_autoptr(json_t) values = json_pack(
         "{ss ss si ss so sO so sI so so so so}", "from", text_at(review, "from"), "until", text_at(review, "until"),
         "days", (int)trend->length, "version", ODSRECON_VERSION, "written_at",
-        words_time(clock_now(), trend->config->timezone), "totals", totals, "clean_share", clean_share(totals),
+        local_time_json(clock_now(), trend->config->timezone), "totals", totals, "clean_share", clean_share(totals),
         "differing", (json_int_t)json_array_size(json_object_get(review, "differing")), "columns", column_values(trend),
         "tables", tables, "topics", topics, "advice", advice_values(json_object_get(review, "advice")));
-    return markup_fill("trend.html", values);
+    return markup_render("trend.html", values);
 }

@@ -1,16 +1,16 @@
-#include "service/reports/words.h"
+#include "service/reports/formatting.h"
 
 #include "common/format.h"
 #include "common/units.h"
 
-Shown words_count(int64_t count, const char *noun)
+Shown count_with_noun(int64_t count, const char *noun)
 {
     Shown shown;
     g_snprintf(shown.text, sizeof shown.text, "%s %s%s", show_count(count).text, noun, count == 1 ? "" : "s");
     return shown;
 }
 
-void words_add(GString *list, const char *separator, const char *format, ...)
+void append_item(GString *list, const char *separator, const char *format, ...)
 {
     if (list->len)
         g_string_append(list, separator);
@@ -20,7 +20,7 @@ void words_add(GString *list, const char *separator, const char *format, ...)
     va_end(arguments);
 }
 
-json_t *words_time(int64_t micros, GTimeZone *zone)
+json_t *local_time_json(int64_t micros, GTimeZone *zone)
 {
     g_autofree char *time = instant_local_text(micros, zone);
     return json_sprintf("%.16s (%s)", time, g_time_zone_get_identifier(zone));

@@ -4,7 +4,7 @@
 #include "common/terminal.h"
 #include "service/reports/trend/review.h"
 
-enum { FEW = 5, FEW_TABLES = 40, STRIP_DAYS = 31, NAME_WIDTH = 40 };
+enum { SHORT_LIMIT = 5, SHORT_TABLE_LIMIT = 40, STRIP_DAYS = 31, NAME_WIDTH = 40 };
 
 static void print_rest(size_t shown, size_t total)
 {
@@ -18,7 +18,7 @@ static void add_strip(Grid *grid, const Trend *trend, const TableTrend *table)
     static const Style styles[] = {STYLE_DIM, STYLE_GOOD,    STYLE_NOTICE, STYLE_WARNING,
                                    STYLE_BAD, STYLE_WARNING, STYLE_BAD};
     g_autoptr(GString) strip = g_string_new(NULL);
-    Grade worst = GRADE_UNCHECKED;
+    DayGrade worst = GRADE_UNCHECKED;
     for (guint i = trend->length - MIN(trend->length, STRIP_DAYS); i < trend->length; i++) {
         const TrendDay *day = &table->days[i];
         g_string_append_c(strip, (day->now == GRADE_MATCH ? "_.mlewc" : "_.MLEWC")[day->worst]);
@@ -48,13 +48,13 @@ static void print_tables(const Trend *trend, size_t limit)
                    ". match  M minor  W warning  C critical  E error  L late  _ not checked  (small letter: mended)\n");
 }
 
-static void print_topic(const Topic *topic, const json_t *review, size_t limit)
+static void print_topic(const ReviewTopic *topic, const json_t *review, size_t limit)
 {
     const json_t *items = json_object_get(review, topic->key);
     terminal_print(stdout, STYLE_BOLD, "\n%s", topic->title);
     terminal_print(stdout, STYLE_DIM, "%s\n", json_array_size(items) ? "" : ": none");
     const char *total = text_at(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
-    if (!topic->ask && *total)
+    if (!topic->analyse && *total)
         terminal_print(stdout, STYLE_PLAIN, "  %s\n", total);
     g_autoptr(Grid) grid = grid_new("", "", NULL);
     for (size_t i = 0; i < MIN(json_array_size(items), limit); i++) {
@@ -94,8 +94,8 @@ void review_print(const Trend *trend, const json_t *review, bool everything)
     if (json_integer_value(json_object_get(totals, "checked_days")) == 0)
         terminal_print(stdout, STYLE_WARNING,
                        "The history has no check of these days; --days and --until choose others.\n");
-    print_tables(trend, everything ? SIZE_MAX : FEW_TABLES);
-    for (const Topic *topic = review_topics; topic->key; topic++)
-        print_topic(topic, review, everything ? SIZE_MAX : FEW);
-    print_advice(json_object_get(review, "advice"), everything ? SIZE_MAX : FEW);
+    print_tables(trend, everything ? SIZE_MAX : SHORT_TABLE_LIMIT);
+    for (const ReviewTopic *topic = review_topics; topic->key; topic++)
+        print_topic(topic, review, everything ? SIZE_MAX : SHORT_LIMIT);
+    print_advice(json_object_get(review, "advice"), everything ? SIZE_MAX : SHORT_LIMIT);
 }

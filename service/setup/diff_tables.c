@@ -1,40 +1,40 @@
-#include "service/setup/table_pairs.h"
+#include "service/setup/diff_tables.h"
 
 #include "common/names.h"
 #include "service/config/tables.h"
 
 #include <string.h>
 
-static void add_table(Pairing *pairing, const TableSpec *common, const char *id, const char *name, const char *target)
+static void add_table(DiffTables *tables, const TableSpec *common, const char *id, const char *name, const char *target)
 {
     TableSpec spec = *common;
-    spec.id = g_string_chunk_insert(pairing->strings, id);
-    spec.name = g_string_chunk_insert(pairing->strings, name);
+    spec.id = g_string_chunk_insert(tables->strings, id);
+    spec.name = g_string_chunk_insert(tables->strings, name);
     if (target)
         spec.side[TARGET].table = target;
-    g_array_append_val(pairing->specs, spec);
+    g_array_append_val(tables->specs, spec);
 }
 
-static bool add_matches(Pairing *pairing, const TableSpec *common, const char *glob, const char *target,
+static bool add_matches(DiffTables *tables, const TableSpec *common, const char *glob, const char *target,
                         char *const *ignored, GError **error)
 {
     TableSpec spec = *common;
     const char *dot = strrchr(glob, '.');
     if (dot && !spec.side[SOURCE].table) {
         g_autofree char *naming = g_strdup_printf("%.*s.{name}", (int)(dot - glob), glob);
-        spec.side[SOURCE].table = g_string_chunk_insert(pairing->strings, naming);
+        spec.side[SOURCE].table = g_string_chunk_insert(tables->strings, naming);
         glob = dot + 1;
     }
     g_autoptr(GPtrArray) names =
         table_names_matching(spec.sources->pdata[0], spec.side[SOURCE].table, glob, ignored, error);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *name = name_protect(names->pdata[i]);
-        add_table(pairing, &spec, names->pdata[i], name, target);
+        add_table(tables, &spec, names->pdata[i], name, target);
     }
     return names != NULL;
 }
 
-static bool add_wanted(Pairing *pairing, const TableSpec *common, const char *wanted, char *const *ignored,
+static bool add_wanted(DiffTables *tables, const TableSpec *common, const char *wanted, char *const *ignored,
                        GError **error)
 {
     const char *equals = strchr(wanted, '=');
@@ -46,21 +46,21 @@ static bool add_wanted(Pairing *pairing, const TableSpec *common, const char *wa
     /* Many tables against one are its shards. */
     if (name_is_glob(name) && target && !strstr(target, "{name}")) {
         TableSpec spec = *common;
-        spec.side[SOURCE].table = g_string_chunk_insert(pairing->strings, name);
-        add_table(pairing, &spec, name, target, target);
+        spec.side[SOURCE].table = g_string_chunk_insert(tables->strings, name);
+        add_table(tables, &spec, name, target, target);
         return true;
     }
     if (!name_is_glob(name)) {
-        add_table(pairing, common, name, name, target);
+        add_table(tables, common, name, name, target);
         return true;
     }
-    guint known = pairing->specs->len;
-    return add_matches(pairing, common, name, target, ignored, error) &&
-           (pairing->specs->len > known || FAIL(error, ERROR_USAGE, "no table of the source matches %s", name));
+    guint known = tables->specs->len;
+    return add_matches(tables, common, name, target, ignored, error) &&
+           (tables->specs->len > known || FAIL(error, ERROR_USAGE, "no table of the source matches %s", name));
 }
 
 /* Of the target's tables whose names could pair with this one, takes out the one that does. */
-static void strike_pair(GHashTable *alike, const char *name)
+static void remove_paired(GHashTable *alike, const char *name)
 {
     g_autofree char *folded = name_fold(name);
     GPtrArray *candidates = g_hash_table_lookup(alike, folded);
@@ -69,7 +69,7 @@ static void strike_pair(GHashTable *alike, const char *name)
         g_ptr_array_remove(candidates, (char *)found);
 }
 
-static bool find_target_only(Pairing *pairing, const TableSpec *common, char *const *ignored, GError **error)
+static bool find_target_only(DiffTables *tables, const TableSpec *common, char *const *ignored, GError **error)
 {
     g_autoptr(GPtrArray) names = table_names_matching(common->target, common->side[TARGET].table, "*", ignored, error);
     if (!names)
@@ -87,17 +87,17 @@ static bool find_target_only(Pairing *pairing, const TableSpec *common, char *co
         }
         g_ptr_array_add(group, names->pdata[i]);
     }
-    for (guint i = 0; i < pairing->specs->len; i++)
-        strike_pair(alike, g_array_index(pairing->specs, TableSpec, i).id);
+    for (guint i = 0; i < tables->specs->len; i++)
+        remove_paired(alike, g_array_index(tables->specs, TableSpec, i).id);
     for (guint i = 0; i < groups->len; i++) {
         const GPtrArray *left = groups->pdata[i];
         for (guint j = 0; j < left->len; j++)
-            g_ptr_array_add(pairing->target_only, g_utf8_make_valid(left->pdata[j], -1));
+            g_ptr_array_add(tables->target_only, g_utf8_make_valid(left->pdata[j], -1));
     }
     return true;
 }
 
-static bool add_everything(Pairing *pairing, const TableSpec *common, char *const *ignored, GError **error)
+static bool add_everything(DiffTables *tables, const TableSpec *common, char *const *ignored, GError **error)
 {
     for (Side side = SOURCE; side < SIDES; side++) {
         const SideSpec *spec = &common->side[side];
@@ -105,33 +105,32 @@ static bool add_everything(Pairing *pairing, const TableSpec *common, char *cons
             return FAIL(error, ERROR_USAGE, "--%s-%s stands for one table, so name that table after the URLs",
                         side_name(side), spec->query ? "query" : "table");
     }
-    return add_matches(pairing, common, "*", NULL, ignored, error) &&
-           find_target_only(pairing, common, ignored, error) &&
-           (pairing->specs->len > 0 ||
+    return add_matches(tables, common, "*", NULL, ignored, error) && find_target_only(tables, common, ignored, error) &&
+           (tables->specs->len > 0 ||
             FAIL(error, ERROR_USAGE, "the source has no tables: does its URL name the right database?"));
 }
 
-Pairing *pairing_new(const TableSpec *common, char *const *wanted, char *const *ignored, GError **error)
+DiffTables *diff_tables_new(const TableSpec *common, char *const *wanted, char *const *ignored, GError **error)
 {
-    Pairing *pairing = g_new0(Pairing, 1);
-    pairing->specs = g_array_new(false, false, sizeof(TableSpec));
-    pairing->target_only = g_ptr_array_new_with_free_func(g_free);
-    pairing->strings = g_string_chunk_new(4096);
-    bool paired = *wanted || add_everything(pairing, common, ignored, error);
+    DiffTables *tables = g_new0(DiffTables, 1);
+    tables->specs = g_array_new(false, false, sizeof(TableSpec));
+    tables->target_only = g_ptr_array_new_with_free_func(g_free);
+    tables->strings = g_string_chunk_new(4096);
+    bool paired = *wanted || add_everything(tables, common, ignored, error);
     for (; paired && *wanted; wanted++)
-        paired = add_wanted(pairing, common, *wanted, ignored, error);
+        paired = add_wanted(tables, common, *wanted, ignored, error);
     if (paired)
-        return pairing;
-    pairing_free(pairing);
+        return tables;
+    diff_tables_free(tables);
     return NULL;
 }
 
-void pairing_free(Pairing *pairing)
+void diff_tables_free(DiffTables *tables)
 {
-    if (!pairing)
+    if (!tables)
         return;
-    g_array_unref(pairing->specs);
-    g_ptr_array_unref(pairing->target_only);
-    g_string_chunk_free(pairing->strings);
-    g_free(pairing);
+    g_array_unref(tables->specs);
+    g_ptr_array_unref(tables->target_only);
+    g_string_chunk_free(tables->strings);
+    g_free(tables);
 }

@@ -1,9 +1,9 @@
-#include "service/reports/trend/questions.h"
+#include "service/reports/trend/analyses.h"
 
 #include "common/clock.h"
 #include "common/format.h"
+#include "service/reports/formatting.h"
 #include "service/reports/trend/series.h"
-#include "service/reports/words.h"
 #include "service/schedule/timetable.h"
 
 #include <math.h>
@@ -30,7 +30,7 @@ static json_t *rank_causes(json_t *counts)
     return ranked;
 }
 
-json_t *ask_alerts(const Trend *trend, const TableTrend *table, double *weight)
+json_t *analyse_alerts(const Trend *trend, const TableTrend *table, double *score)
 {
     int alerts = 0;
     int days = 0;
@@ -43,31 +43,31 @@ json_t *ask_alerts(const Trend *trend, const TableTrend *table, double *weight)
     if (alerts == 0)
         return NULL;
     json_t *causes = rank_causes(table->causes);
-    g_autoptr(GString) text = g_string_new(words_count(alerts, "alert").text);
+    g_autoptr(GString) text = g_string_new(count_with_noun(alerts, "alert").text);
     if (days != alerts)
-        words_add(text, " on ", "%s", words_count(days, "day").text);
+        append_item(text, " on ", "%s", count_with_noun(days, "day").text);
     for (size_t i = 0; i < json_array_size(causes); i++) {
         const json_t *cause = json_array_get(causes, i);
-        words_add(text, i ? ", " : ": ", "%s (%s)", json_string_value(json_object_get(cause, "code")),
-                  show_count(json_integer_value(json_object_get(cause, "alerts"))).text);
+        append_item(text, i ? ", " : ": ", "%s (%s)", json_string_value(json_object_get(cause, "code")),
+                    show_count(json_integer_value(json_object_get(cause, "alerts"))).text);
     }
-    *weight = alerts + critical / (trend->length + 1.0);
+    *score = alerts + critical / (trend->length + 1.0);
     return json_pack("{si si so ss}", "alerts", alerts, "days", days, "causes", causes, "text", text->str);
 }
 
 /* What differs on a day, such as "12 rows (0.4%)". */
-static void add_difference(GString *text, const TableTrend *table, Volume volume)
+static void add_difference(GString *text, const TableTrend *table, RowVolume volume)
 {
     if (volume.differing)
-        words_add(text, "", "%s (%s)", show_rows(volume.differing).text,
-                  show_share((double)volume.differing, (double)volume.rows[SOURCE]).text);
+        append_item(text, "", "%s (%s)", show_rows(volume.differing).text,
+                    show_share((double)volume.differing, (double)volume.rows[SOURCE]).text);
     else if (volume.sum_gap > 0)
-        words_add(text, "", "%s by %.10g", table->sum_name, volume.sum_gap);
+        append_item(text, "", "%s by %.10g", table->sum_name, volume.sum_gap);
     else
-        words_add(text, "", "its schema or a metric");
+        append_item(text, "", "its schema or a metric");
 }
 
-json_t *ask_differing(const Trend *trend, const TableTrend *table, double *weight)
+json_t *analyse_differing(const Trend *trend, const TableTrend *table, double *score)
 {
     int64_t first = -1;
     int64_t last = -1;
@@ -88,9 +88,9 @@ json_t *ask_differing(const Trend *trend, const TableTrend *table, double *weigh
     else
         g_string_printf(text, "%d days from %s to %s, still not mended; latest, ", days, trend_day(trend, first).text,
                         trend_day(trend, last).text);
-    add_difference(text, table, table->days[last].gate);
+    add_difference(text, table, table->days[last].current);
     double age = (double)(partition_add(trend->first, trend->length).wall - since.wall);
-    *weight = table->differs_since ? age : -1 / age;
+    *score = table->differs_since ? age : -1 / age;
     return json_pack("{ss? ss ss si ss}", "since", table->differs_since, "first_day", trend_day(trend, first).text,
                      "last_day", trend_day(trend, last).text, "days", days, "text", text->str);
 }
@@ -117,7 +117,7 @@ static json_t *describe_drift(const GArray *amounts, const char *sum, bool growi
 }
 
 /* A difference that began small, and that every checked day since has had. */
-json_t *ask_persisting(const Trend *trend, const TableTrend *table, double *weight)
+json_t *analyse_persisting(const Trend *trend, const TableTrend *table, double *score)
 {
     g_autoptr(GArray) rows = series_new();
     g_autoptr(GArray) sums = series_new();
@@ -127,10 +127,10 @@ json_t *ask_persisting(const Trend *trend, const TableTrend *table, double *weig
         if (!day->differs || strncmp(trend_day(trend, i).text, table->differs_since, strlen("2026-12-24")) < 0)
             continue;
         if (rows->len == 0)
-            small =
-                day->now == GRADE_MINOR || (double)day->gate.differing <= SMALL_SHARE * (double)day->gate.rows[SOURCE];
-        series_add(rows, (double)day->gate.differing);
-        series_add(sums, day->gate.sum_gap);
+            small = day->now == GRADE_MINOR ||
+                    (double)day->current.differing <= SMALL_SHARE * (double)day->current.rows[SOURCE];
+        series_add(rows, (double)day->current.differing);
+        series_add(sums, day->current.sum_gap);
     }
     if (!small || rows->len < PERSISTING_DAYS)
         return NULL;
@@ -138,9 +138,9 @@ json_t *ask_persisting(const Trend *trend, const TableTrend *table, double *weig
     const GArray *amounts = in_rows ? rows : sums;
     if (series_median(amounts, 0, amounts->len) == 0)
         return NULL;
-    Rise rise = series_rise(amounts);
+    SeriesRise rise = series_rise(amounts);
     bool growing = rise.steady && rise.late >= rise.early * GROWTH_FACTOR;
-    *weight = amounts->len + (growing ? trend->length : 0);
+    *score = amounts->len + (growing ? trend->length : 0);
     return describe_drift(amounts, in_rows ? NULL : table->sum_name, growing);
 }
 
@@ -149,7 +149,7 @@ static Shown show_minutes(double seconds)
     return show_span(llround(seconds < 60 ? seconds : round(seconds / 60) * 60));
 }
 
-json_t *ask_lateness(const Trend *trend, const TableTrend *table, double *weight)
+json_t *analyse_lateness(const Trend *trend, const TableTrend *table, double *score)
 {
     g_autoptr(GArray) delays = series_new();
     const TrendDay *latest = NULL;
@@ -163,28 +163,28 @@ json_t *ask_lateness(const Trend *trend, const TableTrend *table, double *weight
         if (day->synced)
             series_add(delays, (double)(latest = day)->delay);
     }
-    Rise rise = delays->len >= MIN_SYNCS ? series_rise(delays) : (Rise){0};
+    SeriesRise rise = delays->len >= MIN_SYNCS ? series_rise(delays) : (SeriesRise){0};
     bool later = rise.steady && rise.late - rise.early >= LATER_BY_SECONDS;
     if (!late_days && !failed && !later)
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     if (late_days)
-        words_add(text, "; ", "missed its deadline on %s", words_count(late_days, "day").text);
+        append_item(text, "; ", "missed its deadline on %s", count_with_noun(late_days, "day").text);
     if (worst > 0)
-        words_add(text, ", ", "by up to %s", show_minutes((double)worst).text);
+        append_item(text, ", ", "by up to %s", show_minutes((double)worst).text);
     if (failed)
-        words_add(text, "; ", "%s", words_count(failed, "failed sync").text);
+        append_item(text, "; ", "%s", count_with_noun(failed, "failed sync").text);
     if (later)
-        words_add(text, "; ", "getting later: from %s to %s after the partition ends",
-                  show_minutes(MAX(rise.early, 0)).text, show_minutes(MAX(rise.late, 0)).text);
+        append_item(text, "; ", "getting later: from %s to %s after the partition ends",
+                    show_minutes(MAX(rise.early, 0)).text, show_minutes(MAX(rise.late, 0)).text);
     if (later && latest && latest->has_deadline && latest->late <= 0)
-        words_add(text, ", ", "with %s left before the deadline", show_minutes((double)-latest->late).text);
-    *weight = late_days + failed + (later ? 0.5 : 0);
+        append_item(text, ", ", "with %s left before the deadline", show_minutes((double)-latest->late).text);
+    *score = late_days + failed + (later ? 0.5 : 0);
     return json_pack("{si si sI sb ss}", "late_days", late_days, "failed", failed, "worst_late_seconds",
                      (json_int_t)worst, "getting_later", later, "text", text->str);
 }
 
-json_t *ask_volumes(const Trend *trend, const TableTrend *table, double *weight)
+json_t *analyse_volumes(const Trend *trend, const TableTrend *table, double *score)
 {
     g_autoptr(json_t) days = json_array();
     g_autoptr(GString) text = g_string_new(NULL);
@@ -196,12 +196,13 @@ json_t *ask_volumes(const Trend *trend, const TableTrend *table, double *weight)
                               json_pack("{ss sI sI}", "day", trend_day(trend, i).text, "rows",
                                         (json_int_t)day->unusual_rows, "usual_rows", (json_int_t)day->usual_rows));
         if (json_array_size(days) <= DAYS_NAMED)
-            words_add(text, "; ", "%s on %s, where about %s are usual", show_rows(day->unusual_rows).text,
-                      trend_day(trend, i).text, show_count(day->usual_rows).text);
-        *weight = MAX(*weight, fabs(log((double)(day->unusual_rows + 1) / (double)(day->usual_rows + 1))));
+            append_item(text, "; ", "%s on %s, where about %s are usual", show_rows(day->unusual_rows).text,
+                        trend_day(trend, i).text, show_count(day->usual_rows).text);
+        *score = MAX(*score, fabs(log((double)(day->unusual_rows + 1) / (double)(day->usual_rows + 1))));
     }
     if (json_array_size(days) > DAYS_NAMED)
-        words_add(text, "; ", "and %s", words_count((int64_t)json_array_size(days) - DAYS_NAMED, "more day").text);
+        append_item(text, "; ", "and %s",
+                    count_with_noun((int64_t)json_array_size(days) - DAYS_NAMED, "more day").text);
     return text->len ? json_pack("{sO ss}", "days", days, "text", text->str) : NULL;
 }
 
@@ -213,7 +214,7 @@ static bool was_due(const Trend *trend, const TableConfig *table, guint index)
 }
 
 /* The days before a new table's first check are no gap. */
-json_t *ask_unchecked(const Trend *trend, const TableTrend *table, double *weight)
+json_t *analyse_unchecked(const Trend *trend, const TableTrend *table, double *score)
 {
     bool checked = false;
     bool tried = false;
@@ -234,7 +235,7 @@ json_t *ask_unchecked(const Trend *trend, const TableTrend *table, double *weigh
     }
     if (checked ? gaps == 0 : due == 0)
         return NULL;
-    *weight = checked ? gaps : trend->length + 1.0;
+    *score = checked ? gaps : trend->length + 1.0;
     g_autoptr(GString) text = g_string_new(NULL);
     if (!checked)
         g_string_assign(text,

@@ -1,0 +1,166 @@
+#include "service/setup/validate.h"
+#include "alerting/channel.h"
+#include "common/clock.h"
+#include "common/folder.h"
+#include "common/parallel.h"
+#include "service/config/tables.h"
+#include "service/history/store.h"
+#include "service/schedule/check_request.h"
+#include "service/schedule/signals.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct {
+    const Config *config;
+    GPtrArray *items;
+    guint first;             /* the item of the first of the things being tried in parallel */
+    GPtrArray *broken;       /* DbPool */
+    const GPtrArray *tables; /* TableConfig */
+} Validation;
+
+static void item_free(void *data)
+{
+    ValidationItem *item = data;
+    g_ptr_array_unref(item->problems);
+    g_free(item->name);
+    g_free(item);
+}
+
+static ValidationItem *add_item(GPtrArray *items, const char *kind, const char *name)
+{
+    ValidationItem *item = g_new(ValidationItem, 1);
+    *item = (ValidationItem){.kind = kind, .name = g_strdup(name), .problems = g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_add(items, item);
+    return item;
+}
+
+static void add_problem(ValidationItem *item, const char *message)
+{
+    g_ptr_array_add(item->problems, g_strdup(message));
+}
+
+static void validate_connection(void *context, size_t index)
+{
+    const Validation *validation = context;
+    DbPool *connection = validation->config->connections->pdata[index];
+    g_autoptr(GError) error = NULL;
+    db_pool_release(connection, db_pool_acquire(connection, &error));
+    if (error)
+        add_problem(validation->items->pdata[validation->first + index], error->message);
+}
+
+static void validate_connections(Validation *validation, uint32_t jobs)
+{
+    const GPtrArray *connections = validation->config->connections;
+    validation->first = validation->items->len;
+    for (guint i = 0; i < connections->len; i++)
+        add_item(validation->items, "connection", db_pool_spec(connections->pdata[i])->name);
+    parallel_for(connections->len, jobs, validate_connection, validation);
+    for (guint i = 0; i < connections->len; i++)
+        if (((const ValidationItem *)validation->items->pdata[validation->first + i])->problems->len > 0)
+            g_ptr_array_add(validation->broken, connections->pdata[i]);
+}
+
+static bool has_its_connections(const TableConfig *table, const void *context)
+{
+    GPtrArray *broken = ((const Validation *)context)->broken;
+    for (guint i = 0; i < table->spec.sources->len; i++)
+        if (g_ptr_array_find(broken, table->spec.sources->pdata[i], NULL))
+            return false;
+    return !g_ptr_array_find(broken, table->spec.target, NULL);
+}
+
+static void validate_table(void *context, size_t index)
+{
+    const Validation *validation = context;
+    const TableConfig *table = validation->tables->pdata[index];
+    ValidationItem *item = validation->items->pdata[validation->first + index];
+    item->skipped = !has_its_connections(table, validation);
+    if (item->skipped)
+        return;
+    const Partition latest =
+        partition_add(partition_containing(table->spec.grain, clock_now() / G_USEC_PER_SEC, table->spec.timezone), -1);
+    CheckRequest request = check_request_default(&table->spec, &latest);
+    request.baseline_reason = comparison_baseline_reason(table, latest);
+    check_validate(&request, item->problems);
+}
+
+static void validate_tables(Validation *validation, uint32_t jobs)
+{
+    g_autoptr(TableSet) set = table_set_new(validation->config);
+    table_set_discover(set, validation->config, has_its_connections, validation);
+    validation->tables = set->tables;
+    validation->first = validation->items->len;
+    for (guint i = 0; i < set->tables->len; i++)
+        add_item(validation->items, "table", ((const TableConfig *)set->tables->pdata[i])->spec.id);
+    parallel_for(set->tables->len, jobs, validate_table, validation);
+    for (guint i = 0; i < set->failures->len; i++) {
+        const TableResult *failure = set->failures->pdata[i];
+        add_problem(add_item(validation->items, "table", failure->table), failure->error);
+    }
+    ValidationItem *config = validation->items->pdata[0];
+    if (validation->first == validation->items->len && config->problems->len + validation->broken->len == 0)
+        add_problem(config, "`tables` names no table, or its globs match none");
+}
+
+static void validate_stores(const Config *config, GPtrArray *items)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Signals) signals = config->signals.url ? signals_new(config) : NULL;
+    ValidationItem *item = signals ? add_item(items, "signals", "Redis") : NULL;
+    if (signals && !signals_check(signals, &error))
+        add_problem(item, error->message);
+    g_clear_error(&error);
+    const char *path = store_sqlite_path(config->history);
+    item = add_item(items, "history", path ? path : "PostgreSQL");
+    if (!store_probe(config->history, &error))
+        add_problem(item, error->message);
+}
+
+static void validate_folder(GPtrArray *items, const char *setting, const char *path, bool made_on_demand)
+{
+    g_autoptr(GError) error = NULL;
+    ValidationItem *item = add_item(items, "folder", setting);
+    if (!folder_check_writable(path, made_on_demand, &error))
+        add_problem(item, error->message);
+}
+
+static void validate_files(const Config *config, GPtrArray *items)
+{
+    validate_folder(items, "state_dir", config->state_dir, true);
+    validate_folder(items, "spill_dir", config->limits.spill_dir ? config->limits.spill_dir : g_get_tmp_dir(), true);
+    g_autofree char *metrics = config->metrics_file ? g_path_get_dirname(config->metrics_file) : NULL;
+    if (metrics)
+        validate_folder(items, "metrics_file", metrics, false);
+    for (guint i = 0; config->channels && i < config->channels->len; i++) {
+        const Channel *channel = config->channels->pdata[i];
+        ValidationItem *item = add_item(items, "channel", channel->name);
+        if (channel->ca_file && access(channel->ca_file, R_OK) != 0)
+            g_ptr_array_add(item->problems,
+                            g_strdup_printf("cannot read ca_file %s: %s", channel->ca_file, g_strerror(errno)));
+    }
+}
+
+GPtrArray *validate_all(const char *config_path, uint32_t jobs)
+{
+    GPtrArray *items = g_ptr_array_new_with_free_func(item_free);
+    ValidationItem *item = add_item(items, "config", config_path);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Config) config = config_load_leniently(config_path, NEEDS_ALL, &error);
+    if (!config) {
+        add_problem(item, error->message);
+        return items;
+    }
+    const GPtrArray *problems = settings_problems(config->reader);
+    for (guint i = 0; i < problems->len; i++)
+        add_problem(item, problems->pdata[i]);
+
+    g_autoptr(GPtrArray) broken = g_ptr_array_new();
+    Validation validation = {.config = config, .items = items, .broken = broken};
+    validate_connections(&validation, jobs ? jobs : config->limits.jobs);
+    validate_tables(&validation, jobs ? jobs : config->limits.jobs);
+    validate_stores(config, items);
+    validate_files(config, items);
+    return items;
+}
