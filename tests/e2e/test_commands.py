@@ -200,7 +200,7 @@ def test_explain_shows_the_plan(shop, lab, redis):
     assert lab.call("explain", "T", "--format", "json").json["method"] == "stream"
 
 
-def test_repair_mends_all_but_rows_in_flight(shop, lab, redis):
+def test_repair_fixes_all_but_rows_in_flight(shop, lab, redis):
     shop.both("create table t (id int primary key, v int, up timestamp)")
     shop.source.sql("insert into t values (1, 1, '2026-12-24 10:00:00'), (2, 2, '2026-12-25 00:45:00')")
     shop.configure('{ name = "t"; level = "L3"; updated_column = "up"; }', redis=redis, defaults="")

@@ -26,7 +26,7 @@ def test_alerts_are_ranked_with_their_causes_and_incidents_are_timed(any_shop, l
     for back, cause in [(9, "charset"), (6, "duplicate_load"), (4, "missing_tail"), (2, "missing_tail"),
                         (1, "missing_tail")]:
         history.check("noisy", back, "critical", missing=100, cause=cause)
-    history.clean("noisy", WEEK)  # all mended since
+    history.clean("noisy", WEEK)  # all fixed since
     for _ in range(9):  # retries are one alert
         history.check("retried", 0, "warning", status="error")
     history.check("twice", 1, "warning", kind="missed_deadline", status="waiting")
@@ -61,7 +61,7 @@ def test_the_first_differing_day_and_small_differences(any_shop, lab):
     history = Planter(any_shop)
     for back in reversed(range(60)):
         history.check("ancient", back, "minor", missing=2, differs_since=day(59))
-    for back in reversed(range(13)):  # the stored differs_since is out of date, since day 10 was mended
+    for back in reversed(range(13)):  # the stored differs_since is out of date, since day 10 was fixed
         history.check("steady", back, "minor", missing=3 + back % 2, differs_since=day(12))
     history.check("steady", 10)
     history.check("steady", 3, "warning", status="error")

@@ -84,9 +84,9 @@ json_t *analyse_differing(const Trend *trend, const TableTrend *table, double *s
     if (table->differs_since)
         g_string_printf(text, "since %s; latest, ", table->differs_since);
     else if (days == 1)
-        g_string_printf(text, "only %s, still not mended: ", trend_day(trend, first).text);
+        g_string_printf(text, "only %s, still not fixed: ", trend_day(trend, first).text);
     else
-        g_string_printf(text, "%d days from %s to %s, still not mended; latest, ", days, trend_day(trend, first).text,
+        g_string_printf(text, "%d days from %s to %s, still not fixed; latest, ", days, trend_day(trend, first).text,
                         trend_day(trend, last).text);
     add_difference(text, table, table->days[last].current);
     double age = (double)(partition_add(trend->first, trend->length).wall - since.wall);

@@ -37,12 +37,12 @@ static double difference_of(const TrendDay *day, bool in_rows)
 }
 
 /* The smallest difference still gets a bar that can be seen. */
-static json_t *bar_path(const Trend *trend, const TrendDay *days, bool in_rows, bool mended, double top)
+static json_t *bar_path(const Trend *trend, const TrendDay *days, bool in_rows, bool fixed, double top)
 {
     enum { MIN_BAR_HEIGHT = 6 };
     g_autoptr(GString) path = g_string_new(NULL);
     for (guint i = 0; i < trend->length; i++)
-        if (difference_of(&days[i], in_rows) > 0 && days[i].differs != mended)
+        if (difference_of(&days[i], in_rows) > 0 && days[i].differs != fixed)
             g_string_append_printf(path, "M%u.15 %dv-%dh.7V%dz", i, HEIGHT,
                                    MAX(height_of(difference_of(&days[i], in_rows), top), MIN_BAR_HEIGHT), HEIGHT);
     return json_string(path->str);
@@ -78,7 +78,7 @@ json_t *chart_values(const Trend *trend, const TableTrend *table)
     double bar_top = round_up(in_rows ? (double)most.differing : most.sum_gap);
     return json_pack("{so so so so so so sb ss? si ss ss}", "top", axis_label(top), "source",
                      line_path(trend, days, SOURCE, top), "target", line_path(trend, days, TARGET, top), "bar_top",
-                     axis_label(bar_top), "bars", bar_path(trend, days, in_rows, false, bar_top), "mended_bars",
+                     axis_label(bar_top), "bars", bar_path(trend, days, in_rows, false, bar_top), "fixed_bars",
                      bar_path(trend, days, in_rows, true, bar_top), "has_bars", most.differing > 0 || most.sum_gap > 0,
                      "sum", in_rows ? NULL : table->sum_name, "width", (int)trend->length, "from",
                      trend_day(trend, 0).text, "until", trend_day(trend, trend->length - 1).text);

@@ -50,7 +50,7 @@ static json_t *fix_drift(AdviceInput *input)
     if (!text_of(input, "persisting"))
         return NULL;
     return advice_new(growing ? "Trace this small difference before it is a large one"
-                              : "Mend this small difference, or allow it with a column rule",
+                              : "Fix this small difference, or allow it with a column rule",
                       text_of(input, "persisting"));
 }
 

@@ -13,16 +13,15 @@ enum { UNFOLDED_ITEMS = 5, UNFOLDED_ADVICE = 3, WEEK = 7, MAX_WEEKLY_LABELS = 10
 
 static json_t *cell_values(const Trend *trend, const TrendDay *day, guint index)
 {
-    bool mended = day->worst > GRADE_MATCH && day->now == GRADE_MATCH;
+    bool fixed = day->worst > GRADE_MATCH && day->now == GRADE_MATCH;
     g_autoptr(GString) text = g_string_new(trend_day(trend, index).text);
-    append_item(text, ": ", "%s%s", day->worst ? grade_name(day->worst) : "not checked",
-                mended ? ", since mended" : "");
+    append_item(text, ": ", "%s%s", day->worst ? grade_name(day->worst) : "not checked", fixed ? ", since fixed" : "");
     if (day->found.differing)
         append_item(text, "; ", "%s of %s differed", show_count(day->found.differing).text,
                     show_rows(day->found.rows[SOURCE]).text);
     else if (day->verdicts)
         append_item(text, "; ", "%s", show_rows(day->found.rows[SOURCE]).text);
-    return json_pack("{ss sb ss}", "grade", grade_name(day->worst), "mended", mended, "text", text->str);
+    return json_pack("{ss sb ss}", "grade", grade_name(day->worst), "fixed", fixed, "text", text->str);
 }
 
 static json_t *table_values(const Trend *trend, const TableTrend *table, guint number)

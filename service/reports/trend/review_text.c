@@ -45,7 +45,7 @@ static void print_tables(const Trend *trend, size_t limit)
     grid_print(grid, stdout, 0);
     print_rest(limit, tables->len);
     terminal_print(stdout, STYLE_DIM,
-                   ". match  M minor  W warning  C critical  E error  L late  _ not checked  (small letter: mended)\n");
+                   ". match  M minor  W warning  C critical  E error  L late  _ not checked  (small letter: fixed)\n");
 }
 
 static void print_topic(const ReviewTopic *topic, const json_t *review, size_t limit)
