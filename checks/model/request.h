@@ -17,8 +17,10 @@ typedef struct {
     uint64_t rotation; /* with sampling, which share to read: one more for each check of the table */
 
     /*
-     * A private folder where finished slices are kept until the check ends, or NULL. They are used again only under
-     * the same `resume_token` (which stands for the config and the signal), the same schema, and within 12 hours.
+     * A private folder where finished slices are kept until the check ends, or NULL. Only a kill or an interruption
+     * leaves them there. They are used again within 12 hours, by a check with the same table, partition, as_of, level,
+     * sample, columns, filters and `resume_token`. The token stands for what only the caller knows: the config, the
+     * sync, and the partition's last check.
      */
     const char *resume_dir;
     const char *resume_token;

@@ -3,6 +3,7 @@
 #include "checks/plan/schema.h"
 #include "checks/run/count.h"
 #include "checks/run/diff_rows.h"
+#include "checks/scan/checkpoint.h"
 #include "checks/values/threshold.h"
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
@@ -129,6 +130,9 @@ static TableResult *check_once(ResourceBudget *engine, const CheckRequest *reque
         result_fail(result, error);
         blame_connection(request->table, error, result);
     }
+    /* Whatever checks this partition next, a recheck included, must read it as it is then. */
+    if (!result->interrupted)
+        checkpoint_discard(request);
     return result;
 }
 

@@ -337,8 +337,6 @@ bool examine(ResourceBudget *engine, const Plan *plan, const JudgeListener *list
     };
     exam.evidence.examples = examples_new(plan, &exam.evidence.measures);
     const bool ok = survey_by_best_method(&exam, error) && match(&exam, error) && conclude(&exam, error);
-    if (ok)
-        checkpoint_remove(exam.checkpoint);
 
     checkpoint_free(exam.checkpoint);
     pushdown_free(exam.pushdown);
