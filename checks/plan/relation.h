@@ -84,8 +84,3 @@ Sql *relation_select(const Relation *relation, const char *list, const Sql *cond
 
 /* What to select so that a value of `type` arrives whole. */
 char *relation_read_expression(const Relation *relation, const DbType *type, const char *expression);
-
-/* Runs a query with retries, giving each value as text. `restart` undoes what `sink` did, and may be NULL. */
-MUST_CHECK bool relation_query(const Relation *relation, const Sql *sql, size_t width, RowSink sink,
-                               void (*restart)(void *context), void *context, GError **error);
-MUST_CHECK bool relation_count(const Relation *relation, const Sql *conditions, int64_t *rows, GError **error);

@@ -61,12 +61,12 @@ static bool ask(Db *db, void *context, GError **error)
     question->rows = 0;
     if (!pace_wait_until_quiet(db, error))
         return false;
-    slots_take(&question->fetch->engine->readers);
-    const DbQuery query = {question->sql, question->answer->width, NULL, question->relation->utc_offset, keep_row,
-                           question};
-    const bool ok = db_query(db, &query, error);
-    slots_give(&question->fetch->engine->readers);
-    return ok;
+    const DbQuery query = {.sql = question->sql,
+                           .width = question->answer->width,
+                           .utc_offset = question->relation->utc_offset,
+                           .sink = keep_row,
+                           .context = question};
+    return throttle_query(question->fetch->engine, db, &query, error);
 }
 
 static void fetch_answer(void *context, size_t position)

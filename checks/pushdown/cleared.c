@@ -1,5 +1,6 @@
 /* The measures of the rows that were cleared, from the servers' figures. */
 #include "checks/pushdown/pushdown.h"
+#include "checks/scan/summary_query.h"
 
 typedef struct {
     const Plan *plan;
@@ -105,8 +106,11 @@ static bool add_groups(const Pushdown *pushdown, Totalling *totalling, Reading r
         pushdown_append_streamed(pushdown, totalling->relation, "NOT IN", conditions);
         size_t width = 0;
         g_autoptr(Sql) sql = recipe_group_query(&pushdown->recipe, totalling->relation, conditions, &width);
-        if (!relation_query(totalling->relation, sql, width, add_group, start_totalling, totalling, error) ||
-            !hand_over(totalling, readings, error))
+        const SummaryQuery query = {
+            .sql = sql, .width = width, .sink = add_group, .restart = start_totalling, .context = totalling};
+        if (!summary_query_run(totalling->spill->engine, totalling->relation, &query, error))
+            return false;
+        if (!hand_over(totalling, readings, error))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "checks/plan/sql_text_form.h"
 #include "checks/scan/slices.h"
+#include "checks/scan/summary_query.h"
 
 enum {
     ROWS_PER_BUCKET = 1000,
@@ -49,7 +50,7 @@ static uint32_t prime_from(uint32_t number)
 }
 
 /* Statistics seldom know of yesterday's rows, so a partition is counted: too few buckets would clear little. */
-static bool size_buckets(const Plan *plan, uint32_t *buckets, GError **error)
+static bool size_buckets(ResourceBudget *budget, const Plan *plan, uint32_t *buckets, GError **error)
 {
     int64_t rows = 0;
     bool filtered = false;
@@ -62,7 +63,8 @@ static bool size_buckets(const Plan *plan, uint32_t *buckets, GError **error)
     }
     g_autoptr(Sql) conditions = relation_conditions(plan_relation(plan, TARGET, 0));
     int64_t counted = 0;
-    if ((rows == 0 || filtered) && !relation_count(plan_relation(plan, TARGET, 0), conditions, &counted, error))
+    if ((rows == 0 || filtered) &&
+        !summary_query_count(budget, plan_relation(plan, TARGET, 0), conditions, &counted, error))
         return false;
     rows = MAX(rows, counted);
     const int64_t wanted = MAX(rows / ROWS_PER_BUCKET, MIN(rows / LEAST_ROWS_PER_BUCKET, ENOUGH_BUCKETS));
@@ -83,7 +85,7 @@ static char *missing_ability(const Plan *plan)
     return plan->sample.in_client ? g_strdup("the servers cannot pick the sample") : NULL;
 }
 
-bool pushdown_prepare(const Plan *plan, Pushdown **pushdown, char **why_not, GError **error)
+bool pushdown_prepare(ResourceBudget *budget, const Plan *plan, Pushdown **pushdown, char **why_not, GError **error)
 {
     *pushdown = NULL;
     if ((*why_not = missing_ability(plan)) != NULL)
@@ -99,7 +101,7 @@ bool pushdown_prepare(const Plan *plan, Pushdown **pushdown, char **why_not, GEr
                    : recipe_complete(&made->recipe);
     if (*why_not != NULL)
         return true;
-    if (!size_buckets(plan, &made->recipe.buckets, error))
+    if (!size_buckets(budget, plan, &made->recipe.buckets, error))
         return false;
     *pushdown = g_steal_pointer(&made);
     return true;

@@ -22,8 +22,9 @@ typedef struct {
 /* Whether the settings ask for pushdown. */
 bool pushdown_is_wanted(const Plan *plan);
 
-/* Sets either `*pushdown`, or `*why_not` to a reason that the caller frees. It reads no rows. */
-MUST_CHECK bool pushdown_prepare(const Plan *plan, Pushdown **pushdown, char **why_not, GError **error);
+/* Sets either `*pushdown`, or `*why_not` to a reason that the caller frees. It may count the target's rows. */
+MUST_CHECK bool pushdown_prepare(ResourceBudget *budget, const Plan *plan, Pushdown **pushdown, char **why_not,
+                                 GError **error);
 void pushdown_free(Pushdown *pushdown);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pushdown, pushdown_free)
 

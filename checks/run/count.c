@@ -1,5 +1,6 @@
 #include "checks/run/count.h"
 
+#include "checks/scan/summary_query.h"
 #include "checks/scan/throttle.h"
 #include "common/parallel.h"
 
@@ -12,6 +13,7 @@ typedef struct {
 } Task;
 
 typedef struct {
+    ResourceBudget *budget;
     Task *tasks;
     atomic_bool failed;
 } Counting;
@@ -35,8 +37,10 @@ static void count_one(void *context, size_t position)
     g_autoptr(Sql) filter = sql_new(task->relation->dialect);
     relation_append_filter(task->relation, filter);
     const int64_t started = g_get_monotonic_time();
-    if (!db_pool_run(task->relation->connection, wait_until_quiet, NULL, &task->error) ||
-        !relation_count(task->relation, filter, &task->rows, &task->error))
+    bool ok = db_pool_run(task->relation->connection, wait_until_quiet, NULL, &task->error);
+    if (ok)
+        ok = summary_query_count(counting->budget, task->relation, filter, &task->rows, &task->error);
+    if (!ok)
         counting->failed = true;
     task->elapsed = g_get_monotonic_time() - started;
 }
@@ -49,7 +53,7 @@ bool count_both_sides(ResourceBudget *engine, const Plan *plan, Counts *counts, 
     for (size_t i = 0; i < total; i++)
         tasks[i] = i < shards ? (Task){.side = SOURCE, .relation = plan_relation(plan, SOURCE, i)}
                               : (Task){.side = TARGET, .relation = plan_relation(plan, TARGET, 0)};
-    parallel_for(total, engine->limits.jobs, count_one, &(Counting){tasks, false});
+    parallel_for(total, engine->limits.jobs, count_one, &(Counting){.budget = engine, .tasks = tasks});
 
     *counts = (Counts){.side = {COUNT_UNKNOWN, COUNT_UNKNOWN}, .shards = g_new0(int64_t, total)};
     bool ok = true;

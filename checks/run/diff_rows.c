@@ -57,7 +57,7 @@ static bool try_pushdown(Examination *exam, GError **error)
 {
     g_autofree char *why_not = NULL;
     g_autoptr(GError) failure = NULL;
-    if (!pushdown_prepare(exam->plan, &exam->pushdown, &why_not, error))
+    if (!pushdown_prepare(exam->engine, exam->plan, &exam->pushdown, &why_not, error))
         return false;
     if (exam->pushdown != NULL && !pushdown_compare(exam->pushdown, exam->engine, &failure)) {
         if (pushdown_reads_a_cluster(exam->plan) || !error_is_refusal(failure)) {

@@ -1,10 +1,18 @@
 /* A check's plan, tried or shown without reading a row. */
 #include "checks/pushdown/pushdown.h"
 #include "checks/run/check.h"
+#include "checks/scan/summary_query.h"
 
 static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Value *row, G_GNUC_UNUSED GError **error)
 {
     return true;
+}
+
+/* These commands run no check beside them, so they share no limits. */
+static ResourceBudget *private_budget(void)
+{
+    const ResourceLimits limits = resource_limits_default();
+    return resource_budget_new(&limits);
 }
 
 static void try_relation(const Relation *relation, GPtrArray *problems)
@@ -16,7 +24,9 @@ static void try_relation(const Relation *relation, GPtrArray *problems)
         relation->inputs->len > 0 ? plan_select_list(relation, relation->inputs->len) : g_strdup("1");
     g_autoptr(Sql) sql = relation_select(relation, list, conditions);
     g_autoptr(GError) error = NULL;
-    if (!relation_query(relation, sql, MAX(relation->inputs->len, 1), ignore_row, NULL, NULL, &error))
+    g_autoptr(ResourceBudget) budget = private_budget();
+    const SummaryQuery query = {.sql = sql, .width = MAX(relation->inputs->len, 1), .sink = ignore_row};
+    if (!summary_query_run(budget, relation, &query, &error))
         g_ptr_array_add(problems, g_strdup(error->message));
 }
 
@@ -65,8 +75,9 @@ static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushd
 static bool add_method(GPtrArray *fields, const Plan *plan, Pushdown **pushdown, GError **error)
 {
     g_autofree char *why_not = NULL;
+    g_autoptr(ResourceBudget) budget = private_budget();
     const bool reads_rows = plan->role_end[ROLE_MEASURED] > 0;
-    if (reads_rows && pushdown_is_wanted(plan) && !pushdown_prepare(plan, pushdown, &why_not, error))
+    if (reads_rows && pushdown_is_wanted(plan) && !pushdown_prepare(budget, plan, pushdown, &why_not, error))
         return false;
     fields_add(fields, "method",
                *pushdown != NULL                       ? "pushdown"

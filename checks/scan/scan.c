@@ -331,7 +331,7 @@ static void cut_side(void *context, size_t position)
     GError *error = NULL;
     if (side->reading == NULL || scan->pass->narrow != NULL)
         slicing_whole(&side->slicing, scan->pass->plan, side->side);
-    else if (!slicing_cut(&side->slicing, scan->pass->plan, side->side, scan->checkpoint, &error))
+    else if (!slicing_cut(&side->slicing, scan->engine, scan->pass->plan, side->side, scan->checkpoint, &error))
         blame(side, error);
     const Sample *sample = &scan->pass->plan->sample;
     const uint64_t rows = (uint64_t)side->slicing.estimated_rows;

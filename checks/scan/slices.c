@@ -1,6 +1,7 @@
 #include "checks/scan/slices.h"
 
 #include "checks/scan/packed.h"
+#include "checks/scan/throttle.h"
 #include "checks/values/total.h"
 #include "common/names.h"
 
@@ -15,6 +16,7 @@ enum {
 };
 
 typedef struct {
+    ResourceBudget *budget;
     const Relation *relation;
     const DbColumn *column; /* the one to cut by, or NULL */
     int64_t slice_rows;
@@ -158,7 +160,13 @@ static bool cut_by_stepping(Db *db, Cutting *cutting, GError **error)
         g_autoptr(Sql) sql = relation_select(relation, read, conditions);
         g_string_append_printf(sql->text, " ORDER BY %s %s", name, seek);
         last = cutting->cuts->len;
-        if (!db_query(db, &(DbQuery){sql, 1, &type, relation->utc_offset, keep_cut, cutting->cuts}, error))
+        const DbQuery query = {.sql = sql,
+                               .width = 1,
+                               .types = &type,
+                               .utc_offset = relation->utc_offset,
+                               .sink = keep_cut,
+                               .context = cutting->cuts};
+        if (!throttle_query(cutting->budget, db, &query, error))
             return false;
         if (cutting->cuts->len == last)
             break;
@@ -187,7 +195,9 @@ static bool cut_by_arithmetic(Db *db, Cutting *cutting, bool *done, GError **err
     relation_append_filter(relation, filter);
     g_autoptr(Sql) sql = relation_select(relation, list, filter);
     int64_t extent[2] = {0};
-    if (!db_query(db, &(DbQuery){sql, 2, NULL, relation->utc_offset, keep_extent, extent}, error))
+    const DbQuery query = {
+        .sql = sql, .width = 2, .utc_offset = relation->utc_offset, .sink = keep_extent, .context = extent};
+    if (!throttle_query(cutting->budget, db, &query, error))
         return false;
     const Int128 span = (Int128)extent[1] - extent[0] + 1;
     *done = relation_is_filtered(relation) || span <= (Int128)cutting->rows * DENSE_SPAN;
@@ -284,18 +294,19 @@ static int64_t slice_rows_for(const Plan *plan, const Relation *relation)
     return (int64_t)MAX(rows, 1);
 }
 
-static bool cut_relation(Slicing *slicing, const Plan *plan, Side side, uint32_t position, const Checkpoint *checkpoint,
-                         GError **error)
+static bool cut_relation(Slicing *slicing, ResourceBudget *budget, const Plan *plan, Side side, uint32_t position,
+                         const Checkpoint *checkpoint, GError **error)
 {
     const Relation *relation = plan_relation(plan, side, position);
     g_autoptr(GString) cuts = g_string_new(NULL);
-    Cutting cutting = {relation,
-                       seek_column(plan, side, relation),
-                       slice_rows_for(plan, relation),
-                       UNBOUNDED,
-                       cuts,
-                       plan->relations[side]->len == 1 && relation->table->pages > 1 &&
-                           relation->dialect->export_snapshot != NULL};
+    Cutting cutting = {.budget = budget,
+                       .relation = relation,
+                       .column = seek_column(plan, side, relation),
+                       .slice_rows = slice_rows_for(plan, relation),
+                       .rows = UNBOUNDED,
+                       .cuts = cuts,
+                       .by_pages = plan->relations[side]->len == 1 && relation->table->pages > 1 &&
+                                   relation->dialect->export_snapshot != NULL};
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "cuts of %s %s by %s", side_name(side), relation->label,
                     cutting.column != NULL ? cutting.column->name : "");
@@ -320,11 +331,12 @@ static bool cut_relation(Slicing *slicing, const Plan *plan, Side side, uint32_t
     return true;
 }
 
-bool slicing_cut(Slicing *slicing, const Plan *plan, Side side, const Checkpoint *checkpoint, GError **error)
+bool slicing_cut(Slicing *slicing, ResourceBudget *budget, const Plan *plan, Side side, const Checkpoint *checkpoint,
+                 GError **error)
 {
     start(slicing);
     for (uint32_t i = 0; i < plan->relations[side]->len; i++)
-        if (!cut_relation(slicing, plan, side, i, checkpoint, error))
+        if (!cut_relation(slicing, budget, plan, side, i, checkpoint, error))
             return false;
     return true;
 }

@@ -18,8 +18,8 @@ typedef struct {
 
 /* One slice for each relation. */
 void slicing_whole(Slicing *slicing, const Plan *plan, Side side);
-MUST_CHECK bool slicing_cut(Slicing *slicing, const Plan *plan, Side side, const Checkpoint *checkpoint,
-                            GError **error);
+MUST_CHECK bool slicing_cut(Slicing *slicing, ResourceBudget *budget, const Plan *plan, Side side,
+                            const Checkpoint *checkpoint, GError **error);
 void slicing_clear(Slicing *slicing);
 
 /* About how many rows pass the relation's filter, without reading them; UNBOUNDED if the engine cannot say. */

@@ -5,6 +5,14 @@
 enum { MAX_STRIDE = 4096, RESTS_PER_SECOND = 10 };
 #define BUSY_POLL G_TIME_SPAN_SECOND
 
+bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *query, GError **error)
+{
+    slots_take(&budget->readers);
+    const bool ok = db_query(db, query, error);
+    slots_give(&budget->readers);
+    return ok;
+}
+
 bool pace_wait_until_quiet(Db *db, GError **error)
 {
     const ConnectionSpec *spec = db->spec;

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "checks/db/pool.h"
+#include "checks/scan/resource_budget.h"
+
+/* Runs a query in a reader slot, so that it counts against `jobs`. The caller must not hold a slot already. */
+MUST_CHECK bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *query, GError **error);
 
 /* Waits while the server is busier than the connection's max_active_queries, for at most its max_pause. */
 MUST_CHECK bool pace_wait_until_quiet(Db *db, GError **error);

@@ -1,0 +1,51 @@
+#include "checks/scan/summary_query.h"
+
+#include "checks/scan/throttle.h"
+
+typedef struct {
+    ResourceBudget *budget;
+    const Relation *relation;
+    const SummaryQuery *query;
+} SummaryCall;
+
+static bool run_from_start(Db *db, void *context, GError **error)
+{
+    const SummaryCall *call = context;
+    const SummaryQuery *summary = call->query;
+    if (summary->restart != NULL)
+        summary->restart(summary->context);
+    const DbQuery query = {.sql = summary->sql,
+                           .width = summary->width,
+                           .utc_offset = call->relation->utc_offset,
+                           .sink = summary->sink,
+                           .context = summary->context};
+    return throttle_query(call->budget, db, &query, error);
+}
+
+bool summary_query_run(ResourceBudget *budget, const Relation *relation, const SummaryQuery *query, GError **error)
+{
+    SummaryCall call = {.budget = budget, .relation = relation, .query = query};
+    if (!db_pool_run(relation->connection, run_from_start, &call, error))
+        return FAIL_WITHIN(error, "reading %s: ", relation->label);
+    return true;
+}
+
+static bool keep_count(void *rows, const Value *row, G_GNUC_UNUSED GError **error)
+{
+    g_autofree char *text = value_spell(row);
+    *(int64_t *)rows = g_ascii_strtoll(text, NULL, 10);
+    return true;
+}
+
+bool summary_query_count(ResourceBudget *budget, const Relation *relation, const Sql *conditions, int64_t *rows,
+                         GError **error)
+{
+    g_autoptr(Sql) sql = relation_select(relation, "COUNT(*)", conditions);
+    const SummaryQuery query = {.sql = sql, .width = 1, .sink = keep_count, .context = rows};
+    *rows = COUNT_UNKNOWN;
+    if (!summary_query_run(budget, relation, &query, error))
+        return false;
+    if (*rows == COUNT_UNKNOWN)
+        return FAIL(error, ERROR_FAILED, "counting %s gave no row", relation->label);
+    return true;
+}

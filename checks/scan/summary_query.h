@@ -1,0 +1,20 @@
+/* Queries that make the server read many rows to return a few: counts and totals. Each takes a reader slot. */
+#pragma once
+
+#include "checks/plan/relation.h"
+#include "checks/scan/resource_budget.h"
+
+typedef struct {
+    const Sql *sql;
+    size_t width;
+    RowSink sink;                   /* gets each value as text */
+    void (*restart)(void *context); /* called before each attempt, to undo what `sink` did; may be NULL */
+    void *context;
+} SummaryQuery;
+
+/* Takes a session from the relation's pool, and tries again after a transient failure. */
+MUST_CHECK bool summary_query_run(ResourceBudget *budget, const Relation *relation, const SummaryQuery *query,
+                                  GError **error);
+
+MUST_CHECK bool summary_query_count(ResourceBudget *budget, const Relation *relation, const Sql *conditions,
+                                    int64_t *rows, GError **error);
