@@ -22,7 +22,7 @@ DELETE FROM stock_moves WHERE move_id IN (SELECT number * 10000 + 40 * value FRO
 UPDATE orders SET status = 'refunded', amount = round(amount / 2, 2), updated_at = datetime(created_at, '+40 minutes')
 WHERE order_id IN (SELECT number * 10000 + value FROM today, json_each('[300, 633, 912]') WHERE number = 28);
 
--- A new loader has the wrong character set, cuts long text, and pads with a space that does not break.
+-- A new loader has the wrong character set, cuts long text, and writes non-breaking spaces.
 UPDATE ods_customers SET name = replace(replace(replace(replace(name, 'ë', '?'), 'ü', '?'), '李', '?'), '娜', '?')
 WHERE dt = (SELECT day FROM today WHERE number = 28) AND customer_id % 10000 <= 160;
 UPDATE ods_customers SET address = substr(address, 1, 20)

@@ -1,6 +1,6 @@
 -- One day's trade in the shop. `today` has the day and its number, from 1 to 28.
 
--- Events spread over the day, more of them at the weekend. `dice` stands in for chance, so each play is alike.
+-- Events spread over the day, more of them at the weekend. `dice` is pseudo-random, so every demo is the same.
 CREATE TEMP TABLE events AS
 WITH RECURSIVE size AS (SELECT 1200 + number * 8 + number * 37 % 11 * 14
                                + (strftime('%w', day) IN ('0', '6')) * 420 AS total, * FROM today),
