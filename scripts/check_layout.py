@@ -32,7 +32,6 @@ LAYERS = """
     checks/values
     checks/db/odbc
     checks/db/hive checks/db/mysql checks/db/postgresql checks/db/sqlite checks/db/trino
-    checks/db/generic
     checks/db/cluster
     checks/db
     checks/model

@@ -1,5 +1,5 @@
 /* Spark's and Hive's SQL for pushdown. */
-#include "checks/db/cluster/spelling.h"
+#include "checks/db/cluster/text_form.h"
 #include "checks/db/hive/hive.h"
 
 #define AS_TEXT "CAST($ AS string)"

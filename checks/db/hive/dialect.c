@@ -1,5 +1,5 @@
 /* The SQL of Spark and of Hive. */
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 #include "checks/db/hive/hive.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* hive://user@host:port/database. Field numbers are those of TCLIService.thrift, the protocol's public definition. */
-#include "checks/db/cluster/settings.h"
+#include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
 #include "checks/db/hive/hive.h"
 

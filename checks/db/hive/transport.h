@@ -1,7 +1,7 @@
 /* Carries calls to HiveServer2: in frames after a SASL PLAIN login, or as HTTP requests. */
 #pragma once
 
-#include "checks/db/cluster/link.h"
+#include "checks/db/cluster/client.h"
 #include "checks/db/hive/thrift.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 #include "checks/db/drivers.h"
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 #include "checks/db/mysql/fields.h"
 #include "checks/db/tls.h"
 

@@ -1,5 +1,5 @@
 /* Tables, columns and keys from ODBC's catalog calls. Column numbers are those that ODBC fixes for their results. */
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 #include "checks/db/odbc/odbc.h"
 
 #include <string.h>

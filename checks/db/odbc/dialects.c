@@ -1,6 +1,6 @@
 /* The dialect of an ODBC session: a known engine's, fitted to its driver, or the generic one. */
 #include "checks/db/drivers.h"
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 #include "checks/db/odbc/odbc.h"
 #include "checks/db/postgresql/catalog.h"
 

@@ -1,5 +1,5 @@
 #include "checks/db/drivers.h"
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/connect.h"
 #include "checks/db/postgresql/copy.h"

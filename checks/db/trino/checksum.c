@@ -1,5 +1,5 @@
 /* Trino's SQL for pushdown. */
-#include "checks/db/cluster/spelling.h"
+#include "checks/db/cluster/text_form.h"
 #include "checks/db/trino/trino.h"
 
 #include <string.h>

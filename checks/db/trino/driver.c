@@ -1,5 +1,5 @@
 /* trino://user@host:port/catalog/schema. Trino keeps no sessions, so ours is a link and the headers that it sends. */
-#include "checks/db/cluster/settings.h"
+#include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
 #include "checks/db/trino/trino.h"
 

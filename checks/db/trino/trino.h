@@ -1,7 +1,7 @@
 /* What the files of the Trino driver and dialect share. */
 #pragma once
 
-#include "checks/db/cluster/link.h"
+#include "checks/db/cluster/client.h"
 #include "checks/db/cluster/type_name.h"
 
 #include <jansson.h>

@@ -1,4 +1,4 @@
-#include "checks/db/cluster/settings.h"
+#include "checks/db/cluster/session_settings.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "checks/db/cluster/spelling.h"
+#include "checks/db/cluster/text_form.h"
 
 #include "checks/db/cluster/type_name.h"
 

@@ -1,4 +1,4 @@
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 
 bool generic_forgive(Db *db, GError *failure, GError **error)
 {

@@ -1,5 +1,5 @@
 /* MySQL's look-alikes, such as Doris and StarRocks. */
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 #include "checks/db/mysql/catalog.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "checks/db/cluster/link.h"
+#include "checks/db/cluster/client.h"
 
 #include "checks/db/tls.h"
 #include "common/interrupt.h"

@@ -1,5 +1,5 @@
 /* PostgreSQL's look-alikes, such as Greenplum. They share the oldest parts of its catalog. */
-#include "checks/db/generic/generic.h"
+#include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 
 static bool prepare_session(Db *db, GError **error)
