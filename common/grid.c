@@ -7,13 +7,13 @@ enum { GAP = 2 };
 typedef struct {
     char *text;
     Style style;
-} Cell;
+} GridCell;
 
 typedef struct {
     bool right;
     bool used;
     size_t width;
-} Column;
+} GridColumn;
 
 struct Grid {
     GArray *columns;
@@ -23,20 +23,20 @@ struct Grid {
 
 static void clear_cell(void *cell)
 {
-    g_free(((Cell *)cell)->text);
+    g_free(((GridCell *)cell)->text);
 }
 
 Grid *grid_new(const char *heading, ...)
 {
     Grid *grid = g_new0(Grid, 1);
-    grid->columns = g_array_new(false, false, sizeof(Column));
-    grid->cells = g_array_new(false, false, sizeof(Cell));
+    grid->columns = g_array_new(false, false, sizeof(GridColumn));
+    grid->cells = g_array_new(false, false, sizeof(GridCell));
     g_array_set_clear_func(grid->cells, clear_cell);
     va_list headings;
     va_start(headings, heading);
     for (; heading; heading = va_arg(headings, const char *)) {
-        Column column = {.right = *heading == '>'};
-        Cell cell = {terminal_safe(heading + column.right), STYLE_DIM};
+        GridColumn column = {.right = *heading == '>'};
+        GridCell cell = {terminal_safe(heading + column.right), STYLE_DIM};
         column.width = terminal_width(cell.text);
         grid->has_headings |= column.width > 0;
         g_array_append_val(grid->columns, column);
@@ -48,8 +48,8 @@ Grid *grid_new(const char *heading, ...)
 
 void grid_add_text(Grid *grid, Style style, const char *text)
 {
-    Column *column = &g_array_index(grid->columns, Column, grid->cells->len % grid->columns->len);
-    Cell cell = {terminal_safe(text ? text : ""), style};
+    GridColumn *column = &g_array_index(grid->columns, GridColumn, grid->cells->len % grid->columns->len);
+    GridCell cell = {terminal_safe(text ? text : ""), style};
     column->used |= *cell.text != '\0';
     column->width = MAX(column->width, terminal_width(cell.text));
     g_array_append_val(grid->cells, cell);
@@ -73,8 +73,8 @@ void grid_add_count(Grid *grid, Style style, int64_t count)
 static void print_row(const Grid *grid, guint first, FILE *stream, size_t spaces)
 {
     for (guint i = 0; i < grid->columns->len && first + i < grid->cells->len; i++) {
-        const Column *column = &g_array_index(grid->columns, Column, i);
-        const Cell *cell = &g_array_index(grid->cells, Cell, first + i);
+        const GridColumn *column = &g_array_index(grid->columns, GridColumn, i);
+        const GridCell *cell = &g_array_index(grid->cells, GridCell, first + i);
         if (!column->used)
             continue;
         size_t padding = column->width - terminal_width(cell->text);

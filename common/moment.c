@@ -7,7 +7,7 @@ enum { DAYS_PER_ERA = 146097, DAYS_FROM_MARCH_0000 = 719468, MAX_YEAR_DIGITS = 7
 typedef struct {
     const char *at;
     const char *end;
-} Cursor;
+} TextCursor;
 
 static int64_t floor_divide(int64_t a, int64_t b)
 {
@@ -25,7 +25,7 @@ int64_t moment_days_from_civil(int64_t year, int32_t month, int32_t day)
     return era * DAYS_PER_ERA + days + day - 1 - DAYS_FROM_MARCH_0000;
 }
 
-static bool take(Cursor *cursor, char wanted)
+static bool take(TextCursor *cursor, char wanted)
 {
     if (cursor->at == cursor->end || *cursor->at != wanted)
         return false;
@@ -33,7 +33,7 @@ static bool take(Cursor *cursor, char wanted)
     return true;
 }
 
-static bool take_digits(Cursor *cursor, int least, int most, int64_t *number)
+static bool take_digits(TextCursor *cursor, int least, int most, int64_t *number)
 {
     int count = 0;
     for (*number = 0; count < most && cursor->at < cursor->end && (uint8_t)(*cursor->at - '0') <= 9; count++)
@@ -41,13 +41,13 @@ static bool take_digits(Cursor *cursor, int least, int most, int64_t *number)
     return count >= least;
 }
 
-static bool is_word(Cursor cursor, const char *word)
+static bool is_word(TextCursor cursor, const char *word)
 {
     const size_t length = strlen(word);
     return (size_t)(cursor.end - cursor.at) == length && g_ascii_strncasecmp(cursor.at, word, length) == 0;
 }
 
-static bool take_fraction(Cursor *cursor, int64_t *picos)
+static bool take_fraction(TextCursor *cursor, int64_t *picos)
 {
     if (!take(cursor, '.') && !take(cursor, ','))
         return true;
@@ -62,7 +62,7 @@ static bool take_fraction(Cursor *cursor, int64_t *picos)
     return true;
 }
 
-static bool take_clock(Cursor *cursor, int least_hour_digits, int most_hour_digits, bool colons, Moment *clock)
+static bool take_clock(TextCursor *cursor, int least_hour_digits, int most_hour_digits, bool colons, Moment *clock)
 {
     int64_t hours = 0;
     int64_t minutes = 0;
@@ -78,7 +78,7 @@ static bool take_clock(Cursor *cursor, int least_hour_digits, int most_hour_digi
     return minutes < 60 && seconds < 60;
 }
 
-static bool take_date(Cursor *cursor, bool before_christ, bool *dashes, int64_t *days)
+static bool take_date(TextCursor *cursor, bool before_christ, bool *dashes, int64_t *days)
 {
     const bool negative = take(cursor, '-');
     if (!negative)
@@ -105,7 +105,7 @@ static bool take_date(Cursor *cursor, bool before_christ, bool *dashes, int64_t 
     return day <= 28 || *days < moment_days_from_civil(year + month / 12, (int32_t)(month % 12 + 1), 1);
 }
 
-static bool take_offset(Cursor *cursor, int64_t *offset)
+static bool take_offset(TextCursor *cursor, int64_t *offset)
 {
     take(cursor, ' ');
     if (is_word(*cursor, "Z") || is_word(*cursor, "UTC"))
@@ -125,7 +125,7 @@ static bool take_offset(Cursor *cursor, int64_t *offset)
     return false;
 }
 
-static MomentShape parse_infinity(Cursor cursor, Moment *moment)
+static MomentShape parse_infinity(TextCursor cursor, Moment *moment)
 {
     const bool negative = take(&cursor, '-');
     *moment = (Moment){negative ? MOMENT_MINUS_INFINITY : MOMENT_INFINITY, 0};
@@ -134,7 +134,7 @@ static MomentShape parse_infinity(Cursor cursor, Moment *moment)
 
 MomentShape moment_parse(const char *text, size_t length, Moment *moment)
 {
-    Cursor cursor = {text, text + length};
+    TextCursor cursor = {text, text + length};
     const bool before_christ = length > 3 && memcmp(cursor.end - 3, " BC", 3) == 0;
     if (before_christ)
         cursor.end -= 3;
@@ -142,7 +142,7 @@ MomentShape moment_parse(const char *text, size_t length, Moment *moment)
     int64_t days = 0;
     bool dashes = false;
     if (!take_date(&cursor, before_christ, &dashes, &days))
-        return parse_infinity((Cursor){text, text + length}, moment);
+        return parse_infinity((TextCursor){text, text + length}, moment);
     *moment = (Moment){days * SECONDS_PER_DAY, 0};
     if (cursor.at == cursor.end)
         return MOMENT_DATE;
@@ -170,7 +170,7 @@ static Moment negate(Moment moment)
 
 bool moment_parse_time(const char *text, size_t length, Moment *moment)
 {
-    Cursor cursor = {text, text + length};
+    TextCursor cursor = {text, text + length};
     const bool negative = take(&cursor, '-');
     if (!take_clock(&cursor, 1, MAX_HOUR_DIGITS, true, moment) || cursor.at != cursor.end)
         return false;

@@ -2,7 +2,7 @@
 
 #include <stdint.h>
 
-typedef enum { MATCH_EXACT, MATCH_ANY_CASE, MATCH_NO_UNDERSCORES, MATCH_KINDS } Closeness;
+typedef enum { MATCH_EXACT, MATCH_ANY_CASE, MATCH_NO_UNDERSCORES, MATCH_KINDS } NameStrictness;
 
 enum { MAX_SUGGESTED_LENGTH = 128 };
 
@@ -18,11 +18,11 @@ static gunichar next_folded(const char **at, bool skip_underscores)
     return g_unichar_tolower(character);
 }
 
-static bool same_name(const char *a, const char *b, Closeness closeness)
+static bool same_name(const char *a, const char *b, NameStrictness strictness)
 {
-    if (closeness == MATCH_EXACT)
+    if (strictness == MATCH_EXACT)
         return strcmp(a, b) == 0;
-    const bool skip = closeness == MATCH_NO_UNDERSCORES;
+    const bool skip = strictness == MATCH_NO_UNDERSCORES;
     for (gunichar character = next_folded(&a, skip); character == next_folded(&b, skip);
          character = next_folded(&a, skip))
         if (character == 0)
@@ -33,10 +33,10 @@ static bool same_name(const char *a, const char *b, Closeness closeness)
 bool names_find(const GPtrArray *names, const char *wanted, const char **found, GError **error)
 {
     *found = NULL;
-    for (Closeness closeness = MATCH_EXACT; closeness < MATCH_KINDS && *found == NULL; closeness++) {
+    for (NameStrictness strictness = MATCH_EXACT; strictness < MATCH_KINDS && *found == NULL; strictness++) {
         for (guint i = 0; i < names->len; i++) {
             const char *name = names->pdata[i];
-            if (!same_name(name, wanted, closeness))
+            if (!same_name(name, wanted, strictness))
                 continue;
             if (*found != NULL)
                 return FAIL(error, ERROR_USAGE, "'%s' could mean '%s' or '%s'; name one of them exactly", wanted,

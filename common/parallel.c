@@ -8,23 +8,23 @@ typedef struct {
     void *context;
     size_t count;
     atomic_size_t next;
-} Work;
+} ParallelLoop;
 
-static gpointer work_through(gpointer data)
+static gpointer run_tasks(gpointer data)
 {
-    Work *work = data;
-    for (size_t index = work->next++; index < work->count; index = work->next++)
-        work->task(work->context, index);
+    ParallelLoop *loop = data;
+    for (size_t index = loop->next++; index < loop->count; index = loop->next++)
+        loop->task(loop->context, index);
     return NULL;
 }
 
 void parallel_for(size_t count, size_t threads, ParallelTask task, void *context)
 {
-    Work work = {.task = task, .context = context, .count = count};
-    g_autoptr(GPtrArray) helpers = g_ptr_array_new();
+    ParallelLoop loop = {.task = task, .context = context, .count = count};
+    g_autoptr(GPtrArray) workers = g_ptr_array_new();
     for (size_t i = 1; i < MIN(threads, count); i++)
-        g_ptr_array_add(helpers, g_thread_new("worker", work_through, &work));
-    work_through(&work);
-    for (guint i = 0; i < helpers->len; i++)
-        g_thread_join(helpers->pdata[i]);
+        g_ptr_array_add(workers, g_thread_new("worker", run_tasks, &loop));
+    run_tasks(&loop);
+    for (guint i = 0; i < workers->len; i++)
+        g_thread_join(workers->pdata[i]);
 }

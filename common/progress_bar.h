@@ -13,10 +13,10 @@ typedef struct {
 
 typedef struct ProgressBar ProgressBar;
 
-ProgressBar *progress_bar_new(size_t checks);
-void progress_bar_free(ProgressBar *progress_bar);
+ProgressBar *progress_bar_new(size_t check_count);
+void progress_bar_free(ProgressBar *bar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProgressBar, progress_bar_free)
 
-/* Gives what the engine is to count in. `name` must outlive the progress_bar. */
-Progress *progress_bar_begin(ProgressBar *progress_bar, size_t index, const char *name);
-void progress_bar_end(ProgressBar *progress_bar, size_t index);
+/* Gives what the engine is to count in. `name` must outlive the bar. */
+Progress *progress_bar_begin(ProgressBar *bar, size_t index, const char *name);
+void progress_bar_end(ProgressBar *bar, size_t index);

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { WHOLE_WORD_BELOW = 8 };
+enum { SHORT_SECRET_BYTES = 8 };
 
 static GMutex lock;
 static GSList *secrets; /* longest first, so that a secret inside another does not split it */
@@ -35,7 +35,7 @@ static size_t secret_length_at(const char *text, const char *at)
         if (strncmp(at, item->data, length) != 0)
             continue;
         const bool within_word = (at > text && is_word_byte(at[-1])) || is_word_byte(at[length]);
-        if (length >= WHOLE_WORD_BELOW || !within_word)
+        if (length >= SHORT_SECRET_BYTES || !within_word)
             return length;
     }
     return 0;

@@ -12,8 +12,8 @@ bool terminal_is_interactive(FILE *stream)
 
 static bool has_colour(FILE *stream)
 {
-    const char *refusal = g_getenv("NO_COLOR");
-    return !(refusal && *refusal) && terminal_is_interactive(stream);
+    const char *no_color = g_getenv("NO_COLOR");
+    return !(no_color && *no_color) && terminal_is_interactive(stream);
 }
 
 static bool is_invisible(gunichar character)

@@ -46,7 +46,7 @@ char *text_defuse(const char *text)
     return text_unlink(out->str);
 }
 
-static bool would_be_altered(const char *at)
+static bool needs_shell_escape(const char *at)
 {
     return strchr("<>@[]", *at) || g_str_has_prefix(at, "://") || text_is_hidden(g_utf8_get_char(at));
 }
@@ -55,7 +55,7 @@ static void append_escaped_word(GString *out, const char *word)
 {
     g_string_append(out, "$'");
     for (const char *at = word; *at; at = g_utf8_next_char(at)) {
-        const bool escape = would_be_altered(at) || *at == '\'' || *at == '\\';
+        const bool escape = needs_shell_escape(at) || *at == '\'' || *at == '\\';
         for (const char *byte = at; byte < g_utf8_next_char(at); byte++)
             g_string_append_printf(out, escape ? "\\%03o" : "%c", (unsigned char)*byte);
     }
@@ -67,7 +67,7 @@ void text_append_shell_word(GString *out, const char *word)
     g_autofree char *valid = g_utf8_make_valid(word, -1);
     bool plain = *valid != '\0';
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        if (would_be_altered(at)) {
+        if (needs_shell_escape(at)) {
             append_escaped_word(out, valid);
             return;
         }

@@ -47,7 +47,7 @@ void db_close(Db *db)
 }
 
 /* Ends a watched call. What the driver says of a statement that we stopped would only mislead. */
-static bool conclude(Db *db, bool ok, GError *failure, GError **error)
+static bool end_watched_call(Db *db, bool ok, GError *failure, GError **error)
 {
     watchdog_release(db);
     db->broken = db->broken || !ok || db_must_stop(db);
@@ -81,7 +81,7 @@ bool db_query(Db *db, const DbQuery *query, GError **error)
     GError *failure = NULL;
     watchdog_watch(db, db->spec->query_timeout);
     const bool ok = db->driver->query(db, query, &failure);
-    return conclude(db, ok, failure, error);
+    return end_watched_call(db, ok, failure, error);
 }
 
 bool db_execute(Db *db, const char *statement, GError **error)
@@ -98,7 +98,7 @@ bool db_describe_query(Db *db, const char *select, GPtrArray *columns, GError **
     GError *failure = NULL;
     watchdog_watch(db, db->spec->query_timeout);
     const bool ok = db->driver->describe_query(db, select, columns, &failure);
-    return conclude(db, ok, failure, error);
+    return end_watched_call(db, ok, failure, error);
 }
 
 bool db_watched(Db *db, bool (*work)(Db *db, void *context, GError **error), void *context, GError **error)
@@ -106,29 +106,29 @@ bool db_watched(Db *db, bool (*work)(Db *db, void *context, GError **error), voi
     GError *failure = NULL;
     watchdog_watch(db, db->spec->query_timeout);
     const bool ok = work(db, context, &failure);
-    return conclude(db, ok, failure, error);
+    return end_watched_call(db, ok, failure, error);
 }
 
 typedef struct {
     GPtrArray *rows;
     size_t width;
-} Fetch;
+} FetchedRows;
 
 static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **error)
 {
-    const Fetch *fetch = context;
-    GPtrArray *cells = g_ptr_array_new_full((guint)fetch->width, g_free);
-    for (size_t i = 0; i < fetch->width; i++)
+    const FetchedRows *fetched = context;
+    GPtrArray *cells = g_ptr_array_new_full((guint)fetched->width, g_free);
+    for (size_t i = 0; i < fetched->width; i++)
         g_ptr_array_add(cells, row[i].kind != VALUE_NULL ? value_spell(&row[i]) : NULL);
-    g_ptr_array_add(fetch->rows, cells);
+    g_ptr_array_add(fetched->rows, cells);
     return true;
 }
 
 GPtrArray *db_fetch(Db *db, const Sql *sql, size_t width, GError **error)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    Fetch fetch = {rows, width};
-    const DbQuery query = {.sql = sql, .width = width, .sink = keep_row, .context = &fetch};
+    FetchedRows fetched = {rows, width};
+    const DbQuery query = {.sql = sql, .width = width, .sink = keep_row, .context = &fetched};
     return db_query(db, &query, error) ? g_steal_pointer(&rows) : NULL;
 }
 

@@ -28,7 +28,7 @@ typedef enum {
 /* The SQL of pushdown. Patterns are for sql_fill(). */
 typedef struct {
     /* An expression for the value's text, NULL for NULL. Returns NULL if the engine has no safe one. */
-    char *(*spell)(const DbType *type, const char *expression, Spelling spelling);
+    char *(*spell)(const DbType *type, const char *expression, Spelling form);
 
     /* The text expressions joined, with nothing between; NULL if any of them is. */
     char *(*concat)(const GPtrArray *texts);

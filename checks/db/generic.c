@@ -1,6 +1,6 @@
 #include "checks/db/generic.h"
 
-bool generic_forgive(Db *db, GError *failure, GError **error)
+bool generic_ignore_refusal(Db *db, GError *failure, GError **error)
 {
     if (!failure)
         return true;
@@ -18,7 +18,7 @@ bool generic_try_each(Db *db, const char *const *statements, GError **error)
 {
     for (; *statements; statements++) {
         GError *failure = NULL;
-        if (!db_execute(db, *statements, &failure) && !generic_forgive(db, failure, error))
+        if (!db_execute(db, *statements, &failure) && !generic_ignore_refusal(db, failure, error))
             return false;
     }
     return true;
@@ -30,5 +30,5 @@ bool generic_find_hidden_columns(Db *db, DbTable *table, GError **error)
     g_autofree char *select = sql_fill("SELECT * FROM $ WHERE 1 = 0", name);
     GError *failure = NULL;
     table->hides_columns = !db_execute(db, select, &failure);
-    return generic_forgive(db, failure, error);
+    return generic_ignore_refusal(db, failure, error);
 }

@@ -13,7 +13,7 @@ extern const Dialect dialect_generic_mysql;
  * Follows a statement that an engine is free to refuse: forgives the refusal in `failure`, which may be NULL, and
  * takes it. A lost session or a stop is still a failure.
  */
-MUST_CHECK bool generic_forgive(Db *db, GError *failure, GError **error);
+MUST_CHECK bool generic_ignore_refusal(Db *db, GError *failure, GError **error);
 
 /* Runs each statement of a list that ends with NULL, and forgives refusals. */
 MUST_CHECK bool generic_try_each(Db *db, const char *const *statements, GError **error);
@@ -22,4 +22,4 @@ MUST_CHECK bool generic_try_each(Db *db, const char *const *statements, GError *
 MUST_CHECK bool generic_find_hidden_columns(Db *db, DbTable *table, GError **error);
 
 /* MySQL's instants are text in the session's zone. Where that cannot be made UTC, they count as zoneless. */
-MUST_CHECK bool generic_settle_mysql_instants(Db *db, GPtrArray *columns, GError **error);
+MUST_CHECK bool mysql_resolve_instants(Db *db, GPtrArray *columns, GError **error);

@@ -4,10 +4,10 @@
 
 enum { MAX_ATTEMPTS = 4 };
 #define FIRST_RETRY_DELAY (100 * G_TIME_SPAN_MILLISECOND)
-#define WAIT_SLICE (100 * G_TIME_SPAN_MILLISECOND)
+#define INTERRUPT_POLL (100 * G_TIME_SPAN_MILLISECOND)
 
 /* A slow failure to connect, or a refused login, stands this long, so that a thousand tables do not each repeat it. */
-#define FAILURE_MEMORY (30 * G_TIME_SPAN_SECOND)
+#define FAILURE_CACHE_TIME (30 * G_TIME_SPAN_SECOND)
 #define SLOW_FAILURE (900 * G_TIME_SPAN_MILLISECOND)
 
 struct DbPool {
@@ -19,7 +19,7 @@ struct DbPool {
     const Dialect *dialect;
     GError *failure;
     int64_t failure_until;
-    int64_t rows_paid_until;
+    int64_t throttled_until;
 
     GMutex listing_lock;
     GHashTable *listings; /* "t:SCHEMA" or "v:SCHEMA" to a GPtrArray of names */
@@ -27,142 +27,142 @@ struct DbPool {
 
 DbPool *db_pool_new(const ConnectionSpec *spec)
 {
-    DbPool *connection = g_new0(DbPool, 1);
-    connection->spec = *spec;
-    connection->listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    return connection;
+    DbPool *pool = g_new0(DbPool, 1);
+    pool->spec = *spec;
+    pool->listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    return pool;
 }
 
-void db_pool_free(DbPool *connection)
+void db_pool_free(DbPool *pool)
 {
-    if (connection == NULL)
+    if (pool == NULL)
         return;
-    g_queue_clear_full(&connection->idle, (GDestroyNotify)db_close);
-    g_hash_table_unref(connection->listings);
-    g_clear_error(&connection->failure);
-    g_free(connection);
+    g_queue_clear_full(&pool->idle, (GDestroyNotify)db_close);
+    g_hash_table_unref(pool->listings);
+    g_clear_error(&pool->failure);
+    g_free(pool);
 }
 
-const ConnectionSpec *db_pool_spec(const DbPool *connection)
+const ConnectionSpec *db_pool_spec(const DbPool *pool)
 {
-    return &connection->spec;
+    return &pool->spec;
 }
 
-const Dialect *connection_dialect(DbPool *connection)
+const Dialect *connection_dialect(DbPool *pool)
 {
-    g_mutex_lock(&connection->lock);
-    const Dialect *dialect = connection->dialect;
-    g_mutex_unlock(&connection->lock);
+    g_mutex_lock(&pool->lock);
+    const Dialect *dialect = pool->dialect;
+    g_mutex_unlock(&pool->lock);
     return dialect;
 }
 
 /* Called and left with the lock held. */
-static Db *open_session(DbPool *connection, GError **error)
+static Db *open_session(DbPool *pool, GError **error)
 {
     const int64_t started = g_get_monotonic_time();
-    if (started < connection->failure_until) {
-        g_propagate_error(error, g_error_copy(connection->failure));
+    if (started < pool->failure_until) {
+        g_propagate_error(error, g_error_copy(pool->failure));
         return NULL;
     }
-    connection->sessions++;
-    g_mutex_unlock(&connection->lock);
+    pool->sessions++;
+    g_mutex_unlock(&pool->lock);
     GError *failure = NULL;
-    Db *db = db_open(&connection->spec, &failure);
-    g_mutex_lock(&connection->lock);
+    Db *db = db_open(&pool->spec, &failure);
+    g_mutex_lock(&pool->lock);
     if (db != NULL) {
-        connection->dialect = db->dialect;
+        pool->dialect = db->dialect;
         return db;
     }
-    connection->sessions--;
-    g_cond_broadcast(&connection->released);
-    g_prefix_error(&failure, CONNECTION_FAILURE_PREFIX, connection->spec.name);
+    pool->sessions--;
+    g_cond_broadcast(&pool->released);
+    g_prefix_error(&failure, CONNECTION_FAILURE_PREFIX, pool->spec.name);
     if (error_is(failure, ERROR_USAGE) || g_get_monotonic_time() - started > SLOW_FAILURE) {
-        g_clear_error(&connection->failure);
-        connection->failure = g_error_copy(failure);
-        connection->failure_until = g_get_monotonic_time() + FAILURE_MEMORY;
+        g_clear_error(&pool->failure);
+        pool->failure = g_error_copy(failure);
+        pool->failure_until = g_get_monotonic_time() + FAILURE_CACHE_TIME;
     }
     g_propagate_error(error, failure);
     return NULL;
 }
 
-static Db *acquire(DbPool *connection, bool wait, GError **error)
+static Db *acquire(DbPool *pool, bool wait, GError **error)
 {
     Db *db = NULL;
-    g_mutex_lock(&connection->lock);
-    while (interrupt_sleep(0, error) && (db = g_queue_pop_head(&connection->idle)) == NULL) {
-        if (connection->sessions < connection->spec.max_connections) {
-            db = open_session(connection, error);
+    g_mutex_lock(&pool->lock);
+    while (interrupt_sleep(0, error) && (db = g_queue_pop_head(&pool->idle)) == NULL) {
+        if (pool->sessions < pool->spec.max_connections) {
+            db = open_session(pool, error);
             break;
         }
         if (!wait)
             break;
-        g_cond_wait_until(&connection->released, &connection->lock, g_get_monotonic_time() + WAIT_SLICE);
+        g_cond_wait_until(&pool->released, &pool->lock, g_get_monotonic_time() + INTERRUPT_POLL);
     }
-    g_mutex_unlock(&connection->lock);
+    g_mutex_unlock(&pool->lock);
     return db;
 }
 
-Db *db_pool_acquire(DbPool *connection, GError **error)
+Db *db_pool_acquire(DbPool *pool, GError **error)
 {
-    return acquire(connection, true, error);
+    return acquire(pool, true, error);
 }
 
-Db *db_pool_try_acquire(DbPool *connection)
+Db *db_pool_try_acquire(DbPool *pool)
 {
-    return acquire(connection, false, NULL);
+    return acquire(pool, false, NULL);
 }
 
-void db_pool_release(DbPool *connection, Db *db)
+void db_pool_release(DbPool *pool, Db *db)
 {
     if (db == NULL)
         return;
     if (db->broken)
         g_clear_pointer(&db, db_close);
-    g_mutex_lock(&connection->lock);
+    g_mutex_lock(&pool->lock);
     if (db != NULL)
-        g_queue_push_head(&connection->idle, db);
+        g_queue_push_head(&pool->idle, db);
     else
-        connection->sessions--;
-    g_cond_broadcast(&connection->released);
-    g_mutex_unlock(&connection->lock);
+        pool->sessions--;
+    g_cond_broadcast(&pool->released);
+    g_mutex_unlock(&pool->lock);
 }
 
 /* What ended one session has usually ended the idle ones too. */
-static void close_idle_sessions(DbPool *connection)
+static void close_idle_sessions(DbPool *pool)
 {
-    g_mutex_lock(&connection->lock);
-    GQueue idle = connection->idle;
-    g_queue_init(&connection->idle);
-    g_mutex_unlock(&connection->lock);
+    g_mutex_lock(&pool->lock);
+    GQueue idle = pool->idle;
+    g_queue_init(&pool->idle);
+    g_mutex_unlock(&pool->lock);
     for (Db *db = NULL; (db = g_queue_pop_head(&idle)) != NULL;) {
         db->broken = true;
-        db_pool_release(connection, db);
+        db_pool_release(pool, db);
     }
 }
 
-bool db_pool_should_retry(DbPool *connection, uint32_t attempt, GError **error)
+bool db_pool_should_retry(DbPool *pool, uint32_t attempt, GError **error)
 {
     /* A server that was there a moment ago may be restarting. */
-    const bool may_pass = error_is(*error, ERROR_TRANSIENT) || (attempt > 1 && error_is(*error, ERROR_UNREACHABLE));
-    if (!may_pass || attempt >= MAX_ATTEMPTS)
+    const bool retryable = error_is(*error, ERROR_TRANSIENT) || (attempt > 1 && error_is(*error, ERROR_UNREACHABLE));
+    if (!retryable || attempt >= MAX_ATTEMPTS)
         return false;
-    g_info("%s: trying again after: %s", connection->spec.name, (*error)->message);
+    g_info("%s: trying again after: %s", pool->spec.name, (*error)->message);
     g_clear_error(error);
-    close_idle_sessions(connection);
+    close_idle_sessions(pool);
     return interrupt_sleep(FIRST_RETRY_DELAY << (2 * (attempt - 1)), error);
 }
 
-bool db_pool_run(DbPool *connection, SessionWork work, void *context, GError **error)
+bool db_pool_run(DbPool *pool, SessionWork work, void *context, GError **error)
 {
     GError *failure = NULL;
     uint32_t attempt = 0;
     do {
-        Db *db = db_pool_acquire(connection, &failure);
+        Db *db = db_pool_acquire(pool, &failure);
         const bool ok = db != NULL && work(db, context, &failure);
-        db_pool_release(connection, db);
+        db_pool_release(pool, db);
         if (ok)
             return true;
-    } while (db_pool_should_retry(connection, ++attempt, &failure));
+    } while (db_pool_should_retry(pool, ++attempt, &failure));
     g_propagate_error(error, failure);
     return false;
 }
@@ -171,7 +171,7 @@ typedef struct {
     const char *schema;
     bool views;
     GPtrArray *names;
-} Listing;
+} TableListing;
 
 static int compare_names(gconstpointer a, gconstpointer b)
 {
@@ -180,7 +180,7 @@ static int compare_names(gconstpointer a, gconstpointer b)
 
 static bool list_tables(Db *db, void *context, GError **error)
 {
-    const Listing *listing = context;
+    const TableListing *listing = context;
     g_ptr_array_set_size(listing->names, 0);
     if (!db->dialect->list_tables(db, listing->schema, listing->views, listing->names, error))
         return false;
@@ -188,40 +188,40 @@ static bool list_tables(Db *db, void *context, GError **error)
     return true;
 }
 
-GPtrArray *db_pool_tables(DbPool *connection, const char *schema, bool views, GError **error)
+GPtrArray *db_pool_tables(DbPool *pool, const char *schema, bool views, GError **error)
 {
     g_autofree char *key = g_strconcat(views ? "v:" : "t:", schema, NULL);
-    g_mutex_lock(&connection->listing_lock);
-    GPtrArray *names = g_hash_table_lookup(connection->listings, key);
+    g_mutex_lock(&pool->listing_lock);
+    GPtrArray *names = g_hash_table_lookup(pool->listings, key);
     if (names == NULL) {
         names = g_ptr_array_new_with_free_func(g_free);
-        if (db_pool_run(connection, list_tables, &(Listing){schema, views, names}, error))
-            g_hash_table_insert(connection->listings, g_steal_pointer(&key), names);
+        if (db_pool_run(pool, list_tables, &(TableListing){schema, views, names}, error))
+            g_hash_table_insert(pool->listings, g_steal_pointer(&key), names);
         else
             g_clear_pointer(&names, g_ptr_array_unref);
     }
     if (names != NULL)
         g_ptr_array_ref(names);
-    g_mutex_unlock(&connection->listing_lock);
+    g_mutex_unlock(&pool->listing_lock);
     return names;
 }
 
-void db_pool_forget_tables(DbPool *connection)
+void db_pool_forget_tables(DbPool *pool)
 {
-    g_mutex_lock(&connection->listing_lock);
-    g_hash_table_remove_all(connection->listings);
-    g_mutex_unlock(&connection->listing_lock);
+    g_mutex_lock(&pool->listing_lock);
+    g_hash_table_remove_all(pool->listings);
+    g_mutex_unlock(&pool->listing_lock);
 }
 
-GTimeSpan db_pool_charge_rows(DbPool *connection, uint64_t rows)
+GTimeSpan db_pool_charge_rows(DbPool *pool, uint64_t rows)
 {
-    const uint64_t rate = connection->spec.max_rows_per_second;
+    const uint64_t rate = pool->spec.max_rows_per_second;
     if (rate == 0)
         return 0;
     const int64_t now = g_get_monotonic_time();
-    g_mutex_lock(&connection->lock);
-    connection->rows_paid_until = MAX(connection->rows_paid_until, now) + (int64_t)(rows * G_USEC_PER_SEC / rate);
-    const GTimeSpan rest = connection->rows_paid_until - now;
-    g_mutex_unlock(&connection->lock);
-    return rest;
+    g_mutex_lock(&pool->lock);
+    pool->throttled_until = MAX(pool->throttled_until, now) + (int64_t)(rows * G_USEC_PER_SEC / rate);
+    const GTimeSpan pause = pool->throttled_until - now;
+    g_mutex_unlock(&pool->lock);
+    return pause;
 }

@@ -22,7 +22,7 @@ static bool try_arithmetic(double real, bool single, ShortDecimal *decimal)
     return units <= exact_powers[digits] && (single ? (float)back == (float)real : back == real);
 }
 
-static bool reads_back(ShortDecimal decimal, double real, bool single)
+static bool round_trips(ShortDecimal decimal, double real, bool single)
 {
     char text[48];
     snprintf(text, sizeof text, "%" PRId64 "e%" PRId32, decimal.units, decimal.exponent);
@@ -50,11 +50,11 @@ static ShortDecimal search(double real, bool single)
     const int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     for (int digits = subnormal ? 1 : single ? FLT_DIG : DBL_DIG; digits < most; digits++) {
         ShortDecimal decimal = nearest(real, digits);
-        if (reads_back(decimal, real, single))
+        if (round_trips(decimal, real, single))
             return decimal;
         /* Floats lie twice as far apart above a power of two as below it. */
         decimal.units++;
-        if (power_of_two && reads_back(decimal, real, single))
+        if (power_of_two && round_trips(decimal, real, single))
             return decimal;
     }
     return nearest(real, most);

@@ -2,7 +2,7 @@
 
 #include "common/interrupt.h"
 
-enum { PATROL_MICROSECONDS = 50 * 1000 };
+enum { POLL_MICROSECONDS = 50 * 1000 };
 
 typedef struct {
     Db *db;
@@ -12,10 +12,10 @@ typedef struct {
 static GMutex lock;
 static GArray *watches;
 
-static gpointer patrol(G_GNUC_UNUSED gpointer unused)
+static gpointer watchdog_loop(G_GNUC_UNUSED gpointer unused)
 {
     for (;;) {
-        g_usleep(PATROL_MICROSECONDS);
+        g_usleep(POLL_MICROSECONDS);
         g_mutex_lock(&lock);
         for (guint i = 0; i < watches->len; i++) {
             const Watch *watch = &g_array_index(watches, Watch, i);
@@ -36,7 +36,7 @@ void watchdog_watch(Db *db, GTimeSpan limit)
     g_mutex_lock(&lock);
     if (watches == NULL) {
         watches = g_array_new(FALSE, FALSE, sizeof(Watch));
-        g_thread_unref(g_thread_new("watchdog", patrol, NULL));
+        g_thread_unref(g_thread_new("watchdog", watchdog_loop, NULL));
     }
     const Watch watch = {db, g_get_monotonic_time() + limit};
     g_array_append_val(watches, watch);

@@ -4,7 +4,7 @@
 
 enum { WIDTH = 2 };
 
-static bool spell_row(void *text, const Value *row, G_GNUC_UNUSED GError **error)
+static bool format_row(void *text, const Value *row, G_GNUC_UNUSED GError **error)
 {
     g_string_truncate(text, 0);
     for (size_t i = 0; i < WIDTH; i++)
@@ -22,7 +22,7 @@ static void read_everything(Thrift reply)
     size_t count = 0;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) columns = db_columns_new();
-    DbQuery query = {.width = WIDTH, .sink = spell_row, .context = text};
+    DbQuery query = {.width = WIDTH, .sink = format_row, .context = text};
 
     fuzz_outcome(hive_check_status(reply, &error), &error);
     fuzz_outcome(hive_check_progress(reply, &finished, &error), &error);

@@ -74,7 +74,7 @@ TEST(values_stay_values)
 }
 
 /* A spelling that a type cannot honour must be refused: any other text might clear rows that differ. */
-TEST(each_type_offers_only_its_own_spellings)
+TEST(each_type_offers_only_its_own_text_forms)
 {
     enum {
         NATIVE = 1 << SPELL_NATIVE,
@@ -108,16 +108,16 @@ TEST(each_type_offers_only_its_own_spellings)
         const Dialect *dialect = i % 2 ? &dialect_spark : &dialect_trino;
         const char *type_name = i % 2 ? cases[i / 2].spark : cases[i / 2].trino;
         g_autoptr(DbColumn) column = type_name ? column_of(dialect, type_name) : NULL;
-        for (int spelling = 0; column && spelling <= SPELL_NATIVE; spelling++) {
-            g_autofree char *text = dialect->checksums->spell(&column->type, "the_column", (Spelling)spelling);
-            if ((text && strstr(text, "the_column")) != (cases[i / 2].offered >> spelling & 1))
-                fail_msg("%s, spelling %d: %s", type_name, spelling, text ? text : "none");
+        for (int form = 0; column && form <= SPELL_NATIVE; form++) {
+            g_autofree char *text = dialect->checksums->spell(&column->type, "the_column", (Spelling)form);
+            if ((text && strstr(text, "the_column")) != (cases[i / 2].offered >> form & 1))
+                fail_msg("%s, spelling %d: %s", type_name, form, text ? text : "none");
         }
     }
 }
 
 /* Hive's date_format keeps only milliseconds. */
-TEST(hive_spells_nanoseconds_through_a_cast)
+TEST(hive_keeps_nanoseconds_through_a_cast)
 {
     g_autoptr(DbColumn) column = column_of(&dialect_hive, "timestamp");
     g_autofree char *text = dialect_hive.checksums->spell(&column->type, "c", SPELL_TIMESTAMP);
@@ -139,8 +139,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(type_names_give_members_and_bounds),
         cmocka_unit_test(values_stay_values),
-        cmocka_unit_test(each_type_offers_only_its_own_spellings),
-        cmocka_unit_test(hive_spells_nanoseconds_through_a_cast),
+        cmocka_unit_test(each_type_offers_only_its_own_text_forms),
+        cmocka_unit_test(hive_keeps_nanoseconds_through_a_cast),
         cmocka_unit_test(a_wide_row_is_joined_in_groups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

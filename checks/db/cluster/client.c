@@ -7,16 +7,16 @@
 #include <poll.h>
 #include <string.h>
 
-enum { POLL_MILLISECONDS = 50, FAREWELL_SECONDS = 5, MAX_QUOTED_BYTES = 200, HTTPS_PORT = 443 };
+enum { POLL_MILLISECONDS = 50, CLEANUP_SECONDS = 5, MAX_QUOTED_BYTES = 200, HTTPS_PORT = 443 };
 
-struct Link {
+struct ClusterClient {
     const Db *db;
     CURL *curl;
     struct curl_slist *headers;
     char *origin;
     TlsMode tls;
     bool has_answered;
-    bool in_farewell;
+    bool cleaning_up;
     int64_t first_answer_deadline;
     int64_t deadline;
     const char *unsent;
@@ -30,64 +30,64 @@ static int64_t deadline_after(GTimeSpan limit)
     return g_get_monotonic_time() + limit;
 }
 
-static bool may_go_on(const Link *link, GError **error)
+static bool check_not_stopped(const ClusterClient *client, GError **error)
 {
-    if (!link->in_farewell && (interrupt_requested() || link->db->stop == STOP_INTERRUPT))
+    if (!client->cleaning_up && (interrupt_requested() || client->db->stop == STOP_INTERRUPT))
         return FAIL(error, ERROR_INTERRUPTED, "interrupted");
-    int64_t deadline = link->has_answered ? link->deadline : MIN(link->deadline, link->first_answer_deadline);
-    if ((!link->in_farewell && db_must_stop(link->db)) || g_get_monotonic_time() > deadline)
-        return FAIL(error, link->has_answered ? ERROR_TIMEOUT : ERROR_UNREACHABLE, "%s did not answer in time",
-                    link->origin);
+    int64_t deadline = client->has_answered ? client->deadline : MIN(client->deadline, client->first_answer_deadline);
+    if ((!client->cleaning_up && db_must_stop(client->db)) || g_get_monotonic_time() > deadline)
+        return FAIL(error, client->has_answered ? ERROR_TIMEOUT : ERROR_UNREACHABLE, "%s did not answer in time",
+                    client->origin);
     return true;
 }
 
-static int on_progress(void *link, G_GNUC_UNUSED curl_off_t to_read, G_GNUC_UNUSED curl_off_t read,
+static int on_progress(void *client, G_GNUC_UNUSED curl_off_t to_read, G_GNUC_UNUSED curl_off_t read,
                        G_GNUC_UNUSED curl_off_t to_write, G_GNUC_UNUSED curl_off_t written)
 {
-    return !may_go_on(link, NULL);
+    return !check_not_stopped(client, NULL);
 }
 
 static size_t on_reply_bytes(const char *data, size_t size, size_t count, void *context)
 {
-    Link *link = context;
-    if (link->received->len + size * count > MAX_REPLY_BYTES)
+    ClusterClient *client = context;
+    if (client->received->len + size * count > MAX_REPLY_BYTES)
         return 0;
-    g_string_append_len(link->received, data, (gssize)(size * count));
+    g_string_append_len(client->received, data, (gssize)(size * count));
     return size * count;
 }
 
 /* libcurl cannot rewind a body given this way, so it cannot repeat a request behind our back. */
 static size_t on_body_wanted(char *out, size_t size, size_t count, void *context)
 {
-    Link *link = context;
-    size_t length = MIN(size * count, link->unsent_length);
-    memcpy(out, link->unsent, length);
-    link->unsent += length;
-    link->unsent_length -= length;
+    ClusterClient *client = context;
+    size_t length = MIN(size * count, client->unsent_length);
+    memcpy(out, client->unsent, length);
+    client->unsent += length;
+    client->unsent_length -= length;
     return length;
 }
 
-static void configure(Link *link)
+static void configure(ClusterClient *client)
 {
-    const ConnectionSpec *spec = link->db->spec;
-    CURL *curl = link->curl;
+    const ConnectionSpec *spec = client->db->spec;
+    CURL *curl = client->curl;
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)(spec->connect_timeout / G_TIME_SPAN_MILLISECOND));
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, link->detail);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->detail);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "odsrecon/" ODSRECON_VERSION);
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
     curl_easy_setopt(curl, CURLOPT_COOKIEFILE, ""); /* load balancers pin a session with a cookie */
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, link);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, client);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_reply_bytes);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, link);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, client);
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_body_wanted);
-    curl_easy_setopt(curl, CURLOPT_READDATA, link);
-    if (link->tls == TLS_VERIFY_CA)
+    curl_easy_setopt(curl, CURLOPT_READDATA, client);
+    if (client->tls == TLS_VERIFY_CA)
         curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
     if (spec->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, spec->ca_file);
@@ -95,7 +95,7 @@ static void configure(Link *link)
     }
 }
 
-bool link_check_url(const Url *url, GError **error)
+bool cluster_check_url(const Url *url, GError **error)
 {
     TlsMode mode;
     if (!tls_mode_of(url, NULL, &mode, error))
@@ -106,55 +106,55 @@ bool link_check_url(const Url *url, GError **error)
     return url->host || FAIL(error, ERROR_USAGE, "the URL names no host; write %s://user@host:port/…", url->scheme);
 }
 
-Link *link_new(const Db *db, const Url *url, int32_t plain_port, int32_t tls_port, bool prefer_tls)
+ClusterClient *cluster_client_new(const Db *db, const Url *url, int32_t plain_port, int32_t tls_port, bool prefer_tls)
 {
     TlsMode mode = TLS_UNSTATED;
     if (!tls_mode_of(url, db->spec->ca_file, &mode, NULL) ||
         (mode == TLS_UNSTATED && (prefer_tls || url->port == HTTPS_PORT)))
         mode = TLS_VERIFY_FULL;
-    Link *link = g_new0(Link, 1);
-    link->db = db;
-    link->tls = mode;
+    ClusterClient *client = g_new0(ClusterClient, 1);
+    client->db = db;
+    client->tls = mode;
     bool secure = mode >= TLS_VERIFY_CA;
     int32_t port = url->port ? url->port : secure ? tls_port : plain_port;
-    link->origin = g_uri_join(G_URI_FLAGS_NONE, secure ? "https" : "http", NULL, url->host, port, "", NULL, NULL);
-    link->headers = curl_slist_append(NULL, "Expect:");
-    link->received = g_string_new(NULL);
-    link->curl = curl_easy_init();
-    g_assert(link->curl);
-    configure(link);
-    link->first_answer_deadline = deadline_after(db->spec->connect_timeout);
-    link->deadline = deadline_after(db->spec->query_timeout);
-    return link;
+    client->origin = g_uri_join(G_URI_FLAGS_NONE, secure ? "https" : "http", NULL, url->host, port, "", NULL, NULL);
+    client->headers = curl_slist_append(NULL, "Expect:");
+    client->received = g_string_new(NULL);
+    client->curl = curl_easy_init();
+    g_assert(client->curl);
+    configure(client);
+    client->first_answer_deadline = deadline_after(db->spec->connect_timeout);
+    client->deadline = deadline_after(db->spec->query_timeout);
+    return client;
 }
 
-void link_free(Link *link)
+void cluster_client_free(ClusterClient *client)
 {
-    if (!link)
+    if (!client)
         return;
-    curl_easy_cleanup(link->curl);
-    curl_slist_free_all(link->headers);
-    g_string_free(link->received, TRUE);
-    g_free(link->origin);
-    g_free(link);
+    curl_easy_cleanup(client->curl);
+    curl_slist_free_all(client->headers);
+    g_string_free(client->received, TRUE);
+    g_free(client->origin);
+    g_free(client);
 }
 
-void link_start_statement(Link *link)
+void cluster_client_start_statement(ClusterClient *client)
 {
-    link->in_farewell = false;
-    link->deadline = INT64_MAX;
+    client->cleaning_up = false;
+    client->deadline = INT64_MAX;
 }
 
-void link_start_farewell(Link *link)
+void cluster_client_start_cleanup(ClusterClient *client)
 {
-    link->deadline = deadline_after(FAREWELL_SECONDS * G_TIME_SPAN_SECOND);
-    link->in_farewell = true;
+    client->deadline = deadline_after(CLEANUP_SECONDS * G_TIME_SPAN_SECOND);
+    client->cleaning_up = true;
 }
 
-bool link_pause(Link *link, GTimeSpan span, GError **error)
+bool cluster_client_pause(ClusterClient *client, GTimeSpan span, GError **error)
 {
     const GTimeSpan step = POLL_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
-    for (; may_go_on(link, error); span -= step) {
+    for (; check_not_stopped(client, error); span -= step) {
         if (span <= 0)
             return true;
         g_usleep((gulong)MIN(span, step));
@@ -162,141 +162,142 @@ bool link_pause(Link *link, GTimeSpan span, GError **error)
     return false;
 }
 
-static bool refuse_size(const Link *link, GError **error)
+static bool fail_too_large(const ClusterClient *client, GError **error)
 {
-    return FAIL(error, ERROR_FAILED, "a reply from %s is larger than the limit of %d MB", link->origin,
+    return FAIL(error, ERROR_FAILED, "a reply from %s is larger than the limit of %d MB", client->origin,
                 MAX_REPLY_BYTES >> 20);
 }
 
-static bool check_code(const Link *link, CURLcode code, GError **error)
+static bool check_code(const ClusterClient *client, CURLcode code, GError **error)
 {
     if (code == CURLE_OK)
         return true;
-    if (!may_go_on(link, error))
+    if (!check_not_stopped(client, error))
         return false;
-    const char *detail = *link->detail ? link->detail : curl_easy_strerror(code);
+    const char *detail = *client->detail ? client->detail : curl_easy_strerror(code);
     switch (code) {
     case CURLE_WRITE_ERROR:
-        return refuse_size(link, error);
+        return fail_too_large(client, error);
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
         return FAIL(error, ERROR_USAGE, "cannot trust %s: %s; name its certificate's authority in ca_file",
-                    link->origin, detail);
+                    client->origin, detail);
     case CURLE_SSL_CONNECT_ERROR:
         return FAIL(error, ERROR_UNREACHABLE, "no TLS with %s: %s; if it has none, add ?sslmode=disable to the URL",
-                    link->origin, detail);
+                    client->origin, detail);
     default:
-        if (link->has_answered)
-            return FAIL(error, ERROR_TRANSIENT, "lost the connection to %s: %s", link->origin, detail);
-        return FAIL(error, ERROR_UNREACHABLE, "cannot reach %s: %s", link->origin, detail);
+        if (client->has_answered)
+            return FAIL(error, ERROR_TRANSIENT, "lost the connection to %s: %s", client->origin, detail);
+        return FAIL(error, ERROR_UNREACHABLE, "cannot reach %s: %s", client->origin, detail);
     }
 }
 
-void link_set_login(Link *link, const char *user, const char *password)
+void cluster_client_set_login(ClusterClient *client, const char *user, const char *password)
 {
-    curl_easy_setopt(link->curl, CURLOPT_USERNAME, user);
-    curl_easy_setopt(link->curl, CURLOPT_PASSWORD, password);
+    curl_easy_setopt(client->curl, CURLOPT_USERNAME, user);
+    curl_easy_setopt(client->curl, CURLOPT_PASSWORD, password);
 }
 
-bool link_add_header(Link *link, const char *name, const char *value, GError **error)
+bool cluster_client_add_header(ClusterClient *client, const char *name, const char *value, GError **error)
 {
     for (const char *c = value; *c; c++)
         if (g_ascii_iscntrl(*c))
             return FAIL(error, ERROR_USAGE, "the value for the header %s holds a control character", name);
     g_autofree char *line = g_strdup_printf("%s: %s", name, value);
-    link->headers = curl_slist_append(link->headers, line);
+    client->headers = curl_slist_append(client->headers, line);
     return true;
 }
 
-bool link_request(Link *link, const char *method, const char *path, const GString *body, LinkReply *reply,
-                  GError **error)
+bool cluster_client_request(ClusterClient *client, const char *method, const char *path, const GString *body,
+                            ClusterReply *reply, GError **error)
 {
-    g_autofree char *address = g_strconcat(link->origin, path, NULL);
-    curl_easy_setopt(link->curl, CURLOPT_URL, address);
-    curl_easy_setopt(link->curl, CURLOPT_HTTPHEADER, link->headers);
-    curl_easy_setopt(link->curl, CURLOPT_HTTPGET, 1L);
+    g_autofree char *address = g_strconcat(client->origin, path, NULL);
+    curl_easy_setopt(client->curl, CURLOPT_URL, address);
+    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, client->headers);
+    curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
     if (body) {
-        link->unsent = body->str;
-        link->unsent_length = body->len;
-        curl_easy_setopt(link->curl, CURLOPT_POST, 1L);
-        curl_easy_setopt(link->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->len);
+        client->unsent = body->str;
+        client->unsent_length = body->len;
+        curl_easy_setopt(client->curl, CURLOPT_POST, 1L);
+        curl_easy_setopt(client->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->len);
     }
-    curl_easy_setopt(link->curl, CURLOPT_CUSTOMREQUEST, method);
-    g_string_truncate(link->received, 0);
-    if (!may_go_on(link, error) || !check_code(link, curl_easy_perform(link->curl), error))
+    curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, method);
+    g_string_truncate(client->received, 0);
+    if (!check_not_stopped(client, error) || !check_code(client, curl_easy_perform(client->curl), error))
         return false;
 
     curl_off_t seconds = 0;
-    curl_easy_getinfo(link->curl, CURLINFO_RESPONSE_CODE, &reply->status);
-    curl_easy_getinfo(link->curl, CURLINFO_RETRY_AFTER, &seconds);
+    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &reply->status);
+    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &seconds);
     reply->retry_after = CLAMP(seconds, 0, G_MAXINT32) * G_TIME_SPAN_SECOND;
-    reply->body = link->received;
-    link->has_answered = true;
+    reply->body = client->received;
+    client->has_answered = true;
     return true;
 }
 
-bool link_refuse_status(const Link *link, const LinkReply *reply, GError **error)
+bool cluster_client_fail_status(const ClusterClient *client, const ClusterReply *reply, GError **error)
 {
-    g_autofree char *words = g_strndup(reply->body->str, MAX_QUOTED_BYTES);
-    g_strstrip(g_strdelimit(words, "\r\n", ' '));
+    g_autofree char *excerpt = g_strndup(reply->body->str, MAX_QUOTED_BYTES);
+    g_strstrip(g_strdelimit(excerpt, "\r\n", ' '));
     if (reply->status == 401 || reply->status == 403)
         return FAIL(error, ERROR_USAGE, "%s refused the login (HTTP %ld %s); check the user, and the password or token",
-                    link->origin, reply->status, words);
-    bool passing = reply->status == 429 || reply->status == 410 || reply->status >= 500;
-    return FAIL(error, passing ? ERROR_TRANSIENT : ERROR_FAILED, "%s answered HTTP %ld %s", link->origin, reply->status,
-                words);
+                    client->origin, reply->status, excerpt);
+    bool transient = reply->status == 429 || reply->status == 410 || reply->status >= 500;
+    return FAIL(error, transient ? ERROR_TRANSIENT : ERROR_FAILED, "%s answered HTTP %ld %s", client->origin,
+                reply->status, excerpt);
 }
 
-bool link_connect(Link *link, GError **error)
+bool cluster_client_connect(ClusterClient *client, GError **error)
 {
-    curl_easy_cleanup(link->curl);
-    link->curl = curl_easy_init();
-    g_assert(link->curl);
-    configure(link);
-    curl_easy_setopt(link->curl, CURLOPT_URL, link->origin);
-    curl_easy_setopt(link->curl, CURLOPT_CONNECT_ONLY, 1L);
-    curl_easy_setopt(link->curl, CURLOPT_SSL_ENABLE_ALPN, 0L);
-    return check_code(link, curl_easy_perform(link->curl), error);
+    curl_easy_cleanup(client->curl);
+    client->curl = curl_easy_init();
+    g_assert(client->curl);
+    configure(client);
+    curl_easy_setopt(client->curl, CURLOPT_URL, client->origin);
+    curl_easy_setopt(client->curl, CURLOPT_CONNECT_ONLY, 1L);
+    curl_easy_setopt(client->curl, CURLOPT_SSL_ENABLE_ALPN, 0L);
+    return check_code(client, curl_easy_perform(client->curl), error);
 }
 
 /* Follows a send or receive, and waits a moment if that would have blocked. */
-static bool settle(const Link *link, CURLcode code, short events, GError **error)
+static bool check_transfer(const ClusterClient *client, CURLcode code, short events, GError **error)
 {
     if (code != CURLE_AGAIN)
-        return check_code(link, code, error);
+        return check_code(client, code, error);
     struct pollfd watched = {.events = events};
-    curl_easy_getinfo(link->curl, CURLINFO_ACTIVESOCKET, &watched.fd);
+    curl_easy_getinfo(client->curl, CURLINFO_ACTIVESOCKET, &watched.fd);
     poll(&watched, 1, POLL_MILLISECONDS);
     return true;
 }
 
-bool link_send(Link *link, const GString *bytes, GError **error)
+bool cluster_client_send(ClusterClient *client, const GString *bytes, GError **error)
 {
     for (size_t done = 0; done < bytes->len;) {
         size_t count = 0;
-        if (!may_go_on(link, error) ||
-            !settle(link, curl_easy_send(link->curl, bytes->str + done, bytes->len - done, &count), POLLOUT, error))
+        if (!check_not_stopped(client, error) ||
+            !check_transfer(client, curl_easy_send(client->curl, bytes->str + done, bytes->len - done, &count), POLLOUT,
+                            error))
             return false;
         done += count;
     }
     return true;
 }
 
-const GString *link_receive(Link *link, size_t length, GError **error)
+const GString *cluster_client_receive(ClusterClient *client, size_t length, GError **error)
 {
     if (length > MAX_REPLY_BYTES) {
-        refuse_size(link, error);
+        fail_too_large(client, error);
         return NULL;
     }
-    g_string_set_size(link->received, length);
+    g_string_set_size(client->received, length);
     for (size_t done = 0; done < length;) {
         size_t count = 0;
-        CURLcode code = curl_easy_recv(link->curl, link->received->str + done, length - done, &count);
-        if (!may_go_on(link, error) ||
-            !settle(link, code == CURLE_OK && !count ? CURLE_GOT_NOTHING : code, POLLIN, error))
+        CURLcode code = curl_easy_recv(client->curl, client->received->str + done, length - done, &count);
+        if (!check_not_stopped(client, error) ||
+            !check_transfer(client, code == CURLE_OK && !count ? CURLE_GOT_NOTHING : code, POLLIN, error))
             return NULL;
         done += count;
     }
-    link->has_answered = true;
-    return link->received;
+    client->has_answered = true;
+    return client->received;
 }

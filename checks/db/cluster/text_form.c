@@ -5,17 +5,17 @@
 /* Trino refuses a call with more than 127 arguments. */
 enum { MAX_ARGUMENTS = 100 };
 
-static char *spell_member(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth);
+static char *member_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth);
 
 /* A struct's fields, or the key and value of a map's entry. */
-static char *spell_fields(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
+static char *fields_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < type->members->len; i++) {
         const DbColumn *member = type_member(type, i);
         g_autofree char *field =
             syntax->field(expression, type->kind == TYPE_MAP ? syntax->map_entry[i] : member->name, i);
-        g_autofree char *text = spell_member(syntax, &member->type, field, depth + 1);
+        g_autofree char *text = member_text_form(syntax, &member->type, field, depth + 1);
         if (!text)
             return NULL;
         g_string_append_printf(list, "%s%s", i ? ", " : "", text);
@@ -24,11 +24,12 @@ static char *spell_fields(const NestedSyntax *syntax, const DbType *type, const 
     return sql_fill(syntax->json, array);
 }
 
-static char *spell_elements(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
+static char *elements_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
 {
     g_autofree char *each = g_strdup_printf("e%d", depth);
-    g_autofree char *text = type->kind == TYPE_MAP ? spell_fields(syntax, type, each, depth)
-                                                   : spell_member(syntax, &type_member(type, 0)->type, each, depth + 1);
+    g_autofree char *text = type->kind == TYPE_MAP
+                                ? fields_text_form(syntax, type, each, depth)
+                                : member_text_form(syntax, &type_member(type, 0)->type, each, depth + 1);
     if (!text)
         return NULL;
     g_autofree char *texts =
@@ -38,30 +39,30 @@ static char *spell_elements(const NestedSyntax *syntax, const DbType *type, cons
     return sql_fill(syntax->json, texts);
 }
 
-static char *spell_member(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
+static char *member_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
 {
     if (!type_is_nested(type))
-        return syntax->spell_scalar(type, expression, SPELL_NATIVE);
+        return syntax->scalar_text_form(type, expression, SPELL_NATIVE);
     g_autofree char *text =
-        (type->kind == TYPE_STRUCT ? spell_fields : spell_elements)(syntax, type, expression, depth);
+        (type->kind == TYPE_STRUCT ? fields_text_form : elements_text_form)(syntax, type, expression, depth);
     return text ? g_strdup_printf("CASE WHEN %s IS NOT NULL THEN %s END", expression, text) : NULL;
 }
 
-char *spell_nested(const NestedSyntax *syntax, const DbType *type, const char *expression)
+char *nested_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression)
 {
-    return spell_member(syntax, type, expression, 0);
+    return member_text_form(syntax, type, expression, 0);
 }
 
 /*
  * Before version 19, Java prints spare digits for some very large and very small floats. So only those between get
  * the common spelling; the rest get one that only the same float of the same width can have.
  */
-char *spell_float(const DbType *type, const char *expression, const char *java_text, const char *plain_text)
+char *float_text_form(const DbType *type, const char *expression, const char *java_pattern, const char *decimal_pattern)
 {
     bool narrow = type->kind == TYPE_FLOAT32;
-    g_autofree char *text = sql_fill(java_text, expression);
+    g_autofree char *text = sql_fill(java_pattern, expression);
     g_autofree char *decimal = g_strdup_printf("CAST(%s AS decimal(38,%d))", text, FLOAT_PLACES);
-    g_autofree char *plain = sql_fill(plain_text, decimal);
+    g_autofree char *plain = sql_fill(decimal_pattern, decimal);
     return g_strdup_printf("CASE WHEN abs(%s) >= 1e-6 AND abs(%s) < %s THEN %s WHEN %s = 0 THEN '0' "
                            "WHEN %s IS NOT NULL THEN concat(%s, '%s') END",
                            expression, expression, narrow ? "1e7" : "1e15", plain, expression, expression, text,

@@ -7,7 +7,7 @@
 enum { FLOAT_PLACES = 23 };
 
 typedef struct {
-    char *(*spell_scalar)(const DbType *type, const char *expression, Spelling spelling);
+    char *(*scalar_text_form)(const DbType *type, const char *expression, Spelling form);
     char *(*field)(const char *expression, const char *name, guint position); /* of a struct */
     const char *map_entry[2]; /* the names of an entry's key and value */
     const char *array;        /* an array of the expressions in $ */
@@ -15,13 +15,14 @@ typedef struct {
 } NestedSyntax;
 
 /* Lossless text for an array, map or struct; NULL if one of its members has none. */
-char *spell_nested(const NestedSyntax *syntax, const DbType *type, const char *expression);
+char *nested_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression);
 
 /*
- * SPELL_NUMBER of a float. `java_text` is a pattern for Java's spelling of it, and `plain_text` one for a decimal
- * with a fraction as SPELL_NUMBER.
+ * SPELL_NUMBER of a float. `java_pattern` is a pattern for Java's spelling of it, and `decimal_pattern` one for a
+ * decimal with a fraction as SPELL_NUMBER.
  */
-char *spell_float(const DbType *type, const char *expression, const char *java_text, const char *plain_text);
+char *float_text_form(const DbType *type, const char *expression, const char *java_pattern,
+                      const char *decimal_pattern);
 
 /* ChecksumSql.concat */
 char *concat_in_groups(const GPtrArray *texts);

@@ -21,7 +21,7 @@ static char *trimmed_pattern(int32_t places)
     return g_strdup_printf("regexp_extract(%s, '^(-?[0-9]+([.][0-9]*[1-9])?(E.*)?)', 1)", fixed);
 }
 
-static char *spell_number(const DbType *type, const char *expression)
+static char *number_text_form(const DbType *type, const char *expression)
 {
     if (type->kind == TYPE_BOOLEAN)
         return sql_fill("CAST(CAST($ AS int) AS string)", expression);
@@ -29,12 +29,12 @@ static char *spell_number(const DbType *type, const char *expression)
         return sql_fill(AS_TEXT, expression);
     g_autofree char *pattern = trimmed_pattern(type_is_float(type) ? FLOAT_PLACES : type->scale);
     if (type_is_float(type))
-        return spell_float(type, expression, AS_TEXT, pattern);
+        return float_text_form(type, expression, AS_TEXT, pattern);
     return type->kind == TYPE_DECIMAL && type->scale != UNBOUNDED ? sql_fill(pattern, expression) : NULL;
 }
 
 /* The cast is lossless, but drops the zeros at the end of a fraction. */
-static char *spell_timestamp(const DbType *type, const char *expression)
+static char *timestamp_text_form(const DbType *type, const char *expression)
 {
     if (type->kind == TYPE_DATE)
         return sql_fill("concat(" AS_TEXT ", ' 00:00:00.000000')", expression);
@@ -45,22 +45,23 @@ static char *spell_timestamp(const DbType *type, const char *expression)
                     expression);
 }
 
-static char *spell_scalar(const DbType *type, const char *expression, Spelling spelling)
+static char *scalar_text_form(const DbType *type, const char *expression, Spelling form)
 {
     if (type->kind == TYPE_BINARY)
-        return spelling == SPELL_HEX || spelling == SPELL_NATIVE ? sql_fill("lower(hex($))", expression) : NULL;
+        return form == SPELL_HEX || form == SPELL_NATIVE ? sql_fill("lower(hex($))", expression) : NULL;
     g_autofree char *fixed = fixed_pattern(type->scale);
-    switch (spelling) {
+    switch (form) {
     case SPELL_TEXT:
-        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? spell_scalar(type, expression, SPELL_NATIVE) : NULL;
+        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? scalar_text_form(type, expression, SPELL_NATIVE)
+                                                                  : NULL;
     case SPELL_NUMBER:
-        return spell_number(type, expression);
+        return number_text_form(type, expression);
     case SPELL_FIXED:
         return type->kind == TYPE_DECIMAL || type->kind == TYPE_INTEGER ? sql_fill(fixed, expression) : NULL;
     case SPELL_DATE:
         return type->kind == TYPE_DATE ? sql_fill(AS_TEXT, expression) : NULL;
     case SPELL_TIMESTAMP:
-        return type_is_moment(type) ? spell_timestamp(type, expression) : NULL;
+        return type_is_moment(type) ? timestamp_text_form(type, expression) : NULL;
     case SPELL_NATIVE:
         if (type->kind == TYPE_OTHER || type_is_nested(type))
             return NULL;
@@ -76,16 +77,16 @@ static char *field(const char *expression, const char *name, G_GNUC_UNUSED guint
     return g_strdup_printf("(%s).%s", expression, quoted);
 }
 
-static char *spell_in_spark(const DbType *type, const char *expression, Spelling spelling)
+static char *spark_text_form(const DbType *type, const char *expression, Spelling form)
 {
-    static const NestedSyntax syntax = {.spell_scalar = spell_scalar,
+    static const NestedSyntax syntax = {.scalar_text_form = scalar_text_form,
                                         .field = field,
                                         .map_entry = {"key", "value"},
                                         .array = "array($)",
                                         .json = "to_json($)"};
-    if (type_is_nested(type) && spelling == SPELL_NATIVE)
-        return spell_nested(&syntax, type, expression);
-    return spell_scalar(type, expression, spelling);
+    if (type_is_nested(type) && form == SPELL_NATIVE)
+        return nested_text_form(&syntax, type, expression);
+    return scalar_text_form(type, expression, form);
 }
 
 /* Exact only because the session's zone is UTC. */
@@ -102,5 +103,5 @@ static char *shift_in_spark(const char *expression, int32_t seconds)
              [HASH_SHA256] = FIRST_60_BITS("sha2($, 256)"),                                                            \
              [HASH_CRC32] = "crc32($)"}
 
-const ChecksumSql spark_checksums = {.spell = spell_in_spark, .shift = shift_in_spark, SHARED_MEMBERS};
-const ChecksumSql hive_checksums = {.spell = spell_scalar, SHARED_MEMBERS};
+const ChecksumSql spark_checksums = {.spell = spark_text_form, .shift = shift_in_spark, SHARED_MEMBERS};
+const ChecksumSql hive_checksums = {.spell = scalar_text_form, SHARED_MEMBERS};

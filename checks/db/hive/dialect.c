@@ -52,7 +52,7 @@ static bool prepare_session(Db *db, GError **error)
 }
 
 /* Spark puts the database before each name. */
-static bool show(Db *db, const char *what, const char *schema, GHashTable *names, GError **error)
+static bool fetch_names(Db *db, const char *what, const char *schema, GHashTable *names, GError **error)
 {
     const HiveSession *session = db->session;
     g_autofree char *database = sql_name(db->dialect, schema ? schema : session->database);
@@ -71,8 +71,9 @@ static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names
     g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) unwanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GError *failure = NULL;
-    if (!show(db, "TABLES", schema, all, error) ||
-        (!views && !show(db, "VIEWS", schema, unwanted, &failure) && !generic_forgive(db, failure, error)))
+    if (!fetch_names(db, "TABLES", schema, all, error) ||
+        (!views && !fetch_names(db, "VIEWS", schema, unwanted, &failure) &&
+         !generic_ignore_refusal(db, failure, error)))
         return false;
     GHashTableIter each;
     void *name;

@@ -41,11 +41,11 @@ static bool call_with_handle(HiveSession *session, const char *call, const GStri
 }
 
 /* For calls that tidy up, whose failure changes no result. */
-static bool take_leave(HiveSession *session, const char *call, const GString *handle)
+static bool call_for_cleanup(HiveSession *session, const char *call, const GString *handle)
 {
     Thrift reply;
     g_autoptr(GError) failure = NULL;
-    link_start_farewell(session->transport.link);
+    cluster_client_start_cleanup(session->transport.client);
     if (!call_with_handle(session, call, handle, &reply, &failure))
         g_info("%s failed: %s", call, failure->message);
     return !failure;
@@ -61,7 +61,7 @@ static bool await_result(HiveSession *session, const GString *operation, GError 
             return false;
         if (finished)
             return true;
-        if (!link_pause(session->transport.link, pause * G_TIME_SPAN_MILLISECOND, error))
+        if (!cluster_client_pause(session->transport.client, pause * G_TIME_SPAN_MILLISECOND, error))
             return false;
     }
 }
@@ -103,16 +103,16 @@ static bool run_statement(Db *db, const GString *statement, ResultReader read_re
     thrift_put_string(fields, EXECUTE_STATEMENT, statement->str, statement->len);
     thrift_put_integer(fields, EXECUTE_ASYNCHRONOUSLY, THRIFT_BOOL, true);
     Thrift reply;
-    link_start_statement(session->transport.link);
+    cluster_client_start_statement(session->transport.client);
     if (!hive_call(&session->transport, "ExecuteStatement", fields, &reply, error))
         return false;
     g_autoptr(GString) operation = copy_handle(thrift_field(reply, STARTED_HANDLE), error);
     if (!operation)
         return false;
-    bool whole = await_result(session, operation, error) && read_result(session, operation, context, error);
-    if (whole || take_leave(session, "CancelOperation", operation))
-        take_leave(session, "CloseOperation", operation);
-    return whole;
+    bool ok = await_result(session, operation, error) && read_result(session, operation, context, error);
+    if (ok || call_for_cleanup(session, "CancelOperation", operation))
+        call_for_cleanup(session, "CloseOperation", operation);
+    return ok;
 }
 
 static bool run_query(Db *db, const DbQuery *query, GError **error)
@@ -174,7 +174,7 @@ static bool read_url(Db *db, GError **error)
         return FAIL(error, ERROR_USAGE,
                     "options follow a ? and are joined by &, as in /dw?transport=http&sslmode=require");
     session->database = g_strdup(*url->path ? url->path : "default");
-    return link_check_url(url, error) && hive_transport_init(&session->transport, db, url, error);
+    return cluster_check_url(url, error) && hive_transport_init(&session->transport, db, url, error);
 }
 
 static bool open_session(Db *db, GError **error)
@@ -187,7 +187,7 @@ static void close_session(Db *db)
 {
     HiveSession *session = db->session;
     if (session->handle) {
-        take_leave(session, "CloseSession", session->handle);
+        call_for_cleanup(session, "CloseSession", session->handle);
         g_string_free(session->handle, TRUE);
     }
     hive_transport_clear(&session->transport);
@@ -198,9 +198,9 @@ static void close_session(Db *db)
 
 static bool check_url(const char *url, GError **error)
 {
-    Db trial = {.spec = &(ConnectionSpec){.url = url}};
-    bool valid = read_url(&trial, error);
-    close_session(&trial);
+    Db unconnected = {.spec = &(ConnectionSpec){.url = url}};
+    bool valid = read_url(&unconnected, error);
+    close_session(&unconnected);
     return valid;
 }
 

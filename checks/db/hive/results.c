@@ -51,7 +51,7 @@ static char *plain_message(Thrift message, bool about_a_value)
     return g_steal_pointer(&plain);
 }
 
-static bool refuse(Thrift sql_state, Thrift message, GError **error)
+static bool fail_with_status(Thrift sql_state, Thrift message, GError **error)
 {
     g_autofree char *state = thrift_text(sql_state);
     g_autofree char *text = plain_message(message, g_str_has_prefix(state, "22"));
@@ -68,7 +68,7 @@ bool hive_check_status(Thrift reply, GError **error)
     if (code == CODE_INVALID_HANDLE)
         return FAIL(error, ERROR_TRANSIENT, "the server has closed the session");
     return (code >= 0 && code <= CODE_STILL_EXECUTING) ||
-           refuse(thrift_field(status, STATUS_SQL_STATE), thrift_field(status, STATUS_MESSAGE), error);
+           fail_with_status(thrift_field(status, STATUS_SQL_STATE), thrift_field(status, STATUS_MESSAGE), error);
 }
 
 bool hive_check_progress(Thrift reply, bool *finished, GError **error)
@@ -78,7 +78,7 @@ bool hive_check_progress(Thrift reply, bool *finished, GError **error)
     if (*finished || state == STATE_INITIALIZED || state == STATE_RUNNING || state == STATE_PENDING)
         return true;
     if (state == STATE_ERROR)
-        return refuse(thrift_field(reply, PROGRESS_SQL_STATE), thrift_field(reply, PROGRESS_MESSAGE), error);
+        return fail_with_status(thrift_field(reply, PROGRESS_SQL_STATE), thrift_field(reply, PROGRESS_MESSAGE), error);
     return FAIL(error, ERROR_FAILED, "the query was %s at the server", state == STATE_CANCELED ? "cancelled" : "ended");
 }
 
@@ -87,9 +87,9 @@ typedef struct {
     Thrift nulls; /* a bit for each row, which may stop after the last NULL */
     bool binary;
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-} Column;
+} BatchColumn;
 
-static bool open_column(Thrift tagged, Column *column)
+static bool open_column(Thrift tagged, BatchColumn *column)
 {
     int16_t tag;
     Thrift content = thrift_union(tagged, &tag);
@@ -100,7 +100,7 @@ static bool open_column(Thrift tagged, Column *column)
 }
 
 /* `type` is NULL if text is wanted. */
-static Value next_value(Column *column, const DbType *type, size_t row)
+static Value next_value(BatchColumn *column, const DbType *type, size_t row)
 {
     Thrift item = thrift_next(&column->values);
     if (row / 8 < column->nulls.length && column->nulls.data[row / 8] >> row % 8 & 1)
@@ -130,7 +130,7 @@ bool hive_deliver_rows(Thrift reply, const DbQuery *query, size_t *count, GError
                 thrift_field(row_set, ROW_SET_SERIALIZED).length == 0) ||
                FAIL(error, ERROR_FAILED, "the server did not send its rows as plain columns");
 
-    g_autofree Column *columns = g_new0(Column, query->width);
+    g_autofree BatchColumn *columns = g_new0(BatchColumn, query->width);
     for (size_t i = 0; i < query->width; i++) {
         if (!open_column(thrift_next(&tagged), &columns[i]) || (i > 0 && columns[i].values.left != *count))
             return FAIL(error, ERROR_FAILED,

@@ -8,7 +8,7 @@ enum { COUNT_BYTES = 4, ID_BYTES = 2, FIELD_RESULT = 0, EXCEPTION_TEXT = 1 };
 typedef struct {
     const uint8_t *at;
     const uint8_t *end;
-} Reader;
+} ThriftReader;
 
 uint64_t read_big_endian(const void *data, size_t bytes)
 {
@@ -26,7 +26,7 @@ static size_t fixed_size(uint64_t type)
     return type < G_N_ELEMENTS(sizes) ? sizes[type] : 0;
 }
 
-static bool advance(Reader *reader, uint64_t bytes)
+static bool advance(ThriftReader *reader, uint64_t bytes)
 {
     if (bytes > (uint64_t)(reader->end - reader->at))
         return false;
@@ -34,7 +34,7 @@ static bool advance(Reader *reader, uint64_t bytes)
     return true;
 }
 
-static bool take_number(Reader *reader, size_t bytes, uint64_t *number)
+static bool take_number(ThriftReader *reader, size_t bytes, uint64_t *number)
 {
     if (!advance(reader, bytes))
         return false;
@@ -42,9 +42,9 @@ static bool take_number(Reader *reader, size_t bytes, uint64_t *number)
     return true;
 }
 
-static bool skip(Reader *reader, uint64_t type, int depth);
+static bool skip(ThriftReader *reader, uint64_t type, int depth);
 
-static bool skip_fields(Reader *reader, int depth)
+static bool skip_fields(ThriftReader *reader, int depth)
 {
     for (uint64_t type; take_number(reader, 1, &type);) {
         if (type == THRIFT_ABSENT)
@@ -56,7 +56,7 @@ static bool skip_fields(Reader *reader, int depth)
 }
 
 /* Every item takes a byte or more, so a false count ends with the message. */
-static bool skip_items(Reader *reader, bool pairs, int depth)
+static bool skip_items(ThriftReader *reader, bool pairs, int depth)
 {
     uint64_t first = 0;
     uint64_t second = 0;
@@ -72,7 +72,7 @@ static bool skip_items(Reader *reader, bool pairs, int depth)
     return true;
 }
 
-static bool skip(Reader *reader, uint64_t type, int depth)
+static bool skip(ThriftReader *reader, uint64_t type, int depth)
 {
     uint64_t length = fixed_size(type);
     if (length || type == THRIFT_STRING)
@@ -84,7 +84,7 @@ static bool skip(Reader *reader, uint64_t type, int depth)
     return type >= THRIFT_MAP && type <= THRIFT_LIST && skip_items(reader, type == THRIFT_MAP, depth + 1);
 }
 
-static Thrift take(Reader *reader, uint64_t type)
+static Thrift take(ThriftReader *reader, uint64_t type)
 {
     const uint8_t *start = reader->at;
     if (!skip(reader, type, 0))
@@ -94,7 +94,7 @@ static Thrift take(Reader *reader, uint64_t type)
     return (Thrift){(ThriftType)type, start, (size_t)(reader->at - start)};
 }
 
-static Thrift take_field(Reader *reader, int16_t *id)
+static Thrift take_field(ThriftReader *reader, int16_t *id)
 {
     uint64_t type = 0;
     uint64_t number = 0;
@@ -107,7 +107,7 @@ static Thrift take_field(Reader *reader, int16_t *id)
 bool thrift_read_reply(const void *message, size_t length, const char *call, int32_t sequence, Thrift *result,
                        GError **error)
 {
-    Reader reader = {message, (const uint8_t *)message + length};
+    ThriftReader reader = {message, (const uint8_t *)message + length};
     int64_t version = thrift_integer(take(&reader, THRIFT_I16), 0);
     int64_t kind = thrift_integer(take(&reader, THRIFT_I16), 0);
     Thrift name = take(&reader, THRIFT_STRING);
@@ -131,7 +131,7 @@ Thrift thrift_field(Thrift structure, int16_t id)
 {
     if (structure.type != THRIFT_STRUCT)
         return (Thrift){0};
-    Reader reader = {structure.data, structure.data + structure.length};
+    ThriftReader reader = {structure.data, structure.data + structure.length};
     for (;;) {
         int16_t found = 0;
         Thrift value = take_field(&reader, &found);
@@ -145,7 +145,7 @@ Thrift thrift_union(Thrift structure, int16_t *id)
     *id = 0;
     if (structure.type != THRIFT_STRUCT)
         return (Thrift){0};
-    return take_field(&(Reader){structure.data, structure.data + structure.length}, id);
+    return take_field(&(ThriftReader){structure.data, structure.data + structure.length}, id);
 }
 
 int64_t thrift_integer(Thrift value, int64_t otherwise)
@@ -183,7 +183,7 @@ Thrift thrift_next(ThriftItems *items)
 {
     if (items->left == 0)
         return (Thrift){0};
-    Reader reader = {items->next, items->end};
+    ThriftReader reader = {items->next, items->end};
     Thrift item = take(&reader, items->type);
     items->next = reader.at;
     items->left--;

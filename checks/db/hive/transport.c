@@ -14,10 +14,10 @@ static bool prepare_http(HiveTransport *transport, const Url *url, const char *t
     transport->http_path = g_strconcat("/", escaped, NULL);
     g_autofree char *bearer = g_strconcat("Bearer ", token, NULL);
     if (!token)
-        link_set_login(transport->link, transport->user, transport->password);
-    return (!token || link_add_header(transport->link, "Authorization", bearer, error)) &&
-           link_add_header(transport->link, "Content-Type", "application/x-thrift", error) &&
-           link_add_header(transport->link, "X-XSRF-HEADER", "true", error);
+        cluster_client_set_login(transport->client, transport->user, transport->password);
+    return (!token || cluster_client_add_header(transport->client, "Authorization", bearer, error)) &&
+           cluster_client_add_header(transport->client, "Content-Type", "application/x-thrift", error) &&
+           cluster_client_add_header(transport->client, "X-XSRF-HEADER", "true", error);
 }
 
 bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url, GError **error)
@@ -34,13 +34,13 @@ bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url,
     transport->user = g_strdup(url->user ? url->user : "anonymous");
     transport->password = g_strdup(password && *password ? password : "anonymous");
     int32_t port = http ? HTTP_PORT : BINARY_PORT;
-    transport->link = link_new(db, url, port, port, db->spec->token != NULL);
+    transport->client = cluster_client_new(db, url, port, port, db->spec->token != NULL);
     return !http || prepare_http(transport, url, db->spec->token, error);
 }
 
 void hive_transport_clear(HiveTransport *transport)
 {
-    link_free(transport->link);
+    cluster_client_free(transport->client);
     g_free(transport->http_path);
     g_free(transport->user);
     g_free(transport->password);
@@ -61,14 +61,14 @@ static bool send_login(const HiveTransport *transport, GError **error)
     append_frame(out, "PLAIN", strlen("PLAIN"));
     g_string_append_c(out, SASL_COMPLETE);
     append_frame(out, login->str, login->len);
-    return link_send(transport->link, out, error);
+    return cluster_client_send(transport->client, out, error);
 }
 
 static bool log_in(const HiveTransport *transport, GError **error)
 {
-    if (!link_connect(transport->link, error) || !send_login(transport, error))
+    if (!cluster_client_connect(transport->client, error) || !send_login(transport, error))
         return false;
-    const GString *head = link_receive(transport->link, 1 + LENGTH_BYTES, error);
+    const GString *head = cluster_client_receive(transport->client, 1 + LENGTH_BYTES, error);
     if (!head)
         return false;
     char status = head->str[0];
@@ -77,7 +77,7 @@ static bool log_in(const HiveTransport *transport, GError **error)
         return FAIL(error, ERROR_USAGE,
                     "the server does not speak SASL; check the port, and whether the URL needs "
                     "transport=http or sslmode=require");
-    const GString *text = link_receive(transport->link, length, error);
+    const GString *text = cluster_client_receive(transport->client, length, error);
     if (!text)
         return false;
     return status == SASL_COMPLETE ||
@@ -89,25 +89,27 @@ static bool log_in(const HiveTransport *transport, GError **error)
 
 static const GString *exchange_frames(HiveTransport *transport, const GString *message, GError **error)
 {
-    if (!transport->in_step && !log_in(transport, error))
+    if (!transport->ready && !log_in(transport, error))
         return NULL;
-    transport->in_step = false;
+    transport->ready = false;
     g_autoptr(GString) frame = g_string_new(NULL);
     append_frame(frame, message->str, message->len);
-    const GString *head =
-        link_send(transport->link, frame, error) ? link_receive(transport->link, LENGTH_BYTES, error) : NULL;
-    const GString *reply = head ? link_receive(transport->link, read_big_endian(head->str, LENGTH_BYTES), error) : NULL;
-    transport->in_step = reply != NULL;
+    const GString *head = cluster_client_send(transport->client, frame, error)
+                              ? cluster_client_receive(transport->client, LENGTH_BYTES, error)
+                              : NULL;
+    const GString *reply =
+        head ? cluster_client_receive(transport->client, read_big_endian(head->str, LENGTH_BYTES), error) : NULL;
+    transport->ready = reply != NULL;
     return reply;
 }
 
 /* Never tried again: a repeated fetch would skip a batch of rows. */
 static const GString *exchange_http(const HiveTransport *transport, const GString *message, GError **error)
 {
-    LinkReply reply;
-    if (!link_request(transport->link, "POST", transport->http_path, message, &reply, error))
+    ClusterReply reply;
+    if (!cluster_client_request(transport->client, "POST", transport->http_path, message, &reply, error))
         return NULL;
-    return reply.status == 200 || link_refuse_status(transport->link, &reply, error) ? reply.body : NULL;
+    return reply.status == 200 || cluster_client_fail_status(transport->client, &reply, error) ? reply.body : NULL;
 }
 
 bool hive_call(HiveTransport *transport, const char *call, const GString *fields, Thrift *reply, GError **error)

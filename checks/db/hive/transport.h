@@ -5,11 +5,11 @@
 #include "checks/db/hive/thrift.h"
 
 typedef struct {
-    Link *link;
+    ClusterClient *client;
     char *http_path; /* NULL for the binary transport */
     char *user;
     char *password;
-    bool in_step; /* logged in, with no reply outstanding; if not, the next call connects anew */
+    bool ready; /* logged in, with no reply outstanding; if not, the next call connects anew */
     int32_t sequence;
 } HiveTransport;
 

@@ -85,13 +85,13 @@ static bool is_stored_in_order(G_GNUC_UNUSED Db *db, const DbTable *table, const
 }
 
 #define AS_TEXT(value) "CAST(" value " AS CHAR)"
-#define UNLIKE_ANY(text) "CONCAT(_utf8mb4 X'03', " text ")"
+#define MARK_UNMATCHABLE(text) "CONCAT(_utf8mb4 X'03', " text ")"
 
 static const char *number_pattern(const DbType *type)
 {
     if (type->kind == TYPE_FLOAT32)
         return "IF(CAST(" AS_TEXT("$") " AS FLOAT) = $ AND $ = CAST($ AS FLOAT), " AS_TEXT(
-            "CAST($ AS FLOAT)") ", " UNLIKE_ANY("$ + 0e0") ")";
+            "CAST($ AS FLOAT)") ", " MARK_UNMATCHABLE("$ + 0e0") ")";
     if (type->kind == TYPE_FLOAT64)
         return AS_TEXT("$ + 0e0");
     if (type->kind == TYPE_DECIMAL)
@@ -100,9 +100,9 @@ static const char *number_pattern(const DbType *type)
     return AS_TEXT("$ + 0");
 }
 
-static const char *spelling_pattern(const DbType *type, Spelling spelling)
+static const char *text_form_pattern(const DbType *type, Spelling form)
 {
-    switch (spelling) {
+    switch (form) {
     case SPELL_TEXT:
         /* A '?' may stand for a character that the server could not convert. */
         return type->charset == NULL ? "CONVERT($ USING utf8mb4)"
@@ -133,11 +133,11 @@ static char *shift(const char *expression, int32_t seconds)
     return g_strdup_printf("(%s + INTERVAL %d SECOND)", expression, seconds);
 }
 
-static char *spell(const DbType *type, const char *expression, Spelling spelling)
+static char *text_form(const DbType *type, const char *expression, Spelling form)
 {
     const bool in_session_zone = type->kind == TYPE_INSTANT && type->utc_offset != 0;
     g_autofree char *value = in_session_zone ? shift(expression, -type->utc_offset) : g_strdup(expression);
-    return sql_fill(spelling_pattern(type, spelling), value);
+    return sql_fill(text_form_pattern(type, form), value);
 }
 
 static char *concat(const GPtrArray *texts)
@@ -149,7 +149,7 @@ static char *concat(const GPtrArray *texts)
 }
 
 static const ChecksumSql checksums = {
-    .spell = spell,
+    .spell = text_form,
     .concat = concat,
     .shift = shift,
     .length = "CHAR_LENGTH($)",

@@ -17,7 +17,7 @@ typedef struct {
     MYSQL *mysql;
     int socket; /* a copy: the library closes its own when a read fails, and the number may then be reused */
     unsigned long id;
-} Session;
+} MysqlSession;
 
 static bool check_url(const char *url, GError **error)
 {
@@ -115,14 +115,14 @@ static bool open_session(Db *db, GError **error)
     MYSQL *mysql = connect_to(db->spec, (unsigned)MAX(db->spec->connect_timeout / G_TIME_SPAN_SECOND, 1), 0, error);
     if (mysql == NULL)
         return false;
-    const Session session = {mysql, fcntl(mysql_get_socket(mysql), F_DUPFD_CLOEXEC, 0), mysql_thread_id(mysql)};
+    const MysqlSession session = {mysql, fcntl(mysql_get_socket(mysql), F_DUPFD_CLOEXEC, 0), mysql_thread_id(mysql)};
     db->session = g_memdup2(&session, sizeof session);
     return true;
 }
 
 static void close_session(Db *db)
 {
-    Session *session = db->session;
+    MysqlSession *session = db->session;
     if (session == NULL)
         return;
     mysql_close(session->mysql);
@@ -132,14 +132,14 @@ static void close_session(Db *db)
 
 static void wake(Db *db)
 {
-    const Session *session = db->session;
+    const MysqlSession *session = db->session;
     shutdown(session->socket, SHUT_RDWR);
 }
 
 /* The server notices a closed socket only when it next writes, so it is told as well. */
 static void cancel(Db *db)
 {
-    const Session *session = db->session;
+    const MysqlSession *session = db->session;
     wake(db);
     MYSQL *other = connect_to(db->spec, CANCEL_SECONDS, CANCEL_SECONDS, NULL);
     if (other == NULL)
@@ -150,10 +150,10 @@ static void cancel(Db *db)
 }
 
 /* Sets `*refused` if it was not the server that ended the rows. */
-static bool read_rows(Db *db, MYSQL_RES *result, const DbQuery *query, bool *refused, GError **error)
+static bool read_rows(Db *db, MYSQL_RES *result, const DbQuery *query, bool *stopped_early, GError **error)
 {
-    MYSQL *mysql = ((Session *)db->session)->mysql;
-    *refused = true;
+    MYSQL *mysql = ((MysqlSession *)db->session)->mysql;
+    *stopped_early = true;
     if (query->width > 0 && mysql_num_fields(result) != query->width)
         return FAIL(error, ERROR_FAILED, "the query gave %u columns, not %zu", mysql_num_fields(result), query->width);
     g_autofree Value *row = g_new(Value, query->width);
@@ -169,13 +169,13 @@ static bool read_rows(Db *db, MYSQL_RES *result, const DbQuery *query, bool *ref
         if (query->width > 0 && !query->sink(query->context, row, error))
             return false;
     }
-    *refused = false;
+    *stopped_early = false;
     return mysql_errno(mysql) == 0 || fail(mysql, false, error);
 }
 
 static bool start_query(Db *db, const char *text, size_t length, MYSQL_RES **result, GError **error)
 {
-    MYSQL *mysql = ((Session *)db->session)->mysql;
+    MYSQL *mysql = ((MysqlSession *)db->session)->mysql;
     *result = NULL;
     if (mysql_real_query(mysql, text, length) == 0 &&
         ((*result = mysql_use_result(mysql)) != NULL || mysql_errno(mysql) == 0))
@@ -191,9 +191,9 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
     MYSQL_RES *result = NULL;
     if (!start_query(db, query->sql->text->str, query->sql->text->len, &result, error))
         return false;
-    bool refused = false;
-    const bool ok = result == NULL || read_rows(db, result, query, &refused, error);
-    if (!ok && (refused || db_must_stop(db)))
+    bool stopped_early = false;
+    const bool ok = result == NULL || read_rows(db, result, query, &stopped_early, error);
+    if (!ok && (stopped_early || db_must_stop(db)))
         cancel(db);
     mysql_free_result(result);
     return ok;
@@ -202,16 +202,16 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
 /* Unless told not to convert, the server describes all text as being in the session's character set. */
 static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
-    const bool own = db->dialect == &dialect_mysql;
+    const bool native_dialect = db->dialect == &dialect_mysql;
     g_autofree char *empty = sql_fill("SELECT * FROM ($\n) q LIMIT 0", select);
     MYSQL_RES *result = NULL;
-    if ((own && !db_execute(db, "SET character_set_results = NULL", error)) ||
+    if ((native_dialect && !db_execute(db, "SET character_set_results = NULL", error)) ||
         !start_query(db, empty, strlen(empty), &result, error))
         return false;
     for (unsigned i = 0; result != NULL && i < mysql_num_fields(result); i++)
         g_ptr_array_add(columns, mysql_field_column(mysql_fetch_field_direct(result, i)));
     mysql_free_result(result);
-    return !own || db_execute(db, "SET character_set_results = utf8mb4", error);
+    return !native_dialect || db_execute(db, "SET character_set_results = utf8mb4", error);
 }
 
 const Driver driver_mysql = {

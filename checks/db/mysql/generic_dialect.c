@@ -21,7 +21,7 @@ static bool prepare_session(Db *db, GError **error)
     return generic_try_each(db, settings, error);
 }
 
-bool generic_settle_mysql_instants(Db *db, GPtrArray *columns, GError **error)
+bool mysql_resolve_instants(Db *db, GPtrArray *columns, GError **error)
 {
     for (guint i = 0; i < columns->len; i++) {
         DbType *type = &((DbColumn *)columns->pdata[i])->type;
@@ -30,7 +30,7 @@ bool generic_settle_mysql_instants(Db *db, GPtrArray *columns, GError **error)
             continue;
         if (db_execute(db, USE_UTC, &failure))
             return true;
-        if (!generic_forgive(db, failure, error))
+        if (!generic_ignore_refusal(db, failure, error))
             return false;
         type->kind = TYPE_TIMESTAMP;
     }
@@ -70,7 +70,7 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
         g_ptr_array_add(table->columns, column_of(rows, i));
     add_key(table, rows, "PRI", true);
     add_key(table, rows, "UNI", false);
-    return generic_find_hidden_columns(db, table, error) && generic_settle_mysql_instants(db, table->columns, error);
+    return generic_find_hidden_columns(db, table, error) && mysql_resolve_instants(db, table->columns, error);
 }
 
 static char *read_expression(const DbType *type, const char *expression)

@@ -47,7 +47,7 @@ static void cancel_postgresql_fetch(const Db *db)
  * Only a waiting statement: to some drivers, cancelling an idle one means freeing the rows that we are reading. And
  * more than once, since the first may come before the driver has sent the statement.
  */
-static void *cancel(void *data)
+static void *cancel_thread(void *data)
 {
     const Db *db = data;
     OdbcSession *session = db->session;
@@ -66,5 +66,5 @@ void odbc_wake(Db *db)
 {
     OdbcSession *session = db->session;
     if (!session->canceller)
-        session->canceller = g_thread_new("cancel", cancel, db);
+        session->canceller = g_thread_new("cancel", cancel_thread, db);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-typedef enum { ASK_TABLES, ASK_COLUMNS, ASK_PRIMARY_KEY, ASK_INDEXES } Question;
+typedef enum { CATALOG_TABLES, CATALOG_COLUMNS, CATALOG_PRIMARY_KEY, CATALOG_INDEXES } CatalogFunction;
 
 enum { CATALOG, SCHEMA, TABLE, TABLE_TYPE, TABLES_WIDTH };
 enum { COLUMN_NAME = 3, SQL_TYPE, TYPE_NAME, SIZE, PLACES = 8, NULLABLE = 10, DEFAULT = 12, COLUMNS_WIDTH };
@@ -32,21 +32,21 @@ static bool find_own_schema(Db *db, GError **error)
     g_autoptr(GPtrArray) rows = db_fetch_text(db, schema_query(session->engine), 1, &failure);
     session->own_schema = rows && rows->len == 1 && db_cell(rows, 0, 0) ? g_strdup(db_cell(rows, 0, 0))
                                                                         : odbc_info_text(session, SQL_USER_NAME);
-    return generic_forgive(db, failure, error);
+    return generic_ignore_refusal(db, failure, error);
 }
 
 typedef struct {
-    Question question;
+    CatalogFunction function;
     const char *names[3]; /* catalog, schema and table; NULL for any */
     GPtrArray *rows;
-} Request;
+} CatalogRequest;
 
 /* Some calls take names as patterns, in which _ is any character, so their answers are sifted. */
 static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **error)
 {
-    const Request *request = context;
+    const CatalogRequest *request = context;
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < widths[request->question]; i++)
+    for (size_t i = 0; i < widths[request->function]; i++)
         g_ptr_array_add(cells, row[i].kind == VALUE_NULL ? NULL : g_strndup(row[i].data, row[i].length));
     for (guint i = 0; i < G_N_ELEMENTS(request->names); i++)
         if (request->names[i] && cells->pdata[i] && !g_str_equal(request->names[i], cells->pdata[i]))
@@ -55,17 +55,17 @@ static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **err
     return true;
 }
 
-static SQLRETURN call(const OdbcStatement *statement, Question question, void *const names[3])
+static SQLRETURN call_catalog(const OdbcStatement *statement, CatalogFunction function, void *const names[3])
 {
     const OdbcSession *session = statement->session;
     SQLHSTMT handle = statement->handle;
 #define NAMES names[CATALOG], SQL_NTS, names[SCHEMA], SQL_NTS, names[TABLE], SQL_NTS
-    switch (question) {
-    case ASK_TABLES:
+    switch (function) {
+    case CATALOG_TABLES:
         return ODBC_CALL(session, SQLTables, handle, NAMES, NULL, 0);
-    case ASK_COLUMNS:
+    case CATALOG_COLUMNS:
         return ODBC_CALL(session, SQLColumns, handle, NAMES, NULL, 0);
-    case ASK_PRIMARY_KEY:
+    case CATALOG_PRIMARY_KEY:
         return ODBC_CALL(session, SQLPrimaryKeys, handle, NAMES);
     default:
         return ODBC_CALL(session, SQLStatistics, handle, NAMES, SQL_INDEX_ALL, SQL_QUICK);
@@ -75,7 +75,7 @@ static SQLRETURN call(const OdbcStatement *statement, Question question, void *c
 
 static bool run_request(Db *db, void *context, GError **error)
 {
-    Request *request = context;
+    CatalogRequest *request = context;
     g_autoptr(OdbcStatement) statement = odbc_statement_new(db, error);
     if (!statement)
         return false;
@@ -88,19 +88,19 @@ static bool run_request(Db *db, void *context, GError **error)
             return false;
         g_ptr_array_add(statement->buffers, names[i] = g_string_free(encoded, FALSE));
     }
-    DbQuery query = {.width = widths[request->question], .sink = keep_row, .context = request};
+    DbQuery query = {.width = widths[request->function], .sink = keep_row, .context = request};
     return odbc_begin_wait(statement, error) &&
-           odbc_end_wait(statement, call(statement, request->question, names), error) &&
+           odbc_end_wait(statement, call_catalog(statement, request->function, names), error) &&
            odbc_read_rows(statement, &query, error);
 }
 
-static GPtrArray *ask(Db *db, Question question, const char *schema, const char *table, GError **error)
+static GPtrArray *fetch_catalog(Db *db, CatalogFunction function, const char *schema, const char *table, GError **error)
 {
     const OdbcSession *session = db->session;
     if (!schema && !find_own_schema(db, error))
         return NULL;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    Request request = {question, {[TABLE] = table}, rows};
+    CatalogRequest request = {function, {[TABLE] = table}, rows};
     g_autofree char *own_catalog = odbc_info_text(session, SQL_DATABASE_NAME);
     if (session->has_schemas)
         request.names[SCHEMA] = schema ? schema : session->own_schema;
@@ -111,7 +111,7 @@ static GPtrArray *ask(Db *db, Question question, const char *schema, const char 
 
 bool odbc_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
 {
-    g_autoptr(GPtrArray) rows = ask(db, ASK_TABLES, schema, NULL, error);
+    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_TABLES, schema, NULL, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         const char *type = db_cell(rows, i, TABLE_TYPE) ? db_cell(rows, i, TABLE_TYPE) : "TABLE";
         bool is_table = strstr(type, "TABLE") && !g_str_equal(type, "SYSTEM TABLE");
@@ -123,7 +123,7 @@ bool odbc_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, 
 
 static bool read_columns(Db *db, DbTable *table, GError **error)
 {
-    g_autoptr(GPtrArray) rows = ask(db, ASK_COLUMNS, table->schema, table->name, error);
+    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_COLUMNS, table->schema, table->name, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         OdbcColumn described = {db_cell(rows, i, COLUMN_NAME), db_cell(rows, i, TYPE_NAME),
                                 db_cell_number(rows, i, SQL_TYPE, 0), db_cell_number(rows, i, SIZE, 0),
@@ -141,12 +141,12 @@ static bool read_columns(Db *db, DbTable *table, GError **error)
 static bool read_primary_key(Db *db, DbTable *table, GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(GPtrArray) rows = ask(db, ASK_PRIMARY_KEY, table->schema, table->name, &failure);
+    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_PRIMARY_KEY, table->schema, table->name, &failure);
     for (int64_t place = 0; rows && place <= rows->len; place++)
         for (guint i = 0; i < rows->len; i++)
             if (db_cell_number(rows, i, KEY_PLACE, 0) == place && db_cell(rows, i, KEY_COLUMN))
                 db_table_index_column(table, "PRIMARY", true, true, db_cell(rows, i, KEY_COLUMN));
-    return generic_forgive(db, failure, error);
+    return generic_ignore_refusal(db, failure, error);
 }
 
 static bool same_columns(const DbIndex *a, const DbIndex *b)
@@ -161,7 +161,7 @@ static bool same_columns(const DbIndex *a, const DbIndex *b)
 static bool read_indexes(Db *db, DbTable *table, GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(GPtrArray) rows = ask(db, ASK_INDEXES, table->schema, table->name, &failure);
+    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_INDEXES, table->schema, table->name, &failure);
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; rows && i < rows->len; i++) {
         const char *name = db_cell(rows, i, INDEX_NAME);
@@ -179,7 +179,7 @@ static bool read_indexes(Db *db, DbTable *table, GError **error)
             (g_hash_table_contains(partial, index->name) || (first->primary && same_columns(first, index))))
             g_ptr_array_remove_index(table->indexes, i);
     }
-    return generic_forgive(db, failure, error);
+    return generic_ignore_refusal(db, failure, error);
 }
 
 bool odbc_describe_table(Db *db, DbTable *table, GError **error)
@@ -187,5 +187,5 @@ bool odbc_describe_table(Db *db, DbTable *table, GError **error)
     const OdbcSession *session = db->session;
     return read_columns(db, table, error) && read_primary_key(db, table, error) && read_indexes(db, table, error) &&
            generic_find_hidden_columns(db, table, error) &&
-           (session->engine != ENGINE_MYSQL || generic_settle_mysql_instants(db, table->columns, error));
+           (session->engine != ENGINE_MYSQL || mysql_resolve_instants(db, table->columns, error));
 }

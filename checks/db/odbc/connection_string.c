@@ -26,14 +26,14 @@ typedef struct {
     char *keyword;
     char *value;
     char *written; /* both, as they were given */
-} Pair;
+} ConnectionAttribute;
 
-static void clear_pair(void *data)
+static void clear_attribute(void *data)
 {
-    Pair *pair = data;
-    g_free(pair->keyword);
-    g_free(pair->value);
-    g_free(pair->written);
+    ConnectionAttribute *attribute = data;
+    g_free(attribute->keyword);
+    g_free(attribute->value);
+    g_free(attribute->written);
 }
 
 /* Returns where the value ends, or NULL if its brace does not. */
@@ -57,8 +57,8 @@ static const char *read_value(const char *at, GString *value)
 /* The text is never repeated in an error: where a password in it ends may be just what is wrong. */
 static GArray *parse(const char *text, GError **error)
 {
-    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
-    g_array_set_clear_func(pairs, clear_pair);
+    g_autoptr(GArray) attributes = g_array_new(FALSE, FALSE, sizeof(ConnectionAttribute));
+    g_array_set_clear_func(attributes, clear_attribute);
     for (const char *at = text + strspn(text, "; "); *at; at += strspn(at, "; ")) {
         size_t length = strcspn(at, "=;");
         g_autoptr(GString) value = g_string_new(NULL);
@@ -67,22 +67,22 @@ static GArray *parse(const char *text, GError **error)
             error_set(error, ERROR_USAGE,
                       "part %u of the ODBC connection string is not Keyword=value; put a value that "
                       "holds a ; in {braces}, and double each } in it",
-                      pairs->len + 1);
+                      attributes->len + 1);
             return NULL;
         }
-        Pair pair = {g_strstrip(g_ascii_strdown(at, (gssize)length)), g_strdup(value->str),
-                     g_strndup(at, (gsize)(end - at))};
-        g_array_append_val(pairs, pair);
+        ConnectionAttribute attribute = {g_strstrip(g_ascii_strdown(at, (gssize)length)), g_strdup(value->str),
+                                         g_strndup(at, (gsize)(end - at))};
+        g_array_append_val(attributes, attribute);
         at = end;
     }
-    return g_steal_pointer(&pairs);
+    return g_steal_pointer(&attributes);
 }
 
-static const char *value_of(const GArray *pairs, const char *keyword)
+static const char *value_of(const GArray *attributes, const char *keyword)
 {
-    for (guint i = 0; i < pairs->len; i++)
-        if (g_str_equal(g_array_index(pairs, Pair, i).keyword, keyword))
-            return g_array_index(pairs, Pair, i).value;
+    for (guint i = 0; i < attributes->len; i++)
+        if (g_str_equal(g_array_index(attributes, ConnectionAttribute, i).keyword, keyword))
+            return g_array_index(attributes, ConnectionAttribute, i).value;
     return NULL;
 }
 
@@ -91,17 +91,17 @@ bool odbc_check_string(const char *text, GError **error)
     if (strlen(text) > MAX_STRING_BYTES)
         return FAIL(error, ERROR_USAGE, "the ODBC connection string is longer than the limit of %d bytes",
                     MAX_STRING_BYTES);
-    g_autoptr(GArray) pairs = parse(text, error);
-    if (!pairs)
+    g_autoptr(GArray) attributes = parse(text, error);
+    if (!attributes)
         return false;
-    for (guint i = 0; i < pairs->len; i++) {
-        const Pair *pair = &g_array_index(pairs, Pair, i);
-        if (g_regex_match_simple("pwd|pass|secret|token|key$", pair->keyword, G_REGEX_RAW, 0)) {
-            secret_register(pair->value);
-            secret_register(strchr(pair->written, '=') + 1);
+    for (guint i = 0; i < attributes->len; i++) {
+        const ConnectionAttribute *attribute = &g_array_index(attributes, ConnectionAttribute, i);
+        if (g_regex_match_simple("pwd|pass|secret|token|key$", attribute->keyword, G_REGEX_RAW, 0)) {
+            secret_register(attribute->value);
+            secret_register(strchr(attribute->written, '=') + 1);
         }
     }
-    return value_of(pairs, "driver") || value_of(pairs, "dsn") || value_of(pairs, "filedsn") ||
+    return value_of(attributes, "driver") || value_of(attributes, "dsn") || value_of(attributes, "filedsn") ||
            FAIL(error, ERROR_USAGE, "an ODBC connection string needs Driver=NAME or DSN=NAME");
 }
 
@@ -113,10 +113,10 @@ static char *driver_setting(const char *section, const char *file)
 }
 
 /* A data source names a driver, and a driver is a file or the name of one in odbcinst.ini. */
-static const OdbcQuirks *quirks_of(const GArray *pairs)
+static const OdbcQuirks *quirks_of(const GArray *attributes)
 {
-    const char *named = value_of(pairs, "driver");
-    const char *source = value_of(pairs, "dsn");
+    const char *named = value_of(attributes, "driver");
+    const char *source = value_of(attributes, "dsn");
     g_autofree char *driver = named ? g_strdup(named) : driver_setting(source ? source : "Default", "odbc.ini");
     g_autofree char *library = driver_setting(g_strstrip(driver), "odbcinst.ini");
     g_autofree char *file = g_path_get_basename(library);
@@ -129,23 +129,23 @@ static const OdbcQuirks *quirks_of(const GArray *pairs)
 char *odbc_complete_string(const char *text, const ConnectionSpec *spec, const OdbcQuirks **quirks, GError **error)
 {
     const char *password = spec->password;
-    g_autoptr(GArray) pairs = parse(text, error);
-    if (!pairs)
+    g_autoptr(GArray) attributes = parse(text, error);
+    if (!attributes)
         return NULL;
-    *quirks = quirks_of(pairs);
+    *quirks = quirks_of(attributes);
     GString *out = g_string_new(NULL);
-    for (guint i = 0; i < pairs->len; i++) {
-        const Pair *pair = &g_array_index(pairs, Pair, i);
-        if (!password || !(g_str_equal(pair->keyword, "pwd") || g_str_equal(pair->keyword, "password")))
-            g_string_append_printf(out, "%s;", pair->written);
+    for (guint i = 0; i < attributes->len; i++) {
+        const ConnectionAttribute *attribute = &g_array_index(attributes, ConnectionAttribute, i);
+        if (!password || !(g_str_equal(attribute->keyword, "pwd") || g_str_equal(attribute->keyword, "password")))
+            g_string_append_printf(out, "%s;", attribute->written);
     }
     g_autofree char *seconds =
         g_strdup_printf("%" G_GINT64_FORMAT, spec->query_timeout / G_TIME_SPAN_SECOND + TIMEOUT_MARGIN_SECONDS);
     g_autofree char *keywords = sql_fill((*quirks)->keywords, seconds);
     g_autoptr(GArray) extras = parse(keywords, NULL);
     for (guint i = 0; i < extras->len; i++)
-        if (!value_of(pairs, g_array_index(extras, Pair, i).keyword))
-            g_string_append_printf(out, "%s;", g_array_index(extras, Pair, i).written);
+        if (!value_of(attributes, g_array_index(extras, ConnectionAttribute, i).keyword))
+            g_string_append_printf(out, "%s;", g_array_index(extras, ConnectionAttribute, i).written);
     if (password) {
         g_autoptr(GString) escaped = g_string_new(password);
         g_string_replace(escaped, "}", "}}", 0);

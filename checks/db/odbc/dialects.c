@@ -26,7 +26,7 @@ static const struct {
     {"impala", ENGINE_HIVE},
 };
 
-static bool travels_safely(const DbType *type)
+static bool is_read_unchanged(const DbType *type)
 {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_TEXT || type->kind == TYPE_BINARY;
 }
@@ -35,7 +35,7 @@ static bool travels_safely(const DbType *type)
 static char *read_postgresql(const DbType *type, const char *expression)
 {
     g_autofree char *value = dialect_generic_postgresql.read_expression(type, expression);
-    return sql_fill(travels_safely(type)       ? "$"
+    return sql_fill(is_read_unchanged(type)    ? "$"
                     : type->kind == TYPE_OTHER ? "CASE WHEN CAST($ AS text) IS NOT NULL THEN concat($) END"
                                                : "CAST($ AS text)",
                     value);
@@ -44,11 +44,11 @@ static char *read_postgresql(const DbType *type, const char *expression)
 typedef struct {
     const char *select;
     GPtrArray *columns;
-} Description;
+} QueryDescription;
 
 static bool describe_names(Db *db, void *context, GError **error)
 {
-    const Description *description = context;
+    const QueryDescription *description = context;
     return db->driver->describe_query(db, description->select, description->columns, error);
 }
 
@@ -56,7 +56,7 @@ static bool describe_names(Db *db, void *context, GError **error)
 static bool describe_postgresql_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
     g_autoptr(GPtrArray) named = db_columns_new();
-    if (!db_watched(db, describe_names, &(Description){select, named}, error))
+    if (!db_watched(db, describe_names, &(QueryDescription){select, named}, error))
         return false;
     g_autoptr(GString) types = g_string_new(NULL);
     g_autoptr(GString) aliases = g_string_new(NULL);
@@ -64,9 +64,9 @@ static bool describe_postgresql_query(Db *db, const char *select, GPtrArray *col
         g_string_append_printf(types, "%spg_typeof(c%u)::oid::text", i ? ", " : "", i);
         g_string_append_printf(aliases, "%sc%u", i ? ", " : "", i);
     }
-    g_autofree char *question = g_strdup_printf("SELECT %s FROM (SELECT 1) one LEFT JOIN (%s\n) q (%s) ON false",
-                                                types->str, select, aliases->str);
-    g_autoptr(GPtrArray) oids = db_fetch_text(db, question, named->len, error);
+    g_autofree char *type_query = g_strdup_printf("SELECT %s FROM (SELECT 1) one LEFT JOIN (%s\n) q (%s) ON false",
+                                                  types->str, select, aliases->str);
+    g_autoptr(GPtrArray) oids = db_fetch_text(db, type_query, named->len, error);
     for (guint i = 0; oids && i < named->len; i++) {
         const DbColumn *plain = named->pdata[i];
         DbColumn *column = postgresql_column(db, plain->name, (uint32_t)db_cell_number(oids, 0, i, 0), -1, error);
@@ -141,7 +141,7 @@ static Dialect generic_dialect(const OdbcSession *session)
 }
 
 /* What it takes, under either dialect, for an engine's values to arrive whole through ODBC. */
-static void fit(Dialect *dialect, const OdbcSession *session, bool generic)
+static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool generic)
 {
     switch (session->engine) {
     case ENGINE_POSTGRESQL:
@@ -212,8 +212,8 @@ bool odbc_choose_dialect(Db *db, GError **error)
                                                               : &generic;
     if (!driver_choose_dialect(db, own, own == &generic ? NULL : &generic, error))
         return false;
-    Dialect fitted = *db->dialect;
-    fit(&fitted, session, db->dialect == &generic);
-    db->dialect = intern(&fitted, session->engine);
+    Dialect adapted = *db->dialect;
+    adapt_to_driver(&adapted, session, db->dialect == &generic);
+    db->dialect = intern(&adapted, session->engine);
     return true;
 }

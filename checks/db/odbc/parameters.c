@@ -12,9 +12,9 @@ typedef struct {
     int32_t places;
     const void *data;
     size_t bytes;
-} Parameter;
+} OdbcParameter;
 
-static bool bind_parameter(OdbcStatement *statement, SQLUSMALLINT number, Parameter parameter, GError **error)
+static bool bind_parameter(OdbcStatement *statement, SQLUSMALLINT number, OdbcParameter parameter, GError **error)
 {
     void *data = odbc_statement_buffer(statement, parameter.bytes + sizeof(SQLWCHAR));
     SQLLEN *length = odbc_statement_buffer(statement, sizeof *length);
@@ -30,12 +30,12 @@ static bool bind_text(OdbcStatement *statement, SQLUSMALLINT number, const GStri
 {
     if (statement->session->quirks->narrow || (strlen(text->str) == text->len && g_str_is_ascii(text->str)))
         return bind_parameter(statement, number,
-                              (Parameter){SQL_C_CHAR, SQL_VARCHAR, text->len, 0, text->str, text->len}, error);
+                              (OdbcParameter){SQL_C_CHAR, SQL_VARCHAR, text->len, 0, text->str, text->len}, error);
     g_autoptr(GString) wide = odbc_encode(statement->session, text->str, text->len, error);
-    return wide &&
-           bind_parameter(statement, number,
-                          (Parameter){SQL_C_WCHAR, SQL_WVARCHAR, wide->len / sizeof(SQLWCHAR), 0, wide->str, wide->len},
-                          error);
+    return wide && bind_parameter(statement, number,
+                                  (OdbcParameter){SQL_C_WCHAR, SQL_WVARCHAR, wide->len / sizeof(SQLWCHAR), 0, wide->str,
+                                                  wide->len},
+                                  error);
 }
 
 static bool bind_moment(OdbcStatement *statement, SQLUSMALLINT number, const Value *value, GError **error)
@@ -54,7 +54,7 @@ static bool bind_moment(OdbcStatement *statement, SQLUSMALLINT number, const Val
     if (value->kind == VALUE_DATE)
         return bind_parameter(
             statement, number,
-            (Parameter){SQL_C_TYPE_DATE, SQL_TYPE_DATE, sizeof "2026-12-24" - 1, 0, &date, sizeof date}, error);
+            (OdbcParameter){SQL_C_TYPE_DATE, SQL_TYPE_DATE, sizeof "2026-12-24" - 1, 0, &date, sizeof date}, error);
 
     /* Drivers refuse more places than their engine has, so we state no more than the value needs. */
     int32_t places = NANO_PLACES;
@@ -62,7 +62,7 @@ static bool bind_moment(OdbcStatement *statement, SQLUSMALLINT number, const Val
         places--;
     size_t size = TIMESTAMP_LENGTH + (places ? (size_t)places + 1 : 0);
     return bind_parameter(statement, number,
-                          (Parameter){SQL_C_TYPE_TIMESTAMP, SQL_TYPE_TIMESTAMP, size, places, &stamp, sizeof stamp},
+                          (OdbcParameter){SQL_C_TYPE_TIMESTAMP, SQL_TYPE_TIMESTAMP, size, places, &stamp, sizeof stamp},
                           error);
 }
 
@@ -71,20 +71,22 @@ static bool bind_value(OdbcStatement *statement, SQLUSMALLINT number, Value valu
     const OdbcSession *session = statement->session;
     if (value.kind == VALUE_BYTES)
         return bind_parameter(statement, number,
-                              (Parameter){SQL_C_BINARY, SQL_VARBINARY, value.length, 0, value.data, value.length},
+                              (OdbcParameter){SQL_C_BINARY, SQL_VARBINARY, value.length, 0, value.data, value.length},
                               error);
     if (value.kind == VALUE_FLOAT64)
         return bind_parameter(statement, number,
-                              (Parameter){SQL_C_DOUBLE, SQL_DOUBLE, DBL_DIG, 0, &value.real, sizeof value.real}, error);
+                              (OdbcParameter){SQL_C_DOUBLE, SQL_DOUBLE, DBL_DIG, 0, &value.real, sizeof value.real},
+                              error);
     if (value.kind == VALUE_FLOAT32) {
         float narrow = (float)value.real;
-        return bind_parameter(statement, number, (Parameter){SQL_C_FLOAT, SQL_REAL, FLT_DIG, 0, &narrow, sizeof narrow},
-                              error);
+        return bind_parameter(statement, number,
+                              (OdbcParameter){SQL_C_FLOAT, SQL_REAL, FLT_DIG, 0, &narrow, sizeof narrow}, error);
     }
     /* Oracle's driver has no 64-bit integers. */
     if (value.kind == VALUE_NUMBER && value.scale == 0 && session->engine != ENGINE_ORACLE)
         return bind_parameter(statement, number,
-                              (Parameter){SQL_C_SBIGINT, SQL_BIGINT, 0, 0, &value.units, sizeof value.units}, error);
+                              (OdbcParameter){SQL_C_SBIGINT, SQL_BIGINT, 0, 0, &value.units, sizeof value.units},
+                              error);
     bool is_moment = value.kind == VALUE_DATE || value.kind == VALUE_TIMESTAMP || value.kind == VALUE_INSTANT;
     if (is_moment && !session->quirks->text_moments &&
         !(value.kind == VALUE_INSTANT && session->engine == ENGINE_POSTGRESQL))
@@ -97,7 +99,7 @@ static bool bind_value(OdbcStatement *statement, SQLUSMALLINT number, Value valu
     if (value.kind == VALUE_NUMBER)
         return bind_parameter(
             statement, number,
-            (Parameter){SQL_C_CHAR, SQL_DECIMAL, MAX_DECIMAL_DIGITS, value.scale, text->str, text->len}, error);
+            (OdbcParameter){SQL_C_CHAR, SQL_DECIMAL, MAX_DECIMAL_DIGITS, value.scale, text->str, text->len}, error);
     return bind_text(statement, number, text, error);
 }
 

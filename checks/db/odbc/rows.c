@@ -11,12 +11,12 @@ enum { USUAL_CELL_BYTES = 512, MAX_CELL_BYTES = 32 << 10, SCALAR_CELL_BYTES = 12
 typedef struct {
     const DbType *type; /* NULL if text is wanted */
     SQLSMALLINT c_type;
-    size_t room; /* of each cell; 0 if the column's values have no known bound */
-    char *cells; /* NULL if it is not bound */
+    size_t capacity; /* of each cell; 0 if the column's values have no known bound */
+    char *cells;     /* NULL if it is not bound */
     SQLLEN *lengths;
     GString *whole; /* a value read in pieces */
     GString *text;  /* a value made UTF-8 */
-} Column;
+} ResultColumn;
 
 typedef struct {
     OdbcStatement *statement;
@@ -25,17 +25,17 @@ typedef struct {
     Value *row;
     SQLULEN *fetched;
     SQLUSMALLINT *statuses;
-} Reader;
+} RowReader;
 
 static void clear_column(void *data)
 {
-    Column *column = data;
+    ResultColumn *column = data;
     g_string_free(column->whole, TRUE);
     g_string_free(column->text, TRUE);
 }
 
 /* 0 for text and binary. */
-static size_t fixed_size(const Column *column)
+static size_t fixed_size(const ResultColumn *column)
 {
     return column->c_type == SQL_C_DOUBLE           ? sizeof(double)
            : column->c_type == SQL_C_TYPE_TIMESTAMP ? sizeof(SQL_TIMESTAMP_STRUCT)
@@ -67,19 +67,19 @@ static SQLSMALLINT c_type_for(const OdbcSession *session, const DbType *type, SQ
     return session->quirks->narrow || is_scalar(sql_type) ? SQL_C_CHAR : SQL_C_WCHAR;
 }
 
-static size_t room_for(const OdbcSession *session, SQLSMALLINT sql_type, SQLULEN size)
+static size_t cell_capacity(const OdbcSession *session, SQLSMALLINT sql_type, SQLULEN size)
 {
     if (is_scalar(sql_type))
         return SCALAR_CELL_BYTES;
     bool bounded = size > 0 && size < MAX_CELL_BYTES / BYTES_PER_CHARACTER && sql_type != SQL_LONGVARCHAR &&
                    sql_type != SQL_WLONGVARCHAR && sql_type != SQL_LONGVARBINARY;
-    size_t room = bounded ? (size + 1) * BYTES_PER_CHARACTER : 0;
-    if (session->quirks->rereads_values && (room == 0 || room > USUAL_CELL_BYTES))
+    size_t capacity = bounded ? (size + 1) * BYTES_PER_CHARACTER : 0;
+    if (session->quirks->rereads_values && (capacity == 0 || capacity > USUAL_CELL_BYTES))
         return USUAL_CELL_BYTES;
-    return room;
+    return capacity;
 }
 
-static bool plan_columns(Reader *reader, GError **error)
+static bool plan_columns(RowReader *reader, GError **error)
 {
     const OdbcStatement *statement = reader->statement;
     for (size_t i = 0; i < reader->query->width; i++) {
@@ -91,31 +91,31 @@ static bool plan_columns(Reader *reader, GError **error)
         if (!odbc_statement_check(statement, code, error))
             return false;
         const DbType *type = reader->query->types ? reader->query->types[i] : NULL;
-        Column column = {.type = type,
-                         .c_type = c_type_for(statement->session, type, sql_type),
-                         .room = room_for(statement->session, sql_type, size),
-                         .whole = g_string_new(NULL),
-                         .text = g_string_new(NULL)};
+        ResultColumn column = {.type = type,
+                               .c_type = c_type_for(statement->session, type, sql_type),
+                               .capacity = cell_capacity(statement->session, sql_type, size),
+                               .whole = g_string_new(NULL),
+                               .text = g_string_new(NULL)};
         g_array_append_val(reader->columns, column);
     }
     return true;
 }
 
 /* 0 if rows must be read one at a time, and each value by itself. */
-static size_t array_rows(const Reader *reader)
+static size_t array_rows(const RowReader *reader)
 {
     size_t row_bytes = 1;
     for (guint i = 0; i < reader->columns->len; i++) {
-        if (g_array_index(reader->columns, Column, i).room == 0)
+        if (g_array_index(reader->columns, ResultColumn, i).capacity == 0)
             return 0;
-        row_bytes += g_array_index(reader->columns, Column, i).room;
+        row_bytes += g_array_index(reader->columns, ResultColumn, i).capacity;
     }
     if (!reader->query->types || reader->statement->session->quirks->single_rows)
         return 0;
     return CLAMP(ARRAY_BYTES / row_bytes, 1, MAX_ARRAY_ROWS);
 }
 
-static bool bind_arrays(Reader *reader, GError **error)
+static bool bind_arrays(RowReader *reader, GError **error)
 {
     OdbcStatement *statement = reader->statement;
     size_t rows = array_rows(reader);
@@ -127,52 +127,52 @@ static bool bind_arrays(Reader *reader, GError **error)
     if (SQL_SUCCEEDED(code))
         code = SQLSetStmtAttr(statement->handle, SQL_ATTR_ROW_STATUS_PTR, reader->statuses, 0);
     for (guint i = 0; i < reader->columns->len && SQL_SUCCEEDED(code); i++) {
-        Column *column = &g_array_index(reader->columns, Column, i);
+        ResultColumn *column = &g_array_index(reader->columns, ResultColumn, i);
         if (fixed_size(column))
-            column->room = fixed_size(column);
-        column->cells = odbc_statement_buffer(statement, rows * column->room);
+            column->capacity = fixed_size(column);
+        column->cells = odbc_statement_buffer(statement, rows * column->capacity);
         column->lengths = odbc_statement_buffer(statement, rows * sizeof *column->lengths);
-        code = SQLBindCol(statement->handle, (SQLUSMALLINT)(i + 1), column->c_type, column->cells, (SQLLEN)column->room,
-                          column->lengths);
+        code = SQLBindCol(statement->handle, (SQLUSMALLINT)(i + 1), column->c_type, column->cells,
+                          (SQLLEN)column->capacity, column->lengths);
     }
     return odbc_statement_check(statement, code, error);
 }
 
-static size_t terminator_size(const Column *column)
+static size_t terminator_size(const ResultColumn *column)
 {
     return column->c_type == SQL_C_WCHAR ? sizeof(SQLWCHAR) : column->c_type == SQL_C_CHAR;
 }
 
-static bool fits(const Column *column, SQLLEN length, size_t room)
+static bool fits(const ResultColumn *column, SQLLEN length, size_t capacity)
 {
-    return fixed_size(column) || (length >= 0 && (size_t)length + terminator_size(column) <= room);
+    return fixed_size(column) || (length >= 0 && (size_t)length + terminator_size(column) <= capacity);
 }
 
 /* Each call gives the length of all that was left before it. Sets `*length` to the value's, or SQL_NULL_DATA. */
-static bool read_pieces(const OdbcStatement *statement, SQLUSMALLINT number, Column *column, SQLLEN *length,
+static bool read_pieces(const OdbcStatement *statement, SQLUSMALLINT number, ResultColumn *column, SQLLEN *length,
                         GError **error)
 {
     size_t used = 0;
-    for (size_t room = PIECE_BYTES;;) {
-        g_string_set_size(column->whole, used + room);
+    for (size_t capacity = PIECE_BYTES;;) {
+        g_string_set_size(column->whole, used + capacity);
         SQLRETURN code =
-            SQLGetData(statement->handle, number, column->c_type, column->whole->str + used, (SQLLEN)room, length);
+            SQLGetData(statement->handle, number, column->c_type, column->whole->str + used, (SQLLEN)capacity, length);
         if (!odbc_statement_check(statement, code, error))
             return false;
         if (code == SQL_NO_DATA)
             *length = 0;
         if (*length == SQL_NULL_DATA)
             return true;
-        if (fits(column, *length, room)) {
+        if (fits(column, *length, capacity)) {
             *length += (SQLLEN)used;
             return true;
         }
-        size_t expected = used + (*length > 0 ? (size_t)*length : room);
+        size_t expected = used + (*length > 0 ? (size_t)*length : capacity);
         if (expected / MAX(terminator_size(column), 1) > MAX_VALUE_BYTES)
             return FAIL(error, ERROR_FAILED, "a value is over the limit of %d MB; see large_columns",
                         MAX_VALUE_BYTES >> 20);
-        used += room - terminator_size(column);
-        room = (expected - MIN(used, expected) + MAX(used, PIECE_BYTES)) & ~(size_t)1;
+        used += capacity - terminator_size(column);
+        capacity = (expected - MIN(used, expected) + MAX(used, PIECE_BYTES)) & ~(size_t)1;
     }
 }
 
@@ -192,7 +192,7 @@ static Value moment_of(const DbType *type, const SQL_TIMESTAMP_STRUCT *stamp, GS
                         moment);
 }
 
-static Value value_of(const OdbcSession *session, Column *column, void *data, size_t length)
+static Value value_of(const OdbcSession *session, ResultColumn *column, void *data, size_t length)
 {
     switch (column->c_type) {
     case SQL_C_DOUBLE:
@@ -211,13 +211,13 @@ static Value value_of(const OdbcSession *session, Column *column, void *data, si
     }
 }
 
-static bool read_value(Reader *reader, size_t row, guint index, GError **error)
+static bool read_value(RowReader *reader, size_t row, guint index, GError **error)
 {
     const OdbcStatement *statement = reader->statement;
-    Column *column = &g_array_index(reader->columns, Column, index);
-    char *data = column->cells ? column->cells + row * column->room : NULL;
+    ResultColumn *column = &g_array_index(reader->columns, ResultColumn, index);
+    char *data = column->cells ? column->cells + row * column->capacity : NULL;
     SQLLEN length = data ? column->lengths[row] : 0;
-    if (!data || (length != SQL_NULL_DATA && !fits(column, length, column->room))) {
+    if (!data || (length != SQL_NULL_DATA && !fits(column, length, column->capacity))) {
         if (data && !statement->session->quirks->rereads_values)
             return FAIL(error, ERROR_FAILED,
                         "a value of column %u is longer than the ODBC driver said that it could be", index + 1);
@@ -233,7 +233,7 @@ static bool read_value(Reader *reader, size_t row, guint index, GError **error)
     return true;
 }
 
-static bool deliver_fetched(Reader *reader, GError **error)
+static bool deliver_fetched(RowReader *reader, GError **error)
 {
     for (size_t row = 0; row < (reader->fetched ? *reader->fetched : 1); row++) {
         if (reader->statuses && reader->statuses[row] == SQL_ROW_ERROR)
@@ -257,10 +257,10 @@ static bool fetch(OdbcStatement *statement, SQLRETURN *code, GError **error)
 
 bool odbc_read_rows(OdbcStatement *statement, const DbQuery *query, GError **error)
 {
-    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(ResultColumn));
     g_array_set_clear_func(columns, clear_column);
     g_autofree Value *row = g_new(Value, query->width);
-    Reader reader = {.statement = statement, .query = query, .columns = columns, .row = row};
+    RowReader reader = {.statement = statement, .query = query, .columns = columns, .row = row};
     if (!plan_columns(&reader, error) || !bind_arrays(&reader, error))
         return false;
     for (SQLRETURN code = SQL_SUCCESS; fetch(statement, &code, error);) {

@@ -77,12 +77,12 @@ static DbColumn *built_in_column(const char *name, uint32_t oid, int32_t modifie
     return NULL;
 }
 
-static DbColumn *column_within(Db *db, const char *name, uint32_t oid, int32_t modifier, int depth, GError **error);
+static DbColumn *column_at_depth(Db *db, const char *name, uint32_t oid, int32_t modifier, int depth, GError **error);
 
 static bool add_member(Db *db, DbType *type, const char *name, uint32_t oid, int32_t modifier, int depth,
                        GError **error)
 {
-    DbColumn *member = column_within(db, name, oid, modifier, depth + 1, error);
+    DbColumn *member = column_at_depth(db, name, oid, modifier, depth + 1, error);
     if (member == NULL)
         return false;
     /* Inside JSON these come as their own text, not as numbers. */
@@ -109,7 +109,7 @@ static bool add_fields(Db *db, DbType *type, int64_t relation, int depth, GError
     return rows != NULL;
 }
 
-static DbColumn *column_within(Db *db, const char *name, uint32_t oid, int32_t modifier, int depth, GError **error)
+static DbColumn *column_at_depth(Db *db, const char *name, uint32_t oid, int32_t modifier, int depth, GError **error)
 {
     g_autoptr(DbColumn) column = built_in_column(name, oid, modifier);
     if (column != NULL)
@@ -125,8 +125,8 @@ static DbColumn *column_within(Db *db, const char *name, uint32_t oid, int32_t m
         return db_column_new(name, TYPE_OTHER, "unknown");
     const char *class = db_cell(rows, 0, 0);
     if (class[0] == 'd')
-        return column_within(db, name, (uint32_t)db_cell_number(rows, 0, 3, 0), (int32_t)db_cell_number(rows, 0, 4, 0),
-                             depth + 1, error);
+        return column_at_depth(db, name, (uint32_t)db_cell_number(rows, 0, 3, 0),
+                               (int32_t)db_cell_number(rows, 0, 4, 0), depth + 1, error);
 
     column = db_column_new(name, TYPE_OTHER, db_cell(rows, 0, 1));
     DbType *type = &column->type;
@@ -150,7 +150,7 @@ static DbColumn *column_within(Db *db, const char *name, uint32_t oid, int32_t m
 
 DbColumn *postgresql_column(Db *db, const char *name, uint32_t oid, int32_t modifier, GError **error)
 {
-    return column_within(db, name, oid, modifier, 0, error);
+    return column_at_depth(db, name, oid, modifier, 0, error);
 }
 
 /* A condition on pg_class c and pg_namespace n. A schema is found exactly, else ignoring case. */

@@ -31,12 +31,12 @@ bool postgresql_check_url(const char *url, GError **error)
 typedef struct {
     GPtrArray *names;
     GPtrArray *values;
-} Parameters;
+} ConnectParameters;
 
 /* libpq takes the last value that a name is given, and skips NULL ones. */
-static void set(gpointer name, gpointer value, gpointer context)
+static void add_parameter(gpointer name, gpointer value, gpointer context)
 {
-    const Parameters *parameters = context;
+    const ConnectParameters *parameters = context;
     g_ptr_array_add(parameters->names, name);
     g_ptr_array_add(parameters->values, value);
 }
@@ -49,7 +49,7 @@ static PGconn *start_connecting(const ConnectionSpec *spec, const Url *url, TlsM
                                         [TLS_VERIFY_FULL] = "verify-full"};
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    Parameters parameters = {names, values};
+    ConnectParameters parameters = {names, values};
     g_autofree char *port = url->port != 0 ? g_strdup_printf("%d", url->port) : NULL;
     const char *const before[][2] = {{"host", url->host},
                                      {"port", port},
@@ -65,22 +65,22 @@ static PGconn *start_connecting(const ConnectionSpec *spec, const Url *url, TlsM
                                     {"client_encoding", "UTF8"},
                                     {NULL, NULL}};
     for (size_t i = 0; i < G_N_ELEMENTS(before); i++)
-        set((gpointer)before[i][0], (gpointer)before[i][1], &parameters);
-    g_hash_table_foreach(url->options, set, &parameters);
+        add_parameter((gpointer)before[i][0], (gpointer)before[i][1], &parameters);
+    g_hash_table_foreach(url->options, add_parameter, &parameters);
     for (size_t i = 0; i < G_N_ELEMENTS(after); i++)
-        set((gpointer)after[i][0], (gpointer)after[i][1], &parameters);
+        add_parameter((gpointer)after[i][0], (gpointer)after[i][1], &parameters);
     return PQconnectStartParams((const char *const *)names->pdata, (const char *const *)values->pdata, 0);
 }
 
 static ErrorKind kind_of_state(const char *state)
 {
-    static const char *const passing[] = {"08", "40", "53300", "55P03", "57", "72"};
-    static const char *const mistaken[] = {"28", "3D", "3F", "42", "22007", "22008", "25006"};
-    for (size_t i = 0; i < G_N_ELEMENTS(passing); i++)
-        if (g_str_has_prefix(state, passing[i]))
+    static const char *const transient_states[] = {"08", "40", "53300", "55P03", "57", "72"};
+    static const char *const usage_states[] = {"28", "3D", "3F", "42", "22007", "22008", "25006"};
+    for (size_t i = 0; i < G_N_ELEMENTS(transient_states); i++)
+        if (g_str_has_prefix(state, transient_states[i]))
             return ERROR_TRANSIENT;
-    for (size_t i = 0; i < G_N_ELEMENTS(mistaken); i++)
-        if (g_str_has_prefix(state, mistaken[i]))
+    for (size_t i = 0; i < G_N_ELEMENTS(usage_states); i++)
+        if (g_str_has_prefix(state, usage_states[i]))
             return ERROR_USAGE;
     return ERROR_FAILED;
 }
@@ -146,11 +146,11 @@ PGconn *postgresql_connect(const ConnectionSpec *spec, GError **error)
 typedef struct {
     PGcancel *request;
     atomic_bool done;
-} Cancel;
+} CancelRequest;
 
 static gpointer send_cancel(gpointer data)
 {
-    Cancel *cancel = data;
+    CancelRequest *cancel = data;
     char reason[256];
     PQcancel(cancel->request, reason, sizeof reason);
     PQfreeCancel(cancel->request);
@@ -162,7 +162,7 @@ static gpointer send_cancel(gpointer data)
 /* PQcancel() has no time limit, so it runs on a thread that can be left behind. */
 void postgresql_cancel(PGconn *connection)
 {
-    Cancel *cancel = g_atomic_rc_box_new0(Cancel);
+    CancelRequest *cancel = g_atomic_rc_box_new0(CancelRequest);
     cancel->request = PQgetCancel(connection);
     g_thread_unref(g_thread_new("cancel", send_cancel, g_atomic_rc_box_acquire(cancel)));
     const int64_t deadline = g_get_monotonic_time() + CANCEL_LIMIT;

@@ -79,14 +79,14 @@ static void append_string(GString *out, const char *data, size_t length)
 }
 
 /* ISO 8601 has a year 0 and years below it, where PostgreSQL has BC. */
-static void respell_early_year(GString *text)
+static void convert_year_to_bc(GString *text)
 {
     char *rest = NULL;
     const int64_t year = g_ascii_strtoll(text->str, &rest, 10);
     if (rest == text->str || year > 0)
         return;
-    g_autofree char *respelled = g_strdup_printf("%04" PRId64 "%s BC", 1 - year, rest);
-    g_string_assign(text, respelled);
+    g_autofree char *converted = g_strdup_printf("%04" PRId64 "%s BC", 1 - year, rest);
+    g_string_assign(text, converted);
 }
 
 /* The value as the type's input function takes it. */
@@ -95,7 +95,7 @@ static GString *input_text(const DbType *type, const Value *value)
     GString *text = g_string_new(value->kind == VALUE_BYTES && type->kind == TYPE_BINARY ? "\\x" : "");
     value_append(text, value);
     if (value->kind == VALUE_DATE || value->kind == VALUE_TIMESTAMP || value->kind == VALUE_INSTANT)
-        respell_early_year(text);
+        convert_year_to_bc(text);
     if (is_bit(type)) {
         const uint64_t bits = g_ascii_strtoull(text->str, NULL, 10);
         g_string_truncate(text, 0);
@@ -125,8 +125,8 @@ static bool estimate_rows(Db *db, const char *select, int64_t *rows, GError **er
 {
     g_autofree char *explain = g_strconcat("EXPLAIN ", select, NULL);
     g_autoptr(GPtrArray) plan = db_fetch_text(db, explain, 1, error);
-    const char *figure = plan != NULL && plan->len > 0 ? g_strrstr(db_cell(plan, 0, 0), " rows=") : NULL;
-    *rows = figure != NULL ? g_ascii_strtoll(figure + strlen(" rows="), NULL, 10) : UNBOUNDED;
+    const char *estimate = plan != NULL && plan->len > 0 ? g_strrstr(db_cell(plan, 0, 0), " rows=") : NULL;
+    *rows = estimate != NULL ? g_ascii_strtoll(estimate + strlen(" rows="), NULL, 10) : UNBOUNDED;
     return plan != NULL;
 }
 
@@ -184,9 +184,9 @@ static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, 
 }
 
 /* Far from 1, PostgreSQL's text for a float is not always the shortest; to_char() drops BC and the infinities. */
-static const char *spelling_pattern(const DbType *type, Spelling spelling)
+static const char *text_form_pattern(const DbType *type, Spelling form)
 {
-    switch (spelling) {
+    switch (form) {
     case SPELL_NUMBER:
         return type->kind == TYPE_BOOLEAN   ? "$::int::text"
                : type->kind == TYPE_INTEGER ? "$::text"
@@ -209,11 +209,11 @@ static const char *spelling_pattern(const DbType *type, Spelling spelling)
     }
 }
 
-static char *spell(const DbType *type, const char *expression, Spelling spelling)
+static char *text_form(const DbType *type, const char *expression, Spelling form)
 {
     g_autofree char *value = read_expression(type, expression);
     g_autofree char *operand = g_strconcat("(", value, ")", NULL);
-    return sql_fill(spelling_pattern(type, spelling), operand);
+    return sql_fill(text_form_pattern(type, form), operand);
 }
 
 static char *concat(const GPtrArray *texts)
@@ -230,7 +230,7 @@ static char *shift(const char *expression, int32_t seconds)
 }
 
 static const ChecksumSql checksums = {
-    .spell = spell,
+    .spell = text_form,
     .concat = concat,
     .shift = shift,
     .length = "length($)::text",

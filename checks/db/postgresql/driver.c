@@ -25,7 +25,7 @@ static void close_session(Db *db)
 }
 
 /* Sends what is unsent, and reads what has come. A lost session shows in the next result, with the server's reason. */
-static bool exchange(Db *db, GError **error)
+static bool poll_socket(Db *db, GError **error)
 {
     PGconn *connection = db->session;
     struct pollfd socket = {PQsocket(connection), PQflush(connection) == 1 ? POLLIN | POLLOUT : POLLIN, 0};
@@ -42,7 +42,7 @@ static bool next_result(Db *db, PGresult **result, GError **error)
 {
     g_clear_pointer(result, PQclear);
     while (PQisBusy(db->session))
-        if (!exchange(db, error))
+        if (!poll_socket(db, error))
             return false;
     *result = PQgetResult(db->session);
     if (*result == NULL || PQresultStatus(*result) != PGRES_FATAL_ERROR)
@@ -50,7 +50,7 @@ static bool next_result(Db *db, PGresult **result, GError **error)
     /* Reading to the statement's end leaves the session fit for another, and nothing to cancel. */
     postgresql_fail(db->session, *result, error);
     while (PQisBusy(db->session))
-        if (!exchange(db, NULL))
+        if (!poll_socket(db, NULL))
             return false;
     PQclear(PQgetResult(db->session));
     return false;
@@ -67,7 +67,8 @@ static bool read_copy(Db *db, const DbQuery *query, GError **error)
             break;
         if (length < 0)
             return postgresql_fail(db->session, NULL, error);
-        const bool ok = length == 0 ? exchange(db, error) : copy_reader_feed(&reader, message, (size_t)length, error);
+        const bool ok =
+            length == 0 ? poll_socket(db, error) : copy_reader_feed(&reader, message, (size_t)length, error);
         PQfreemem(message);
         if (!ok)
             return false;
@@ -79,7 +80,7 @@ static bool read_copy(Db *db, const DbQuery *query, GError **error)
            FAIL(error, ERROR_TRANSIENT, "the rows broke off before their end");
 }
 
-static bool give_text_row(const PGresult *result, const DbQuery *query, Value *row, GError **error)
+static bool deliver_text_row(const PGresult *result, const DbQuery *query, Value *row, GError **error)
 {
     if ((size_t)PQnfields(result) != query->width)
         return FAIL(error, ERROR_FAILED, "the query gave %d columns, not %zu", PQnfields(result), query->width);
@@ -110,13 +111,13 @@ static bool read_results(Db *db, const DbQuery *query, GError **error)
         if (PQresultStatus(result) == PGRES_COPY_OUT && !read_copy(db, query, error))
             return false;
         if (PQresultStatus(result) == PGRES_SINGLE_TUPLE && query->width > 0 &&
-            !give_text_row(result, query, row, error))
+            !deliver_text_row(result, query, row, error))
             return false;
     }
     return false;
 }
 
-static bool cancel_unless(Db *db, bool ok)
+static bool cancel_if_failed(Db *db, bool ok)
 {
     if (!ok && PQtransactionStatus(db->session) == PQTRANS_ACTIVE)
         postgresql_cancel(db->session);
@@ -137,23 +138,23 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
     if (!PQsendQuery(db->session, binary ? copy : query->sql->text->str))
         return postgresql_fail(db->session, NULL, error);
     PQsetSingleRowMode(db->session);
-    return cancel_unless(db, read_results(db, query, error));
+    return cancel_if_failed(db, read_results(db, query, error));
 }
 
 /* Waits for the one result of what was just `sent`. */
-static bool only_result(Db *db, int sent, PGresult **result, GError **error)
+static bool read_single_result(Db *db, int sent, PGresult **result, GError **error)
 {
     g_autoptr(PGresult) end = NULL;
     if (!sent)
         return postgresql_fail(db->session, NULL, error);
-    return cancel_unless(db, next_result(db, result, error) && next_result(db, &end, error));
+    return cancel_if_failed(db, next_result(db, result, error) && next_result(db, &end, error));
 }
 
 static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
     g_autoptr(PGresult) result = NULL;
-    if (!only_result(db, PQsendPrepare(db->session, "", select, 0, NULL), &result, error) ||
-        !only_result(db, PQsendDescribePrepared(db->session, ""), &result, error))
+    if (!read_single_result(db, PQsendPrepare(db->session, "", select, 0, NULL), &result, error) ||
+        !read_single_result(db, PQsendDescribePrepared(db->session, ""), &result, error))
         return false;
     for (int i = 0; i < PQnfields(result); i++) {
         DbColumn *column = postgresql_column(db, PQfname(result, i), PQftype(result, i), PQfmod(result, i), error);

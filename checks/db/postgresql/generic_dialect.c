@@ -37,7 +37,7 @@ static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names
 }
 
 /* `pattern` has $ for the table's OID. */
-static GPtrArray *fetch_about(Db *db, const DbTable *table, const char *pattern, size_t width, GError **error)
+static GPtrArray *fetch_for_table(Db *db, const DbTable *table, const char *pattern, size_t width, GError **error)
 {
     g_autofree char *condition = in_schema(db, table->schema);
     g_autofree char *name = sql_string(db->dialect, table->name);
@@ -55,10 +55,10 @@ static bool is_true(const char *text)
 static bool read_columns(Db *db, DbTable *table, GError **error)
 {
     g_autoptr(GPtrArray) rows =
-        fetch_about(db, table,
-                    "SELECT attname, atttypid, atttypmod, attnotnull FROM pg_catalog.pg_attribute "
-                    "WHERE attrelid = $ AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
-                    4, error);
+        fetch_for_table(db, table,
+                        "SELECT attname, atttypid, atttypmod, attnotnull FROM pg_catalog.pg_attribute "
+                        "WHERE attrelid = $ AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
+                        4, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         DbColumn *column = postgresql_column(db, db_cell(rows, i, 0), (uint32_t)db_cell_number(rows, i, 1, 0),
                                              (int32_t)db_cell_number(rows, i, 2, 0), error);
@@ -73,7 +73,7 @@ static bool read_columns(Db *db, DbTable *table, GError **error)
 static bool read_indexes(Db *db, DbTable *table, GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(GPtrArray) rows = fetch_about(
+    g_autoptr(GPtrArray) rows = fetch_for_table(
         db, table,
         "SELECT c.relname, indisprimary, indisunique, attname FROM pg_catalog.pg_index, pg_catalog.pg_class c, "
         "pg_catalog.pg_attribute, generate_series(0, 31) place WHERE indrelid = $ AND c.oid = indexrelid AND "
@@ -82,7 +82,7 @@ static bool read_indexes(Db *db, DbTable *table, GError **error)
     for (guint i = 0; rows && i < rows->len; i++)
         db_table_index_column(table, db_cell(rows, i, 0), is_true(db_cell(rows, i, 1)), is_true(db_cell(rows, i, 2)),
                               db_cell(rows, i, 3));
-    return generic_forgive(db, failure, error);
+    return generic_ignore_refusal(db, failure, error);
 }
 
 static bool describe_table(Db *db, DbTable *table, GError **error)

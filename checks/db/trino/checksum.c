@@ -10,15 +10,15 @@
 enum { COMMON_PLACES = 6, SQL_PER_METHOD = 4000 };
 
 /* The cast of a real keeps only seven digits. */
-static const char *java_text(const DbType *type)
+static const char *java_pattern(const DbType *type)
 {
     return type->kind == TYPE_FLOAT32 ? "CASE WHEN $ IS NOT NULL THEN format('%s', $) END" : AS_TEXT;
 }
 
-static char *spell_number(const DbType *type, const char *expression)
+static char *number_text_form(const DbType *type, const char *expression)
 {
     if (type_is_float(type))
-        return spell_float(type, expression, java_text(type), LESS_TRAILING_ZEROS);
+        return float_text_form(type, expression, java_pattern(type), LESS_TRAILING_ZEROS);
     if (type->kind == TYPE_BOOLEAN)
         return sql_fill("CAST(CAST($ AS integer) AS varchar)", expression);
     if (type->kind == TYPE_DECIMAL && type->scale > 0)
@@ -27,7 +27,7 @@ static char *spell_number(const DbType *type, const char *expression)
 }
 
 /* `common_width` is the length of the text with six places. */
-static char *spell_clock(const char *expression, const char *type_name, int32_t places, int common_width)
+static char *time_text_form(const char *expression, const char *type_name, int32_t places, int common_width)
 {
     g_autofree char *text =
         g_strdup_printf("CAST(CAST(%s AS %s(%d)) AS varchar)", expression, type_name, MAX(places, COMMON_PLACES));
@@ -37,23 +37,23 @@ static char *spell_clock(const char *expression, const char *type_name, int32_t 
                            common_width + 1);
 }
 
-static char *spell_timestamp(const DbType *type, const char *expression)
+static char *timestamp_text_form(const DbType *type, const char *expression)
 {
     g_autofree char *wall = sql_fill(type->kind == TYPE_INSTANT ? "at_timezone($, 'UTC')" : "$", expression);
-    return spell_clock(wall, "timestamp", type->scale, sizeof "2026-12-24 10:00:00.120000" - 1);
+    return time_text_form(wall, "timestamp", type->scale, sizeof "2026-12-24 10:00:00.120000" - 1);
 }
 
-static char *spell_native(const DbType *type, const char *expression)
+static char *native_text_form(const DbType *type, const char *expression)
 {
     if (type_is_float(type))
-        return sql_fill(java_text(type), expression);
+        return sql_fill(java_pattern(type), expression);
     switch (type->kind) {
     case TYPE_BINARY:
         return sql_fill("to_hex($)", expression);
     case TYPE_JSON:
         return sql_fill("json_format($)", expression);
     case TYPE_INSTANT:
-        return spell_timestamp(type, expression);
+        return timestamp_text_form(type, expression);
     case TYPE_OTHER:
         return NULL;
     default:
@@ -61,13 +61,13 @@ static char *spell_native(const DbType *type, const char *expression)
     }
 }
 
-static char *spell_scalar(const DbType *type, const char *expression, Spelling spelling)
+static char *scalar_text_form(const DbType *type, const char *expression, Spelling form)
 {
-    switch (spelling) {
+    switch (form) {
     case SPELL_TEXT:
-        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? spell_native(type, expression) : NULL;
+        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? native_text_form(type, expression) : NULL;
     case SPELL_NUMBER:
-        return spell_number(type, expression);
+        return number_text_form(type, expression);
     case SPELL_FIXED:
         return type->kind == TYPE_DECIMAL || type->kind == TYPE_INTEGER ? sql_fill(AS_TEXT, expression) : NULL;
     case SPELL_HEX:
@@ -75,14 +75,14 @@ static char *spell_scalar(const DbType *type, const char *expression, Spelling s
     case SPELL_DATE:
         return type->kind == TYPE_DATE ? sql_fill(AS_TEXT, expression) : NULL;
     case SPELL_TIME:
-        return type->kind == TYPE_TIME ? spell_clock(expression, "time", type->scale, sizeof "10:00:00.120000" - 1)
+        return type->kind == TYPE_TIME ? time_text_form(expression, "time", type->scale, sizeof "10:00:00.120000" - 1)
                                        : NULL;
     case SPELL_TIMESTAMP:
-        return type_is_moment(type) ? spell_timestamp(type, expression) : NULL;
+        return type_is_moment(type) ? timestamp_text_form(type, expression) : NULL;
     case SPELL_UUID:
         return type->kind == TYPE_UUID ? sql_fill(AS_TEXT, expression) : NULL;
     default:
-        return spell_native(type, expression);
+        return native_text_form(type, expression);
     }
 }
 
@@ -91,13 +91,15 @@ static char *field(const char *expression, G_GNUC_UNUSED const char *name, guint
     return g_strdup_printf("(%s)[%u]", expression, position + 1);
 }
 
-static char *spell(const DbType *type, const char *expression, Spelling spelling)
+static char *text_form(const DbType *type, const char *expression, Spelling form)
 {
-    static const NestedSyntax syntax = {
-        .spell_scalar = spell_scalar, .field = field, .array = "ARRAY[$]", .json = "json_format(CAST($ AS json))"};
+    static const NestedSyntax syntax = {.scalar_text_form = scalar_text_form,
+                                        .field = field,
+                                        .array = "ARRAY[$]",
+                                        .json = "json_format(CAST($ AS json))"};
     if (type_is_nested(type))
-        return spelling == SPELL_NATIVE ? spell_nested(&syntax, type, expression) : NULL;
-    return spell_scalar(type, expression, spelling);
+        return form == SPELL_NATIVE ? nested_text_form(&syntax, type, expression) : NULL;
+    return scalar_text_form(type, expression, form);
 }
 
 /* Trino compiles an expression into one Java method, of at most 64 KB. A lambda gets a method of its own. */
@@ -128,7 +130,7 @@ static char *shift(const char *expression, int32_t seconds)
 #define FIRST_60_BITS(digest) "bitwise_right_shift(from_big_endian_64(substr(" digest ", 1, 8)), 4)"
 
 const ChecksumSql trino_checksums = {
-    .spell = spell,
+    .spell = text_form,
     .concat = concat,
     .shift = shift,
     .length = "CAST(length($) AS varchar)",

@@ -13,85 +13,86 @@ static const char *const options[] = {"sslmode", "session", NULL};
 static const struct {
     const char *suffix;
     const char *lossy;
-    const char *whole;
+    const char *lossless;
 } catalog_defaults[] = {
     {".timestamp_precision", "MILLISECONDS", "NANOSECONDS"},
     {".unsupported_type_handling", "IGNORE", "CONVERT_TO_VARCHAR"},
 };
 
-static bool add_setting(Link *link, const char *name, const char *value, GError **error)
+static bool add_setting(ClusterClient *client, const char *name, const char *value, GError **error)
 {
     g_autofree char *escaped = g_uri_escape_string(value, NULL, FALSE);
     g_autofree char *pair = g_strconcat(name, "=", escaped, NULL);
-    return link_add_header(link, "X-Trino-Session", pair, error);
+    return cluster_client_add_header(client, "X-Trino-Session", pair, error);
 }
 
 typedef struct {
     const char *catalog;
     GHashTable *settings;
-} Pinning;
+} SessionOverrides;
 
 /* A row of SHOW SESSION begins with a name and a value. */
-static bool pin_lossy_defaults(void *context, const json_t *page, G_GNUC_UNUSED GError **error)
+static bool override_lossy_defaults(void *context, const json_t *page, G_GNUC_UNUSED GError **error)
 {
-    const Pinning *pinning = context;
+    const SessionOverrides *overrides = context;
     const json_t *rows = json_object_get(page, "data");
     for (size_t i = 0; i < G_N_ELEMENTS(catalog_defaults); i++) {
-        g_autofree char *name = g_strconcat(pinning->catalog, catalog_defaults[i].suffix, NULL);
+        g_autofree char *name = g_strconcat(overrides->catalog, catalog_defaults[i].suffix, NULL);
         for (size_t j = 0; j < json_array_size(rows); j++) {
             const json_t *row = json_array_get(rows, j);
             if (g_strcmp0(json_string_value(json_array_get(row, 0)), name) == 0 &&
                 g_strcmp0(json_string_value(json_array_get(row, 1)), catalog_defaults[i].lossy) == 0 &&
-                !g_hash_table_contains(pinning->settings, name))
-                g_hash_table_insert(pinning->settings, g_strdup(name), g_strdup(catalog_defaults[i].whole));
+                !g_hash_table_contains(overrides->settings, name))
+                g_hash_table_insert(overrides->settings, g_strdup(name), g_strdup(catalog_defaults[i].lossless));
         }
     }
     return true;
 }
 
 /* Its query also proves that the server is there and takes the login. */
-static bool pin_settings(Link *link, const char *catalog, GHashTable *settings, GError **error)
+static bool apply_settings(ClusterClient *client, const char *catalog, GHashTable *settings, GError **error)
 {
     g_autoptr(GString) show = g_string_new("SHOW SESSION");
-    if (!trino_run(link, show, pin_lossy_defaults, &(Pinning){catalog, settings}, error))
+    if (!trino_run(client, show, override_lossy_defaults, &(SessionOverrides){catalog, settings}, error))
         return false;
     GHashTableIter each;
     void *name;
     void *value;
     for (g_hash_table_iter_init(&each, settings); g_hash_table_iter_next(&each, &name, &value);)
-        if (!add_setting(link, name, value, error))
+        if (!add_setting(client, name, value, error))
             return false;
     return true;
 }
 
-static bool add_login(Link *link, const char *user, const char *password, const char *token, GError **error)
+static bool add_login(ClusterClient *client, const char *user, const char *password, const char *token, GError **error)
 {
     if (!user && !token)
         return FAIL(error, ERROR_USAGE, "the URL names no user; write trino://user@host:port/catalog/schema");
-    if (user && !link_add_header(link, "X-Trino-User", user, error))
+    if (user && !cluster_client_add_header(client, "X-Trino-User", user, error))
         return false;
     if (token) {
         g_autofree char *bearer = g_strconcat("Bearer ", token, NULL);
-        return link_add_header(link, "Authorization", bearer, error);
+        return cluster_client_add_header(client, "Authorization", bearer, error);
     }
     if (password)
-        link_set_login(link, user, password);
+        cluster_client_set_login(client, user, password);
     return true;
 }
 
-static bool add_session_headers(Link *link, const char *catalog, const char *schema, GTimeZone *zone, GError **error)
+static bool add_session_headers(ClusterClient *client, const char *catalog, const char *schema, GTimeZone *zone,
+                                GError **error)
 {
-    return link_add_header(link, "X-Trino-Catalog", catalog, error) &&
-           (!schema || !*schema || link_add_header(link, "X-Trino-Schema", schema, error)) &&
-           link_add_header(link, "X-Trino-Source", "odsrecon", error) &&
-           link_add_header(link, "X-Trino-Time-Zone", g_time_zone_get_identifier(zone), error) &&
+    return cluster_client_add_header(client, "X-Trino-Catalog", catalog, error) &&
+           (!schema || !*schema || cluster_client_add_header(client, "X-Trino-Schema", schema, error)) &&
+           cluster_client_add_header(client, "X-Trino-Source", "odsrecon", error) &&
+           cluster_client_add_header(client, "X-Trino-Time-Zone", g_time_zone_get_identifier(zone), error) &&
            /* Without this one, timestamps arrive rounded to milliseconds. */
-           link_add_header(link, "X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME", error) &&
-           link_add_header(link, "Content-Type", "text/plain; charset=utf-8", error);
+           cluster_client_add_header(client, "X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME", error) &&
+           cluster_client_add_header(client, "Content-Type", "text/plain; charset=utf-8", error);
 }
 
 /* The catalog, and the schema or NULL. */
-static char **read_place(const Url *url, GError **error)
+static char **split_catalog_path(const Url *url, GError **error)
 {
     g_autofree char *path = g_ascii_strdown(url->path, -1);
     if (*path && *path != '/')
@@ -104,8 +105,8 @@ static bool check_url(const char *text, GError **error)
 {
     g_autoptr(Url) url = url_parse(text, options, error);
     g_autoptr(GHashTable) settings = url ? url_session_settings(url, error) : NULL;
-    g_auto(GStrv) place = settings ? read_place(url, error) : NULL;
-    return place && link_check_url(url, error);
+    g_auto(GStrv) path_parts = settings ? split_catalog_path(url, error) : NULL;
+    return path_parts && cluster_check_url(url, error);
 }
 
 static bool open_session(Db *db, GError **error)
@@ -114,14 +115,15 @@ static bool open_session(Db *db, GError **error)
         return false;
     g_autoptr(Url) url = url_parse(db->spec->url, options, error);
     g_autoptr(GHashTable) settings = url ? url_session_settings(url, error) : NULL;
-    g_auto(GStrv) place = settings ? read_place(url, error) : NULL;
-    if (!place)
+    g_auto(GStrv) path_parts = settings ? split_catalog_path(url, error) : NULL;
+    if (!path_parts)
         return false;
     const char *password = db->spec->password ? db->spec->password : url->password;
-    Link *link = db->session = link_new(db, url, PLAIN_PORT, TLS_PORT, password || db->spec->token);
-    return add_login(link, url->user, password, db->spec->token, error) &&
-           add_session_headers(link, place[0], place[1], db->spec->timezone, error) &&
-           pin_settings(link, place[0], settings, error);
+    ClusterClient *client = db->session =
+        cluster_client_new(db, url, PLAIN_PORT, TLS_PORT, password || db->spec->token);
+    return add_login(client, url->user, password, db->spec->token, error) &&
+           add_session_headers(client, path_parts[0], path_parts[1], db->spec->timezone, error) &&
+           apply_settings(client, path_parts[0], settings, error);
 }
 
 static bool deliver_rows(void *query, const json_t *page, GError **error)
@@ -131,7 +133,7 @@ static bool deliver_rows(void *query, const json_t *page, GError **error)
 
 static bool run_query(Db *db, const DbQuery *query, GError **error)
 {
-    link_start_statement(db->session);
+    cluster_client_start_statement(db->session);
     return trino_run(db->session, query->sql->text, deliver_rows, (void *)query, error);
 }
 
@@ -157,7 +159,7 @@ static bool describe_query(Db *db, const char *select, GPtrArray *columns, GErro
     g_autoptr(GString) statement = g_string_new(NULL);
     g_string_printf(statement, "SELECT * FROM (%s\n) described LIMIT 0", select);
     g_autoptr(GPtrArray) found = db_columns_new();
-    link_start_statement(db->session);
+    cluster_client_start_statement(db->session);
     if (!trino_run(db->session, statement, collect_columns, found, error))
         return false;
     g_ptr_array_extend_and_steal(columns, g_steal_pointer(&found));
@@ -166,7 +168,7 @@ static bool describe_query(Db *db, const char *select, GPtrArray *columns, GErro
 
 static void close_session(Db *db)
 {
-    link_free(db->session);
+    cluster_client_free(db->session);
 }
 
 const Driver driver_trino = {

@@ -7,7 +7,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 enum { MAX_ATTEMPTS = 6, FIRST_PAUSE_MILLISECONDS = 100, LONGEST_PAUSE_SECONDS = 30 };
 
-static const char *const passing_errors[] = {
+static const char *const transient_errors[] = {
     "SERVER_STARTING_UP",   "SERVER_SHUTTING_DOWN",  "NO_NODES_AVAILABLE",       "REMOTE_TASK_ERROR",
     "REMOTE_TASK_MISMATCH", "REMOTE_HOST_GONE",      "TOO_MANY_REQUESTS_FAILED", "PAGE_TRANSPORT_TIMEOUT",
     "PAGE_TRANSPORT_ERROR", "CLUSTER_OUT_OF_MEMORY", "QUERY_QUEUE_FULL",         NULL,
@@ -23,11 +23,11 @@ static const char *text_member(const json_t *object, const char *name)
     return text ? text : "";
 }
 
-static bool refuse_statement(const json_t *failure, GError **error)
+static bool fail_statement(const json_t *failure, GError **error)
 {
     const char *name = text_member(failure, "errorName");
     ErrorKind kind = g_str_equal(text_member(failure, "errorType"), "USER_ERROR") ? ERROR_USAGE : ERROR_FAILED;
-    if (g_strv_contains(passing_errors, name))
+    if (g_strv_contains(transient_errors, name))
         kind = ERROR_TRANSIENT;
     if (g_strv_contains(value_errors, name))
         return FAIL(error, kind, "a value of a row cannot be converted or computed (%s)", name);
@@ -40,34 +40,36 @@ static bool is_busy(long status)
 }
 
 /* Asking again is safe: a statement does not start until its first GET, and a repeated GET replays its page. */
-static bool request_patiently(Link *link, const char *path, const GString *statement, LinkReply *reply, GError **error)
+static bool request_with_retries(ClusterClient *client, const char *path, const GString *statement, ClusterReply *reply,
+                                 GError **error)
 {
     GTimeSpan pause = FIRST_PAUSE_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
     for (int attempt = 1;; attempt++, pause *= 2) {
         g_autoptr(GError) failure = NULL;
-        *reply = (LinkReply){0};
-        if (link_request(link, statement ? "POST" : "GET", path, statement, reply, &failure)) {
+        *reply = (ClusterReply){0};
+        if (cluster_client_request(client, statement ? "POST" : "GET", path, statement, reply, &failure)) {
             if (!is_busy(reply->status) || attempt == MAX_ATTEMPTS)
-                return reply->status == 200 || link_refuse_status(link, reply, error);
+                return reply->status == 200 || cluster_client_fail_status(client, reply, error);
         } else if (!error_is(failure, ERROR_TRANSIENT) || attempt == MAX_ATTEMPTS) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
-        if (!link_pause(link, CLAMP(reply->retry_after, pause, LONGEST_PAUSE_SECONDS * G_TIME_SPAN_SECOND), error))
+        if (!cluster_client_pause(client, CLAMP(reply->retry_after, pause, LONGEST_PAUSE_SECONDS * G_TIME_SPAN_SECOND),
+                                  error))
             return false;
     }
 }
 
-static json_t *fetch_page(Link *link, const char *path, const GString *statement, GError **error)
+static json_t *fetch_page(ClusterClient *client, const char *path, const GString *statement, GError **error)
 {
-    LinkReply reply;
-    if (!request_patiently(link, path, statement, &reply, error))
+    ClusterReply reply;
+    if (!request_with_retries(client, path, statement, &reply, error))
         return NULL;
-    json_error_t fault;
-    json_t *page = json_loadb(reply.body->str, reply.body->len, JSON_ALLOW_NUL, &fault);
+    json_error_t parse_error;
+    json_t *page = json_loadb(reply.body->str, reply.body->len, JSON_ALLOW_NUL, &parse_error);
     if (!page)
         error_set(error, ERROR_FAILED, "the reply is not Trino's JSON (at byte %d); check the URL's host and port",
-                  fault.position);
+                  parse_error.position);
     return page;
 }
 
@@ -83,28 +85,28 @@ static char *next_path(const json_t *page)
     return g_strjoin("?", path, query, NULL);
 }
 
-static void cancel(Link *link, const char *path)
+static void cancel(ClusterClient *client, const char *path)
 {
-    LinkReply reply;
+    ClusterReply reply;
     g_autoptr(GError) failure = NULL;
-    link_start_farewell(link);
-    if (!link_request(link, "DELETE", path, NULL, &reply, &failure))
+    cluster_client_start_cleanup(client);
+    if (!cluster_client_request(client, "DELETE", path, NULL, &reply, &failure))
         g_info("could not cancel a Trino query: %s", failure->message);
 }
 
 /* `path` is the statement's latest address, and NULL once the server is done with it. */
-static bool follow_pages(Link *link, const GString *statement, char **path, PageSink sink, void *context,
+static bool follow_pages(ClusterClient *client, const GString *statement, char **path, PageSink sink, void *context,
                          GError **error)
 {
     for (;;) {
         g_autoptr(json_t) page =
-            *path ? fetch_page(link, *path, NULL, error) : fetch_page(link, "/v1/statement", statement, error);
+            *path ? fetch_page(client, *path, NULL, error) : fetch_page(client, "/v1/statement", statement, error);
         if (!page)
             return false;
         g_free(*path);
         *path = next_path(page);
         if (json_is_object(json_object_get(page, "error")))
-            return refuse_statement(json_object_get(page, "error"), error);
+            return fail_statement(json_object_get(page, "error"), error);
         if (!sink(context, page, error))
             return false;
         if (!*path)
@@ -114,11 +116,11 @@ static bool follow_pages(Link *link, const GString *statement, char **path, Page
     }
 }
 
-bool trino_run(Link *link, const GString *statement, PageSink sink, void *context, GError **error)
+bool trino_run(ClusterClient *client, const GString *statement, PageSink sink, void *context, GError **error)
 {
     g_autofree char *path = NULL;
-    bool finished = follow_pages(link, statement, &path, sink, context, error);
+    bool finished = follow_pages(client, statement, &path, sink, context, error);
     if (path)
-        cancel(link, path);
+        cancel(client, path);
     return finished;
 }

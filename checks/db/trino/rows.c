@@ -89,50 +89,50 @@ static bool append_member(GString *out, const DbType *type, const json_t *json)
     return true;
 }
 
-static Value decode_base64(const json_t *json, GString *room)
+static Value decode_base64(const json_t *json, GString *buffer)
 {
     gint state = 0;
     guint saved = 0;
-    g_string_set_size(room, json_string_length(json) + 3);
-    return value_bytes(room->str, g_base64_decode_step(json_string_value(json), json_string_length(json),
-                                                       (guchar *)room->str, &state, &saved));
+    g_string_set_size(buffer, json_string_length(json) + 3);
+    return value_bytes(buffer->str, g_base64_decode_step(json_string_value(json), json_string_length(json),
+                                                         (guchar *)buffer->str, &state, &saved));
 }
 
 /* `type` is NULL if text is wanted. `room` holds what the page does not. */
-static bool read_value(const DbType *type, const json_t *json, GString *room, Value *value)
+static bool read_value(const DbType *type, const json_t *json, GString *buffer, Value *value)
 {
     static const DbType plain = {.kind = TYPE_OTHER};
     const DbType *known = type ? type : &plain;
     if (json_is_null(json)) {
         *value = value_null();
     } else if (json_is_string(json) && !known->members) {
-        *value = known->kind == TYPE_BINARY ? decode_base64(json, room)
+        *value = known->kind == TYPE_BINARY ? decode_base64(json, buffer)
                                             : value_text(json_string_value(json), json_string_length(json));
     } else if (json_is_number(json) && type_is_number(known)) {
         *value = number_of(known, json);
     } else {
-        if (!append_member(g_string_truncate(room, 0), known, json))
+        if (!append_member(g_string_truncate(buffer, 0), known, json))
             return false;
-        *value = value_text(room->str, room->len);
+        *value = value_text(buffer->str, buffer->len);
     }
     return true;
 }
 
-static bool deliver_row(const DbQuery *query, const json_t *cells, GPtrArray *rooms, Value *row, GError **error)
+static bool deliver_row(const DbQuery *query, const json_t *cells, GPtrArray *buffers, Value *row, GError **error)
 {
     if (json_array_size(cells) != query->width)
         return FAIL(error, ERROR_FAILED, "Trino sent a row of %zu columns, not %zu", json_array_size(cells),
                     query->width);
     for (size_t i = 0; i < query->width; i++)
-        if (!read_value(query->types ? query->types[i] : NULL, json_array_get(cells, i), rooms->pdata[i], &row[i]))
+        if (!read_value(query->types ? query->types[i] : NULL, json_array_get(cells, i), buffers->pdata[i], &row[i]))
             return FAIL(error, ERROR_FAILED, "Trino sent a value that is not of its column's type, in column %zu",
                         i + 1);
     return query->sink(query->context, row, error);
 }
 
-static void free_room(void *room)
+static void free_buffer(void *buffer)
 {
-    g_string_free(room, TRUE);
+    g_string_free(buffer, TRUE);
 }
 
 bool trino_deliver_rows(const DbQuery *query, const json_t *page, GError **error)
@@ -143,11 +143,11 @@ bool trino_deliver_rows(const DbQuery *query, const json_t *page, GError **error
     if (!json_is_array(rows))
         return FAIL(error, ERROR_FAILED, "Trino sent its rows in a form that was not asked for");
     g_autofree Value *row = g_new(Value, query->width);
-    g_autoptr(GPtrArray) rooms = g_ptr_array_new_with_free_func(free_room);
-    while (rooms->len < query->width)
-        g_ptr_array_add(rooms, g_string_new(NULL));
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(free_buffer);
+    while (buffers->len < query->width)
+        g_ptr_array_add(buffers, g_string_new(NULL));
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!deliver_row(query, json_array_get(rows, i), rooms, row, error))
+        if (!deliver_row(query, json_array_get(rows, i), buffers, row, error))
             return false;
     return true;
 }

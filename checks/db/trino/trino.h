@@ -14,7 +14,8 @@ extern const NamedType trino_types[];
 typedef bool (*PageSink)(void *context, const json_t *page, GError **error);
 
 /* True only if the server said that the statement finished. */
-MUST_CHECK bool trino_run(Link *link, const GString *statement, PageSink sink, void *context, GError **error);
+MUST_CHECK bool trino_run(ClusterClient *client, const GString *statement, PageSink sink, void *context,
+                          GError **error);
 
 /* Hands the page's rows to the query's sink. */
 MUST_CHECK bool trino_deliver_rows(const DbQuery *query, const json_t *page, GError **error);
