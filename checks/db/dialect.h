@@ -107,7 +107,3 @@ struct Dialect {
 
     const ChecksumSql *checksums; /* NULL: no pushdown */
 };
-
-extern const Dialect dialect_postgresql;
-extern const Dialect dialect_mysql;
-extern const Dialect dialect_sqlite;

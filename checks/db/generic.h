@@ -6,9 +6,6 @@
 /* The lowest limit of any engine that we know of: Oracle's. */
 enum { GENERIC_LIST_ITEMS = 1000 };
 
-extern const Dialect dialect_generic_postgresql;
-extern const Dialect dialect_generic_mysql;
-
 /*
  * Follows a statement that an engine is free to refuse: forgives the refusal in `failure`, which may be NULL, and
  * takes it. A lost session or a stop is still a failure.
@@ -20,6 +17,3 @@ MUST_CHECK bool generic_try_each(Db *db, const char *const *statements, GError *
 
 /* Column grants may hide the other columns from a catalog, but they make `SELECT *` fail. */
 MUST_CHECK bool generic_find_hidden_columns(Db *db, DbTable *table, GError **error);
-
-/* MySQL's instants are text in the session's zone. Where that cannot be made UTC, they count as zoneless. */
-MUST_CHECK bool mysql_resolve_instants(Db *db, GPtrArray *columns, GError **error);

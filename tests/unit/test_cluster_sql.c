@@ -1,6 +1,7 @@
 /* The SQL for Trino, Spark and Hive. That the engines read it as we mean it is shown in tests/warehouse/. */
-#include "checks/db/hive/hive.h"
-#include "checks/db/trino/trino.h"
+#include "checks/db/hive/dialect.h"
+#include "checks/db/hive/results.h"
+#include "checks/db/trino/dialect.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

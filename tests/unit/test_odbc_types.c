@@ -1,5 +1,5 @@
 /* Engines that the tests cannot start, by what their drivers are documented to say. */
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/types.h"
 #include "tests/unit/unit.h"
 
 static DbColumn *column_on(OdbcEngine engine, const char *type_name, int64_t sql_type, int64_t size, int64_t places)

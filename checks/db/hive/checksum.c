@@ -1,6 +1,7 @@
-/* Spark's and Hive's SQL for pushdown. */
+#include "checks/db/hive/checksum.h"
+
 #include "checks/db/cluster/text_form.h"
-#include "checks/db/hive/hive.h"
+#include "checks/db/hive/dialect.h"
 
 #define AS_TEXT "CAST($ AS string)"
 

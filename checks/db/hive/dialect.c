@@ -1,6 +1,9 @@
-/* The SQL of Spark and of Hive. */
+#include "checks/db/hive/dialect.h"
+
 #include "checks/db/generic.h"
-#include "checks/db/hive/hive.h"
+#include "checks/db/hive/checksum.h"
+#include "checks/db/hive/results.h"
+#include "checks/db/hive/session.h"
 
 #include <string.h>
 

@@ -1,7 +1,9 @@
 /* hive://user@host:port/database. Field numbers are those of TCLIService.thrift, the protocol's public definition. */
 #include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
-#include "checks/db/hive/hive.h"
+#include "checks/db/hive/dialect.h"
+#include "checks/db/hive/results.h"
+#include "checks/db/hive/session.h"
 
 #include <string.h>
 

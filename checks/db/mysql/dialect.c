@@ -1,3 +1,5 @@
+#include "checks/db/mysql/dialect.h"
+
 #include "checks/db/mysql/catalog.h"
 
 #include <inttypes.h>

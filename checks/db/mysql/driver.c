@@ -1,6 +1,7 @@
 #include "checks/db/drivers.h"
-#include "checks/db/generic.h"
+#include "checks/db/mysql/dialect.h"
 #include "checks/db/mysql/fields.h"
+#include "checks/db/mysql/generic_dialect.h"
 #include "checks/db/tls.h"
 
 #include <errmsg.h>

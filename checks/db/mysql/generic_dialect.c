@@ -1,6 +1,8 @@
-/* MySQL's look-alikes, such as Doris and StarRocks. */
+#include "checks/db/mysql/generic_dialect.h"
+
 #include "checks/db/generic.h"
 #include "checks/db/mysql/catalog.h"
+#include "checks/db/mysql/dialect.h"
 
 #include <string.h>
 

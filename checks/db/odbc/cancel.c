@@ -1,5 +1,4 @@
-/* Ends the call that a session is blocked in. Cancelling may itself wait on the server, so it has its own thread. */
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/cancel.h"
 
 enum { MAX_ATTEMPTS = 5, CANCEL_SECONDS = 3 };
 

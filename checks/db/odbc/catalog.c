@@ -1,6 +1,11 @@
-/* Tables, columns and keys from ODBC's catalog calls. Column numbers are those that ODBC fixes for their results. */
+#include "checks/db/odbc/catalog.h"
+
 #include "checks/db/generic.h"
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/mysql/generic_dialect.h"
+#include "checks/db/odbc/cancel.h"
+#include "checks/db/odbc/encoding.h"
+#include "checks/db/odbc/rows.h"
+#include "checks/db/odbc/types.h"
 
 #include <string.h>
 

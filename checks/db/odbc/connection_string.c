@@ -1,5 +1,5 @@
-/* Keyword=value;Keyword={a value with ; or }} in it} */
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/connection_string.h"
+
 #include "common/secret.h"
 
 #include <odbcinst.h>

@@ -1,8 +1,16 @@
-/* The dialect of an ODBC session: a known engine's, fitted to its driver, or the generic one. */
+#include "checks/db/odbc/dialects.h"
+
 #include "checks/db/drivers.h"
 #include "checks/db/generic.h"
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/mysql/dialect.h"
+#include "checks/db/mysql/generic_dialect.h"
+#include "checks/db/odbc/catalog.h"
+#include "checks/db/odbc/session.h"
+#include "checks/db/odbc/tagged.h"
 #include "checks/db/postgresql/catalog.h"
+#include "checks/db/postgresql/dialect.h"
+#include "checks/db/postgresql/generic_dialect.h"
+#include "checks/db/sqlite/dialect.h"
 
 #include <string.h>
 

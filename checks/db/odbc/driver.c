@@ -1,6 +1,13 @@
 /* odbc:CONNECTION-STRING, through unixODBC. */
 #include "checks/db/drivers.h"
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/cancel.h"
+#include "checks/db/odbc/connection_string.h"
+#include "checks/db/odbc/diagnostics.h"
+#include "checks/db/odbc/dialects.h"
+#include "checks/db/odbc/encoding.h"
+#include "checks/db/odbc/parameters.h"
+#include "checks/db/odbc/rows.h"
+#include "checks/db/odbc/types.h"
 #include "checks/db/postgresql/locking.h"
 
 #include <string.h>
@@ -15,21 +22,6 @@ static const char *string_of(const char *url)
 static bool check_url(const char *url, GError **error)
 {
     return odbc_check_string(string_of(url), error);
-}
-
-char *odbc_info_text(const OdbcSession *session, SQLUSMALLINT item)
-{
-    SQLWCHAR text[MAX_NAME_LENGTH + 1] = {0};
-    SQLSMALLINT length = 0;
-    ODBC_CALL(session, SQLGetInfo, session->connection, item, text, MAX_NAME_LENGTH, &length);
-    return odbc_decode(session, text);
-}
-
-uint32_t odbc_info_bits(const OdbcSession *session, SQLUSMALLINT item)
-{
-    SQLUINTEGER bits = 0;
-    SQLGetInfo(session->connection, item, &bits, sizeof bits, NULL);
-    return bits;
 }
 
 static bool connect_session(OdbcSession *session, const ConnectionSpec *spec, GError **error)

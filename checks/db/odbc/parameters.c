@@ -1,5 +1,6 @@
-/* Binds values to a statement's question marks. */
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/parameters.h"
+
+#include "checks/db/odbc/encoding.h"
 
 #include <string.h>
 

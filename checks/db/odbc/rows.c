@@ -1,5 +1,8 @@
-/* Reads a result into row arrays where the driver allows, and long values in pieces. */
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/rows.h"
+
+#include "checks/db/odbc/cancel.h"
+#include "checks/db/odbc/encoding.h"
+#include "checks/db/odbc/tagged.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
-/* SQLite's driver prints floats to 15 digits, cuts text at a NUL, and gives a blob as text that text could also be. */
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/tagged.h"
 
 char *odbc_tagged_expression(G_GNUC_UNUSED const DbType *type, const char *expression)
 {

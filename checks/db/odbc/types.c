@@ -1,5 +1,5 @@
-/* From what ODBC says of a column to its type. */
-#include "checks/db/odbc/odbc.h"
+#include "checks/db/odbc/types.h"
+
 #include "checks/db/sqlite/dialect.h"
 
 #include <string.h>

@@ -9,9 +9,4 @@ MUST_CHECK bool postgresql_describe_table(Db *db, DbTable *table, GError **error
 /* A column of the type with this OID and modifier; a domain gives its base type. */
 DbColumn *postgresql_column(Db *db, const char *name, uint32_t oid, int32_t modifier, GError **error);
 
-/* The connection's zone, as a literal for the TimeZone setting. */
-char *postgresql_zone_setting(const Db *db);
-
-#define ROW_SECURITY_CAVEAT "allow_row_security is set, so rows that a policy hides from this account were not checked"
-
 #define POSTGRESQL_RELATIONS "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"

@@ -1,3 +1,5 @@
+#include "checks/db/postgresql/dialect.h"
+
 #include "checks/db/postgresql/catalog.h"
 
 #include <inttypes.h>

@@ -1,8 +1,9 @@
 #include "checks/db/drivers.h"
-#include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/connect.h"
 #include "checks/db/postgresql/copy.h"
+#include "checks/db/postgresql/dialect.h"
+#include "checks/db/postgresql/generic_dialect.h"
 #include "checks/db/postgresql/locking.h"
 
 #include <poll.h>

@@ -1,6 +1,8 @@
-/* PostgreSQL's look-alikes, such as Greenplum. They share the oldest parts of its catalog. */
+#include "checks/db/postgresql/generic_dialect.h"
+
 #include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
+#include "checks/db/postgresql/dialect.h"
 
 static bool prepare_session(Db *db, GError **error)
 {

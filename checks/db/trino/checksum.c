@@ -1,6 +1,6 @@
-/* Trino's SQL for pushdown. */
+#include "checks/db/trino/checksum.h"
+
 #include "checks/db/cluster/text_form.h"
-#include "checks/db/trino/trino.h"
 
 #include <string.h>
 

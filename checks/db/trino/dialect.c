@@ -1,5 +1,7 @@
-/* Trino's SQL. The catalog is the connection's, so a table's qualifier is its schema. */
-#include "checks/db/trino/trino.h"
+#include "checks/db/trino/dialect.h"
+
+#include "checks/db/db.h"
+#include "checks/db/trino/checksum.h"
 
 #include <string.h>
 

@@ -1,7 +1,10 @@
 /* trino://user@host:port/catalog/schema. Trino keeps no sessions, so ours is a link and the headers that it sends. */
 #include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
-#include "checks/db/trino/trino.h"
+#include "checks/db/trino/dialect.h"
+#include "checks/db/trino/protocol.h"
+#include "checks/db/trino/rows.h"
+#include "common/json_util.h"
 
 #include <string.h>
 

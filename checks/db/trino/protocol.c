@@ -1,9 +1,8 @@
-/* Trino's client protocol: POST a statement, then GET each nextUri until there is none. */
-#include "checks/db/trino/trino.h"
+#include "checks/db/trino/protocol.h"
+
+#include "common/json_util.h"
 
 #include <string.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 enum { MAX_ATTEMPTS = 6, FIRST_PAUSE_MILLISECONDS = 100, LONGEST_PAUSE_SECONDS = 30 };
 

@@ -1,5 +1,6 @@
-/* From the JSON of a page to rows of values. */
-#include "checks/db/trino/trino.h"
+#include "checks/db/trino/rows.h"
+
+#include "checks/db/cluster/type_name.h"
 
 #include <string.h>
 

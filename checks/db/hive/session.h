@@ -1,13 +1,7 @@
-/* What the files of the HiveServer2 driver, and of its dialects for Spark and Hive, share. */
+/* The state of one HiveServer2 session, which the driver and the dialects share. */
 #pragma once
 
-#include "checks/db/hive/results.h"
 #include "checks/db/hive/transport.h"
-
-extern const Dialect dialect_spark;
-extern const Dialect dialect_hive;
-extern const ChecksumSql spark_checksums;
-extern const ChecksumSql hive_checksums;
 
 typedef struct {
     HiveTransport transport;

@@ -1,0 +1,11 @@
+/* ODBC connection strings: Keyword=value;Keyword={a value with ; or }} in it} */
+#pragma once
+
+#include "checks/db/db.h"
+#include "checks/db/odbc/session.h"
+
+/* Checks a connection string's form, and registers its secrets. */
+MUST_CHECK bool odbc_check_string(const char *text, GError **error);
+
+/* The string to connect with, and what we know of the driver that it names. */
+char *odbc_complete_string(const char *text, const ConnectionSpec *spec, const OdbcQuirks **quirks, GError **error);

@@ -1,0 +1,7 @@
+/* The dialect of an ODBC session: a known engine's, adapted to its ODBC driver, or the generic one. */
+#pragma once
+
+#include "checks/db/db.h"
+
+/* Sets the session's engine, from the product name that the driver gives, and db->dialect. */
+MUST_CHECK bool odbc_choose_dialect(Db *db, GError **error);

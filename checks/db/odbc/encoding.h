@@ -1,0 +1,13 @@
+/* Text to and from an ODBC driver: UTF-8 for one with the `narrow` quirk, and UTF-16 for any other. */
+#pragma once
+
+#include "checks/db/odbc/session.h"
+#include "common/error.h"
+
+/* Text as the driver takes it: UTF-8 or UTF-16, with a terminator that `len` leaves out. */
+GString *odbc_encode(const OdbcSession *session, const char *text, size_t length, GError **error);
+char *odbc_decode(const OdbcSession *session, const void *text);
+void odbc_append_utf16(GString *out, const void *data, size_t bytes);
+
+/* The call of that name, or its W form, for arguments made by odbc_encode(). */
+#define ODBC_CALL(session, call, ...) ((session)->quirks->narrow ? call(__VA_ARGS__) : call##W(__VA_ARGS__))

@@ -1,0 +1,7 @@
+/* Fetches the rows of an ODBC result. */
+#pragma once
+
+#include "checks/db/odbc/statement.h"
+
+/* Hands the first `query->width` columns of every row to the query's sink. */
+MUST_CHECK bool odbc_read_rows(OdbcStatement *statement, const DbQuery *query, GError **error);
