@@ -1,4 +1,4 @@
-/* The service's one clock. ODSRECON_NOW sets where it starts, to play a day in the past. */
+/* The service's wall clock. ODSRECON_NOW sets the time at which it starts, to replay a past day. */
 #pragma once
 
 #include "common/error.h"

@@ -21,7 +21,7 @@ GQuark recon_error_quark(void);
 /* Sets `error`, as valid UTF-8 with every registered secret removed. */
 void error_set(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Both are false, for `return FAIL(error, ERROR_USAGE, "…")` and `return FAIL_WITHIN(error, "table %s: ", name)`. */
+/* Both evaluate to false. FAIL sets the error; FAIL_WITHIN puts a prefix before the message of one that is set. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_WITHIN(...) (g_prefix_error(__VA_ARGS__), false)
 
@@ -30,7 +30,7 @@ static inline bool error_is(const GError *error, ErrorKind kind)
     return error != NULL && error->domain == RECON_ERROR && error->code == (int)kind;
 }
 
-/* The same request would fail again, unlike one that met a lost session, a timeout or a stop. */
+/* Whether the same request would fail again. False for a lost session, a timeout or an interrupt. */
 static inline bool error_is_refusal(const GError *error)
 {
     return error_is(error, ERROR_USAGE) || error_is(error, ERROR_FAILED);

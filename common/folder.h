@@ -2,5 +2,5 @@
 
 #include "common/error.h"
 
-/* Whether files can be made in it, without making one. With `may_create`, it is enough that it could be made. */
+/* Whether files can be created in the folder. With `may_create`, a missing folder passes if it could be created. */
 MUST_CHECK bool folder_check_writable(const char *path, bool may_create, GError **error);

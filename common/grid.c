@@ -69,7 +69,7 @@ void grid_add_count(Grid *grid, Style style, int64_t count)
     grid_add_text(grid, style, count < 0 ? "-" : show_count(count).text);
 }
 
-/* Spaces are written only before text, so that no line ends in them. */
+/* `spaces` is padding not yet written. It is written only before text, so that no line has trailing spaces. */
 static void print_row(const Grid *grid, guint first, FILE *stream, size_t spaces)
 {
     for (guint i = 0; i < grid->columns->len && first + i < grid->cells->len; i++) {

@@ -7,5 +7,5 @@
 void interrupt_request(void);
 bool interrupt_requested(void);
 
-/* Fails as soon as a stop is requested; with a span of 0 it only asks. */
+/* Sleeps, but fails as soon as a stop is requested. A span of 0 only checks for that. */
 MUST_CHECK bool interrupt_sleep(GTimeSpan span, GError **error);

@@ -1,4 +1,4 @@
-/* What Jansson lacks. */
+/* Helpers for Jansson. */
 #pragma once
 
 #include <glib.h>

@@ -1,12 +1,12 @@
-/* g_warning() and g_message() go to standard error, as safe text with no secret; g_info() only with --verbose. */
+/* Sends g_warning() and g_message(), and with --verbose g_info(), to standard error, with secrets removed. */
 #pragma once
 
 #include <stdbool.h>
 
 void log_init(bool verbose);
 
-/* Prints an error that ends the command. Each of its lines becomes a line. */
+/* Prints an error that ends the command. The message may have several lines. */
 void log_error(const char *message);
 
-/* Shows one line at the foot of a terminal until the next message or call; NULL takes it away. */
+/* Shows a status line at the bottom of the terminal, until the next message or call. NULL removes it. */
 void log_status(const char *text);

@@ -14,7 +14,10 @@ static int64_t floor_divide(int64_t a, int64_t b)
     return a / b - (a % b < 0);
 }
 
-/* Years are counted from March, which puts the leap day last. */
+/*
+ * Days since 1970-01-01, by Howard Hinnant's days_from_civil: years start in March, which puts the leap day last, and
+ * the calendar repeats in eras of 400 years.
+ */
 int64_t moment_days_from_civil(int64_t year, int32_t month, int32_t day)
 {
     const int64_t march_year = year - (month <= 2);

@@ -10,7 +10,7 @@ enum { SECONDS_PER_HOUR = 3600, SECONDS_PER_DAY = 86400, MOMENT_PLACES = 12 };
 #define MOMENT_INFINITY INT64_MAX
 #define MOMENT_MINUS_INFINITY INT64_MIN
 
-/* Seconds since 1970-01-01 00:00 on some clock, and a fraction in [0, PICOS_PER_SECOND). */
+/* Seconds since 1970-01-01 00:00, in UTC or in wall time, and a fraction in [0, PICOS_PER_SECOND). */
 typedef struct {
     int64_t seconds;
     int64_t picos;
@@ -40,5 +40,8 @@ void moment_append_offset(GString *out, int32_t offset); /* +08:00 */
 
 int32_t zone_offset_at(GTimeZone *zone, int64_t utc_seconds);
 
-/* A repeated wall time is its earlier instant; a skipped one is read with the offset from before the gap. */
+/*
+ * Around a change of offset, a repeated wall time gives its earlier instant, and a skipped one is read with the offset
+ * from before the change.
+ */
 int64_t zone_to_utc(GTimeZone *zone, int64_t wall_seconds);

@@ -88,7 +88,7 @@ bool name_matches_any(char *const *globs, const char *name)
     return false;
 }
 
-/* Edits from one name to the other, where swapping two neighbours is one. */
+/* Levenshtein distance, where swapping two adjacent bytes also counts as one edit. */
 static size_t edit_distance(const char *a, const char *b)
 {
     const size_t a_length = strlen(a);

@@ -1,4 +1,4 @@
-/* How tables and columns pair by name. */
+/* Matches the names of tables and columns: across the two sides, against globs, and for suggestions. */
 #pragma once
 
 #include "common/error.h"
@@ -9,7 +9,7 @@
  */
 MUST_CHECK bool names_find(const GPtrArray *names, const char *wanted, const char **found, GError **error);
 
-/* Lower case with no underscores: names that can pair have the same. */
+/* The name in lower case without underscores. Two names that names_find() could match fold to the same text. */
 char *name_fold(const char *name);
 
 bool name_is_glob(const char *pattern);
@@ -24,5 +24,5 @@ const char *names_nearest(const GPtrArray *names, const char *wanted);
 /* Splits [schema.]name; `*schema` is NULL if there is none. Either part may stand in double quotes. */
 void name_split(const char *qualified, char **schema, char **name);
 
-/* `name`, in double quotes if name_split() or name_is_glob() would read more into it. */
+/* A copy of `name`, in double quotes if it has a character that is special to name_split() or name_is_glob(). */
 char *name_protect(const char *name);

@@ -46,7 +46,7 @@ static void draw(const ProgressBar *bar)
     g_string_append_printf(line, "%zu of %zu checked, %s rows", ended, bar->count, show_count((int64_t)rows).text);
     g_string_append_printf(line, ", %s a second", show_count((int64_t)((double)rows / seconds)).text);
 
-    /* Tables not yet begun are taken to be like those so far. */
+    /* Assumes that a table not yet begun has the average size of those that have. */
     size_t begun = MAX(ended + running, 1);
     double to_read =
         (double)rows_left + (double)(rows + rows_left) / (double)begun * (double)(bar->count - MIN(begun, bar->count));

@@ -1,4 +1,4 @@
-/* Progress at the foot of a terminal: tables, rows, rate and time left. It shows nothing anywhere else. */
+/* A status line with tables, rows, rate and time left. It is shown only if standard error is a terminal. */
 #pragma once
 
 #include <glib.h>
@@ -17,6 +17,6 @@ ProgressBar *progress_bar_new(size_t check_count);
 void progress_bar_free(ProgressBar *bar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProgressBar, progress_bar_free)
 
-/* Gives what the engine is to count in. `name` must outlive the bar. */
+/* Marks check number `index` as running, and returns the counters for it to update. `name` must outlive the bar. */
 Progress *progress_bar_begin(ProgressBar *bar, size_t index, const char *name);
 void progress_bar_end(ProgressBar *bar, size_t index);

@@ -4,5 +4,8 @@
 /* NULL and the empty string are ignored. */
 void secret_register(const char *secret);
 
-/* A copy of `text` with each registered secret replaced by ***. One of under 8 bytes counts only as a whole word. */
+/*
+ * A copy of `text` with each registered secret replaced by ***. A secret shorter than 8 bytes is replaced only where it
+ * is a whole word.
+ */
 char *secret_scrub(const char *text);

@@ -1,4 +1,4 @@
-/* Keeping names and errors mere text, wherever a message is shown or pasted. */
+/* Escapes names and errors, so that they cannot act as markup, links or commands where a message is shown or pasted. */
 #pragma once
 
 #include <glib.h>
@@ -11,16 +11,16 @@ bool text_is_hidden(gunichar character);
 /* One line of at most `max_bytes`, ending in … if it was cut, with no control or invisible character. */
 char *text_line(const char *text, size_t max_bytes);
 
-/* For chat services that have no escapes: what could mention or link becomes its full-width twin. */
+/* For chat services that have no escapes: characters that could form a mention or a link become full-width ones. */
 char *text_defuse(const char *text);
 
-/* Only breaks each :// */
+/* Makes the colon of each :// full-width, so that URLs do not become links. */
 char *text_unlink(const char *text);
 
-/* One word for a shell, in characters that the functions above leave alone. */
+/* Appends a shell-quoted word, using only characters that the functions above leave unchanged. */
 void text_append_shell_word(GString *out, const char *word);
 
-/* As it stands between the quotes of a JSON string. */
+/* The text escaped for a JSON string, without the surrounding quotes. */
 char *text_json_escape(const char *text);
 
 /* RFC 3339, in UTC, from Unix microseconds. */

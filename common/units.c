@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *names; /* each between spaces */
+    const char *names; /* with a space before and after each */
     double factor;
 } Unit;
 

@@ -71,7 +71,7 @@ Url *url_parse(const char *text, const char *const *known_options, GError **erro
 {
     g_autoptr(Url) url = g_new0(Url, 1);
     if (!split(text, url)) {
-        /* The text is not repeated: where its password ends is just what is not known. */
+        /* The URL is not quoted: it could not be parsed, so its password cannot be found and hidden. */
         error_set(error, ERROR_USAGE,
                   "the URL is not of the form scheme://user:password@host:port/name?option=value; "
                   "within a part, write @ / ? # %% as %%40 %%2F %%3F %%23 %%25");

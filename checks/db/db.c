@@ -46,7 +46,7 @@ void db_close(Db *db)
     g_free(db);
 }
 
-/* Ends a watched call. What the driver says of a statement that we stopped would only mislead. */
+/* Takes `failure`. If the watchdog stopped the call, reports that reason in place of the driver's error. */
 static bool end_watched_call(Db *db, bool ok, GError *failure, GError **error)
 {
     watchdog_release(db);

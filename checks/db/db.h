@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-/* How to reach a database. Strings are borrowed and may be NULL, but for `name` and `url`. */
+/* How to reach a database. Strings are borrowed, and all except `name` and `url` may be NULL. */
 typedef struct {
     const char *name;
     const char *url;
@@ -19,11 +19,11 @@ typedef struct {
     GTimeSpan query_timeout;
     uint64_t max_rows_per_second; /* 0: no limit */
     uint32_t max_active_queries;  /* pause while the server runs more statements than this; 0: never */
-    GTimeSpan max_pause;          /* then give up */
-    bool allow_row_security;      /* read only the rows that policies show, and say so */
+    GTimeSpan max_pause;          /* give up after pausing this long */
+    bool allow_row_security;      /* accept reading only the rows that policies show, with a note */
 } ConnectionSpec;
 
-/* Gets each row, which lives until it returns. False, with `error` set, ends the query. */
+/* Receives each row, which is valid only during the call. Returning false, with `error` set, ends the query. */
 typedef bool (*RowSink)(void *context, const Value *row, GError **error);
 
 typedef struct {
@@ -90,10 +90,10 @@ MUST_CHECK bool db_query(Db *db, const DbQuery *query, GError **error);
 MUST_CHECK bool db_execute(Db *db, const char *statement, GError **error);
 MUST_CHECK bool db_describe_query(Db *db, const char *select, GPtrArray *columns, GError **error);
 
-/* Runs a driver's call that is no statement, such as a catalog call, under the same limits. */
+/* Runs a driver call other than a statement, such as a catalog function, under the same timeout and interrupt. */
 MUST_CHECK bool db_watched(Db *db, bool (*work)(Db *db, void *context, GError **error), void *context, GError **error);
 
-/* A small result whole: each element is a GPtrArray of `width` strings, NULL for NULL. */
+/* Reads a small result into memory. Each element is a GPtrArray of `width` strings, with NULL for SQL NULL. */
 GPtrArray *db_fetch(Db *db, const Sql *sql, size_t width, GError **error);
 GPtrArray *db_fetch_text(Db *db, const char *select, size_t width, GError **error);
 

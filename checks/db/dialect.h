@@ -1,4 +1,4 @@
-/* What SQL to say to an engine. A member that may be NULL says so; the checks then do without it. */
+/* The SQL of an engine. Optional members are marked "may be NULL"; the checks work without them. */
 #pragma once
 
 #include "checks/db/sql.h"
@@ -8,8 +8,8 @@
 typedef struct Db Db;
 
 /*
- * Text that every engine writes alike, for checksums. The one rule: if two engines give the same text, the values
- * are equal. A value that an engine cannot spell as described gets any text that no other value can have, or NULL.
+ * Text forms that every engine writes alike, for checksums. The rule: if two engines give the same text, the values are
+ * equal. For a value that an engine cannot write as described, it gives NULL or a text that no other value has.
  */
 typedef enum {
     SPELL_TEXT,      /* the characters, with a CHAR(n)'s padding or without */
@@ -22,7 +22,7 @@ typedef enum {
     SPELL_TIMESTAMP, /* 2026-12-24 10:00:00.120000; a date as its midnight; an instant in UTC. Finer digits follow
                         only if they are not zero */
     SPELL_UUID,      /* hyphenated, in lower case */
-    SPELL_NATIVE,    /* any lossless text: asked only when both sides have one dialect and one type */
+    SPELL_NATIVE,    /* any lossless text: used only when both sides have the same dialect and type */
 } Spelling;
 
 /* The SQL of pushdown. Patterns are for sql_fill(). */
@@ -36,8 +36,8 @@ typedef struct {
     /* A zoneless timestamp moved by that many seconds. May be NULL. */
     char *(*shift)(const char *expression, int32_t seconds);
 
-    const char *length; /* the number of characters (code points) in a spelled text, as text */
-    const char *trim;   /* a spelled text less its trailing spaces, and no other white space */
+    const char *length; /* the number of characters (code points) in a text form, as text */
+    const char *trim;   /* a text form without its trailing spaces; other white space stays */
     const char *wide;   /* an exact number, in a type whose SUM is exact or fails */
 
     /* The first 15 hex digits of the hash of a text's UTF-8, as an integer; the whole CRC32. NULL where absent. */
@@ -50,8 +50,8 @@ struct Dialect {
     char quote_close;
     bool binds_values;       /* values go as `?` parameters, not literals */
     bool prefers_pushdown;   /* what method = "auto" means */
-    uint32_t max_list_items; /* values in one IN list; 0 for no limit worth minding */
-    uint32_t max_parameters; /* in one statement; 0 likewise */
+    uint32_t max_list_items; /* values in one IN list; 0 for no practical limit */
+    uint32_t max_parameters; /* in one statement; 0 for no practical limit */
 
     /* Pins the session's settings and makes it read-only. May be NULL. */
     bool (*prepare_session)(Db *db, GError **error);
@@ -62,13 +62,13 @@ struct Dialect {
     /* A query for the database's schemas that hold tables which list_tables(NULL) does not give. May be NULL. */
     const char *other_schemas;
 
-    /* Fills in a table whose schema and name are set, spelled as list_tables gave it. */
+    /* Fills in a table whose schema and name are set, exactly as list_tables gave the name. */
     bool (*describe_table)(Db *db, DbTable *table, GError **error);
 
     /* Adds a DbColumn for each column of a SELECT, without running it. NULL: the driver's describe_query. */
     bool (*describe_query)(Db *db, const char *select, GPtrArray *columns, GError **error);
 
-    /* What to select so that the value arrives whole, in a form that value.h describes. NULL: the expression. */
+    /* What to select so that the value arrives without loss, in a form that value.h describes. NULL: the expression. */
     char *(*read_expression)(const DbType *type, const char *expression);
 
     /* See sql_append_value(); never called with NULL. An instant is in UTC. */
@@ -93,14 +93,14 @@ struct Dialect {
     bool (*is_stored_in_order)(Db *db, const DbTable *table, const char *column, bool *yes, GError **); /* NULL: yes */
     char *(*page_range)(int64_t first, int64_t end); /* UNBOUNDED leaves an end open. May be NULL */
 
-    /* One view of a table for several connections; both or neither. Each opens a transaction that ROLLBACK ends. */
+    /* Shares a snapshot among sessions; a dialect has both or neither. Each opens a transaction that ROLLBACK ends. */
     bool (*export_snapshot)(Db *db, const DbTable *table, char **snapshot, GError **error);
     bool (*import_snapshot)(Db *db, const DbTable *table, const char *snapshot, GError **error);
 
     /* A query for the number of statements that others are running. May be NULL. */
     const char *count_active_queries;
 
-    /* Repair. Without `begin`, the engine cannot mend rows in a transaction, and repair refuses. */
+    /* Repair. Without `begin`, the engine cannot fix rows in a transaction, and repair refuses. */
     const char *begin;               /* the script's first statements; may be empty */
     const char *overriding_identity; /* between an INSERT's columns and VALUES when it sets an identity. May be NULL */
     const char *exact_text;          /* a text column in a form that = compares by code point. NULL: as it is */

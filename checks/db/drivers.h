@@ -1,4 +1,4 @@
-/* The engines that this build speaks to. */
+/* The registry of drivers. */
 #pragma once
 
 #include "checks/db/db.h"

@@ -1,4 +1,4 @@
-/* For engines that speak PostgreSQL's or MySQL's protocol without being them: plain SELECT, and no setting required. */
+/* Helpers for engines that we know little about, and which may therefore refuse any setting or catalog query. */
 #pragma once
 
 #include "checks/db/db.h"
@@ -7,13 +7,13 @@
 enum { GENERIC_LIST_ITEMS = 1000 };
 
 /*
- * Follows a statement that an engine is free to refuse: forgives the refusal in `failure`, which may be NULL, and
- * takes it. A lost session or a stop is still a failure.
+ * Call after an optional statement. Takes `failure`, which may be NULL. A refusal is logged, and the session stays
+ * usable; a lost session, a timeout or an interrupt is passed on in `error`.
  */
 MUST_CHECK bool generic_ignore_refusal(Db *db, GError *failure, GError **error);
 
-/* Runs each statement of a list that ends with NULL, and forgives refusals. */
+/* Runs each statement of a NULL-terminated list, ignoring refusals. */
 MUST_CHECK bool generic_try_each(Db *db, const char *const *statements, GError **error);
 
-/* Column grants may hide the other columns from a catalog, but they make `SELECT *` fail. */
+/* Sets table->hides_columns. Column grants may hide columns from a catalog, but they also make `SELECT *` fail. */
 MUST_CHECK bool generic_find_hidden_columns(Db *db, DbTable *table, GError **error);

@@ -1,3 +1,11 @@
+/*
+ * Idle sessions wait in a stack. A caller takes one, or opens another while there are fewer than max_connections, or
+ * waits for a release. A session on which a statement failed is closed, not reused. db_pool_run() retries transient
+ * failures with exponential backoff.
+ *
+ * `lock` guards the sessions, the cached failure and the throttle, and is never held while talking to the server.
+ * `listing_lock` is held while tables are listed, so that only one thread does it; it is taken before `lock`.
+ */
 #include "checks/db/pool.h"
 
 #include "common/interrupt.h"
@@ -6,7 +14,7 @@ enum { MAX_ATTEMPTS = 4 };
 #define FIRST_RETRY_DELAY (100 * G_TIME_SPAN_MILLISECOND)
 #define INTERRUPT_POLL (100 * G_TIME_SPAN_MILLISECOND)
 
-/* A slow failure to connect, or a refused login, stands this long, so that a thousand tables do not each repeat it. */
+/* A slow failure to connect, or a refused login, is cached this long, so that every table does not repeat it. */
 #define FAILURE_CACHE_TIME (30 * G_TIME_SPAN_SECOND)
 #define SLOW_FAILURE (900 * G_TIME_SPAN_MILLISECOND)
 
@@ -56,7 +64,7 @@ const Dialect *connection_dialect(DbPool *pool)
     return dialect;
 }
 
-/* Called and left with the lock held. */
+/* The caller holds the lock, which is released while connecting. */
 static Db *open_session(DbPool *pool, GError **error)
 {
     const int64_t started = g_get_monotonic_time();
@@ -127,7 +135,7 @@ void db_pool_release(DbPool *pool, Db *db)
     g_mutex_unlock(&pool->lock);
 }
 
-/* What ended one session has usually ended the idle ones too. */
+/* Whatever broke one session, such as a restart, has usually broken the idle ones too. */
 static void close_idle_sessions(DbPool *pool)
 {
     g_mutex_lock(&pool->lock);
@@ -142,7 +150,7 @@ static void close_idle_sessions(DbPool *pool)
 
 bool db_pool_should_retry(DbPool *pool, uint32_t attempt, GError **error)
 {
-    /* A server that was there a moment ago may be restarting. */
+    /* A server that becomes unreachable after a transient failure may be restarting. */
     const bool retryable = error_is(*error, ERROR_TRANSIENT) || (attempt > 1 && error_is(*error, ERROR_UNREACHABLE));
     if (!retryable || attempt >= MAX_ATTEMPTS)
         return false;

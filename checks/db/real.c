@@ -1,3 +1,7 @@
+/*
+ * Most floats came from a short decimal, which scaling by a power of ten finds at once. For the others, printf() is
+ * tried with more and more digits, until strtod() gives the same float back.
+ */
 #include "checks/db/real.h"
 
 #include <float.h>
@@ -9,7 +13,10 @@
 static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-/* Up to DBL_DIG or FLT_DIG digits, only one decimal reads back as a given float, and one exact division proves it. */
+/*
+ * At most one decimal of up to DBL_DIG (or FLT_DIG) digits rounds to a given float. Both operands of the division are
+ * exact, so its result shows whether this is that decimal.
+ */
 static bool try_arithmetic(double real, bool single, ShortDecimal *decimal)
 {
     const int digits = single ? FLT_DIG : DBL_DIG;
@@ -52,7 +59,9 @@ static ShortDecimal search(double real, bool single)
         ShortDecimal decimal = nearest(real, digits);
         if (round_trips(decimal, real, single))
             return decimal;
-        /* Floats lie twice as far apart above a power of two as below it. */
+        /*
+         * Floats are twice as far apart above a power of two as below it, so the next decimal up may still round to it.
+         */
         decimal.units++;
         if (power_of_two && round_trips(decimal, real, single))
             return decimal;

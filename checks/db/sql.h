@@ -1,4 +1,4 @@
-/* Builds a statement in one dialect. Names are quoted and values become literals or parameters; nothing is pasted. */
+/* Builds a statement in one dialect. Names are quoted, and values become escaped literals or parameters. */
 #pragma once
 
 #include "checks/db/value.h"

@@ -1,4 +1,4 @@
-/* What a database says about its tables, in terms that hold across engines. */
+/* Tables, columns and types, described in the same terms for every engine. */
 #pragma once
 
 #include <glib.h>
@@ -30,7 +30,7 @@ enum { UNBOUNDED = -1 };
 
 typedef struct {
     TypeKind kind;
-    char *name;        /* as the engine spells it: "numeric(10,2)" */
+    char *name;        /* as the engine writes it: "numeric(10,2)" */
     int64_t length;    /* characters of text, bytes of binary, bits of an integer; or UNBOUNDED */
     int32_t precision; /* decimal digits, or UNBOUNDED */
     int32_t scale;     /* decimal places of a number or of seconds, or UNBOUNDED */
@@ -38,7 +38,7 @@ typedef struct {
     bool is_unsigned;
     bool padded;         /* CHAR(n) */
     bool labelled;       /* an enum or set: text that neither sorts nor compares as text */
-    bool loose;          /* any value can be stored, and a fraction is kept as a 64-bit float */
+    bool loose;          /* as in SQLite: any value can be stored, and a fraction is kept as a 64-bit float */
     const char *charset; /* iconv's name, if the text is read as raw bytes in this charset; static */
     int32_t utc_offset;  /* of an instant's text that states none, and of its literals: see Dialect.set_offset */
     GPtrArray *members;  /* DbColumn: an array's element, a map's key and value, a struct's fields; else NULL */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-/* A float this far from 1 is written with an exponent. */
+/* A float whose decimal exponent is beyond ± this is written in scientific notation. */
 enum { PLAIN_EXPONENT_LIMIT = 24 };
 
 static void append_zeros(GString *out, size_t count)

@@ -8,7 +8,7 @@
 enum { MAX_VALUE_BYTES = 256 << 20 };
 
 /*
- * A driver may give any value as VALUE_TEXT, in the usual spelling of its column's type: decimal numbers with an
+ * A driver may give any value as VALUE_TEXT, in the usual notation of its column's type: decimal numbers with an
  * optional exponent, NaN, Infinity, true/t/1, ISO 8601 times with an optional offset, hyphenated UUIDs. Arrays, maps
  * and structs are JSON text (maps and structs as objects; binary members as "\x" and hex, or as Base64).
  */
@@ -67,8 +67,8 @@ static inline Value value_moment(ValueKind kind, Moment moment)
 }
 
 /*
- * Appends the value's plain spelling: 12.5, 2026-12-24 10:00:00.12, the same with +00:00 for an instant. Text is
- * appended as it is, bytes as lower-case hex, NULL as nothing.
+ * Appends the value as plain text: 12.5, 2026-12-24 10:00:00.12, the same with +00:00 for an instant. Text is appended
+ * as it is, bytes as lower-case hex, NULL as nothing.
  */
 void value_append(GString *out, const Value *value);
 char *value_spell(const Value *value); /* the same, as a new string */

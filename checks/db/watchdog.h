@@ -1,4 +1,4 @@
-/* Stops statements that outlive their time, or the process's will to go on. */
+/* Stops a statement when it times out or the process is interrupted. One thread polls all running statements. */
 #pragma once
 
 #include "checks/db/db.h"

@@ -74,7 +74,7 @@ TEST(values_stay_values)
     }
 }
 
-/* A spelling that a type cannot honour must be refused: any other text might clear rows that differ. */
+/* A text form that a type cannot have must be refused: any other text might clear rows that differ. */
 TEST(each_type_offers_only_its_own_text_forms)
 {
     enum {
@@ -112,7 +112,7 @@ TEST(each_type_offers_only_its_own_text_forms)
         for (int form = 0; column && form <= SPELL_NATIVE; form++) {
             g_autofree char *text = dialect->checksums->spell(&column->type, "the_column", (Spelling)form);
             if ((text && strstr(text, "the_column")) != (cases[i / 2].offered >> form & 1))
-                fail_msg("%s, spelling %d: %s", type_name, form, text ? text : "none");
+                fail_msg("%s, form %d: %s", type_name, form, text ? text : "none");
         }
     }
 }

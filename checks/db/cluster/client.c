@@ -56,7 +56,7 @@ static size_t on_reply_bytes(const char *data, size_t size, size_t count, void *
     return size * count;
 }
 
-/* libcurl cannot rewind a body given this way, so it cannot repeat a request behind our back. */
+/* libcurl cannot rewind a body that comes from a callback, so it never resends the request by itself. */
 static size_t on_body_wanted(char *out, size_t size, size_t count, void *context)
 {
     ClusterClient *client = context;
@@ -259,7 +259,7 @@ bool cluster_client_connect(ClusterClient *client, GError **error)
     return check_code(client, curl_easy_perform(client->curl), error);
 }
 
-/* Follows a send or receive, and waits a moment if that would have blocked. */
+/* Checks the result of a send or receive. If that would have blocked, waits briefly for the socket. */
 static bool check_transfer(const ClusterClient *client, CURLcode code, short events, GError **error)
 {
     if (code != CURLE_AGAIN)

@@ -1,10 +1,15 @@
-/* The connection to a cluster's front door, through libcurl: HTTP requests or plain bytes, with or without TLS. */
+/*
+ * A client for a Trino or HiveServer2 endpoint, through libcurl: HTTP requests or raw bytes, with or without TLS.
+ *
+ * Every wait is polled, and what ends it depends on the phase: the connection's timeouts while logging in,
+ * db_must_stop() during a statement, and a short fixed limit during cleanup.
+ */
 #pragma once
 
 #include "checks/db/db.h"
 #include "common/url.h"
 
-/* One page or batch of rows, after decompression. Servers aim at a few megabytes. */
+/* The limit for one page or batch of rows, after decompression. Servers aim at a few megabytes. */
 enum { MAX_REPLY_BYTES = 64 << 20 };
 
 typedef struct ClusterClient ClusterClient;
@@ -12,8 +17,8 @@ typedef struct ClusterClient ClusterClient;
 MUST_CHECK bool cluster_check_url(const Url *url, GError **error);
 
 /*
- * Connects to nothing yet. The URL's `sslmode` wins over `prefer_tls`. The server has connect_timeout for its first
- * answer, and query_timeout for all that comes before the first statement.
+ * Does not connect. The URL's `sslmode` overrides `prefer_tls`. The server has connect_timeout for its first answer,
+ * and query_timeout for everything before the first statement.
  */
 ClusterClient *cluster_client_new(const Db *db, const Url *url, int32_t plain_port, int32_t tls_port, bool prefer_tls);
 void cluster_client_free(ClusterClient *client);
@@ -21,7 +26,7 @@ void cluster_client_free(ClusterClient *client);
 /* From now on, waits end when db_must_stop(). */
 void cluster_client_start_statement(ClusterClient *client);
 
-/* From now on, waits end only after a few seconds: for cancelling and closing. */
+/* From now on, waits ignore db_must_stop() and end after a few seconds, so that a cancel or close can be sent. */
 void cluster_client_start_cleanup(ClusterClient *client);
 
 MUST_CHECK bool cluster_client_pause(ClusterClient *client, GTimeSpan span, GError **error);
@@ -36,14 +41,14 @@ typedef struct {
     GTimeSpan retry_after; /* 0 if the reply names none */
 } ClusterReply;
 
-/* Any status is a reply. A request with a body is never sent twice. */
+/* Succeeds whatever the HTTP status. A request with a body is never sent twice. */
 MUST_CHECK bool cluster_client_request(ClusterClient *client, const char *method, const char *path, const GString *body,
                                        ClusterReply *reply, GError **error);
 
-/* Fails, with the kind of error that the reply's status stands for. */
+/* Always false. Sets the kind of error that the HTTP status stands for. */
 bool cluster_client_fail_status(const ClusterClient *client, const ClusterReply *reply, GError **error);
 
-/* Plain bytes. cluster_client_connect() drops any earlier connection. */
+/* Raw bytes. cluster_client_connect() drops any earlier connection. */
 MUST_CHECK bool cluster_client_connect(ClusterClient *client, GError **error);
 MUST_CHECK bool cluster_client_send(ClusterClient *client, const GString *bytes, GError **error);
 

@@ -1,3 +1,7 @@
+/*
+ * A nested value is written as a JSON array of its members' text forms, recursively. A map's entries are sorted first,
+ * since their order has no meaning.
+ */
 #include "checks/db/cluster/text_form.h"
 
 #include "checks/db/cluster/type_name.h"
@@ -54,8 +58,8 @@ char *nested_text_form(const NestedSyntax *syntax, const DbType *type, const cha
 }
 
 /*
- * Before version 19, Java prints spare digits for some very large and very small floats. So only those between get
- * the common spelling; the rest get one that only the same float of the same width can have.
+ * Before version 19, Java prints needless digits for some very large and very small floats. So only floats of moderate
+ * size get the common form. The others get a suffix, so that they match only the same float of that width.
  */
 char *float_text_form(const DbType *type, const char *expression, const char *java_pattern, const char *decimal_pattern)
 {

@@ -1,9 +1,9 @@
-/* What the checksums of Trino, Spark and Hive have in common. */
+/* The SQL for text forms that Trino, Spark and Hive have in common. */
 #pragma once
 
 #include "checks/db/dialect.h"
 
-/* Of the decimal that a float passes through: 17 digits from 1e-6 on. */
+/* The scale of the decimal that a float is cast to: enough for 17 significant digits of a value as small as 1e-6. */
 enum { FLOAT_PLACES = 23 };
 
 typedef struct {
@@ -18,8 +18,8 @@ typedef struct {
 char *nested_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression);
 
 /*
- * SPELL_NUMBER of a float. `java_pattern` is a pattern for Java's spelling of it, and `decimal_pattern` one for a
- * decimal with a fraction as SPELL_NUMBER.
+ * SPELL_NUMBER of a float. Both patterns are for sql_fill(): `java_pattern` gives a float's text as Java prints it, and
+ * `decimal_pattern` gives SPELL_NUMBER of a decimal that has a fraction.
  */
 char *float_text_form(const DbType *type, const char *expression, const char *java_pattern,
                       const char *decimal_pattern);

@@ -38,7 +38,7 @@ static void set_bounds(DbType *type, const NamedType *named)
     }
 }
 
-/* What stands between the outer brackets, cut at its own commas. */
+/* The text between the outer brackets, split at the commas that are not inside inner ones. */
 static GPtrArray *split_members(const char *type_name)
 {
     GPtrArray *members = g_ptr_array_new_with_free_func(g_free);
@@ -57,7 +57,10 @@ static GPtrArray *split_members(const char *type_name)
     return members;
 }
 
-/* Where a field's type begins. Trino parts it from the name by a space, which names may hold too, or gives no name. */
+/*
+ * Where a struct field's type begins. Hive writes name:type. Trino writes `name type` or only the type, and both may
+ * contain spaces, so each space is tried until a known type follows.
+ */
 static const char *field_type(const char *field, char separator, const NamedType *known)
 {
     if (separator == ' ' && look_up(field, known))

@@ -5,7 +5,7 @@
 
 #define AS_TEXT "CAST($ AS string)"
 
-/* Past this, the cast of a small decimal has an exponent. */
+/* With more places than this, casting a small decimal to a string gives scientific notation. */
 enum { MAX_PLAIN_PLACES = 6 };
 
 static char *fixed_pattern(int32_t places)

@@ -54,7 +54,7 @@ static bool prepare_session(Db *db, GError **error)
     return db_execute(db, use, error);
 }
 
-/* Spark puts the database before each name. */
+/* Adds the names from SHOW TABLES or SHOW VIEWS. Spark gives them in the second column, after the database. */
 static bool fetch_names(Db *db, const char *what, const char *schema, GHashTable *names, GError **error)
 {
     const HiveSession *session = db->session;
@@ -68,7 +68,7 @@ static bool fetch_names(Db *db, const char *what, const char *schema, GHashTable
     return rows != NULL;
 }
 
-/* Not the protocol's GetTables, which fails if any one table's metadata is broken. Old servers cannot show views. */
+/* Avoids the protocol's GetTables, which fails if any table's metadata is broken. Old servers refuse SHOW VIEWS. */
 static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
 {
     g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -128,7 +128,10 @@ static bool describe_spark_query(Db *db, const char *select, GPtrArray *columns,
     return describe(db, sql, columns, error);
 }
 
-/* The type with its dates and times as strings: to_json cuts them to milliseconds, or as keys writes day numbers. */
+/*
+ * The type with its dates and times as strings: to_json would cut times to milliseconds, and write a date that is a map
+ * key as a day number.
+ */
 static void append_printable_type(GString *out, const DbType *type)
 {
     if (!type_is_nested(type)) {

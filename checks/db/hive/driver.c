@@ -1,4 +1,12 @@
-/* hive://user@host:port/database. Field numbers are those of TCLIService.thrift, the protocol's public definition. */
+/*
+ * hive://user@host:port/database: HiveServer2's Thrift service, which Spark and Kyuubi also offer.
+ *
+ * OpenSession returns a session handle. Each statement is then an operation: ExecuteStatement starts it,
+ * GetOperationStatus is polled until it has finished, FetchResults reads batches until one is empty, and CloseOperation
+ * frees it. After a failure CancelOperation comes first. Handles are opaque, and go back as the bytes that came.
+ *
+ * Field numbers are those of TCLIService.thrift, the protocol's public definition.
+ */
 #include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
 #include "checks/db/hive/dialect.h"
@@ -42,7 +50,7 @@ static bool call_with_handle(HiveSession *session, const char *call, const GStri
     return hive_call(&session->transport, call, fields, reply, error);
 }
 
-/* For calls that tidy up, whose failure changes no result. */
+/* For calls that cancel or close. A failure is only logged, since it changes no result. */
 static bool call_for_cleanup(HiveSession *session, const char *call, const GString *handle)
 {
     Thrift reply;
@@ -68,7 +76,7 @@ static bool await_result(HiveSession *session, const GString *operation, GError 
     }
 }
 
-/* Servers leave hasMoreRows false, so only an empty batch is the end. Batches grow until they are of a good size. */
+/* Servers always leave hasMoreRows false, so only an empty batch marks the end. Batches grow towards BATCH_BYTES. */
 static bool fetch_rows(HiveSession *session, const GString *operation, const void *context, GError **error)
 {
     const DbQuery *query = context;

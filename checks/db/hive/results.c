@@ -1,4 +1,9 @@
-/* Field numbers and enumerations are those of TCLIService.thrift, the protocol's public definition. */
+/*
+ * A batch of rows arrives column by column. Each column is a union, tagged by type, of a list of values and a bitmap of
+ * NULLs; a NULL has a placeholder in the list. Rows are made by stepping through all the lists together.
+ *
+ * Field numbers and enumerations are those of TCLIService.thrift, the protocol's public definition.
+ */
 #include "checks/db/hive/results.h"
 
 #include <string.h>
@@ -39,7 +44,7 @@ static char *replace(const char *text, const char *pattern, const char *replacem
     return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
 }
 
-/* The line that matters, less Java's class names, and less any value of a row, which must not reach an alert. */
+/* The message's first line, without Java class names, and without any row's value, which must not reach an alert. */
 static char *plain_message(Thrift message, bool about_a_value)
 {
     g_autofree char *text = thrift_text(message);
@@ -56,6 +61,7 @@ static bool fail_with_status(Thrift sql_state, Thrift message, GError **error)
     g_autofree char *state = thrift_text(sql_state);
     g_autofree char *text = plain_message(message, g_str_has_prefix(state, "22"));
     ErrorKind kind = g_str_has_prefix(state, "42") || g_str_has_prefix(state, "28") ? ERROR_USAGE : ERROR_FAILED;
+    /* Servers report an expired handle as a general error, so only the wording identifies it. */
     if (text && (strstr(text, "Invalid SessionHandle") || strstr(text, "Invalid OperationHandle")))
         kind = ERROR_TRANSIENT;
     return FAIL(error, kind, "%s", text && *text ? text : "the server reported a failure, and no reason");

@@ -1,4 +1,4 @@
-/* What HiveServer2's replies say. Like the decoder under them, these are pure functions of the reply's bytes. */
+/* Interprets HiveServer2's replies. These functions do no I/O. */
 #pragma once
 
 #include "checks/db/cluster/type_name.h"

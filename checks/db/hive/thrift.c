@@ -1,3 +1,14 @@
+/*
+ * Thrift's binary protocol, in which every number is big-endian:
+ *
+ *   message  version and kind (16 bits each), the call's name, a 32-bit sequence number, and a struct
+ *   struct   fields, each a type byte, a 16-bit id and a value; then a zero byte
+ *   string   a 32-bit length and the bytes
+ *   list     the items' type byte, a 32-bit count and the items; a set is the same, and a map has two type bytes
+ *
+ * thrift_read_reply() walks the whole message once, to check its lengths and depth. No tree is built: a Thrift is a
+ * slice of the message, and a field is found by skipping those before it.
+ */
 #include "checks/db/hive/thrift.h"
 
 #include <string.h>
@@ -55,7 +66,7 @@ static bool skip_fields(ThriftReader *reader, int depth)
     return false;
 }
 
-/* Every item takes a byte or more, so a false count ends with the message. */
+/* Every item takes at least a byte, so a wrong count fails at the end of the message rather than looping. */
 static bool skip_items(ThriftReader *reader, bool pairs, int depth)
 {
     uint64_t first = 0;

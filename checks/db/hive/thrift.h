@@ -1,4 +1,4 @@
-/* Thrift's binary protocol. Reading is a pure function of bytes: it copies nothing and allocates nothing. */
+/* Reads and writes Thrift's binary protocol. Values that are read point into the message. */
 #pragma once
 
 #include "common/error.h"
@@ -22,18 +22,18 @@ typedef enum {
     THRIFT_LIST = 15,
 } ThriftType;
 
-/* A value within a message that thrift_read_reply() took. A string's bytes are its content. */
+/* A value within a message that thrift_read_reply() accepted. For a string, `data` is its content. */
 typedef struct {
     ThriftType type;
     const uint8_t *data;
     size_t length;
 } Thrift;
 
-/* Checks all of the reply to that call, and gives the struct that it returns. */
+/* Validates a whole reply to that call, and gives the struct that the call returned. */
 MUST_CHECK bool thrift_read_reply(const void *message, size_t length, const char *call, int32_t sequence,
                                   Thrift *result, GError **error);
 
-/* These take a value of any type, and give THRIFT_ABSENT, or the default, where it is not the right one. */
+/* These accept a value of any type. For the wrong type they give THRIFT_ABSENT or the default. */
 Thrift thrift_field(Thrift structure, int16_t id);
 Thrift thrift_union(Thrift structure, int16_t *id);
 int64_t thrift_integer(Thrift value, int64_t otherwise);

@@ -1,3 +1,14 @@
+/*
+ * The binary transport begins with a SASL exchange, whose messages are a status byte, a 32-bit length and a payload.
+ * The client sends START with the mechanism, PLAIN, and then COMPLETE with NUL, the user, NUL and the password. The
+ * server answers COMPLETE, or BAD or ERROR with a reason. After that, each Thrift message is framed by its 32-bit
+ * length.
+ *
+ * A call that is abandoned leaves its reply unread, so the next call connects and logs in again. The session's handle
+ * stays valid as long as the server keeps the session.
+ *
+ * The HTTP transport POSTs each message, with Basic or Bearer authentication.
+ */
 #include "checks/db/hive/transport.h"
 
 #include "checks/db/hive/results.h"
@@ -29,7 +40,7 @@ bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url,
     if (!http && (db->spec->token || url_option(url, "http_path")))
         return FAIL(error, ERROR_USAGE, "a token or an http_path needs transport=http in the URL");
 
-    /* A server that checks no login still refuses an empty one. */
+    /* A server without authentication still refuses an empty user or password. */
     const char *password = db->spec->password ? db->spec->password : url->password;
     transport->user = g_strdup(url->user ? url->user : "anonymous");
     transport->password = g_strdup(password && *password ? password : "anonymous");

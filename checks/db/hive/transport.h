@@ -16,6 +16,9 @@ typedef struct {
 MUST_CHECK bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url, GError **error);
 void hive_transport_clear(HiveTransport *transport);
 
-/* `fields` are those of the call's request. Fails on a reply whose status does. The reply lives until the next call. */
+/*
+ * Makes a call with the encoded `fields` as its request. Fails if the reply's status is an error. The reply is valid
+ * until the next call.
+ */
 MUST_CHECK bool hive_call(HiveTransport *transport, const char *call, const GString *fields, Thrift *reply,
                           GError **error);

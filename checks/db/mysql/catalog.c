@@ -38,8 +38,8 @@ static const struct {
 };
 
 /*
- * The server turns what it cannot map into '?', so these are read raw. The Unicode sets and latin1 map whole.
- * GBK is read as its superset, which also has the characters that the server lacks.
+ * Text in these character sets is read as raw bytes and converted here, because the server turns what it cannot map
+ * into '?'. It converts the Unicode sets and latin1 without loss. GBK is read as its superset GB18030.
  */
 static const char *const raw_charsets[][2] = {
     {"gbk", "GB18030"},        {"gb2312", "GB18030"},   {"gb18030", "GB18030"},   {"big5", "BIG5"},
@@ -156,7 +156,7 @@ static bool read_indexes(Db *db, DbTable *table, GError **error)
         "AND INDEX_TYPE NOT IN ('FULLTEXT', 'SPATIAL') ORDER BY INDEX_NAME, SEQ_IN_INDEX", 4, error);
     if (rows == NULL)
         return false;
-    /* A prefix that is unique makes its whole column unique too, so only other partial indexes are left out. */
+    /* Indexes on expressions or prefixes are left out, except on a unique prefix, which makes its column unique. */
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < rows->len; i++)
         if (db_cell(rows, i, 2) == NULL || (db_cell(rows, i, 3) != NULL && *db_cell(rows, i, 1) != '0'))

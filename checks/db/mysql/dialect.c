@@ -4,10 +4,13 @@
 
 #include <inttypes.h>
 
-/* The server ends a query this long after we would have, in case we are no longer there. */
+/* The server's own timeout is this much longer than ours. It ends the query if this process has died. */
 enum { TIMEOUT_MARGIN_SECONDS = 5 };
 
-/* Each engine skips the other's versioned comment. ODBC drivers refuse a statement that begins SET NAMES. */
+/*
+ * MySQL and MariaDB name the statement timeout differently, and each skips the other's versioned comment. NAMES is not
+ * first, because ODBC drivers refuse a statement that begins SET NAMES.
+ */
 static bool prepare_session(Db *db, GError **error)
 {
     const int64_t seconds = db->spec->query_timeout / G_TIME_SPAN_SECOND + TIMEOUT_MARGIN_SECONDS;

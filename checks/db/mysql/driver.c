@@ -1,3 +1,8 @@
+/*
+ * mysql://user@host:port/database, through MariaDB Connector/C. Rows are streamed as text with mysql_use_result(). The
+ * library's calls block, so the watchdog wakes one by shutting down the socket; the statement is then ended at the
+ * server with KILL, from a second session.
+ */
 #include "checks/db/drivers.h"
 #include "checks/db/mysql/dialect.h"
 #include "checks/db/mysql/fields.h"
@@ -137,7 +142,7 @@ static void wake(Db *db)
     shutdown(session->socket, SHUT_RDWR);
 }
 
-/* The server notices a closed socket only when it next writes, so it is told as well. */
+/* The server notices a closed socket only when it next writes, so KILL is needed too. */
 static void cancel(Db *db)
 {
     const MysqlSession *session = db->session;
@@ -150,7 +155,7 @@ static void cancel(Db *db)
     mysql_close(other);
 }
 
-/* Sets `*refused` if it was not the server that ended the rows. */
+/* Sets `*stopped_early` if we stopped reading while the server may still be sending. */
 static bool read_rows(Db *db, MYSQL_RES *result, const DbQuery *query, bool *stopped_early, GError **error)
 {
     MYSQL *mysql = ((MysqlSession *)db->session)->mysql;

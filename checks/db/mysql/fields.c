@@ -12,7 +12,7 @@ static const char *const plain_names[256] = {
     [MYSQL_TYPE_NULL] = "longtext",
 };
 
-/* MariaDB names its own types, such as uuid and json, apart. */
+/* MariaDB reports its own types, such as uuid and json, in extended metadata. NULL for other types. */
 static char *extended_name(const MYSQL_FIELD *field)
 {
     MARIADB_CONST_STRING name = {0};

@@ -10,7 +10,7 @@
 
 enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_CHARSET, COLUMN_NULLABLE, COLUMN_KEY, COLUMN_WIDTH };
 
-/* Their own names for MySQL's types. */
+/* These engines' type names, each with the MySQL type that it is read as. */
 static const char *const aliases[][2] = {
     {"string", "longtext"},     {"largeint", "decimal(39,0)"}, {"boolean", "tinyint"},   {"datev2", "date"},
     {"datetimev2", "datetime"}, {"decimalv2", "decimal"},      {"decimalv3", "decimal"}, {"jsonb", "json"},

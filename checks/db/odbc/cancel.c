@@ -1,3 +1,9 @@
+/*
+ * ODBC calls block, and only SQLCancel from another thread ends one. So the reading thread publishes its statement in
+ * session->waiting during each such call. On a timeout or an interrupt, the watchdog starts a thread that cancels that
+ * statement: SQLCancel may itself block, which the watchdog must not. That thread holds the session's lock while it
+ * cancels, so the statement cannot be freed under it.
+ */
 #include "checks/db/odbc/cancel.h"
 
 enum { MAX_ATTEMPTS = 5, CANCEL_SECONDS = 3 };
@@ -43,8 +49,8 @@ static void cancel_postgresql_fetch(const Db *db)
 }
 
 /*
- * Only a waiting statement: to some drivers, cancelling an idle one means freeing the rows that we are reading. And
- * more than once, since the first may come before the driver has sent the statement.
+ * Cancels only a blocked statement: on an idle one, some drivers free the rows that we are reading. It tries several
+ * times, since the first attempt may come before the driver has sent the statement.
  */
 static void *cancel_thread(void *data)
 {

@@ -3,7 +3,7 @@
 
 #include "checks/db/odbc/statement.h"
 
-/* Around a call that waits for the server, so that odbc_wake() can cancel it. No call may follow a false begin. */
+/* These bracket a call that may block, so that odbc_wake() can cancel it. If the first fails, make no call. */
 MUST_CHECK bool odbc_begin_wait(OdbcStatement *statement, GError **error);
 MUST_CHECK bool odbc_end_wait(OdbcStatement *statement, SQLRETURN code, GError **error);
 

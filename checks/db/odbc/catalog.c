@@ -11,6 +11,7 @@
 
 typedef enum { CATALOG_TABLES, CATALOG_COLUMNS, CATALOG_PRIMARY_KEY, CATALOG_INDEXES } CatalogFunction;
 
+/* Positions of columns in the functions' results, as ODBC defines them, from 0. */
 enum { CATALOG, SCHEMA, TABLE, TABLE_TYPE, TABLES_WIDTH };
 enum { COLUMN_NAME = 3, SQL_TYPE, TYPE_NAME, SIZE, PLACES = 8, NULLABLE = 10, DEFAULT = 12, COLUMNS_WIDTH };
 enum { KEY_COLUMN = 3, KEY_PLACE, KEY_WIDTH };
@@ -46,7 +47,7 @@ typedef struct {
     GPtrArray *rows;
 } CatalogRequest;
 
-/* Some calls take names as patterns, in which _ is any character, so their answers are sifted. */
+/* Some functions take names as patterns, in which _ is any character, so only exact matches are kept. */
 static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **error)
 {
     const CatalogRequest *request = context;
@@ -142,7 +143,7 @@ static bool read_columns(Db *db, DbTable *table, GError **error)
     return rows != NULL;
 }
 
-/* A driver need not know of keys. */
+/* A driver may not support this function, so a refusal is ignored. */
 static bool read_primary_key(Db *db, DbTable *table, GError **error)
 {
     GError *failure = NULL;
@@ -162,7 +163,7 @@ static bool same_columns(const DbIndex *a, const DbIndex *b)
     return same;
 }
 
-/* Leaves out those on expressions or on some rows only, and the primary key's own. */
+/* Leaves out indexes on expressions, partial indexes, and the primary key's own index. */
 static bool read_indexes(Db *db, DbTable *table, GError **error)
 {
     GError *failure = NULL;

@@ -9,7 +9,7 @@
 
 enum { MAX_STRING_BYTES = 8192, MAX_SETTING_BYTES = 1024, TIMEOUT_MARGIN_SECONDS = 5 };
 
-/* A session that reconnected by itself would have lost our settings. */
+/* Automatic reconnection is turned off, since a new session would lack our settings. The last entry matches any. */
 static const OdbcQuirks known_drivers[] = {
     {"psqlodbca", PSQLODBC_KEYWORDS ";ConnSettings={SET client_encoding = 'UTF8'}", .narrow = true,
      .rereads_values = true, .text_moments = true},
@@ -36,7 +36,7 @@ static void clear_attribute(void *data)
     g_free(attribute->written);
 }
 
-/* Returns where the value ends, or NULL if its brace does not. */
+/* Returns where the value ends, or NULL if its braces are malformed. */
 static const char *read_value(const char *at, GString *value)
 {
     at += strspn(at, " ");
@@ -54,7 +54,7 @@ static const char *read_value(const char *at, GString *value)
     return *at == ';' || !*at ? at : NULL;
 }
 
-/* The text is never repeated in an error: where a password in it ends may be just what is wrong. */
+/* An error never quotes the text: if it cannot be parsed, its password cannot be found and hidden. */
 static GArray *parse(const char *text, GError **error)
 {
     g_autoptr(GArray) attributes = g_array_new(FALSE, FALSE, sizeof(ConnectionAttribute));
@@ -112,7 +112,7 @@ static char *driver_setting(const char *section, const char *file)
     return g_strdup(found);
 }
 
-/* A data source names a driver, and a driver is a file or the name of one in odbcinst.ini. */
+/* A DSN names a driver in odbc.ini. A driver is a library, or a name for one in odbcinst.ini. */
 static const OdbcQuirks *quirks_of(const GArray *attributes)
 {
     const char *named = value_of(attributes, "driver");

@@ -13,7 +13,7 @@ static bool state_is(const char *state, const char *classes)
 
 static ErrorKind kind_of(const OdbcSession *session, const char *state, const char *message)
 {
-    /* psqlODBC gives every failure to connect the same state. */
+    /* psqlODBC gives every failure to connect the same SQLSTATE. Only "FATAL:" shows that a server refused it. */
     if (!session->connected)
         return state_is(state, "08|HYT|HY000") && !strstr(message, "FATAL:") ? ERROR_UNREACHABLE : ERROR_USAGE;
     if (state_is(state, "08|40|55P03|57P|70100") || odbc_is_dead(session))

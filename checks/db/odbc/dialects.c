@@ -60,7 +60,10 @@ static bool describe_names(Db *db, void *context, GError **error)
     return db->driver->describe_query(db, description->select, description->columns, error);
 }
 
-/* The driver calls every type that ODBC lacks text, so the server is asked, through a join that it does not run. */
+/*
+ * psqlODBC reports every type that ODBC lacks as text. So the server is asked for the types with pg_typeof(), over a
+ * join ON false, which does not run the query.
+ */
 static bool describe_postgresql_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
     g_autoptr(GPtrArray) named = db_columns_new();
@@ -148,7 +151,7 @@ static Dialect generic_dialect(const OdbcSession *session)
     return dialect;
 }
 
-/* What it takes, under either dialect, for an engine's values to arrive whole through ODBC. */
+/* Changes what either dialect needs for the engine's values to arrive through ODBC without loss. */
 static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool generic)
 {
     switch (session->engine) {
@@ -183,7 +186,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
     }
 }
 
-/* A dialect outlives its session, and there are only a few different ones. */
+/* Callers keep a dialect after its session closes, so each of the few distinct ones is kept for the whole process. */
 static const Dialect *intern(const Dialect *dialect, OdbcEngine engine)
 {
     static GMutex lock;

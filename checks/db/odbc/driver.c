@@ -126,7 +126,10 @@ static bool take_locks(Db *db, const Sql *select, GError **error)
     return statement != NULL;
 }
 
-/* psqlODBC makes a cursor of each SELECT. After a failure the session is closed, which ends the transaction. */
+/*
+ * psqlODBC runs each SELECT through DECLARE, so its locks must be taken first, in the same transaction (see
+ * postgresql/locking.h). After a failure the session is closed, which ends the transaction.
+ */
 static bool run_query(Db *db, const DbQuery *query, GError **error)
 {
     const OdbcSession *session = db->session;
@@ -155,7 +158,7 @@ static DbColumn *describe_column(const OdbcStatement *statement, SQLUSMALLINT nu
         return NULL;
     g_autofree char *decoded_name = odbc_decode(session, name);
     g_autofree char *decoded_type = odbc_decode(session, type_name);
-    /* With no row to look at, drivers guess the bounds of an expression, so none is believed. */
+    /* With no row to look at, drivers guess the bounds of an expression, so they are ignored. */
     bool is_decimal = sql_type == SQL_NUMERIC || sql_type == SQL_DECIMAL;
     return odbc_column_new(session,
                            &(OdbcColumn){decoded_name, decoded_type, sql_type, 0, is_decimal ? UNBOUNDED : places});

@@ -1,3 +1,11 @@
+/*
+ * There are two ways to fetch. If every column has a known maximum size, each is bound to an array of cells, and one
+ * SQLFetch fills up to MAX_ARRAY_ROWS rows. Otherwise rows are fetched one at a time, and each value is read in pieces
+ * with SQLGetData.
+ *
+ * A driver with the `rereads_values` quirk can mix them: long columns get small cells, and a value that does not fit is
+ * read again in pieces. With any other driver such a value is an error, so that none is silently cut short.
+ */
 #include "checks/db/odbc/rows.h"
 
 #include "checks/db/odbc/cancel.h"
@@ -8,7 +16,7 @@
 
 enum { ARRAY_BYTES = 1 << 20, MAX_ARRAY_ROWS = 1000, PIECE_BYTES = 32 << 10, BYTES_PER_CHARACTER = 4 };
 
-/* A cell's room. With a driver that can read a value again, a longer value costs only time. */
+/* Sizes of cells. USUAL_CELL_BYTES is for drivers that can read a longer value again. */
 enum { USUAL_CELL_BYTES = 512, MAX_CELL_BYTES = 32 << 10, SCALAR_CELL_BYTES = 128, PICOS_PER_NANO = 1000 };
 
 typedef struct {
@@ -151,7 +159,10 @@ static bool fits(const ResultColumn *column, SQLLEN length, size_t capacity)
     return fixed_size(column) || (length >= 0 && (size_t)length + terminator_size(column) <= capacity);
 }
 
-/* Each call gives the length of all that was left before it. Sets `*length` to the value's, or SQL_NULL_DATA. */
+/*
+ * Reads a value into column->whole, and sets `*length` to its length or to SQL_NULL_DATA. Each SQLGetData reports how
+ * much was left before that call, if the driver knows, which sizes the next piece.
+ */
 static bool read_pieces(const OdbcStatement *statement, SQLUSMALLINT number, ResultColumn *column, SQLLEN *length,
                         GError **error)
 {

@@ -18,15 +18,15 @@ typedef enum {
     ENGINE_HIVE,
 } OdbcEngine;
 
-/* What we know of one maker's driver. An unknown driver is taken at ODBC's word. */
+/* The quirks of one vendor's driver. An unknown driver is assumed to follow the ODBC standard. */
 typedef struct {
-    const char *library;  /* part of its file's name */
-    const char *keywords; /* added to the connection string, unless that has them; $ is seconds to wait */
+    const char *library;  /* part of the library's file name */
+    const char *keywords; /* defaults for the connection string; $ is the query timeout in seconds */
     bool narrow;          /* its char strings are UTF-8 in any locale; if not, text goes as UTF-16 */
-    bool buffers_rows;
-    bool single_rows;    /* it cannot both stream and fill row arrays */
-    bool rereads_values; /* SQLGetData works within a row array. MariaDB's driver says so, and gives another row */
-    bool text_moments;   /* it mistreats dates and times bound as structures */
+    bool buffers_rows;    /* it holds a whole result in memory */
+    bool single_rows;     /* it cannot both stream and fill row arrays */
+    bool rereads_values;  /* SQLGetData works within a row array. MariaDB's claims so, but reads the wrong row */
+    bool text_moments;    /* it mistreats dates and times bound as structures */
 } OdbcQuirks;
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 enum { SQL_SERVER_TIME = -154, SQL_SERVER_INSTANT = -155, MAX_ORACLE_FLOAT_BITS = 126 };
 
-/* What psqlODBC says of a numeric without bounds. */
+/* The precision and scale that psqlODBC reports for a numeric that has none. */
 enum { PSQLODBC_PRECISION = 28, PSQLODBC_SCALE = 6 };
 
 #define DIGITS_PER_BIT 0.30103

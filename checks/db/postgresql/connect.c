@@ -85,7 +85,10 @@ static ErrorKind kind_of_state(const char *state)
     return ERROR_FAILED;
 }
 
-/* Only the verbose form of the message holds the SQLSTATE of a refused login. */
+/*
+ * libpq has no error code for a failure to connect. The SQLSTATE of a refused login is parsed from the verbose message,
+ * and TLS failures can be told only by their wording.
+ */
 static bool fail_to_connect(PGconn *connection, GError **error)
 {
     g_autofree char *message = g_strndup(PQerrorMessage(connection), strcspn(PQerrorMessage(connection), "\n"));
@@ -159,7 +162,7 @@ static gpointer send_cancel(gpointer data)
     return NULL;
 }
 
-/* PQcancel() has no time limit, so it runs on a thread that can be left behind. */
+/* PQcancel() has no timeout, so it runs on a detached thread that we can stop waiting for. */
 void postgresql_cancel(PGconn *connection)
 {
     CancelRequest *cancel = g_atomic_rc_box_new0(CancelRequest);
@@ -179,6 +182,7 @@ bool postgresql_fail(const PGconn *connection, const PGresult *result, GError **
         message = PQerrorMessage(connection);
         return FAIL(error, ERROR_TRANSIENT, "the session was lost: %.*s", (int)strcspn(message, "\n"), message);
     }
+    /* Row-level security has no SQLSTATE of its own. The wording only chooses the hint. */
     if (strcmp(state, "42501") == 0 && strstr(message, "row-level security") != NULL)
         return FAIL(error, ERROR_USAGE,
                     "%s; give the account BYPASSRLS, or set allow_row_security to check only the rows that it sees",

@@ -11,5 +11,5 @@ PGconn *postgresql_connect(const ConnectionSpec *spec, GError **error);
 /* Asks the server to end the running statement, and gives up on one that does not answer. */
 void postgresql_cancel(PGconn *connection);
 
-/* The failure of `result`, or with NULL of the connection. Always false. */
+/* Always false. Sets `error` from `result`, or from the connection if `result` is NULL. */
 bool postgresql_fail(const PGconn *connection, const PGresult *result, GError **error);

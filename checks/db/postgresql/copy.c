@@ -1,3 +1,13 @@
+/*
+ * The binary COPY format, in which every integer is big-endian:
+ *
+ *   header   an 11-byte signature, 32 bits of flags, and an extension area after its 32-bit length
+ *   row      a 16-bit column count; then for each column a 32-bit length (-1 for NULL) and that many bytes
+ *   trailer  a column count of -1
+ *
+ * The stream names no types, so each value is decoded as the type that the catalog gave for its column. Dates and
+ * timestamps count from 2000-01-01. Text and bytes are not copied: they point into the message.
+ */
 #include "checks/db/postgresql/copy.h"
 
 enum {
@@ -68,7 +78,10 @@ static Value long_numeric(const char *groups, size_t count, int32_t exponent, bo
     return value_text((*text)->str, (*text)->len);
 }
 
-/* Groups of four digits, the first of them weighted by a power of 10,000. */
+/*
+ * A numeric is four 16-bit fields (count, weight, sign, display scale), and then `count` digits in base 10,000, of
+ * which the first is multiplied by 10,000^weight.
+ */
 static bool decode_numeric(const char *data, size_t length, GString **text, Value *value)
 {
     if (length < NUMERIC_HEADER || length != NUMERIC_HEADER + 2 * (size_t)read16(data))

@@ -4,10 +4,10 @@
 
 #include <inttypes.h>
 
-/* The server ends a query this long after we would have, in case we are no longer there. */
+/* The server's own timeout is this much longer than ours. It ends the query if this process has died. */
 #define TIMEOUT_MARGIN (5 * G_TIME_SPAN_SECOND)
 
-/* An index scan of a column less in order than this reads the table's pages many times over. */
+/* Below this correlation with the physical order, an index scan reads each page of the table many times. */
 #define IN_ORDER_CORRELATION "0.9"
 
 char *postgresql_zone_setting(const Db *db)
@@ -21,7 +21,10 @@ char *postgresql_zone_setting(const Db *db)
     return g_string_free(g_string_append_c(posix, '\''), FALSE);
 }
 
-/* With SQL_ASCII the server would refuse to send bytes that are not UTF-8. JIT compiling outlives a cancel. */
+/*
+ * A SQL_ASCII database is read unconverted, since the server would refuse to send invalid UTF-8 to a UTF8 client. JIT
+ * is off because compiling cannot be cancelled.
+ */
 static bool prepare_session(Db *db, GError **error)
 {
     g_autofree char *zone = postgresql_zone_setting(db);
@@ -174,8 +177,8 @@ static bool export_snapshot(Db *db, const DbTable *table, char **snapshot, GErro
 }
 
 /*
- * Queueing behind a statement that waits for the exporter would be a deadlock that the server cannot see. NOWAIT
- * avoids it on the table, and the timeout ends it on whatever else a query locks, such as indexes.
+ * A statement that waits for the exporter's lock would block us in turn, while the exporter waits for us: a deadlock
+ * that the server cannot detect. NOWAIT avoids it on the table, and lock_timeout ends it on indexes and the like.
  */
 static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, GError **error)
 {
@@ -185,7 +188,10 @@ static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, 
            lock_table(db, table, false, error) && db_execute(db, "SET LOCAL lock_timeout = '2s'", error);
 }
 
-/* Far from 1, PostgreSQL's text for a float is not always the shortest; to_char() drops BC and the infinities. */
+/*
+ * PostgreSQL's text for a large float is not always the shortest, and to_char() loses BC and the infinities. Such
+ * values get a control character as a prefix, so that they cannot match another value's text.
+ */
 static const char *text_form_pattern(const DbType *type, Spelling form)
 {
     switch (form) {
@@ -264,7 +270,9 @@ const Dialect dialect_postgresql = {
     .page_range = page_range,
     .export_snapshot = export_snapshot,
     .import_snapshot = import_snapshot,
-    /* Without pg_read_all_stats, the state of other accounts' sessions is hidden, but their virtual transactions show.
+    /*
+     * Without pg_read_all_stats, the state of other accounts' sessions is hidden. Then a session counts as active if it
+     * holds a lock, as every open transaction does.
      */
     .count_active_queries = "SELECT count(*) FROM pg_catalog.pg_stat_activity a WHERE application_name <> 'odsrecon' "
                             "AND pid <> pg_backend_pid() AND usesysid IS NOT NULL AND datid IS NOT NULL AND "

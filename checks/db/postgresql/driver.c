@@ -1,3 +1,8 @@
+/*
+ * postgresql://user@host:port/database, through libpq in non-blocking mode, so that every wait can poll db_must_stop().
+ * Table rows are read with binary COPY (see copy.c). Small queries, and all of the generic dialect's, are read as text
+ * in single-row mode.
+ */
 #include "checks/db/drivers.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/connect.h"
@@ -25,7 +30,7 @@ static void close_session(Db *db)
     PQfinish(db->session);
 }
 
-/* Sends what is unsent, and reads what has come. A lost session shows in the next result, with the server's reason. */
+/* Flushes output, waits briefly, and reads any input. A lost session shows in the next result, with its reason. */
 static bool poll_socket(Db *db, GError **error)
 {
     PGconn *connection = db->session;
@@ -38,7 +43,7 @@ static bool poll_socket(Db *db, GError **error)
     return PQconsumeInput(connection) || postgresql_fail(connection, NULL, error);
 }
 
-/* `*result` is NULL after the last one. A result that tells of an error is a failure. */
+/* `*result` is NULL after the last one. Fails on an error result. */
 static bool next_result(Db *db, PGresult **result, GError **error)
 {
     g_clear_pointer(result, PQclear);
@@ -48,7 +53,7 @@ static bool next_result(Db *db, PGresult **result, GError **error)
     *result = PQgetResult(db->session);
     if (*result == NULL || PQresultStatus(*result) != PGRES_FATAL_ERROR)
         return true;
-    /* Reading to the statement's end leaves the session fit for another, and nothing to cancel. */
+    /* Read to the end of the statement, so that the session is reusable and there is nothing to cancel. */
     postgresql_fail(db->session, *result, error);
     while (PQisBusy(db->session))
         if (!poll_socket(db, NULL))
@@ -125,7 +130,7 @@ static bool cancel_if_failed(Db *db, bool ok)
     return ok;
 }
 
-/* Statements that are sent together are one transaction. */
+/* Statements sent in one string run in one transaction, so the COPY starts with its locks already held. */
 static char *copy_statement(const char *select)
 {
     g_autofree char *locking = postgresql_locking_statement(select);
@@ -142,7 +147,7 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
     return cancel_if_failed(db, read_results(db, query, error));
 }
 
-/* Waits for the one result of what was just `sent`. */
+/* Waits for the only result of a PQsend call, whose return value is `sent`. */
 static bool read_single_result(Db *db, int sent, PGresult **result, GError **error)
 {
     g_autoptr(PGresult) end = NULL;

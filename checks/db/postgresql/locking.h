@@ -4,5 +4,8 @@
  */
 #pragma once
 
-/* Locks all that `select` reads, views' tables and partitions too, and gives no rows. It has the same parameters. */
+/*
+ * A statement that locks every table that `select` reads, also through views and partitions, and returns no rows. It
+ * takes the same parameters.
+ */
 char *postgresql_locking_statement(const char *select);

@@ -87,7 +87,7 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
     return views != NULL && read_columns(db, table, name, error) && read_indexes(db, table, name, error);
 }
 
-/* SQLite reads a decimal in extended precision and rounds twice, which now and then gives the float next door. */
+/* SQLite parses a decimal in extended precision and so rounds twice, which sometimes gives an adjacent float. */
 static bool is_read_exactly(double real)
 {
     const ShortDecimal decimal = real_shortest(real, false);
@@ -97,6 +97,7 @@ static bool is_read_exactly(double real)
     return (double)(decimal.exponent < 0 ? decimal.units / power : decimal.units * power) == real;
 }
 
+/* A float that SQLite would misread is written exactly, as an integer multiplied or divided by powers of two. */
 static void append_real(GString *out, const Value *value)
 {
     if (!isfinite(value->real)) {

@@ -102,7 +102,10 @@ static char *text_form(const DbType *type, const char *expression, Spelling form
     return scalar_text_form(type, expression, form);
 }
 
-/* Trino compiles an expression into one Java method, of at most 64 KB. A lambda gets a method of its own. */
+/*
+ * Trino compiles an expression into one Java method, of at most 64 KB. A lambda gets a method of its own, so a long
+ * concatenation is split into lambdas.
+ */
 static char *concat(const GPtrArray *texts)
 {
     g_autoptr(GPtrArray) lambdas = g_ptr_array_new_with_free_func(g_free);

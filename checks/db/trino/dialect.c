@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Trino takes a statement of a million characters. */
+/* Keeps a statement well below Trino's limit of a million characters. */
 enum { MAX_LIST_ITEMS = 5000 };
 
 const NamedType trino_types[] = {
@@ -89,7 +89,7 @@ static bool holds_instants(const DbType *type)
     return type->kind == TYPE_INSTANT;
 }
 
-/* Each instant brings the name of its zone, in which an hour may repeat. So all are moved to UTC. */
+/* An instant arrives as a wall time and a zone's name, which is ambiguous when an hour repeats. So all become UTC. */
 static char *in_utc(const DbType *type, const char *expression, int depth)
 {
     if (!holds_instants(type))

@@ -1,4 +1,7 @@
-/* trino://user@host:port/catalog/schema. Trino keeps no sessions, so ours is a link and the headers that it sends. */
+/*
+ * trino://user@host:port/catalog/schema. Trino has no server-side sessions, so a session here is a ClusterClient, which
+ * sends the user, catalog and settings as headers of every request.
+ */
 #include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
 #include "checks/db/trino/dialect.h"
@@ -12,7 +15,7 @@ enum { PLAIN_PORT = 8080, TLS_PORT = 443 };
 
 static const char *const options[] = {"sslmode", "session", NULL};
 
-/* Defaults of a catalog that lose data without a word: one rounds timestamps, and the other hides columns. */
+/* Catalog defaults that silently lose data: one rounds timestamps, and the other hides columns. */
 static const struct {
     const char *suffix;
     const char *lossy;
@@ -52,7 +55,7 @@ static bool override_lossy_defaults(void *context, const json_t *page, G_GNUC_UN
     return true;
 }
 
-/* Its query also proves that the server is there and takes the login. */
+/* Sends `settings` with later requests, adding overrides for lossy defaults. Its query also tests the login. */
 static bool apply_settings(ClusterClient *client, const char *catalog, GHashTable *settings, GError **error)
 {
     g_autoptr(GString) show = g_string_new("SHOW SESSION");

@@ -1,3 +1,8 @@
+/*
+ * A statement is POSTed to /v1/statement. Each reply is a JSON page, which may hold `columns`, `data` or an `error`,
+ * and has a `nextUri` to GET while there is more. The result is complete only if the last page's state is FINISHED. A
+ * DELETE of the latest `nextUri` cancels the statement.
+ */
 #include "checks/db/trino/protocol.h"
 
 #include "common/json_util.h"
@@ -38,7 +43,7 @@ static bool is_busy(long status)
     return status == 429 || status == 502 || status == 503 || status == 504;
 }
 
-/* Asking again is safe: a statement does not start until its first GET, and a repeated GET replays its page. */
+/* Retrying is safe: a statement does not start until its first GET, and a repeated GET returns the same page. */
 static bool request_with_retries(ClusterClient *client, const char *path, const GString *statement, ClusterReply *reply,
                                  GError **error)
 {
@@ -72,7 +77,10 @@ static json_t *fetch_page(ClusterClient *client, const char *path, const GString
     return page;
 }
 
-/* Only the path is followed, so that no reply can send the login to another host, or out of TLS. */
+/*
+ * Only the path and query of `nextUri` are used, so that a reply cannot send credentials to another host or without
+ * TLS.
+ */
 static char *next_path(const json_t *page)
 {
     g_autofree char *path = NULL;

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-/* Gets each page of a statement's result. False, with `error` set, cancels the statement. */
+/* Receives each page of a statement's result. Returning false, with `error` set, cancels the statement. */
 typedef bool (*PageSink)(void *context, const json_t *page, GError **error);
 
 /* True only if the server said that the statement finished. */

@@ -99,7 +99,7 @@ static Value decode_base64(const json_t *json, GString *buffer)
                                                          (guchar *)buffer->str, &state, &saved));
 }
 
-/* `type` is NULL if text is wanted. `room` holds what the page does not. */
+/* `type` is NULL if text is wanted. `buffer` holds the bytes of a value that had to be converted. */
 static bool read_value(const DbType *type, const json_t *json, GString *buffer, Value *value)
 {
     static const DbType plain = {.kind = TYPE_OTHER};
