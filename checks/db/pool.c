@@ -24,7 +24,6 @@ struct DbPool {
     GCond released;
     GQueue idle;
     uint32_t sessions; /* idle, in use or being opened */
-    const Dialect *dialect;
     GError *failure;
     int64_t failure_until;
     int64_t throttled_until;
@@ -56,14 +55,6 @@ const ConnectionSpec *db_pool_spec(const DbPool *pool)
     return &pool->spec;
 }
 
-const Dialect *connection_dialect(DbPool *pool)
-{
-    g_mutex_lock(&pool->lock);
-    const Dialect *dialect = pool->dialect;
-    g_mutex_unlock(&pool->lock);
-    return dialect;
-}
-
 /* The caller holds the lock, which is released while connecting. */
 static Db *open_session(DbPool *pool, GError **error)
 {
@@ -77,10 +68,8 @@ static Db *open_session(DbPool *pool, GError **error)
     GError *failure = NULL;
     Db *db = db_open(&pool->spec, &failure);
     g_mutex_lock(&pool->lock);
-    if (db != NULL) {
-        pool->dialect = db->dialect;
+    if (db != NULL)
         return db;
-    }
     pool->sessions--;
     g_cond_broadcast(&pool->released);
     g_prefix_error(&failure, CONNECTION_FAILURE_PREFIX, pool->spec.name);
@@ -148,7 +137,8 @@ static void close_idle_sessions(DbPool *pool)
     }
 }
 
-bool db_pool_should_retry(DbPool *pool, uint32_t attempt, GError **error)
+/* Whether to try again after attempt number `attempt` (from 1) failed. If so, it has waited, and cleared `*error`. */
+static bool back_off(DbPool *pool, uint32_t attempt, GError **error)
 {
     /* A server that becomes unreachable after a transient failure may be restarting. */
     const bool retryable = error_is(*error, ERROR_TRANSIENT) || (attempt > 1 && error_is(*error, ERROR_UNREACHABLE));
@@ -170,7 +160,7 @@ bool db_pool_run(DbPool *pool, SessionWork work, void *context, GError **error)
         db_pool_release(pool, db);
         if (ok)
             return true;
-    } while (db_pool_should_retry(pool, ++attempt, &failure));
+    } while (back_off(pool, ++attempt, &failure));
     g_propagate_error(error, failure);
     return false;
 }

@@ -15,9 +15,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbPool, db_pool_free)
 
 const ConnectionSpec *db_pool_spec(const DbPool *pool);
 
-/* Known once a session has been opened. */
-const Dialect *connection_dialect(DbPool *pool);
-
 /* Waits for a free session. Never call it while holding a session of any pool: that could deadlock. */
 Db *db_pool_acquire(DbPool *pool, GError **error);
 
@@ -37,9 +34,3 @@ void db_pool_forget_tables(DbPool *pool);
 
 /* Counts rows read against max_rows_per_second, and returns how long to pause before the next query. */
 GTimeSpan db_pool_charge_rows(DbPool *pool, uint64_t rows);
-
-/*
- * Whether to try again after the failure of attempt number `attempt` (from 1). If so, it has waited a while and
- * cleared `*error`, which must be set.
- */
-bool db_pool_should_retry(DbPool *pool, uint32_t attempt, GError **error);
