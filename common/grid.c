@@ -36,7 +36,7 @@ Grid *grid_new(const char *heading, ...)
     va_start(headings, heading);
     for (; heading; heading = va_arg(headings, const char *)) {
         GridColumn column = {.right = *heading == '>'};
-        GridCell cell = {terminal_safe(heading + column.right), STYLE_DIM};
+        GridCell cell = {.text = terminal_safe(heading + column.right), .style = STYLE_DIM};
         column.width = terminal_width(cell.text);
         grid->has_headings |= column.width > 0;
         g_array_append_val(grid->columns, column);
@@ -49,7 +49,7 @@ Grid *grid_new(const char *heading, ...)
 void grid_add_text(Grid *grid, Style style, const char *text)
 {
     GridColumn *column = &g_array_index(grid->columns, GridColumn, grid->cells->len % grid->columns->len);
-    GridCell cell = {terminal_safe(text ? text : ""), style};
+    GridCell cell = {.text = terminal_safe(text ? text : ""), .style = style};
     column->used |= *cell.text != '\0';
     column->width = MAX(column->width, terminal_width(cell.text));
     g_array_append_val(grid->cells, cell);

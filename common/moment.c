@@ -44,6 +44,23 @@ static bool take_digits(TextCursor *cursor, int least, int most, int64_t *number
     return count >= least;
 }
 
+/* Takes the next character if it is one of `choices`. */
+static bool take_any(TextCursor *cursor, const char *choices)
+{
+    for (; *choices != '\0'; choices++)
+        if (take(cursor, *choices))
+            return true;
+    return false;
+}
+
+/* Takes `separator` and two digits. */
+static bool take_field(TextCursor *cursor, char separator, int64_t *number)
+{
+    if (!take(cursor, separator))
+        return false;
+    return take_digits(cursor, 2, 2, number);
+}
+
 static bool is_word(TextCursor cursor, const char *word)
 {
     const size_t length = strlen(word);
@@ -52,7 +69,7 @@ static bool is_word(TextCursor cursor, const char *word)
 
 static bool take_fraction(TextCursor *cursor, int64_t *picos)
 {
-    if (!take(cursor, '.') && !take(cursor, ','))
+    if (!take_any(cursor, ".,"))
         return true;
     const char *first = cursor->at;
     if (!take_digits(cursor, 1, MOMENT_PLACES, picos))
@@ -71,12 +88,19 @@ static bool take_clock(TextCursor *cursor, int least_hour_digits, int most_hour_
     int64_t minutes = 0;
     int64_t seconds = 0;
     *clock = (Moment){0};
-    if (!take_digits(cursor, least_hour_digits, most_hour_digits, &hours) || (colons && !take(cursor, ':')) ||
-        !take_digits(cursor, 2, 2, &minutes))
+    if (!take_digits(cursor, least_hour_digits, most_hour_digits, &hours))
         return false;
-    if ((!colons || take(cursor, ':')) &&
-        !(take_digits(cursor, 2, 2, &seconds) && take_fraction(cursor, &clock->picos)))
+    if (colons && !take(cursor, ':'))
         return false;
+    if (!take_digits(cursor, 2, 2, &minutes))
+        return false;
+    const bool has_seconds = colons ? take(cursor, ':') : true;
+    if (has_seconds) {
+        if (!take_digits(cursor, 2, 2, &seconds))
+            return false;
+        if (!take_fraction(cursor, &clock->picos))
+            return false;
+    }
     clock->seconds = hours * SECONDS_PER_HOUR + minutes * 60 + seconds;
     return minutes < 60 && seconds < 60;
 }
@@ -97,9 +121,11 @@ static bool take_date(TextCursor *cursor, bool before_christ, bool *dashes, int6
         day = year % 100;
         month = year / 100 % 100;
         year /= 10000;
-    } else if (!(take(cursor, '-') && take_digits(cursor, 2, 2, &month) && take(cursor, '-') &&
-                 take_digits(cursor, 2, 2, &day))) {
-        return false;
+    } else {
+        if (!take_field(cursor, '-', &month))
+            return false;
+        if (!take_field(cursor, '-', &day))
+            return false;
     }
     year = before_christ ? 1 - year : negative ? -year : year;
     if (month < 1 || month > 12 || day < 1)
@@ -131,13 +157,13 @@ static bool take_offset(TextCursor *cursor, int64_t *offset)
 static MomentShape parse_infinity(TextCursor cursor, Moment *moment)
 {
     const bool negative = take(&cursor, '-');
-    *moment = (Moment){negative ? MOMENT_MINUS_INFINITY : MOMENT_INFINITY, 0};
+    *moment = (Moment){.seconds = negative ? MOMENT_MINUS_INFINITY : MOMENT_INFINITY};
     return is_word(cursor, "infinity") ? MOMENT_ZONELESS : MOMENT_INVALID;
 }
 
 MomentShape moment_parse(const char *text, size_t length, Moment *moment)
 {
-    TextCursor cursor = {text, text + length};
+    TextCursor cursor = {.at = text, .end = text + length};
     const bool before_christ = length > 3 && memcmp(cursor.end - 3, " BC", 3) == 0;
     if (before_christ)
         cursor.end -= 3;
@@ -145,16 +171,19 @@ MomentShape moment_parse(const char *text, size_t length, Moment *moment)
     int64_t days = 0;
     bool dashes = false;
     if (!take_date(&cursor, before_christ, &dashes, &days))
-        return parse_infinity((TextCursor){text, text + length}, moment);
-    *moment = (Moment){days * SECONDS_PER_DAY, 0};
+        return parse_infinity((TextCursor){.at = text, .end = text + length}, moment);
+    *moment = (Moment){.seconds = days * SECONDS_PER_DAY};
     if (cursor.at == cursor.end)
         return MOMENT_DATE;
 
     Moment clock;
-    if (!(take(&cursor, ' ') || take(&cursor, 'T') || take(&cursor, 't')) ||
-        !take_clock(&cursor, 2, 2, dashes, &clock) || moment_compare(clock, (Moment){SECONDS_PER_DAY, 0}) > 0)
+    if (!take_any(&cursor, " Tt"))
         return MOMENT_INVALID;
-    *moment = (Moment){moment->seconds + clock.seconds, clock.picos};
+    if (!take_clock(&cursor, 2, 2, dashes, &clock))
+        return MOMENT_INVALID;
+    if (moment_compare(clock, (Moment){.seconds = SECONDS_PER_DAY}) > 0)
+        return MOMENT_INVALID;
+    *moment = (Moment){.seconds = moment->seconds + clock.seconds, .picos = clock.picos};
     if (cursor.at == cursor.end)
         return MOMENT_ZONELESS;
 
@@ -167,13 +196,13 @@ MomentShape moment_parse(const char *text, size_t length, Moment *moment)
 
 static Moment negate(Moment moment)
 {
-    return moment.picos == 0 ? (Moment){-moment.seconds, 0}
-                             : (Moment){-moment.seconds - 1, PICOS_PER_SECOND - moment.picos};
+    return moment.picos == 0 ? (Moment){.seconds = -moment.seconds}
+                             : (Moment){.seconds = -moment.seconds - 1, .picos = PICOS_PER_SECOND - moment.picos};
 }
 
 bool moment_parse_time(const char *text, size_t length, Moment *moment)
 {
-    TextCursor cursor = {text, text + length};
+    TextCursor cursor = {.at = text, .end = text + length};
     const bool negative = take(&cursor, '-');
     if (!take_clock(&cursor, 1, MAX_HOUR_DIGITS, true, moment) || cursor.at != cursor.end)
         return false;
@@ -185,7 +214,8 @@ bool moment_parse_time(const char *text, size_t length, Moment *moment)
 Moment moment_from_micros(int64_t micros)
 {
     const int64_t rest = micros % G_USEC_PER_SEC;
-    return (Moment){floor_divide(micros, G_USEC_PER_SEC), (rest < 0 ? rest + G_USEC_PER_SEC : rest) * 1000000};
+    return (Moment){.seconds = floor_divide(micros, G_USEC_PER_SEC),
+                    .picos = (rest < 0 ? rest + G_USEC_PER_SEC : rest) * 1000000};
 }
 
 int moment_compare(Moment a, Moment b)

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { NO_BREAK_SPACE = 0xA0 };
+
 bool terminal_is_interactive(FILE *stream)
 {
     return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
@@ -18,7 +20,7 @@ static bool has_colour(FILE *stream)
 
 static bool is_invisible(gunichar character)
 {
-    return text_is_hidden(character) || character == 0xA0;
+    return text_is_hidden(character) || character == NO_BREAK_SPACE;
 }
 
 char *terminal_safe(const char *text)
@@ -27,9 +29,12 @@ char *terminal_safe(const char *text)
     GString *out = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
-        bool named = character == '\n' || character == '\r' || character == '\t';
-        if (named)
-            g_string_append_printf(out, "\\%c", "tn..r"[character - '\t']);
+        if (character == '\n')
+            g_string_append(out, "\\n");
+        else if (character == '\r')
+            g_string_append(out, "\\r");
+        else if (character == '\t')
+            g_string_append(out, "\\t");
         else if (is_invisible(character))
             g_string_append_printf(out, "\\u%04x", character);
         else if (strncmp(at, "{setValue(", strlen("{setValue(")) == 0)

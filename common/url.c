@@ -40,16 +40,22 @@ static bool split(const char *text, Url *url)
     g_autofree char *query = NULL;
     g_autofree char *fragment = NULL;
     if (!g_uri_split_with_user(text, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED, &url->scheme, &url->user,
-                               &url->password, NULL, &url->host, &url->port, &path, &query, &fragment, NULL) ||
-        url->scheme == NULL || has_stray_at(path, query, fragment) ||
+                               &url->password, NULL, &url->host, &url->port, &path, &query, &fragment, NULL))
+        return false;
+    if (url->scheme == NULL || has_stray_at(path, query, fragment) ||
         (url->host != NULL && strchr(url->host, '@') != NULL))
         return false;
     secret_register(url->password);
     url->port = MAX(url->port, 0);
     url->path = g_uri_unescape_string(path + (*path == '/'), NULL);
     url->options = g_uri_parse_params(query != NULL ? query : "", -1, "&", G_URI_PARAMS_NONE, NULL);
-    return url->path != NULL && url->options != NULL && decode(&url->user) && decode(&url->password) &&
-           decode(&url->host);
+    if (url->path == NULL || url->options == NULL)
+        return false;
+    if (!decode(&url->user))
+        return false;
+    if (!decode(&url->password))
+        return false;
+    return decode(&url->host);
 }
 
 static bool check_options(const Url *url, const char *const *known, GError **error)

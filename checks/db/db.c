@@ -19,14 +19,18 @@ ConnectionSpec connection_spec_default(const char *name, const char *url, GTimeZ
 bool db_check_url(const char *url, GError **error)
 {
     const Driver *driver = driver_for_url(url, error);
-    return driver != NULL && driver->check_url(url, error);
+    if (driver == NULL)
+        return false;
+    return driver->check_url(url, error);
 }
 
 Db *db_open(const ConnectionSpec *spec, GError **error)
 {
     secret_register(spec->password);
     secret_register(spec->token);
-    if (!interrupt_sleep(0, error) || !db_check_url(spec->url, error))
+    if (!interrupt_sleep(0, error))
+        return NULL;
+    if (!db_check_url(spec->url, error))
         return NULL;
     g_autoptr(Db) db = g_new0(Db, 1);
     db->spec = spec;
@@ -75,7 +79,9 @@ static bool set_offset(Db *db, int32_t utc_offset, GError **error)
 
 bool db_query(Db *db, const DbQuery *query, GError **error)
 {
-    if (!interrupt_sleep(0, error) || (query->width > 0 && !set_offset(db, query->utc_offset, error)))
+    if (!interrupt_sleep(0, error))
+        return false;
+    if (query->width > 0 && !set_offset(db, query->utc_offset, error))
         return false;
     g_debug("%s: %.2000s", db->spec->name, query->sql->text->str);
     GError *failure = NULL;
@@ -127,7 +133,7 @@ static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **err
 GPtrArray *db_fetch(Db *db, const Sql *sql, size_t width, GError **error)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FetchedRows fetched = {rows, width};
+    FetchedRows fetched = {.rows = rows, .width = width};
     const DbQuery query = {.sql = sql, .width = width, .sink = keep_row, .context = &fetched};
     return db_query(db, &query, error) ? g_steal_pointer(&rows) : NULL;
 }

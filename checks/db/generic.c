@@ -18,7 +18,9 @@ bool generic_try_each(Db *db, const char *const *statements, GError **error)
 {
     for (; *statements; statements++) {
         GError *failure = NULL;
-        if (!db_execute(db, *statements, &failure) && !generic_ignore_refusal(db, failure, error))
+        if (db_execute(db, *statements, &failure))
+            continue;
+        if (!generic_ignore_refusal(db, failure, error))
             return false;
     }
     return true;

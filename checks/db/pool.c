@@ -86,7 +86,10 @@ static Db *acquire(DbPool *pool, bool wait, GError **error)
 {
     Db *db = NULL;
     g_mutex_lock(&pool->lock);
-    while (interrupt_sleep(0, error) && (db = g_queue_pop_head(&pool->idle)) == NULL) {
+    while (interrupt_sleep(0, error)) {
+        db = g_queue_pop_head(&pool->idle);
+        if (db != NULL)
+            break;
         if (pool->sessions < pool->spec.max_connections) {
             db = open_session(pool, error);
             break;
@@ -156,7 +159,9 @@ bool db_pool_run(DbPool *pool, SessionWork work, void *context, GError **error)
     uint32_t attempt = 0;
     do {
         Db *db = db_pool_acquire(pool, &failure);
-        const bool ok = db != NULL && work(db, context, &failure);
+        if (db == NULL)
+            continue;
+        const bool ok = work(db, context, &failure);
         db_pool_release(pool, db);
         if (ok)
             return true;
@@ -193,7 +198,8 @@ GPtrArray *db_pool_tables(DbPool *pool, const char *schema, bool views, GError *
     GPtrArray *names = g_hash_table_lookup(pool->listings, key);
     if (names == NULL) {
         names = g_ptr_array_new_with_free_func(g_free);
-        if (db_pool_run(pool, list_tables, &(TableListing){schema, views, names}, error))
+        TableListing listing = {.schema = schema, .views = views, .names = names};
+        if (db_pool_run(pool, list_tables, &listing, error))
             g_hash_table_insert(pool->listings, g_steal_pointer(&key), names);
         else
             g_clear_pointer(&names, g_ptr_array_unref);

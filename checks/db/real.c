@@ -25,7 +25,7 @@ static bool try_arithmetic(double real, bool single, ShortDecimal *decimal)
         return false;
     const double units = nearbyint(real * exact_powers[places]);
     const double back = units / exact_powers[places];
-    *decimal = (ShortDecimal){(int64_t)units, -places};
+    *decimal = (ShortDecimal){.units = (int64_t)units, .exponent = -places};
     return units <= exact_powers[digits] && (single ? (float)back == (float)real : back == real);
 }
 

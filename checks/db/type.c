@@ -90,7 +90,10 @@ void db_table_index_column(DbTable *table, const char *index, bool primary, bool
     DbIndex *last = table->indexes->len > 0 ? table->indexes->pdata[table->indexes->len - 1] : NULL;
     if (last == NULL || strcmp(last->name, index) != 0) {
         last = g_new(DbIndex, 1);
-        *last = (DbIndex){g_strdup(index), primary, primary || unique, g_ptr_array_new_with_free_func(g_free)};
+        *last = (DbIndex){.name = g_strdup(index),
+                          .primary = primary,
+                          .unique = primary || unique,
+                          .columns = g_ptr_array_new_with_free_func(g_free)};
         g_ptr_array_add(table->indexes, last);
     }
     g_ptr_array_add(last->columns, g_strdup(column));

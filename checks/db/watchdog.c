@@ -38,7 +38,7 @@ void watchdog_watch(Db *db, GTimeSpan limit)
         watches = g_array_new(FALSE, FALSE, sizeof(Watch));
         g_thread_unref(g_thread_new("watchdog", watchdog_loop, NULL));
     }
-    const Watch watch = {db, g_get_monotonic_time() + limit};
+    const Watch watch = {.db = db, .deadline = g_get_monotonic_time() + limit};
     g_array_append_val(watches, watch);
     g_mutex_unlock(&lock);
 }

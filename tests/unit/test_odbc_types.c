@@ -5,7 +5,9 @@
 static DbColumn *column_on(OdbcEngine engine, const char *type_name, int64_t sql_type, int64_t size, int64_t places)
 {
     const OdbcSession session = {.engine = engine, .empty_is_null = engine == ENGINE_ORACLE};
-    return odbc_column_new(&session, &(OdbcColumn){"c", type_name, sql_type, size, places});
+    const OdbcColumn described = {
+        .name = "c", .type_name = type_name, .sql_type = sql_type, .size = size, .places = places};
+    return odbc_column_new(&session, &described);
 }
 
 TEST(kinds_follow_the_engine)

@@ -103,14 +103,16 @@ bool cluster_check_url(const Url *url, GError **error)
     if (mode == TLS_PREFER)
         return FAIL(error, ERROR_USAGE, "a %s server's port has TLS or has not; set sslmode to require or disable",
                     url->scheme);
-    return url->host || FAIL(error, ERROR_USAGE, "the URL names no host; write %s://user@host:port/…", url->scheme);
+    if (!url->host)
+        return FAIL(error, ERROR_USAGE, "the URL names no host; write %s://user@host:port/…", url->scheme);
+    return true;
 }
 
 ClusterClient *cluster_client_new(const Db *db, const Url *url, int32_t plain_port, int32_t tls_port, bool prefer_tls)
 {
     TlsMode mode = TLS_UNSTATED;
-    if (!tls_mode_of(url, db->spec->ca_file, &mode, NULL) ||
-        (mode == TLS_UNSTATED && (prefer_tls || url->port == HTTPS_PORT)))
+    const bool valid = tls_mode_of(url, db->spec->ca_file, &mode, NULL);
+    if (!valid || (mode == TLS_UNSTATED && (prefer_tls || url->port == HTTPS_PORT)))
         mode = TLS_VERIFY_FULL;
     ClusterClient *client = g_new0(ClusterClient, 1);
     client->db = db;
@@ -223,7 +225,9 @@ bool cluster_client_request(ClusterClient *client, const char *method, const cha
     }
     curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, method);
     g_string_truncate(client->received, 0);
-    if (!check_not_stopped(client, error) || !check_code(client, curl_easy_perform(client->curl), error))
+    if (!check_not_stopped(client, error))
+        return false;
+    if (!check_code(client, curl_easy_perform(client->curl), error))
         return false;
 
     curl_off_t seconds = 0;
@@ -274,9 +278,10 @@ bool cluster_client_send(ClusterClient *client, const GString *bytes, GError **e
 {
     for (size_t done = 0; done < bytes->len;) {
         size_t count = 0;
-        if (!check_not_stopped(client, error) ||
-            !check_transfer(client, curl_easy_send(client->curl, bytes->str + done, bytes->len - done, &count), POLLOUT,
-                            error))
+        if (!check_not_stopped(client, error))
+            return false;
+        const CURLcode code = curl_easy_send(client->curl, bytes->str + done, bytes->len - done, &count);
+        if (!check_transfer(client, code, POLLOUT, error))
             return false;
         done += count;
     }
@@ -293,8 +298,9 @@ const GString *cluster_client_receive(ClusterClient *client, size_t length, GErr
     for (size_t done = 0; done < length;) {
         size_t count = 0;
         CURLcode code = curl_easy_recv(client->curl, client->received->str + done, length - done, &count);
-        if (!check_not_stopped(client, error) ||
-            !check_transfer(client, code == CURLE_OK && !count ? CURLE_GOT_NOTHING : code, POLLIN, error))
+        if (!check_not_stopped(client, error))
+            return NULL;
+        if (!check_transfer(client, code == CURLE_OK && !count ? CURLE_GOT_NOTHING : code, POLLIN, error))
             return NULL;
         done += count;
     }

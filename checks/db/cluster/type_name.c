@@ -109,8 +109,12 @@ static DbColumn *column_at_depth(const char *name, const char *type_name, const 
 {
     const NamedType *named = look_up(type_name, known);
     g_autoptr(DbColumn) column = db_column_new(name, named ? named->kind : TYPE_OTHER, type_name);
-    if (type_is_nested(&column->type) && (depth == MAX_TYPE_DEPTH || !add_members(&column->type, known, depth)))
-        return NULL;
+    if (type_is_nested(&column->type)) {
+        if (depth == MAX_TYPE_DEPTH)
+            return NULL;
+        if (!add_members(&column->type, known, depth))
+            return NULL;
+    }
     if (named)
         set_bounds(&column->type, named);
     return g_steal_pointer(&column);

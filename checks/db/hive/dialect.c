@@ -73,10 +73,12 @@ static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names
 {
     g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) unwanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!fetch_names(db, "TABLES", schema, all, error))
+        return false;
     GError *failure = NULL;
-    if (!fetch_names(db, "TABLES", schema, all, error) ||
-        (!views && !fetch_names(db, "VIEWS", schema, unwanted, &failure) &&
-         !generic_ignore_refusal(db, failure, error)))
+    if (!views)
+        fetch_names(db, "VIEWS", schema, unwanted, &failure);
+    if (!generic_ignore_refusal(db, failure, error))
         return false;
     GHashTableIter each;
     void *name;

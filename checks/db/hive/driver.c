@@ -66,8 +66,9 @@ static bool await_result(HiveSession *session, const GString *operation, GError 
     for (GTimeSpan pause = FIRST_PAUSE_MILLISECONDS;; pause = MIN(pause * 2, LONGEST_PAUSE_MILLISECONDS)) {
         Thrift reply;
         bool finished = false;
-        if (!call_with_handle(session, "GetOperationStatus", operation, &reply, error) ||
-            !hive_check_progress(reply, &finished, error))
+        if (!call_with_handle(session, "GetOperationStatus", operation, &reply, error))
+            return false;
+        if (!hive_check_progress(reply, &finished, error))
             return false;
         if (finished)
             return true;
@@ -86,8 +87,9 @@ static bool fetch_rows(HiveSession *session, const GString *operation, const voi
         thrift_put_integer(fields, FETCH_MAX_ROWS, THRIFT_I64, (int64_t)wanted);
         Thrift reply;
         size_t count = 0;
-        if (!hive_call(&session->transport, "FetchResults", fields, &reply, error) ||
-            !hive_deliver_rows(reply, query, &count, error))
+        if (!hive_call(&session->transport, "FetchResults", fields, &reply, error))
+            return false;
+        if (!hive_deliver_rows(reply, query, &count, error))
             return false;
         if (count == 0)
             break;
@@ -99,8 +101,9 @@ static bool fetch_rows(HiveSession *session, const GString *operation, const voi
 static bool fetch_columns(HiveSession *session, const GString *operation, const void *columns, GError **error)
 {
     Thrift reply;
-    return call_with_handle(session, "GetResultSetMetadata", operation, &reply, error) &&
-           hive_read_columns(reply, (GPtrArray *)columns, error);
+    if (!call_with_handle(session, "GetResultSetMetadata", operation, &reply, error))
+        return false;
+    return hive_read_columns(reply, (GPtrArray *)columns, error);
 }
 
 typedef bool (*ResultReader)(HiveSession *session, const GString *operation, const void *context, GError **error);
@@ -119,9 +122,12 @@ static bool run_statement(Db *db, const GString *statement, ResultReader read_re
     g_autoptr(GString) operation = copy_handle(thrift_field(reply, STARTED_HANDLE), error);
     if (!operation)
         return false;
-    bool ok = await_result(session, operation, error) && read_result(session, operation, context, error);
-    if (ok || call_for_cleanup(session, "CancelOperation", operation))
-        call_for_cleanup(session, "CloseOperation", operation);
+    bool ok = await_result(session, operation, error);
+    if (ok)
+        ok = read_result(session, operation, context, error);
+    if (!ok && !call_for_cleanup(session, "CancelOperation", operation))
+        return false;
+    call_for_cleanup(session, "CloseOperation", operation);
     return ok;
 }
 
@@ -146,8 +152,11 @@ static bool start_session(HiveSession *session, GError **error)
     if (!hive_call(&session->transport, "OpenSession", fields, &reply, error))
         return false;
     session->handle = copy_handle(thrift_field(reply, OPENED_HANDLE), error);
-    return session->handle && (thrift_integer(thrift_field(reply, OPENED_PROTOCOL), 0) >= PROTOCOL_V6 ||
-                               FAIL(error, ERROR_USAGE, "the server is older than Hive 0.13; use an odbc: connection"));
+    if (!session->handle)
+        return false;
+    if (thrift_integer(thrift_field(reply, OPENED_PROTOCOL), 0) < PROTOCOL_V6)
+        return FAIL(error, ERROR_USAGE, "the server is older than Hive 0.13; use an odbc: connection");
+    return true;
 }
 
 static bool choose_dialect(Db *db, GError **error)
@@ -155,8 +164,10 @@ static bool choose_dialect(Db *db, GError **error)
     HiveSession *session = db->session;
     if (db->spec->dialect) {
         db->dialect = g_ascii_strcasecmp(db->spec->dialect, dialect_spark.name) == 0 ? &dialect_spark : &dialect_hive;
-        return g_ascii_strcasecmp(db->spec->dialect, db->dialect->name) == 0 ||
-               FAIL(error, ERROR_USAGE, "a hive: connection's dialect is spark or hive, not '%s'", db->spec->dialect);
+        if (g_ascii_strcasecmp(db->spec->dialect, db->dialect->name) != 0)
+            return FAIL(error, ERROR_USAGE, "a hive: connection's dialect is spark or hive, not '%s'",
+                        db->spec->dialect);
+        return true;
     }
     g_autoptr(GString) fields = request_new(session->handle);
     thrift_put_integer(fields, INFO_TYPE, THRIFT_I32, INFO_DBMS_NAME);
@@ -173,7 +184,9 @@ static bool read_url(Db *db, GError **error)
 {
     HiveSession *session = db->session = g_new0(HiveSession, 1);
     g_autoptr(Url) url = url_parse(db->spec->url, options, error);
-    session->settings = url ? url_session_settings(url, error) : NULL;
+    if (!url)
+        return false;
+    session->settings = url_session_settings(url, error);
     if (!session->settings)
         return false;
     const char *timestamps = url_option(url, "timestamps");
@@ -184,12 +197,18 @@ static bool read_url(Db *db, GError **error)
         return FAIL(error, ERROR_USAGE,
                     "options follow a ? and are joined by &, as in /dw?transport=http&sslmode=require");
     session->database = g_strdup(*url->path ? url->path : "default");
-    return cluster_check_url(url, error) && hive_transport_init(&session->transport, db, url, error);
+    if (!cluster_check_url(url, error))
+        return false;
+    return hive_transport_init(&session->transport, db, url, error);
 }
 
 static bool open_session(Db *db, GError **error)
 {
-    return read_url(db, error) && start_session(db->session, error) && choose_dialect(db, error);
+    if (!read_url(db, error))
+        return false;
+    if (!start_session(db->session, error))
+        return false;
+    return choose_dialect(db, error);
 }
 
 /* Closing the session also cancels a statement whose handle never reached us. */

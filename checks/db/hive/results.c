@@ -73,8 +73,9 @@ bool hive_check_status(Thrift reply, GError **error)
     int64_t code = thrift_integer(thrift_field(status, STATUS_CODE), -1);
     if (code == CODE_INVALID_HANDLE)
         return FAIL(error, ERROR_TRANSIENT, "the server has closed the session");
-    return (code >= 0 && code <= CODE_STILL_EXECUTING) ||
-           fail_with_status(thrift_field(status, STATUS_SQL_STATE), thrift_field(status, STATUS_MESSAGE), error);
+    if (code < 0 || code > CODE_STILL_EXECUTING)
+        return fail_with_status(thrift_field(status, STATUS_SQL_STATE), thrift_field(status, STATUS_MESSAGE), error);
+    return true;
 }
 
 bool hive_check_progress(Thrift reply, bool *finished, GError **error)
@@ -131,14 +132,18 @@ bool hive_deliver_rows(Thrift reply, const DbQuery *query, size_t *count, GError
     Thrift row_set = thrift_field(reply, FETCHED_ROW_SET);
     ThriftItems tagged = thrift_items(thrift_field(row_set, ROW_SET_COLUMNS));
     *count = 0;
-    if (tagged.left == 0) /* rows in a form that we do not read must not look like the end */
-        return (row_set.type == THRIFT_STRUCT && thrift_items(thrift_field(row_set, ROW_SET_ROWS)).left == 0 &&
-                thrift_field(row_set, ROW_SET_SERIALIZED).length == 0) ||
-               FAIL(error, ERROR_FAILED, "the server did not send its rows as plain columns");
+    if (tagged.left == 0) {
+        /* Rows in a form that we do not read must not look like the end. */
+        if (row_set.type != THRIFT_STRUCT || thrift_items(thrift_field(row_set, ROW_SET_ROWS)).left != 0 ||
+            thrift_field(row_set, ROW_SET_SERIALIZED).length != 0)
+            return FAIL(error, ERROR_FAILED, "the server did not send its rows as plain columns");
+        return true;
+    }
 
     g_autofree BatchColumn *columns = g_new0(BatchColumn, query->width);
     for (size_t i = 0; i < query->width; i++) {
-        if (!open_column(thrift_next(&tagged), &columns[i]) || (i > 0 && columns[i].values.left != *count))
+        const bool valid = open_column(thrift_next(&tagged), &columns[i]);
+        if (!valid || (i > 0 && columns[i].values.left != *count))
             return FAIL(error, ERROR_FAILED,
                         "column %zu of the server's rows is absent, malformed or of another length", i + 1);
         *count = columns[i].values.left;

@@ -60,7 +60,9 @@ static bool skip_fields(ThriftReader *reader, int depth)
     for (uint64_t type; take_number(reader, 1, &type);) {
         if (type == THRIFT_ABSENT)
             return true;
-        if (!advance(reader, ID_BYTES) || !skip(reader, type, depth))
+        if (!advance(reader, ID_BYTES))
+            return false;
+        if (!skip(reader, type, depth))
             return false;
     }
     return false;
@@ -72,27 +74,37 @@ static bool skip_items(ThriftReader *reader, bool pairs, int depth)
     uint64_t first = 0;
     uint64_t second = 0;
     uint64_t count = 0;
-    if (!take_number(reader, 1, &first) || (pairs && !take_number(reader, 1, &second)) ||
-        !take_number(reader, COUNT_BYTES, &count))
+    if (!take_number(reader, 1, &first))
+        return false;
+    if (pairs && !take_number(reader, 1, &second))
+        return false;
+    if (!take_number(reader, COUNT_BYTES, &count))
         return false;
     if (!pairs && fixed_size(first))
         return advance(reader, count * fixed_size(first));
-    for (; count > 0; count--)
-        if (!skip(reader, first, depth) || (pairs && !skip(reader, second, depth)))
+    for (; count > 0; count--) {
+        if (!skip(reader, first, depth))
             return false;
+        if (pairs && !skip(reader, second, depth))
+            return false;
+    }
     return true;
 }
 
 static bool skip(ThriftReader *reader, uint64_t type, int depth)
 {
     uint64_t length = fixed_size(type);
-    if (length || type == THRIFT_STRING)
-        return (length || take_number(reader, COUNT_BYTES, &length)) && advance(reader, length);
+    if (type == THRIFT_STRING && !take_number(reader, COUNT_BYTES, &length))
+        return false;
+    if (length > 0 || type == THRIFT_STRING)
+        return advance(reader, length);
     if (depth == MAX_THRIFT_DEPTH)
         return false;
     if (type == THRIFT_STRUCT)
         return skip_fields(reader, depth + 1);
-    return type >= THRIFT_MAP && type <= THRIFT_LIST && skip_items(reader, type == THRIFT_MAP, depth + 1);
+    if (type != THRIFT_MAP && type != THRIFT_SET && type != THRIFT_LIST)
+        return false;
+    return skip_items(reader, type == THRIFT_MAP, depth + 1);
 }
 
 static Thrift take(ThriftReader *reader, uint64_t type)
@@ -102,14 +114,16 @@ static Thrift take(ThriftReader *reader, uint64_t type)
         return (Thrift){0};
     if (type == THRIFT_STRING)
         start += COUNT_BYTES;
-    return (Thrift){(ThriftType)type, start, (size_t)(reader->at - start)};
+    return (Thrift){.type = (ThriftType)type, .data = start, .length = (size_t)(reader->at - start)};
 }
 
 static Thrift take_field(ThriftReader *reader, int16_t *id)
 {
     uint64_t type = 0;
     uint64_t number = 0;
-    if (!take_number(reader, 1, &type) || !take_number(reader, ID_BYTES, &number))
+    if (!take_number(reader, 1, &type))
+        return (Thrift){0};
+    if (!take_number(reader, ID_BYTES, &number))
         return (Thrift){0};
     *id = (int16_t)number;
     return take(reader, type);
@@ -118,7 +132,7 @@ static Thrift take_field(ThriftReader *reader, int16_t *id)
 bool thrift_read_reply(const void *message, size_t length, const char *call, int32_t sequence, Thrift *result,
                        GError **error)
 {
-    ThriftReader reader = {message, (const uint8_t *)message + length};
+    ThriftReader reader = {.at = message, .end = (const uint8_t *)message + length};
     int64_t version = thrift_integer(take(&reader, THRIFT_I16), 0);
     int64_t kind = thrift_integer(take(&reader, THRIFT_I16), 0);
     Thrift name = take(&reader, THRIFT_STRING);
@@ -133,16 +147,17 @@ bool thrift_read_reply(const void *message, size_t length, const char *call, int
         return FAIL(error, ERROR_FAILED, "the server refused %s: %s", call, text);
     }
     *result = thrift_field(body, FIELD_RESULT);
-    return (kind == MESSAGE_REPLY && name.length == strlen(call) && memcmp(name.data, call, name.length) == 0 &&
-            thrift_integer(number, 0) == sequence && result->type == THRIFT_STRUCT) ||
-           FAIL(error, ERROR_FAILED, "the server's reply is not an answer to %s", call);
+    if (kind != MESSAGE_REPLY || name.length != strlen(call) || memcmp(name.data, call, name.length) != 0 ||
+        thrift_integer(number, 0) != sequence || result->type != THRIFT_STRUCT)
+        return FAIL(error, ERROR_FAILED, "the server's reply is not an answer to %s", call);
+    return true;
 }
 
 Thrift thrift_field(Thrift structure, int16_t id)
 {
     if (structure.type != THRIFT_STRUCT)
         return (Thrift){0};
-    ThriftReader reader = {structure.data, structure.data + structure.length};
+    ThriftReader reader = {.at = structure.data, .end = structure.data + structure.length};
     for (;;) {
         int16_t found = 0;
         Thrift value = take_field(&reader, &found);
@@ -156,7 +171,7 @@ Thrift thrift_union(Thrift structure, int16_t *id)
     *id = 0;
     if (structure.type != THRIFT_STRUCT)
         return (Thrift){0};
-    return take_field(&(ThriftReader){structure.data, structure.data + structure.length}, id);
+    return take_field(&(ThriftReader){.at = structure.data, .end = structure.data + structure.length}, id);
 }
 
 int64_t thrift_integer(Thrift value, int64_t otherwise)
@@ -194,7 +209,7 @@ Thrift thrift_next(ThriftItems *items)
 {
     if (items->left == 0)
         return (Thrift){0};
-    ThriftReader reader = {items->next, items->end};
+    ThriftReader reader = {.at = items->next, .end = items->end};
     Thrift item = take(&reader, items->type);
     items->next = reader.at;
     items->left--;

@@ -23,12 +23,16 @@ static bool prepare_http(HiveTransport *transport, const Url *url, const char *t
     const char *path = url_option(url, "http_path") ? url_option(url, "http_path") : "cliservice";
     g_autofree char *escaped = g_uri_escape_string(path + (*path == '/'), "/", FALSE);
     transport->http_path = g_strconcat("/", escaped, NULL);
-    g_autofree char *bearer = g_strconcat("Bearer ", token, NULL);
-    if (!token)
+    if (token) {
+        g_autofree char *bearer = g_strconcat("Bearer ", token, NULL);
+        if (!cluster_client_add_header(transport->client, "Authorization", bearer, error))
+            return false;
+    } else {
         cluster_client_set_login(transport->client, transport->user, transport->password);
-    return (!token || cluster_client_add_header(transport->client, "Authorization", bearer, error)) &&
-           cluster_client_add_header(transport->client, "Content-Type", "application/x-thrift", error) &&
-           cluster_client_add_header(transport->client, "X-XSRF-HEADER", "true", error);
+    }
+    if (!cluster_client_add_header(transport->client, "Content-Type", "application/x-thrift", error))
+        return false;
+    return cluster_client_add_header(transport->client, "X-XSRF-HEADER", "true", error);
 }
 
 bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url, GError **error)
@@ -46,7 +50,9 @@ bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url,
     transport->password = g_strdup(password && *password ? password : "anonymous");
     int32_t port = http ? HTTP_PORT : BINARY_PORT;
     transport->client = cluster_client_new(db, url, port, port, db->spec->token != NULL);
-    return !http || prepare_http(transport, url, db->spec->token, error);
+    if (!http)
+        return true;
+    return prepare_http(transport, url, db->spec->token, error);
 }
 
 void hive_transport_clear(HiveTransport *transport)
@@ -77,7 +83,9 @@ static bool send_login(const HiveTransport *transport, GError **error)
 
 static bool log_in(const HiveTransport *transport, GError **error)
 {
-    if (!cluster_client_connect(transport->client, error) || !send_login(transport, error))
+    if (!cluster_client_connect(transport->client, error))
+        return false;
+    if (!send_login(transport, error))
         return false;
     const GString *head = cluster_client_receive(transport->client, 1 + LENGTH_BYTES, error);
     if (!head)
@@ -91,11 +99,12 @@ static bool log_in(const HiveTransport *transport, GError **error)
     const GString *text = cluster_client_receive(transport->client, length, error);
     if (!text)
         return false;
-    return status == SASL_COMPLETE ||
-           FAIL(error, ERROR_USAGE,
-                "the server refused the login (%s); check the user and password, or use an odbc: "
-                "connection for Kerberos",
-                text->str);
+    if (status != SASL_COMPLETE)
+        return FAIL(error, ERROR_USAGE,
+                    "the server refused the login (%s); check the user and password, or use an odbc: "
+                    "connection for Kerberos",
+                    text->str);
+    return true;
 }
 
 static const GString *exchange_frames(HiveTransport *transport, const GString *message, GError **error)
@@ -105,11 +114,12 @@ static const GString *exchange_frames(HiveTransport *transport, const GString *m
     transport->ready = false;
     g_autoptr(GString) frame = g_string_new(NULL);
     append_frame(frame, message->str, message->len);
-    const GString *head = cluster_client_send(transport->client, frame, error)
-                              ? cluster_client_receive(transport->client, LENGTH_BYTES, error)
-                              : NULL;
-    const GString *reply =
-        head ? cluster_client_receive(transport->client, read_big_endian(head->str, LENGTH_BYTES), error) : NULL;
+    if (!cluster_client_send(transport->client, frame, error))
+        return NULL;
+    const GString *head = cluster_client_receive(transport->client, LENGTH_BYTES, error);
+    if (!head)
+        return NULL;
+    const GString *reply = cluster_client_receive(transport->client, read_big_endian(head->str, LENGTH_BYTES), error);
     transport->ready = reply != NULL;
     return reply;
 }
@@ -120,7 +130,11 @@ static const GString *exchange_http(const HiveTransport *transport, const GStrin
     ClusterReply reply;
     if (!cluster_client_request(transport->client, "POST", transport->http_path, message, &reply, error))
         return NULL;
-    return reply.status == 200 || cluster_client_fail_status(transport->client, &reply, error) ? reply.body : NULL;
+    if (reply.status != 200) {
+        cluster_client_fail_status(transport->client, &reply, error);
+        return NULL;
+    }
+    return reply.body;
 }
 
 bool hive_call(HiveTransport *transport, const char *call, const GString *fields, Thrift *reply, GError **error)
@@ -133,6 +147,9 @@ bool hive_call(HiveTransport *transport, const char *call, const GString *fields
     thrift_end(message);
     const GString *answer =
         transport->http_path ? exchange_http(transport, message, error) : exchange_frames(transport, message, error);
-    return answer && thrift_read_reply(answer->str, answer->len, call, transport->sequence, reply, error) &&
-           hive_check_status(*reply, error);
+    if (!answer)
+        return false;
+    if (!thrift_read_reply(answer->str, answer->len, call, transport->sequence, reply, error))
+        return false;
+    return hive_check_status(*reply, error);
 }

@@ -102,8 +102,11 @@ bool mysql_catalog_list(Db *db, const char *schema, bool views, GPtrArray *names
     if (names->len > 0 || schema != NULL)
         return true;
     g_autoptr(GPtrArray) current = db_fetch_text(db, "SELECT DATABASE()", 1, error);
-    return current != NULL &&
-           (db_cell(current, 0, 0) != NULL || FAIL(error, ERROR_USAGE, "the URL names no database; end it with /NAME"));
+    if (current == NULL)
+        return false;
+    if (db_cell(current, 0, 0) == NULL)
+        return FAIL(error, ERROR_USAGE, "the URL names no database; end it with /NAME");
+    return true;
 }
 
 /* MariaDB gives a default as an expression; MySQL gives a constant bare. */
@@ -177,7 +180,9 @@ static bool find_json_columns(Db *db, DbTable *table, const char *name, GError *
         if (strcmp(column->type.name, "longtext") != 0)
             continue;
         g_autofree char *show = g_strconcat("SHOW CREATE TABLE ", name, NULL);
-        if (definition == NULL && (definition = db_fetch_text(db, show, 2, error)) == NULL)
+        if (definition == NULL)
+            definition = db_fetch_text(db, show, 2, error);
+        if (definition == NULL)
             return false;
         g_autofree char *quoted = sql_name(db->dialect, column->name);
         g_autofree char *constraint = sql_fill("CHECK (json_valid($))", quoted);
@@ -212,7 +217,13 @@ bool mysql_catalog_describe(Db *db, DbTable *table, GError **error)
     table->is_view = strcmp(db_cell(rows, 0, 0), "VIEW") == 0;
     table->estimated_rows = db_cell_number(rows, 0, 1, UNBOUNDED);
     g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
-    return read_columns(db, table, mariadb, error) && read_indexes(db, table, error) &&
-           find_hidden_columns(db, table, name, error) &&
-           (!mariadb || table->is_view || table->hides_columns || find_json_columns(db, table, name, error));
+    if (!read_columns(db, table, mariadb, error))
+        return false;
+    if (!read_indexes(db, table, error))
+        return false;
+    if (!find_hidden_columns(db, table, name, error))
+        return false;
+    if (!mariadb || table->is_view || table->hides_columns)
+        return true;
+    return find_json_columns(db, table, name, error);
 }

@@ -19,8 +19,9 @@ static bool prepare_session(Db *db, GError **error)
         "sql_big_selects = 1, sql_quote_show_create = 1, sql_auto_is_null = 0, autocommit = 1, net_write_timeout = 600"
         " /*M!100101 , max_statement_time = %" PRId64 " */ /*!50708 , max_execution_time = %" PRId64 " */",
         seconds, seconds * 1000);
-    return db_execute(db, settings, error) &&
-           db_execute(db, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY", error);
+    if (!db_execute(db, settings, error))
+        return false;
+    return db_execute(db, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY", error);
 }
 
 /* A FLOAT is printed to six digits unless it is made a DOUBLE. */
@@ -48,7 +49,8 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
 {
     Value shown = *value;
     if (value->kind == VALUE_INSTANT && moment_is_finite(value->moment))
-        shown = value_moment(VALUE_TIMESTAMP, (Moment){value->moment.seconds + type->utc_offset, value->moment.picos});
+        shown = value_moment(VALUE_TIMESTAMP, (Moment){.seconds = value->moment.seconds + type->utc_offset,
+                                                       .picos = value->moment.picos});
     if (value->kind == VALUE_FLOAT32 && type->kind == TYPE_FLOAT32)
         shown.kind = VALUE_FLOAT64; /* comparisons are made as DOUBLE */
     g_autoptr(GString) text = g_string_new(NULL);
@@ -90,18 +92,21 @@ static bool is_stored_in_order(G_GNUC_UNUSED Db *db, const DbTable *table, const
 }
 
 #define AS_TEXT(value) "CAST(" value " AS CHAR)"
-#define MARK_UNMATCHABLE(text) "CONCAT(_utf8mb4 X'03', " text ")"
 
+/*
+ * A FLOAT prints with six digits. If those do not read back as the same value, its full text gets a control character
+ * as a prefix, so that it cannot match another value's text.
+ */
 static const char *number_pattern(const DbType *type)
 {
     if (type->kind == TYPE_FLOAT32)
-        return "IF(CAST(" AS_TEXT("$") " AS FLOAT) = $ AND $ = CAST($ AS FLOAT), " AS_TEXT(
-            "CAST($ AS FLOAT)") ", " MARK_UNMATCHABLE("$ + 0e0") ")";
+        return "IF(CAST(CAST($ AS CHAR) AS FLOAT) = $ AND $ = CAST($ AS FLOAT), CAST(CAST($ AS FLOAT) AS CHAR), "
+               "CONCAT(_utf8mb4 X'03', $ + 0e0))";
     if (type->kind == TYPE_FLOAT64)
         return AS_TEXT("$ + 0e0");
     if (type->kind == TYPE_DECIMAL)
-        return "IF(LOCATE('.', $) > 0, TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM " AS_TEXT("$ + 0") ")), " AS_TEXT(
-            "$ + 0") ")";
+        return "IF(LOCATE('.', $) > 0, TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST($ + 0 AS CHAR))), "
+               "CAST($ + 0 AS CHAR))";
     return AS_TEXT("$ + 0");
 }
 

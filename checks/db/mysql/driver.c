@@ -29,7 +29,9 @@ static bool check_url(const char *url, GError **error)
 {
     g_autoptr(Url) parsed = url_parse(url, url_options, error);
     TlsMode mode;
-    return parsed != NULL && tls_mode_of(parsed, NULL, &mode, error);
+    if (parsed == NULL)
+        return false;
+    return tls_mode_of(parsed, NULL, &mode, error);
 }
 
 static bool fail(MYSQL *mysql, bool connecting, GError **error)
@@ -69,11 +71,10 @@ static bool fail(MYSQL *mysql, bool connecting, GError **error)
                       g_str_has_prefix(state, "08") || g_str_has_prefix(state, "70");
     /* A data exception goes on to quote the value, which must not reach an alert. */
     const size_t shown = g_str_has_prefix(state, "22") ? strcspn(message, "'") : strlen(message);
-    return FAIL(error,
-                lost                            ? ERROR_TRANSIENT
-                : g_str_has_prefix(state, "42") ? ERROR_USAGE
-                                                : ERROR_FAILED,
-                "%.*s%s", (int)shown, message, message[shown] != '\0' ? "(a value)" : "");
+    ErrorKind kind = g_str_has_prefix(state, "42") ? ERROR_USAGE : ERROR_FAILED;
+    if (lost)
+        kind = ERROR_TRANSIENT;
+    return FAIL(error, kind, "%.*s%s", (int)shown, message, message[shown] != '\0' ? "(a value)" : "");
 }
 
 static void set_options(MYSQL *mysql, const ConnectionSpec *spec, const Url *url, TlsMode tls, unsigned seconds)
@@ -100,7 +101,9 @@ static MYSQL *connect_to(const ConnectionSpec *spec, unsigned seconds, unsigned 
 {
     g_autoptr(Url) url = url_parse(spec->url, url_options, error);
     TlsMode tls;
-    if (url == NULL || !tls_mode_of(url, spec->ca_file, &tls, error))
+    if (url == NULL)
+        return NULL;
+    if (!tls_mode_of(url, spec->ca_file, &tls, error))
         return NULL;
     MYSQL *mysql = mysql_init(NULL);
     set_options(mysql, spec, url, tls, seconds);
@@ -121,7 +124,8 @@ static bool open_session(Db *db, GError **error)
     MYSQL *mysql = connect_to(db->spec, (unsigned)MAX(db->spec->connect_timeout / G_TIME_SPAN_SECOND, 1), 0, error);
     if (mysql == NULL)
         return false;
-    const MysqlSession session = {mysql, fcntl(mysql_get_socket(mysql), F_DUPFD_CLOEXEC, 0), mysql_thread_id(mysql)};
+    const MysqlSession session = {
+        .mysql = mysql, .socket = fcntl(mysql_get_socket(mysql), F_DUPFD_CLOEXEC, 0), .id = mysql_thread_id(mysql)};
     db->session = g_memdup2(&session, sizeof session);
     return true;
 }
@@ -176,16 +180,20 @@ static bool read_rows(Db *db, MYSQL_RES *result, const DbQuery *query, bool *sto
             return false;
     }
     *stopped_early = false;
-    return mysql_errno(mysql) == 0 || fail(mysql, false, error);
+    if (mysql_errno(mysql) != 0)
+        return fail(mysql, false, error);
+    return true;
 }
 
 static bool start_query(Db *db, const char *text, size_t length, MYSQL_RES **result, GError **error)
 {
     MYSQL *mysql = ((MysqlSession *)db->session)->mysql;
     *result = NULL;
-    if (mysql_real_query(mysql, text, length) == 0 &&
-        ((*result = mysql_use_result(mysql)) != NULL || mysql_errno(mysql) == 0))
-        return true;
+    if (mysql_real_query(mysql, text, length) == 0) {
+        *result = mysql_use_result(mysql);
+        if (*result != NULL || mysql_errno(mysql) == 0)
+            return true;
+    }
     fail(mysql, false, error);
     if (db_must_stop(db))
         cancel(db);
@@ -197,8 +205,10 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
     MYSQL_RES *result = NULL;
     if (!start_query(db, query->sql->text->str, query->sql->text->len, &result, error))
         return false;
+    if (result == NULL)
+        return true;
     bool stopped_early = false;
-    const bool ok = result == NULL || read_rows(db, result, query, &stopped_early, error);
+    const bool ok = read_rows(db, result, query, &stopped_early, error);
     if (!ok && (stopped_early || db_must_stop(db)))
         cancel(db);
     mysql_free_result(result);
@@ -211,13 +221,16 @@ static bool describe_query(Db *db, const char *select, GPtrArray *columns, GErro
     const bool native_dialect = db->dialect == &dialect_mysql;
     g_autofree char *empty = sql_fill("SELECT * FROM ($\n) q LIMIT 0", select);
     MYSQL_RES *result = NULL;
-    if ((native_dialect && !db_execute(db, "SET character_set_results = NULL", error)) ||
-        !start_query(db, empty, strlen(empty), &result, error))
+    if (native_dialect && !db_execute(db, "SET character_set_results = NULL", error))
+        return false;
+    if (!start_query(db, empty, strlen(empty), &result, error))
         return false;
     for (unsigned i = 0; result != NULL && i < mysql_num_fields(result); i++)
         g_ptr_array_add(columns, mysql_field_column(mysql_fetch_field_direct(result, i)));
     mysql_free_result(result);
-    return !native_dialect || db_execute(db, "SET character_set_results = utf8mb4", error);
+    if (!native_dialect)
+        return true;
+    return db_execute(db, "SET character_set_results = utf8mb4", error);
 }
 
 const Driver driver_mysql = {

@@ -72,7 +72,9 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
         g_ptr_array_add(table->columns, column_of(rows, i));
     add_key(table, rows, "PRI", true);
     add_key(table, rows, "UNI", false);
-    return generic_find_hidden_columns(db, table, error) && mysql_resolve_instants(db, table->columns, error);
+    if (!generic_find_hidden_columns(db, table, error))
+        return false;
+    return mysql_resolve_instants(db, table->columns, error);
 }
 
 static char *read_expression(const DbType *type, const char *expression)

@@ -19,7 +19,9 @@ static void set_waiting(OdbcSession *session, SQLHSTMT handle)
 bool odbc_begin_wait(OdbcStatement *statement, GError **error)
 {
     set_waiting(statement->session, statement->handle);
-    return !db_must_stop(statement->db) || odbc_end_wait(statement, SQL_ERROR, error);
+    if (db_must_stop(statement->db))
+        return odbc_end_wait(statement, SQL_ERROR, error);
+    return true;
 }
 
 /* A cancelled call may look as if it had simply run out of rows. */

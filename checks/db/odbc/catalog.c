@@ -92,12 +92,16 @@ static bool run_request(Db *db, void *context, GError **error)
         GString *encoded = odbc_encode(db->session, request->names[i], strlen(request->names[i]), error);
         if (!encoded)
             return false;
-        g_ptr_array_add(statement->buffers, names[i] = g_string_free(encoded, FALSE));
+        names[i] = g_string_free(encoded, FALSE);
+        g_ptr_array_add(statement->buffers, names[i]);
     }
     DbQuery query = {.width = widths[request->function], .sink = keep_row, .context = request};
-    return odbc_begin_wait(statement, error) &&
-           odbc_end_wait(statement, call_catalog(statement, request->function, names), error) &&
-           odbc_read_rows(statement, &query, error);
+    if (!odbc_begin_wait(statement, error))
+        return false;
+    const SQLRETURN code = call_catalog(statement, request->function, names);
+    if (!odbc_end_wait(statement, code, error))
+        return false;
+    return odbc_read_rows(statement, &query, error);
 }
 
 static GPtrArray *fetch_catalog(Db *db, CatalogFunction function, const char *schema, const char *table, GError **error)
@@ -106,7 +110,7 @@ static GPtrArray *fetch_catalog(Db *db, CatalogFunction function, const char *sc
     if (!schema && !find_own_schema(db, error))
         return NULL;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    CatalogRequest request = {function, {[TABLE] = table}, rows};
+    CatalogRequest request = {.function = function, .names = {[TABLE] = table}, .rows = rows};
     g_autofree char *own_catalog = odbc_info_text(session, SQL_DATABASE_NAME);
     if (session->has_schemas)
         request.names[SCHEMA] = schema ? schema : session->own_schema;
@@ -131,9 +135,11 @@ static bool read_columns(Db *db, DbTable *table, GError **error)
 {
     g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_COLUMNS, table->schema, table->name, error);
     for (guint i = 0; rows && i < rows->len; i++) {
-        OdbcColumn described = {db_cell(rows, i, COLUMN_NAME), db_cell(rows, i, TYPE_NAME),
-                                db_cell_number(rows, i, SQL_TYPE, 0), db_cell_number(rows, i, SIZE, 0),
-                                db_cell_number(rows, i, PLACES, UNBOUNDED)};
+        OdbcColumn described = {.name = db_cell(rows, i, COLUMN_NAME),
+                                .type_name = db_cell(rows, i, TYPE_NAME),
+                                .sql_type = db_cell_number(rows, i, SQL_TYPE, 0),
+                                .size = db_cell_number(rows, i, SIZE, 0),
+                                .places = db_cell_number(rows, i, PLACES, UNBOUNDED)};
         DbColumn *column = odbc_column_new(db->session, &described);
         const char *given = db_cell(rows, i, DEFAULT);
         column->nullable = db_cell_number(rows, i, NULLABLE, SQL_NULLABLE) != SQL_NO_NULLS;
@@ -191,7 +197,15 @@ static bool read_indexes(Db *db, DbTable *table, GError **error)
 bool odbc_describe_table(Db *db, DbTable *table, GError **error)
 {
     const OdbcSession *session = db->session;
-    return read_columns(db, table, error) && read_primary_key(db, table, error) && read_indexes(db, table, error) &&
-           generic_find_hidden_columns(db, table, error) &&
-           (session->engine != ENGINE_MYSQL || mysql_resolve_instants(db, table->columns, error));
+    if (!read_columns(db, table, error))
+        return false;
+    if (!read_primary_key(db, table, error))
+        return false;
+    if (!read_indexes(db, table, error))
+        return false;
+    if (!generic_find_hidden_columns(db, table, error))
+        return false;
+    if (session->engine != ENGINE_MYSQL)
+        return true;
+    return mysql_resolve_instants(db, table->columns, error);
 }

@@ -11,13 +11,22 @@ enum { MAX_STRING_BYTES = 8192, MAX_SETTING_BYTES = 1024, TIMEOUT_MARGIN_SECONDS
 
 /* Automatic reconnection is turned off, since a new session would lack our settings. The last entry matches any. */
 static const OdbcQuirks known_drivers[] = {
-    {"psqlodbca", PSQLODBC_KEYWORDS ";ConnSettings={SET client_encoding = 'UTF8'}", .narrow = true,
-     .rereads_values = true, .text_moments = true},
-    {"psqlodbc", PSQLODBC_KEYWORDS, .rereads_values = true, .text_moments = true},
-    {"maodbc", "CHARSET=utf8mb4;AUTO_RECONNECT=0;READ_TIMEOUT=$", .narrow = true, .buffers_rows = true,
+    {.library = "psqlodbca",
+     .keywords = PSQLODBC_KEYWORDS ";ConnSettings={SET client_encoding = 'UTF8'}",
+     .narrow = true,
+     .rereads_values = true,
      .text_moments = true},
-    {"myodbc", "AUTO_RECONNECT=0", .buffers_rows = true, .text_moments = true},
-    {"sqlite3odbc", "StepAPI=1;NoCreat=1;NoWCHAR=1;BigInt=1", .narrow = true, .single_rows = true,
+    {.library = "psqlodbc", .keywords = PSQLODBC_KEYWORDS, .rereads_values = true, .text_moments = true},
+    {.library = "maodbc",
+     .keywords = "CHARSET=utf8mb4;AUTO_RECONNECT=0;READ_TIMEOUT=$",
+     .narrow = true,
+     .buffers_rows = true,
+     .text_moments = true},
+    {.library = "myodbc", .keywords = "AUTO_RECONNECT=0", .buffers_rows = true, .text_moments = true},
+    {.library = "sqlite3odbc",
+     .keywords = "StepAPI=1;NoCreat=1;NoWCHAR=1;BigInt=1",
+     .narrow = true,
+     .single_rows = true,
      .text_moments = true},
     {.library = "", .keywords = ""},
 };
@@ -70,8 +79,9 @@ static GArray *parse(const char *text, GError **error)
                       attributes->len + 1);
             return NULL;
         }
-        ConnectionAttribute attribute = {g_strstrip(g_ascii_strdown(at, (gssize)length)), g_strdup(value->str),
-                                         g_strndup(at, (gsize)(end - at))};
+        ConnectionAttribute attribute = {.keyword = g_strstrip(g_ascii_strdown(at, (gssize)length)),
+                                         .value = g_strdup(value->str),
+                                         .written = g_strndup(at, (gsize)(end - at))};
         g_array_append_val(attributes, attribute);
         at = end;
     }
@@ -101,8 +111,9 @@ bool odbc_check_string(const char *text, GError **error)
             secret_register(strchr(attribute->written, '=') + 1);
         }
     }
-    return value_of(attributes, "driver") || value_of(attributes, "dsn") || value_of(attributes, "filedsn") ||
-           FAIL(error, ERROR_USAGE, "an ODBC connection string needs Driver=NAME or DSN=NAME");
+    if (!value_of(attributes, "driver") && !value_of(attributes, "dsn") && !value_of(attributes, "filedsn"))
+        return FAIL(error, ERROR_USAGE, "an ODBC connection string needs Driver=NAME or DSN=NAME");
+    return true;
 }
 
 static char *driver_setting(const char *section, const char *file)

@@ -67,7 +67,7 @@ static bool describe_names(Db *db, void *context, GError **error)
 static bool describe_postgresql_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
     g_autoptr(GPtrArray) named = db_columns_new();
-    if (!db_watched(db, describe_names, &(QueryDescription){select, named}, error))
+    if (!db_watched(db, describe_names, &(QueryDescription){.select = select, .columns = named}, error))
         return false;
     g_autoptr(GString) types = g_string_new(NULL);
     g_autoptr(GString) aliases = g_string_new(NULL);
@@ -107,8 +107,10 @@ static bool prepare_oracle_like(Db *db, GError **error)
     static const char *const settings[] = {"ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'",
                                            "ALTER SESSION SET TIME_ZONE = '+00:00'", "SET TIME ZONE '+00:00'", NULL};
     g_autoptr(GPtrArray) rows = db_fetch_text(db, "SELECT 1 FROM DUAL WHERE '' IS NULL", 1, error);
-    session->empty_is_null = rows && rows->len > 0;
-    return rows && generic_try_each(db, settings, error);
+    if (!rows)
+        return false;
+    session->empty_is_null = rows->len > 0;
+    return generic_try_each(db, settings, error);
 }
 
 static bool prepare_sqlite(Db *db, GError **error)

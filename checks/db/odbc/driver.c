@@ -24,15 +24,24 @@ static bool check_url(const char *url, GError **error)
     return odbc_check_string(string_of(url), error);
 }
 
+static bool allocate_handles(OdbcSession *session)
+{
+    if (!SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_ENV, SQL_NULL_HANDLE, &session->environment)))
+        return false;
+    if (!SQL_SUCCEEDED(SQLSetEnvAttr(session->environment, SQL_ATTR_ODBC_VERSION, (SQLPOINTER)SQL_OV_ODBC3, 0)))
+        return false;
+    return SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_DBC, session->environment, &session->connection));
+}
+
 static bool connect_session(OdbcSession *session, const ConnectionSpec *spec, GError **error)
 {
     g_autofree char *text = odbc_complete_string(string_of(spec->url), spec, &session->quirks, error);
-    g_autoptr(GString) encoded = text ? odbc_encode(session, text, strlen(text), error) : NULL;
+    if (!text)
+        return false;
+    g_autoptr(GString) encoded = odbc_encode(session, text, strlen(text), error);
     if (!encoded)
         return false;
-    if (!SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_ENV, SQL_NULL_HANDLE, &session->environment)) ||
-        !SQL_SUCCEEDED(SQLSetEnvAttr(session->environment, SQL_ATTR_ODBC_VERSION, (SQLPOINTER)SQL_OV_ODBC3, 0)) ||
-        !SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_DBC, session->environment, &session->connection)))
+    if (!allocate_handles(session))
         return FAIL(error, ERROR_FAILED, "unixODBC could not start; `odbcinst -j` names the files that it reads");
 
     SQLULEN seconds = (SQLULEN)MAX(spec->connect_timeout / G_TIME_SPAN_SECOND, 1);
@@ -50,7 +59,9 @@ static bool open_session(Db *db, GError **error)
     OdbcSession *session = db->session = g_new0(OdbcSession, 1);
     g_mutex_init(&session->lock);
     g_cond_init(&session->changed);
-    if (!connect_session(session, db->spec, error) || !odbc_choose_dialect(db, error))
+    if (!connect_session(session, db->spec, error))
+        return false;
+    if (!odbc_choose_dialect(db, error))
         return false;
     SQLSetConnectAttr(session->connection, SQL_ATTR_ACCESS_MODE, (SQLPOINTER)SQL_MODE_READ_ONLY, 0);
     session->has_schemas = odbc_info_bits(session, SQL_SCHEMA_USAGE) != 0;
@@ -87,18 +98,26 @@ static bool name_cursor(const OdbcStatement *statement, GError **error)
     if (!session->cursor_name)
         return true;
     g_autoptr(GString) name = odbc_encode(session, session->cursor_name, strlen(session->cursor_name), error);
-    return name &&
-           odbc_statement_check(
-               statement, ODBC_CALL(session, SQLSetCursorName, statement->handle, (void *)name->str, SQL_NTS), error);
+    if (!name)
+        return false;
+    const SQLRETURN code = ODBC_CALL(session, SQLSetCursorName, statement->handle, (void *)name->str, SQL_NTS);
+    return odbc_statement_check(statement, code, error);
 }
 
 static OdbcStatement *execute(Db *db, const GString *text, const GArray *parameters, GError **error)
 {
     const OdbcSession *session = db->session;
     g_autoptr(GString) encoded = odbc_encode(session, text->str, text->len, error);
-    g_autoptr(OdbcStatement) statement = encoded ? odbc_statement_new(db, error) : NULL;
-    if (!statement || !name_cursor(statement, error) || !odbc_bind_parameters(statement, parameters, error) ||
-        !odbc_begin_wait(statement, error))
+    if (!encoded)
+        return NULL;
+    g_autoptr(OdbcStatement) statement = odbc_statement_new(db, error);
+    if (!statement)
+        return NULL;
+    if (!name_cursor(statement, error))
+        return NULL;
+    if (!odbc_bind_parameters(statement, parameters, error))
+        return NULL;
+    if (!odbc_begin_wait(statement, error))
         return NULL;
     SQLRETURN code = ODBC_CALL(session, SQLExecDirect, statement->handle, (void *)encoded->str, SQL_NTS);
     return odbc_end_wait(statement, code, error) ? g_steal_pointer(&statement) : NULL;
@@ -107,7 +126,11 @@ static OdbcStatement *execute(Db *db, const GString *text, const GArray *paramet
 static bool run_statement(Db *db, const DbQuery *query, GError **error)
 {
     g_autoptr(OdbcStatement) statement = execute(db, query->sql->text, query->sql->parameters, error);
-    return statement && (query->width == 0 || odbc_read_rows(statement, query, error));
+    if (!statement)
+        return false;
+    if (query->width == 0)
+        return true;
+    return odbc_read_rows(statement, query, error);
 }
 
 /* Turning it on commits. */
@@ -135,8 +158,13 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
     const OdbcSession *session = db->session;
     if (session->engine != ENGINE_POSTGRESQL || !g_str_has_prefix(query->sql->text->str, "SELECT "))
         return run_statement(db, query, error);
-    return set_autocommit(session, false, error) && take_locks(db, query->sql, error) &&
-           run_statement(db, query, error) && set_autocommit(session, true, error);
+    if (!set_autocommit(session, false, error))
+        return false;
+    if (!take_locks(db, query->sql, error))
+        return false;
+    if (!run_statement(db, query, error))
+        return false;
+    return set_autocommit(session, true, error);
 }
 
 static DbColumn *describe_column(const OdbcStatement *statement, SQLUSMALLINT number, GError **error)
@@ -160,8 +188,11 @@ static DbColumn *describe_column(const OdbcStatement *statement, SQLUSMALLINT nu
     g_autofree char *decoded_type = odbc_decode(session, type_name);
     /* With no row to look at, drivers guess the bounds of an expression, so they are ignored. */
     bool is_decimal = sql_type == SQL_NUMERIC || sql_type == SQL_DECIMAL;
-    return odbc_column_new(session,
-                           &(OdbcColumn){decoded_name, decoded_type, sql_type, 0, is_decimal ? UNBOUNDED : places});
+    const OdbcColumn described = {.name = decoded_name,
+                                  .type_name = decoded_type,
+                                  .sql_type = sql_type,
+                                  .places = is_decimal ? UNBOUNDED : places};
+    return odbc_column_new(session, &described);
 }
 
 static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
@@ -170,7 +201,9 @@ static bool describe_query(Db *db, const char *select, GPtrArray *columns, GErro
     g_string_printf(empty, "SELECT * FROM (%s\n) q WHERE 1 = 0", select);
     g_autoptr(OdbcStatement) statement = execute(db, empty, NULL, error);
     SQLSMALLINT count = 0;
-    if (!statement || !odbc_statement_check(statement, SQLNumResultCols(statement->handle, &count), error))
+    if (!statement)
+        return false;
+    if (!odbc_statement_check(statement, SQLNumResultCols(statement->handle, &count), error))
         return false;
     for (int number = 1; number <= count; number++) {
         DbColumn *column = describe_column(statement, (SQLUSMALLINT)number, error);

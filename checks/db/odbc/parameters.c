@@ -29,14 +29,20 @@ static bool bind_parameter(OdbcStatement *statement, SQLUSMALLINT number, OdbcPa
 /* ASCII goes as VARCHAR, since a wide parameter can keep an engine from using the index of a narrow column. */
 static bool bind_text(OdbcStatement *statement, SQLUSMALLINT number, const GString *text, GError **error)
 {
-    if (statement->session->quirks->narrow || (strlen(text->str) == text->len && g_str_is_ascii(text->str)))
-        return bind_parameter(statement, number,
-                              (OdbcParameter){SQL_C_CHAR, SQL_VARCHAR, text->len, 0, text->str, text->len}, error);
+    if (statement->session->quirks->narrow || (strlen(text->str) == text->len && g_str_is_ascii(text->str))) {
+        const OdbcParameter parameter = {
+            .c_type = SQL_C_CHAR, .sql_type = SQL_VARCHAR, .size = text->len, .data = text->str, .bytes = text->len};
+        return bind_parameter(statement, number, parameter, error);
+    }
     g_autoptr(GString) wide = odbc_encode(statement->session, text->str, text->len, error);
-    return wide && bind_parameter(statement, number,
-                                  (OdbcParameter){SQL_C_WCHAR, SQL_WVARCHAR, wide->len / sizeof(SQLWCHAR), 0, wide->str,
-                                                  wide->len},
-                                  error);
+    if (!wide)
+        return false;
+    const OdbcParameter parameter = {.c_type = SQL_C_WCHAR,
+                                     .sql_type = SQL_WVARCHAR,
+                                     .size = wide->len / sizeof(SQLWCHAR),
+                                     .data = wide->str,
+                                     .bytes = wide->len};
+    return bind_parameter(statement, number, parameter, error);
 }
 
 static bool bind_moment(OdbcStatement *statement, SQLUSMALLINT number, const Value *value, GError **error)
@@ -44,50 +50,68 @@ static bool bind_moment(OdbcStatement *statement, SQLUSMALLINT number, const Val
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(value->moment.seconds);
     if (!time)
         return FAIL(error, ERROR_FAILED, "ODBC cannot take a date outside the years 1 to 9999");
-    SQL_TIMESTAMP_STRUCT stamp = {(SQLSMALLINT)g_date_time_get_year(time),
-                                  (SQLUSMALLINT)g_date_time_get_month(time),
-                                  (SQLUSMALLINT)g_date_time_get_day_of_month(time),
-                                  (SQLUSMALLINT)g_date_time_get_hour(time),
-                                  (SQLUSMALLINT)g_date_time_get_minute(time),
-                                  (SQLUSMALLINT)g_date_time_get_second(time),
-                                  (SQLUINTEGER)(value->moment.picos / PICOS_PER_NANO)};
-    SQL_DATE_STRUCT date = {stamp.year, stamp.month, stamp.day};
-    if (value->kind == VALUE_DATE)
-        return bind_parameter(
-            statement, number,
-            (OdbcParameter){SQL_C_TYPE_DATE, SQL_TYPE_DATE, sizeof "2026-12-24" - 1, 0, &date, sizeof date}, error);
+    SQL_TIMESTAMP_STRUCT stamp = {.year = (SQLSMALLINT)g_date_time_get_year(time),
+                                  .month = (SQLUSMALLINT)g_date_time_get_month(time),
+                                  .day = (SQLUSMALLINT)g_date_time_get_day_of_month(time),
+                                  .hour = (SQLUSMALLINT)g_date_time_get_hour(time),
+                                  .minute = (SQLUSMALLINT)g_date_time_get_minute(time),
+                                  .second = (SQLUSMALLINT)g_date_time_get_second(time),
+                                  .fraction = (SQLUINTEGER)(value->moment.picos / PICOS_PER_NANO)};
+    SQL_DATE_STRUCT date = {.year = stamp.year, .month = stamp.month, .day = stamp.day};
+    if (value->kind == VALUE_DATE) {
+        const OdbcParameter parameter = {.c_type = SQL_C_TYPE_DATE,
+                                         .sql_type = SQL_TYPE_DATE,
+                                         .size = sizeof "2026-12-24" - 1,
+                                         .data = &date,
+                                         .bytes = sizeof date};
+        return bind_parameter(statement, number, parameter, error);
+    }
 
     /* Drivers refuse more places than their engine has, so we state no more than the value needs. */
     int32_t places = NANO_PLACES;
     for (SQLUINTEGER rest = stamp.fraction; places > 0 && rest % 10 == 0; rest /= 10)
         places--;
     size_t size = TIMESTAMP_LENGTH + (places ? (size_t)places + 1 : 0);
-    return bind_parameter(statement, number,
-                          (OdbcParameter){SQL_C_TYPE_TIMESTAMP, SQL_TYPE_TIMESTAMP, size, places, &stamp, sizeof stamp},
-                          error);
+    const OdbcParameter parameter = {.c_type = SQL_C_TYPE_TIMESTAMP,
+                                     .sql_type = SQL_TYPE_TIMESTAMP,
+                                     .size = size,
+                                     .places = places,
+                                     .data = &stamp,
+                                     .bytes = sizeof stamp};
+    return bind_parameter(statement, number, parameter, error);
 }
 
 static bool bind_value(OdbcStatement *statement, SQLUSMALLINT number, Value value, GError **error)
 {
     const OdbcSession *session = statement->session;
-    if (value.kind == VALUE_BYTES)
-        return bind_parameter(statement, number,
-                              (OdbcParameter){SQL_C_BINARY, SQL_VARBINARY, value.length, 0, value.data, value.length},
-                              error);
-    if (value.kind == VALUE_FLOAT64)
-        return bind_parameter(statement, number,
-                              (OdbcParameter){SQL_C_DOUBLE, SQL_DOUBLE, DBL_DIG, 0, &value.real, sizeof value.real},
-                              error);
+    if (value.kind == VALUE_BYTES) {
+        const OdbcParameter parameter = {.c_type = SQL_C_BINARY,
+                                         .sql_type = SQL_VARBINARY,
+                                         .size = value.length,
+                                         .data = value.data,
+                                         .bytes = value.length};
+        return bind_parameter(statement, number, parameter, error);
+    }
+    if (value.kind == VALUE_FLOAT64) {
+        const OdbcParameter parameter = {.c_type = SQL_C_DOUBLE,
+                                         .sql_type = SQL_DOUBLE,
+                                         .size = DBL_DIG,
+                                         .data = &value.real,
+                                         .bytes = sizeof value.real};
+        return bind_parameter(statement, number, parameter, error);
+    }
     if (value.kind == VALUE_FLOAT32) {
         float narrow = (float)value.real;
-        return bind_parameter(statement, number,
-                              (OdbcParameter){SQL_C_FLOAT, SQL_REAL, FLT_DIG, 0, &narrow, sizeof narrow}, error);
+        const OdbcParameter parameter = {
+            .c_type = SQL_C_FLOAT, .sql_type = SQL_REAL, .size = FLT_DIG, .data = &narrow, .bytes = sizeof narrow};
+        return bind_parameter(statement, number, parameter, error);
     }
     /* Oracle's driver has no 64-bit integers. */
-    if (value.kind == VALUE_NUMBER && value.scale == 0 && session->engine != ENGINE_ORACLE)
-        return bind_parameter(statement, number,
-                              (OdbcParameter){SQL_C_SBIGINT, SQL_BIGINT, 0, 0, &value.units, sizeof value.units},
-                              error);
+    if (value.kind == VALUE_NUMBER && value.scale == 0 && session->engine != ENGINE_ORACLE) {
+        const OdbcParameter parameter = {
+            .c_type = SQL_C_SBIGINT, .sql_type = SQL_BIGINT, .data = &value.units, .bytes = sizeof value.units};
+        return bind_parameter(statement, number, parameter, error);
+    }
     bool is_moment = value.kind == VALUE_DATE || value.kind == VALUE_TIMESTAMP || value.kind == VALUE_INSTANT;
     if (is_moment && !session->quirks->text_moments &&
         !(value.kind == VALUE_INSTANT && session->engine == ENGINE_POSTGRESQL))
@@ -97,10 +121,15 @@ static bool bind_value(OdbcStatement *statement, SQLUSMALLINT number, Value valu
         value.kind = VALUE_TIMESTAMP; /* the session's zone is UTC */
     g_autoptr(GString) text = g_string_new(NULL);
     value_append(text, &value);
-    if (value.kind == VALUE_NUMBER)
-        return bind_parameter(
-            statement, number,
-            (OdbcParameter){SQL_C_CHAR, SQL_DECIMAL, MAX_DECIMAL_DIGITS, value.scale, text->str, text->len}, error);
+    if (value.kind == VALUE_NUMBER) {
+        const OdbcParameter parameter = {.c_type = SQL_C_CHAR,
+                                         .sql_type = SQL_DECIMAL,
+                                         .size = MAX_DECIMAL_DIGITS,
+                                         .places = value.scale,
+                                         .data = text->str,
+                                         .bytes = text->len};
+        return bind_parameter(statement, number, parameter, error);
+    }
     return bind_text(statement, number, text, error);
 }
 

@@ -130,7 +130,10 @@ static bool bind_arrays(RowReader *reader, GError **error)
 {
     OdbcStatement *statement = reader->statement;
     size_t rows = array_rows(reader);
-    if (rows == 0 || !SQL_SUCCEEDED(SQLSetStmtAttr(statement->handle, SQL_ATTR_ROW_ARRAY_SIZE, (SQLPOINTER)rows, 0)))
+    if (rows == 0)
+        return true;
+    /* A driver without row arrays is read one row at a time. */
+    if (!SQL_SUCCEEDED(SQLSetStmtAttr(statement->handle, SQL_ATTR_ROW_ARRAY_SIZE, (SQLPOINTER)rows, 0)))
         return true;
     reader->fetched = odbc_statement_buffer(statement, sizeof *reader->fetched);
     reader->statuses = odbc_statement_buffer(statement, rows * sizeof *reader->statuses);
@@ -198,10 +201,12 @@ static Value moment_of(const DbType *type, const SQL_TIMESTAMP_STRUCT *stamp, GS
         return value_text(text->str, text->len);
     }
     int64_t seconds = (stamp->hour * 60 + stamp->minute) * 60 + stamp->second;
-    Moment moment = {moment_days_from_civil(stamp->year, stamp->month, stamp->day) * SECONDS_PER_DAY + seconds,
-                     (int64_t)stamp->fraction * PICOS_PER_NANO};
+    Moment moment = {.seconds =
+                         moment_days_from_civil(stamp->year, stamp->month, stamp->day) * SECONDS_PER_DAY + seconds,
+                     .picos = (int64_t)stamp->fraction * PICOS_PER_NANO};
     if (type->kind == TYPE_INSTANT)
-        return value_moment(VALUE_INSTANT, (Moment){moment.seconds - type->utc_offset, moment.picos});
+        return value_moment(VALUE_INSTANT,
+                            (Moment){.seconds = moment.seconds - type->utc_offset, .picos = moment.picos});
     return value_moment(type->kind == TYPE_DATE && seconds == 0 && moment.picos == 0 ? VALUE_DATE : VALUE_TIMESTAMP,
                         moment);
 }
@@ -275,14 +280,20 @@ bool odbc_read_rows(OdbcStatement *statement, const DbQuery *query, GError **err
     g_array_set_clear_func(columns, clear_column);
     g_autofree Value *row = g_new(Value, query->width);
     RowReader reader = {.statement = statement, .query = query, .columns = columns, .row = row};
-    if (!plan_columns(&reader, error) || !bind_arrays(&reader, error))
+    if (!plan_columns(&reader, error))
         return false;
-    for (SQLRETURN code = SQL_SUCCESS; fetch(statement, &code, error);) {
+    if (!bind_arrays(&reader, error))
+        return false;
+    for (;;) {
+        SQLRETURN code = SQL_SUCCESS;
+        if (!fetch(statement, &code, error))
+            return false;
         if (code == SQL_NO_DATA)
-            return !odbc_is_dead(statement->session) ||
-                   FAIL(error, ERROR_TRANSIENT, "the session was lost before the last row");
+            break;
         if (!deliver_fetched(&reader, error))
             return false;
     }
-    return false;
+    if (odbc_is_dead(statement->session))
+        return FAIL(error, ERROR_TRANSIENT, "the session was lost before the last row");
+    return true;
 }

@@ -9,7 +9,8 @@ OdbcStatement *odbc_statement_new(Db *db, GError **error)
     if (!odbc_check(session, SQLAllocHandle(SQL_HANDLE_STMT, session->connection, &handle), SQL_HANDLE_DBC,
                     session->connection, error))
         return NULL;
-    OdbcStatement statement = {db, session, handle, g_ptr_array_new_with_free_func(g_free)};
+    OdbcStatement statement = {
+        .db = db, .session = session, .handle = handle, .buffers = g_ptr_array_new_with_free_func(g_free)};
     return g_memdup2(&statement, sizeof statement);
 }
 

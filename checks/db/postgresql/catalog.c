@@ -142,8 +142,9 @@ static DbColumn *column_at_depth(Db *db, const char *name, uint32_t oid, int32_t
         ok = add_member(db, type, "element", (uint32_t)db_cell_number(rows, 0, 5, 0), modifier, depth, error);
     } else if (strcmp(db_cell(rows, 0, 2), "hstore") == 0) {
         type->kind = TYPE_MAP;
-        ok = add_member(db, type, "key", OID_TEXT, -1, depth, error) &&
-             add_member(db, type, "value", OID_TEXT, -1, depth, error);
+        if (!add_member(db, type, "key", OID_TEXT, -1, depth, error))
+            return NULL;
+        ok = add_member(db, type, "value", OID_TEXT, -1, depth, error);
     }
     return ok ? g_steal_pointer(&column) : NULL;
 }
@@ -236,5 +237,7 @@ bool postgresql_describe_table(Db *db, DbTable *table, GError **error)
     table->is_view = db_cell_number(rows, 0, 2, 0);
     table->estimated_rows = db_cell_number(rows, 0, 3, 0) > 0 ? db_cell_number(rows, 0, 3, 0) : UNBOUNDED;
     table->pages = db_cell_number(rows, 0, 4, 0);
-    return read_columns(db, table, db_cell(rows, 0, 0), error) && read_indexes(db, table, db_cell(rows, 0, 0), error);
+    if (!read_columns(db, table, db_cell(rows, 0, 0), error))
+        return false;
+    return read_indexes(db, table, db_cell(rows, 0, 0), error);
 }

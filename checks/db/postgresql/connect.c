@@ -25,7 +25,9 @@ bool postgresql_check_url(const char *url, GError **error)
 {
     g_autoptr(Url) parsed = parse_url(url, error);
     TlsMode mode;
-    return parsed != NULL && tls_mode_of(parsed, NULL, &mode, error);
+    if (parsed == NULL)
+        return false;
+    return tls_mode_of(parsed, NULL, &mode, error);
 }
 
 typedef struct {
@@ -49,26 +51,26 @@ static PGconn *start_connecting(const ConnectionSpec *spec, const Url *url, TlsM
                                         [TLS_VERIFY_FULL] = "verify-full"};
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    ConnectParameters parameters = {names, values};
+    ConnectParameters parameters = {.names = names, .values = values};
     g_autofree char *port = url->port != 0 ? g_strdup_printf("%d", url->port) : NULL;
-    const char *const before[][2] = {{"host", url->host},
-                                     {"port", port},
-                                     {"user", url->user},
-                                     {"password", url->password},
-                                     {"dbname", url->path},
-                                     {"keepalives_idle", "60"},
-                                     {"fallback_application_name", "odsrecon"},
-                                     {"sslrootcert", tls >= TLS_VERIFY_CA ? X509_get_default_cert_file() : NULL}};
-    const char *const after[][2] = {{"password", spec->password},
-                                    {"sslrootcert", spec->ca_file},
-                                    {"sslmode", modes[tls]},
-                                    {"client_encoding", "UTF8"},
-                                    {NULL, NULL}};
-    for (size_t i = 0; i < G_N_ELEMENTS(before); i++)
-        add_parameter((gpointer)before[i][0], (gpointer)before[i][1], &parameters);
+    const char *const defaults[][2] = {{"host", url->host},
+                                       {"port", port},
+                                       {"user", url->user},
+                                       {"password", url->password},
+                                       {"dbname", url->path},
+                                       {"keepalives_idle", "60"},
+                                       {"fallback_application_name", "odsrecon"},
+                                       {"sslrootcert", tls >= TLS_VERIFY_CA ? X509_get_default_cert_file() : NULL}};
+    const char *const overrides[][2] = {{"password", spec->password},
+                                        {"sslrootcert", spec->ca_file},
+                                        {"sslmode", modes[tls]},
+                                        {"client_encoding", "UTF8"},
+                                        {NULL, NULL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
+        add_parameter((gpointer)defaults[i][0], (gpointer)defaults[i][1], &parameters);
     g_hash_table_foreach(url->options, add_parameter, &parameters);
-    for (size_t i = 0; i < G_N_ELEMENTS(after); i++)
-        add_parameter((gpointer)after[i][0], (gpointer)after[i][1], &parameters);
+    for (size_t i = 0; i < G_N_ELEMENTS(overrides); i++)
+        add_parameter((gpointer)overrides[i][0], (gpointer)overrides[i][1], &parameters);
     return PQconnectStartParams((const char *const *)names->pdata, (const char *const *)values->pdata, 0);
 }
 
@@ -120,7 +122,8 @@ static bool finish_connecting(PGconn *connection, GTimeSpan limit, GError **erro
         if (g_get_monotonic_time() > deadline)
             return FAIL(error, ERROR_UNREACHABLE, "no answer from %s port %s within connect_timeout (%g s)",
                         PQhost(connection), PQport(connection), (double)limit / G_TIME_SPAN_SECOND);
-        struct pollfd socket = {PQsocket(connection), state == PGRES_POLLING_READING ? POLLIN : POLLOUT, 0};
+        struct pollfd socket = {.fd = PQsocket(connection),
+                                .events = state == PGRES_POLLING_READING ? POLLIN : POLLOUT};
         if (poll(&socket, 1, POLL_MILLISECONDS) > 0)
             state = PQconnectPoll(connection);
     }
@@ -136,7 +139,9 @@ PGconn *postgresql_connect(const ConnectionSpec *spec, GError **error)
 {
     g_autoptr(Url) url = parse_url(spec->url, error);
     TlsMode tls;
-    if (url == NULL || !tls_mode_of(url, spec->ca_file, &tls, error))
+    if (url == NULL)
+        return NULL;
+    if (!tls_mode_of(url, spec->ca_file, &tls, error))
         return NULL;
     PGconn *connection = start_connecting(spec, url, tls);
     PQsetNoticeProcessor(connection, ignore_notice, NULL);

@@ -59,12 +59,11 @@ void copy_reader_clear(CopyReader *reader)
 }
 
 /* Values are set field by field: copying in a whole one that was just built stalls the processor. */
-static bool put_number(Value *value, int64_t units, int32_t scale)
+static void put_number(Value *value, int64_t units, int32_t scale)
 {
     value->kind = VALUE_NUMBER;
     value->units = units;
     value->scale = scale;
-    return true;
 }
 
 static Value long_numeric(const char *groups, size_t count, int32_t exponent, bool negative, GString **text)
@@ -103,13 +102,14 @@ static bool decode_numeric(const char *data, size_t length, GString **text, Valu
     int64_t units = 0;
     for (int32_t i = 0; i < span && count > 0; i++)
         units = units * NUMERIC_BASE + (i < count ? read16(data + NUMERIC_HEADER + 2 * i) : 0);
-    return put_number(value, sign == NUMERIC_NEGATIVE ? -units : units, MAX(-exponent, 0));
+    put_number(value, sign == NUMERIC_NEGATIVE ? -units : units, MAX(-exponent, 0));
+    return true;
 }
 
 static Moment decode_timestamp(int64_t micros)
 {
     if (micros == INT64_MAX || micros == INT64_MIN)
-        return (Moment){micros, 0};
+        return (Moment){.seconds = micros};
     Moment moment = moment_from_micros(micros);
     moment.seconds += SECONDS_TO_2000;
     return moment;
@@ -118,54 +118,74 @@ static Moment decode_timestamp(int64_t micros)
 static Moment decode_date(int32_t days)
 {
     if (days == INT32_MAX || days == INT32_MIN)
-        return (Moment){days > 0 ? MOMENT_INFINITY : MOMENT_MINUS_INFINITY, 0};
-    return (Moment){(int64_t)days * SECONDS_PER_DAY + SECONDS_TO_2000, 0};
+        return (Moment){.seconds = days > 0 ? MOMENT_INFINITY : MOMENT_MINUS_INFINITY};
+    return (Moment){.seconds = (int64_t)days * SECONDS_PER_DAY + SECONDS_TO_2000};
 }
 
-static bool put_moment(Value *value, ValueKind kind, Moment moment)
+static void put_moment(Value *value, ValueKind kind, Moment moment)
 {
     value->kind = kind;
     value->moment = moment;
-    return true;
 }
 
-static bool put_real(Value *value, const char *data, size_t length)
+static void put_real(Value *value, const char *data, size_t length)
 {
     const union {
         uint32_t bits;
         float real;
-    } four = {read32(data)};
+    } four = {.bits = read32(data)};
     const union {
         uint64_t bits;
         double real;
-    } eight = {length == 8 ? read64(data) : 0};
+    } eight = {.bits = length == 8 ? read64(data) : 0};
     value->kind = length == 8 ? VALUE_FLOAT64 : VALUE_FLOAT32;
     value->real = length == 8 ? eight.real : four.real;
-    return true;
 }
 
+/* False if the length is wrong for the type. */
 static bool decode(TypeKind kind, const char *data, size_t length, GString **text, Value *value)
 {
     switch (kind) {
     case TYPE_BOOLEAN:
-        return length == 1 && put_number(value, *data != 0, 0);
+        if (length != 1)
+            return false;
+        put_number(value, *data != 0, 0);
+        return true;
     case TYPE_INTEGER:
-        return length == 8   ? put_number(value, (int64_t)read64(data), 0)
-               : length == 4 ? put_number(value, (int32_t)read32(data), 0)
-                             : length == 2 && put_number(value, (int16_t)read16(data), 0);
+        if (length == 8)
+            put_number(value, (int64_t)read64(data), 0);
+        else if (length == 4)
+            put_number(value, (int32_t)read32(data), 0);
+        else if (length == 2)
+            put_number(value, (int16_t)read16(data), 0);
+        else
+            return false;
+        return true;
     case TYPE_DECIMAL:
         return decode_numeric(data, length, text, value);
     case TYPE_FLOAT32:
     case TYPE_FLOAT64:
-        return length == (kind == TYPE_FLOAT32 ? 4U : 8U) && put_real(value, data, length);
+        if (length != (kind == TYPE_FLOAT32 ? 4U : 8U))
+            return false;
+        put_real(value, data, length);
+        return true;
     case TYPE_DATE:
-        return length == 4 && put_moment(value, VALUE_DATE, decode_date((int32_t)read32(data)));
+        if (length != 4)
+            return false;
+        put_moment(value, VALUE_DATE, decode_date((int32_t)read32(data)));
+        return true;
     case TYPE_TIME:
-        return length == 8 && put_moment(value, VALUE_TIME, moment_from_micros((int64_t)read64(data)));
+        if (length != 8)
+            return false;
+        put_moment(value, VALUE_TIME, moment_from_micros((int64_t)read64(data)));
+        return true;
     case TYPE_TIMESTAMP:
     case TYPE_INSTANT:
-        return length == 8 && put_moment(value, kind == TYPE_INSTANT ? VALUE_INSTANT : VALUE_TIMESTAMP,
-                                         decode_timestamp((int64_t)read64(data)));
+        if (length != 8)
+            return false;
+        put_moment(value, kind == TYPE_INSTANT ? VALUE_INSTANT : VALUE_TIMESTAMP,
+                   decode_timestamp((int64_t)read64(data)));
+        return true;
     default:
         value->kind = kind == TYPE_BINARY || kind == TYPE_UUID ? VALUE_BYTES : VALUE_TEXT;
         value->data = data;
@@ -194,8 +214,9 @@ static bool read_row(CopyReader *reader, const char **position, const char *end,
             reader->row[i].kind = VALUE_NULL;
             continue;
         }
-        if (length < 0 || end - at < length ||
-            !decode(query->types[i]->kind, at, (size_t)length, &reader->digits[i], &reader->row[i]))
+        if (length < 0 || end - at < length)
+            return malformed(error);
+        if (!decode(query->types[i]->kind, at, (size_t)length, &reader->digits[i], &reader->row[i]))
             return malformed(error);
         at += length;
     }

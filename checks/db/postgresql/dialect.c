@@ -169,7 +169,9 @@ static bool lock_table(Db *db, const DbTable *table, bool wait, GError **error)
 /* Without the lock, a TRUNCATE and reload would leave the snapshot an empty table. */
 static bool export_snapshot(Db *db, const DbTable *table, char **snapshot, GError **error)
 {
-    if (!db_execute(db, BEGIN_SNAPSHOT, error) || !lock_table(db, table, true, error))
+    if (!db_execute(db, BEGIN_SNAPSHOT, error))
+        return false;
+    if (!lock_table(db, table, true, error))
         return false;
     g_autoptr(GPtrArray) rows = db_fetch_text(db, "SELECT pg_catalog.pg_export_snapshot()", 1, error);
     *snapshot = rows != NULL ? g_strdup(db_cell(rows, 0, 0)) : NULL;
@@ -184,8 +186,13 @@ static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, 
 {
     g_autofree char *literal = sql_string(db->dialect, snapshot);
     g_autofree char *import = sql_fill("SET TRANSACTION SNAPSHOT $", literal);
-    return db_execute(db, BEGIN_SNAPSHOT, error) && db_execute(db, import, error) &&
-           lock_table(db, table, false, error) && db_execute(db, "SET LOCAL lock_timeout = '2s'", error);
+    if (!db_execute(db, BEGIN_SNAPSHOT, error))
+        return false;
+    if (!db_execute(db, import, error))
+        return false;
+    if (!lock_table(db, table, false, error))
+        return false;
+    return db_execute(db, "SET LOCAL lock_timeout = '2s'", error);
 }
 
 /*

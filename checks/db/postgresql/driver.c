@@ -22,7 +22,9 @@ static bool open_session(Db *db, GError **error)
     if (!driver_choose_dialect(db, &dialect_postgresql, &dialect_generic_postgresql, error))
         return false;
     db->session = postgresql_connect(db->spec, error);
-    return db->session != NULL && PQsetnonblocking(db->session, 1) == 0;
+    if (db->session == NULL)
+        return false;
+    return PQsetnonblocking(db->session, 1) == 0;
 }
 
 static void close_session(Db *db)
@@ -34,13 +36,17 @@ static void close_session(Db *db)
 static bool poll_socket(Db *db, GError **error)
 {
     PGconn *connection = db->session;
-    struct pollfd socket = {PQsocket(connection), PQflush(connection) == 1 ? POLLIN | POLLOUT : POLLIN, 0};
+    struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
+    if (PQflush(connection) == 1)
+        socket.events |= POLLOUT;
     if (socket.fd < 0)
         return postgresql_fail(connection, NULL, error);
     poll(&socket, 1, POLL_MILLISECONDS);
     if (db_must_stop(db))
         return FAIL(error, ERROR_INTERRUPTED, "stopped");
-    return PQconsumeInput(connection) || postgresql_fail(connection, NULL, error);
+    if (!PQconsumeInput(connection))
+        return postgresql_fail(connection, NULL, error);
+    return true;
 }
 
 /* `*result` is NULL after the last one. Fails on an error result. */
@@ -82,8 +88,9 @@ static bool read_copy(Db *db, const DbQuery *query, GError **error)
     g_autoptr(PGresult) result = NULL;
     if (!next_result(db, &result, error))
         return false;
-    return (reader.ended && PQresultStatus(result) == PGRES_COMMAND_OK) ||
-           FAIL(error, ERROR_TRANSIENT, "the rows broke off before their end");
+    if (!reader.ended || PQresultStatus(result) != PGRES_COMMAND_OK)
+        return FAIL(error, ERROR_TRANSIENT, "the rows broke off before their end");
+    return true;
 }
 
 static bool deliver_text_row(const PGresult *result, const DbQuery *query, Value *row, GError **error)
@@ -153,14 +160,18 @@ static bool read_single_result(Db *db, int sent, PGresult **result, GError **err
     g_autoptr(PGresult) end = NULL;
     if (!sent)
         return postgresql_fail(db->session, NULL, error);
-    return cancel_if_failed(db, next_result(db, result, error) && next_result(db, &end, error));
+    bool ok = next_result(db, result, error);
+    if (ok)
+        ok = next_result(db, &end, error);
+    return cancel_if_failed(db, ok);
 }
 
 static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
     g_autoptr(PGresult) result = NULL;
-    if (!read_single_result(db, PQsendPrepare(db->session, "", select, 0, NULL), &result, error) ||
-        !read_single_result(db, PQsendDescribePrepared(db->session, ""), &result, error))
+    if (!read_single_result(db, PQsendPrepare(db->session, "", select, 0, NULL), &result, error))
+        return false;
+    if (!read_single_result(db, PQsendDescribePrepared(db->session, ""), &result, error))
         return false;
     for (int i = 0; i < PQnfields(result); i++) {
         DbColumn *column = postgresql_column(db, PQfname(result, i), PQftype(result, i), PQfmod(result, i), error);

@@ -89,7 +89,9 @@ static bool read_indexes(Db *db, DbTable *table, GError **error)
 
 static bool describe_table(Db *db, DbTable *table, GError **error)
 {
-    return read_columns(db, table, error) && read_indexes(db, table, error);
+    if (!read_columns(db, table, error))
+        return false;
+    return read_indexes(db, table, error);
 }
 
 /* In a text result, a value of any other type comes as the type's own output already. */

@@ -83,8 +83,12 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
     g_autofree char *name = sql_string(db->dialect, table->name);
     g_autofree char *select = sql_fill("SELECT 1 FROM sqlite_master WHERE name = $ AND type = 'view'", name);
     g_autoptr(GPtrArray) views = db_fetch_text(db, select, 1, error);
-    table->is_view = views != NULL && views->len > 0;
-    return views != NULL && read_columns(db, table, name, error) && read_indexes(db, table, name, error);
+    if (views == NULL)
+        return false;
+    table->is_view = views->len > 0;
+    if (!read_columns(db, table, name, error))
+        return false;
+    return read_indexes(db, table, name, error);
 }
 
 /* SQLite parses a decimal in extended precision and so rounds twice, which sometimes gives an adjacent float. */

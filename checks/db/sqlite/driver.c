@@ -15,7 +15,9 @@ static const char *path_of(const char *url)
 
 static bool check_url(const char *url, GError **error)
 {
-    return *path_of(url) != '\0' || FAIL(error, ERROR_USAGE, "the URL names no file; write sqlite:PATH");
+    if (*path_of(url) == '\0')
+        return FAIL(error, ERROR_USAGE, "the URL names no file; write sqlite:PATH");
+    return true;
 }
 
 static int must_stop(void *db)
@@ -33,9 +35,11 @@ static int wait_for_lock(void *context, int attempts)
 static bool fail(const Db *db, GError **error)
 {
     const int code = sqlite3_errcode(db->session);
-    const ErrorKind kind = code == SQLITE_BUSY || code == SQLITE_LOCKED                               ? ERROR_TRANSIENT
-                           : code == SQLITE_ERROR || code == SQLITE_CANTOPEN || code == SQLITE_NOTADB ? ERROR_USAGE
-                                                                                                      : ERROR_FAILED;
+    ErrorKind kind = ERROR_FAILED;
+    if (code == SQLITE_BUSY || code == SQLITE_LOCKED)
+        kind = ERROR_TRANSIENT;
+    else if (code == SQLITE_ERROR || code == SQLITE_CANTOPEN || code == SQLITE_NOTADB)
+        kind = ERROR_USAGE;
     return FAIL(error, kind, "%s: %s%s", path_of(db->spec->url), sqlite3_errmsg(db->session),
                 code == SQLITE_CANTOPEN ? "; check the path and its permissions" : "");
 }
@@ -89,7 +93,9 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
         if (query->width > 0 && !query->sink(query->context, row, error))
             return false;
     }
-    return code == SQLITE_DONE || fail(db, error);
+    if (code != SQLITE_DONE)
+        return fail(db, error);
+    return true;
 }
 
 static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)

@@ -39,8 +39,9 @@ static bool check_own_schema(Db *db, GError **error)
         return false;
     if (rows->len != 1 || !db_cell(rows, 0, 0))
         return FAIL(error, ERROR_USAGE, "the URL names no schema; add one after the catalog, or write schema.table");
-    return g_strcmp0(db_cell(rows, 0, 1), "0") != 0 ||
-           FAIL(error, ERROR_USAGE, "the schema '%s' does not exist in the URL's catalog", db_cell(rows, 0, 0));
+    if (g_strcmp0(db_cell(rows, 0, 1), "0") == 0)
+        return FAIL(error, ERROR_USAGE, "the schema '%s' does not exist in the URL's catalog", db_cell(rows, 0, 0));
+    return true;
 }
 
 static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
@@ -55,7 +56,9 @@ static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names
     for (guint i = 0; i < rows->len; i++)
         if (db_cell(rows, i, 0))
             g_ptr_array_add(names, g_strdup(db_cell(rows, i, 0)));
-    return schema || rows->len > 0 || check_own_schema(db, error);
+    if (schema || rows->len > 0)
+        return true;
+    return check_own_schema(db, error);
 }
 
 static bool describe_table(Db *db, DbTable *table, GError **error)
@@ -77,8 +80,9 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
         column->default_sql = g_strdup(db_cell(rows, i, 3));
         g_ptr_array_add(table->columns, column);
     }
-    return rows->len > 0 ||
-           FAIL(error, ERROR_USAGE, "Trino shows no column of table %s; this user needs SELECT on it", table->name);
+    if (rows->len == 0)
+        return FAIL(error, ERROR_USAGE, "Trino shows no column of table %s; this user needs SELECT on it", table->name);
+    return true;
 }
 
 static bool holds_instants(const DbType *type)

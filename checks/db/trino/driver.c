@@ -59,7 +59,8 @@ static bool override_lossy_defaults(void *context, const json_t *page, G_GNUC_UN
 static bool apply_settings(ClusterClient *client, const char *catalog, GHashTable *settings, GError **error)
 {
     g_autoptr(GString) show = g_string_new("SHOW SESSION");
-    if (!trino_run(client, show, override_lossy_defaults, &(SessionOverrides){catalog, settings}, error))
+    if (!trino_run(client, show, override_lossy_defaults, &(SessionOverrides){.catalog = catalog, .settings = settings},
+                   error))
         return false;
     GHashTableIter each;
     void *name;
@@ -88,13 +89,21 @@ static bool add_login(ClusterClient *client, const char *user, const char *passw
 static bool add_session_headers(ClusterClient *client, const char *catalog, const char *schema, GTimeZone *zone,
                                 GError **error)
 {
-    return cluster_client_add_header(client, "X-Trino-Catalog", catalog, error) &&
-           (!schema || !*schema || cluster_client_add_header(client, "X-Trino-Schema", schema, error)) &&
-           cluster_client_add_header(client, "X-Trino-Source", "odsrecon", error) &&
-           cluster_client_add_header(client, "X-Trino-Time-Zone", g_time_zone_get_identifier(zone), error) &&
-           /* Without this one, timestamps arrive rounded to milliseconds. */
-           cluster_client_add_header(client, "X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME", error) &&
-           cluster_client_add_header(client, "Content-Type", "text/plain; charset=utf-8", error);
+    const struct {
+        const char *name;
+        const char *value; /* NULL leaves the header out */
+    } headers[] = {
+        {"X-Trino-Catalog", catalog},
+        {"X-Trino-Schema", schema && *schema ? schema : NULL},
+        {"X-Trino-Source", "odsrecon"},
+        {"X-Trino-Time-Zone", g_time_zone_get_identifier(zone)},
+        {"X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME"}, /* or else timestamps are rounded to milliseconds */
+        {"Content-Type", "text/plain; charset=utf-8"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        if (headers[i].value && !cluster_client_add_header(client, headers[i].name, headers[i].value, error))
+            return false;
+    return true;
 }
 
 /* The catalog, and the schema or NULL. */
@@ -110,9 +119,15 @@ static char **split_catalog_path(const Url *url, GError **error)
 static bool check_url(const char *text, GError **error)
 {
     g_autoptr(Url) url = url_parse(text, options, error);
-    g_autoptr(GHashTable) settings = url ? url_session_settings(url, error) : NULL;
-    g_auto(GStrv) path_parts = settings ? split_catalog_path(url, error) : NULL;
-    return path_parts && cluster_check_url(url, error);
+    if (!url)
+        return false;
+    g_autoptr(GHashTable) settings = url_session_settings(url, error);
+    if (!settings)
+        return false;
+    g_auto(GStrv) path_parts = split_catalog_path(url, error);
+    if (!path_parts)
+        return false;
+    return cluster_check_url(url, error);
 }
 
 static bool open_session(Db *db, GError **error)
@@ -120,16 +135,22 @@ static bool open_session(Db *db, GError **error)
     if (!driver_choose_dialect(db, &dialect_trino, NULL, error))
         return false;
     g_autoptr(Url) url = url_parse(db->spec->url, options, error);
-    g_autoptr(GHashTable) settings = url ? url_session_settings(url, error) : NULL;
-    g_auto(GStrv) path_parts = settings ? split_catalog_path(url, error) : NULL;
+    if (!url)
+        return false;
+    g_autoptr(GHashTable) settings = url_session_settings(url, error);
+    if (!settings)
+        return false;
+    g_auto(GStrv) path_parts = split_catalog_path(url, error);
     if (!path_parts)
         return false;
     const char *password = db->spec->password ? db->spec->password : url->password;
     ClusterClient *client = db->session =
         cluster_client_new(db, url, PLAIN_PORT, TLS_PORT, password || db->spec->token);
-    return add_login(client, url->user, password, db->spec->token, error) &&
-           add_session_headers(client, path_parts[0], path_parts[1], db->spec->timezone, error) &&
-           apply_settings(client, path_parts[0], settings, error);
+    if (!add_login(client, url->user, password, db->spec->token, error))
+        return false;
+    if (!add_session_headers(client, path_parts[0], path_parts[1], db->spec->timezone, error))
+        return false;
+    return apply_settings(client, path_parts[0], settings, error);
 }
 
 static bool deliver_rows(void *query, const json_t *page, GError **error)
@@ -148,8 +169,8 @@ static bool collect_columns(void *context, const json_t *page, GError **error)
     GPtrArray *columns = context;
     const json_t *described = json_object_get(page, "columns");
     for (size_t i = columns->len; i < json_array_size(described); i++) {
-        const char *name = json_string_value(json_object_get(json_array_get(described, i), "name"));
-        const char *type = json_string_value(json_object_get(json_array_get(described, i), "type"));
+        const char *name = text_at(json_array_get(described, i), "name");
+        const char *type = text_at(json_array_get(described, i), "type");
         if (!name || !type)
             return FAIL(error, ERROR_FAILED, "Trino described a column without its name or type");
         DbColumn *column = cluster_column_new(name, type, trino_types, error);

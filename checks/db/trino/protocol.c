@@ -23,7 +23,7 @@ static const char *const value_errors[] = {"INVALID_CAST_ARGUMENT", "INVALID_FUN
 
 static const char *text_member(const json_t *object, const char *name)
 {
-    const char *text = json_string_value(json_object_get(object, name));
+    const char *text = text_at(object, name);
     return text ? text : "";
 }
 
@@ -52,8 +52,10 @@ static bool request_with_retries(ClusterClient *client, const char *path, const 
         g_autoptr(GError) failure = NULL;
         *reply = (ClusterReply){0};
         if (cluster_client_request(client, statement ? "POST" : "GET", path, statement, reply, &failure)) {
+            if (reply->status == 200)
+                return true;
             if (!is_busy(reply->status) || attempt == MAX_ATTEMPTS)
-                return reply->status == 200 || cluster_client_fail_status(client, reply, error);
+                return cluster_client_fail_status(client, reply, error);
         } else if (!error_is(failure, ERROR_TRANSIENT) || attempt == MAX_ATTEMPTS) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
@@ -116,10 +118,12 @@ static bool follow_pages(ClusterClient *client, const GString *statement, char *
             return fail_statement(json_object_get(page, "error"), error);
         if (!sink(context, page, error))
             return false;
-        if (!*path)
-            return (!json_is_string(json_object_get(page, "nextUri")) &&
-                    g_str_equal(text_member(json_object_get(page, "stats"), "state"), "FINISHED")) ||
-                   FAIL(error, ERROR_FAILED, "the result ended before Trino said that it was complete");
+        if (*path)
+            continue;
+        const char *state = text_member(json_object_get(page, "stats"), "state");
+        if (text_at(page, "nextUri") || !g_str_equal(state, "FINISHED"))
+            return FAIL(error, ERROR_FAILED, "the result ended before Trino said that it was complete");
+        return true;
     }
 }
 
