@@ -36,7 +36,7 @@ typedef struct {
     Value *row;
     SQLULEN *fetched;
     SQLUSMALLINT *statuses;
-} RowReader;
+} OdbcRowReader;
 
 static void clear_column(void *data)
 {
@@ -90,7 +90,7 @@ static size_t cell_capacity(const OdbcSession *session, SQLSMALLINT sql_type, SQ
     return capacity;
 }
 
-static bool plan_columns(RowReader *reader, GError **error)
+static bool plan_columns(OdbcRowReader *reader, GError **error)
 {
     const OdbcStatement *statement = reader->statement;
     for (size_t i = 0; i < reader->query->width; i++) {
@@ -113,7 +113,7 @@ static bool plan_columns(RowReader *reader, GError **error)
 }
 
 /* 0 if rows must be read one at a time, and each value by itself. */
-static size_t array_rows(const RowReader *reader)
+static size_t array_rows(const OdbcRowReader *reader)
 {
     size_t row_bytes = 1;
     for (guint i = 0; i < reader->columns->len; i++) {
@@ -126,7 +126,7 @@ static size_t array_rows(const RowReader *reader)
     return CLAMP(ARRAY_BYTES / row_bytes, 1, MAX_ARRAY_ROWS);
 }
 
-static bool bind_arrays(RowReader *reader, GError **error)
+static bool bind_arrays(OdbcRowReader *reader, GError **error)
 {
     OdbcStatement *statement = reader->statement;
     size_t rows = array_rows(reader);
@@ -230,7 +230,7 @@ static Value value_of(const OdbcSession *session, ResultColumn *column, void *da
     }
 }
 
-static bool read_value(RowReader *reader, size_t row, guint index, GError **error)
+static bool read_value(OdbcRowReader *reader, size_t row, guint index, GError **error)
 {
     const OdbcStatement *statement = reader->statement;
     ResultColumn *column = &g_array_index(reader->columns, ResultColumn, index);
@@ -252,7 +252,7 @@ static bool read_value(RowReader *reader, size_t row, guint index, GError **erro
     return true;
 }
 
-static bool deliver_fetched(RowReader *reader, GError **error)
+static bool deliver_fetched(OdbcRowReader *reader, GError **error)
 {
     for (size_t row = 0; row < (reader->fetched ? *reader->fetched : 1); row++) {
         if (reader->statuses && reader->statuses[row] == SQL_ROW_ERROR)
@@ -279,7 +279,7 @@ bool odbc_read_rows(OdbcStatement *statement, const DbQuery *query, GError **err
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(ResultColumn));
     g_array_set_clear_func(columns, clear_column);
     g_autofree Value *row = g_new(Value, query->width);
-    RowReader reader = {.statement = statement, .query = query, .columns = columns, .row = row};
+    OdbcRowReader reader = {.statement = statement, .query = query, .columns = columns, .row = row};
     if (!plan_columns(&reader, error))
         return false;
     if (!bind_arrays(&reader, error))
