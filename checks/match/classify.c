@@ -7,33 +7,34 @@
 
 typedef struct {
     const Plan *plan;
-    Judgement *judgement;
-    const JudgeListener *listener;
+    Classification *classification;
+    const ClassifyListener *listener;
     int64_t as_of;
     int64_t latest_credible;
     RowReader *readers[SIDES];
     RowReader *outside_reader;
-    Tally *tallies[SIDES];
+    Accumulator *accumulators[SIDES];
     bool *differs;
-    Canon *settled; /* the target's row, with the source's value wherever the two count as equal */
-} Judge;
+    CanonicalValue *adjusted_target; /* the target's row, with the source's value wherever the two count as equal */
+} Classifier;
 
-void judgement_clear(Judgement *judgement)
+void classification_clear(Classification *classification)
 {
-    g_clear_pointer(&judgement->tolerated, g_free);
+    g_clear_pointer(&classification->tolerated, g_free);
 }
 
-bool judge_sets_extra_apart(const TableSpec *spec)
+bool spec_grades_extra_apart(const TableSpec *spec)
 {
     return spec->extra.warning != NULL || spec->extra.critical != NULL;
 }
 
-static bool is_time(const Canon *canon)
+static bool is_time(const CanonicalValue *canonical)
 {
-    return (canon->kind == CANON_MOMENT || canon->kind == CANON_TIME) && moment_is_finite(canon->moment);
+    return (canonical->kind == CANONICAL_MOMENT || canonical->kind == CANONICAL_TIME) &&
+           moment_is_finite(canonical->moment);
 }
 
-int64_t judge_seconds_later(const Canon *a, const Canon *b)
+int64_t canonical_seconds_later(const CanonicalValue *a, const CanonicalValue *b)
 {
     if (!is_time(a) || a->kind != b->kind || !is_time(b))
         return 0;
@@ -42,22 +43,22 @@ int64_t judge_seconds_later(const Canon *a, const Canon *b)
            (seconds < 0 && a->moment.picos > b->moment.picos);
 }
 
-static bool is_amount(const Canon *canon)
+static bool is_amount(const CanonicalValue *canonical)
 {
-    return is_time(canon) || (canon->kind == CANON_NUMBER && number_is_finite(&canon->number));
+    return is_time(canonical) || (canonical->kind == CANONICAL_NUMBER && number_is_finite(&canonical->number));
 }
 
-static Ratio amount_of(const Canon *canon)
+static Ratio amount_of(const CanonicalValue *canonical)
 {
-    if (canon->kind == CANON_NUMBER)
-        return ratio_of_number(&canon->number);
-    Ratio amount = ratio_of_number(&(Number){.units = canon->moment.picos, .exponent = -MOMENT_PLACES});
-    g_auto(Ratio) seconds = ratio_of_count(canon->moment.seconds);
+    if (canonical->kind == CANONICAL_NUMBER)
+        return ratio_of_number(&canonical->number);
+    Ratio amount = ratio_of_number(&(Number){.units = canonical->moment.picos, .exponent = -MOMENT_PLACES});
+    g_auto(Ratio) seconds = ratio_of_count(canonical->moment.seconds);
     mpq_add(&amount, &amount, &seconds);
     return amount;
 }
 
-static bool is_tolerated(const char *tolerance, const Canon *source, const Canon *target)
+static bool is_tolerated(const char *tolerance, const CanonicalValue *source, const CanonicalValue *target)
 {
     if (tolerance == NULL || source->kind != target->kind || !is_amount(source) || !is_amount(target) ||
         (is_time(source) && threshold_is_share(tolerance)))
@@ -71,125 +72,129 @@ static bool is_tolerated(const char *tolerance, const Canon *source, const Canon
 }
 
 /* Returns whether any column differs. */
-static bool compare_columns(Judge *judge, Judged *judged)
+static bool compare_columns(Classifier *classifier, ClassifiedPair *classified)
 {
-    const Plan *plan = judge->plan;
+    const Plan *plan = classifier->plan;
     bool any = false;
-    judged->counts = false;
+    classified->is_counted = false;
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
-        const Canon *source = &judged->row[SOURCE]->canons[i];
-        const Canon *target = &judged->row[TARGET]->canons[i];
-        judge->differs[i] = canon_compare(source, target) != 0;
-        if (judge->differs[i] && is_tolerated(plan_column(plan, i)->pairing->rule.tolerance, source, target)) {
-            judge->differs[i] = false;
-            judge->judgement->tolerated[i] += judged->count;
-            judge->judgement->excused += judged->count;
+        const CanonicalValue *source = &classified->row[SOURCE]->canonicals[i];
+        const CanonicalValue *target = &classified->row[TARGET]->canonicals[i];
+        classifier->differs[i] = canonical_compare(source, target) != 0;
+        if (classifier->differs[i] && is_tolerated(plan_column(plan, i)->mapping->rule.tolerance, source, target)) {
+            classifier->differs[i] = false;
+            classifier->classification->tolerated[i] += classified->count;
+            classifier->classification->exempt += classified->count;
         }
-        judge->settled[i] = judge->differs[i] ? *target : *source;
-        any = any || judge->differs[i];
-        judged->counts = judged->counts || (judge->differs[i] && i < plan->role_end[ROLE_HASHED]);
+        classifier->adjusted_target[i] = classifier->differs[i] ? *target : *source;
+        any = any || classifier->differs[i];
+        classified->is_counted = classified->is_counted || (classifier->differs[i] && i < plan->role_end[ROLE_HASHED]);
     }
     return any;
 }
 
-static bool is_in_flight(const Judge *judge, const Judged *judged)
+static bool is_in_flight(const Classifier *classifier, const ClassifiedPair *classified)
 {
-    const Row *source = judged->row[SOURCE] != NULL ? judged->row[SOURCE] : judged->outside;
+    const Row *source = classified->row[SOURCE] != NULL ? classified->row[SOURCE] : classified->outside;
     int64_t updated = 0;
-    return judge->as_of != 0 && source != NULL && row_instant(source, judge->plan->updated, &updated) &&
-           updated > judge->as_of && updated < judge->latest_credible;
+    return classifier->as_of != 0 && source != NULL && row_instant(source, classifier->plan->updated, &updated) &&
+           updated > classifier->as_of && updated < classifier->latest_credible;
 }
 
-static bool is_stale(const Judge *judge, const Judged *judged)
+static bool is_stale(const Classifier *classifier, const ClassifiedPair *classified)
 {
-    const ssize_t column = judge->plan->updated;
-    if (judged->counts || column == NO_COLUMN || (size_t)column >= judge->plan->role_end[ROLE_MEASURED] ||
-        !judge->differs[column])
+    const ssize_t column = classifier->plan->updated;
+    if (classified->is_counted || column == NO_COLUMN || (size_t)column >= classifier->plan->role_end[ROLE_MEASURED] ||
+        !classifier->differs[column])
         return false;
-    const Canon *source = &judged->row[SOURCE]->canons[column];
-    const Canon *target = &judged->row[TARGET]->canons[column];
-    return is_time(source) && is_time(target) ? judge_seconds_later(source, target) > 0
-                                              : canon_compare(source, target) > 0;
+    const CanonicalValue *source = &classified->row[SOURCE]->canonicals[column];
+    const CanonicalValue *target = &classified->row[TARGET]->canonicals[column];
+    return is_time(source) && is_time(target) ? canonical_seconds_later(source, target) > 0
+                                              : canonical_compare(source, target) > 0;
 }
 
-static bool tally_pair(Judge *judge, const Judged *judged, GError **error)
+static bool accumulate_pair(Classifier *classifier, const ClassifiedPair *classified, GError **error)
 {
-    if (judged->in_flight || (judged->kind == ROW_EXTRA && judge_sets_extra_apart(judge->plan->spec))) {
-        judge->judgement->excused += judged->count;
+    if (classified->in_flight || (classified->kind == ROW_EXTRA && spec_grades_extra_apart(classifier->plan->spec))) {
+        classifier->classification->exempt += classified->count;
         return true;
     }
     for (Side side = SOURCE; side < SIDES; side++) {
-        if (judged->row[side] == NULL || judge->tallies[side] == NULL)
+        if (classified->row[side] == NULL || classifier->accumulators[side] == NULL)
             continue;
-        const Canon *row = side == TARGET && judged->kind == ROW_CHANGED ? judge->settled : judged->row[side]->canons;
-        for (int64_t i = 0; i < judged->count; i++)
-            if (!tally_add_row(judge->tallies[side], row, error))
+        const CanonicalValue *row = side == TARGET && classified->kind == ROW_CHANGED
+                                        ? classifier->adjusted_target
+                                        : classified->row[side]->canonicals;
+        for (int64_t i = 0; i < classified->count; i++)
+            if (!accumulator_add_row(classifier->accumulators[side], row, error))
                 return false;
     }
     return true;
 }
 
-static bool judge_pair(void *context, const Pair *pair, GError **error)
+static bool classify_pair(void *context, const RowPair *pair, GError **error)
 {
-    Judge *judge = context;
-    Judged judged = {.key = pair->key,
-                     .count = pair->count,
-                     .kind = pair->row[TARGET] == NULL   ? ROW_MISSING
-                             : pair->row[SOURCE] == NULL ? ROW_EXTRA
-                                                         : ROW_CHANGED,
-                     .differs = judge->differs,
-                     .counts = true};
+    Classifier *classifier = context;
+    ClassifiedPair classified = {.key = pair->key,
+                                 .count = pair->count,
+                                 .kind = pair->row[TARGET] == NULL   ? ROW_MISSING
+                                         : pair->row[SOURCE] == NULL ? ROW_EXTRA
+                                                                     : ROW_CHANGED,
+                                 .differs = classifier->differs,
+                                 .is_counted = true};
     for (Side side = SOURCE; side < SIDES; side++)
         if (pair->row[side] != NULL &&
-            (judged.row[side] = row_reader_unpack(judge->readers[side], pair->row[side], error)) == NULL)
+            (classified.row[side] = row_reader_unpack(classifier->readers[side], pair->row[side], error)) == NULL)
             return false;
-    if (judged.kind == ROW_EXTRA && pair->outside != NULL &&
-        (judged.outside = row_reader_unpack(judge->outside_reader, pair->outside, error)) == NULL)
+    if (classified.kind == ROW_EXTRA && pair->outside != NULL &&
+        (classified.outside = row_reader_unpack(classifier->outside_reader, pair->outside, error)) == NULL)
         return false;
-    if (judged.kind == ROW_CHANGED && !compare_columns(judge, &judged))
+    if (classified.kind == ROW_CHANGED && !compare_columns(classifier, &classified))
         return true;
 
-    Judgement *judgement = judge->judgement;
-    judged.in_flight = is_in_flight(judge, &judged);
-    judgement->kind[judged.kind] += judged.counts ? judged.count : 0;
-    judgement->in_flight[judged.kind] += judged.counts && judged.in_flight ? judged.count : 0;
-    judgement->stale += !judged.in_flight && is_stale(judge, &judged) ? judged.count : 0;
-    return tally_pair(judge, &judged, error) && judge->listener->pair(judge->listener->context, &judged, error);
+    Classification *classification = classifier->classification;
+    classified.in_flight = is_in_flight(classifier, &classified);
+    classification->kind[classified.kind] += classified.is_counted ? classified.count : 0;
+    classification->in_flight[classified.kind] += classified.is_counted && classified.in_flight ? classified.count : 0;
+    classification->stale += !classified.in_flight && is_stale(classifier, &classified) ? classified.count : 0;
+    return accumulate_pair(classifier, &classified, error) &&
+           classifier->listener->pair(classifier->listener->context, &classified, error);
 }
 
-static bool pass_row(void *context, const Record *record, GError **error)
+static bool forward_row(void *context, const KeyedRecord *record, GError **error)
 {
-    const JudgeListener *listener = ((const Judge *)context)->listener;
+    const ClassifyListener *listener = ((const Classifier *)context)->listener;
     return listener->row == NULL || listener->row(listener->context, record, error);
 }
 
-static bool pass_end(void *context, GError **error)
+static bool forward_end_key(void *context, GError **error)
 {
-    const JudgeListener *listener = ((const Judge *)context)->listener;
+    const ClassifyListener *listener = ((const Classifier *)context)->listener;
     return listener->end_key == NULL || listener->end_key(listener->context, error);
 }
 
-bool judge_pairs(Judgement *judgement, const Plan *plan, Pile *const details[SIDES], int64_t as_of, Pile *const *graded,
-                 const JudgeListener *listener, GError **error)
+bool classify_pairs(Classification *classification, const Plan *plan, HashPartitions *const details[SIDES],
+                    int64_t as_of, HashPartitions *const *graded, const ClassifyListener *listener, GError **error)
 {
-    *judgement = (Judgement){.tolerated = g_new0(int64_t, plan->columns->len)};
+    *classification = (Classification){.tolerated = g_new0(int64_t, plan->columns->len)};
     g_autofree bool *differs = g_new0(bool, plan->columns->len);
-    g_autofree Canon *settled = g_new0(Canon, plan->columns->len);
+    g_autofree CanonicalValue *adjusted_target = g_new0(CanonicalValue, plan->columns->len);
     g_autoptr(RowReader) source = row_reader_new(plan, SOURCE);
     g_autoptr(RowReader) target = row_reader_new(plan, TARGET);
     g_autoptr(RowReader) outside = row_reader_new(plan, SOURCE);
-    g_autoptr(Tally) source_tally = graded != NULL ? tally_new(plan, graded[SOURCE], true) : NULL;
-    g_autoptr(Tally) target_tally = graded != NULL ? tally_new(plan, graded[TARGET], true) : NULL;
-    Judge judge = {plan,
-                   judgement,
-                   listener,
-                   as_of,
-                   MAX(as_of, g_get_real_time()) + CREDIBLE_LEAD,
-                   {source, target},
-                   outside,
-                   {source_tally, target_tally},
-                   differs,
-                   settled};
-    return pairs_visit(details, &(PairListener){pass_row, judge_pair, pass_end, &judge}, error) &&
-           (graded == NULL || (tally_finish(source_tally, error) && tally_finish(target_tally, error)));
+    g_autoptr(Accumulator) source_accumulator = graded != NULL ? accumulator_new(plan, graded[SOURCE], true) : NULL;
+    g_autoptr(Accumulator) target_accumulator = graded != NULL ? accumulator_new(plan, graded[TARGET], true) : NULL;
+    Classifier classifier = {plan,
+                             classification,
+                             listener,
+                             as_of,
+                             MAX(as_of, g_get_real_time()) + CREDIBLE_LEAD,
+                             {source, target},
+                             outside,
+                             {source_accumulator, target_accumulator},
+                             differs,
+                             adjusted_target};
+    return pair_rows(details, &(PairListener){forward_row, classify_pair, forward_end_key, &classifier}, error) &&
+           (graded == NULL ||
+            (accumulator_finish(source_accumulator, error) && accumulator_finish(target_accumulator, error)));
 }

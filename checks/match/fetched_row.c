@@ -9,7 +9,7 @@ struct RowReader {
     Side side;
     GPtrArray **codecs; /* by relation, made when needed */
     Value *values;
-    Canon *canons;
+    CanonicalValue *canonicals;
     GString *bytes; /* what the canonical values point to */
     Row row;
 };
@@ -21,7 +21,7 @@ RowReader *row_reader_new(const Plan *plan, Side side)
                           .side = side,
                           .codecs = g_new0(GPtrArray *, plan->relations[side]->len),
                           .values = g_new0(Value, plan->columns->len),
-                          .canons = g_new0(Canon, plan->columns->len),
+                          .canonicals = g_new0(CanonicalValue, plan->columns->len),
                           .bytes = g_string_new(NULL)};
     return reader;
 }
@@ -35,7 +35,7 @@ void row_reader_free(RowReader *reader)
     bytes_free(reader->bytes);
     g_free(reader->codecs);
     g_free(reader->values);
-    g_free(reader->canons);
+    g_free(reader->canonicals);
     g_free(reader);
 }
 
@@ -46,19 +46,19 @@ const Row *row_reader_unpack(RowReader *reader, const char *payload, GError **er
     const Relation *relation = plan_relation(reader->plan, reader->side, position);
     if (reader->codecs[position] == NULL)
         reader->codecs[position] = plan_codecs(reader->plan, reader->side, relation);
-    reader->row = (Row){relation, (Codec *const *)reader->codecs[position]->pdata, reader->values, reader->canons};
+    reader->row = (Row){relation, (Codec *const *)reader->codecs[position]->pdata, reader->values, reader->canonicals};
 
     const char *at = payload + sizeof(DetailHead);
     reader->bytes->len = 0;
     for (guint i = 0; i < relation->inputs->len; i++) {
         reader->values[i] = packed_take(&at);
-        if (!codec_read(reader->row.codecs[i], &reader->values[i], &reader->canons[i], error))
+        if (!codec_read(reader->row.codecs[i], &reader->values[i], &reader->canonicals[i], error))
             return NULL;
-        canon_write(reader->bytes, &reader->canons[i]);
+        canonical_write(reader->bytes, &reader->canonicals[i]);
     }
     at = reader->bytes->str;
     for (guint i = 0; i < relation->inputs->len; i++)
-        reader->canons[i] = canon_take(&at);
+        reader->canonicals[i] = canonical_take(&at);
     return &reader->row;
 }
 

@@ -7,8 +7,8 @@
 typedef struct {
     const Relation *relation;
     Codec *const *codecs;
-    const Value *values; /* as they were read */
-    const Canon *canons; /* of the columns that both sides have */
+    const Value *values;              /* as they were read */
+    const CanonicalValue *canonicals; /* of the columns that both sides have */
 } Row;
 
 typedef struct RowReader RowReader;

@@ -4,7 +4,7 @@
 
 /* One thread's counts, and its place within a key that comes in several calls. */
 typedef struct {
-    Survey survey;
+    KeyDiff key_diff;
     bool keyed;
     size_t digest_bytes;
     size_t columns;
@@ -23,20 +23,20 @@ static int compare_keys(gconstpointer a, gconstpointer b)
     return (first->hash > second->hash) - (first->hash < second->hash);
 }
 
-static Survey survey_empty(size_t columns, guint kept_keys)
+static KeyDiff key_diff_empty(size_t columns, guint kept_keys)
 {
-    Survey survey = {.lenient = g_new0(int64_t, columns)};
+    KeyDiff key_diff = {.lenient = g_new0(int64_t, columns)};
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
-        survey.keys[kind] = best_new(kept_keys, compare_keys, g_free);
-    return survey;
+        key_diff.keys[kind] = top_k_new(kept_keys, compare_keys, g_free);
+    return key_diff;
 }
 
-void survey_clear(Survey *survey)
+void key_diff_clear(KeyDiff *key_diff)
 {
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
-        best_clear(&survey->keys[kind]);
-    g_clear_pointer(&survey->lenient, g_free);
-    g_clear_pointer(&survey->all_keys, key_filter_free);
+        top_k_clear(&key_diff->keys[kind]);
+    g_clear_pointer(&key_diff->lenient, g_free);
+    g_clear_pointer(&key_diff->all_keys, key_filter_free);
 }
 
 static void end_run(Matcher *matcher)
@@ -45,7 +45,7 @@ static void end_run(Matcher *matcher)
     for (size_t i = 0; matcher->run_is_lenient && i < matcher->columns; i++) {
         const int64_t balance = matcher->lenient_balance[i];
         const int64_t unpaired = matcher->run[balance > 0 ? SOURCE : TARGET] - pairs;
-        matcher->survey.lenient[i] += MAX(ABS(balance) - unpaired, 0);
+        matcher->key_diff.lenient[i] += MAX(ABS(balance) - unpaired, 0);
         matcher->lenient_balance[i] = 0;
     }
     matcher->run_is_lenient = false;
@@ -56,7 +56,7 @@ static void end_run(Matcher *matcher)
     }
 }
 
-static void add_record(Matcher *matcher, const Record *record)
+static void add_record(Matcher *matcher, const KeyedRecord *record)
 {
     if (memcmp(matcher->digest, record->payload, matcher->digest_bytes) != 0) {
         end_run(matcher);
@@ -69,55 +69,56 @@ static void add_record(Matcher *matcher, const Record *record)
     }
 }
 
-static void keep_key(Matcher *matcher, const Record *record, DifferenceKind kind)
+static void keep_key(Matcher *matcher, const KeyedRecord *record, DifferenceKind kind)
 {
-    const DifferingKey found = {pile_hash(record->key, record->key_length),
+    const DifferingKey found = {hash_bytes(record->key, record->key_length),
                                 {matcher->rows[SOURCE], matcher->rows[TARGET]},
                                 record->key_length,
                                 NULL};
-    if (matcher->survey.all_keys != NULL)
-        key_filter_add(matcher->survey.all_keys, found.hash);
-    if (!best_wants(&matcher->survey.keys[kind], &found))
+    if (matcher->key_diff.all_keys != NULL)
+        key_filter_add(matcher->key_diff.all_keys, found.hash);
+    if (!top_k_wants(&matcher->key_diff.keys[kind], &found))
         return;
     DifferingKey *key = g_malloc(sizeof found + found.length);
     *key = found;
     key->bytes = memcpy(key + 1, record->key, found.length);
-    best_add(&matcher->survey.keys[kind], key);
+    top_k_add(&matcher->key_diff.keys[kind], key);
 }
 
-static void count_key(Matcher *matcher, const Record *record, int64_t source_rows, int64_t target_rows)
+static void count_key(Matcher *matcher, const KeyedRecord *record, int64_t source_rows, int64_t target_rows)
 {
-    Survey *survey = &matcher->survey;
-    if (matcher->keyed && canon_any_null(record->key, record->key_length)) {
-        survey->null_keys[SOURCE] += source_rows;
-        survey->null_keys[TARGET] += target_rows;
+    KeyDiff *key_diff = &matcher->key_diff;
+    if (matcher->keyed && canonical_any_null(record->key, record->key_length)) {
+        key_diff->null_keys[SOURCE] += source_rows;
+        key_diff->null_keys[TARGET] += target_rows;
         return;
     }
-    survey->distinct_keys[SOURCE] += source_rows > 0;
-    survey->distinct_keys[TARGET] += target_rows > 0;
+    key_diff->distinct_keys[SOURCE] += source_rows > 0;
+    key_diff->distinct_keys[TARGET] += target_rows > 0;
     if (source_rows == 1 && target_rows > 1) {
-        survey->repeated_keys++;
-        survey->repeated_rows += target_rows - 1;
+        key_diff->repeated_keys++;
+        key_diff->repeated_rows += target_rows - 1;
     }
 }
 
-static void end_key(Matcher *matcher, const Record *record)
+static void end_key(Matcher *matcher, const KeyedRecord *record)
 {
-    Survey *survey = &matcher->survey;
+    KeyDiff *key_diff = &matcher->key_diff;
     end_run(matcher);
     count_key(matcher, record, matcher->rows[SOURCE], matcher->rows[TARGET]);
     const int64_t changed = MIN(matcher->left[SOURCE], matcher->left[TARGET]);
-    survey->kind[ROW_CHANGED] += changed;
-    survey->kind[ROW_MISSING] += matcher->left[SOURCE] - changed;
-    survey->kind[ROW_EXTRA] += matcher->left[TARGET] - changed;
-    survey->orphan_rows += matcher->rows[SOURCE] == 0 ? matcher->rows[TARGET] : 0;
+    key_diff->kind[ROW_CHANGED] += changed;
+    key_diff->kind[ROW_MISSING] += matcher->left[SOURCE] - changed;
+    key_diff->kind[ROW_EXTRA] += matcher->left[TARGET] - changed;
+    key_diff->orphan_rows += matcher->rows[SOURCE] == 0 ? matcher->rows[TARGET] : 0;
     if (matcher->left[SOURCE] + matcher->left[TARGET] > 0)
         keep_key(matcher, record, changed > 0 ? ROW_CHANGED : matcher->left[SOURCE] > 0 ? ROW_MISSING : ROW_EXTRA);
     for (Side side = SOURCE; side < SIDES; side++)
         matcher->rows[side] = matcher->left[side] = 0;
 }
 
-static bool match_records(void *state, const Record *records, size_t count, bool last, G_GNUC_UNUSED GError **error)
+static bool match_records(void *state, const KeyedRecord *records, size_t count, bool last,
+                          G_GNUC_UNUSED GError **error)
 {
     Matcher *matcher = state;
     if (G_LIKELY(count == 2 && records[0].side != records[1].side &&
@@ -132,57 +133,57 @@ static bool match_records(void *state, const Record *records, size_t count, bool
     return true;
 }
 
-static void absorb(Survey *survey, Survey *other, size_t columns)
+static void absorb(KeyDiff *key_diff, KeyDiff *other, size_t columns)
 {
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++) {
-        survey->kind[kind] += other->kind[kind];
-        best_absorb(&survey->keys[kind], &other->keys[kind]);
+        key_diff->kind[kind] += other->kind[kind];
+        top_k_absorb(&key_diff->keys[kind], &other->keys[kind]);
     }
     for (Side side = SOURCE; side < SIDES; side++) {
-        survey->distinct_keys[side] += other->distinct_keys[side];
-        survey->null_keys[side] += other->null_keys[side];
+        key_diff->distinct_keys[side] += other->distinct_keys[side];
+        key_diff->null_keys[side] += other->null_keys[side];
     }
-    survey->repeated_keys += other->repeated_keys;
-    survey->repeated_rows += other->repeated_rows;
-    survey->orphan_rows += other->orphan_rows;
+    key_diff->repeated_keys += other->repeated_keys;
+    key_diff->repeated_rows += other->repeated_rows;
+    key_diff->orphan_rows += other->orphan_rows;
     for (size_t i = 0; i < columns; i++)
-        survey->lenient[i] += other->lenient[i];
+        key_diff->lenient[i] += other->lenient[i];
 }
 
-bool survey_match(Survey *survey, const Pass *pass, const Reading readings[SIDES], guint kept_keys, bool filter_all,
-                  GError **error)
+bool key_diff_compute(KeyDiff *key_diff, const Pass *pass, const SideScan scans[SIDES], guint kept_keys,
+                      bool filter_all, GError **error)
 {
     const size_t columns = pass->plan->columns->len;
-    Pile *const piles[SIDES] = {readings[SOURCE].harvest.entries, readings[TARGET].harvest.entries};
-    *survey = survey_empty(columns, kept_keys);
+    HashPartitions *const sides[SIDES] = {scans[SOURCE].output.entries, scans[TARGET].output.entries};
+    *key_diff = key_diff_empty(columns, kept_keys);
     if (filter_all)
-        survey->all_keys =
-            key_filter_new((uint64_t)(readings[SOURCE].harvest.rows + readings[TARGET].harvest.rows), false);
+        key_diff->all_keys = key_filter_new((uint64_t)(scans[SOURCE].output.rows + scans[TARGET].output.rows), false);
 
     g_autoptr(GPtrArray) matchers = g_ptr_array_new_with_free_func(g_aligned_free);
-    while (matchers->len < piles_threads(piles)) {
+    while (matchers->len < group_by_key_threads(sides)) {
         /* Each on cache lines of its own. */
         Matcher *matcher = g_aligned_alloc(1, (sizeof *matcher + 127) / 128 * 128, 128);
-        *matcher = (Matcher){.survey = survey_empty(columns, kept_keys),
+        *matcher = (Matcher){.key_diff = key_diff_empty(columns, kept_keys),
                              .keyed = plan_has_key(pass->plan),
                              .digest_bytes = pass_has_digest(pass) ? DIGEST_BYTES : 0,
                              .columns = columns,
                              .lenient_balance = g_new0(int64_t, columns)};
-        matcher->survey.all_keys = survey->all_keys;
+        matcher->key_diff.all_keys = key_diff->all_keys;
         g_ptr_array_add(matchers, matcher);
     }
-    const bool ok = piles_visit(piles, match_records, matchers->pdata, matchers->len, error);
+    const bool ok = group_by_key(sides, match_records, matchers->pdata, matchers->len, error);
     for (guint i = 0; i < matchers->len; i++) {
         Matcher *matcher = matchers->pdata[i];
-        absorb(survey, &matcher->survey, columns);
-        matcher->survey.all_keys = NULL;
-        survey_clear(&matcher->survey);
+        absorb(key_diff, &matcher->key_diff, columns);
+        matcher->key_diff.all_keys = NULL;
+        key_diff_clear(&matcher->key_diff);
         g_free(matcher->lenient_balance);
     }
     return ok;
 }
 
-bool survey_has_all_keys(const Survey *survey)
+bool key_diff_has_all_keys(const KeyDiff *key_diff)
 {
-    return !survey->keys[ROW_MISSING].trimmed && !survey->keys[ROW_EXTRA].trimmed && !survey->keys[ROW_CHANGED].trimmed;
+    return !key_diff->keys[ROW_MISSING].trimmed && !key_diff->keys[ROW_EXTRA].trimmed &&
+           !key_diff->keys[ROW_CHANGED].trimmed;
 }

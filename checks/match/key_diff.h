@@ -19,21 +19,21 @@ typedef struct {
     int64_t repeated_rows;        /* the extra rows of those keys */
     int64_t orphan_rows;          /* extra rows whose key the source lacks */
     int64_t *lenient;             /* by column: pairs of rows in which NULL stood for something else */
-    Best keys[ROW_KINDS];         /* DifferingKey, lowest hash first: an even sample, the same in every run */
+    TopK keys[ROW_KINDS];         /* DifferingKey, lowest hash first: an even sample, the same in every run */
     KeyFilter *all_keys;          /* or NULL */
-} Survey;
+} KeyDiff;
 
-void survey_clear(Survey *survey);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+void key_diff_clear(KeyDiff *key_diff);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyDiff, key_diff_clear)
 
 /* Keeps `kept_keys` of each kind, and with `filter_all` also a filter of every differing key. */
-MUST_CHECK bool survey_match(Survey *survey, const Pass *pass, const Reading readings[SIDES], guint kept_keys,
-                             bool filter_all, GError **error);
+MUST_CHECK bool key_diff_compute(KeyDiff *key_diff, const Pass *pass, const SideScan scans[SIDES], guint kept_keys,
+                                 bool filter_all, GError **error);
 
-static inline int64_t survey_differing_rows(const Survey *survey)
+static inline int64_t key_diff_differing_rows(const KeyDiff *key_diff)
 {
-    return survey->kind[ROW_MISSING] + survey->kind[ROW_EXTRA] + survey->kind[ROW_CHANGED];
+    return key_diff->kind[ROW_MISSING] + key_diff->kind[ROW_EXTRA] + key_diff->kind[ROW_CHANGED];
 }
 
 /* Whether `keys` has every differing key. */
-bool survey_has_all_keys(const Survey *survey);
+bool key_diff_has_all_keys(const KeyDiff *key_diff);

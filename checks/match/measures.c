@@ -14,7 +14,7 @@ typedef struct {
     Measures *measures;
     bool graded;
     Partial *partials; /* by sum */
-} Gathering;
+} MeasureMerger;
 
 static void group_difference_free(gpointer data)
 {
@@ -31,8 +31,8 @@ static int worst_first(gconstpointer a, gconstpointer b)
     const GroupDifference *second = b;
     if (first->size != second->size)
         return first->size > second->size ? -1 : 1;
-    return canon_compare_runs(g_bytes_get_data(first->group, NULL), g_bytes_get_size(first->group),
-                              g_bytes_get_data(second->group, NULL), g_bytes_get_size(second->group));
+    return canonical_compare_tuples(g_bytes_get_data(first->group, NULL), g_bytes_get_size(first->group),
+                                    g_bytes_get_data(second->group, NULL), g_bytes_get_size(second->group));
 }
 
 void measures_clear(Measures *measures)
@@ -42,33 +42,33 @@ void measures_clear(Measures *measures)
         Total *const totals[] = {&sum->total[SOURCE], &sum->total[TARGET], &sum->whole, &sum->difference};
         for (size_t k = 0; k < G_N_ELEMENTS(totals); k++)
             total_clear(totals[k]);
-        best_clear(&sum->worst);
+        top_k_clear(&sum->worst);
         quantiles_free(sum->quantiles);
     }
-    for (Peak peak = 0; peak < PEAKS; peak++)
+    for (Watermark watermark = 0; watermark < WATERMARKS; watermark++)
         for (Side side = SOURCE; side < SIDES; side++)
-            g_bytes_unref(measures->peaks[peak][side]);
+            g_bytes_unref(measures->watermarks[watermark][side]);
     g_free(measures->sums);
     *measures = (Measures){0};
 }
 
-static void keep_group(Sum *sum, const Partial *partial, const Total *difference, const Record *record)
+static void keep_group(Sum *sum, const Partial *partial, const Total *difference, const KeyedRecord *record)
 {
     g_auto(Ratio) size = total_ratio(difference);
     GroupDifference *found = g_new0(GroupDifference, 1);
     found->size = fabs(mpq_get_d(&size));
     found->group = g_bytes_new(record->key + 1, record->key_length - 1);
     sum->differing_groups++;
-    if (!best_wants(&sum->worst, found)) {
+    if (!top_k_wants(&sum->worst, found)) {
         group_difference_free(found);
         return;
     }
     for (Side side = SOURCE; side < SIDES; side++)
         found->total[side] = total_text(&partial->all[side]);
-    best_add(&sum->worst, found);
+    top_k_add(&sum->worst, found);
 }
 
-static void end_group(Sum *sum, Partial *partial, bool graded, const Record *record)
+static void end_group(Sum *sum, Partial *partial, bool graded, const KeyedRecord *record)
 {
     const Total *compared = graded ? partial->graded : partial->all;
     g_auto(Total) difference = {0};
@@ -93,23 +93,23 @@ static void end_group(Sum *sum, Partial *partial, bool graded, const Record *rec
     }
 }
 
-static void add_peak(Measures *measures, const Record *record)
+static void add_watermark(Measures *measures, const KeyedRecord *record)
 {
-    const Peak peak = (Peak)record->key[1];
-    const Canon highest = measures_peak(measures, peak, record->side);
-    const Canon value = canon_take(&(const char *){record->payload});
-    if (canon_compare(&value, &highest) <= 0)
+    const Watermark watermark = (Watermark)record->key[1];
+    const CanonicalValue highest = measures_watermark(measures, watermark, record->side);
+    const CanonicalValue value = canonical_take(&(const char *){record->payload});
+    if (canonical_compare(&value, &highest) <= 0)
         return;
-    g_bytes_unref(measures->peaks[peak][record->side]);
-    measures->peaks[peak][record->side] = g_bytes_new(record->payload, record->payload_length);
+    g_bytes_unref(measures->watermarks[watermark][record->side]);
+    measures->watermarks[watermark][record->side] = g_bytes_new(record->payload, record->payload_length);
 }
 
-static void add_record(const Gathering *gathering, const Record *record)
+static void add_record(const MeasureMerger *merger, const KeyedRecord *record)
 {
-    Measures *measures = gathering->measures;
+    Measures *measures = merger->measures;
     const char *at = record->payload;
-    if (*record->key == MEASURE_PEAK) {
-        add_peak(measures, record);
+    if (*record->key == MEASURE_WATERMARK) {
+        add_watermark(measures, record);
     } else if (*record->key == MEASURE_VALUE) {
         const char *key = record->key + 1;
         Quantiles *quantiles = measures->sums[varint_take(&key)].quantiles;
@@ -118,37 +118,38 @@ static void add_record(const Gathering *gathering, const Record *record)
         quantiles_add(quantiles, record->side, value, (int64_t)varint_take(&at));
     } else {
         const bool graded = varint_take(&at);
-        for (Partial *partial = gathering->partials; partial < gathering->partials + measures->width; partial++)
+        for (Partial *partial = merger->partials; partial < merger->partials + measures->width; partial++)
             total_add_written(graded ? &partial->graded[record->side] : &partial->all[record->side], &at);
     }
 }
 
-static bool gather_records(void *state, const Record *records, size_t count, bool last, G_GNUC_UNUSED GError **error)
+static bool merge_records(void *state, const KeyedRecord *records, size_t count, bool last,
+                          G_GNUC_UNUSED GError **error)
 {
-    const Gathering *gathering = state;
+    const MeasureMerger *merger = state;
     for (size_t i = 0; i < count; i++)
-        add_record(gathering, &records[i]);
-    for (size_t i = 0; last && *records->key == MEASURE_GROUP && i < gathering->measures->width; i++)
-        end_group(&gathering->measures->sums[i], &gathering->partials[i], gathering->graded, records);
+        add_record(merger, &records[i]);
+    for (size_t i = 0; last && *records->key == MEASURE_GROUP && i < merger->measures->width; i++)
+        end_group(&merger->measures->sums[i], &merger->partials[i], merger->graded, records);
     return true;
 }
 
-bool measures_gather(Measures *measures, const Plan *plan, const Reading readings[SIDES], bool graded, GError **error)
+bool measures_merge(Measures *measures, const Plan *plan, const SideScan scans[SIDES], bool graded, GError **error)
 {
     measures_clear(measures);
-    measures->width = tally_width(plan);
+    measures->width = accumulator_width(plan);
     measures->sums = g_new0(Sum, measures->width);
     for (size_t i = 0; i < measures->width; i++) {
         measures->sums[i].worst =
-            best_new(plan->groups->len > 0 ? plan->spec->max_differences : 0, worst_first, group_difference_free);
-        measures->sums[i].quantiles = tally_wants_quantiles(plan) ? quantiles_new() : NULL;
+            top_k_new(plan->groups->len > 0 ? plan->spec->max_differences : 0, worst_first, group_difference_free);
+        measures->sums[i].quantiles = accumulator_wants_quantiles(plan) ? quantiles_new() : NULL;
     }
     g_autofree Partial *partials = g_new0(Partial, measures->width);
-    Pile *const piles[SIDES] = {readings[SOURCE].harvest.measures, readings[TARGET].harvest.measures};
-    void *const state = &(Gathering){measures, graded, partials};
-    const bool ok = piles_visit(piles, gather_records, &state, 1, error);
+    HashPartitions *const sides[SIDES] = {scans[SOURCE].output.measures, scans[TARGET].output.measures};
+    void *const state = &(MeasureMerger){measures, graded, partials};
+    const bool ok = group_by_key(sides, merge_records, &state, 1, error);
     for (size_t i = 0; i < measures->width; i++) {
-        best_finish(&measures->sums[i].worst);
+        top_k_finish(&measures->sums[i].worst);
         for (Side side = SOURCE; side < SIDES; side++) {
             total_clear(&partials[i].all[side]);
             total_clear(&partials[i].graded[side]);
@@ -165,8 +166,9 @@ bool measures_differ(const Measures *measures)
     return false;
 }
 
-Canon measures_peak(const Measures *measures, Peak peak, Side side)
+CanonicalValue measures_watermark(const Measures *measures, Watermark watermark, Side side)
 {
-    GBytes *bytes = measures->peaks[peak][side];
-    return bytes != NULL ? canon_take(&(const char *){g_bytes_get_data(bytes, NULL)}) : (Canon){.kind = CANON_NULL};
+    GBytes *bytes = measures->watermarks[watermark][side];
+    return bytes != NULL ? canonical_take(&(const char *){g_bytes_get_data(bytes, NULL)})
+                         : (CanonicalValue){.kind = CANONICAL_NULL};
 }

@@ -16,24 +16,24 @@ typedef struct {
     Total whole;      /* the groups' absolute source totals */
     Total difference; /* the groups' absolute differences; `left_out` likewise */
     int64_t differing_groups;
-    Best worst;           /* GroupDifference */
+    TopK worst;           /* GroupDifference */
     Quantiles *quantiles; /* or NULL */
 } Sum;
 
 typedef struct {
     size_t width;
     Sum *sums;
-    GBytes *peaks[PEAKS][SIDES]; /* a canonical value, or NULL */
+    GBytes *watermarks[WATERMARKS][SIDES]; /* a canonical value, or NULL */
 } Measures;
 
 void measures_clear(Measures *measures);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measures, measures_clear)
 
 /* With `graded`, differences are those of the graded tallies alone. Replaces what `measures` held. */
-MUST_CHECK bool measures_gather(Measures *measures, const Plan *plan, const Reading readings[SIDES], bool graded,
-                                GError **error);
+MUST_CHECK bool measures_merge(Measures *measures, const Plan *plan, const SideScan scans[SIDES], bool graded,
+                               GError **error);
 
 bool measures_differ(const Measures *measures);
 
 /* NULL if there is none. It lives as long as `measures` holds it. */
-Canon measures_peak(const Measures *measures, Peak peak, Side side);
+CanonicalValue measures_watermark(const Measures *measures, Watermark watermark, Side side);

@@ -5,17 +5,17 @@
 
 /* Rows are payloads of the second pass. */
 typedef struct {
-    const Record *key;
+    const KeyedRecord *key;
     const char *row[SIDES]; /* NULL on the side that lacks it */
     const char *outside;    /* a source row of this key from beyond the filter, or NULL */
     int64_t count;          /* how many such pairs there are */
-} Pair;
+} RowPair;
 
 typedef struct {
-    bool (*row)(void *context, const Record *record, GError **error); /* each, before its pair; may be NULL */
-    bool (*pair)(void *context, const Pair *pair, GError **error);    /* each that is not identical */
-    bool (*end_key)(void *context, GError **error);                   /* may be NULL */
+    bool (*row)(void *context, const KeyedRecord *record, GError **error); /* each, before its pair; may be NULL */
+    bool (*pair)(void *context, const RowPair *pair, GError **error);      /* each that is not identical */
+    bool (*end_key)(void *context, GError **error);                        /* may be NULL */
     void *context;
 } PairListener;
 
-MUST_CHECK bool pairs_visit(Pile *const piles[SIDES], const PairListener *listener, GError **error);
+MUST_CHECK bool pair_rows(HashPartitions *const sides[SIDES], const PairListener *listener, GError **error);

@@ -12,7 +12,7 @@ enum {
 /* Keys, and for each key column the distinct values in them. */
 typedef struct {
     const Plan *plan;
-    GPtrArray *values; /* by column: a GPtrArray of Canon, in order */
+    GPtrArray *values; /* by column: a GPtrArray of CanonicalValue, in order */
     int64_t rows[SIDES];
     bool usable;
     int64_t changed_after; /* what to ask instead, if the list is not usable; or 0 */
@@ -25,18 +25,18 @@ static void key_list_clear(KeyList *list)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyList, key_list_clear)
 
-static int compare_canons(gconstpointer a, gconstpointer b)
+static int compare_canonicals(gconstpointer a, gconstpointer b)
 {
-    return canon_compare(*(const Canon *const *)a, *(const Canon *const *)b);
+    return canonical_compare(*(const CanonicalValue *const *)a, *(const CanonicalValue *const *)b);
 }
 
 static GPtrArray *without_repeats(GPtrArray *values)
 {
     GPtrArray *distinct = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_sort(values, compare_canons);
+    g_ptr_array_sort(values, compare_canonicals);
     for (guint i = 0; i < values->len; i++)
-        if (i == 0 || canon_compare(values->pdata[i - 1], values->pdata[i]) != 0)
-            g_ptr_array_add(distinct, g_memdup2(values->pdata[i], sizeof(Canon)));
+        if (i == 0 || canonical_compare(values->pdata[i - 1], values->pdata[i]) != 0)
+            g_ptr_array_add(distinct, g_memdup2(values->pdata[i], sizeof(CanonicalValue)));
     g_ptr_array_unref(values);
     return distinct;
 }
@@ -56,7 +56,7 @@ static KeyList list_keys(const Plan *plan, const GPtrArray *keys, bool complete)
         list.rows[TARGET] += key->rows[TARGET];
         const char *at = key->bytes;
         for (guint column = 0; column < list.values->len && list.usable; column++) {
-            const Canon value = canon_take(&at);
+            const CanonicalValue value = canonical_take(&at);
             g_ptr_array_add(list.values->pdata[column], g_memdup2(&value, sizeof value));
         }
     }
@@ -69,7 +69,7 @@ static KeyList list_keys(const Plan *plan, const GPtrArray *keys, bool complete)
 static void append_one_of(Sql *sql, const Input *input, Codec *codec, const GPtrArray *values)
 {
     const uint32_t most = sql->dialect->max_list_items != 0 ? sql->dialect->max_list_items : UINT32_MAX;
-    const bool has_null = ((const Canon *)values->pdata[0])->kind == CANON_NULL;
+    const bool has_null = ((const CanonicalValue *)values->pdata[0])->kind == CANONICAL_NULL;
     uint32_t count = 0;
     sql_append(sql, "(");
     for (guint i = has_null; i < values->len; i++) {
@@ -136,15 +136,15 @@ static void narrow(const void *context, Side side, const Relation *relation, Sql
         narrow_to_changes(list, relation, conditions);
 }
 
-static void restart(Reading *reading, const Plan *plan, Side side)
+static void restart(SideScan *side_scan, const Plan *plan, Side side)
 {
-    Spill *spill = reading->harvest.entries->spill;
-    reading_clear(reading);
-    *reading = reading_empty(plan, side, spill);
+    Spill *spill = side_scan->output.entries->spill;
+    side_scan_clear(side_scan);
+    *side_scan = side_scan_empty(plan, side, spill);
 }
 
 /* A server may refuse a key that its column could not hold; a scan then does the job. */
-static bool forgive_refusal(GError **error)
+static bool ignore_refusal(GError **error)
 {
     if (!error_is_refusal(*error))
         return false;
@@ -154,43 +154,43 @@ static bool forgive_refusal(GError **error)
 }
 
 /* A lookup follows the collation and one spelling of each key, so it counts only if it finds all the rows known. */
-static bool read_inside(const Refetch *request, const KeyList *list, Pass pass, Reading readings[SIDES], GError **error)
+static bool read_inside(const Refetch *request, const KeyList *list, Pass pass, SideScan scans[SIDES], GError **error)
 {
-    Reading *wanted[SIDES];
+    SideScan *wanted[SIDES];
     for (Side side = SOURCE; side < SIDES; side++)
-        wanted[side] = list->rows[side] > 0 || request->expects_change || !list->usable ? &readings[side] : NULL;
+        wanted[side] = list->rows[side] > 0 || request->expects_change || !list->usable ? &scans[side] : NULL;
     if (list->usable) {
         pass.narrow = narrow;
         pass.context = list;
-        const bool answered = scan(&pass, wanted, NULL, error);
-        if (!answered && !forgive_refusal(error))
+        const bool answered = scan_sides(&pass, wanted, NULL, error);
+        if (!answered && !ignore_refusal(error))
             return false;
         for (Side side = SOURCE; side < SIDES; side++) {
-            if (answered && readings[side].harvest.rows >= list->rows[side])
+            if (answered && scans[side].output.rows >= list->rows[side])
                 wanted[side] = NULL;
             else
-                restart(&readings[side], pass.plan, side);
+                restart(&scans[side], pass.plan, side);
         }
     }
-    pass.narrow = request->survey_pass->narrow;
-    pass.context = request->survey_pass->context;
-    return scan(&pass, wanted, NULL, error);
+    pass.narrow = request->first_pass->narrow;
+    pass.context = request->first_pass->context;
+    return scan_sides(&pass, wanted, NULL, error);
 }
 
 static bool is_cheap_to_search(const Plan *plan)
 {
     const DbTable *table = plan_relation(plan, SOURCE, 0)->table;
-    const DbColumn *first = plan_column(plan, 0)->pairing->stored[SOURCE];
+    const DbColumn *first = plan_column(plan, 0)->mapping->stored[SOURCE];
     for (guint i = 0; i < table->indexes->len && first != NULL; i++)
         if (strcmp(((const DbIndex *)table->indexes->pdata[i])->columns->pdata[0], first->name) == 0)
             return true;
     return table->estimated_rows <= MAX_SCAN_FOR_CAUSE && !plan_relation(plan, SOURCE, 0)->dialect->prefers_pushdown;
 }
 
-static bool read_outside(const Refetch *request, Pass pass, Reading *source, bool *looked, GError **error)
+static bool read_outside(const Refetch *request, Pass pass, SideScan *source, bool *looked, GError **error)
 {
     const Plan *plan = pass.plan;
-    const Best *extra = &request->survey->keys[ROW_EXTRA];
+    const TopK *extra = &request->key_diff->keys[ROW_EXTRA];
     g_autoptr(GPtrArray) orphans = g_ptr_array_new();
     for (guint i = 0; i < extra->items->len; i++)
         if (((const DifferingKey *)extra->items->pdata[i])->rows[SOURCE] == 0)
@@ -203,37 +203,37 @@ static bool read_outside(const Refetch *request, Pass pass, Reading *source, boo
     pass.kind = PASS_OUTSIDE;
     pass.narrow = narrow;
     pass.context = &list;
-    Reading *const wanted[SIDES] = {source, NULL};
+    SideScan *const wanted[SIDES] = {source, NULL};
     *looked = list.usable;
-    if (scan(&pass, wanted, NULL, error))
+    if (scan_sides(&pass, wanted, NULL, error))
         return true;
     *looked = false;
-    if (!list.usable || !forgive_refusal(error))
+    if (!list.usable || !ignore_refusal(error))
         return false;
     list.usable = false;
-    return request->as_of == 0 || scan(&pass, wanted, NULL, error);
+    return request->as_of == 0 || scan_sides(&pass, wanted, NULL, error);
 }
 
-bool refetch(const Refetch *request, Reading readings[SIDES], bool *looked_outside, GError **error)
+bool refetch_rows(const Refetch *request, SideScan scans[SIDES], bool *looked_outside, GError **error)
 {
-    const Plan *plan = request->survey_pass->plan;
-    const Survey *survey = request->survey;
+    const Plan *plan = request->first_pass->plan;
+    const KeyDiff *key_diff = request->key_diff;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
-        g_ptr_array_extend(keys, survey->keys[kind].items, NULL, NULL);
+        g_ptr_array_extend(keys, key_diff->keys[kind].items, NULL, NULL);
     g_autoptr(KeyFilter) kept = key_filter_new(keys->len, true);
     for (guint i = 0; i < keys->len; i++)
         key_filter_add(kept, ((const DifferingKey *)keys->pdata[i])->hash);
 
-    const bool complete = survey->all_keys == NULL || survey_has_all_keys(survey);
-    const Pass pass = {.plan = plan, .kind = PASS_DETAIL, .filter = complete ? kept : survey->all_keys};
+    const bool complete = key_diff->all_keys == NULL || key_diff_has_all_keys(key_diff);
+    const Pass pass = {.plan = plan, .kind = PASS_DETAIL, .filter = complete ? kept : key_diff->all_keys};
     g_auto(KeyList) list = list_keys(plan, keys, complete);
     const bool may_be_outside =
-        plan_has_key(plan) && survey->orphan_rows > 0 && relation_is_filtered(plan_relation(plan, SOURCE, 0));
+        plan_has_key(plan) && key_diff->orphan_rows > 0 && relation_is_filtered(plan_relation(plan, SOURCE, 0));
     GError *failure = NULL;
     *looked_outside = false;
-    if (read_inside(request, &list, pass, readings, &failure) &&
-        (!may_be_outside || read_outside(request, pass, &readings[SOURCE], looked_outside, &failure)))
+    if (read_inside(request, &list, pass, scans, &failure) &&
+        (!may_be_outside || read_outside(request, pass, &scans[SOURCE], looked_outside, &failure)))
         return true;
     g_propagate_error(error, failure);
     return false;

@@ -1,45 +1,45 @@
 #include "checks/match/top_k.h"
 
-Best best_new(guint limit, GCompareFunc compare, GDestroyNotify free_item)
+TopK top_k_new(guint limit, GCompareFunc compare, GDestroyNotify free_item)
 {
-    return (Best){g_ptr_array_new_with_free_func(free_item), limit, compare, false};
+    return (TopK){g_ptr_array_new_with_free_func(free_item), limit, compare, false};
 }
 
-void best_clear(Best *best)
+void top_k_clear(TopK *top)
 {
-    g_clear_pointer(&best->items, g_ptr_array_unref);
+    g_clear_pointer(&top->items, g_ptr_array_unref);
 }
 
-bool best_wants(const Best *best, gconstpointer item)
+bool top_k_wants(const TopK *top, gconstpointer item)
 {
-    return best->limit > 0 && (!best->trimmed || best->compare(item, best->items->pdata[best->limit - 1]) < 0);
+    return top->limit > 0 && (!top->trimmed || top->compare(item, top->items->pdata[top->limit - 1]) < 0);
 }
 
-static int compare_items(gconstpointer a, gconstpointer b, gpointer best)
+static int compare_items(gconstpointer a, gconstpointer b, gpointer top)
 {
-    return ((const Best *)best)->compare(*(const gconstpointer *)a, *(const gconstpointer *)b);
+    return ((const TopK *)top)->compare(*(const gconstpointer *)a, *(const gconstpointer *)b);
 }
 
-void best_finish(Best *best)
+void top_k_finish(TopK *top)
 {
-    g_ptr_array_sort_with_data(best->items, compare_items, best);
-    if (best->items->len > best->limit) {
-        g_ptr_array_remove_range(best->items, best->limit, best->items->len - best->limit);
-        best->trimmed = true;
+    g_ptr_array_sort_with_data(top->items, compare_items, top);
+    if (top->items->len > top->limit) {
+        g_ptr_array_remove_range(top->items, top->limit, top->items->len - top->limit);
+        top->trimmed = true;
     }
 }
 
-void best_add(Best *best, gpointer item)
+void top_k_add(TopK *top, gpointer item)
 {
-    g_ptr_array_add(best->items, item);
-    if (best->items->len / 2 > best->limit)
-        best_finish(best);
+    g_ptr_array_add(top->items, item);
+    if (top->items->len / 2 > top->limit)
+        top_k_finish(top);
 }
 
-void best_absorb(Best *best, Best *other)
+void top_k_absorb(TopK *top, TopK *other)
 {
-    best->trimmed = best->trimmed || other->trimmed;
+    top->trimmed = top->trimmed || other->trimmed;
     while (other->items->len > 0)
-        g_ptr_array_add(best->items, g_ptr_array_steal_index_fast(other->items, other->items->len - 1));
-    best_finish(best);
+        g_ptr_array_add(top->items, g_ptr_array_steal_index_fast(other->items, other->items->len - 1));
+    top_k_finish(top);
 }

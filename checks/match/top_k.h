@@ -9,17 +9,17 @@ typedef struct {
     guint limit;
     GCompareFunc compare; /* of two items */
     bool trimmed;
-} Best;
+} TopK;
 
-Best best_new(guint limit, GCompareFunc compare, GDestroyNotify free_item);
-void best_clear(Best *best);
+TopK top_k_new(guint limit, GCompareFunc compare, GDestroyNotify free_item);
+void top_k_clear(TopK *top);
 
 /* False if the item could not be among the first, and so need not be built. */
-bool best_wants(const Best *best, gconstpointer item);
+bool top_k_wants(const TopK *top, gconstpointer item);
 
 /* Takes over the item. */
-void best_add(Best *best, gpointer item);
-void best_absorb(Best *best, Best *other);
+void top_k_add(TopK *top, gpointer item);
+void top_k_absorb(TopK *top, TopK *other);
 
 /* Leaves the first `limit` items, in order. */
-void best_finish(Best *best);
+void top_k_finish(TopK *top);

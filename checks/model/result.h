@@ -38,7 +38,7 @@ typedef struct {
     GPtrArray *columns; /* ColumnDifference: those that changed; with no key, the whole row */
 } Difference;
 
-/* Evidence and advice hold counts and names, never a row's value. */
+/* DiffEvidence and advice hold counts and names, never a row's value. */
 typedef struct {
     char *code;
     char *evidence;

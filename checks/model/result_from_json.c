@@ -108,7 +108,7 @@ static void read_findings(TableResult *result, const json_t *object)
     result->differs_since = g_strdup(text_at(object, "differs_since"));
 }
 
-static void read_circumstances(TableResult *result, const json_t *object)
+static void read_context(TableResult *result, const json_t *object)
 {
     const json_t *coverage = json_object_get(object, "coverage");
     strings_from_json(json_object_get(coverage, "key"), result->key_columns);
@@ -144,6 +144,6 @@ TableResult *result_from_json(const json_t *object)
     severity_parse(text_at(object, "severity"), &result->severity);
     result->error = g_strdup(text_at(object, "error"));
     read_findings(result, object);
-    read_circumstances(result, object);
+    read_context(result, object);
     return result;
 }

@@ -144,7 +144,7 @@ static void add_findings(json_t *object, const TableResult *result, ResultDetail
     json_object_set_new(object, "differs_since", text_json(result->differs_since));
 }
 
-static void add_circumstances(json_t *object, const TableResult *result, ResultDetail detail)
+static void add_context(json_t *object, const TableResult *result, ResultDetail detail)
 {
     json_object_set_new(object, "coverage",
                         json_pack("{so so so so sf sb}", "key", strings_json(result->key_columns), "covered",
@@ -173,6 +173,6 @@ json_t *result_to_json(const TableResult *result, ResultDetail detail)
                                status_name(result->status), "severity", severity_name(result->severity), "error",
                                result->error, "rows", rows_json(&result->rows));
     add_findings(object, result, detail);
-    add_circumstances(object, result, detail);
+    add_context(object, result, detail);
     return object;
 }

@@ -15,13 +15,13 @@ static bool add_large_part(Relation *relation, const PlanColumn *column, const D
 
 static bool add_input(const Plan *plan, Side side, Relation *relation, const PlanColumn *column, GError **error)
 {
-    const Pairing *pairing = column->pairing;
-    const DbColumn *stored = pairing->stored[side];
+    const ColumnMapping *mapping = column->mapping;
+    const DbColumn *stored = mapping->stored[side];
     if (stored != NULL && (stored = relation_need_column(relation, stored->name, "shards", error)) == NULL)
         return false;
-    if (pairing->rule.sql[side] != NULL) {
-        g_autofree char *name = sql_name(relation->dialect, stored != NULL ? stored->name : pairing->name);
-        g_autofree char *expression = relation_expand(relation, &plan->request, pairing->rule.sql[side], name, error);
+    if (mapping->rule.sql[side] != NULL) {
+        g_autofree char *name = sql_name(relation->dialect, stored != NULL ? stored->name : mapping->name);
+        g_autofree char *expression = relation_expand(relation, &plan->request, mapping->rule.sql[side], name, error);
         return expression != NULL && relation_add_expression(relation, column->name, expression, error);
     }
     if (stored == NULL) {
@@ -53,7 +53,7 @@ static void choose_comparisons(Plan *plan)
     const bool same_zone = in_one_zone(plan);
     for (guint i = 0; i < plan->columns->len; i++) {
         PlanColumn *column = plan->columns->pdata[i];
-        const ColumnRule *rule = &column->pairing->rule;
+        const ColumnRule *rule = &column->mapping->rule;
         const CompareOptions options = {plan->spec->strict, same_zone, rule->scale, rule->digits, rule->rounding};
         const DbType *source = type_at(plan, SOURCE, 0, i);
         column->comparison =

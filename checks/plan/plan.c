@@ -1,9 +1,9 @@
 #include "checks/model/placeholders.h"
 #include "checks/plan/steps.h"
 
-static void pairing_free(gpointer data)
+static void mapping_free(gpointer data)
 {
-    g_free(((Pairing *)data)->name);
+    g_free(((ColumnMapping *)data)->name);
     g_free(data);
 }
 
@@ -19,7 +19,7 @@ Plan *plan_new(const CheckRequest *request, bool for_repair)
     *plan = (Plan){.request = *request,
                    .spec = request->table,
                    .for_repair = for_repair,
-                   .pairings = g_ptr_array_new_with_free_func(pairing_free),
+                   .mappings = g_ptr_array_new_with_free_func(mapping_free),
                    .columns = g_ptr_array_new_with_free_func(column_free),
                    .sums = g_array_new(FALSE, FALSE, sizeof(size_t)),
                    .groups = g_array_new(FALSE, FALSE, sizeof(size_t)),
@@ -36,7 +36,7 @@ void plan_free(Plan *plan)
         return;
     for (Side side = SOURCE; side < SIDES; side++)
         g_clear_pointer(&plan->relations[side], g_ptr_array_unref);
-    g_ptr_array_unref(plan->pairings);
+    g_ptr_array_unref(plan->mappings);
     g_ptr_array_unref(plan->columns);
     g_array_unref(plan->sums);
     g_array_unref(plan->groups);
@@ -74,7 +74,7 @@ static bool take_steps(Plan *plan, GError **error)
         return false;
     if (plan->problems->len > 0 || plan->relations[SOURCE]->len == 0 || plan->relations[TARGET]->len == 0)
         return true;
-    if (!plan_pair_columns(plan, error))
+    if (!plan_map_columns(plan, error))
         return false;
     if (plan->request.level == LEVEL_L1 || plan->request.schema_only)
         return true;
@@ -149,7 +149,7 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     const char *schema = first->table->schema;
     g_autofree char *others = count > 1 ? g_strdup_printf(" and %u more shards", count - 1) : NULL;
     g_autofree char *relation =
-        g_strconcat(db_pool_spec(first->connection)->name, ": ", first->is_query ? "a query on " : "",
+        g_strconcat(db_pool_spec(first->pool)->name, ": ", first->is_query ? "a query on " : "",
                     schema != NULL ? schema : "", schema != NULL ? "." : "", first->table->name, others, NULL);
     result->relation[side] = g_utf8_make_valid(relation, -1);
 
@@ -162,14 +162,14 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     for (guint i = 0; i < count; i++) {
         const Relation *each = plan_relation(plan, side, i);
         if (each->caveat != NULL)
-            result_note(result, "%s: %s", db_pool_spec(each->connection)->name, each->caveat);
+            result_note(result, "%s: %s", db_pool_spec(each->pool)->name, each->caveat);
     }
 }
 
-static bool is_compared(const Plan *plan, const Pairing *pairing)
+static bool is_compared(const Plan *plan, const ColumnMapping *mapping)
 {
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
-        if (plan_column(plan, i)->pairing == pairing)
+        if (plan_column(plan, i)->mapping == mapping)
             return true;
     return false;
 }
@@ -180,12 +180,12 @@ void plan_describe(const Plan *plan, TableResult *result)
         describe_side(plan, side, result);
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++)
         g_ptr_array_add(result->key_columns, g_utf8_make_valid(plan_column(plan, i)->name, -1));
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        const Pairing *pairing = plan->pairings->pdata[i];
-        const bool compared = is_compared(plan, pairing);
-        g_ptr_array_add(compared ? result->covered : result->uncovered, g_utf8_make_valid(pairing->name, -1));
-        if (!compared && pairing->ignored)
-            g_ptr_array_add(result->ignored, g_utf8_make_valid(pairing->name, -1));
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        const ColumnMapping *mapping = plan->mappings->pdata[i];
+        const bool compared = is_compared(plan, mapping);
+        g_ptr_array_add(compared ? result->covered : result->uncovered, g_utf8_make_valid(mapping->name, -1));
+        if (!compared && mapping->ignored)
+            g_ptr_array_add(result->ignored, g_utf8_make_valid(mapping->name, -1));
     }
     for (guint i = 0; i < plan->notes->len; i++)
         result_note(result, "%s", (const char *)plan->notes->pdata[i]);

@@ -12,15 +12,15 @@ typedef struct {
     const DbColumn *stored[SIDES]; /* NULL where there is no such column */
     ColumnRule rule;               /* all the rules that pick it, merged */
     bool ignored;
-} Pairing;
+} ColumnMapping;
 
 /* What is read of a large column under large_columns = "sample". */
-typedef enum { PART_WHOLE, PART_HEAD, PART_LENGTH } Part;
+typedef enum { PART_WHOLE, PART_HEAD, PART_LENGTH } ColumnPart;
 
 typedef struct {
     char *name;
-    const Pairing *pairing;
-    Part part;
+    const ColumnMapping *mapping;
+    ColumnPart part;
     bool masked;
     Comparison comparison; /* of a column that only the source has, against itself */
 } PlanColumn;
@@ -41,21 +41,21 @@ typedef struct {
     uint32_t first;
     uint32_t width;
     bool in_client; /* no condition could be written, so rows are picked as they arrive */
-} Sample;
+} KeySample;
 
 typedef struct {
     CheckRequest request;
     const TableSpec *spec;
     bool for_repair;
     GPtrArray *relations[SIDES]; /* Relation */
-    GPtrArray *pairings;         /* Pairing, in the source's order */
+    GPtrArray *mappings;         /* ColumnMapping, in the source's order */
     GPtrArray *columns;          /* PlanColumn */
     size_t role_end[ROLES];
     GArray *sums;       /* size_t: columns */
     GArray *groups;     /* likewise */
     ssize_t updated;    /* a column, or NO_COLUMN */
     ssize_t event_time; /* the source's partition column, if it is cut like a timestamp; or NO_COLUMN */
-    Sample sample;
+    KeySample sample;
     GPtrArray *notes;    /* strings, for the result */
     GPtrArray *problems; /* strings: the settings that do not fit the tables */
 } Plan;
@@ -98,9 +98,9 @@ static inline bool plan_is_shared(const Plan *plan, ssize_t column)
     return column != NO_COLUMN && (size_t)column < plan->role_end[ROLE_DETAIL];
 }
 
-static inline bool pairing_is_paired(const Pairing *pairing)
+static inline bool mapping_has_target(const ColumnMapping *mapping)
 {
-    return pairing->stored[TARGET] != NULL || pairing->rule.sql[TARGET] != NULL;
+    return mapping->stored[TARGET] != NULL || mapping->rule.sql[TARGET] != NULL;
 }
 
 bool plan_is_sharded(const Plan *plan);

@@ -6,7 +6,7 @@
 #include "common/names.h"
 
 /* The offsets that every MySQL and MariaDB takes for a session. */
-enum { LEAST_OFFSET = -12 * SECONDS_PER_HOUR, MOST_OFFSET = 13 * SECONDS_PER_HOUR };
+enum { MIN_OFFSET = -12 * SECONDS_PER_HOUR, MAX_OFFSET = 13 * SECONDS_PER_HOUR };
 
 static void input_free(gpointer data)
 {
@@ -35,12 +35,12 @@ static void relation_free(gpointer data)
     g_free(relation);
 }
 
-static Relation *add_relation(GPtrArray *relations, DbPool *connection, DbTable *table)
+static Relation *add_relation(GPtrArray *relations, DbPool *pool, DbTable *table)
 {
     Relation *relation = g_new(Relation, 1);
-    *relation = (Relation){.connection = connection,
-                           .zone = db_pool_spec(connection)->timezone,
-                           .label = g_strconcat(db_pool_spec(connection)->name, ".", table->name, NULL),
+    *relation = (Relation){.pool = pool,
+                           .zone = db_pool_spec(pool)->timezone,
+                           .label = g_strconcat(db_pool_spec(pool)->name, ".", table->name, NULL),
                            .table = table,
                            .bounds = g_array_new(FALSE, FALSE, sizeof(Bound)),
                            .bound_texts = g_string_chunk_new(32),
@@ -62,7 +62,7 @@ char *relation_expand(const Relation *relation, const CheckRequest *request, con
                       GError **error)
 {
     const Placeholders values = {.name = request->table->name,
-                                 .source = db_pool_spec(relation->connection)->name,
+                                 .source = db_pool_spec(relation->pool)->name,
                                  .table = relation->table->name,
                                  .column = column,
                                  .partition = request->partition,
@@ -74,16 +74,16 @@ char *relation_expand(const Relation *relation, const CheckRequest *request, con
 typedef struct {
     const char *select;
     GPtrArray *columns;
-} Description;
+} SelectDescription;
 
 static bool describe(Db *db, void *context, GError **error)
 {
-    const Description *description = context;
+    const SelectDescription *description = context;
     g_ptr_array_set_size(description->columns, 0);
     return db_describe_query(db, description->select, description->columns, error);
 }
 
-static bool learn_session(Db *db, void *context, G_GNUC_UNUSED GError **error)
+static bool read_session_traits(Db *db, void *context, G_GNUC_UNUSED GError **error)
 {
     Relation *relation = context;
     relation->dialect = db->dialect;
@@ -113,7 +113,7 @@ static bool use_query(Relation *relation, const CheckRequest *request, Side side
     relation->table->estimated_rows = UNBOUNDED;
     relation->table->pages = 0;
     g_autofree char *select = g_strconcat("SELECT * FROM ", relation->from, NULL);
-    return db_pool_run(relation->connection, describe, &(Description){select, relation->table->columns}, error) ||
+    return db_pool_run(relation->pool, describe, &(SelectDescription){select, relation->table->columns}, error) ||
            FAIL_WITHIN(error, "%s_query: ", side_name(side));
 }
 
@@ -125,7 +125,7 @@ static void choose_offset(Relation *relation, const CheckRequest *request)
     const int64_t when = request->partition != NULL ? partition_start(*request->partition, request->table->timezone)
                                                     : g_get_real_time() / G_USEC_PER_SEC;
     const int32_t offset = zone_offset_at(relation->zone, when);
-    if (offset % 60 != 0 || offset < LEAST_OFFSET || offset > MOST_OFFSET)
+    if (offset % 60 != 0 || offset < MIN_OFFSET || offset > MAX_OFFSET)
         return;
     relation->utc_offset = offset;
     for (guint i = 0; i < relation->table->columns->len; i++)
@@ -135,7 +135,7 @@ static void choose_offset(Relation *relation, const CheckRequest *request)
 static bool prepare(Relation *relation, const CheckRequest *request, Side side, GError **error)
 {
     const SideSpec *spec = &request->table->side[side];
-    if (!db_pool_run(relation->connection, learn_session, relation, error))
+    if (!db_pool_run(relation->pool, read_session_traits, relation, error))
         return false;
     if (spec->query == NULL)
         relation->from = sql_table(relation->dialect, relation->table->schema, relation->table->name);
@@ -152,16 +152,15 @@ static bool prepare(Relation *relation, const CheckRequest *request, Side side, 
            bounds_add(relation, spec->partition, *request->partition, request->table->timezone, error);
 }
 
-char *relation_absence(DbPool *connection, const char *qualified)
+char *relation_absence(DbPool *pool, const char *qualified)
 {
     g_autofree char *schema = NULL;
     g_autofree char *name = NULL;
     name_split(qualified, &schema, &name);
-    g_autoptr(GPtrArray) names = db_pool_tables(connection, schema, true, NULL);
+    g_autoptr(GPtrArray) names = db_pool_tables(pool, schema, true, NULL);
     const char *nearest = names != NULL ? names_nearest(names, name) : NULL;
     g_autofree char *hint = nearest != NULL ? g_strdup_printf("; did you mean '%s'?", nearest) : NULL;
-    return g_strdup_printf("'%s' has no table '%s'%s", db_pool_spec(connection)->name, qualified,
-                           hint != NULL ? hint : "");
+    return g_strdup_printf("'%s' has no table '%s'%s", db_pool_spec(pool)->name, qualified, hint != NULL ? hint : "");
 }
 
 char *relation_table_name(const TableSpec *spec, Side side)
@@ -180,25 +179,25 @@ char *relation_table_name(const TableSpec *spec, Side side)
     return g_string_free(pattern, FALSE);
 }
 
-static bool add_table(GPtrArray *relations, DbPool *connection, const char *qualified, bool required, GError **error)
+static bool add_table(GPtrArray *relations, DbPool *pool, const char *qualified, bool required, GError **error)
 {
     DbTable *table = NULL;
-    if (!catalog_describe(connection, qualified, &table, error))
+    if (!catalog_describe(pool, qualified, &table, error))
         return false;
     if (table != NULL)
-        add_relation(relations, connection, table);
-    g_autofree char *absence = table == NULL && required ? relation_absence(connection, qualified) : NULL;
+        add_relation(relations, pool, table);
+    g_autofree char *absence = table == NULL && required ? relation_absence(pool, qualified) : NULL;
     return absence == NULL || FAIL(error, ERROR_USAGE, "%s", absence);
 }
 
-static bool add_shards(GPtrArray *relations, DbPool *connection, const char *pattern, GError **error)
+static bool add_shards(GPtrArray *relations, DbPool *pool, const char *pattern, GError **error)
 {
-    db_pool_forget_tables(connection);
-    g_autoptr(GPtrArray) names = catalog_match(connection, pattern, error);
+    db_pool_forget_tables(pool);
+    g_autoptr(GPtrArray) names = catalog_match(pool, pattern, error);
     if (names == NULL)
         return false;
     if (names->len == 0)
-        return FAIL(error, ERROR_USAGE, "'%s' has no shard that matches '%s'", db_pool_spec(connection)->name, pattern);
+        return FAIL(error, ERROR_USAGE, "'%s' has no shard that matches '%s'", db_pool_spec(pool)->name, pattern);
     g_autofree char *schema = NULL;
     g_autofree char *glob = NULL;
     name_split(pattern, &schema, &glob);
@@ -206,21 +205,21 @@ static bool add_shards(GPtrArray *relations, DbPool *connection, const char *pat
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *name = name_protect(names->pdata[i]);
         g_autofree char *qualified = prefix != NULL ? g_strconcat(prefix, ".", name, NULL) : g_strdup(name);
-        if (!add_table(relations, connection, qualified, true, error))
+        if (!add_table(relations, pool, qualified, true, error))
             return false;
     }
     return true;
 }
 
-static bool add_relations(GPtrArray *relations, DbPool *connection, const TableSpec *spec, Side side, GError **error)
+static bool add_relations(GPtrArray *relations, DbPool *pool, const TableSpec *spec, Side side, GError **error)
 {
     g_autofree char *pattern = relation_table_name(spec, side);
     if (side == SOURCE && name_is_glob(pattern))
-        return add_shards(relations, connection, pattern, error);
+        return add_shards(relations, pool, pattern, error);
     if (spec->side[side].query == NULL)
-        return add_table(relations, connection, pattern, side == SOURCE, error);
+        return add_table(relations, pool, pattern, side == SOURCE, error);
     g_autofree char *name = bare_name(pattern);
-    add_relation(relations, connection, db_table_new(NULL, name));
+    add_relation(relations, pool, db_table_new(NULL, name));
     return true;
 }
 
@@ -290,7 +289,7 @@ bool relation_add_expression(Relation *relation, const char *name, const char *e
     g_autofree char *enclosed = enclose(expression);
     g_autofree char *select = g_strdup_printf("SELECT %s AS c FROM %s", enclosed, relation->from);
     g_autoptr(GPtrArray) columns = db_columns_new();
-    if (!db_pool_run(relation->connection, describe, &(Description){select, columns}, error))
+    if (!db_pool_run(relation->pool, describe, &(SelectDescription){select, columns}, error))
         return FAIL_WITHIN(error, "the SQL for column '%s' of %s: ", name, relation->label);
     if (columns->len != 1)
         return FAIL(error, ERROR_USAGE, "the SQL for column '%s' of %s must be one expression", name, relation->label);

@@ -21,7 +21,7 @@ typedef struct {
 } Bound;
 
 typedef struct {
-    DbPool *connection;
+    DbPool *pool;
     const Dialect *dialect;
     GTimeZone *zone;
     char *label; /* connection.table */
@@ -46,7 +46,7 @@ GPtrArray *relations_open(const CheckRequest *request, Side side, GError **error
 char *relation_table_name(const TableSpec *spec, Side side);
 
 /* Says that there is no such table, and which might be meant. */
-char *relation_absence(DbPool *connection, const char *qualified);
+char *relation_absence(DbPool *pool, const char *qualified);
 
 /* Finds a column as names_find() does; `*column` is NULL if there is none. */
 MUST_CHECK bool relation_find_column(const Relation *relation, const char *name, const DbColumn **column,

@@ -6,36 +6,36 @@
 /* Text or binary that may be this long on both sides is a large column. */
 enum { LARGE_LENGTH = 65535 };
 
-static ssize_t position_of(const Plan *plan, const Pairing *pairing)
+static ssize_t position_of(const Plan *plan, const ColumnMapping *mapping)
 {
     for (guint i = 0; i < plan->columns->len; i++)
-        if (plan_column(plan, i)->pairing == pairing)
+        if (plan_column(plan, i)->mapping == mapping)
             return i;
     return NO_COLUMN;
 }
 
-static void add_part(Plan *plan, const Pairing *pairing, Part part)
+static void add_part(Plan *plan, const ColumnMapping *mapping, ColumnPart part)
 {
     PlanColumn *column = g_new(PlanColumn, 1);
-    *column = (PlanColumn){.name = g_strconcat(pairing->name, part == PART_LENGTH ? " (length)" : "", NULL),
-                           .pairing = pairing,
+    *column = (PlanColumn){.name = g_strconcat(mapping->name, part == PART_LENGTH ? " (length)" : "", NULL),
+                           .mapping = mapping,
                            .part = part,
-                           .masked = name_matches_any(plan->spec->mask_columns, pairing->name)};
+                           .masked = name_matches_any(plan->spec->mask_columns, mapping->name)};
     g_ptr_array_add(plan->columns, column);
 }
 
-static size_t add_once(Plan *plan, const Pairing *pairing)
+static size_t add_once(Plan *plan, const ColumnMapping *mapping)
 {
-    if (position_of(plan, pairing) == NO_COLUMN)
-        add_part(plan, pairing, PART_WHOLE);
-    return (size_t)position_of(plan, pairing);
+    if (position_of(plan, mapping) == NO_COLUMN)
+        add_part(plan, mapping, PART_WHOLE);
+    return (size_t)position_of(plan, mapping);
 }
 
-static const Pairing *pairing_with(const Plan *plan, Side side, const DbColumn *stored)
+static const ColumnMapping *mapping_with(const Plan *plan, Side side, const DbColumn *stored)
 {
-    for (guint i = 0; i < plan->pairings->len && stored != NULL; i++)
-        if (((const Pairing *)plan->pairings->pdata[i])->stored[side] == stored)
-            return plan->pairings->pdata[i];
+    for (guint i = 0; i < plan->mappings->len && stored != NULL; i++)
+        if (((const ColumnMapping *)plan->mappings->pdata[i])->stored[side] == stored)
+            return plan->mappings->pdata[i];
     return NULL;
 }
 
@@ -56,9 +56,9 @@ static GPtrArray *key_from_index(const Plan *plan, Side side, const DbIndex *ind
     g_autoptr(GPtrArray) key = g_ptr_array_new();
     for (guint i = 0; i < index->columns->len; i++) {
         const DbColumn *stored = db_table_column(relation->table, index->columns->pdata[i]);
-        const Pairing *pairing = pairing_with(plan, side, stored);
-        if (pairing != NULL && pairing_is_paired(pairing) && !pairing->ignored)
-            g_ptr_array_add(key, (gpointer)pairing);
+        const ColumnMapping *mapping = mapping_with(plan, side, stored);
+        if (mapping != NULL && mapping_has_target(mapping) && !mapping->ignored)
+            g_ptr_array_add(key, (gpointer)mapping);
         else if (!is_constant(relation, stored))
             return NULL;
     }
@@ -88,10 +88,10 @@ static void add_key(Plan *plan)
     if (plan->spec->key == NULL)
         find_key(plan);
     for (char *const *name = plan->spec->key; name != NULL && *name != NULL; name++) {
-        const Pairing *pairing = plan_find_pairing(plan, *name, "key");
-        if (pairing != NULL && pairing_is_paired(pairing))
-            add_once(plan, pairing);
-        else if (pairing != NULL)
+        const ColumnMapping *mapping = plan_find_mapping(plan, *name, "key");
+        if (mapping != NULL && mapping_has_target(mapping))
+            add_once(plan, mapping);
+        else if (mapping != NULL)
             g_ptr_array_add(plan->problems, g_strdup_printf("key: %s has no column '%s'; name it there with a rule's "
                                                             "`target`, or choose another key",
                                                             plan_relation(plan, TARGET, 0)->label, *name));
@@ -106,12 +106,12 @@ static GPtrArray *find_all(Plan *plan, char *const *names, const char *setting)
 {
     GPtrArray *found = g_ptr_array_new();
     for (; names != NULL && *names != NULL; names++) {
-        const Pairing *pairing = plan_find_pairing(plan, *names, setting);
-        if (pairing != NULL && !pairing_is_paired(pairing))
+        const ColumnMapping *mapping = plan_find_mapping(plan, *names, setting);
+        if (mapping != NULL && !mapping_has_target(mapping))
             g_ptr_array_add(plan->notes,
                             g_strdup_printf("%s: the target has no '%s', so it was left out", setting, *names));
-        else if (pairing != NULL && !g_ptr_array_find(found, pairing, NULL))
-            g_ptr_array_add(found, (gpointer)pairing);
+        else if (mapping != NULL && !g_ptr_array_find(found, mapping, NULL))
+            g_ptr_array_add(found, (gpointer)mapping);
     }
     return found;
 }
@@ -122,20 +122,20 @@ static GPtrArray *find_hash_columns(Plan *plan)
     GPtrArray *found = plan->spec->hash_columns != NULL && *plan->spec->hash_columns != NULL ? g_ptr_array_new() : NULL;
     for (char *const *name = plan->spec->hash_columns; found != NULL && *name != NULL; name++) {
         const guint before = found->len;
-        for (guint i = 0; i < plan->pairings->len && name_is_glob(*name); i++)
-            if (name_matches(*name, ((const Pairing *)plan->pairings->pdata[i])->name))
-                g_ptr_array_add(found, plan->pairings->pdata[i]);
+        for (guint i = 0; i < plan->mappings->len && name_is_glob(*name); i++)
+            if (name_matches(*name, ((const ColumnMapping *)plan->mappings->pdata[i])->name))
+                g_ptr_array_add(found, plan->mappings->pdata[i]);
         if (found->len == before)
-            g_ptr_array_add(found, (gpointer)plan_find_pairing(plan, *name, "hash_columns"));
+            g_ptr_array_add(found, (gpointer)plan_find_mapping(plan, *name, "hash_columns"));
     }
     return found;
 }
 
-static bool is_large(const Plan *plan, const Pairing *pairing)
+static bool is_large(const Plan *plan, const ColumnMapping *mapping)
 {
     for (Side side = SOURCE; side < SIDES; side++) {
-        const DbType *type = pairing->stored[side] != NULL ? &pairing->stored[side]->type : NULL;
-        if (type == NULL || pairing->rule.sql[side] != NULL || type->labelled ||
+        const DbType *type = mapping->stored[side] != NULL ? &mapping->stored[side]->type : NULL;
+        if (type == NULL || mapping->rule.sql[side] != NULL || type->labelled ||
             (type->kind != TYPE_TEXT && type->kind != TYPE_BINARY) ||
             (type->length != UNBOUNDED && type->length < LARGE_LENGTH))
             return false;
@@ -143,13 +143,13 @@ static bool is_large(const Plan *plan, const Pairing *pairing)
     return !plan->for_repair && plan->spec->large_columns != LARGE_FULL;
 }
 
-static bool can_sample_large(const Plan *plan, const Pairing *pairing)
+static bool can_sample_large(const Plan *plan, const ColumnMapping *mapping)
 {
     for (Side side = SOURCE; side < SIDES; side++)
         for (guint i = 0; i < plan->relations[side]->len; i++)
             if (plan_relation(plan, side, i)->dialect->large_head == NULL)
                 return false;
-    return pairing->stored[SOURCE]->type.kind == pairing->stored[TARGET]->type.kind;
+    return mapping->stored[SOURCE]->type.kind == mapping->stored[TARGET]->type.kind;
 }
 
 static void add_name(GString *list, const char *name)
@@ -163,19 +163,19 @@ static void add_hashed(Plan *plan, GPtrArray *measured)
     g_autoptr(GString) unhashed = g_string_new(NULL);
     g_autoptr(GString) large = g_string_new(NULL);
     const bool skips = plan->spec->large_columns == LARGE_SKIP;
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        const Pairing *pairing = plan->pairings->pdata[i];
-        if (!pairing_is_paired(pairing) || position_of(plan, pairing) != NO_COLUMN)
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        const ColumnMapping *mapping = plan->mappings->pdata[i];
+        if (!mapping_has_target(mapping) || position_of(plan, mapping) != NO_COLUMN)
             continue;
-        if (pairing->ignored || (wanted != NULL && !g_ptr_array_find(wanted, pairing, NULL))) {
-            add_name(unhashed, pairing->name);
-        } else if (!is_large(plan, pairing) || g_ptr_array_find(measured, pairing, NULL) ||
-                   (!skips && !can_sample_large(plan, pairing))) {
-            add_part(plan, pairing, PART_WHOLE);
+        if (mapping->ignored || (wanted != NULL && !g_ptr_array_find(wanted, mapping, NULL))) {
+            add_name(unhashed, mapping->name);
+        } else if (!is_large(plan, mapping) || g_ptr_array_find(measured, mapping, NULL) ||
+                   (!skips && !can_sample_large(plan, mapping))) {
+            add_part(plan, mapping, PART_WHOLE);
         } else {
-            add_name(large, pairing->name);
-            for (Part part = PART_HEAD; part <= PART_LENGTH && !skips; part++)
-                add_part(plan, pairing, part);
+            add_name(large, mapping->name);
+            for (ColumnPart part = PART_HEAD; part <= PART_LENGTH && !skips; part++)
+                add_part(plan, mapping, part);
         }
     }
     if (unhashed->len > 0)
@@ -205,23 +205,23 @@ static void check_hidden_columns(Plan *plan)
     }
 }
 
-static const Pairing *find_event_time(const Plan *plan)
+static const ColumnMapping *find_event_time(const Plan *plan)
 {
     const Relation *source = plan_relation(plan, SOURCE, 0);
     for (guint i = 0; i < source->bounds->len; i++) {
         const Bound *bound = &g_array_index(source->bounds, Bound, i);
         if (!is_constant(source, bound->column))
-            return pairing_with(plan, SOURCE, bound->column);
+            return mapping_with(plan, SOURCE, bound->column);
     }
     return NULL;
 }
 
-static void add_times(Plan *plan, const Pairing *updated)
+static void add_times(Plan *plan, const ColumnMapping *updated)
 {
-    const Pairing *const times[] = {updated, find_event_time(plan)};
+    const ColumnMapping *const times[] = {updated, find_event_time(plan)};
     for (Role role = ROLE_DETAIL; role <= ROLE_SOURCE_ONLY; role++) {
         for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-            if (times[i] != NULL && (role == ROLE_SOURCE_ONLY || pairing_is_paired(times[i])))
+            if (times[i] != NULL && (role == ROLE_SOURCE_ONLY || mapping_has_target(times[i])))
                 add_once(plan, times[i]);
         plan->role_end[role] = plan->columns->len;
     }
@@ -229,10 +229,10 @@ static void add_times(Plan *plan, const Pairing *updated)
     plan->event_time = position_of(plan, times[1]);
 }
 
-static void add_measures(Plan *plan, const GPtrArray *pairings, GArray *columns)
+static void add_measures(Plan *plan, const GPtrArray *mappings, GArray *columns)
 {
-    for (guint i = 0; i < pairings->len; i++) {
-        const size_t column = add_once(plan, pairings->pdata[i]);
+    for (guint i = 0; i < mappings->len; i++) {
+        const size_t column = add_once(plan, mappings->pdata[i]);
         g_array_append_val(columns, column);
     }
 }
@@ -246,8 +246,8 @@ void plan_assign_roles(Plan *plan)
 
     g_autoptr(GPtrArray) sums = find_all(plan, spec->sums, "sums");
     g_autoptr(GPtrArray) groups = find_all(plan, spec->group_by, "group_by");
-    const Pairing *updated =
-        spec->updated_column != NULL ? plan_find_pairing(plan, spec->updated_column, "updated_column") : NULL;
+    const ColumnMapping *updated =
+        spec->updated_column != NULL ? plan_find_mapping(plan, spec->updated_column, "updated_column") : NULL;
     g_autoptr(GPtrArray) measured = g_ptr_array_copy(sums, NULL, NULL);
     g_ptr_array_extend(measured, groups, NULL, NULL);
     g_ptr_array_add(measured, (gpointer)updated);
@@ -257,12 +257,12 @@ void plan_assign_roles(Plan *plan)
 
     add_measures(plan, sums, plan->sums);
     add_measures(plan, groups, plan->groups);
-    if (updated != NULL && pairing_is_paired(updated) && !updated->ignored)
+    if (updated != NULL && mapping_has_target(updated) && !updated->ignored)
         add_once(plan, updated);
     plan->role_end[ROLE_MEASURED] = plan->columns->len;
 
-    for (guint i = 0; i < plan->pairings->len && plan->for_repair; i++)
-        if (pairing_is_paired(plan->pairings->pdata[i]))
-            add_once(plan, plan->pairings->pdata[i]);
+    for (guint i = 0; i < plan->mappings->len && plan->for_repair; i++)
+        if (mapping_has_target(plan->mappings->pdata[i]))
+            add_once(plan, plan->mappings->pdata[i]);
     add_times(plan, updated);
 }

@@ -8,9 +8,9 @@
 enum { SMALL_PRIME = 1009, LARGE_PRIME = 1000003, MAX_DIVISOR = 10000, MAX_DIVISOR_FOR_SMALL_PRIME = 100 };
 #define ALLOWED_MISS 0.05
 
-static Sample choose_share(double share, uint64_t rotation)
+static KeySample choose_share(double share, uint64_t rotation)
 {
-    Sample sample = {.divisor = 1};
+    KeySample sample = {.divisor = 1};
     while (sample.divisor < MAX_DIVISOR &&
            fabs(round(share * sample.divisor) / sample.divisor - share) > ALLOWED_MISS * share)
         sample.divisor++;
@@ -22,8 +22,8 @@ static Sample choose_share(double share, uint64_t rotation)
 
 static char *condition(const Plan *plan, const Relation *relation, HashKind hash)
 {
-    const Sample *sample = &plan->sample;
-    g_autofree char *residue = spelling_key_residue(
+    const KeySample *sample = &plan->sample;
+    g_autofree char *residue = text_form_key_residue(
         plan, relation, hash, sample->divisor <= MAX_DIVISOR_FOR_SMALL_PRIME ? SMALL_PRIME : LARGE_PRIME);
     if (residue == NULL)
         return NULL;
@@ -48,7 +48,7 @@ static bool set_conditions(const Plan *plan, HashKind hash, bool wanted)
 
 bool plan_choose_sample(Plan *plan, GError **error)
 {
-    const Sample sample = choose_share(plan->spec->sample, plan->request.rotation);
+    const KeySample sample = choose_share(plan->spec->sample, plan->request.rotation);
     if (plan->for_repair || sample.width >= sample.divisor)
         return true;
     if (!plan_matches_rows(plan)) {
@@ -57,7 +57,8 @@ bool plan_choose_sample(Plan *plan, GError **error)
     }
     plan->sample = sample;
     HashKind hash = HASH_AUTO;
-    if (!spelling_key_is_arithmetic(plan) && spelling_key_is_exact(plan) && !spelling_choose_hash(plan, &hash, error))
+    if (!text_form_key_is_arithmetic(plan) && text_form_key_is_exact(plan) &&
+        !text_form_choose_hash(plan, &hash, error))
         return false;
     if (!set_conditions(plan, hash, true))
         plan->sample.in_client = !set_conditions(plan, hash, false);

@@ -126,11 +126,12 @@ static char *default_meaning(const DbColumn *column)
     const DbType number = {.kind = TYPE_BOOLEAN, .digits = UNBOUNDED};
     const Comparison comparison = comparison_choose(&number, &number, &options);
     g_autoptr(Codec) codec = codec_new(&comparison, SOURCE, &number, NULL);
-    Canon canon;
-    if (!type_is_number(&column->type) || !codec_read(codec, &value, &canon, NULL) || canon.kind != CANON_NUMBER)
+    CanonicalValue canonical;
+    if (!type_is_number(&column->type) || !codec_read(codec, &value, &canonical, NULL) ||
+        canonical.kind != CANONICAL_NUMBER)
         return quoted ? g_strdup(bare) : g_ascii_strdown(bare, -1);
     GString *text = g_string_new(NULL);
-    number_append(text, &canon.number);
+    number_append(text, &canonical.number);
     return g_string_free(text, FALSE);
 }
 
@@ -144,45 +145,45 @@ static bool allows_null(const DbTable *table, const DbColumn *column)
     return column->nullable;
 }
 
-static void compare_constraints(const Plan *plan, const Pairing *pairing, TableResult *result)
+static void compare_constraints(const Plan *plan, const ColumnMapping *mapping, TableResult *result)
 {
     const char *nulls[SIDES];
     for (Side side = SOURCE; side < SIDES; side++)
-        nulls[side] = allows_null(plan_relation(plan, side, 0)->table, pairing->stored[side]) ? "NULL" : "NOT NULL";
+        nulls[side] = allows_null(plan_relation(plan, side, 0)->table, mapping->stored[side]) ? "NULL" : "NOT NULL";
     if (strcmp(nulls[SOURCE], nulls[TARGET]) != 0)
-        report(plan, result, "nullability", pairing->name, nulls[SOURCE], nulls[TARGET],
-               "%s is %s at the source, and %s at the target", pairing->name, nulls[SOURCE], nulls[TARGET]);
-    if (pairing->stored[SOURCE]->identity == pairing->stored[TARGET]->identity &&
-        g_strcmp0(pairing->stored[SOURCE]->default_sql, pairing->stored[TARGET]->default_sql) == 0)
+        report(plan, result, "nullability", mapping->name, nulls[SOURCE], nulls[TARGET],
+               "%s is %s at the source, and %s at the target", mapping->name, nulls[SOURCE], nulls[TARGET]);
+    if (mapping->stored[SOURCE]->identity == mapping->stored[TARGET]->identity &&
+        g_strcmp0(mapping->stored[SOURCE]->default_sql, mapping->stored[TARGET]->default_sql) == 0)
         return;
-    g_autofree char *source = default_meaning(pairing->stored[SOURCE]);
-    g_autofree char *target = default_meaning(pairing->stored[TARGET]);
+    g_autofree char *source = default_meaning(mapping->stored[SOURCE]);
+    g_autofree char *target = default_meaning(mapping->stored[TARGET]);
     if (strcmp(source, target) != 0)
-        report(plan, result, "default", pairing->name, source, target,
-               "the default of %s is %s at the source, and %s at the target", pairing->name, source, target);
+        report(plan, result, "default", mapping->name, source, target,
+               "the default of %s is %s at the source, and %s at the target", mapping->name, source, target);
 }
 
-static void compare_types(const Plan *plan, const Pairing *pairing, TableResult *result)
+static void compare_types(const Plan *plan, const ColumnMapping *mapping, TableResult *result)
 {
-    const DbType *source = &pairing->stored[SOURCE]->type;
-    const DbType *target = &pairing->stored[TARGET]->type;
-    const bool allowed = pairing->rule.scale != UNBOUNDED || pairing->rule.digits != UNBOUNDED;
+    const DbType *source = &mapping->stored[SOURCE]->type;
+    const DbType *target = &mapping->stored[TARGET]->type;
+    const bool allowed = mapping->rule.scale != UNBOUNDED || mapping->rule.digits != UNBOUNDED;
     if (!allowed && !type_holds(target, source))
-        report(plan, result, "narrow", pairing->name, source->name, target->name,
-               "%s is %s at the source, and the target's %s cannot hold all such values", pairing->name, source->name,
+        report(plan, result, "narrow", mapping->name, source->name, target->name,
+               "%s is %s at the source, and the target's %s cannot hold all such values", mapping->name, source->name,
                target->name);
     else if (!same_kind(source, target) || !same_bounds(source, target))
         report(plan, result, same_kind(source, target) && source->kind != TYPE_INTEGER ? "length" : "type",
-               pairing->name, source->name, target->name, "%s is %s at the source, and %s at the target", pairing->name,
+               mapping->name, source->name, target->name, "%s is %s at the source, and %s at the target", mapping->name,
                source->name, target->name);
 }
 
-static const Pairing *pairing_of(const Plan *plan, Side side, const char *name)
+static const ColumnMapping *mapping_of(const Plan *plan, Side side, const char *name)
 {
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        const Pairing *pairing = plan->pairings->pdata[i];
-        if (pairing->stored[side] != NULL && strcmp(pairing->stored[side]->name, name) == 0)
-            return pairing;
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        const ColumnMapping *mapping = plan->mappings->pdata[i];
+        if (mapping->stored[side] != NULL && strcmp(mapping->stored[side]->name, name) == 0)
+            return mapping;
     }
     return NULL;
 }
@@ -196,9 +197,9 @@ static GPtrArray *index_definitions(const Plan *plan, Side side)
         const DbIndex *index = indexes->pdata[i];
         GString *text = g_string_new(index->primary ? "primary key (" : index->unique ? "unique key (" : "index (");
         for (guint k = 0; k < index->columns->len; k++) {
-            const Pairing *pairing = pairing_of(plan, side, index->columns->pdata[k]);
+            const ColumnMapping *mapping = mapping_of(plan, side, index->columns->pdata[k]);
             g_string_append_printf(text, "%s%s", k > 0 ? ", " : "",
-                                   pairing != NULL ? pairing->name : (const char *)index->columns->pdata[k]);
+                                   mapping != NULL ? mapping->name : (const char *)index->columns->pdata[k]);
         }
         g_ptr_array_add(definitions, g_string_free(g_string_append_c(text, ')'), FALSE));
     }
@@ -227,24 +228,24 @@ void schema_compare(const Plan *plan, TableResult *result)
     const Relation *target = plan_relation(plan, TARGET, 0);
     const bool both_tables =
         !source->is_query && !target->is_query && !source->table->is_view && !target->table->is_view;
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        const Pairing *pairing = plan->pairings->pdata[i];
-        if (pairing->ignored)
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        const ColumnMapping *mapping = plan->mappings->pdata[i];
+        if (mapping->ignored)
             continue;
-        if (!pairing_is_paired(pairing))
-            report(plan, result, "column", pairing->name,
-                   pairing->stored[SOURCE] != NULL ? pairing->stored[SOURCE]->type.name : "an expression", NULL,
-                   "the target has no column %s", pairing->name);
-        if (pairing->stored[SOURCE] == NULL || pairing->stored[TARGET] == NULL || pairing->rule.sql[SOURCE] != NULL ||
-            pairing->rule.sql[TARGET] != NULL)
+        if (!mapping_has_target(mapping))
+            report(plan, result, "column", mapping->name,
+                   mapping->stored[SOURCE] != NULL ? mapping->stored[SOURCE]->type.name : "an expression", NULL,
+                   "the target has no column %s", mapping->name);
+        if (mapping->stored[SOURCE] == NULL || mapping->stored[TARGET] == NULL || mapping->rule.sql[SOURCE] != NULL ||
+            mapping->rule.sql[TARGET] != NULL)
             continue;
-        compare_types(plan, pairing, result);
+        compare_types(plan, mapping, result);
         if (both_tables)
-            compare_constraints(plan, pairing, result);
+            compare_constraints(plan, mapping, result);
     }
     for (guint i = 0; i < target->table->columns->len; i++) {
         const DbColumn *column = target->table->columns->pdata[i];
-        if (pairing_of(plan, TARGET, column->name) == NULL &&
+        if (mapping_of(plan, TARGET, column->name) == NULL &&
             !name_matches_any(plan->spec->ignore_columns, column->name))
             report(plan, result, "column", column->name, NULL, column->type.name, "only the target has the column %s",
                    column->name);

@@ -1,6 +1,6 @@
 #include "checks/plan/sql_text_form.h"
 
-enum { NO_SPELLING = -1, DAYS_OF_STEADY_OFFSET = 400 };
+enum { NO_FORM = -1, DAYS_OF_STEADY_OFFSET = 400 };
 
 /* A text that is not ASCII, and what each hash makes of it. */
 static const char probe[] = "odsrecon \u8ba2\u5355";
@@ -15,7 +15,7 @@ static bool has_one_dialect(const Plan *plan)
     return true;
 }
 
-static int typed_spelling(const Comparison *comparison, const DbType *own)
+static int typed_form(const Comparison *comparison, const DbType *own)
 {
     const DbType *source = comparison->types[SOURCE];
     const DbType *target = comparison->types[TARGET];
@@ -24,27 +24,27 @@ static int typed_spelling(const Comparison *comparison, const DbType *own)
         if (source->kind == TYPE_DECIMAL && target->kind == TYPE_DECIMAL && source->scale != UNBOUNDED &&
             source->scale == target->scale)
             return SPELL_FIXED;
-        return type_is_number(own) ? SPELL_NUMBER : NO_SPELLING;
+        return type_is_number(own) ? SPELL_NUMBER : NO_FORM;
     case COMPARE_MOMENT:
         if (!type_is_moment(own))
-            return NO_SPELLING;
+            return NO_FORM;
         return comparison->wall_clock && source->kind != TYPE_TIMESTAMP && target->kind != TYPE_TIMESTAMP
                    ? SPELL_DATE
                    : SPELL_TIMESTAMP;
     case COMPARE_TIME:
-        return own->kind == TYPE_TIME ? SPELL_TIME : NO_SPELLING;
+        return own->kind == TYPE_TIME ? SPELL_TIME : NO_FORM;
     case COMPARE_UUID:
-        return own->kind == TYPE_UUID ? SPELL_UUID : NO_SPELLING;
+        return own->kind == TYPE_UUID ? SPELL_UUID : NO_FORM;
     case COMPARE_BINARY:
         return SPELL_HEX;
     case COMPARE_JSON:
-        return own->kind == TYPE_JSON ? SPELL_TEXT : NO_SPELLING;
+        return own->kind == TYPE_JSON ? SPELL_TEXT : NO_FORM;
     default:
-        return NO_SPELLING;
+        return NO_FORM;
     }
 }
 
-static int choose_spelling(const Plan *plan, const Comparison *comparison, const DbType *own)
+static int choose_form(const Plan *plan, const Comparison *comparison, const DbType *own)
 {
     const DbType *source = comparison->types[SOURCE];
     if (own->kind == TYPE_TEXT)
@@ -53,7 +53,7 @@ static int choose_spelling(const Plan *plan, const Comparison *comparison, const
                         (type_is_nested(own) && comparison->options.same_zone);
     if (opaque && has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
         return SPELL_NATIVE;
-    return typed_spelling(comparison, own);
+    return typed_form(comparison, own);
 }
 
 /* A zoneless time in UTC. Times from before the zone's last change become NULL, which clears nothing. */
@@ -83,18 +83,18 @@ static char *in_utc(const Relation *relation, const Input *input)
     return g_strdup_printf("%s THEN %s END)", sql->text->str, shifted);
 }
 
-static char *spell_value(const Plan *plan, const Relation *relation, size_t column)
+static char *value_text_sql(const Plan *plan, const Relation *relation, size_t column)
 {
     const ChecksumSql *checksums = relation->dialect->checksums;
     const Comparison *comparison = &plan_column(plan, column)->comparison;
     const Input *input = relation_input(relation, column);
     const DbType *type = &input->column->type;
-    const int spelling = choose_spelling(plan, comparison, type);
-    if (checksums == NULL || spelling == NO_SPELLING)
+    const int form = choose_form(plan, comparison, type);
+    if (checksums == NULL || form == NO_FORM)
         return NULL;
     const bool zoneless = comparison->kind == COMPARE_MOMENT && !comparison->wall_clock && type->kind != TYPE_INSTANT;
     g_autofree char *expression = zoneless ? in_utc(relation, input) : g_strdup(input->expression);
-    g_autofree char *text = expression != NULL ? checksums->spell(type, expression, (Spelling)spelling) : NULL;
+    g_autofree char *text = expression != NULL ? checksums->spell(type, expression, (Spelling)form) : NULL;
     return text != NULL ? sql_fill(comparison->trims && type->kind == TYPE_TEXT ? checksums->trim : "$", text) : NULL;
 }
 
@@ -114,9 +114,9 @@ static char *null_test(const Relation *relation, const Input *input)
     return g_strconcat(operand, " IS NULL", NULL);
 }
 
-char *spelling_field(const Plan *plan, const Relation *relation, size_t column)
+char *text_form_field(const Plan *plan, const Relation *relation, size_t column)
 {
-    g_autofree char *text = spell_value(plan, relation, column);
+    g_autofree char *text = value_text_sql(plan, relation, column);
     if (text == NULL)
         return NULL;
     const ChecksumSql *checksums = relation->dialect->checksums;
@@ -134,11 +134,11 @@ char *spelling_field(const Plan *plan, const Relation *relation, size_t column)
                            counted && comparison_is_lenient(comparison) ? "0:" : "~", field);
 }
 
-char *spelling_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle)
+char *text_form_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle)
 {
     g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < width; i++) {
-        g_ptr_array_add(fields, spelling_field(plan, relation, i));
+        g_ptr_array_add(fields, text_form_field(plan, relation, i));
         if (fields->pdata[i] == NULL) {
             *obstacle = plan_column(plan, i)->name;
             return NULL;
@@ -147,13 +147,13 @@ char *spelling_row(const Plan *plan, const Relation *relation, size_t width, con
     return fields->len == 1 ? g_strdup(fields->pdata[0]) : relation->dialect->checksums->concat(fields);
 }
 
-char *spelling_null_key(const Plan *plan, const Relation *relation)
+char *text_form_null_key(const Plan *plan, const Relation *relation)
 {
     GString *test = g_string_new("(");
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         const Comparison *comparison = &plan_column(plan, i)->comparison;
         g_autofree char *is_null = null_test(relation, relation_input(relation, i));
-        g_autofree char *text = spell_value(plan, relation, i);
+        g_autofree char *text = value_text_sql(plan, relation, i);
         g_autofree char *length = sql_fill(relation->dialect->checksums->length, text);
         g_string_append_printf(test, "%s%s", i > 0 ? " OR " : "", is_null);
         if (comparison_is_lenient(comparison) && needs_length(comparison))
@@ -175,7 +175,7 @@ static bool is_integer_pair(const Comparison *comparison)
            comparison->options.digits == UNBOUNDED;
 }
 
-bool spelling_key_is_exact(const Plan *plan)
+bool text_form_key_is_exact(const Plan *plan)
 {
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         const Comparison *comparison = &plan_column(plan, i)->comparison;
@@ -190,7 +190,7 @@ bool spelling_key_is_exact(const Plan *plan)
     return plan_has_key(plan);
 }
 
-bool spelling_key_varies(const Plan *plan, Side side)
+bool text_form_key_varies(const Plan *plan, Side side)
 {
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         const Comparison *comparison = &plan_column(plan, i)->comparison;
@@ -202,12 +202,12 @@ bool spelling_key_varies(const Plan *plan, Side side)
 }
 
 /* Beside a text or a UUID, an integer is often a mere line number, which would spread the keys badly. */
-bool spelling_key_is_arithmetic(const Plan *plan)
+bool text_form_key_is_arithmetic(const Plan *plan)
 {
     bool any = false;
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         const PlanColumn *column = plan_column(plan, i);
-        const bool is_shard = column->pairing->stored[SOURCE] == NULL && column->comparison.kind == COMPARE_TEXT;
+        const bool is_shard = column->mapping->stored[SOURCE] == NULL && column->comparison.kind == COMPARE_TEXT;
         any = any || is_integer_pair(&column->comparison);
         if (!is_integer_pair(&column->comparison) && column->comparison.kind != COMPARE_MOMENT && !is_shard)
             return false;
@@ -215,13 +215,13 @@ bool spelling_key_is_arithmetic(const Plan *plan)
     return any;
 }
 
-char *spelling_key_residue(const Plan *plan, const Relation *relation, HashKind hash, uint32_t prime)
+char *text_form_key_residue(const Plan *plan, const Relation *relation, HashKind hash, uint32_t prime)
 {
     const Dialect *dialect = relation->dialect;
     if (dialect->modulo == NULL)
         return NULL;
     g_autoptr(GString) sum = g_string_new(NULL);
-    if (spelling_key_is_arithmetic(plan)) {
+    if (text_form_key_is_arithmetic(plan)) {
         for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
             if (!is_integer_pair(&plan_column(plan, i)->comparison))
                 continue;
@@ -231,7 +231,7 @@ char *spelling_key_residue(const Plan *plan, const Relation *relation, HashKind 
     } else {
         const char *obstacle = NULL;
         const size_t width = plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_MEASURED];
-        g_autofree char *text = hash != HASH_AUTO ? spelling_row(plan, relation, width, &obstacle) : NULL;
+        g_autofree char *text = hash != HASH_AUTO ? text_form_row(plan, relation, width, &obstacle) : NULL;
         if (text == NULL)
             return NULL;
         g_autofree char *hashed = sql_fill(dialect->checksums->hash[hash], text);
@@ -243,11 +243,11 @@ char *spelling_key_residue(const Plan *plan, const Relation *relation, HashKind 
 typedef struct {
     HashKind hash;
     bool right;
-} Probe;
+} HashProbe;
 
 static bool run_probe(Db *db, void *context, GError **error)
 {
-    Probe *attempt = context;
+    HashProbe *attempt = context;
     g_autofree char *text = sql_string(db->dialect, probe);
     g_autofree char *hashed = sql_fill(db->dialect->checksums->hash[attempt->hash], text);
     g_autofree char *select = g_strconcat("SELECT ", hashed, NULL);
@@ -264,12 +264,12 @@ static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **err
     for (Side side = SOURCE; side < SIDES; side++) {
         for (guint i = 0; i < plan->relations[side]->len && *right; i++) {
             const Relation *relation = plan_relation(plan, side, i);
-            if (!g_hash_table_add(asked, relation->connection))
+            if (!g_hash_table_add(asked, relation->pool))
                 continue;
-            Probe attempt = {hash, false};
+            HashProbe attempt = {hash, false};
             g_autoptr(GError) failure = NULL;
             if (relation->dialect->checksums != NULL && relation->dialect->checksums->hash[hash] != NULL &&
-                !db_pool_run(relation->connection, run_probe, &attempt, &failure) && !error_is_refusal(failure)) {
+                !db_pool_run(relation->pool, run_probe, &attempt, &failure) && !error_is_refusal(failure)) {
                 g_propagate_error(error, g_steal_pointer(&failure));
                 return false;
             }
@@ -279,7 +279,7 @@ static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **err
     return true;
 }
 
-bool spelling_choose_hash(const Plan *plan, HashKind *hash, GError **error)
+bool text_form_choose_hash(const Plan *plan, HashKind *hash, GError **error)
 {
     const HashKind wanted = plan->spec->hash;
     for (*hash = wanted != HASH_AUTO ? wanted : HASH_MD5; *hash <= (wanted != HASH_AUTO ? wanted : HASH_SHA256);

@@ -4,28 +4,28 @@
 #include "checks/plan/plan.h"
 
 /* The text of one column, which says where it ends; or NULL. */
-char *spelling_field(const Plan *plan, const Relation *relation, size_t column);
+char *text_form_field(const Plan *plan, const Relation *relation, size_t column);
 
 /* The text of the first `width` columns. NULL if one has no safe form here, and then `*obstacle` names it. */
-char *spelling_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle);
+char *text_form_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle);
 
-/* A condition that holds where a part of the key is NULL. Only if spelling_row() can spell the key. */
-char *spelling_null_key(const Plan *plan, const Relation *relation);
+/* A condition that holds where a part of the key is NULL. Only if text_form_row() can spell the key. */
+char *text_form_null_key(const Plan *plan, const Relation *relation);
 
 /* Whether equal keys also have equal text. */
-bool spelling_key_is_exact(const Plan *plan);
+bool text_form_key_is_exact(const Plan *plan);
 
 /* Whether that side alone may hold one key in several spellings, as 7 and 7.0 in text, and so in several buckets. */
-bool spelling_key_varies(const Plan *plan, Side side);
+bool text_form_key_varies(const Plan *plan, Side side);
 
 /*
  * The hash that the settings ask for, if every server has it and gets a known text right; with "auto", the first
  * such. Otherwise HASH_AUTO.
  */
-MUST_CHECK bool spelling_choose_hash(const Plan *plan, HashKind *hash, GError **error);
+MUST_CHECK bool text_form_choose_hash(const Plan *plan, HashKind *hash, GError **error);
 
 /* A number below `prime` from the key: by arithmetic on integers, or else by `hash`. NULL if there is neither. */
-char *spelling_key_residue(const Plan *plan, const Relation *relation, HashKind hash, uint32_t prime);
+char *text_form_key_residue(const Plan *plan, const Relation *relation, HashKind hash, uint32_t prime);
 
-/* Whether spelling_key_residue() needs no hash. */
-bool spelling_key_is_arithmetic(const Plan *plan);
+/* Whether text_form_key_residue() needs no hash. */
+bool text_form_key_is_arithmetic(const Plan *plan);

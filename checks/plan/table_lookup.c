@@ -2,12 +2,12 @@
 
 #include "common/names.h"
 
-GPtrArray *catalog_match(DbPool *connection, const char *pattern, GError **error)
+GPtrArray *catalog_match(DbPool *pool, const char *pattern, GError **error)
 {
     g_autofree char *schema = NULL;
     g_autofree char *glob = NULL;
     name_split(pattern, &schema, &glob);
-    g_autoptr(GPtrArray) names = db_pool_tables(connection, schema, false, error);
+    g_autoptr(GPtrArray) names = db_pool_tables(pool, schema, false, error);
     if (names == NULL)
         return NULL;
     GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
@@ -22,10 +22,10 @@ static bool list_other_schemas(Db *db, void *names, GError **error)
     return db->dialect->other_schemas == NULL || db_fetch_column(db, db->dialect->other_schemas, names, error);
 }
 
-GPtrArray *catalog_other_schemas(DbPool *connection, GError **error)
+GPtrArray *catalog_other_schemas(DbPool *pool, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    return db_pool_run(connection, list_other_schemas, names, error) ? g_steal_pointer(&names) : NULL;
+    return db_pool_run(pool, list_other_schemas, names, error) ? g_steal_pointer(&names) : NULL;
 }
 
 /* Some catalogs leave out what an account may not read. Asking for the table tells that from its absence. */
@@ -53,9 +53,9 @@ static bool describe(Db *db, void *context, GError **error)
 }
 
 /* Sets `*table` to an empty description under the name that the database uses, if it has one. */
-static bool find(DbPool *connection, const char *schema, const char *name, DbTable **table, GError **error)
+static bool find(DbPool *pool, const char *schema, const char *name, DbTable **table, GError **error)
 {
-    g_autoptr(GPtrArray) names = db_pool_tables(connection, schema, true, error);
+    g_autoptr(GPtrArray) names = db_pool_tables(pool, schema, true, error);
     const char *found = NULL;
     if (names == NULL || !names_find(names, name, &found, error))
         return false;
@@ -63,24 +63,24 @@ static bool find(DbPool *connection, const char *schema, const char *name, DbTab
     return true;
 }
 
-bool catalog_describe(DbPool *connection, const char *qualified, DbTable **table, GError **error)
+bool catalog_describe(DbPool *pool, const char *qualified, DbTable **table, GError **error)
 {
     g_autofree char *schema = NULL;
     g_autofree char *name = NULL;
     name_split(qualified, &schema, &name);
     g_autoptr(DbTable) found = NULL;
     *table = NULL;
-    if (!find(connection, schema, name, &found, error))
+    if (!find(pool, schema, name, &found, error))
         return false;
     if (found == NULL) {
         /* A sync that we waited for may have made it since the list was read. */
-        db_pool_forget_tables(connection);
-        if (!find(connection, schema, name, &found, error))
+        db_pool_forget_tables(pool);
+        if (!find(pool, schema, name, &found, error))
             return false;
     }
     if (found == NULL)
-        return db_pool_run(connection, refuse_if_denied, &(DbTable){.schema = schema, .name = name}, error);
-    if (!db_pool_run(connection, describe, found, error))
+        return db_pool_run(pool, refuse_if_denied, &(DbTable){.schema = schema, .name = name}, error);
+    if (!db_pool_run(pool, describe, found, error))
         return false;
     if (found->columns->len > 0)
         *table = g_steal_pointer(&found);

@@ -7,17 +7,17 @@
 
 typedef struct {
     Buckets *buckets;
-    ResourceBudget *engine;
+    ResourceBudget *budget;
     atomic_bool failed;
-} Fetch;
+} ChecksumFetch;
 
 typedef struct {
-    const Fetch *fetch;
-    Answer *answer;
+    const ChecksumFetch *fetch;
+    BucketRows *bucket_rows;
     const Relation *relation;
     const Sql *sql;
     int64_t rows;
-} Question;
+} ChecksumQuery;
 
 bool cell_add_to(Total *total, const Value *cell, int64_t times)
 {
@@ -43,139 +43,140 @@ int64_t cell_count(const Value *cell)
 
 static bool keep_row(void *context, const Value *row, GError **error)
 {
-    Question *question = context;
+    ChecksumQuery *call = context;
     const int64_t bucket = cell_count(&row[CELL_BUCKET]);
-    if (row[CELL_BUCKET].kind == VALUE_NULL || bucket < 0 || bucket >= question->fetch->buckets->recipe->buckets ||
+    if (row[CELL_BUCKET].kind == VALUE_NULL || bucket < 0 || bucket >= call->fetch->buckets->checksum_plan->buckets ||
         cell_count(&row[CELL_ROWS]) <= 0)
         return FAIL(error, ERROR_FAILED, "the checksum query gave a bucket that cannot be");
-    question->rows += cell_count(&row[CELL_ROWS]);
-    for (size_t i = 0; i < question->answer->width; i++)
-        packed_add(question->answer->cells, &row[i]);
+    call->rows += cell_count(&row[CELL_ROWS]);
+    for (size_t i = 0; i < call->bucket_rows->width; i++)
+        packed_add(call->bucket_rows->cells, &row[i]);
     return true;
 }
 
-static bool ask(Db *db, void *context, GError **error)
+static bool run_checksum_query(Db *db, void *context, GError **error)
 {
-    Question *question = context;
-    question->answer->cells->len = 0;
-    question->rows = 0;
-    if (!pace_wait_until_quiet(db, error))
+    ChecksumQuery *call = context;
+    call->bucket_rows->cells->len = 0;
+    call->rows = 0;
+    if (!throttle_wait_until_quiet(db, error))
         return false;
-    const DbQuery query = {.sql = question->sql,
-                           .width = question->answer->width,
-                           .utc_offset = question->relation->utc_offset,
+    const DbQuery query = {.sql = call->sql,
+                           .width = call->bucket_rows->width,
+                           .utc_offset = call->relation->utc_offset,
                            .sink = keep_row,
-                           .context = question};
-    return throttle_query(question->fetch->engine, db, &query, error);
+                           .context = call};
+    return throttle_query(call->fetch->budget, db, &query, error);
 }
 
-static void fetch_answer(void *context, size_t position)
+static void fetch_relation(void *context, size_t position)
 {
-    Fetch *fetch = context;
-    const Recipe *recipe = fetch->buckets->recipe;
-    Answer *answer = &g_array_index(fetch->buckets->answers, Answer, position);
-    const Relation *relation = plan_relation(recipe->plan, answer->side, answer->relation);
+    ChecksumFetch *fetch = context;
+    const ChecksumPlan *checksum_plan = fetch->buckets->checksum_plan;
+    BucketRows *bucket_rows = &g_array_index(fetch->buckets->results, BucketRows, position);
+    const Relation *relation = plan_relation(checksum_plan->plan, bucket_rows->side, bucket_rows->relation);
     if (fetch->failed)
         return;
-    g_autoptr(Sql) sql = recipe_bucket_query(recipe, answer->side, relation, &answer->width);
-    Question question = {fetch, answer, relation, sql, 0};
+    g_autoptr(Sql) sql = checksum_plan_bucket_query(checksum_plan, bucket_rows->side, relation, &bucket_rows->width);
+    ChecksumQuery call = {fetch, bucket_rows, relation, sql, 0};
     const int64_t started = g_get_monotonic_time();
-    if (db_pool_run(relation->connection, ask, &question, &answer->error)) {
-        g_info("%s: %s %s, checksums: %s in %.2f s", recipe->plan->spec->id, side_name(answer->side), relation->label,
-               show_rows(question.rows).text, (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
+    if (db_pool_run(relation->pool, run_checksum_query, &call, &bucket_rows->error)) {
+        g_info("%s: %s %s, checksums: %s in %.2f s", checksum_plan->plan->spec->id, side_name(bucket_rows->side),
+               relation->label, show_rows(call.rows).text, (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
         return;
     }
-    g_prefix_error(&answer->error, "hashing %s: ", relation->label);
+    g_prefix_error(&bucket_rows->error, "hashing %s: ", relation->label);
     fetch->failed = true;
 }
 
-Bucket *buckets_next_row(const Buckets *buckets, const Answer *answer, size_t *offset, Value *row)
+Bucket *buckets_next_row(const Buckets *buckets, const BucketRows *bucket_rows, size_t *offset, Value *row)
 {
-    if (*offset == answer->cells->len)
+    if (*offset == bucket_rows->cells->len)
         return NULL;
-    const char *at = answer->cells->str + *offset;
+    const char *at = bucket_rows->cells->str + *offset;
     row[CELL_BUCKET] = packed_take(&at);
-    for (size_t i = CELL_BUCKET + 1; i < answer->width; i++)
+    for (size_t i = CELL_BUCKET + 1; i < bucket_rows->width; i++)
         row[i] = packed_take(&at);
-    *offset = (size_t)(at - answer->cells->str);
+    *offset = (size_t)(at - bucket_rows->cells->str);
     return &buckets->buckets[cell_count(&row[CELL_BUCKET])];
 }
 
-static void add_answer(const Buckets *buckets, const Answer *answer)
+static void add_bucket_rows(const Buckets *buckets, const BucketRows *bucket_rows)
 {
-    const GArray *figures = buckets->recipe->figures;
-    g_autofree Value *row = g_new0(Value, answer->width);
+    const GArray *aggregates = buckets->checksum_plan->aggregates;
+    g_autofree Value *row = g_new0(Value, bucket_rows->width);
     size_t offset = 0;
-    for (Bucket *bucket = NULL; (bucket = buckets_next_row(buckets, answer, &offset, row)) != NULL;) {
-        bucket->rows[answer->side] += cell_count(&row[CELL_ROWS]);
+    for (Bucket *bucket = NULL; (bucket = buckets_next_row(buckets, bucket_rows, &offset, row)) != NULL;) {
+        bucket->rows[bucket_rows->side] += cell_count(&row[CELL_ROWS]);
         bool sound = row[CELL_CHECKSUM].kind != VALUE_NULL &&
-                     cell_add_to(&bucket->balance, &row[CELL_CHECKSUM], answer->side == SOURCE ? 1 : -1);
+                     cell_add_to(&bucket->balance, &row[CELL_CHECKSUM], bucket_rows->side == SOURCE ? 1 : -1);
         const Value *cell = &row[FIXED_CELLS];
-        for (guint i = 0; i < figures->len; i++) {
-            const Figure *figure = &g_array_index(figures, Figure, i);
+        for (guint i = 0; i < aggregates->len; i++) {
+            const Aggregate *aggregate = &g_array_index(aggregates, Aggregate, i);
             g_auto(Total) unused = {0};
-            if (figure->side == answer->side)
-                sound = (cell_add_to(&unused, cell++, 1) || figure->kind == FIGURE_PEAK) && sound;
+            if (aggregate->side == bucket_rows->side)
+                sound = (cell_add_to(&unused, cell++, 1) || aggregate->kind == AGGREGATE_WATERMARK) && sound;
         }
-        bucket->fate = sound ? bucket->fate : BUCKET_STREAMED;
+        bucket->state = sound ? bucket->state : BUCKET_STREAMED;
     }
 }
 
-static void answer_clear(gpointer data)
+static void bucket_rows_clear(gpointer data)
 {
-    bytes_free(((Answer *)data)->cells);
-    g_clear_error(&((Answer *)data)->error);
+    bytes_free(((BucketRows *)data)->cells);
+    g_clear_error(&((BucketRows *)data)->error);
 }
 
-bool buckets_fetch(Buckets *buckets, ResourceBudget *engine, const Recipe *recipe, GError **error)
+bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan *checksum_plan, GError **error)
 {
-    *buckets = (Buckets){recipe, g_new0(Bucket, recipe->buckets), g_array_new(FALSE, FALSE, sizeof(Answer)), 0};
-    g_array_set_clear_func(buckets->answers, answer_clear);
+    *buckets = (Buckets){checksum_plan, g_new0(Bucket, checksum_plan->buckets),
+                         g_array_new(FALSE, FALSE, sizeof(BucketRows)), 0};
+    g_array_set_clear_func(buckets->results, bucket_rows_clear);
     const Side target_first[] = {TARGET, SOURCE};
     for (size_t k = 0; k < SIDES; k++) {
-        for (guint i = 0; i < recipe->plan->relations[target_first[k]]->len; i++) {
-            const Answer answer = {.side = target_first[k], .relation = i, .cells = g_string_new(NULL)};
-            g_array_append_val(buckets->answers, answer);
+        for (guint i = 0; i < checksum_plan->plan->relations[target_first[k]]->len; i++) {
+            const BucketRows bucket_rows = {.side = target_first[k], .relation = i, .cells = g_string_new(NULL)};
+            g_array_append_val(buckets->results, bucket_rows);
         }
     }
     const int64_t started = g_get_monotonic_time();
-    parallel_for(buckets->answers->len, engine->limits.jobs, fetch_answer, &(Fetch){buckets, engine, false});
+    parallel_for(buckets->results->len, budget->limits.jobs, fetch_relation, &(ChecksumFetch){buckets, budget, false});
     buckets->elapsed = g_get_monotonic_time() - started;
-    for (guint i = 0; i < buckets->answers->len; i++) {
-        Answer *answer = &g_array_index(buckets->answers, Answer, i);
-        if (answer->error != NULL) {
-            g_propagate_error(error, g_steal_pointer(&answer->error));
+    for (guint i = 0; i < buckets->results->len; i++) {
+        BucketRows *bucket_rows = &g_array_index(buckets->results, BucketRows, i);
+        if (bucket_rows->error != NULL) {
+            g_propagate_error(error, g_steal_pointer(&bucket_rows->error));
             return false;
         }
     }
-    for (guint i = 0; i < buckets->answers->len; i++)
-        add_answer(buckets, &g_array_index(buckets->answers, Answer, i));
-    for (Bucket *bucket = buckets->buckets; bucket < buckets->buckets + recipe->buckets; bucket++)
+    for (guint i = 0; i < buckets->results->len; i++)
+        add_bucket_rows(buckets, &g_array_index(buckets->results, BucketRows, i));
+    for (Bucket *bucket = buckets->buckets; bucket < buckets->buckets + checksum_plan->buckets; bucket++)
         if (bucket->rows[SOURCE] != bucket->rows[TARGET] || total_sign(&bucket->balance) != 0)
-            bucket->fate = BUCKET_STREAMED;
+            bucket->state = BUCKET_STREAMED;
     return true;
 }
 
 void buckets_clear(Buckets *buckets)
 {
-    for (uint32_t i = 0; buckets->buckets != NULL && i < buckets->recipe->buckets; i++)
+    for (uint32_t i = 0; buckets->buckets != NULL && i < buckets->checksum_plan->buckets; i++)
         total_clear(&buckets->buckets[i].balance);
     g_clear_pointer(&buckets->buckets, g_free);
-    g_clear_pointer(&buckets->answers, g_array_unref);
+    g_clear_pointer(&buckets->results, g_array_unref);
 }
 
-void buckets_visit_cleared(const Buckets *buckets, FigureSink take, void *context)
+void buckets_foreach_cleared(const Buckets *buckets, AggregateSink take, void *context)
 {
-    const GArray *figures = buckets->recipe->figures;
-    for (guint i = 0; i < buckets->answers->len; i++) {
-        const Answer *answer = &g_array_index(buckets->answers, Answer, i);
-        g_autofree Value *row = g_new0(Value, answer->width);
+    const GArray *aggregates = buckets->checksum_plan->aggregates;
+    for (guint i = 0; i < buckets->results->len; i++) {
+        const BucketRows *bucket_rows = &g_array_index(buckets->results, BucketRows, i);
+        g_autofree Value *row = g_new0(Value, bucket_rows->width);
         size_t offset = 0;
-        for (const Bucket *bucket = NULL; (bucket = buckets_next_row(buckets, answer, &offset, row)) != NULL;) {
+        for (const Bucket *bucket = NULL; (bucket = buckets_next_row(buckets, bucket_rows, &offset, row)) != NULL;) {
             const Value *cell = &row[FIXED_CELLS];
-            for (guint k = 0; k < figures->len && bucket->fate == BUCKET_CLEARED; k++)
-                if (g_array_index(figures, Figure, k).side == answer->side)
-                    take(context, answer, &g_array_index(figures, Figure, k), row, cell++);
+            for (guint k = 0; k < aggregates->len && bucket->state == BUCKET_CLEARED; k++)
+                if (g_array_index(aggregates, Aggregate, k).side == bucket_rows->side)
+                    take(context, bucket_rows, &g_array_index(aggregates, Aggregate, k), row, cell++);
         }
     }
 }

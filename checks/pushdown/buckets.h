@@ -1,14 +1,14 @@
 /* Both servers' checksums, bucket by bucket. */
 #pragma once
 
-#include "checks/pushdown/queries.h"
+#include "checks/pushdown/checksum_plan.h"
 
-typedef enum { BUCKET_CLEARED, BUCKET_STREAMED, BUCKET_UNREAD } BucketFate;
+typedef enum { BUCKET_CLEARED, BUCKET_STREAMED, BUCKET_UNREAD } BucketState;
 
 typedef struct {
     int64_t rows[SIDES];
     Total balance; /* the source's checksum less the target's */
-    BucketFate fate;
+    BucketState state;
 } Bucket;
 
 /* What one relation's query gave. */
@@ -18,27 +18,28 @@ typedef struct {
     size_t width;
     GString *cells; /* packed values, row after row */
     GError *error;
-} Answer;
+} BucketRows;
 
 typedef struct {
-    const Recipe *recipe;
+    const ChecksumPlan *checksum_plan;
     Bucket *buckets;
-    GArray *answers; /* Answer */
+    GArray *results; /* BucketRows */
     GTimeSpan elapsed;
 } Buckets;
 
 /* A bucket whose checksums differ, or whose figures are not finite numbers, is BUCKET_STREAMED. */
-MUST_CHECK bool buckets_fetch(Buckets *buckets, ResourceBudget *engine, const Recipe *recipe, GError **error);
+MUST_CHECK bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan *checksum_plan,
+                              GError **error);
 void buckets_clear(Buckets *buckets);
 
 /* Unpacks an answer's next row, and gives its bucket; NULL after the last. `*offset` starts at 0. */
-Bucket *buckets_next_row(const Buckets *buckets, const Answer *answer, size_t *offset, Value *row);
+Bucket *buckets_next_row(const Buckets *buckets, const BucketRows *bucket_rows, size_t *offset, Value *row);
 
 /* Adds `times` × a server's exact number. NULL adds nothing; false if it is no finite number. */
 bool cell_add_to(Total *total, const Value *cell, int64_t times);
 int64_t cell_count(const Value *cell);
 
 /* Calls `take` with each figure of each cleared bucket. */
-typedef void (*FigureSink)(void *context, const Answer *answer, const Figure *figure, const Value *row,
-                           const Value *cell);
-void buckets_visit_cleared(const Buckets *buckets, FigureSink take, void *context);
+typedef void (*AggregateSink)(void *context, const BucketRows *bucket_rows, const Aggregate *aggregate,
+                              const Value *row, const Value *cell);
+void buckets_foreach_cleared(const Buckets *buckets, AggregateSink take, void *context);

@@ -6,12 +6,12 @@
 
 enum {
     ROWS_PER_BUCKET = 1000,
-    LEAST_ROWS_PER_BUCKET = 200, /* in a table too small for ENOUGH_BUCKETS of the usual size */
+    MIN_ROWS_PER_BUCKET = 200, /* in a table too small for ENOUGH_BUCKETS of the usual size */
     ENOUGH_BUCKETS = 2048,
-    LEAST_BUCKETS = 7,
-    MOST_BUCKETS = 1 << 18,
-    MOST_ANSWER_ROWS = 1 << 21, /* over all shards */
-    MOST_LISTED_BUCKETS = 50000,
+    MIN_BUCKETS = 7,
+    MAX_BUCKETS = 1 << 18,
+    MAX_RESULT_ROWS = 1 << 21, /* over all shards */
+    MAX_LISTED_BUCKETS = 50000,
 };
 
 bool pushdown_reads_a_cluster(const Plan *plan)
@@ -38,7 +38,7 @@ static const char *hash_name(HashKind hash)
 
 const char *pushdown_hash_name(const Pushdown *pushdown)
 {
-    return hash_name(pushdown->recipe.hash);
+    return hash_name(pushdown->checksum_plan.hash);
 }
 
 static uint32_t prime_from(uint32_t number)
@@ -56,7 +56,7 @@ static bool size_buckets(ResourceBudget *budget, const Plan *plan, uint32_t *buc
     bool filtered = false;
     for (Side side = SOURCE; side < SIDES; side++) {
         int64_t estimate = 0;
-        if (!slicing_estimate(plan_relation(plan, side, 0), &estimate, error))
+        if (!slices_estimate_rows(plan_relation(plan, side, 0), &estimate, error))
             return false;
         rows = MAX(rows, estimate * plan->relations[side]->len);
         filtered = filtered || relation_is_filtered(plan_relation(plan, side, 0));
@@ -67,13 +67,13 @@ static bool size_buckets(ResourceBudget *budget, const Plan *plan, uint32_t *buc
         !summary_query_count(budget, plan_relation(plan, TARGET, 0), conditions, &counted, error))
         return false;
     rows = MAX(rows, counted);
-    const int64_t wanted = MAX(rows / ROWS_PER_BUCKET, MIN(rows / LEAST_ROWS_PER_BUCKET, ENOUGH_BUCKETS));
-    const int64_t most = MIN(MOST_BUCKETS, MOST_ANSWER_ROWS / plan->relations[SOURCE]->len);
-    *buckets = prime_from((uint32_t)MAX(MIN(wanted, most), LEAST_BUCKETS));
+    const int64_t wanted = MAX(rows / ROWS_PER_BUCKET, MIN(rows / MIN_ROWS_PER_BUCKET, ENOUGH_BUCKETS));
+    const int64_t most = MIN(MAX_BUCKETS, MAX_RESULT_ROWS / plan->relations[SOURCE]->len);
+    *buckets = prime_from((uint32_t)MAX(MIN(wanted, most), MIN_BUCKETS));
     return true;
 }
 
-static char *missing_ability(const Plan *plan)
+static char *unsupported_reason(const Plan *plan)
 {
     for (Side side = SOURCE; side < SIDES; side++) {
         for (guint i = 0; i < plan->relations[side]->len; i++) {
@@ -88,20 +88,20 @@ static char *missing_ability(const Plan *plan)
 bool pushdown_prepare(ResourceBudget *budget, const Plan *plan, Pushdown **pushdown, char **why_not, GError **error)
 {
     *pushdown = NULL;
-    if ((*why_not = missing_ability(plan)) != NULL)
+    if ((*why_not = unsupported_reason(plan)) != NULL)
         return true;
     g_autoptr(Pushdown) made = g_new(Pushdown, 1);
-    *made = (Pushdown){.recipe = {.plan = plan, .figures = g_array_new(FALSE, FALSE, sizeof(Figure))},
-                       .shortfall = 1,
+    *made = (Pushdown){.checksum_plan = {.plan = plan, .aggregates = g_array_new(FALSE, FALSE, sizeof(Aggregate))},
+                       .extrapolation_factor = 1,
                        .shard_rows = g_new0(int64_t, plan->relations[SOURCE]->len)};
-    if (!spelling_choose_hash(plan, &made->recipe.hash, error))
+    if (!text_form_choose_hash(plan, &made->checksum_plan.hash, error))
         return false;
-    *why_not = made->recipe.hash == HASH_AUTO
+    *why_not = made->checksum_plan.hash == HASH_AUTO
                    ? g_strdup_printf("the servers do not all have %s", hash_name(plan->spec->hash))
-                   : recipe_complete(&made->recipe);
+                   : checksum_plan_complete(&made->checksum_plan);
     if (*why_not != NULL)
         return true;
-    if (!size_buckets(budget, plan, &made->recipe.buckets, error))
+    if (!size_buckets(budget, plan, &made->checksum_plan.buckets, error))
         return false;
     *pushdown = g_steal_pointer(&made);
     return true;
@@ -112,7 +112,7 @@ void pushdown_free(Pushdown *pushdown)
     if (pushdown == NULL)
         return;
     buckets_clear(&pushdown->buckets);
-    g_array_unref(pushdown->recipe.figures);
+    g_array_unref(pushdown->checksum_plan.aggregates);
     g_free(pushdown->shard_rows);
     g_free(pushdown);
 }
@@ -125,74 +125,74 @@ static int64_t larger_side(const Bucket *bucket)
 /* Some buckets can stand for the rest only if a row and its counterpart always share one. */
 static void choose_streamed(Pushdown *pushdown)
 {
-    const Plan *plan = pushdown->recipe.plan;
+    const Plan *plan = pushdown->checksum_plan.plan;
     Bucket *const first = pushdown->buckets.buckets;
-    Bucket *const end = first + pushdown->recipe.buckets;
+    Bucket *const end = first + pushdown->checksum_plan.buckets;
     int64_t rows = 0;
     for (const Bucket *bucket = first; bucket < end; bucket++) {
-        pushdown->streamed_buckets += bucket->fate == BUCKET_STREAMED;
-        rows += bucket->fate == BUCKET_STREAMED ? larger_side(bucket) : 0;
+        pushdown->streamed_buckets += bucket->state == BUCKET_STREAMED;
+        rows += bucket->state == BUCKET_STREAMED ? larger_side(bucket) : 0;
     }
-    const bool limited = pushdown_reads_a_cluster(plan) && spelling_key_is_exact(plan);
+    const bool limited = pushdown_reads_a_cluster(plan) && text_form_key_is_exact(plan);
     const uint32_t uncleared = pushdown->streamed_buckets;
-    if (!limited || ((uint64_t)rows <= plan->spec->max_stream_rows && uncleared <= MOST_LISTED_BUCKETS)) {
-        pushdown->streams_all = uncleared > MOST_LISTED_BUCKETS || uncleared == pushdown->recipe.buckets;
+    if (!limited || ((uint64_t)rows <= plan->spec->max_stream_rows && uncleared <= MAX_LISTED_BUCKETS)) {
+        pushdown->streams_all = uncleared > MAX_LISTED_BUCKETS || uncleared == pushdown->checksum_plan.buckets;
         for (Bucket *bucket = first; bucket < end && pushdown->streams_all; bucket++)
-            bucket->fate = BUCKET_STREAMED;
+            bucket->state = BUCKET_STREAMED;
         return;
     }
     int64_t taken = 0;
     pushdown->streamed_buckets = 0;
     for (Bucket *bucket = first; bucket < end; bucket++) {
-        if (bucket->fate != BUCKET_STREAMED)
+        if (bucket->state != BUCKET_STREAMED)
             continue;
         if (taken > 0 && ((uint64_t)(taken + larger_side(bucket)) > plan->spec->max_stream_rows ||
-                          pushdown->streamed_buckets == MOST_LISTED_BUCKETS)) {
-            bucket->fate = BUCKET_UNREAD;
+                          pushdown->streamed_buckets == MAX_LISTED_BUCKETS)) {
+            bucket->state = BUCKET_UNREAD;
             continue;
         }
         taken += larger_side(bucket);
         pushdown->streamed_buckets++;
     }
-    pushdown->shortfall = (double)uncleared / pushdown->streamed_buckets;
+    pushdown->extrapolation_factor = (double)uncleared / pushdown->streamed_buckets;
 }
 
-static void count_keys(void *context, G_GNUC_UNUSED const Answer *answer, const Figure *figure,
+static void count_keys(void *context, G_GNUC_UNUSED const BucketRows *bucket_rows, const Aggregate *aggregate,
                        G_GNUC_UNUSED const Value *row, const Value *cell)
 {
     Pushdown *pushdown = context;
-    pushdown->null_keys += figure->kind == FIGURE_NULL_KEYS ? cell_count(cell) : 0;
-    pushdown->distinct_keys += figure->kind == FIGURE_DISTINCT_KEYS ? cell_count(cell) : 0;
+    pushdown->null_keys += aggregate->kind == AGGREGATE_NULL_KEYS ? cell_count(cell) : 0;
+    pushdown->distinct_keys += aggregate->kind == AGGREGATE_DISTINCT_KEYS ? cell_count(cell) : 0;
 }
 
 static void count_unstreamed(Pushdown *pushdown)
 {
-    for (guint i = 0; i < pushdown->buckets.answers->len; i++) {
-        const Answer *answer = &g_array_index(pushdown->buckets.answers, Answer, i);
-        g_autofree Value *row = g_new0(Value, answer->width);
+    for (guint i = 0; i < pushdown->buckets.results->len; i++) {
+        const BucketRows *bucket_rows = &g_array_index(pushdown->buckets.results, BucketRows, i);
+        g_autofree Value *row = g_new0(Value, bucket_rows->width);
         size_t offset = 0;
         for (const Bucket *bucket = NULL;
-             (bucket = buckets_next_row(&pushdown->buckets, answer, &offset, row)) != NULL;) {
-            const int64_t rows = bucket->fate != BUCKET_STREAMED ? cell_count(&row[CELL_ROWS]) : 0;
-            pushdown->rows[answer->side] += rows;
-            pushdown->shard_rows[answer->relation] += answer->side == SOURCE ? rows : 0;
+             (bucket = buckets_next_row(&pushdown->buckets, bucket_rows, &offset, row)) != NULL;) {
+            const int64_t rows = bucket->state != BUCKET_STREAMED ? cell_count(&row[CELL_ROWS]) : 0;
+            pushdown->rows[bucket_rows->side] += rows;
+            pushdown->shard_rows[bucket_rows->relation] += bucket_rows->side == SOURCE ? rows : 0;
         }
     }
-    for (uint32_t i = 0; i < pushdown->recipe.buckets; i++) {
+    for (uint32_t i = 0; i < pushdown->checksum_plan.buckets; i++) {
         const Bucket *bucket = &pushdown->buckets.buckets[i];
-        for (Side side = SOURCE; side < SIDES && bucket->fate == BUCKET_UNREAD; side++)
+        for (Side side = SOURCE; side < SIDES && bucket->state == BUCKET_UNREAD; side++)
             pushdown->unread_surplus[side] += MAX(bucket->rows[side] - bucket->rows[!side], 0);
     }
-    buckets_visit_cleared(&pushdown->buckets, count_keys, pushdown);
-    if (pushdown->recipe.keys_are_unique)
+    buckets_foreach_cleared(&pushdown->buckets, count_keys, pushdown);
+    if (pushdown->checksum_plan.keys_are_unique)
         pushdown->distinct_keys = pushdown->rows[TARGET] - pushdown->null_keys;
-    else if (pushdown->recipe.hash == HASH_CRC32 && pushdown->rows[TARGET] > 0)
+    else if (pushdown->checksum_plan.hash == HASH_CRC32 && pushdown->rows[TARGET] > 0)
         pushdown->distinct_keys = COUNT_UNKNOWN;
 }
 
-bool pushdown_compare(Pushdown *pushdown, ResourceBudget *engine, GError **error)
+bool pushdown_compare(Pushdown *pushdown, ResourceBudget *budget, GError **error)
 {
-    if (!buckets_fetch(&pushdown->buckets, engine, &pushdown->recipe, error))
+    if (!buckets_fetch(&pushdown->buckets, budget, &pushdown->checksum_plan, error))
         return false;
     choose_streamed(pushdown);
     count_unstreamed(pushdown);
@@ -201,11 +201,11 @@ bool pushdown_compare(Pushdown *pushdown, ResourceBudget *engine, GError **error
 
 void pushdown_append_streamed(const Pushdown *pushdown, const Relation *relation, const char *test, Sql *conditions)
 {
-    g_autofree char *bucket = recipe_bucket(&pushdown->recipe, relation);
+    g_autofree char *bucket = checksum_plan_bucket(&pushdown->checksum_plan, relation);
     sql_and(conditions);
     g_string_append_printf(conditions->text, "%s %s (", bucket, test);
-    for (uint32_t i = 0, count = 0; i < pushdown->recipe.buckets; i++)
-        if (pushdown->buckets.buckets[i].fate == BUCKET_STREAMED)
+    for (uint32_t i = 0, count = 0; i < pushdown->checksum_plan.buckets; i++)
+        if (pushdown->buckets.buckets[i].state == BUCKET_STREAMED)
             g_string_append_printf(conditions->text, "%s%u", count++ > 0 ? "," : "", i);
     sql_append(conditions, ")");
 }

@@ -5,11 +5,11 @@
 #include "checks/scan/scan.h"
 
 typedef struct {
-    Recipe recipe;
+    ChecksumPlan checksum_plan;
     Buckets buckets;
     uint32_t streamed_buckets;
-    bool streams_all; /* so few were cleared that picking the others is not worth it */
-    double shortfall; /* see Evidence */
+    bool streams_all;            /* so few were cleared that picking the others is not worth it */
+    double extrapolation_factor; /* see DiffEvidence */
 
     /* Of the rows that are not streamed. */
     int64_t rows[SIDES];
@@ -29,7 +29,7 @@ void pushdown_free(Pushdown *pushdown);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pushdown, pushdown_free)
 
 /* Runs the checksum queries, and decides what to stream. */
-MUST_CHECK bool pushdown_compare(Pushdown *pushdown, ResourceBudget *engine, GError **error);
+MUST_CHECK bool pushdown_compare(Pushdown *pushdown, ResourceBudget *budget, GError **error);
 
 /* Adds the condition that a row's bucket is "IN", or "NOT IN", those streamed. */
 void pushdown_append_streamed(const Pushdown *pushdown, const Relation *relation, const char *test, Sql *conditions);
@@ -38,7 +38,7 @@ void pushdown_append_streamed(const Pushdown *pushdown, const Relation *relation
 void pushdown_narrow(const void *pushdown, Side side, const Relation *relation, Sql *conditions);
 
 /* Adds the cleared rows' measures to both readings: `by_group` with one more query, else as if in one group. */
-MUST_CHECK bool pushdown_add_measures(const Pushdown *pushdown, Reading readings[SIDES], bool by_group, GError **error);
+MUST_CHECK bool pushdown_add_measures(const Pushdown *pushdown, SideScan scans[SIDES], bool by_group, GError **error);
 
 bool pushdown_reads_a_cluster(const Plan *plan);
 const char *pushdown_hash_name(const Pushdown *pushdown);

@@ -62,29 +62,29 @@ static bool fit_null(const Value *stored, const DbColumn *target, const Codec *c
 
 bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *codec, Value *value)
 {
-    const Canon *canon = &source->canons[column];
+    const CanonicalValue *canonical = &source->canonicals[column];
     const DbType *type = &target->type;
-    if (canon->kind == CANON_NULL)
+    if (canonical->kind == CANONICAL_NULL)
         return fit_null(&source->values[column], target, codec, value);
-    if (canon->kind == CANON_JSON) {
+    if (canonical->kind == CANONICAL_JSON) {
         *value = codec_decode(source->codecs[column], &source->values[column]);
         return value->kind != VALUE_TEXT ? type->loose
                : type_is_nested(type)
                    ? strcmp(type->name, source->codecs[column]->type->name) == 0
                    : (type->kind == TYPE_JSON || type->kind == TYPE_TEXT || type->loose) && text_fits(type, value);
     }
-    if (!codec_value(codec, canon, value))
+    if (!codec_value(codec, canonical, value))
         return false;
 
     /* Values are read back as the check will read them, but already in UTF-8. */
     DbType as_written = *type;
     as_written.charset = NULL;
     g_autoptr(Codec) reader = codec_new(&codec->comparison, TARGET, &as_written, codec->zone);
-    Canon back;
-    if (!codec_read(reader, value, &back, NULL) || canon_compare(&back, canon) != 0)
+    CanonicalValue back;
+    if (!codec_read(reader, value, &back, NULL) || canonical_compare(&back, canonical) != 0)
         return false;
-    if (canon->kind == CANON_NUMBER && (type_is_number(type) || type->kind == TYPE_ANY))
-        return number_fits(type, &canon->number);
+    if (canonical->kind == CANONICAL_NUMBER && (type_is_number(type) || type->kind == TYPE_ANY))
+        return number_fits(type, &canonical->number);
     if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES)
         return type->kind == TYPE_UUID || text_fits(type, value);
     return time_fits(type, value);

@@ -30,12 +30,12 @@ static void append_equality(Sql *sql, const Relation *target, const Input *input
     append_exact(sql, literal->text->str);
 }
 
-static char *append_where(const Mender *mender, const Row *row, GString *out)
+static char *append_where(const RepairWriter *writer, const Row *row, GString *out)
 {
-    const Plan *plan = mender->plan;
-    g_autoptr(Sql) where = sql_new_literal(mender->target->dialect);
+    const Plan *plan = writer->plan;
+    g_autoptr(Sql) where = sql_new_literal(writer->target->dialect);
     for (size_t i = 0; i < plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_HASHED]; i++) {
-        const Input *input = relation_input(mender->target, i);
+        const Input *input = relation_input(writer->target, i);
         const Value value = codec_decode(row->codecs[i], &row->values[i]);
         if (plan_column(plan, i)->masked)
             return g_strdup_printf("%s is in mask_columns", plan_column(plan, i)->name);
@@ -45,68 +45,69 @@ static char *append_where(const Mender *mender, const Row *row, GString *out)
         if (value.kind == VALUE_NULL)
             g_string_append_printf(where->text, "%s IS NULL", input->expression);
         else
-            append_equality(where, mender->target, input, value);
+            append_equality(where, writer->target, input, value);
     }
-    relation_append_filter(mender->target, where);
+    relation_append_filter(writer->target, where);
     g_string_append_printf(out, " WHERE %s;\n", where->text->str);
     return NULL;
 }
 
-char *mend_delete(const Mender *mender, const Row *target, GString *out)
+char *repair_write_delete(const RepairWriter *writer, const Row *target, GString *out)
 {
-    g_string_append_printf(out, "DELETE FROM %s", mender->target->from);
-    return append_where(mender, target, out);
+    g_string_append_printf(out, "DELETE FROM %s", writer->target->from);
+    return append_where(writer, target, out);
 }
 
-static char *append_new_value(const Mender *mender, const Row *source, size_t column, Sql *sql)
+static char *append_new_value(const RepairWriter *writer, const Row *source, size_t column, Sql *sql)
 {
-    const Input *input = relation_input(mender->target, column);
-    const char *name = plan_column(mender->plan, column)->name;
+    const Input *input = relation_input(writer->target, column);
+    const char *name = plan_column(writer->plan, column)->name;
     Value value;
-    if (plan_column(mender->plan, column)->masked)
+    if (plan_column(writer->plan, column)->masked)
         return g_strdup_printf("%s is in mask_columns", name);
     if (input->derived)
         return g_strdup_printf("%s is read through target_sql, so what to store is not known", name);
-    if (!fit_value(source, column, input->column, mender->codecs->pdata[column], &value))
+    if (!fit_value(source, column, input->column, writer->codecs->pdata[column], &value))
         return g_strdup_printf("the target's %s%s cannot hold the source's %s", input->column->type.name,
                                input->column->nullable ? "" : " NOT NULL", name);
     sql_append_value(sql, &input->column->type, &value);
     return NULL;
 }
 
-char *mend_update(const Mender *mender, const Row *source, const Row *target, const bool *differs, GString *out)
+char *repair_write_update(const RepairWriter *writer, const Row *source, const Row *target, const bool *differs,
+                          GString *out)
 {
-    const Plan *plan = mender->plan;
-    g_autoptr(Sql) changes = sql_new_literal(mender->target->dialect);
+    const Plan *plan = writer->plan;
+    g_autoptr(Sql) changes = sql_new_literal(writer->target->dialect);
     bool any = false;
     for (size_t i = plan->role_end[ROLE_KEY]; i < plan->role_end[ROLE_MEASURED]; i++) {
-        const Input *input = relation_input(mender->target, i);
+        const Input *input = relation_input(writer->target, i);
         if (input->column->generated || !(differs[i] || input->column->self_updating))
             continue;
         any = any || differs[i];
         g_string_append_printf(changes->text, "%s%s = ", changes->text->len > 0 ? ", " : "", input->expression);
-        char *unsafe = append_new_value(mender, source, i, changes);
+        char *unsafe = append_new_value(writer, source, i, changes);
         if (unsafe != NULL)
             return unsafe;
     }
     if (!any)
         return g_strdup("it differs only in columns that the target computes");
-    g_string_append_printf(out, "UPDATE %s SET %s", mender->target->from, changes->text->str);
-    return append_where(mender, target, out);
+    g_string_append_printf(out, "UPDATE %s SET %s", writer->target->from, changes->text->str);
+    return append_where(writer, target, out);
 }
 
-static bool is_written(const Mender *mender, const DbColumn *column)
+static bool is_written(const RepairWriter *writer, const DbColumn *column)
 {
-    for (size_t i = 0; i < mender->plan->role_end[ROLE_DETAIL]; i++)
-        if (plan_column(mender->plan, i)->pairing->stored[TARGET] == column)
+    for (size_t i = 0; i < writer->plan->role_end[ROLE_DETAIL]; i++)
+        if (plan_column(writer->plan, i)->mapping->stored[TARGET] == column)
             return true;
     return false;
 }
 
 /* A column that only the target has gets the partition's value, or else its default if that will do. */
-static char *append_own_column(const Mender *mender, const DbColumn *column, Sql *names, Sql *values)
+static char *append_own_column(const RepairWriter *writer, const DbColumn *column, Sql *names, Sql *values)
 {
-    const Relation *target = mender->target;
+    const Relation *target = writer->target;
     bool decides_filter = false;
     for (guint i = 0; i < target->bounds->len; i++) {
         const Bound *bound = &g_array_index(target->bounds, Bound, i);
@@ -128,26 +129,26 @@ static char *append_own_column(const Mender *mender, const DbColumn *column, Sql
     return NULL;
 }
 
-char *mend_insert(const Mender *mender, const Row *source, GString *out)
+char *repair_write_insert(const RepairWriter *writer, const Row *source, GString *out)
 {
-    const Relation *target = mender->target;
+    const Relation *target = writer->target;
     g_autoptr(Sql) names = sql_new_literal(target->dialect);
     g_autoptr(Sql) values = sql_new_literal(target->dialect);
     bool sets_identity = false;
     char *unsafe = NULL;
-    for (size_t i = 0; i < mender->plan->role_end[ROLE_DETAIL] && unsafe == NULL; i++) {
+    for (size_t i = 0; i < writer->plan->role_end[ROLE_DETAIL] && unsafe == NULL; i++) {
         const Input *input = relation_input(target, i);
         if (input->column->generated)
             continue;
         sets_identity = sets_identity || input->column->identity;
         g_string_append_printf(names->text, ", %s", input->expression);
         sql_append(values, ", ");
-        unsafe = append_new_value(mender, source, i, values);
+        unsafe = append_new_value(writer, source, i, values);
     }
     for (guint i = 0; i < target->table->columns->len && unsafe == NULL; i++) {
         const DbColumn *column = target->table->columns->pdata[i];
-        if (!column->generated && !is_written(mender, column))
-            unsafe = append_own_column(mender, column, names, values);
+        if (!column->generated && !is_written(writer, column))
+            unsafe = append_own_column(writer, column, names, values);
     }
     if (unsafe != NULL || names->text->len == 0)
         return unsafe != NULL ? unsafe : g_strdup("the target computes all its columns");

@@ -10,9 +10,10 @@ typedef struct {
     const Plan *plan;
     const Relation *target;
     GPtrArray *codecs;
-} Mender;
+} RepairWriter;
 
 /* Deletes every row of the partition that is spelled like this one in its key, or with none in its hashed columns. */
-char *mend_delete(const Mender *mender, const Row *target, GString *out);
-char *mend_update(const Mender *mender, const Row *source, const Row *target, const bool *differs, GString *out);
-char *mend_insert(const Mender *mender, const Row *source, GString *out);
+char *repair_write_delete(const RepairWriter *writer, const Row *target, GString *out);
+char *repair_write_update(const RepairWriter *writer, const Row *source, const Row *target, const bool *differs,
+                          GString *out);
+char *repair_write_insert(const RepairWriter *writer, const Row *source, GString *out);

@@ -27,11 +27,11 @@ static void report_counts(const Plan *plan, const Counts *counts, TableResult *r
     grade_add_counts(result, "rows", result->rows.side);
 }
 
-static bool check_absent_table(ResourceBudget *engine, const Plan *plan, TableResult *result, GError **error)
+static bool check_absent_table(ResourceBudget *budget, const Plan *plan, TableResult *result, GError **error)
 {
     g_auto(Counts) counts = {0};
     if (!plan->request.schema_only) {
-        if (!count_both_sides(engine, plan, &counts, error))
+        if (!count_both_sides(budget, plan, &counts, error))
             return false;
         counts.side[TARGET] = 0;
         report_counts(plan, &counts, result);
@@ -42,14 +42,14 @@ static bool check_absent_table(ResourceBudget *engine, const Plan *plan, TableRe
     return true;
 }
 
-static bool check_against_signal(ResourceBudget *engine, const Plan *plan, TableResult *result, GError **error)
+static bool check_against_signal(ResourceBudget *budget, const Plan *plan, TableResult *result, GError **error)
 {
     if (plan->request.signal_rows == COUNT_UNKNOWN)
         return FAIL(error, ERROR_USAGE,
                     "the signal has no `rows` to check the target against (%s); send it with --rows",
                     plan->request.baseline_reason);
     g_auto(Counts) counts = {0};
-    if (!count_both_sides(engine, plan, &counts, error))
+    if (!count_both_sides(budget, plan, &counts, error))
         return false;
     result->level = LEVEL_L1;
     report_counts(plan, &counts, result);
@@ -65,15 +65,15 @@ static bool is_far_off(const char *threshold, const Counts *counts)
     return mpq_sgn(&difference) > 0 && threshold_compare(threshold, &difference, &whole) >= 0;
 }
 
-static bool check_rows(ResourceBudget *engine, const Plan *plan, TableResult *result, GError **error)
+static bool check_rows(ResourceBudget *budget, const Plan *plan, TableResult *result, GError **error)
 {
     const bool counts_only = plan->role_end[ROLE_MEASURED] == 0;
     const char *stop = plan->spec->stop_on_count;
     g_auto(Counts) counts = {0};
-    if ((counts_only || stop != NULL) && !count_both_sides(engine, plan, &counts, error))
+    if ((counts_only || stop != NULL) && !count_both_sides(budget, plan, &counts, error))
         return false;
     if (!counts_only && (stop == NULL || !is_far_off(stop, &counts)))
-        return examine(engine, plan, NULL, result, error);
+        return diff_rows(budget, plan, NULL, result, error);
     if (!counts_only) {
         result_note(result,
                     "stopped after counting, since the counts are %s or more apart (stop_on_count); %s was not run",
@@ -86,14 +86,14 @@ static bool check_rows(ResourceBudget *engine, const Plan *plan, TableResult *re
     return true;
 }
 
-static bool check(ResourceBudget *engine, const CheckRequest *request, TableResult *result, GError **error)
+static bool check(ResourceBudget *budget, const CheckRequest *request, TableResult *result, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(request, false);
     if (!plan_make(plan, error))
         return false;
     plan_describe(plan, result);
     if (plan->relations[TARGET]->len == 0)
-        return check_absent_table(engine, plan, result, error);
+        return check_absent_table(budget, plan, result, error);
     if (request->baseline_reason == NULL) {
         schema_compare(plan, result);
         grade_schema(result);
@@ -103,14 +103,14 @@ static bool check(ResourceBudget *engine, const CheckRequest *request, TableResu
         result_note(result, "only the definitions were compared, and no rows");
         return true;
     }
-    if (!(request->baseline_reason != NULL ? check_against_signal : check_rows)(engine, plan, result, error))
+    if (!(request->baseline_reason != NULL ? check_against_signal : check_rows)(budget, plan, result, error))
         return false;
     grade_volume(plan, result);
     return true;
 }
 
 /* The pool puts the name before any failure to connect. */
-static void blame_connection(const TableSpec *spec, const GError *error, TableResult *result)
+static void name_unreachable_connection(const TableSpec *spec, const GError *error, TableResult *result)
 {
     for (guint i = 0; i <= spec->sources->len && result->unreachable == NULL; i++) {
         const char *name = db_pool_spec(i < spec->sources->len ? spec->sources->pdata[i] : spec->target)->name;
@@ -120,15 +120,15 @@ static void blame_connection(const TableSpec *spec, const GError *error, TableRe
     }
 }
 
-static TableResult *check_once(ResourceBudget *engine, const CheckRequest *request, GTimeSpan delay)
+static TableResult *check_once(ResourceBudget *budget, const CheckRequest *request, GTimeSpan delay)
 {
     TableResult *result = result_new(request->table, request->partition);
     result->level = request->level;
     result->as_of = request->as_of;
     g_autoptr(GError) error = NULL;
-    if (!interrupt_sleep(delay, &error) || !check(engine, request, result, &error)) {
+    if (!interrupt_sleep(delay, &error) || !check(budget, request, result, &error)) {
         result_fail(result, error);
-        blame_connection(request->table, error, result);
+        name_unreachable_connection(request->table, error, result);
     }
     /* Whatever checks this partition next, a recheck included, must read it as it is then. */
     if (!result->interrupted)
@@ -136,11 +136,11 @@ static TableResult *check_once(ResourceBudget *engine, const CheckRequest *reque
     return result;
 }
 
-TableResult *check_table(ResourceBudget *engine, const CheckRequest *request)
+TableResult *check_table(ResourceBudget *budget, const CheckRequest *request)
 {
     const int64_t started = g_get_monotonic_time();
     const int64_t started_at = g_get_real_time();
-    TableResult *result = check_once(engine, request, 0);
+    TableResult *result = check_once(budget, request, 0);
 
     /* An empty sample proves nothing, and a table so small costs nothing to read whole. */
     TableSpec whole = *request->table;
@@ -149,13 +149,13 @@ TableResult *check_table(ResourceBudget *engine, const CheckRequest *request)
         whole.sample = 1;
         again.table = &whole;
         result_free(result);
-        result = check_once(engine, &again, 0);
+        result = check_once(budget, &again, 0);
     }
     /* Where rows were not paired, there are no differing ones to read again; so all is done again. */
     if (whole.recheck > 0 && result->status == STATUS_DIFFER && result->rows.kind[ROW_MISSING] == COUNT_UNKNOWN &&
         !request->schema_only) {
         result_free(result);
-        result = check_once(engine, &again, whole.recheck);
+        result = check_once(budget, &again, whole.recheck);
         result_note(result, "it differed at first, and was checked again after %s",
                     show_span(whole.recheck / G_TIME_SPAN_SECOND).text);
     }

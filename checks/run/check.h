@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Never NULL: a check that cannot run is STATUS_ERROR. Logs each slice with g_info(). */
-TableResult *check_table(ResourceBudget *engine, const CheckRequest *request);
+TableResult *check_table(ResourceBudget *budget, const CheckRequest *request);
 
 /*
  * Plans the check and has both servers accept its queries, without reading a row. Adds a string to `problems` for
@@ -25,5 +25,5 @@ typedef struct {
 } RepairSummary;
 
 /* Writes a transaction that would mend the target, at L3. On failure nothing has been written. */
-MUST_CHECK bool check_repair(ResourceBudget *engine, const CheckRequest *request, FILE *out, RepairSummary *summary,
+MUST_CHECK bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out, RepairSummary *summary,
                              GError **error);

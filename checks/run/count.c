@@ -10,13 +10,13 @@ typedef struct {
     int64_t rows;
     GTimeSpan elapsed;
     GError *error;
-} Task;
+} CountTask;
 
 typedef struct {
     ResourceBudget *budget;
-    Task *tasks;
+    CountTask *tasks;
     atomic_bool failed;
-} Counting;
+} CountBatch;
 
 void counts_clear(Counts *counts)
 {
@@ -25,40 +25,40 @@ void counts_clear(Counts *counts)
 
 static bool wait_until_quiet(Db *db, G_GNUC_UNUSED void *context, GError **error)
 {
-    return pace_wait_until_quiet(db, error);
+    return throttle_wait_until_quiet(db, error);
 }
 
 static void count_one(void *context, size_t position)
 {
-    Counting *counting = context;
-    Task *task = &counting->tasks[position];
-    if (counting->failed)
+    CountBatch *batch = context;
+    CountTask *task = &batch->tasks[position];
+    if (batch->failed)
         return;
     g_autoptr(Sql) filter = sql_new(task->relation->dialect);
     relation_append_filter(task->relation, filter);
     const int64_t started = g_get_monotonic_time();
-    bool ok = db_pool_run(task->relation->connection, wait_until_quiet, NULL, &task->error);
+    bool ok = db_pool_run(task->relation->pool, wait_until_quiet, NULL, &task->error);
     if (ok)
-        ok = summary_query_count(counting->budget, task->relation, filter, &task->rows, &task->error);
+        ok = summary_query_count(batch->budget, task->relation, filter, &task->rows, &task->error);
     if (!ok)
-        counting->failed = true;
+        batch->failed = true;
     task->elapsed = g_get_monotonic_time() - started;
 }
 
-bool count_both_sides(ResourceBudget *engine, const Plan *plan, Counts *counts, GError **error)
+bool count_both_sides(ResourceBudget *budget, const Plan *plan, Counts *counts, GError **error)
 {
     const size_t shards = plan->relations[SOURCE]->len;
     const size_t total = shards + plan->relations[TARGET]->len;
-    g_autofree Task *tasks = g_new0(Task, total);
+    g_autofree CountTask *tasks = g_new0(CountTask, total);
     for (size_t i = 0; i < total; i++)
-        tasks[i] = i < shards ? (Task){.side = SOURCE, .relation = plan_relation(plan, SOURCE, i)}
-                              : (Task){.side = TARGET, .relation = plan_relation(plan, TARGET, 0)};
-    parallel_for(total, engine->limits.jobs, count_one, &(Counting){.budget = engine, .tasks = tasks});
+        tasks[i] = i < shards ? (CountTask){.side = SOURCE, .relation = plan_relation(plan, SOURCE, i)}
+                              : (CountTask){.side = TARGET, .relation = plan_relation(plan, TARGET, 0)};
+    parallel_for(total, budget->limits.jobs, count_one, &(CountBatch){.budget = budget, .tasks = tasks});
 
     *counts = (Counts){.side = {COUNT_UNKNOWN, COUNT_UNKNOWN}, .shards = g_new0(int64_t, total)};
     bool ok = true;
     for (size_t i = 0; i < total; i++) {
-        Task *task = &tasks[i];
+        CountTask *task = &tasks[i];
         counts->shards[i] = task->rows;
         counts->side[task->side] = MAX(counts->side[task->side], 0) + task->rows;
         counts->elapsed[task->side] += task->elapsed;

@@ -13,4 +13,4 @@ typedef struct {
 void counts_clear(Counts *counts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Counts, counts_clear)
 
-MUST_CHECK bool count_both_sides(ResourceBudget *engine, const Plan *plan, Counts *counts, GError **error);
+MUST_CHECK bool count_both_sides(ResourceBudget *budget, const Plan *plan, Counts *counts, GError **error);

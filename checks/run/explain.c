@@ -51,9 +51,9 @@ static void add_columns(GPtrArray *fields, const char *title, const Plan *plan, 
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = first; i < end; i++) {
         const PlanColumn *column = plan_column(plan, i);
-        const DbColumn *target = column->pairing->stored[TARGET];
+        const DbColumn *target = column->mapping->stored[TARGET];
         g_string_append_printf(names, "%s%s", i > first ? ", " : "", column->name);
-        if (target != NULL && strcmp(target->name, column->pairing->name) != 0)
+        if (target != NULL && strcmp(target->name, column->mapping->name) != 0)
             g_string_append_printf(names, " (= %s)", target->name);
     }
     if (names->len > 0)
@@ -65,7 +65,7 @@ static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushd
     const Relation *relation = plan_relation(plan, side, 0);
     g_autoptr(Sql) conditions = relation_conditions(relation);
     size_t width = 0;
-    g_autoptr(Sql) sql = pushdown != NULL ? recipe_bucket_query(&pushdown->recipe, side, relation, &width)
+    g_autoptr(Sql) sql = pushdown != NULL ? checksum_plan_bucket_query(&pushdown->checksum_plan, side, relation, &width)
                          : plan->role_end[ROLE_MEASURED] == 0 ? relation_select(relation, "COUNT(*)", conditions)
                                                               : scan_query(&(Pass){.plan = plan}, side, relation, NULL);
     g_autofree char *title = g_strconcat(side_name(side), " query", NULL);
@@ -88,7 +88,7 @@ static bool add_method(GPtrArray *fields, const Plan *plan, Pushdown **pushdown,
         fields_add(fields, "not pushed down", why_not);
     if (*pushdown != NULL) {
         g_autofree char *checksums =
-            g_strdup_printf("%s, in %u buckets", pushdown_hash_name(*pushdown), (*pushdown)->recipe.buckets);
+            g_strdup_printf("%s, in %u buckets", pushdown_hash_name(*pushdown), (*pushdown)->checksum_plan.buckets);
         fields_add(fields, "checksums", checksums);
     }
     return true;

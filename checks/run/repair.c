@@ -10,11 +10,11 @@
 enum { MAX_KEY_BYTES = 64 << 20, COPY_BYTES = 64 << 10 };
 
 /* In the script's order: deletes come first, so that no insert meets a row that is about to go. */
-typedef enum { SECTION_LEFT, SECTION_DELETE, SECTION_UPDATE, SECTION_INSERT, SECTIONS } Section;
+typedef enum { SECTION_SKIPPED, SECTION_DELETE, SECTION_UPDATE, SECTION_INSERT, SECTIONS } ScriptSection;
 
 typedef struct {
-    ResourceBudget *engine;
-    Mender mender;
+    ResourceBudget *budget;
+    RepairWriter writer;
     RepairSummary *summary;
     RowReader *readers[SIDES];
     FILE *files[SECTIONS];
@@ -28,7 +28,7 @@ typedef struct {
     GString *texts[SECTIONS];
 } Repair;
 
-static bool keep_row(void *context, const Record *record, G_GNUC_UNUSED GError **error)
+static bool keep_row(void *context, const KeyedRecord *record, G_GNUC_UNUSED GError **error)
 {
     Repair *repair = context;
     GPtrArray *rows = repair->rows[record->side];
@@ -38,13 +38,13 @@ static bool keep_row(void *context, const Record *record, G_GNUC_UNUSED GError *
     return true;
 }
 
-static bool keep_pair(void *context, const Judged *pair, G_GNUC_UNUSED GError **error)
+static bool keep_pair(void *context, const ClassifiedPair *pair, G_GNUC_UNUSED GError **error)
 {
     Repair *repair = context;
     repair->differing[pair->kind] += pair->count;
     repair->in_flight = repair->in_flight || pair->in_flight;
     if (pair->kind == ROW_CHANGED)
-        memcpy(repair->differs, pair->differs, repair->mender.plan->columns->len * sizeof(bool));
+        memcpy(repair->differs, pair->differs, repair->writer.plan->columns->len * sizeof(bool));
     return true;
 }
 
@@ -57,22 +57,22 @@ static const Row *row_at(const Repair *repair, Side side, guint position)
 /* Returns why the key cannot be mended, or NULL. */
 static char *write_statements(const Repair *repair)
 {
-    const Mender *mender = &repair->mender;
+    const RepairWriter *writer = &repair->writer;
     if (repair->bytes > MAX_KEY_BYTES)
         return g_strdup("too many rows share its key");
-    if (plan_has_key(mender->plan) && repair->rows[SOURCE]->len == 1 && repair->rows[TARGET]->len == 1)
-        return mend_update(mender, row_at(repair, SOURCE, 0), row_at(repair, TARGET, 0), repair->differs,
-                           repair->texts[SECTION_UPDATE]);
+    if (plan_has_key(writer->plan) && repair->rows[SOURCE]->len == 1 && repair->rows[TARGET]->len == 1)
+        return repair_write_update(writer, row_at(repair, SOURCE, 0), row_at(repair, TARGET, 0), repair->differs,
+                                   repair->texts[SECTION_UPDATE]);
     char *unsafe = NULL;
     g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < repair->rows[TARGET]->len && unsafe == NULL; i++) {
         g_autoptr(GString) statement = g_string_new(NULL);
-        unsafe = mend_delete(mender, row_at(repair, TARGET, i), statement);
+        unsafe = repair_write_delete(writer, row_at(repair, TARGET, i), statement);
         if (g_hash_table_add(written, g_strdup(statement->str)))
             g_string_append(repair->texts[SECTION_DELETE], statement->str);
     }
     for (guint i = 0; i < repair->rows[SOURCE]->len && unsafe == NULL; i++)
-        unsafe = mend_insert(mender, row_at(repair, SOURCE, i), repair->texts[SECTION_INSERT]);
+        unsafe = repair_write_insert(writer, row_at(repair, SOURCE, i), repair->texts[SECTION_INSERT]);
     return unsafe;
 }
 
@@ -88,7 +88,7 @@ static void append_comment(GString *out, const char *text)
 
 static void write_reason(const Repair *repair, const char *reason)
 {
-    const Plan *plan = repair->mender.plan;
+    const Plan *plan = repair->writer.plan;
     const Row *row = row_at(repair, repair->rows[SOURCE]->len > 0 ? SOURCE : TARGET, 0);
     g_autoptr(GString) text = g_string_new(plan_has_key(plan) ? "Not mended:" : "Not mended: a row with no key");
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
@@ -97,9 +97,9 @@ static void write_reason(const Repair *repair, const char *reason)
                                value != NULL ? value : "NULL");
     }
     g_string_append_printf(text, ": %s.", reason);
-    for (Section section = 0; section < SECTIONS; section++)
+    for (ScriptSection section = 0; section < SECTIONS; section++)
         g_string_truncate(repair->texts[section], 0);
-    append_comment(repair->texts[SECTION_LEFT], text->str);
+    append_comment(repair->texts[SECTION_SKIPPED], text->str);
 }
 
 static bool end_key(void *context, GError **error)
@@ -119,9 +119,9 @@ static bool end_key(void *context, GError **error)
         g_ptr_array_set_size(repair->rows[side], 0);
     repair->bytes = 0;
     repair->in_flight = false;
-    for (Section section = 0; section < SECTIONS; section++) {
+    for (ScriptSection section = 0; section < SECTIONS; section++) {
         if (fputs(repair->texts[section]->str, repair->files[section]) < 0)
-            return spill_fail(repair->engine, error);
+            return spill_fail(repair->budget, error);
         g_string_truncate(repair->texts[section], 0);
     }
     return true;
@@ -130,7 +130,7 @@ static bool end_key(void *context, GError **error)
 static char *heading(const Repair *repair, const TableResult *result)
 {
     const RepairSummary *summary = repair->summary;
-    const Plan *plan = repair->mender.plan;
+    const Plan *plan = repair->writer.plan;
     GString *text = g_string_new(NULL);
     g_autofree char *what = g_strdup_printf(
         "Mends %s%s%s: %s missing, %s extra, %s changed.", result->relation[TARGET],
@@ -142,10 +142,10 @@ static char *heading(const Repair *repair, const TableResult *result)
         g_string_append_printf(text, "-- Leaves alone %s in flight.\n", show_rows(summary->in_flight).text);
     if (summary->unsafe > 0)
         g_string_append_printf(text, "-- Cannot safely mend %s, listed below.\n", show_rows(summary->unsafe).text);
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        const Pairing *pairing = plan->pairings->pdata[i];
-        g_autofree char *lack = g_strdup_printf("Not mended: the target has no column %s.", pairing->name);
-        if (!pairing->ignored && !pairing_is_paired(pairing))
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        const ColumnMapping *mapping = plan->mappings->pdata[i];
+        g_autofree char *lack = g_strdup_printf("Not mended: the target has no column %s.", mapping->name);
+        if (!mapping->ignored && !mapping_has_target(mapping))
             append_comment(text, lack);
     }
     return g_string_free(text, FALSE);
@@ -163,19 +163,19 @@ static void write_begin(const Relation *target, FILE *out)
 /* If a section cannot be read back, the script has no COMMIT. */
 static bool write_script(const Repair *repair, const TableResult *result, FILE *out, GError **error)
 {
-    for (Section section = 0; section < SECTIONS; section++)
+    for (ScriptSection section = 0; section < SECTIONS; section++)
         if (fseek(repair->files[section], 0, SEEK_SET) != 0)
-            return spill_fail(repair->engine, error);
+            return spill_fail(repair->budget, error);
     g_autofree char *text = heading(repair, result);
     g_autofree char *buffer = g_malloc(COPY_BYTES);
     fputs(text, out);
-    for (Section section = 0; section < SECTIONS; section++) {
+    for (ScriptSection section = 0; section < SECTIONS; section++) {
         if (section == SECTION_DELETE)
-            write_begin(repair->mender.target, out);
+            write_begin(repair->writer.target, out);
         for (size_t length = 0; (length = fread(buffer, 1, COPY_BYTES, repair->files[section])) > 0;)
             fwrite(buffer, 1, length, out);
         if (ferror(repair->files[section]))
-            return spill_fail(repair->engine, error);
+            return spill_fail(repair->budget, error);
     }
     fputs("COMMIT;\n", out);
     return true;
@@ -183,46 +183,47 @@ static bool write_script(const Repair *repair, const TableResult *result, FILE *
 
 static bool open_files(Repair *repair, GError **error)
 {
-    for (Section section = 0; section < SECTIONS; section++) {
-        const int file = spill_open_file(repair->engine, error);
+    for (ScriptSection section = 0; section < SECTIONS; section++) {
+        const int file = spill_open_file(repair->budget, error);
         if (file < 0)
             return false;
         if ((repair->files[section] = fdopen(file, "w+")) == NULL) {
             close(file);
-            return spill_fail(repair->engine, error);
+            return spill_fail(repair->budget, error);
         }
     }
     return true;
 }
 
-static bool repair_planned(ResourceBudget *engine, const Plan *plan, FILE *out, RepairSummary *summary, GError **error)
+static bool repair_planned(ResourceBudget *budget, const Plan *plan, FILE *out, RepairSummary *summary, GError **error)
 {
     const Relation *target = plan_relation(plan, TARGET, 0);
-    Repair repair = {.engine = engine,
-                     .mender = {plan, target, plan_codecs(plan, TARGET, target)},
+    Repair repair = {.budget = budget,
+                     .writer = {plan, target, plan_codecs(plan, TARGET, target)},
                      .summary = summary,
                      .differs = g_new0(bool, plan->columns->len)};
     for (Side side = SOURCE; side < SIDES; side++) {
         repair.readers[side] = row_reader_new(plan, side);
         repair.rows[side] = g_ptr_array_new_with_free_func(g_free);
     }
-    for (Section section = 0; section < SECTIONS; section++)
+    for (ScriptSection section = 0; section < SECTIONS; section++)
         repair.texts[section] = g_string_new(NULL);
     g_autoptr(TableResult) result = result_new(plan->spec, plan->request.partition);
     plan_describe(plan, result);
-    const bool ok = open_files(&repair, error) &&
-                    examine(engine, plan, &(JudgeListener){keep_row, keep_pair, end_key, &repair}, result, error) &&
-                    write_script(&repair, result, out, error);
+    const bool ok =
+        open_files(&repair, error) &&
+        diff_rows(budget, plan, &(ClassifyListener){keep_row, keep_pair, end_key, &repair}, result, error) &&
+        write_script(&repair, result, out, error);
 
     for (Side side = SOURCE; side < SIDES; side++) {
         row_reader_free(repair.readers[side]);
         g_ptr_array_unref(repair.rows[side]);
     }
-    for (Section section = 0; section < SECTIONS; section++) {
+    for (ScriptSection section = 0; section < SECTIONS; section++) {
         bytes_free(repair.texts[section]);
         g_clear_pointer(&repair.files[section], fclose);
     }
-    g_ptr_array_unref(repair.mender.codecs);
+    g_ptr_array_unref(repair.writer.codecs);
     g_free(repair.differs);
     return ok;
 }
@@ -238,7 +239,7 @@ static bool has_plain_names(const Relation *target)
     return plain;
 }
 
-bool check_repair(ResourceBudget *engine, const CheckRequest *request, FILE *out, RepairSummary *summary,
+bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out, RepairSummary *summary,
                   GError **error)
 {
     const SideSpec *sides = request->table->side;
@@ -264,5 +265,5 @@ bool check_repair(ResourceBudget *engine, const CheckRequest *request, FILE *out
                     dialect->name);
     if (!has_plain_names(plan_relation(plan, TARGET, 0)))
         return FAIL(error, ERROR_USAGE, "a name in the target has a control character; run the sync again");
-    return repair_planned(engine, plan, out, summary, error);
+    return repair_planned(budget, plan, out, summary, error);
 }

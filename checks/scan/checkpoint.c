@@ -63,7 +63,7 @@ static void add_relation(GString *out, const Pass *pass, Side side, const Relati
     g_autoptr(Sql) filter = sql_new_literal(relation->dialect);
     relation_append_filter(relation, filter);
     add_text(out, side_name(side));
-    add_text(out, db_pool_spec(relation->connection)->url);
+    add_text(out, db_pool_spec(relation->pool)->url);
     add_text(out, g_time_zone_get_identifier(relation->zone));
     g_string_append_printf(out, "offset %" PRId32 " ", relation->utc_offset);
     add_text(out, list);
@@ -78,7 +78,7 @@ static void add_encoding(GString *out, const Pass *pass)
 {
     const Plan *plan = pass->plan;
     g_string_append_printf(out, "digest %zu updated %zd event %zd quantiles %d ", pass->digest_width, plan->updated,
-                           plan->event_time, tally_wants_quantiles(plan));
+                           plan->event_time, accumulator_wants_quantiles(plan));
     for (Role role = 0; role < ROLES; role++)
         g_string_append_printf(out, "role %zu ", plan->role_end[role]);
     for (guint i = 0; i < plan->sums->len; i++)
@@ -90,8 +90,8 @@ static void add_encoding(GString *out, const Pass *pass)
         const CompareOptions *options = &column->comparison.options;
         g_string_append_printf(out, "compare %d %d %" PRId32 " %" PRId32 " %d ", (int)column->comparison.kind,
                                options->strict, options->scale, options->digits, (int)options->rounding);
-        add_text(out, column->pairing->rule.min);
-        add_text(out, column->pairing->rule.max);
+        add_text(out, column->mapping->rule.min);
+        add_text(out, column->mapping->rule.max);
     }
 }
 
@@ -221,7 +221,7 @@ bool checkpoint_load_cuts(const Checkpoint *checkpoint, const GString *name, GSt
 }
 
 /* `draft` is a template for g_mkstemp(). There is no fsync: a file that a crash cut short fails its hashes. */
-static bool write_draft(char *draft, const Harvest *harvest)
+static bool write_draft(char *draft, const ScanOutput *output)
 {
     const int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0600);
     if (descriptor < 0)
@@ -233,12 +233,12 @@ static bool write_draft(char *draft, const Harvest *harvest)
     }
     g_autofree char *buffer = g_malloc(FILE_BUFFER);
     setvbuf(file, buffer, _IOFBF, FILE_BUFFER);
-    const bool written = harvest_save(harvest, file);
+    const bool written = scan_output_save(output, file);
     const bool closed = fclose(file) == 0;
     return written && closed;
 }
 
-void checkpoint_save_slice(const Checkpoint *checkpoint, const GString *name, const Harvest *harvest)
+void checkpoint_save_slice(const Checkpoint *checkpoint, const GString *name, const ScanOutput *output)
 {
     if (checkpoint == NULL)
         return;
@@ -246,7 +246,7 @@ void checkpoint_save_slice(const Checkpoint *checkpoint, const GString *name, co
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     bool saved = g_mkdir_with_parents(checkpoint->folder, 0700) == 0;
     if (saved)
-        saved = write_draft(draft, harvest);
+        saved = write_draft(draft, output);
     if (saved)
         saved = rename(draft, path) == 0;
     if (!saved) {
@@ -255,16 +255,16 @@ void checkpoint_save_slice(const Checkpoint *checkpoint, const GString *name, co
     }
 }
 
-bool checkpoint_load_slice(const Checkpoint *checkpoint, const GString *name, Harvest *harvest)
+bool checkpoint_load_slice(const Checkpoint *checkpoint, const GString *name, ScanOutput *output)
 {
     g_autofree char *path = checkpoint != NULL ? path_for(checkpoint, name) : NULL;
     FILE *file = path != NULL && is_fresh(path) ? fopen(path, "re") : NULL;
     if (file == NULL)
         return false;
-    g_auto(Harvest) loaded = harvest_empty(harvest->entries->spill);
-    const bool whole = harvest_load(&loaded, file);
+    g_auto(ScanOutput) loaded = scan_output_empty(output->entries->spill);
+    const bool whole = scan_output_load(&loaded, file);
     fclose(file);
     if (whole)
-        harvest_absorb(harvest, &loaded);
+        scan_output_absorb(output, &loaded);
     return whole;
 }

@@ -19,8 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkpoint, checkpoint_free)
 /* `name` is any bytes that tell this item from the check's others. Loading is false if it is absent, old or damaged. */
 void checkpoint_save_cuts(const Checkpoint *checkpoint, const GString *name, const GString *cuts);
 bool checkpoint_load_cuts(const Checkpoint *checkpoint, const GString *name, GString *cuts);
-void checkpoint_save_slice(const Checkpoint *checkpoint, const GString *name, const Harvest *harvest);
-bool checkpoint_load_slice(const Checkpoint *checkpoint, const GString *name, Harvest *harvest);
+void checkpoint_save_slice(const Checkpoint *checkpoint, const GString *name, const ScanOutput *output);
+bool checkpoint_load_slice(const Checkpoint *checkpoint, const GString *name, ScanOutput *output);
 
 /* For a check that has ended, in a verdict or an error: deletes all that is saved for its table and partition. */
 void checkpoint_discard(const CheckRequest *request);

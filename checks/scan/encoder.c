@@ -1,7 +1,7 @@
 #include "checks/scan/encoder.h"
 
 #include "checks/scan/packed.h"
-#include "checks/values/shortcut.h"
+#include "checks/values/fast_path.h"
 
 struct Encoder {
     const Pass *pass;
@@ -9,10 +9,10 @@ struct Encoder {
     uint32_t relation;
     size_t width;
     bool has_digest;
-    Harvest *harvest;
+    ScanOutput *output;
     GPtrArray *codecs;
-    Tally *tally;
-    Canon *canons;
+    Accumulator *accumulator;
+    CanonicalValue *canonicals;
     size_t *ends; /* in `bytes`, of the first n columns */
     GString *bytes;
     GString *payload;
@@ -25,27 +25,28 @@ bool pass_has_digest(const Pass *pass)
 
 size_t pass_width(const Pass *pass, Side side)
 {
-    return pass->plan->role_end[pass->kind == PASS_SURVEY ? ROLE_MEASURED
+    return pass->plan->role_end[pass->kind == PASS_DIGEST ? ROLE_MEASURED
                                 : side == SOURCE          ? ROLE_SOURCE_ONLY
                                                           : ROLE_DETAIL];
 }
 
-Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, Harvest *harvest)
+Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, ScanOutput *output)
 {
     const Plan *plan = pass->plan;
     Encoder *encoder = g_new(Encoder, 1);
-    *encoder = (Encoder){.pass = pass,
-                         .plan = plan,
-                         .relation = relation,
-                         .width = pass_width(pass, side),
-                         .has_digest = pass_has_digest(pass),
-                         .harvest = harvest,
-                         .codecs = plan_codecs(plan, side, plan_relation(plan, side, relation)),
-                         .tally = pass->kind == PASS_SURVEY ? tally_new(plan, harvest->measures, false) : NULL,
-                         .canons = g_new(Canon, plan->columns->len),
-                         .ends = g_new0(size_t, plan->columns->len + 1),
-                         .bytes = g_string_new(NULL),
-                         .payload = g_string_new(NULL)};
+    *encoder =
+        (Encoder){.pass = pass,
+                  .plan = plan,
+                  .relation = relation,
+                  .width = pass_width(pass, side),
+                  .has_digest = pass_has_digest(pass),
+                  .output = output,
+                  .codecs = plan_codecs(plan, side, plan_relation(plan, side, relation)),
+                  .accumulator = pass->kind == PASS_DIGEST ? accumulator_new(plan, output->measures, false) : NULL,
+                  .canonicals = g_new(CanonicalValue, plan->columns->len),
+                  .ends = g_new0(size_t, plan->columns->len + 1),
+                  .bytes = g_string_new(NULL),
+                  .payload = g_string_new(NULL)};
     return encoder;
 }
 
@@ -54,10 +55,10 @@ void encoder_free(Encoder *encoder)
     if (encoder == NULL)
         return;
     g_ptr_array_unref(encoder->codecs);
-    tally_free(encoder->tally);
+    accumulator_free(encoder->accumulator);
     bytes_free(encoder->bytes);
     bytes_free(encoder->payload);
-    g_free(encoder->canons);
+    g_free(encoder->canonicals);
     g_free(encoder->ends);
     g_free(encoder);
 }
@@ -66,18 +67,18 @@ void encoder_free(Encoder *encoder)
 static bool encode(Encoder *encoder, const Value *row, size_t first, size_t end, GError **error)
 {
     Codec *const *codecs = (Codec *const *)encoder->codecs->pdata;
-    Canon *canons = encoder->canons;
+    CanonicalValue *canonicals = encoder->canonicals;
     GString *bytes = encoder->bytes;
     size_t *ends = encoder->ends;
     for (size_t i = first; i < end; i++) {
         Codec *codec = codecs[i];
-        if (!shortcut_read(codec, &row[i], &canons[i])) {
-            if (!codec_read(codec, &row[i], &canons[i], error))
+        if (!fast_path_read(codec, &row[i], &canonicals[i])) {
+            if (!codec_read(codec, &row[i], &canonicals[i], error))
                 return FAIL_WITHIN(error, "column '%s': ", plan_column(encoder->plan, i)->name);
             if (codec->was_lenient && i < encoder->pass->digest_width)
                 bytes_add_varint(encoder->payload, i);
         }
-        canon_write(bytes, &canons[i]);
+        canonical_write(bytes, &canonicals[i]);
         ends[i + 1] = bytes->len;
     }
     return true;
@@ -91,10 +92,10 @@ static void put_digest(const Encoder *encoder, size_t width, char *out)
 
 static bool is_wanted(const Encoder *encoder, const char *key, size_t key_length)
 {
-    const Sample *sample = &encoder->plan->sample;
+    const KeySample *sample = &encoder->plan->sample;
     if (G_LIKELY(encoder->pass->filter == NULL && !sample->in_client))
         return true;
-    const uint64_t hash = pile_hash(key, key_length);
+    const uint64_t hash = hash_bytes(key, key_length);
     return (encoder->pass->filter == NULL || key_filter_has(encoder->pass->filter, hash)) &&
            (!sample->in_client || ((hash >> 32) + sample->divisor - sample->first) % sample->divisor < sample->width);
 }
@@ -129,19 +130,20 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
         return true;
 
     if (!encode(encoder, row, identity, plan->role_end[ROLE_MEASURED], error) ||
-        (encoder->tally != NULL && !tally_add_row(encoder->tally, encoder->canons, error)))
+        (encoder->accumulator != NULL && !accumulator_add_row(encoder->accumulator, encoder->canonicals, error)))
         return false;
-    if (encoder->pass->kind != PASS_SURVEY)
+    if (encoder->pass->kind != PASS_DIGEST)
         write_detail(encoder, row);
     else if (encoder->has_digest)
         put_digest(encoder, encoder->pass->digest_width, encoder->payload->str);
-    encoder->harvest->rows++;
-    return identity == 0 || pile_add(encoder->harvest->entries, plan_has_key(plan) ? encoder->bytes->str : digest,
-                                     key_length, encoder->payload->str, encoder->payload->len, error);
+    encoder->output->rows++;
+    return identity == 0 ||
+           hash_partitions_add(encoder->output->entries, plan_has_key(plan) ? encoder->bytes->str : digest, key_length,
+                               encoder->payload->str, encoder->payload->len, error);
 }
 
 bool encoder_finish(Encoder *encoder, GError **error)
 {
-    return (encoder->tally == NULL || tally_finish(encoder->tally, error)) &&
-           pile_seal(encoder->harvest->entries, error);
+    return (encoder->accumulator == NULL || accumulator_finish(encoder->accumulator, error)) &&
+           hash_partitions_seal(encoder->output->entries, error);
 }

@@ -4,15 +4,15 @@
  */
 #pragma once
 
+#include "checks/scan/accumulator.h"
 #include "checks/scan/key_filter.h"
 #include "checks/scan/scan_output.h"
-#include "checks/scan/tally.h"
 
 enum { DIGEST_BYTES = 16 };
 
 typedef enum {
     /* Every row, with its measures. Payload: a digest, if pass_has_digest(); then the columns that were lenient. */
-    PASS_SURVEY,
+    PASS_DIGEST,
 
     /* The rows that a filter lets through. Payload: a DetailHead, then the packed values. */
     PASS_DETAIL,
@@ -48,7 +48,7 @@ size_t pass_width(const Pass *pass, Side side);
 
 typedef struct Encoder Encoder;
 
-Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, Harvest *harvest);
+Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, ScanOutput *output);
 void encoder_free(Encoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
 

@@ -9,7 +9,7 @@ enum { BYTES_WORTH_A_THREAD = 1 << 20 };
 typedef struct {
     uint32_t offset;
     uint32_t next; /* the position of another record of this key */
-} Link;
+} ChainLink;
 
 typedef struct {
     GString *bytes;
@@ -21,32 +21,33 @@ typedef struct {
 } Workspace;
 
 typedef struct {
-    Pile *const *piles;
-    Visitor visitor;
+    HashPartitions *const *sides;
+    KeyHandler handler;
     void *const *states;
     atomic_size_t next_part;
     GMutex lock;
     GError *error;
-} Visit;
+} GroupByKey;
 
 static int compare_records(const void *a, const void *b)
 {
     return record_order(a, b);
 }
 
-static Record record_at(const Workspace *space, uint32_t offset)
+static KeyedRecord record_at(const Workspace *space, uint32_t offset)
 {
     const char *at = space->bytes->str + offset;
     return record_take(&at, offset < space->source_bytes ? SOURCE : TARGET);
 }
 
-static bool load(Workspace *space, Pile *const piles[SIDES], size_t part, GError **error)
+static bool load(Workspace *space, HashPartitions *const sides[SIDES], size_t part, GError **error)
 {
     space->bytes->len = 0;
     for (Side side = SOURCE; side < SIDES; side++) {
         space->source_bytes = space->bytes->len;
-        for (guint i = 0; i < pile_block_count(piles[side], part); i++)
-            if (!pile_load_block(piles[side], pile_block(piles[side], part, i), space->bytes, error))
+        for (guint i = 0; i < hash_partitions_block_count(sides[side], part); i++)
+            if (!hash_partitions_load_block(sides[side], hash_partitions_block(sides[side], part, i), space->bytes,
+                                            error))
                 return false;
     }
     return true;
@@ -65,17 +66,17 @@ static uint32_t link_records(Workspace *space)
 {
     const uint32_t count = count_records(space->bytes);
     const uint32_t mask = (2U << g_bit_storage(count)) - 1;
-    Link *links = (Link *)(void *)g_array_set_size(space->links, count + 1)->data;
+    ChainLink *links = (ChainLink *)(void *)g_array_set_size(space->links, count + 1)->data;
     uint32_t *firsts = (uint32_t *)(void *)g_array_set_size(space->firsts, count)->data;
     uint32_t *table = memset(g_array_set_size(space->table, mask + 1)->data, 0, (mask + 1UL) * sizeof *table);
     uint32_t keys = 0;
     const char *at = space->bytes->str;
     for (uint32_t position = 1; position <= count; position++) {
-        links[position] = (Link){(uint32_t)(at - space->bytes->str), 0};
-        const Record record = record_take(&at, SOURCE);
-        uint32_t slot = (uint32_t)(pile_hash(record.key, record.key_length) / PILE_PARTS) & mask;
+        links[position] = (ChainLink){(uint32_t)(at - space->bytes->str), 0};
+        const KeyedRecord record = record_take(&at, SOURCE);
+        uint32_t slot = (uint32_t)(hash_bytes(record.key, record.key_length) / HASH_PARTS) & mask;
         for (; table[slot] != 0; slot = (slot + 1) & mask) {
-            const Record first = record_at(space, links[table[slot]].offset);
+            const KeyedRecord first = record_at(space, links[table[slot]].offset);
             if (first.key_length == record.key_length && memcmp(first.key, record.key, record.key_length) == 0)
                 break;
         }
@@ -89,77 +90,78 @@ static uint32_t link_records(Workspace *space)
     return keys;
 }
 
-static bool visit_key(Workspace *space, uint32_t first, Visitor visitor, void *state, GError **error)
+static bool emit_key(Workspace *space, uint32_t first, KeyHandler handler, void *state, GError **error)
 {
     guint count = 0;
-    for (uint32_t position = first; position != 0; position = g_array_index(space->links, Link, position).next) {
+    for (uint32_t position = first; position != 0; position = g_array_index(space->links, ChainLink, position).next) {
         if (G_UNLIKELY(count == space->records->len))
             g_array_set_size(space->records, 2 * count + 2);
-        g_array_index(space->records, Record, count++) =
-            record_at(space, g_array_index(space->links, Link, position).offset);
+        g_array_index(space->records, KeyedRecord, count++) =
+            record_at(space, g_array_index(space->links, ChainLink, position).offset);
     }
-    Record *records = (Record *)(void *)space->records->data;
+    KeyedRecord *records = (KeyedRecord *)(void *)space->records->data;
     if (count > 2 || (count == 2 && record_order(&records[0], &records[1]) > 0))
         qsort(records, count, sizeof *records, compare_records);
-    return visitor(state, records, count, true, error);
+    return handler(state, records, count, true, error);
 }
 
-static bool visit_part(const Visit *visit, Workspace *space, size_t part, void *state, GError **error)
+static bool group_part(const GroupByKey *job, Workspace *space, size_t part, void *state, GError **error)
 {
     uint64_t bytes = 0;
     for (Side side = SOURCE; side < SIDES; side++)
-        for (guint i = 0; i < pile_block_count(visit->piles[side], part); i++)
-            bytes += pile_block(visit->piles[side], part, i)->length;
+        for (guint i = 0; i < hash_partitions_block_count(job->sides[side], part); i++)
+            bytes += hash_partitions_block(job->sides[side], part, i)->length;
     if (bytes == 0)
         return true;
     if (!interrupt_sleep(0, error))
         return false;
-    if (bytes > engine_workspace(visit->piles[SOURCE]->spill->engine))
-        return piles_merge_part(visit->piles, part, visit->visitor, state, error);
-    if (!load(space, visit->piles, part, error))
+    if (bytes > resource_budget_workspace(job->sides[SOURCE]->spill->budget))
+        return external_sort_part(job->sides, part, job->handler, state, error);
+    if (!load(space, job->sides, part, error))
         return false;
     const uint32_t keys = link_records(space);
     for (uint32_t i = 0; i < keys; i++)
-        if (!visit_key(space, g_array_index(space->firsts, uint32_t, i), visit->visitor, state, error))
+        if (!emit_key(space, g_array_index(space->firsts, uint32_t, i), job->handler, state, error))
             return false;
     return true;
 }
 
-static void visit_parts(void *context, size_t thread)
+static void group_parts(void *context, size_t thread)
 {
-    Visit *visit = context;
+    GroupByKey *job = context;
     g_autoptr(GString) bytes = g_string_new(NULL);
-    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
+    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(ChainLink));
     g_autoptr(GArray) table = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) firsts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record));
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(KeyedRecord));
     Workspace space = {bytes, 0, links, table, firsts, records};
     g_autoptr(GError) error = NULL;
-    Slots *slots = &visit->piles[SOURCE]->spill->engine->matchers;
+    Slots *slots = &job->sides[SOURCE]->spill->budget->matchers;
     slots_take(slots);
-    for (size_t part = 0; error == NULL && (part = visit->next_part++) < PILE_PARTS;)
-        if (!visit_part(visit, &space, part, visit->states[thread], &error))
-            visit->next_part = PILE_PARTS;
+    for (size_t part = 0; error == NULL && (part = job->next_part++) < HASH_PARTS;)
+        if (!group_part(job, &space, part, job->states[thread], &error))
+            job->next_part = HASH_PARTS;
     slots_give(slots);
 
-    g_mutex_lock(&visit->lock);
-    if (visit->error == NULL)
-        visit->error = g_steal_pointer(&error);
-    g_mutex_unlock(&visit->lock);
+    g_mutex_lock(&job->lock);
+    if (job->error == NULL)
+        job->error = g_steal_pointer(&error);
+    g_mutex_unlock(&job->lock);
 }
 
-bool piles_visit(Pile *const piles[SIDES], Visitor visitor, void *const *states, size_t threads, GError **error)
+bool group_by_key(HashPartitions *const sides[SIDES], KeyHandler handler, void *const *states, size_t threads,
+                  GError **error)
 {
-    Visit visit = {.piles = piles, .visitor = visitor, .states = states};
-    parallel_for(threads, threads, visit_parts, &visit);
-    if (visit.error == NULL)
+    GroupByKey job = {.sides = sides, .handler = handler, .states = states};
+    parallel_for(threads, threads, group_parts, &job);
+    if (job.error == NULL)
         return true;
-    g_propagate_error(error, visit.error);
+    g_propagate_error(error, job.error);
     return false;
 }
 
-size_t piles_threads(Pile *const piles[SIDES])
+size_t group_by_key_threads(HashPartitions *const sides[SIDES])
 {
-    const uint64_t worth = 1 + (piles[SOURCE]->bytes + piles[TARGET]->bytes) / BYTES_WORTH_A_THREAD;
-    return MIN(worth, engine_match_threads(piles[SOURCE]->spill->engine));
+    const uint64_t worth = 1 + (sides[SOURCE]->bytes + sides[TARGET]->bytes) / BYTES_WORTH_A_THREAD;
+    return MIN(worth, resource_budget_match_threads(sides[SOURCE]->spill->budget));
 }

@@ -7,25 +7,26 @@
  * Gets the records of one key from both sides, in record_order(). A key with very many comes in several calls;
  * `last` marks the final one. The records live until it returns.
  */
-typedef bool (*Visitor)(void *state, const Record *records, size_t count, bool last, GError **error);
+typedef bool (*KeyHandler)(void *state, const KeyedRecord *records, size_t count, bool last, GError **error);
 
 /* Keys come in no set order, on one thread for each of `states`. */
-MUST_CHECK bool piles_visit(Pile *const piles[SIDES], Visitor visitor, void *const *states, size_t threads,
-                            GError **error);
+MUST_CHECK bool group_by_key(HashPartitions *const sides[SIDES], KeyHandler handler, void *const *states,
+                             size_t threads, GError **error);
 
 /* How many threads are worth starting for these piles. */
-size_t piles_threads(Pile *const piles[SIDES]);
+size_t group_by_key_threads(HashPartitions *const sides[SIDES]);
 
 /* For a part too large to group in memory: sorts it through the spill file. */
-MUST_CHECK bool piles_merge_part(Pile *const piles[SIDES], size_t part, Visitor visitor, void *state, GError **error);
+MUST_CHECK bool external_sort_part(HashPartitions *const sides[SIDES], size_t part, KeyHandler handler, void *state,
+                                   GError **error);
 
-static inline int record_compare_payloads(const Record *a, const Record *b)
+static inline int record_compare_payloads(const KeyedRecord *a, const KeyedRecord *b)
 {
     return bytes_compare(a->payload, a->payload_length, b->payload, b->payload_length);
 }
 
 /* The side settles ties, so that sorting in memory and on disk show the same one of two equal rows. */
-static inline int record_order(const Record *a, const Record *b)
+static inline int record_order(const KeyedRecord *a, const KeyedRecord *b)
 {
     const int order = record_compare_payloads(a, b);
     return order != 0 ? order : (int)a->side - (int)b->side;

@@ -8,7 +8,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { PILE_PARTS = 256 };
+enum { HASH_PARTS = 256 };
 
 /* Whole records, one after another: both lengths, the key, the payload. */
 typedef struct {
@@ -26,9 +26,9 @@ typedef struct {
 typedef struct {
     Spill *spill;
     uint64_t bytes; /* in `blocks` */
-    OpenBlock open[PILE_PARTS];
-    GArray *blocks[PILE_PARTS]; /* Block; NULL for none */
-} Pile;
+    OpenBlock open[HASH_PARTS];
+    GArray *blocks[HASH_PARTS]; /* Block; NULL for none */
+} HashPartitions;
 
 typedef struct {
     const char *key;
@@ -36,17 +36,17 @@ typedef struct {
     uint32_t key_length;
     uint32_t payload_length;
     Side side;
-} Record;
+} KeyedRecord;
 
-static inline uint64_t pile_hash(const char *key, size_t length)
+static inline uint64_t hash_bytes(const char *key, size_t length)
 {
     return XXH3_64bits(key, length);
 }
 
 /* Reads a record of a block, and moves past it. */
-static inline Record record_take(const char **at, Side side)
+static inline KeyedRecord record_take(const char **at, Side side)
 {
-    Record record = {.side = side};
+    KeyedRecord record = {.side = side};
     record.key_length = (uint32_t)varint_take(at);
     record.payload_length = (uint32_t)varint_take(at);
     record.key = *at;
@@ -55,31 +55,33 @@ static inline Record record_take(const char **at, Side side)
     return record;
 }
 
-Pile *pile_new(Spill *spill);
-void pile_free(Pile *pile);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pile, pile_free)
+HashPartitions *hash_partitions_new(Spill *spill);
+void hash_partitions_free(HashPartitions *partitions);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HashPartitions, hash_partitions_free)
 
-MUST_CHECK bool pile_add(Pile *pile, const char *key, size_t key_length, const char *payload, size_t payload_length,
-                         GError **error);
+MUST_CHECK bool hash_partitions_add(HashPartitions *partitions, const char *key, size_t key_length, const char *payload,
+                                    size_t payload_length, GError **error);
 
 /* Moves what was added into `blocks`, where it can be read. */
-MUST_CHECK bool pile_seal(Pile *pile, GError **error);
+MUST_CHECK bool hash_partitions_seal(HashPartitions *partitions, GError **error);
 
 /* Takes over `data`, a block of that part. */
-MUST_CHECK bool pile_add_block(Pile *pile, size_t part, char *data, size_t length, GError **error);
+MUST_CHECK bool hash_partitions_add_block(HashPartitions *partitions, size_t part, char *data, size_t length,
+                                          GError **error);
 
 /* Empties a sealed pile into another. */
-void pile_absorb(Pile *pile, Pile *other);
+void hash_partitions_absorb(HashPartitions *partitions, HashPartitions *other);
 
 /* Appends a block's bytes. */
-MUST_CHECK bool pile_load_block(const Pile *pile, const Block *block, GString *out, GError **error);
+MUST_CHECK bool hash_partitions_load_block(const HashPartitions *partitions, const Block *block, GString *out,
+                                           GError **error);
 
-static inline guint pile_block_count(const Pile *pile, size_t part)
+static inline guint hash_partitions_block_count(const HashPartitions *partitions, size_t part)
 {
-    return pile->blocks[part] != NULL ? pile->blocks[part]->len : 0;
+    return partitions->blocks[part] != NULL ? partitions->blocks[part]->len : 0;
 }
 
-static inline const Block *pile_block(const Pile *pile, size_t part, guint position)
+static inline const Block *hash_partitions_block(const HashPartitions *partitions, size_t part, guint position)
 {
-    return &g_array_index(pile->blocks[part], Block, position);
+    return &g_array_index(partitions->blocks[part], Block, position);
 }

@@ -9,16 +9,16 @@ ResourceLimits resource_limits_default(void)
 
 ResourceBudget *resource_budget_new(const ResourceLimits *limits)
 {
-    ResourceBudget *engine = g_new0(ResourceBudget, 1);
-    engine->limits = *limits;
-    engine->readers.free = limits->jobs;
-    engine->matchers.free = engine_match_threads(engine);
-    return engine;
+    ResourceBudget *budget = g_new0(ResourceBudget, 1);
+    budget->limits = *limits;
+    budget->readers.free = limits->jobs;
+    budget->matchers.free = resource_budget_match_threads(budget);
+    return budget;
 }
 
-void resource_budget_free(ResourceBudget *engine)
+void resource_budget_free(ResourceBudget *budget)
 {
-    g_free(engine);
+    g_free(budget);
 }
 
 void slots_take(Slots *slots)
@@ -30,9 +30,9 @@ void slots_take(Slots *slots)
     g_mutex_unlock(&slots->lock);
 }
 
-bool slots_take_within(Slots *slots, GTimeSpan patience)
+bool slots_take_within(Slots *slots, GTimeSpan timeout)
 {
-    const int64_t deadline = g_get_monotonic_time() + patience;
+    const int64_t deadline = g_get_monotonic_time() + timeout;
     g_mutex_lock(&slots->lock);
     for (bool in_time = true; slots->free == 0 && in_time;)
         in_time = g_cond_wait_until(&slots->freed, &slots->lock, deadline);
@@ -52,30 +52,30 @@ void slots_give(Slots *slots)
 }
 
 /* The last quarter of the budget is for the blocks being filled, and for matching. */
-bool engine_hold(ResourceBudget *engine, size_t bytes)
+bool resource_budget_reserve(ResourceBudget *budget, size_t bytes)
 {
-    if (atomic_fetch_add(&engine->held, bytes) + bytes <= engine->limits.memory / 4 * 3)
+    if (atomic_fetch_add(&budget->reserved, bytes) + bytes <= budget->limits.memory / 4 * 3)
         return true;
-    engine_unhold(engine, bytes);
+    resource_budget_release(budget, bytes);
     return false;
 }
 
-void engine_unhold(ResourceBudget *engine, size_t bytes)
+void resource_budget_release(ResourceBudget *budget, size_t bytes)
 {
-    engine->held -= bytes;
+    budget->reserved -= bytes;
 }
 
-uint32_t engine_match_threads(const ResourceBudget *engine)
+uint32_t resource_budget_match_threads(const ResourceBudget *budget)
 {
-    return MIN(MIN(engine->limits.jobs, g_get_num_processors()), MAX_MATCH_THREADS);
+    return MIN(MIN(budget->limits.jobs, g_get_num_processors()), MAX_MATCH_THREADS);
 }
 
-size_t engine_workspace(const ResourceBudget *engine)
+size_t resource_budget_workspace(const ResourceBudget *budget)
 {
-    return CLAMP(engine->limits.memory / 32, MIN_WORKSPACE, INT32_MAX);
+    return CLAMP(budget->limits.memory / 32, MIN_WORKSPACE, INT32_MAX);
 }
 
-size_t engine_block_size(const ResourceBudget *engine)
+size_t resource_budget_block_size(const ResourceBudget *budget)
 {
-    return CLAMP(engine->limits.memory / 8192, MIN_BLOCK, MAX_BLOCK);
+    return CLAMP(budget->limits.memory / 8192, MIN_BLOCK, MAX_BLOCK);
 }

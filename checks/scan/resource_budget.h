@@ -17,7 +17,7 @@ typedef struct ResourceBudget ResourceBudget;
 
 ResourceLimits resource_limits_default(void);
 ResourceBudget *resource_budget_new(const ResourceLimits *limits);
-void resource_budget_free(ResourceBudget *engine);
+void resource_budget_free(ResourceBudget *budget);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResourceBudget, resource_budget_free)
 
 typedef struct {
@@ -29,20 +29,20 @@ typedef struct {
 struct ResourceBudget {
     ResourceLimits limits;
     Slots readers;  /* taken only while holding a session, so that a taker always gets on */
-    Slots matchers; /* each may use engine_workspace() bytes */
-    _Atomic uint64_t held;
+    Slots matchers; /* each may use resource_budget_workspace() bytes */
+    _Atomic uint64_t reserved;
 };
 
 void slots_take(Slots *slots);
-bool slots_take_within(Slots *slots, GTimeSpan patience);
+bool slots_take_within(Slots *slots, GTimeSpan timeout);
 void slots_give(Slots *slots);
 
-/* Whether `bytes` more of rows may stay in memory. If so, engine_unhold() gives them back. */
-bool engine_hold(ResourceBudget *engine, size_t bytes);
-void engine_unhold(ResourceBudget *engine, size_t bytes);
+/* Whether `bytes` more of rows may stay in memory. If so, resource_budget_release() gives them back. */
+bool resource_budget_reserve(ResourceBudget *budget, size_t bytes);
+void resource_budget_release(ResourceBudget *budget, size_t bytes);
 
-uint32_t engine_match_threads(const ResourceBudget *engine);
+uint32_t resource_budget_match_threads(const ResourceBudget *budget);
 
 /* How many bytes of records one thread may sort or group at a time. */
-size_t engine_workspace(const ResourceBudget *engine);
-size_t engine_block_size(const ResourceBudget *engine);
+size_t resource_budget_workspace(const ResourceBudget *budget);
+size_t resource_budget_block_size(const ResourceBudget *budget);

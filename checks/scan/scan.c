@@ -14,44 +14,44 @@ typedef struct Scan Scan;
 typedef struct {
     Scan *scan;
     Side side;
-    Reading *reading;
-    Slicing slicing;
+    SideScan *result;
+    SliceSet slice_set;
     atomic_size_t next_slice;
-    Harvest gathered; /* the finished slices */
-    Db *exporter;     /* holds the snapshot that page ranges are read under */
+    ScanOutput merged; /* the finished slices */
+    Db *exporter;      /* holds the snapshot that page ranges are read under */
     char *snapshot;
     GError *error;
     atomic_bool failed;
-} SideScan;
+} SideReader;
 
 struct Scan {
     const Pass *pass;
     const Checkpoint *checkpoint;
-    ResourceBudget *engine;
-    SideScan sides[SIDES];
+    ResourceBudget *budget;
+    SideReader sides[SIDES];
     GMutex lock;
-    _Atomic(SideScan *) culprit; /* the side that failed first, upon which the other gives up */
+    _Atomic(SideReader *) first_failed; /* the side that failed first, upon which the other gives up */
 };
 
 typedef struct {
-    SideScan *side;
-    DbPool *connection;
+    SideReader *side;
+    DbPool *pool;
     Encoder *encoder;
-    uint64_t stride;
+    uint64_t batch_rows;
     uint64_t unreported;
     uint64_t rows;
-    bool rests; /* as the rows come, since there is no next slice to rest before */
-} Stream;
+    bool throttles_inline; /* as the rows come, since there is no next slice to rest before */
+} SliceStream;
 
-Reading reading_empty(const Plan *plan, Side side, Spill *spill)
+SideScan side_scan_empty(const Plan *plan, Side side, Spill *spill)
 {
-    return (Reading){.harvest = harvest_empty(spill), .relation_rows = g_new0(int64_t, plan->relations[side]->len)};
+    return (SideScan){.output = scan_output_empty(spill), .relation_rows = g_new0(int64_t, plan->relations[side]->len)};
 }
 
-void reading_clear(Reading *reading)
+void side_scan_clear(SideScan *result)
 {
-    harvest_clear(&reading->harvest);
-    g_clear_pointer(&reading->relation_rows, g_free);
+    scan_output_clear(&result->output);
+    g_clear_pointer(&result->relation_rows, g_free);
 }
 
 Sql *scan_query(const Pass *pass, Side side, const Relation *relation, const Sql *range)
@@ -70,18 +70,18 @@ Sql *scan_query(const Pass *pass, Side side, const Relation *relation, const Sql
 static void add_progress(const Scan *scan, uint64_t read, uint64_t expected)
 {
     Progress *progress = scan->pass->plan->request.progress;
-    if (progress != NULL && scan->pass->kind == PASS_SURVEY) {
+    if (progress != NULL && scan->pass->kind == PASS_DIGEST) {
         progress->rows_read += read;
         progress->rows_expected += expected;
     }
 }
 
-static bool is_abandoned(const SideScan *side)
+static bool is_abandoned(const SideReader *side)
 {
-    return side->failed || side->scan->culprit != NULL;
+    return side->failed || side->scan->first_failed != NULL;
 }
 
-static bool report_rows(Stream *stream, GError **error)
+static bool report_rows(SliceStream *stream, GError **error)
 {
     const uint64_t rows = stream->unreported;
     stream->rows += rows;
@@ -89,43 +89,43 @@ static bool report_rows(Stream *stream, GError **error)
     add_progress(stream->side->scan, rows, 0);
     if (is_abandoned(stream->side))
         return FAIL(error, ERROR_INTERRUPTED, "another query failed");
-    return !stream->rests || pace_rest(stream->connection, rows, error);
+    return !stream->throttles_inline || throttle_sleep(stream->pool, rows, error);
 }
 
 static bool take_row(void *context, const Value *row, GError **error)
 {
-    Stream *stream = context;
+    SliceStream *stream = context;
     return encoder_add(stream->encoder, row, error) &&
-           (++stream->unreported < stream->stride || report_rows(stream, error));
+           (++stream->unreported < stream->batch_rows || report_rows(stream, error));
 }
 
-static const Relation *relation_of(const SideScan *side, const Slice *slice)
+static const Relation *relation_of(const SideReader *side, const Slice *slice)
 {
     return plan_relation(side->scan->pass->plan, side->side, slice->relation);
 }
 
-static void log_slice(const SideScan *side, const Slice *slice, int64_t rows, const char *how)
+static void log_slice(const SideReader *side, const Slice *slice, int64_t rows, const char *how)
 {
     g_info("%s: %s %s, %s: %s %s", side->scan->pass->plan->spec->id, side_name(side->side),
            relation_of(side, slice)->label, slice->label, show_rows(rows).text, how);
 }
 
-static void gather(SideScan *side, const Slice *slice, Harvest *harvest, bool resumed)
+static void merge_slice(SideReader *side, const Slice *slice, ScanOutput *output, bool resumed)
 {
     g_mutex_lock(&side->scan->lock);
-    side->reading->relation_rows[slice->relation] += harvest->rows;
-    side->reading->resumed = side->reading->resumed || resumed;
-    harvest_absorb(&side->gathered, harvest);
+    side->result->relation_rows[slice->relation] += output->rows;
+    side->result->resumed = side->result->resumed || resumed;
+    scan_output_absorb(&side->merged, output);
     g_mutex_unlock(&side->scan->lock);
 }
 
-static bool keeps_slices(const SideScan *side)
+static bool keeps_slices(const SideReader *side)
 {
-    return side->scan->checkpoint != NULL && !side->slicing.by_pages;
+    return side->scan->checkpoint != NULL && !side->slice_set.by_pages;
 }
 
 /* Sets `*owed` to the rows that have not yet been rested for. */
-static bool read_slice(SideScan *side, Db *db, const Slice *slice, uint64_t *owed, GError **error)
+static bool read_slice(SideReader *side, Db *db, const Slice *slice, uint64_t *unthrottled_rows, GError **error)
 {
     const Scan *scan = side->scan;
     const Relation *relation = relation_of(side, slice);
@@ -134,60 +134,60 @@ static bool read_slice(SideScan *side, Db *db, const Slice *slice, uint64_t *owe
     for (size_t i = 0; i < width; i++)
         types[i] = &relation_input(relation, i)->column->type;
     g_autoptr(Sql) sql = scan_query(scan->pass, side->side, relation, slice->range);
-    g_auto(Harvest) harvest = harvest_empty(side->gathered.entries->spill);
-    g_autoptr(Encoder) encoder = encoder_new(scan->pass, side->side, slice->relation, &harvest);
-    Stream stream = {side, relation->connection,        encoder, pace_stride(relation->connection), 0,
-                     0,    slice->range->text->len == 0};
-    if (!pace_wait_until_quiet(db, error))
+    g_auto(ScanOutput) output = scan_output_empty(side->merged.entries->spill);
+    g_autoptr(Encoder) encoder = encoder_new(scan->pass, side->side, slice->relation, &output);
+    SliceStream stream = {
+        side, relation->pool, encoder, throttle_batch_rows(relation->pool), 0, 0, slice->range->text->len == 0};
+    if (!throttle_wait_until_quiet(db, error))
         return false;
 
     const bool has_slot = side->exporter != NULL;
     if (!has_slot)
-        slots_take(&scan->engine->readers);
+        slots_take(&scan->budget->readers);
     const int64_t started = g_get_monotonic_time();
     const bool whole = db_query(db, &(DbQuery){sql, width, types, relation->utc_offset, take_row, &stream}, error);
     if (!has_slot)
-        slots_give(&scan->engine->readers);
+        slots_give(&scan->budget->readers);
     if (!whole || !report_rows(&stream, error) || !encoder_finish(encoder, error))
         return false;
     if (keeps_slices(side))
-        checkpoint_save_slice(scan->checkpoint, slice->name, &harvest);
+        checkpoint_save_slice(scan->checkpoint, slice->name, &output);
     g_autofree char *how = g_strdup_printf("in %.2f s", (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
     log_slice(side, slice, (int64_t)stream.rows, how);
-    gather(side, slice, &harvest, false);
-    *owed = stream.rests ? 0 : stream.rows;
+    merge_slice(side, slice, &output, false);
+    *unthrottled_rows = stream.throttles_inline ? 0 : stream.rows;
     return true;
 }
 
-static bool resume_slice(SideScan *side, const Slice *slice)
+static bool resume_slice(SideReader *side, const Slice *slice)
 {
     if (!keeps_slices(side))
         return false;
-    g_auto(Harvest) harvest = harvest_empty(side->gathered.entries->spill);
-    if (!checkpoint_load_slice(side->scan->checkpoint, slice->name, &harvest))
+    g_auto(ScanOutput) output = scan_output_empty(side->merged.entries->spill);
+    if (!checkpoint_load_slice(side->scan->checkpoint, slice->name, &output))
         return false;
-    log_slice(side, slice, harvest.rows, "kept from an earlier run");
-    add_progress(side->scan, (uint64_t)harvest.rows, 0);
-    gather(side, slice, &harvest, true);
+    log_slice(side, slice, output.rows, "kept from an earlier run");
+    add_progress(side->scan, (uint64_t)output.rows, 0);
+    merge_slice(side, slice, &output, true);
     return true;
 }
 
 typedef struct {
-    SideScan *side;
+    SideReader *side;
     const Slice *slice;
-    uint64_t owed;
-} Attempt;
+    uint64_t unthrottled_rows;
+} SliceRead;
 
-static bool attempt_slice(Db *db, void *context, GError **error)
+static bool read_on_session(Db *db, void *context, GError **error)
 {
-    Attempt *attempt = context;
-    return read_slice(attempt->side, db, attempt->slice, &attempt->owed, error);
+    SliceRead *slice_read = context;
+    return read_slice(slice_read->side, db, slice_read->slice, &slice_read->unthrottled_rows, error);
 }
 
-static void fail_attempt(const Attempt *attempt, GError *error)
+static void fail_slice(const SliceRead *slice_read, GError *error)
 {
-    SideScan *side = attempt->side;
-    g_prefix_error(&error, "reading %s: ", relation_of(side, attempt->slice)->label);
+    SideReader *side = slice_read->side;
+    g_prefix_error(&error, "reading %s: ", relation_of(side, slice_read->slice)->label);
     g_mutex_lock(&side->scan->lock);
     if (side->error == NULL)
         side->error = g_steal_pointer(&error);
@@ -196,50 +196,51 @@ static void fail_attempt(const Attempt *attempt, GError *error)
     g_clear_error(&error);
 }
 
-static bool has_slices_left(const SideScan *side)
+static bool has_slices_left(const SideReader *side)
 {
-    return !is_abandoned(side) && side->next_slice < side->slicing.slices->len;
+    return !is_abandoned(side) && side->next_slice < side->slice_set.slices->len;
 }
 
 /* With `db`, the slice is read on that session. Without, it takes one from the pool, and is retried alone. */
-static Attempt read_next_slice(SideScan *side, Db *db)
+static SliceRead read_next_slice(SideReader *side, Db *db)
 {
     const size_t next = side->next_slice++;
-    if (next >= side->slicing.slices->len || resume_slice(side, side->slicing.slices->pdata[next]))
-        return (Attempt){side, NULL, 0};
-    Attempt attempt = {side, side->slicing.slices->pdata[next], 0};
+    if (next >= side->slice_set.slices->len || resume_slice(side, side->slice_set.slices->pdata[next]))
+        return (SliceRead){side, NULL, 0};
+    SliceRead slice_read = {side, side->slice_set.slices->pdata[next], 0};
     GError *error = NULL;
-    if (!(db != NULL ? attempt_slice(db, &attempt, &error)
-                     : db_pool_run(relation_of(side, attempt.slice)->connection, attempt_slice, &attempt, &error)))
-        fail_attempt(&attempt, error);
-    return attempt;
+    if (!(db != NULL ? read_on_session(db, &slice_read, &error)
+                     : db_pool_run(relation_of(side, slice_read.slice)->pool, read_on_session, &slice_read, &error)))
+        fail_slice(&slice_read, error);
+    return slice_read;
 }
 
-static void rest_after(const Attempt *attempt)
+static void throttle_after(const SliceRead *slice_read)
 {
     GError *error = NULL;
-    if (attempt->owed > 0 && !pace_rest(relation_of(attempt->side, attempt->slice)->connection, attempt->owed, &error))
-        fail_attempt(attempt, error);
+    if (slice_read->unthrottled_rows > 0 &&
+        !throttle_sleep(relation_of(slice_read->side, slice_read->slice)->pool, slice_read->unthrottled_rows, &error))
+        fail_slice(slice_read, error);
 }
 
-static void read_slices(SideScan *side, Db *db)
+static void read_slices(SideReader *side, Db *db)
 {
     while (has_slices_left(side)) {
-        const Attempt attempt = read_next_slice(side, db);
-        rest_after(&attempt);
+        const SliceRead slice_read = read_next_slice(side, db);
+        throttle_after(&slice_read);
     }
 }
 
 /* The slot comes before the slice, so that the exporter never waits for a helper that waits for a slot. */
-static void help_read_slices(SideScan *side, Db *db)
+static void help_read_slices(SideReader *side, Db *db)
 {
-    Slots *readers = &side->scan->engine->readers;
+    Slots *readers = &side->scan->budget->readers;
     while (has_slices_left(side)) {
         if (!slots_take_within(readers, SLOT_POLL))
             continue;
-        const Attempt attempt = read_next_slice(side, db);
+        const SliceRead slice_read = read_next_slice(side, db);
         slots_give(readers);
-        rest_after(&attempt);
+        throttle_after(&slice_read);
     }
 }
 
@@ -250,9 +251,9 @@ static void end_snapshot(Db *db)
 }
 
 /* A helper that gets no session, or cannot join the snapshot, leaves the slices to the others. */
-static void work(void *context, size_t worker)
+static void run_worker(void *context, size_t worker)
 {
-    SideScan *side = context;
+    SideReader *side = context;
     /* Otherwise each packet from a server on this host preempts it, and both spend their time switching. */
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     if (side->exporter == NULL || worker == 0) {
@@ -260,19 +261,19 @@ static void work(void *context, size_t worker)
         return;
     }
     const Relation *relation = plan_relation(side->scan->pass->plan, side->side, 0);
-    Db *db = db_pool_try_acquire(relation->connection);
+    Db *db = db_pool_try_acquire(relation->pool);
     if (db == NULL)
         return;
     if (db->dialect->import_snapshot(db, relation->table, side->snapshot, NULL))
         help_read_slices(side, db);
     end_snapshot(db);
-    db_pool_release(relation->connection, db);
+    db_pool_release(relation->pool, db);
 }
 
-static bool run_workers(SideScan *side, GError **error)
+static bool run_workers(SideReader *side, GError **error)
 {
-    const size_t workers = MIN((side->scan->engine->limits.jobs + 1) / 2, side->slicing.slices->len);
-    parallel_for(workers, workers, work, side);
+    const size_t workers = MIN((side->scan->budget->limits.jobs + 1) / 2, side->slice_set.slices->len);
+    parallel_for(workers, workers, run_worker, side);
     if (side->error == NULL)
         return true;
     g_propagate_error(error, g_steal_pointer(&side->error));
@@ -282,99 +283,99 @@ static bool run_workers(SideScan *side, GError **error)
 /* A snapshot does not outlive its session, so a retry starts from the first page. */
 static bool read_under_snapshot(Db *db, void *context, GError **error)
 {
-    SideScan *side = context;
+    SideReader *side = context;
     const Plan *plan = side->scan->pass->plan;
-    Spill *spill = side->gathered.entries->spill;
-    side->reading->relation_rows[0] -= side->gathered.rows;
-    harvest_clear(&side->gathered);
-    side->gathered = harvest_empty(spill);
+    Spill *spill = side->merged.entries->spill;
+    side->result->relation_rows[0] -= side->merged.rows;
+    scan_output_clear(&side->merged);
+    side->merged = scan_output_empty(spill);
     side->next_slice = 0;
     side->failed = false;
     g_clear_pointer(&side->snapshot, g_free);
     /* Held as long as the table's lock, since every other slot may go to a query that is stuck behind that lock. */
-    slots_take(&side->scan->engine->readers);
+    slots_take(&side->scan->budget->readers);
     side->exporter = db;
     const DbTable *table = plan_relation(plan, side->side, 0)->table;
     const bool ok = db->dialect->export_snapshot(db, table, &side->snapshot, error) && run_workers(side, error);
     side->exporter = NULL;
     end_snapshot(db);
-    slots_give(&side->scan->engine->readers);
+    slots_give(&side->scan->budget->readers);
     return ok;
 }
 
-static bool read_side(SideScan *side, GError **error)
+static bool read_side(SideReader *side, GError **error)
 {
-    if (!side->slicing.by_pages)
+    if (!side->slice_set.by_pages)
         return run_workers(side, error);
     const Plan *plan = side->scan->pass->plan;
-    if (db_pool_run(plan_relation(plan, side->side, 0)->connection, read_under_snapshot, side, error))
+    if (db_pool_run(plan_relation(plan, side->side, 0)->pool, read_under_snapshot, side, error))
         return true;
     if (side->snapshot != NULL || !error_is_refusal(*error))
         return false;
     /* This account or server cannot export a snapshot. One query needs none. */
     g_clear_error(error);
-    slicing_whole(&side->slicing, plan, side->side);
+    slices_whole(&side->slice_set, plan, side->side);
     return run_workers(side, error);
 }
 
-static void blame(SideScan *side, GError *error)
+static void fail_side(SideReader *side, GError *error)
 {
-    SideScan *none = NULL;
+    SideReader *none = NULL;
     side->error = error;
-    atomic_compare_exchange_strong(&side->scan->culprit, &none, side);
+    atomic_compare_exchange_strong(&side->scan->first_failed, &none, side);
 }
 
 static void cut_side(void *context, size_t position)
 {
     Scan *scan = context;
-    SideScan *side = &scan->sides[position];
+    SideReader *side = &scan->sides[position];
     GError *error = NULL;
-    if (side->reading == NULL || scan->pass->narrow != NULL)
-        slicing_whole(&side->slicing, scan->pass->plan, side->side);
-    else if (!slicing_cut(&side->slicing, scan->engine, scan->pass->plan, side->side, scan->checkpoint, &error))
-        blame(side, error);
-    const Sample *sample = &scan->pass->plan->sample;
-    const uint64_t rows = (uint64_t)side->slicing.estimated_rows;
+    if (side->result == NULL || scan->pass->narrow != NULL)
+        slices_whole(&side->slice_set, scan->pass->plan, side->side);
+    else if (!slices_cut(&side->slice_set, scan->budget, scan->pass->plan, side->side, scan->checkpoint, &error))
+        fail_side(side, error);
+    const KeySample *sample = &scan->pass->plan->sample;
+    const uint64_t rows = (uint64_t)side->slice_set.estimated_rows;
     add_progress(scan, 0, sample->divisor != 0 && !sample->in_client ? rows * sample->width / sample->divisor : rows);
 }
 
 static void scan_side(void *context, size_t position)
 {
-    SideScan *side = &((Scan *)context)->sides[position];
-    if (side->reading == NULL)
+    SideReader *side = &((Scan *)context)->sides[position];
+    if (side->result == NULL)
         return;
     const int64_t started = g_get_monotonic_time();
-    side->gathered = harvest_empty(side->reading->harvest.entries->spill);
+    side->merged = scan_output_empty(side->result->output.entries->spill);
     GError *error = NULL;
     if (read_side(side, &error))
-        harvest_absorb(&side->reading->harvest, &side->gathered);
+        scan_output_absorb(&side->result->output, &side->merged);
     else
-        blame(side, error);
-    side->reading->elapsed += g_get_monotonic_time() - started;
+        fail_side(side, error);
+    side->result->elapsed += g_get_monotonic_time() - started;
 }
 
-bool scan(const Pass *pass, Reading *const readings[SIDES], const Checkpoint *checkpoint, GError **error)
+bool scan_sides(const Pass *pass, SideScan *const scans[SIDES], const Checkpoint *checkpoint, GError **error)
 {
-    const Reading *either = readings[SOURCE] != NULL ? readings[SOURCE] : readings[TARGET];
+    const SideScan *either = scans[SOURCE] != NULL ? scans[SOURCE] : scans[TARGET];
     if (either == NULL)
         return true;
-    Scan run = {.pass = pass, .checkpoint = checkpoint, .engine = either->harvest.entries->spill->engine};
+    Scan run = {.pass = pass, .checkpoint = checkpoint, .budget = either->output.entries->spill->budget};
     for (Side side = SOURCE; side < SIDES; side++)
-        run.sides[side] = (SideScan){.scan = &run, .side = side, .reading = readings[side]};
+        run.sides[side] = (SideReader){.scan = &run, .side = side, .result = scans[side]};
     parallel_for(SIDES, SIDES, cut_side, &run);
-    if (run.sides[SOURCE].slicing.slices->len + run.sides[TARGET].slicing.slices->len == SIDES)
+    if (run.sides[SOURCE].slice_set.slices->len + run.sides[TARGET].slice_set.slices->len == SIDES)
         run.checkpoint = NULL; /* two queries side by side leave nothing worth keeping */
-    if (run.culprit == NULL)
+    if (run.first_failed == NULL)
         parallel_for(SIDES, SIDES, scan_side, &run);
 
-    SideScan *culprit = run.culprit;
-    if (culprit != NULL)
-        g_propagate_error(error, g_steal_pointer(&culprit->error));
+    SideReader *first_failed = run.first_failed;
+    if (first_failed != NULL)
+        g_propagate_error(error, g_steal_pointer(&first_failed->error));
     for (Side side = SOURCE; side < SIDES; side++) {
-        slicing_clear(&run.sides[side].slicing);
-        harvest_clear(&run.sides[side].gathered);
+        slices_clear(&run.sides[side].slice_set);
+        scan_output_clear(&run.sides[side].merged);
         g_clear_error(&run.sides[side].error);
         g_free(run.sides[side].snapshot);
     }
-    return culprit == NULL;
+    return first_failed == NULL;
 }

@@ -4,21 +4,22 @@
 #include "checks/scan/checkpoint.h"
 
 typedef struct {
-    Harvest harvest;
+    ScanOutput output;
     int64_t *relation_rows; /* by relation */
     GTimeSpan elapsed;
     bool resumed;
-} Reading;
+} SideScan;
 
-Reading reading_empty(const Plan *plan, Side side, Spill *spill);
-void reading_clear(Reading *reading);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+SideScan side_scan_empty(const Plan *plan, Side side, Spill *spill);
+void side_scan_clear(SideScan *side_scan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SideScan, side_scan_clear)
 
 /*
  * Adds to each reading that is not NULL. Either all of a side's rows are there, each once, or it fails.
  * `checkpoint` may be NULL.
  */
-MUST_CHECK bool scan(const Pass *pass, Reading *const readings[SIDES], const Checkpoint *checkpoint, GError **error);
+MUST_CHECK bool scan_sides(const Pass *pass, SideScan *const scans[SIDES], const Checkpoint *checkpoint,
+                           GError **error);
 
 /* The query for one relation, within `range` if that is not NULL. */
 Sql *scan_query(const Pass *pass, Side side, const Relation *relation, const Sql *range);

@@ -7,17 +7,17 @@
 
 typedef struct {
     int64_t rows;
-    Pile *entries;  /* a record for each row: see encoder.h */
-    Pile *measures; /* see tally.h */
-} Harvest;
+    HashPartitions *entries;  /* a record for each row: see encoder.h */
+    HashPartitions *measures; /* see tally.h */
+} ScanOutput;
 
-Harvest harvest_empty(Spill *spill);
-void harvest_clear(Harvest *harvest);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Harvest, harvest_clear)
+ScanOutput scan_output_empty(Spill *spill);
+void scan_output_clear(ScanOutput *output);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScanOutput, scan_output_clear)
 
 /* Empties `other`, whose piles are sealed. */
-void harvest_absorb(Harvest *harvest, Harvest *other);
+void scan_output_absorb(ScanOutput *output, ScanOutput *other);
 
 /* Both are false on any fault, and loading then leaves `harvest` partly filled. */
-bool harvest_save(const Harvest *harvest, FILE *file);
-bool harvest_load(Harvest *harvest, FILE *file);
+bool scan_output_save(const ScanOutput *output, FILE *file);
+bool scan_output_load(ScanOutput *output, FILE *file);

@@ -23,7 +23,7 @@ typedef struct {
     int64_t rows;
     GString *cuts; /* packed values, rising */
     bool by_pages;
-} Cutting;
+} CutSearch;
 
 static void slice_free(gpointer data)
 {
@@ -34,33 +34,33 @@ static void slice_free(gpointer data)
     g_free(slice);
 }
 
-void slicing_clear(Slicing *slicing)
+void slices_clear(SliceSet *set)
 {
-    g_clear_pointer(&slicing->slices, g_ptr_array_unref);
-    *slicing = (Slicing){0};
+    g_clear_pointer(&set->slices, g_ptr_array_unref);
+    *set = (SliceSet){0};
 }
 
-static void start(Slicing *slicing)
+static void start(SliceSet *set)
 {
-    slicing_clear(slicing);
-    slicing->slices = g_ptr_array_new_with_free_func(slice_free);
+    slices_clear(set);
+    set->slices = g_ptr_array_new_with_free_func(slice_free);
 }
 
-static Slice *add_slice(Slicing *slicing, const Plan *plan, Side side, uint32_t position, const char *label)
+static Slice *add_slice(SliceSet *set, const Plan *plan, Side side, uint32_t position, const char *label)
 {
     const Relation *relation = plan_relation(plan, side, position);
     Slice *slice = g_new(Slice, 1);
     *slice = (Slice){position, sql_new(relation->dialect), g_strdup(label), g_string_new(NULL)};
     g_string_printf(slice->name, "%s %s %s", side_name(side), relation->label, label);
-    g_ptr_array_add(slicing->slices, slice);
+    g_ptr_array_add(set->slices, slice);
     return slice;
 }
 
-void slicing_whole(Slicing *slicing, const Plan *plan, Side side)
+void slices_whole(SliceSet *set, const Plan *plan, Side side)
 {
-    start(slicing);
+    start(set);
     for (uint32_t i = 0; i < plan->relations[side]->len; i++)
-        add_slice(slicing, plan, side, i, "all rows");
+        add_slice(set, plan, side, i, "all rows");
 }
 
 static bool is_fixed(const Relation *relation, const char *name)
@@ -76,7 +76,7 @@ static bool is_fixed(const Relation *relation, const char *name)
 static bool is_key_column(const Plan *plan, Side side, const char *name)
 {
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
-        const DbColumn *stored = plan_column(plan, i)->pairing->stored[side];
+        const DbColumn *stored = plan_column(plan, i)->mapping->stored[side];
         if (stored != NULL && strcmp(stored->name, name) == 0)
             return true;
     }
@@ -121,15 +121,15 @@ static bool estimate(Db *db, const Relation *relation, int64_t *rows, GError **e
 
 static bool estimate_in_session(Db *db, void *context, GError **error)
 {
-    Cutting *cutting = context;
-    return estimate(db, cutting->relation, &cutting->rows, error);
+    CutSearch *search = context;
+    return estimate(db, search->relation, &search->rows, error);
 }
 
-bool slicing_estimate(const Relation *relation, int64_t *rows, GError **error)
+bool slices_estimate_rows(const Relation *relation, int64_t *rows, GError **error)
 {
-    Cutting cutting = {.relation = relation};
-    const bool ok = db_pool_run(relation->connection, estimate_in_session, &cutting, error);
-    *rows = cutting.rows;
+    CutSearch search = {.relation = relation};
+    const bool ok = db_pool_run(relation->pool, estimate_in_session, &search, error);
+    *rows = search.rows;
     return ok || FAIL_WITHIN(error, "reading %s: ", relation->label);
 }
 
@@ -140,13 +140,13 @@ static bool keep_cut(void *cuts, const Value *row, G_GNUC_UNUSED GError **error)
 }
 
 /* Walks the index a slice at a time. */
-static bool cut_by_stepping(Db *db, Cutting *cutting, GError **error)
+static bool cut_by_stepping(Db *db, CutSearch *search, GError **error)
 {
-    const Relation *relation = cutting->relation;
-    const DbType *type = &cutting->column->type;
-    g_autofree char *name = sql_name(relation->dialect, cutting->column->name);
+    const Relation *relation = search->relation;
+    const DbType *type = &search->column->type;
+    g_autofree char *name = sql_name(relation->dialect, search->column->name);
     g_autofree char *read = relation_read_expression(relation, type, name);
-    g_autofree char *step = g_strdup_printf("%" PRId64, cutting->slice_rows);
+    g_autofree char *step = g_strdup_printf("%" PRId64, search->slice_rows);
     g_autofree char *seek = sql_fill(relation->dialect->seek_row, step);
     for (size_t last = 0, count = 0; count < MAX_SLICES; count++) {
         g_autoptr(Sql) conditions = sql_new(relation->dialect);
@@ -154,21 +154,21 @@ static bool cut_by_stepping(Db *db, Cutting *cutting, GError **error)
         sql_and(conditions);
         g_string_append_printf(conditions->text, "%s %s", name, count == 0 ? "IS NOT NULL" : "> ");
         if (count > 0) {
-            const Value previous = packed_take(&(const char *){cutting->cuts->str + last});
+            const Value previous = packed_take(&(const char *){search->cuts->str + last});
             sql_append_value(conditions, type, &previous);
         }
         g_autoptr(Sql) sql = relation_select(relation, read, conditions);
         g_string_append_printf(sql->text, " ORDER BY %s %s", name, seek);
-        last = cutting->cuts->len;
+        last = search->cuts->len;
         const DbQuery query = {.sql = sql,
                                .width = 1,
                                .types = &type,
                                .utc_offset = relation->utc_offset,
                                .sink = keep_cut,
-                               .context = cutting->cuts};
-        if (!throttle_query(cutting->budget, db, &query, error))
+                               .context = search->cuts};
+        if (!throttle_query(search->budget, db, &query, error))
             return false;
-        if (cutting->cuts->len == last)
+        if (search->cuts->len == last)
             break;
     }
     return true;
@@ -185,10 +185,10 @@ static bool keep_extent(void *context, const Value *row, G_GNUC_UNUSED GError **
 }
 
 /* With a filter, "+ 0" keeps the server from walking the key's index through all the rows that fail it. */
-static bool cut_by_arithmetic(Db *db, Cutting *cutting, bool *done, GError **error)
+static bool cut_by_arithmetic(Db *db, CutSearch *search, bool *done, GError **error)
 {
-    const Relation *relation = cutting->relation;
-    g_autofree char *name = sql_name(relation->dialect, cutting->column->name);
+    const Relation *relation = search->relation;
+    g_autofree char *name = sql_name(relation->dialect, search->column->name);
     g_autofree char *list =
         sql_fill(relation_is_filtered(relation) ? "MIN($ + 0), MAX($ + 0)" : "MIN($), MAX($)", name);
     g_autoptr(Sql) filter = sql_new(relation->dialect);
@@ -197,54 +197,54 @@ static bool cut_by_arithmetic(Db *db, Cutting *cutting, bool *done, GError **err
     int64_t extent[2] = {0};
     const DbQuery query = {
         .sql = sql, .width = 2, .utc_offset = relation->utc_offset, .sink = keep_extent, .context = extent};
-    if (!throttle_query(cutting->budget, db, &query, error))
+    if (!throttle_query(search->budget, db, &query, error))
         return false;
     const Int128 span = (Int128)extent[1] - extent[0] + 1;
-    *done = relation_is_filtered(relation) || span <= (Int128)cutting->rows * DENSE_SPAN;
+    *done = relation_is_filtered(relation) || span <= (Int128)search->rows * DENSE_SPAN;
     const int64_t count =
-        (int64_t)MIN(MIN((cutting->rows + cutting->slice_rows / 2) / cutting->slice_rows, span), MAX_SLICES);
+        (int64_t)MIN(MIN((search->rows + search->slice_rows / 2) / search->slice_rows, span), MAX_SLICES);
     for (int64_t i = 1; i < count && *done; i++)
-        packed_add(cutting->cuts, &(Value){.kind = VALUE_NUMBER, .units = (int64_t)(extent[0] + span * i / count)});
+        packed_add(search->cuts, &(Value){.kind = VALUE_NUMBER, .units = (int64_t)(extent[0] + span * i / count)});
     return true;
 }
 
 static bool find_cuts(Db *db, void *context, GError **error)
 {
-    Cutting *cutting = context;
-    const Relation *relation = cutting->relation;
+    CutSearch *search = context;
+    const Relation *relation = search->relation;
     const Dialect *dialect = relation->dialect;
     const DbTable *table = relation->table;
     const bool must = relation->buffers_rows || db->spec->max_rows_per_second > 0;
-    cutting->cuts->len = 0;
-    if (!estimate(db, relation, &cutting->rows, error))
+    search->cuts->len = 0;
+    if (!estimate(db, relation, &search->rows, error))
         return false;
-    if (cutting->rows != UNBOUNDED && cutting->rows <= cutting->slice_rows + cutting->slice_rows / 2)
+    if (search->rows != UNBOUNDED && search->rows <= search->slice_rows + search->slice_rows / 2)
         return true;
-    bool in_order = cutting->column != NULL;
+    bool in_order = search->column != NULL;
     if (in_order && dialect->is_stored_in_order != NULL &&
-        !dialect->is_stored_in_order(db, table, cutting->column->name, &in_order, error))
+        !dialect->is_stored_in_order(db, table, search->column->name, &in_order, error))
         return false;
-    cutting->by_pages = cutting->by_pages && !in_order && cutting->rows >= table->estimated_rows / PAGE_SHARE &&
-                        cutting->rows != UNBOUNDED;
-    if (cutting->by_pages || cutting->column == NULL || (!in_order && !must))
+    search->by_pages = search->by_pages && !in_order && search->rows >= table->estimated_rows / PAGE_SHARE &&
+                       search->rows != UNBOUNDED;
+    if (search->by_pages || search->column == NULL || (!in_order && !must))
         return true;
     bool done = false;
-    if (cutting->column->type.kind == TYPE_INTEGER && !cutting->column->type.loose && cutting->rows != UNBOUNDED &&
-        !cut_by_arithmetic(db, cutting, &done, error))
+    if (search->column->type.kind == TYPE_INTEGER && !search->column->type.loose && search->rows != UNBOUNDED &&
+        !cut_by_arithmetic(db, search, &done, error))
         return false;
     /* Each step would go through all that a filter leaves. */
-    return done || (relation_is_filtered(relation) && !must) || cut_by_stepping(db, cutting, error);
+    return done || (relation_is_filtered(relation) && !must) || cut_by_stepping(db, search, error);
 }
 
-static void add_page_slices(Slicing *slicing, const Plan *plan, Side side, const Cutting *cutting)
+static void add_page_slices(SliceSet *set, const Plan *plan, Side side, const CutSearch *search)
 {
-    const int64_t pages = cutting->relation->table->pages;
-    const int64_t count = MIN(MIN((cutting->rows + cutting->slice_rows / 2) / cutting->slice_rows, pages), MAX_SLICES);
-    slicing->by_pages = true;
+    const int64_t pages = search->relation->table->pages;
+    const int64_t count = MIN(MIN((search->rows + search->slice_rows / 2) / search->slice_rows, pages), MAX_SLICES);
+    set->by_pages = true;
     for (int64_t i = 0; i < count; i++) {
-        g_autofree char *range = cutting->relation->dialect->page_range(
+        g_autofree char *range = search->relation->dialect->page_range(
             i == 0 ? UNBOUNDED : pages * i / count, i + 1 == count ? UNBOUNDED : pages * (i + 1) / count);
-        sql_append(add_slice(slicing, plan, side, 0, range)->range, range);
+        sql_append(add_slice(set, plan, side, 0, range)->range, range);
     }
 }
 
@@ -261,16 +261,16 @@ static void append_range(Sql *sql, const DbColumn *column, const Value *from, co
     }
 }
 
-static void add_key_slices(Slicing *slicing, const Plan *plan, Side side, uint32_t position, const Cutting *cutting)
+static void add_key_slices(SliceSet *set, const Plan *plan, Side side, uint32_t position, const CutSearch *search)
 {
-    const DbColumn *column = cutting->column;
-    const char *at = cutting->cuts->str;
+    const DbColumn *column = search->column;
+    const char *at = search->cuts->str;
     Value from = value_null();
     do {
-        const Value to = at < cutting->cuts->str + cutting->cuts->len ? packed_take(&at) : value_null();
-        g_autoptr(Sql) label = sql_new_literal(cutting->relation->dialect);
+        const Value to = at < search->cuts->str + search->cuts->len ? packed_take(&at) : value_null();
+        g_autoptr(Sql) label = sql_new_literal(search->relation->dialect);
         append_range(label, column, &from, &to);
-        Slice *slice = add_slice(slicing, plan, side, position, label->text->str);
+        Slice *slice = add_slice(set, plan, side, position, label->text->str);
         append_range(slice->range, column, &from, &to);
         if (name_matches_any(plan->spec->mask_columns, column->name)) {
             g_free(slice->label);
@@ -279,64 +279,64 @@ static void add_key_slices(Slicing *slicing, const Plan *plan, Side side, uint32
         from = to;
     } while (from.kind != VALUE_NULL);
     if (column->nullable) {
-        g_autofree char *name = sql_name(cutting->relation->dialect, column->name);
+        g_autofree char *name = sql_name(search->relation->dialect, column->name);
         g_autofree char *is_null = g_strconcat(name, " IS NULL", NULL);
-        sql_append(add_slice(slicing, plan, side, position, is_null)->range, is_null);
+        sql_append(add_slice(set, plan, side, position, is_null)->range, is_null);
     }
 }
 
 static int64_t slice_rows_for(const Plan *plan, const Relation *relation)
 {
-    const uint64_t rate = db_pool_spec(relation->connection)->max_rows_per_second;
+    const uint64_t rate = db_pool_spec(relation->pool)->max_rows_per_second;
     uint64_t rows = MIN(plan->spec->slice_rows, relation->buffers_rows ? BUFFERED_SLICE_ROWS : INT32_MAX);
     if (rate > 0)
         rows = MIN(rows, rate * THROTTLED_SLICE_SECONDS);
     return (int64_t)MAX(rows, 1);
 }
 
-static bool cut_relation(Slicing *slicing, ResourceBudget *budget, const Plan *plan, Side side, uint32_t position,
+static bool cut_relation(SliceSet *set, ResourceBudget *budget, const Plan *plan, Side side, uint32_t position,
                          const Checkpoint *checkpoint, GError **error)
 {
     const Relation *relation = plan_relation(plan, side, position);
     g_autoptr(GString) cuts = g_string_new(NULL);
-    Cutting cutting = {.budget = budget,
-                       .relation = relation,
-                       .column = seek_column(plan, side, relation),
-                       .slice_rows = slice_rows_for(plan, relation),
-                       .rows = UNBOUNDED,
-                       .cuts = cuts,
-                       .by_pages = plan->relations[side]->len == 1 && relation->table->pages > 1 &&
-                                   relation->dialect->export_snapshot != NULL};
+    CutSearch search = {.budget = budget,
+                        .relation = relation,
+                        .column = seek_column(plan, side, relation),
+                        .slice_rows = slice_rows_for(plan, relation),
+                        .rows = UNBOUNDED,
+                        .cuts = cuts,
+                        .by_pages = plan->relations[side]->len == 1 && relation->table->pages > 1 &&
+                                    relation->dialect->export_snapshot != NULL};
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "cuts of %s %s by %s", side_name(side), relation->label,
-                    cutting.column != NULL ? cutting.column->name : "");
+                    search.column != NULL ? search.column->name : "");
     if (checkpoint_load_cuts(checkpoint, name, cuts)) {
-        cutting.by_pages = false;
-    } else if (cutting.column != NULL || cutting.by_pages) {
-        if (!db_pool_run(relation->connection, find_cuts, &cutting, error))
+        search.by_pages = false;
+    } else if (search.column != NULL || search.by_pages) {
+        if (!db_pool_run(relation->pool, find_cuts, &search, error))
             return FAIL_WITHIN(error, "reading %s: ", relation->label);
         if (cuts->len > 0)
             checkpoint_save_cuts(checkpoint, name, cuts);
     }
-    if (cutting.rows == UNBOUNDED && !relation_is_filtered(relation))
-        cutting.rows = relation->table->estimated_rows;
-    slicing->estimated_rows += MAX(cutting.rows, 0);
+    if (search.rows == UNBOUNDED && !relation_is_filtered(relation))
+        search.rows = relation->table->estimated_rows;
+    set->estimated_rows += MAX(search.rows, 0);
 
-    if (cuts->len > 0 && cutting.column != NULL)
-        add_key_slices(slicing, plan, side, position, &cutting);
-    else if (cutting.by_pages && cutting.rows > cutting.slice_rows + cutting.slice_rows / 2)
-        add_page_slices(slicing, plan, side, &cutting);
+    if (cuts->len > 0 && search.column != NULL)
+        add_key_slices(set, plan, side, position, &search);
+    else if (search.by_pages && search.rows > search.slice_rows + search.slice_rows / 2)
+        add_page_slices(set, plan, side, &search);
     else
-        add_slice(slicing, plan, side, position, "all rows");
+        add_slice(set, plan, side, position, "all rows");
     return true;
 }
 
-bool slicing_cut(Slicing *slicing, ResourceBudget *budget, const Plan *plan, Side side, const Checkpoint *checkpoint,
-                 GError **error)
+bool slices_cut(SliceSet *set, ResourceBudget *budget, const Plan *plan, Side side, const Checkpoint *checkpoint,
+                GError **error)
 {
-    start(slicing);
+    start(set);
     for (uint32_t i = 0; i < plan->relations[side]->len; i++)
-        if (!cut_relation(slicing, budget, plan, side, i, checkpoint, error))
+        if (!cut_relation(set, budget, plan, side, i, checkpoint, error))
             return false;
     return true;
 }

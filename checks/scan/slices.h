@@ -14,13 +14,13 @@ typedef struct {
     GPtrArray *slices;
     bool by_pages; /* they must be read under one snapshot, and cannot be resumed */
     int64_t estimated_rows;
-} Slicing;
+} SliceSet;
 
 /* One slice for each relation. */
-void slicing_whole(Slicing *slicing, const Plan *plan, Side side);
-MUST_CHECK bool slicing_cut(Slicing *slicing, ResourceBudget *budget, const Plan *plan, Side side,
-                            const Checkpoint *checkpoint, GError **error);
-void slicing_clear(Slicing *slicing);
+void slices_whole(SliceSet *set, const Plan *plan, Side side);
+MUST_CHECK bool slices_cut(SliceSet *set, ResourceBudget *budget, const Plan *plan, Side side,
+                           const Checkpoint *checkpoint, GError **error);
+void slices_clear(SliceSet *set);
 
 /* About how many rows pass the relation's filter, without reading them; UNBOUNDED if the engine cannot say. */
-MUST_CHECK bool slicing_estimate(const Relation *relation, int64_t *rows, GError **error);
+MUST_CHECK bool slices_estimate_rows(const Relation *relation, int64_t *rows, GError **error);

@@ -4,10 +4,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-Spill *spill_new(ResourceBudget *engine)
+Spill *spill_new(ResourceBudget *budget)
 {
     Spill *spill = g_new0(Spill, 1);
-    spill->engine = engine;
+    spill->budget = budget;
     spill->file = -1;
     return spill;
 }
@@ -19,27 +19,27 @@ void spill_free(Spill *spill)
     g_free(spill);
 }
 
-static const char *folder_of(const ResourceBudget *engine)
+static const char *folder_of(const ResourceBudget *budget)
 {
-    return engine->limits.spill_dir != NULL ? engine->limits.spill_dir : g_get_tmp_dir();
+    return budget->limits.spill_dir != NULL ? budget->limits.spill_dir : g_get_tmp_dir();
 }
 
-bool spill_fail(const ResourceBudget *engine, GError **error)
+bool spill_fail(const ResourceBudget *budget, GError **error)
 {
     const char *reason = g_strerror(errno);
     return FAIL(error, ERROR_FAILED, "cannot keep rows in %s: %s; make room there, or change `spill_dir` or `memory`",
-                folder_of(engine), reason);
+                folder_of(budget), reason);
 }
 
-int spill_open_file(const ResourceBudget *engine, GError **error)
+int spill_open_file(const ResourceBudget *budget, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder_of(engine), "odsrecon-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder_of(budget), "odsrecon-XXXXXX", NULL);
     const int file =
-        g_mkdir_with_parents(folder_of(engine), 0700) == 0 ? g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600) : -1;
+        g_mkdir_with_parents(folder_of(budget), 0700) == 0 ? g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600) : -1;
     if (file >= 0)
         unlink(path);
     else
-        spill_fail(engine, error);
+        spill_fail(budget, error);
     return file;
 }
 
@@ -47,7 +47,7 @@ static int file_of(Spill *spill, GError **error)
 {
     g_mutex_lock(&spill->lock);
     if (spill->file < 0)
-        spill->file = spill_open_file(spill->engine, error);
+        spill->file = spill_open_file(spill->budget, error);
     const int file = spill->file;
     g_mutex_unlock(&spill->lock);
     return file;
@@ -64,7 +64,7 @@ bool spill_write(Spill *spill, uint64_t offset, const char *data, size_t length,
     for (size_t done = 0; file >= 0 && done < length;) {
         const ssize_t written = pwrite(file, data + done, length - done, (off_t)(offset + done));
         if (written < 0)
-            return spill_fail(spill->engine, error);
+            return spill_fail(spill->budget, error);
         done += (size_t)written;
     }
     return file >= 0;
@@ -77,7 +77,7 @@ bool spill_read(Spill *spill, uint64_t offset, char *data, size_t length, GError
         errno = EIO;
         const ssize_t got = pread(file, data + done, length - done, (off_t)(offset + done));
         if (got <= 0)
-            return spill_fail(spill->engine, error);
+            return spill_fail(spill->budget, error);
         done += (size_t)got;
     }
     return file >= 0;

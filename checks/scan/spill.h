@@ -4,13 +4,13 @@
 #include "checks/scan/resource_budget.h"
 
 typedef struct {
-    ResourceBudget *engine;
+    ResourceBudget *budget;
     GMutex lock;
     int file; /* -1 until it is needed */
     _Atomic uint64_t size;
 } Spill;
 
-Spill *spill_new(ResourceBudget *engine);
+Spill *spill_new(ResourceBudget *budget);
 void spill_free(Spill *spill);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spill, spill_free)
 
@@ -20,7 +20,7 @@ MUST_CHECK bool spill_write(Spill *spill, uint64_t offset, const char *data, siz
 MUST_CHECK bool spill_read(Spill *spill, uint64_t offset, char *data, size_t length, GError **error);
 
 /* Another nameless file in the same folder, or -1. */
-int spill_open_file(const ResourceBudget *engine, GError **error);
+int spill_open_file(const ResourceBudget *budget, GError **error);
 
 /* Says what `errno` means for a file there. Always false. */
-bool spill_fail(const ResourceBudget *engine, GError **error);
+bool spill_fail(const ResourceBudget *budget, GError **error);

@@ -25,7 +25,7 @@ static bool run_from_start(Db *db, void *context, GError **error)
 bool summary_query_run(ResourceBudget *budget, const Relation *relation, const SummaryQuery *query, GError **error)
 {
     SummaryCall call = {.budget = budget, .relation = relation, .query = query};
-    if (!db_pool_run(relation->connection, run_from_start, &call, error))
+    if (!db_pool_run(relation->pool, run_from_start, &call, error))
         return FAIL_WITHIN(error, "reading %s: ", relation->label);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "common/interrupt.h"
 
-enum { MAX_STRIDE = 4096, RESTS_PER_SECOND = 10 };
+enum { MAX_BATCH_ROWS = 4096, SLEEPS_PER_SECOND = 10 };
 #define BUSY_POLL G_TIME_SPAN_SECOND
 
 bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *query, GError **error)
@@ -13,14 +13,14 @@ bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *query, GError
     return ok;
 }
 
-bool pace_wait_until_quiet(Db *db, GError **error)
+bool throttle_wait_until_quiet(Db *db, GError **error)
 {
     const ConnectionSpec *spec = db->spec;
     const int64_t deadline = g_get_monotonic_time() + spec->max_pause;
     if (spec->max_active_queries > 0 && db->dialect->count_active_queries == NULL)
         return FAIL(error, ERROR_USAGE, "'%s' sets max_active_queries, but the %s dialect cannot count them",
                     spec->name, db->dialect->name);
-    for (bool told = false; spec->max_active_queries > 0; told = true) {
+    for (bool logged = false; spec->max_active_queries > 0; logged = true) {
         g_autoptr(GPtrArray) rows = db_fetch_text(db, db->dialect->count_active_queries, 1, error);
         if (rows == NULL)
             return false;
@@ -30,7 +30,7 @@ bool pace_wait_until_quiet(Db *db, GError **error)
         if (g_get_monotonic_time() >= deadline)
             return FAIL(error, ERROR_TIMEOUT, "'%s' stayed over max_active_queries (%u) for all of max_pause (%g s)",
                         spec->name, spec->max_active_queries, (double)spec->max_pause / G_TIME_SPAN_SECOND);
-        if (!told)
+        if (!logged)
             g_info("%s: pausing while it runs %s queries", spec->name, active);
         if (!interrupt_sleep(BUSY_POLL, error))
             return false;
@@ -38,13 +38,13 @@ bool pace_wait_until_quiet(Db *db, GError **error)
     return true;
 }
 
-bool pace_rest(DbPool *connection, uint64_t rows, GError **error)
+bool throttle_sleep(DbPool *pool, uint64_t rows, GError **error)
 {
-    return interrupt_sleep(db_pool_charge_rows(connection, rows), error);
+    return interrupt_sleep(db_pool_charge_rows(pool, rows), error);
 }
 
-uint64_t pace_stride(const DbPool *connection)
+uint64_t throttle_batch_rows(const DbPool *pool)
 {
-    const uint64_t rate = db_pool_spec(connection)->max_rows_per_second;
-    return rate > 0 ? CLAMP(rate / RESTS_PER_SECOND, 1, MAX_STRIDE) : MAX_STRIDE;
+    const uint64_t rate = db_pool_spec(pool)->max_rows_per_second;
+    return rate > 0 ? CLAMP(rate / SLEEPS_PER_SECOND, 1, MAX_BATCH_ROWS) : MAX_BATCH_ROWS;
 }

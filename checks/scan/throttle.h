@@ -8,10 +8,10 @@
 MUST_CHECK bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *query, GError **error);
 
 /* Waits while the server is busier than the connection's max_active_queries, for at most its max_pause. */
-MUST_CHECK bool pace_wait_until_quiet(Db *db, GError **error);
+MUST_CHECK bool throttle_wait_until_quiet(Db *db, GError **error);
 
 /* Rests for as long as these rows cost under max_rows_per_second. */
-MUST_CHECK bool pace_rest(DbPool *connection, uint64_t rows, GError **error);
+MUST_CHECK bool throttle_sleep(DbPool *pool, uint64_t rows, GError **error);
 
 /* How many rows of a query that cannot be sliced may come between two rests, each too short to stall it. */
-uint64_t pace_stride(const DbPool *connection);
+uint64_t throttle_batch_rows(const DbPool *pool);

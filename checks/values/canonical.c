@@ -1,66 +1,66 @@
 #include "checks/values/canonical.h"
 
-void canon_write_long_number(GString *out, const Number *number)
+void canonical_write_long_number(GString *out, const Number *number)
 {
-    const uint64_t fields[] = {CANON_NUMBER, number->form, zigzag(number->units), zigzag(number->exponent)};
+    const uint64_t fields[] = {CANONICAL_NUMBER, number->form, zigzag(number->units), zigzag(number->exponent)};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         bytes_add_varint(out, fields[i]);
     bytes_add_counted(out, number->length > 0 ? number->digits : "", number->length);
 }
 
-Canon canon_take(const char **at)
+CanonicalValue canonical_take(const char **at)
 {
     const uint8_t tag = (uint8_t) * (*at)++;
-    Canon canon = {.kind = tag >= CANON_TAG_INTEGER ? CANON_NUMBER : (CanonKind)tag};
-    if (tag >= CANON_TAG_INTEGER) {
-        canon.number.exponent = tag >= CANON_TAG_DECIMAL ? -(uint8_t) * (*at)++ : 0;
+    CanonicalValue canonical = {.kind = tag >= CANONICAL_TAG_INTEGER ? CANONICAL_NUMBER : (CanonicalKind)tag};
+    if (tag >= CANONICAL_TAG_INTEGER) {
+        canonical.number.exponent = tag >= CANONICAL_TAG_DECIMAL ? -(uint8_t) * (*at)++ : 0;
         uint64_t units = 0;
-        for (int i = 0; i < (tag & CANON_SIZE_MASK); i++)
+        for (int i = 0; i < (tag & CANONICAL_SIZE_MASK); i++)
             units |= (uint64_t)(uint8_t) * (*at)++ << (8 * i);
-        canon.number.units = unzigzag(units);
-    } else if (canon.kind == CANON_NUMBER) {
-        canon.number.form = (NumberForm)varint_take(at);
-        canon.number.units = unzigzag(varint_take(at));
-        canon.number.exponent = (int32_t)unzigzag(varint_take(at));
-        canon.number.digits = bytes_take_counted(at, &canon.number.length);
-    } else if (canon.kind >= CANON_TEXT) {
-        canon.data = bytes_take_counted(at, &canon.length);
-    } else if (canon.kind != CANON_NULL) {
-        memcpy(&canon.moment, *at, sizeof canon.moment);
-        *at += sizeof canon.moment;
+        canonical.number.units = unzigzag(units);
+    } else if (canonical.kind == CANONICAL_NUMBER) {
+        canonical.number.form = (NumberForm)varint_take(at);
+        canonical.number.units = unzigzag(varint_take(at));
+        canonical.number.exponent = (int32_t)unzigzag(varint_take(at));
+        canonical.number.digits = bytes_take_counted(at, &canonical.number.length);
+    } else if (canonical.kind >= CANONICAL_TEXT) {
+        canonical.data = bytes_take_counted(at, &canonical.length);
+    } else if (canonical.kind != CANONICAL_NULL) {
+        memcpy(&canonical.moment, *at, sizeof canonical.moment);
+        *at += sizeof canonical.moment;
     }
-    return canon;
+    return canonical;
 }
 
-bool canon_any_null(const char *bytes, size_t length)
+bool canonical_any_null(const char *bytes, size_t length)
 {
-    if (memchr(bytes, CANON_NULL, length) == NULL)
+    if (memchr(bytes, CANONICAL_NULL, length) == NULL)
         return false;
     for (const char *at = bytes; at < bytes + length;)
-        if (canon_take(&at).kind == CANON_NULL)
+        if (canonical_take(&at).kind == CANONICAL_NULL)
             return true;
     return false;
 }
 
-int canon_compare(const Canon *a, const Canon *b)
+int canonical_compare(const CanonicalValue *a, const CanonicalValue *b)
 {
-    if (a->kind != b->kind || a->kind == CANON_NULL)
+    if (a->kind != b->kind || a->kind == CANONICAL_NULL)
         return (int)a->kind - (int)b->kind;
-    if (a->kind == CANON_NUMBER)
+    if (a->kind == CANONICAL_NUMBER)
         return number_compare(&a->number, &b->number);
-    if (a->kind < CANON_TEXT)
+    if (a->kind < CANONICAL_TEXT)
         return moment_compare(a->moment, b->moment);
     return bytes_compare(a->data, a->length, b->data, b->length);
 }
 
-int canon_compare_runs(const char *a, size_t a_length, const char *b, size_t b_length)
+int canonical_compare_tuples(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     const char *a_end = a + a_length;
     const char *b_end = b + b_length;
     while (a < a_end && b < b_end) {
-        const Canon first = canon_take(&a);
-        const Canon second = canon_take(&b);
-        const int order = canon_compare(&first, &second);
+        const CanonicalValue first = canonical_take(&a);
+        const CanonicalValue second = canonical_take(&b);
+        const int order = canonical_compare(&first, &second);
         if (order != 0)
             return order;
     }

@@ -5,18 +5,18 @@
 #include "checks/values/number.h"
 
 typedef enum {
-    CANON_NULL,
-    CANON_NUMBER,
-    CANON_MOMENT,        /* on the comparison's clock */
-    CANON_REPEATED_HOUR, /* in UTC: an instant whose wall time means an earlier one */
-    CANON_TIME,
-    CANON_TEXT, /* also binary, and text that is not what its comparison expects */
-    CANON_UUID,
-    CANON_JSON, /* and arrays, maps and structs */
-} CanonKind;
+    CANONICAL_NULL,
+    CANONICAL_NUMBER,
+    CANONICAL_MOMENT,        /* on the comparison's clock */
+    CANONICAL_REPEATED_HOUR, /* in UTC: an instant whose wall time means an earlier one */
+    CANONICAL_TIME,
+    CANONICAL_TEXT, /* also binary, and text that is not what its comparison expects */
+    CANONICAL_UUID,
+    CANONICAL_JSON, /* and arrays, maps and structs */
+} CanonicalKind;
 
 typedef struct {
-    CanonKind kind;
+    CanonicalKind kind;
     union {
         Number number;
         Moment moment;
@@ -25,41 +25,46 @@ typedef struct {
             size_t length;
         };
     };
-} Canon;
+} CanonicalValue;
 
-/* The first byte is a CanonKind, or for a short number one of these plus the size of its units. */
-enum { CANON_TAG_INTEGER = 16, CANON_TAG_DECIMAL = 32, CANON_SIZE_MASK = 15, CANON_MAX_HEAD = 1 + sizeof(Moment) };
+/* The first byte is a CanonicalKind, or for a short number one of these plus the size of its units. */
+enum {
+    CANONICAL_TAG_INTEGER = 16,
+    CANONICAL_TAG_DECIMAL = 32,
+    CANONICAL_SIZE_MASK = 15,
+    CANONICAL_MAX_HEAD = 1 + sizeof(Moment)
+};
 
-void canon_write_long_number(GString *out, const Number *number);
+void canonical_write_long_number(GString *out, const Number *number);
 
 /* Appends bytes that say where they end. Field by field, since the caller has only just stored them so. */
-G_ALWAYS_INLINE static inline void canon_write(GString *out, const Canon *canon)
+G_ALWAYS_INLINE static inline void canonical_write(GString *out, const CanonicalValue *canonical)
 {
-    const CanonKind kind = canon->kind;
-    char *at = bytes_reserve(out, CANON_MAX_HEAD);
-    if (kind == CANON_NUMBER && G_UNLIKELY(canon->number.form != NUMBER_SHORT)) {
-        canon_write_long_number(out, &canon->number);
-    } else if (kind == CANON_NUMBER) {
-        const int32_t places = -canon->number.exponent;
-        const uint64_t units = zigzag(canon->number.units);
+    const CanonicalKind kind = canonical->kind;
+    char *at = bytes_reserve(out, CANONICAL_MAX_HEAD);
+    if (kind == CANONICAL_NUMBER && G_UNLIKELY(canonical->number.form != NUMBER_SHORT)) {
+        canonical_write_long_number(out, &canonical->number);
+    } else if (kind == CANONICAL_NUMBER) {
+        const int32_t places = -canonical->number.exponent;
+        const uint64_t units = zigzag(canonical->number.units);
         const uint64_t little_endian = GUINT64_TO_LE(units);
         const int size = (71 - __builtin_clzll(units | 1)) / 8;
-        at[0] = (char)((places == 0 ? CANON_TAG_INTEGER : CANON_TAG_DECIMAL) + size);
+        at[0] = (char)((places == 0 ? CANONICAL_TAG_INTEGER : CANONICAL_TAG_DECIMAL) + size);
         at[1] = (char)places;
         at += places == 0 ? 1 : 2;
         memcpy(at, &little_endian, sizeof little_endian);
         bytes_commit(out, at + size);
-    } else if (kind >= CANON_TEXT) {
-        const char *data = canon->data;
-        const size_t length = canon->length;
+    } else if (kind >= CANONICAL_TEXT) {
+        const char *data = canonical->data;
+        const size_t length = canonical->length;
         *at = (char)kind;
         bytes_commit(out, varint_put(at + 1, length));
         bytes_add(out, data, length);
-    } else if (kind != CANON_NULL) {
-        const int64_t seconds = canon->moment.seconds;
+    } else if (kind != CANONICAL_NULL) {
+        const int64_t seconds = canonical->moment.seconds;
         *at = (char)kind;
         memcpy(at + 1, &seconds, sizeof seconds);
-        memcpy(at + 1 + sizeof seconds, &canon->moment.picos, sizeof canon->moment.picos);
+        memcpy(at + 1 + sizeof seconds, &canonical->moment.picos, sizeof canonical->moment.picos);
         bytes_commit(out, at + 1 + sizeof(Moment));
     } else {
         *at = (char)kind;
@@ -67,12 +72,12 @@ G_ALWAYS_INLINE static inline void canon_write(GString *out, const Canon *canon)
     }
 }
 
-/* Reads what canon_write() wrote, and moves past it. */
-Canon canon_take(const char **at);
+/* Reads what canonical_write() wrote, and moves past it. */
+CanonicalValue canonical_take(const char **at);
 
 /* Whether any of the values in a run of canonical bytes is NULL. */
-bool canon_any_null(const char *bytes, size_t length);
+bool canonical_any_null(const char *bytes, size_t length);
 
 /* By kind, then by value. */
-int canon_compare(const Canon *a, const Canon *b);
-int canon_compare_runs(const char *a, size_t a_length, const char *b, size_t b_length);
+int canonical_compare(const CanonicalValue *a, const CanonicalValue *b);
+int canonical_compare_tuples(const char *a, size_t a_length, const char *b, size_t b_length);

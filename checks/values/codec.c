@@ -34,16 +34,16 @@ static void add_members(Codec *codec)
     }
 }
 
-static Shortcut choose_shortcut(const Codec *codec)
+static FastPath choose_fast_path(const Codec *codec)
 {
     const Comparison *comparison = &codec->comparison;
     if (comparison->rounds || comparison->trims || codec->type->charset != NULL)
-        return SHORTCUT_NONE;
+        return FAST_PATH_NONE;
     if (comparison->kind == COMPARE_NUMBER && type_is_exact_number(codec->type))
-        return SHORTCUT_NUMBER;
+        return FAST_PATH_NUMBER;
     if (comparison->kind == COMPARE_MOMENT)
-        return comparison->wall_clock ? SHORTCUT_WALL_TIME : SHORTCUT_INSTANT;
-    return comparison->kind <= COMPARE_BINARY ? SHORTCUT_TEXT : SHORTCUT_NONE;
+        return comparison->wall_clock ? FAST_PATH_WALL_TIME : FAST_PATH_INSTANT;
+    return comparison->kind <= COMPARE_BINARY ? FAST_PATH_TEXT : FAST_PATH_NONE;
 }
 
 Codec *codec_new(const Comparison *comparison, Side side, const DbType *type, GTimeZone *zone)
@@ -57,7 +57,7 @@ Codec *codec_new(const Comparison *comparison, Side side, const DbType *type, GT
                      .converter = type->charset != NULL ? g_iconv_open("UTF-8", type->charset) : (GIConv)-1,
                      .text = g_string_new(NULL),
                      .scratch = g_string_new(NULL)};
-    codec->shortcut = choose_shortcut(codec);
+    codec->fast_path = choose_fast_path(codec);
     memcpy(codec->last_date, "1970-01-01", sizeof codec->last_date);
     if (comparison->kind == COMPARE_NESTED)
         add_members(codec);
@@ -71,17 +71,17 @@ void codec_free(Codec *codec)
     if (codec->converter != (GIConv)-1)
         g_iconv_close(codec->converter);
     g_clear_pointer(&codec->members, g_ptr_array_unref);
-    clock_free(codec->clock);
+    zone_cache_free(codec->zone_cache);
     bytes_free(codec->text);
     bytes_free(codec->scratch);
     g_free(codec);
 }
 
-static Clock *clock_of(Codec *codec)
+static ZoneCache *zone_cache_of(Codec *codec)
 {
-    if (codec->clock == NULL)
-        codec->clock = clock_new(codec->zone);
-    return codec->clock;
+    if (codec->zone_cache == NULL)
+        codec->zone_cache = zone_cache_new(codec->zone);
+    return codec->zone_cache;
 }
 
 static bool has_bytes(const Value *value)
@@ -102,7 +102,7 @@ Value codec_decode(Codec *codec, const Value *value)
     return value_text(codec->text->str, (size_t)(out - codec->text->str));
 }
 
-static Value spelled(Codec *codec, const Value *value)
+static Value as_text(Codec *codec, const Value *value)
 {
     if (has_bytes(value))
         return *value;
@@ -140,10 +140,10 @@ static void fit_to_float(Codec *codec, Number *number)
         *number = from_real(codec, real, false);
 }
 
-static bool read_number(Codec *codec, const Value *value, Canon *canon)
+static bool read_number(Codec *codec, const Value *value, CanonicalValue *canonical)
 {
     const Comparison *comparison = &codec->comparison;
-    Number *number = &canon->number;
+    Number *number = &canonical->number;
     if (value->kind == VALUE_FLOAT32 || value->kind == VALUE_FLOAT64) {
         *number = from_real(codec, value->real, value->kind == VALUE_FLOAT32);
     } else {
@@ -159,7 +159,7 @@ static bool read_number(Codec *codec, const Value *value, Canon *canon)
     if (comparison->rounds)
         *number = number_round(number, comparison->options.scale, comparison->options.digits,
                                comparison->options.rounding, codec->scratch);
-    canon->kind = CANON_NUMBER;
+    canonical->kind = CANONICAL_NUMBER;
     return true;
 }
 
@@ -182,7 +182,7 @@ static MomentShape parse_moment(Codec *codec, const Value *value, Moment *moment
     if (value->kind == VALUE_DATE || value->kind == VALUE_TIMESTAMP || value->kind == VALUE_INSTANT) {
         *moment = value->moment;
     } else {
-        const Value text = spelled(codec, value);
+        const Value text = as_text(codec, value);
         shape = moment_parse(text.data, text.length, moment);
     }
     if (shape == MOMENT_INVALID || shape == MOMENT_ZONED || codec->type->kind != TYPE_INSTANT ||
@@ -199,7 +199,7 @@ static bool is_zero_date(const Value *value)
            memcmp(value->data, zeros, value->length) == 0;
 }
 
-static bool read_moment(Codec *codec, const Value *value, Canon *canon)
+static bool read_moment(Codec *codec, const Value *value, CanonicalValue *canonical)
 {
     Moment moment;
     const MomentShape shape = parse_moment(codec, value, &moment);
@@ -207,38 +207,40 @@ static bool read_moment(Codec *codec, const Value *value, Canon *canon)
         if (!is_zero_date(value))
             return false;
         codec->was_lenient = !codec->comparison.options.strict;
-        *canon = (Canon){.kind = codec->was_lenient ? CANON_NULL : CANON_TEXT, .data = "0000-00-00", .length = 10};
+        *canonical = (CanonicalValue){
+            .kind = codec->was_lenient ? CANONICAL_NULL : CANONICAL_TEXT, .data = "0000-00-00", .length = 10};
         return true;
     }
-    canon->kind = CANON_MOMENT;
+    canonical->kind = CANONICAL_MOMENT;
     if (moment_is_finite(moment) && shape != MOMENT_ZONED && !codec->comparison.wall_clock) {
-        moment.seconds = clock_to_utc(clock_of(codec), moment.seconds);
+        moment.seconds = zone_cache_to_utc(zone_cache_of(codec), moment.seconds);
     } else if (moment_is_finite(moment) && shape == MOMENT_ZONED && codec->comparison.wall_clock) {
-        const int64_t wall = clock_to_wall(clock_of(codec), moment.seconds);
-        if (clock_to_utc(codec->clock, wall) == moment.seconds)
+        const int64_t wall = zone_cache_to_wall(zone_cache_of(codec), moment.seconds);
+        if (zone_cache_to_utc(codec->zone_cache, wall) == moment.seconds)
             moment.seconds = wall;
         else
-            canon->kind = CANON_REPEATED_HOUR;
+            canonical->kind = CANONICAL_REPEATED_HOUR;
     }
-    canon->moment = round_moment(moment, &codec->comparison.options, false);
+    canonical->moment = round_moment(moment, &codec->comparison.options, false);
     return true;
 }
 
-static bool read_time(Codec *codec, const Value *value, Canon *canon)
+static bool read_time(Codec *codec, const Value *value, CanonicalValue *canonical)
 {
     Moment moment = value->moment;
     if (value->kind != VALUE_TIME && !(has_bytes(value) && moment_parse_time(value->data, value->length, &moment)))
         return false;
-    *canon = (Canon){.kind = CANON_TIME, .moment = round_moment(moment, &codec->comparison.options, true)};
+    *canonical =
+        (CanonicalValue){.kind = CANONICAL_TIME, .moment = round_moment(moment, &codec->comparison.options, true)};
     return true;
 }
 
 /* Its 16 bytes, or 32 hex digits with the usual hyphens or none, in braces or not. */
-static bool read_uuid(Codec *codec, const Value *value, Canon *canon)
+static bool read_uuid(Codec *codec, const Value *value, CanonicalValue *canonical)
 {
     if (!has_bytes(value))
         return false;
-    *canon = (Canon){.kind = CANON_UUID, .data = value->data, .length = UUID_BYTES};
+    *canonical = (CanonicalValue){.kind = CANONICAL_UUID, .data = value->data, .length = UUID_BYTES};
     if (value->kind == VALUE_BYTES && value->length == UUID_BYTES)
         return true;
     const bool braced = value->length > 2 && value->data[0] == '{' && value->data[value->length - 1] == '}';
@@ -254,40 +256,41 @@ static bool read_uuid(Codec *codec, const Value *value, Canon *canon)
             return false;
         bytes[i] = (char)(g_ascii_xdigit_value(at[0]) * 16 + g_ascii_xdigit_value(at[1]));
     }
-    canon->data = bytes;
+    canonical->data = bytes;
     return true;
 }
 
-static bool read_json(Codec *codec, const Value *value, Canon *canon, GError **error)
+static bool read_json(Codec *codec, const Value *value, CanonicalValue *canonical, GError **error)
 {
-    const Value text = spelled(codec, value);
+    const Value text = as_text(codec, value);
     const JsonOutcome outcome = json_canonicalize(codec, text.data, text.length, g_string_truncate(codec->scratch, 0));
     if (outcome == JSON_TOO_DEEP)
         return FAIL(error, ERROR_FAILED, "a JSON value is nested deeper than the limit of %d levels", MAX_JSON_DEPTH);
-    *canon = outcome == JSON_VALID ? (Canon){CANON_JSON, .data = codec->scratch->str, .length = codec->scratch->len}
-                                   : (Canon){CANON_TEXT, .data = text.data, .length = text.length};
+    *canonical = outcome == JSON_VALID
+                     ? (CanonicalValue){CANONICAL_JSON, .data = codec->scratch->str, .length = codec->scratch->len}
+                     : (CanonicalValue){CANONICAL_TEXT, .data = text.data, .length = text.length};
     return true;
 }
 
-static bool read_typed(Codec *codec, const Value *value, Canon *canon)
+static bool read_typed(Codec *codec, const Value *value, CanonicalValue *canonical)
 {
     switch (codec->comparison.kind) {
     case COMPARE_NUMBER:
-        return read_number(codec, value, canon);
+        return read_number(codec, value, canonical);
     case COMPARE_MOMENT:
-        return read_moment(codec, value, canon);
+        return read_moment(codec, value, canonical);
     case COMPARE_TIME:
-        return read_time(codec, value, canon);
+        return read_time(codec, value, canonical);
     case COMPARE_UUID:
-        return read_uuid(codec, value, canon);
+        return read_uuid(codec, value, canonical);
     case COMPARE_AS_STORED:
-        return !has_bytes(value) && read_number(codec, value, canon);
+        return !has_bytes(value) && read_number(codec, value, canonical);
     default:
         return false;
     }
 }
 
-bool codec_read(Codec *codec, const Value *value, Canon *canon, GError **error)
+bool codec_read(Codec *codec, const Value *value, CanonicalValue *canonical, GError **error)
 {
     Value text;
     codec->was_lenient = false;
@@ -303,16 +306,16 @@ bool codec_read(Codec *codec, const Value *value, Canon *canon, GError **error)
         value = &text;
     }
     if (value->kind == VALUE_NULL || codec->was_lenient) {
-        canon->kind = CANON_NULL;
+        canonical->kind = CANONICAL_NULL;
         return true;
     }
     if (codec->comparison.kind >= COMPARE_JSON)
-        return read_json(codec, value, canon, error);
-    if (!read_typed(codec, value, canon)) {
-        text = spelled(codec, value);
-        canon->kind = CANON_TEXT;
-        canon->data = text.data;
-        canon->length = text.length;
+        return read_json(codec, value, canonical, error);
+    if (!read_typed(codec, value, canonical)) {
+        text = as_text(codec, value);
+        canonical->kind = CANONICAL_TEXT;
+        canonical->data = text.data;
+        canonical->length = text.length;
     }
     return true;
 }
@@ -329,7 +332,7 @@ bool codec_instant(Codec *codec, const Value *value, int64_t *micros)
     Moment moment;
     const MomentShape shape = parse_moment(codec, value, &moment);
     if (shape == MOMENT_INVALID) {
-        const Value text = spelled(codec, value);
+        const Value text = as_text(codec, value);
         Number number;
         if (!number_parse(text.data, text.length, false, codec->scratch, &number) || !number_is_finite(&number))
             return false;
@@ -338,7 +341,8 @@ bool codec_instant(Codec *codec, const Value *value, int64_t *micros)
     }
     if (moment.seconds >= INT64_MAX / G_USEC_PER_SEC / 2 || moment.seconds <= INT64_MIN / G_USEC_PER_SEC / 2)
         return false;
-    const int64_t seconds = shape == MOMENT_ZONED ? moment.seconds : clock_to_utc(clock_of(codec), moment.seconds);
+    const int64_t seconds =
+        shape == MOMENT_ZONED ? moment.seconds : zone_cache_to_utc(zone_cache_of(codec), moment.seconds);
     *micros = seconds * G_USEC_PER_SEC + moment.picos / (PICOS_PER_SECOND / G_USEC_PER_SEC);
     return true;
 }
@@ -357,62 +361,62 @@ static Value number_value(Codec *codec, const Number *number)
     return value_text(codec->text->str, codec->text->len);
 }
 
-static Value moment_value(Codec *codec, const Canon *canon)
+static Value moment_value(Codec *codec, const CanonicalValue *canonical)
 {
-    Moment moment = canon->moment;
-    const bool in_utc = canon->kind == CANON_REPEATED_HOUR || !codec->comparison.wall_clock;
+    Moment moment = canonical->moment;
+    const bool in_utc = canonical->kind == CANONICAL_REPEATED_HOUR || !codec->comparison.wall_clock;
     if (codec->type->kind == TYPE_INSTANT || (in_utc && !type_is_moment(codec->type)))
         return value_moment(VALUE_INSTANT, moment);
     if (in_utc && moment_is_finite(moment))
-        moment.seconds = clock_to_wall(clock_of(codec), moment.seconds);
+        moment.seconds = zone_cache_to_wall(zone_cache_of(codec), moment.seconds);
     const bool dates = codec->type->kind == TYPE_DATE ||
                        (!type_is_moment(codec->type) && codec->comparison.types[!codec->side]->kind == TYPE_DATE);
     const bool midnight = !moment_is_finite(moment) || (moment.seconds % SECONDS_PER_DAY == 0 && moment.picos == 0);
     return value_moment(dates && midnight ? VALUE_DATE : VALUE_TIMESTAMP, moment);
 }
 
-static Value uuid_value(Codec *codec, const Canon *canon)
+static Value uuid_value(Codec *codec, const CanonicalValue *canonical)
 {
     if (codec->type->kind == TYPE_BINARY)
-        return value_bytes(canon->data, canon->length);
-    value_append_uuid(g_string_truncate(codec->text, 0), canon->data);
+        return value_bytes(canonical->data, canonical->length);
+    value_append_uuid(g_string_truncate(codec->text, 0), canonical->data);
     return value_text(codec->text->str, codec->text->len);
 }
 
-bool codec_value(Codec *codec, const Canon *canon, Value *value)
+bool codec_value(Codec *codec, const CanonicalValue *canonical, Value *value)
 {
     const DbType *type = codec->type;
     bool suits = false;
-    switch (canon->kind) {
-    case CANON_NULL:
+    switch (canonical->kind) {
+    case CANONICAL_NULL:
         *value = value_null();
         return true;
-    case CANON_JSON:
+    case CANONICAL_JSON:
         return false;
-    case CANON_NUMBER:
-        *value = number_value(codec, &canon->number);
+    case CANONICAL_NUMBER:
+        *value = number_value(codec, &canonical->number);
         suits = type_is_number(type);
         break;
-    case CANON_MOMENT:
-    case CANON_REPEATED_HOUR:
-        *value = moment_value(codec, canon);
+    case CANONICAL_MOMENT:
+    case CANONICAL_REPEATED_HOUR:
+        *value = moment_value(codec, canonical);
         suits = type_is_moment(type);
         break;
-    case CANON_TIME:
-        *value = value_moment(VALUE_TIME, canon->moment);
+    case CANONICAL_TIME:
+        *value = value_moment(VALUE_TIME, canonical->moment);
         suits = type->kind == TYPE_TIME;
         break;
-    case CANON_UUID:
-        *value = uuid_value(codec, canon);
+    case CANONICAL_UUID:
+        *value = uuid_value(codec, canonical);
         suits = type->kind == TYPE_UUID;
         break;
-    case CANON_TEXT:
-        *value = value_text(canon->data, canon->length);
+    case CANONICAL_TEXT:
+        *value = value_text(canonical->data, canonical->length);
         break;
     }
-    if (suits || (type->kind == TYPE_ANY && canon->kind == CANON_NUMBER))
+    if (suits || (type->kind == TYPE_ANY && canonical->kind == CANONICAL_NUMBER))
         return true;
-    *value = spelled(codec, value);
+    *value = as_text(codec, value);
     if (type->kind == TYPE_BINARY ||
         (type->kind == TYPE_ANY && codec->comparison.types[!codec->side]->kind == TYPE_BINARY))
         value->kind = VALUE_BYTES;

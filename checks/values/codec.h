@@ -6,10 +6,10 @@
 #include "checks/values/zone_cache.h"
 
 /* For a column with no rule, conversion or trimming: see shortcut.h. */
-typedef enum { SHORTCUT_NONE, SHORTCUT_NUMBER, SHORTCUT_TEXT, SHORTCUT_WALL_TIME, SHORTCUT_INSTANT } Shortcut;
+typedef enum { FAST_PATH_NONE, FAST_PATH_NUMBER, FAST_PATH_TEXT, FAST_PATH_WALL_TIME, FAST_PATH_INSTANT } FastPath;
 
 typedef struct {
-    Shortcut shortcut;
+    FastPath fast_path;
     char last_date[10]; /* as text; dates come in runs */
     int64_t last_midnight;
 
@@ -20,7 +20,7 @@ typedef struct {
     bool was_lenient; /* the last value was the empty string or a zero date, read as NULL */
 
     TypeKind float_width;
-    Clock *clock;
+    ZoneCache *zone_cache;
     GIConv converter;
     GString *text;      /* a value converted or spelled out */
     GString *scratch;   /* what the last canonical value points to */
@@ -33,7 +33,7 @@ void codec_free(Codec *codec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Codec, codec_free)
 
 /* `canon` lives until `value` goes or the codec is used again. Fails only for a value past a limit. */
-MUST_CHECK bool codec_read(Codec *codec, const Value *value, Canon *canon, GError **error);
+MUST_CHECK bool codec_read(Codec *codec, const Value *value, CanonicalValue *canonical, GError **error);
 
 /* Text in the column's character set as UTF-8, if it converts; any other value as it is. Lives as `canon` does. */
 Value codec_decode(Codec *codec, const Value *value);
@@ -42,4 +42,4 @@ Value codec_decode(Codec *codec, const Value *value);
 bool codec_instant(Codec *codec, const Value *value, int64_t *micros);
 
 /* The reverse of codec_read(), for a literal. False if the column's type has no such value, or it is JSON. */
-bool codec_value(Codec *codec, const Canon *canon, Value *value);
+bool codec_value(Codec *codec, const CanonicalValue *canonical, Value *value);

@@ -12,22 +12,22 @@ typedef struct {
     GString *string;  /* the last string that had escapes */
     GString *scratch; /* a long number's digits, or an object's members while they are put in order */
     bool too_deep;
-} Parser;
+} JsonParser;
 
 typedef struct {
     size_t start; /* in `out` */
     size_t name_length;
     size_t length;
-} Member;
+} JsonMember;
 
-static void skip_space(Parser *parser)
+static void skip_space(JsonParser *parser)
 {
     while (parser->at < parser->end &&
            (*parser->at == ' ' || *parser->at == '\n' || *parser->at == '\t' || *parser->at == '\r'))
         parser->at++;
 }
 
-static bool take(Parser *parser, char wanted)
+static bool take(JsonParser *parser, char wanted)
 {
     skip_space(parser);
     if (parser->at == parser->end || *parser->at != wanted)
@@ -50,7 +50,7 @@ static int32_t unit_at(const char *at, const char *end)
     return unit;
 }
 
-static bool take_escape(Parser *parser)
+static bool take_escape(JsonParser *parser)
 {
     int32_t unit = unit_at(parser->at, parser->end);
     if (unit < 0) {
@@ -73,7 +73,7 @@ static bool take_escape(Parser *parser)
 }
 
 /* After the opening quote. */
-static bool take_string(Parser *parser, Value *text)
+static bool take_string(JsonParser *parser, Value *text)
 {
     g_string_truncate(parser->string, 0);
     for (;;) {
@@ -115,16 +115,16 @@ static bool is_scalar(const Codec *codec)
     return codec != NULL && codec->comparison.kind < COMPARE_JSON;
 }
 
-static bool write_scalar(Parser *parser, Codec *codec, const Value *value)
+static bool write_scalar(JsonParser *parser, Codec *codec, const Value *value)
 {
-    Canon canon = {.kind = CANON_TEXT, .data = value->data, .length = value->length};
-    if (is_scalar(codec) && !codec_read(codec, value, &canon, NULL))
+    CanonicalValue canonical = {.kind = CANONICAL_TEXT, .data = value->data, .length = value->length};
+    if (is_scalar(codec) && !codec_read(codec, value, &canonical, NULL))
         return false;
-    canon_write(parser->out, &canon);
+    canonical_write(parser->out, &canonical);
     return true;
 }
 
-static bool parse_string(Parser *parser, Codec *codec)
+static bool parse_string(JsonParser *parser, Codec *codec)
 {
     Value text;
     if (!take_string(parser, &text))
@@ -136,7 +136,7 @@ static bool parse_string(Parser *parser, Codec *codec)
     return write_scalar(parser, codec, &text);
 }
 
-static bool parse_bare(Parser *parser, Codec *codec)
+static bool parse_bare(JsonParser *parser, Codec *codec)
 {
     const char *start = parser->at;
     while (parser->at < parser->end &&
@@ -144,20 +144,20 @@ static bool parse_bare(Parser *parser, Codec *codec)
         parser->at++;
     const Value token = value_text(start, (size_t)(parser->at - start));
     const bool boolean = is_word(&token, "true") || is_word(&token, "false");
-    Canon canon = {.kind = is_word(&token, "null") ? CANON_NULL : CANON_NUMBER};
-    if (canon.kind == CANON_NUMBER && !boolean &&
-        !number_parse(token.data, token.length, false, parser->scratch, &canon.number))
+    CanonicalValue canonical = {.kind = is_word(&token, "null") ? CANONICAL_NULL : CANONICAL_NUMBER};
+    if (canonical.kind == CANONICAL_NUMBER && !boolean &&
+        !number_parse(token.data, token.length, false, parser->scratch, &canonical.number))
         return false;
-    if (canon.kind != CANON_NULL && is_scalar(codec))
+    if (canonical.kind != CANONICAL_NULL && is_scalar(codec))
         return write_scalar(parser, codec, &token);
     if (boolean)
         g_string_append_c(parser->out, *start == 't' ? MARK_TRUE : MARK_FALSE);
     else
-        canon_write(parser->out, &canon);
+        canonical_write(parser->out, &canonical);
     return true;
 }
 
-static bool parse_value(Parser *parser, Codec *codec, int depth);
+static bool parse_value(JsonParser *parser, Codec *codec, int depth);
 
 static Codec *member_of(const Codec *codec, TypeKind kind, guint position)
 {
@@ -166,7 +166,7 @@ static Codec *member_of(const Codec *codec, TypeKind kind, guint position)
 }
 
 /* A scalar codec goes on down, since an array's type does not say how many dimensions it has. */
-static bool parse_array(Parser *parser, Codec *codec, int depth)
+static bool parse_array(JsonParser *parser, Codec *codec, int depth)
 {
     Codec *element = is_scalar(codec) ? codec : member_of(codec, TYPE_ARRAY, 0);
     g_string_append_c(parser->out, MARK_ARRAY);
@@ -183,7 +183,7 @@ static bool parse_array(Parser *parser, Codec *codec, int depth)
 }
 
 /* Writes a member's name, and gives the codec of its value. A struct's fields pair whatever their letter case. */
-static bool parse_name(Parser *parser, const Codec *codec, Codec **value_codec)
+static bool parse_name(JsonParser *parser, const Codec *codec, Codec **value_codec)
 {
     *value_codec = member_of(codec, TYPE_MAP, 1);
     if (codec == NULL || codec->nested == NULL || codec->nested->kind != TYPE_STRUCT)
@@ -203,33 +203,33 @@ static bool parse_name(Parser *parser, const Codec *codec, Codec **value_codec)
 
 static int compare_names(gconstpointer a, gconstpointer b, gpointer bytes)
 {
-    const Member *first = a;
-    const Member *second = b;
+    const JsonMember *first = a;
+    const JsonMember *second = b;
     return bytes_compare((char *)bytes + first->start, first->name_length, (char *)bytes + second->start,
                          second->name_length);
 }
 
-static void put_in_order(Parser *parser, GArray *members)
+static void put_in_order(JsonParser *parser, GArray *members)
 {
     GString *out = parser->out;
-    const size_t start = g_array_index(members, Member, 0).start;
+    const size_t start = g_array_index(members, JsonMember, 0).start;
     g_array_sort_with_data(members, compare_names, out->str);
     g_string_truncate(parser->scratch, 0);
     for (guint i = 0; i < members->len; i++) {
-        const Member *member = &g_array_index(members, Member, i);
+        const JsonMember *member = &g_array_index(members, JsonMember, i);
         if (i + 1 == members->len || compare_names(member, member + 1, out->str) != 0)
             bytes_add(parser->scratch, out->str + member->start, member->length);
     }
     bytes_add(g_string_truncate(out, start), parser->scratch->str, parser->scratch->len);
 }
 
-static bool parse_object(Parser *parser, const Codec *codec, int depth)
+static bool parse_object(JsonParser *parser, const Codec *codec, int depth)
 {
     GString *out = g_string_append_c(parser->out, MARK_OBJECT);
     if (!take(parser, '}')) {
-        g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(Member));
+        g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(JsonMember));
         do {
-            Member member = {.start = out->len};
+            JsonMember member = {.start = out->len};
             Codec *value_codec = NULL;
             if (!parse_name(parser, codec, &value_codec))
                 return false;
@@ -247,7 +247,7 @@ static bool parse_object(Parser *parser, const Codec *codec, int depth)
     return true;
 }
 
-static bool parse_value(Parser *parser, Codec *codec, int depth)
+static bool parse_value(JsonParser *parser, Codec *codec, int depth)
 {
     if (take(parser, '"'))
         return parse_string(parser, codec);
@@ -263,7 +263,7 @@ JsonOutcome json_canonicalize(Codec *codec, const char *text, size_t length, GSt
 {
     g_autoptr(GString) string = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    Parser parser = {text, text + length, out, string, scratch, false};
+    JsonParser parser = {text, text + length, out, string, scratch, false};
     const bool parsed = parse_value(&parser, codec, 0);
     skip_space(&parser);
     return parser.too_deep ? JSON_TOO_DEEP : parsed && parser.at == parser.end ? JSON_VALID : JSON_INVALID;

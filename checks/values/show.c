@@ -27,8 +27,8 @@ static char *show_typed_text(const Codec *codec, const Value *text)
     const CompareOptions exact = {.strict = true, .same_zone = true, .scale = UNBOUNDED, .digits = UNBOUNDED};
     const Comparison own = comparison_choose(type, type, &exact);
     g_autoptr(Codec) reader = codec_new(&own, SOURCE, type, codec->zone);
-    Canon canon;
-    return codec_read(reader, text, &canon, NULL) ? show_canon(&own, &canon) : NULL;
+    CanonicalValue canonical;
+    return codec_read(reader, text, &canonical, NULL) ? show_canonical(&own, &canonical) : NULL;
 }
 
 char *show_value(Codec *codec, const Value *value)
@@ -47,35 +47,36 @@ char *show_value(Codec *codec, const Value *value)
     return value_spell(&decoded);
 }
 
-static ValueKind moment_kind(const Comparison *comparison, const Canon *canon)
+static ValueKind moment_kind(const Comparison *comparison, const CanonicalValue *canonical)
 {
     const DbType *const *types = comparison->types;
-    if (canon->kind == CANON_REPEATED_HOUR || !comparison->wall_clock)
+    if (canonical->kind == CANONICAL_REPEATED_HOUR || !comparison->wall_clock)
         return VALUE_INSTANT;
     const bool dates = types[SOURCE]->kind != TYPE_TIMESTAMP && types[TARGET]->kind != TYPE_TIMESTAMP;
-    return dates && canon->moment.seconds % SECONDS_PER_DAY == 0 && canon->moment.picos == 0 ? VALUE_DATE
-                                                                                             : VALUE_TIMESTAMP;
+    return dates && canonical->moment.seconds % SECONDS_PER_DAY == 0 && canonical->moment.picos == 0 ? VALUE_DATE
+                                                                                                     : VALUE_TIMESTAMP;
 }
 
-char *show_canon(const Comparison *comparison, const Canon *canon)
+char *show_canonical(const Comparison *comparison, const CanonicalValue *canonical)
 {
-    switch (canon->kind) {
-    case CANON_NULL:
+    switch (canonical->kind) {
+    case CANONICAL_NULL:
         return NULL;
-    case CANON_NUMBER: {
+    case CANONICAL_NUMBER: {
         GString *text = g_string_new(NULL);
-        number_append(text, &canon->number);
+        number_append(text, &canonical->number);
         return g_string_free(text, FALSE);
     }
-    case CANON_MOMENT:
-    case CANON_REPEATED_HOUR:
-        return value_spell(&(Value){.kind = moment_kind(comparison, canon), .moment = canon->moment});
-    case CANON_TIME:
-        return value_spell(&(Value){.kind = VALUE_TIME, .moment = canon->moment});
-    case CANON_UUID:
-        return show_uuid(canon->data);
+    case CANONICAL_MOMENT:
+    case CANONICAL_REPEATED_HOUR:
+        return value_spell(&(Value){.kind = moment_kind(comparison, canonical), .moment = canonical->moment});
+    case CANONICAL_TIME:
+        return value_spell(&(Value){.kind = VALUE_TIME, .moment = canonical->moment});
+    case CANONICAL_UUID:
+        return show_uuid(canonical->data);
     default:
-        return show_bytes(canon->data, canon->length, comparison->kind == COMPARE_BINARY || canon->kind == CANON_JSON);
+        return show_bytes(canonical->data, canonical->length,
+                          comparison->kind == COMPARE_BINARY || canonical->kind == CANONICAL_JSON);
     }
 }
 

@@ -3,11 +3,11 @@
 
 #include "common/moment.h"
 
-typedef struct Clock Clock;
+typedef struct ZoneCache ZoneCache;
 
-Clock *clock_new(GTimeZone *zone);
-void clock_free(Clock *clock);
+ZoneCache *zone_cache_new(GTimeZone *zone);
+void zone_cache_free(ZoneCache *cache);
 
 /* As zone_to_utc(). */
-int64_t clock_to_utc(Clock *clock, int64_t wall_seconds);
-int64_t clock_to_wall(Clock *clock, int64_t utc_seconds);
+int64_t zone_cache_to_utc(ZoneCache *cache, int64_t wall_seconds);
+int64_t zone_cache_to_wall(ZoneCache *cache, int64_t utc_seconds);

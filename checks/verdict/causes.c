@@ -2,7 +2,7 @@
 
 #include "common/format.h"
 
-#define MOST_SHIFT (14 * G_TIME_SPAN_HOUR)
+#define MAX_SHIFT (14 * G_TIME_SPAN_HOUR)
 
 static void join(char **text, char *more)
 {
@@ -54,30 +54,30 @@ bool causes_from_counts(const Plan *plan, int64_t source_rows, int64_t target_ro
     return true;
 }
 
-static char *share_of_all(const Evidence *evidence, DifferenceKind kind)
+static char *share_of_all(const DiffEvidence *evidence, DifferenceKind kind)
 {
     const int64_t rows = example_rows(&evidence->examples.graded[kind]);
     return causes_share(rows, rows, rows < evidence->graded[kind], difference_kind_name(kind));
 }
 
-static void find_duplicates(const Evidence *evidence, TableResult *result)
+static void find_duplicates(const DiffEvidence *evidence, TableResult *result)
 {
-    const Survey *survey = &evidence->survey;
-    if (survey->repeated_keys == 0 || evidence->graded[ROW_EXTRA] == 0)
+    const KeyDiff *key_diff = &evidence->key_diff;
+    if (key_diff->repeated_keys == 0 || evidence->graded[ROW_EXTRA] == 0)
         return;
     causes_add(
         result, "duplicate_load",
         g_strdup_printf("the target repeats %s %s that the source has once, which makes %s extra",
-                        show_count(survey->repeated_keys).text,
-                        plan_has_key(evidence->plan) ? survey->repeated_keys == 1 ? "key" : "keys"
-                        : survey->repeated_keys == 1 ? "row"
-                                                     : "rows",
-                        show_rows(survey->repeated_rows).text),
+                        show_count(key_diff->repeated_keys).text,
+                        plan_has_key(evidence->plan)   ? key_diff->repeated_keys == 1 ? "key" : "keys"
+                        : key_diff->repeated_keys == 1 ? "row"
+                                                       : "rows",
+                        show_rows(key_diff->repeated_rows).text),
         g_strdup("clear the partition and load it once; make the sync overwrite it, so that a retry cannot append"));
 }
 
 /* How far from `edge`, in the direction of `sign`, the farthest row lies; -1 if any lies on the other side. */
-static GTimeSpan reach_from(const Best *rows, int64_t edge, int sign)
+static GTimeSpan farthest_from(const TopK *rows, int64_t edge, int sign)
 {
     GTimeSpan farthest = -1;
     for (guint i = 0; i < rows->items->len; i++) {
@@ -90,7 +90,7 @@ static GTimeSpan reach_from(const Best *rows, int64_t edge, int sign)
     return farthest;
 }
 
-static bool find_partition_shift(const Evidence *evidence, TableResult *result)
+static bool find_partition_shift(const DiffEvidence *evidence, TableResult *result)
 {
     const Plan *plan = evidence->plan;
     if (plan->event_time == NO_COLUMN)
@@ -98,9 +98,9 @@ static bool find_partition_shift(const Evidence *evidence, TableResult *result)
     const int64_t start = partition_start(*plan->request.partition, plan->spec->timezone) * G_USEC_PER_SEC;
     const int64_t end = partition_end(*plan->request.partition, plan->spec->timezone) * G_USEC_PER_SEC;
     for (int sign = -1; sign <= 1; sign += 2) {
-        const GTimeSpan missing = reach_from(&evidence->examples.graded[ROW_MISSING], sign > 0 ? start : end, sign);
-        const GTimeSpan extra = reach_from(&evidence->examples.graded[ROW_EXTRA], sign > 0 ? end : start, sign);
-        if (MIN(missing, extra) < 0 || MAX(missing, extra) >= MOST_SHIFT)
+        const GTimeSpan missing = farthest_from(&evidence->examples.graded[ROW_MISSING], sign > 0 ? start : end, sign);
+        const GTimeSpan extra = farthest_from(&evidence->examples.graded[ROW_EXTRA], sign > 0 ? end : start, sign);
+        if (MIN(missing, extra) < 0 || MAX(missing, extra) >= MAX_SHIFT)
             continue;
         const int64_t hours = MAX(missing, extra) / G_TIME_SPAN_HOUR + 1;
         g_autofree char *missing_rows = share_of_all(evidence, ROW_MISSING);
@@ -120,48 +120,50 @@ static bool find_partition_shift(const Evidence *evidence, TableResult *result)
     return false;
 }
 
-static bool are_newest(const Best *missing, Peak peak)
+static bool are_newest(const TopK *missing, Watermark watermark)
 {
     bool above = false;
     for (guint i = 0; i < missing->items->len; i++) {
-        const Place place = example_at(missing, i)->against_target[peak];
-        if (place < PLACE_LEVEL || (place == PLACE_LEVEL && peak == PEAK_KEY))
+        const RelativeOrder order = example_at(missing, i)->against_target[watermark];
+        if (order < ORDER_EQUAL || (order == ORDER_EQUAL && watermark == WATERMARK_KEY))
             return false;
-        above = above || place == PLACE_ABOVE;
+        above = above || order == ORDER_ABOVE;
     }
     return above;
 }
 
-static void find_missing_tail(const Evidence *evidence, TableResult *result)
+static void find_missing_tail(const DiffEvidence *evidence, TableResult *result)
 {
-    static const Peak by_strength[] = {PEAK_EVENT_TIME, PEAK_UPDATED, PEAK_KEY};
-    for (size_t i = 0; i < G_N_ELEMENTS(by_strength) && evidence->shortfall <= 1; i++) {
-        const Peak peak = by_strength[i];
-        if (!are_newest(&evidence->examples.graded[ROW_MISSING], peak))
+    static const Watermark by_strength[] = {WATERMARK_EVENT_TIME, WATERMARK_UPDATED, WATERMARK_KEY};
+    for (size_t i = 0; i < G_N_ELEMENTS(by_strength) && evidence->extrapolation_factor <= 1; i++) {
+        const Watermark watermark = by_strength[i];
+        if (!are_newest(&evidence->examples.graded[ROW_MISSING], watermark))
             continue;
         g_autofree char *rows = share_of_all(evidence, ROW_MISSING);
-        const Canon source = measures_peak(&evidence->measures, peak, SOURCE);
-        const Canon target = measures_peak(&evidence->measures, peak, TARGET);
-        const int64_t lag = judge_seconds_later(&source, &target);
-        causes_add(result, "missing_tail",
-                   g_strdup_printf("by %s, the target has nothing newer than %s%s%s",
-                                   plan_column(evidence->plan, (size_t)tally_peak_column(evidence->plan, peak))->name,
-                                   rows, lag > 0 ? "; it is behind by " : "", lag > 0 ? show_span(lag).text : ""),
-                   g_strdup("see whether the sync stopped early or read a lagging replica, and run it again"));
+        const CanonicalValue source = measures_watermark(&evidence->measures, watermark, SOURCE);
+        const CanonicalValue target = measures_watermark(&evidence->measures, watermark, TARGET);
+        const int64_t lag = canonical_seconds_later(&source, &target);
+        causes_add(
+            result, "missing_tail",
+            g_strdup_printf(
+                "by %s, the target has nothing newer than %s%s%s",
+                plan_column(evidence->plan, (size_t)accumulator_watermark_column(evidence->plan, watermark))->name,
+                rows, lag > 0 ? "; it is behind by " : "", lag > 0 ? show_span(lag).text : ""),
+            g_strdup("see whether the sync stopped early or read a lagging replica, and run it again"));
         return;
     }
 }
 
 /* A row that is still there, beyond the partition's edge, was not deleted. One that fails the user's filter was. */
-static void find_missed_deletes(const Evidence *evidence, TableResult *result)
+static void find_missed_deletes(const DiffEvidence *evidence, TableResult *result)
 {
     const Plan *plan = evidence->plan;
-    const Survey *survey = &evidence->survey;
-    const int64_t orphans = evidence->graded[ROW_EXTRA] - (survey->kind[ROW_EXTRA] - survey->orphan_rows);
+    const KeyDiff *key_diff = &evidence->key_diff;
+    const int64_t orphans = evidence->graded[ROW_EXTRA] - (key_diff->kind[ROW_EXTRA] - key_diff->orphan_rows);
     const bool cut = plan_relation(plan, SOURCE, 0)->bounds->len > 0;
     if (!plan_has_key(plan) || orphans <= 0 || evidence->graded[ROW_MISSING] > 0 || (cut && !evidence->looked_outside))
         return;
-    const Best *extra = &evidence->examples.graded[ROW_EXTRA];
+    const TopK *extra = &evidence->examples.graded[ROW_EXTRA];
     for (guint i = 0; i < extra->items->len && cut; i++) {
         const Example *example = example_at(extra, i);
         const Partition partition = *plan->request.partition;
@@ -179,7 +181,7 @@ static void find_missed_deletes(const Evidence *evidence, TableResult *result)
             "make the sync carry deletes, or reload; if the target is meant to keep such rows, set thresholds.extra"));
 }
 
-void causes_from_keys(const Evidence *evidence, TableResult *result)
+void causes_from_keys(const DiffEvidence *evidence, TableResult *result)
 {
     find_duplicates(evidence, result);
     if (!find_partition_shift(evidence, result))

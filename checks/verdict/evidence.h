@@ -8,23 +8,23 @@ typedef struct {
     const Plan *plan;
     RowCounts rows;
     int64_t graded[ROW_KINDS]; /* the differing rows that are not in flight */
-    Survey survey;
+    KeyDiff key_diff;
     Measures measures;
     Examples examples;
-    Judgement judgement;
-    bool resolved;       /* every differing row was read again and judged */
-    bool looked_outside; /* see refetch() */
+    Classification classification;
+    bool classified_all; /* every differing row was read again and judged */
+    bool looked_outside; /* see refetch_rows() */
 
     /* The differing rows were counted in only one part in this many of where they lie; 1 for all. */
-    double shortfall;
-} Evidence;
+    double extrapolation_factor;
+} DiffEvidence;
 
 /* Both are for a result whose counts are filled in. */
-void evidence_add_metrics(const Evidence *evidence, TableResult *result);
-void evidence_grade(const Evidence *evidence, TableResult *result);
+void evidence_add_metrics(const DiffEvidence *evidence, TableResult *result);
+void evidence_grade(const DiffEvidence *evidence, TableResult *result);
 
 /* The column of one of tally_width()'s sums, or NULL for the count of a group's rows. */
-static inline const PlanColumn *evidence_summed(const Evidence *evidence, size_t sum)
+static inline const PlanColumn *evidence_summed(const DiffEvidence *evidence, size_t sum)
 {
     const Plan *plan = evidence->plan;
     return plan->sums->len > 0 ? plan_column(plan, g_array_index(plan->sums, size_t, sum)) : NULL;

@@ -23,25 +23,26 @@ static int compare_hashes(gconstpointer a, gconstpointer b)
 Examples examples_new(const Plan *plan, const Measures *measures)
 {
     Examples examples = {plan, measures,
-                         .in_flight = best_new(plan->spec->max_differences, compare_hashes, example_free)};
+                         .in_flight = top_k_new(plan->spec->max_differences, compare_hashes, example_free)};
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
-        examples.graded[kind] = best_new(MAX(plan->spec->max_differences, EXAMINED_ROWS), compare_hashes, example_free);
+        examples.graded[kind] =
+            top_k_new(MAX(plan->spec->max_differences, EXAMINED_ROWS), compare_hashes, example_free);
     return examples;
 }
 
 void examples_clear(Examples *examples)
 {
-    best_clear(&examples->in_flight);
+    top_k_clear(&examples->in_flight);
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
-        best_clear(&examples->graded[kind]);
+        top_k_clear(&examples->graded[kind]);
 }
 
-static const Row *either_row(const Judged *pair)
+static const Row *either_row(const ClassifiedPair *pair)
 {
     return pair->row[SOURCE] != NULL ? pair->row[SOURCE] : pair->row[TARGET];
 }
 
-static Difference *describe(const Plan *plan, const Judged *pair)
+static Difference *describe(const Plan *plan, const ClassifiedPair *pair)
 {
     Difference *difference = difference_new(pair->kind);
     difference->in_flight = pair->in_flight;
@@ -70,55 +71,55 @@ static Difference *describe(const Plan *plan, const Judged *pair)
 
 static void observe_missing(const Examples *examples, const Row *row, Example *example)
 {
-    for (Peak peak = 0; peak < PEAKS; peak++) {
-        const ssize_t column = tally_peak_column(examples->plan, peak);
-        const Canon highest = measures_peak(examples->measures, peak, TARGET);
-        if (column == NO_COLUMN || highest.kind == CANON_NULL || row->canons[column].kind != highest.kind)
+    for (Watermark watermark = 0; watermark < WATERMARKS; watermark++) {
+        const ssize_t column = accumulator_watermark_column(examples->plan, watermark);
+        const CanonicalValue highest = measures_watermark(examples->measures, watermark, TARGET);
+        if (column == NO_COLUMN || highest.kind == CANONICAL_NULL || row->canonicals[column].kind != highest.kind)
             continue;
-        const int order = canon_compare(&row->canons[column], &highest);
-        example->against_target[peak] = order < 0 ? PLACE_BELOW : order == 0 ? PLACE_LEVEL : PLACE_ABOVE;
+        const int order = canonical_compare(&row->canonicals[column], &highest);
+        example->against_target[watermark] = order < 0 ? ORDER_BELOW : order == 0 ? ORDER_EQUAL : ORDER_ABOVE;
     }
 }
 
-static void observe_changes(const Plan *plan, const Judged *pair, Example *example)
+static void observe_changes(const Plan *plan, const ClassifiedPair *pair, Example *example)
 {
-    example->changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    example->changes = g_array_new(FALSE, FALSE, sizeof(ValueChange));
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
         if (!pair->differs[i])
             continue;
-        const Change change = pattern_of(i, &plan_column(plan, i)->comparison, &pair->row[SOURCE]->canons[i],
-                                         &pair->row[TARGET]->canons[i]);
+        const ValueChange change = pattern_of(i, &plan_column(plan, i)->comparison, &pair->row[SOURCE]->canonicals[i],
+                                              &pair->row[TARGET]->canonicals[i]);
         g_array_append_val(example->changes, change);
     }
     if (!plan_is_shared(plan, plan->updated))
         return;
-    const Canon *source = &pair->row[SOURCE]->canons[plan->updated];
-    const Canon *target = &pair->row[TARGET]->canons[plan->updated];
+    const CanonicalValue *source = &pair->row[SOURCE]->canonicals[plan->updated];
+    const CanonicalValue *target = &pair->row[TARGET]->canonicals[plan->updated];
     example->updated_later =
-        (source->kind == target->kind || target->kind == CANON_NULL) && canon_compare(source, target) > 0 &&
+        (source->kind == target->kind || target->kind == CANONICAL_NULL) && canonical_compare(source, target) > 0 &&
         pattern_of(0, &plan_column(plan, (size_t)plan->updated)->comparison, source, target).pattern !=
             PATTERN_PRECISION;
 }
 
 /* Rows of one key are ordered by their values, which do not depend on how they were read. */
-static uint64_t tie_of(const Plan *plan, const Judged *pair)
+static uint64_t tie_of(const Plan *plan, const ClassifiedPair *pair)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
-        canon_write(bytes, &either_row(pair)->canons[i]);
-    return pile_hash(bytes->str, bytes->len);
+        canonical_write(bytes, &either_row(pair)->canonicals[i]);
+    return hash_bytes(bytes->str, bytes->len);
 }
 
-void examples_add(Examples *examples, const Judged *pair)
+void examples_add(Examples *examples, const ClassifiedPair *pair)
 {
     const Plan *plan = examples->plan;
-    Best *best = pair->in_flight ? &examples->in_flight : &examples->graded[pair->kind];
-    Example found = {.hash = pile_hash(pair->key->key, pair->key->key_length), .count = pair->count};
-    if ((pair->in_flight && !pair->counts) || !best_wants(best, &found))
+    TopK *top = pair->in_flight ? &examples->in_flight : &examples->graded[pair->kind];
+    Example found = {.hash = hash_bytes(pair->key->key, pair->key->key_length), .count = pair->count};
+    if ((pair->in_flight && !pair->is_counted) || !top_k_wants(top, &found))
         return;
     found.tie = tie_of(plan, pair);
     found.key = g_bytes_new(pair->key->key, pair->key->key_length);
-    found.difference = pair->counts ? describe(plan, pair) : NULL;
+    found.difference = pair->is_counted ? describe(plan, pair) : NULL;
     found.found_outside = pair->outside != NULL;
     found.has_event_time =
         row_instant(pair->outside != NULL ? pair->outside : either_row(pair), plan->event_time, &found.event_time);
@@ -126,14 +127,14 @@ void examples_add(Examples *examples, const Judged *pair)
         observe_missing(examples, pair->row[SOURCE], &found);
     else if (pair->kind == ROW_CHANGED)
         observe_changes(plan, pair, &found);
-    best_add(best, g_memdup2(&found, sizeof found));
+    top_k_add(top, g_memdup2(&found, sizeof found));
 }
 
 void examples_finish(Examples *examples)
 {
-    best_finish(&examples->in_flight);
+    top_k_finish(&examples->in_flight);
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
-        best_finish(&examples->graded[kind]);
+        top_k_finish(&examples->graded[kind]);
 }
 
 static int compare_for_list(gconstpointer a, gconstpointer b)
@@ -142,16 +143,17 @@ static int compare_for_list(gconstpointer a, gconstpointer b)
     const Example *second = *(const Example *const *)b;
     if (first->difference->in_flight != second->difference->in_flight)
         return first->difference->in_flight ? 1 : -1;
-    const int order = first->difference->key == NULL
-                          ? (int)first->difference->kind - (int)second->difference->kind
-                          : canon_compare_runs(g_bytes_get_data(first->key, NULL), g_bytes_get_size(first->key),
-                                               g_bytes_get_data(second->key, NULL), g_bytes_get_size(second->key));
+    const int order =
+        first->difference->key == NULL
+            ? (int)first->difference->kind - (int)second->difference->kind
+            : canonical_compare_tuples(g_bytes_get_data(first->key, NULL), g_bytes_get_size(first->key),
+                                       g_bytes_get_data(second->key, NULL), g_bytes_get_size(second->key));
     return order != 0 ? order : compare_hashes(first, second);
 }
 
-static void choose(GPtrArray *chosen, const Best *best, guint position, guint limit)
+static void choose(GPtrArray *chosen, const TopK *top, guint position, guint limit)
 {
-    const Example *example = position < best->items->len ? example_at(best, position) : NULL;
+    const Example *example = position < top->items->len ? example_at(top, position) : NULL;
     for (int64_t i = 0; example != NULL && example->difference != NULL && i < example->count && chosen->len < limit;
          i++)
         g_ptr_array_add(chosen, (gpointer)example);
@@ -177,13 +179,13 @@ static int most_rows_first(gconstpointer a, gconstpointer b)
 static void count_by_column(const Examples *examples, TableResult *result)
 {
     const Plan *plan = examples->plan;
-    const Best *changed = &examples->graded[ROW_CHANGED];
+    const TopK *changed = &examples->graded[ROW_CHANGED];
     g_autofree int64_t *rows = g_new0(int64_t, plan->columns->len);
     for (guint i = 0; i < changed->items->len; i++) {
         const Example *example = example_at(changed, i);
         result->examined_rows += example->difference != NULL ? example->count : 0;
         for (guint k = 0; k < example->changes->len; k++)
-            rows[g_array_index(example->changes, Change, k).column] += example->count;
+            rows[g_array_index(example->changes, ValueChange, k).column] += example->count;
     }
     for (size_t i = 0; i < plan->role_end[ROLE_HASHED]; i++)
         if (rows[i] > 0)
@@ -210,10 +212,10 @@ void examples_list(const Examples *examples, TableResult *result)
     count_by_column(examples, result);
 }
 
-int64_t example_rows(const Best *best)
+int64_t example_rows(const TopK *top)
 {
     int64_t rows = 0;
-    for (guint i = 0; i < best->items->len; i++)
-        rows += example_at(best, i)->count;
+    for (guint i = 0; i < top->items->len; i++)
+        rows += example_at(top, i)->count;
     return rows;
 }

@@ -7,8 +7,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const Thresholds usual_rows = {"0.1%", "5%"};
-static const Thresholds usual_sums = {"0.1%", "1%"};
+static const Thresholds default_row_thresholds = {"0.1%", "5%"};
+static const Thresholds default_sum_thresholds = {"0.1%", "1%"};
 
 void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES])
 {
@@ -19,11 +19,12 @@ void grade_add_counts(TableResult *result, const char *name, const int64_t count
                       counts[TARGET] != COUNT_UNKNOWN ? texts[TARGET] : NULL);
 }
 
-static Severity severity_of(const Thresholds *own, const Thresholds *usual, const Ratio *difference, const Ratio *whole)
+static Severity severity_of(const Thresholds *own, const Thresholds *defaults, const Ratio *difference,
+                            const Ratio *whole)
 {
-    if (threshold_compare(own->critical != NULL ? own->critical : usual->critical, difference, whole) >= 0)
+    if (threshold_compare(own->critical != NULL ? own->critical : defaults->critical, difference, whole) >= 0)
         return SEVERITY_CRITICAL;
-    return threshold_compare(own->warning != NULL ? own->warning : usual->warning, difference, whole) >= 0
+    return threshold_compare(own->warning != NULL ? own->warning : defaults->warning, difference, whole) >= 0
                ? SEVERITY_WARNING
                : SEVERITY_MINOR;
 }
@@ -32,7 +33,7 @@ static Severity severity_of_share(const Thresholds *own, int64_t rows, int64_t o
 {
     g_auto(Ratio) difference = ratio_of_count(rows);
     g_auto(Ratio) whole = ratio_of_count(of);
-    return severity_of(own, &usual_rows, &difference, &whole);
+    return severity_of(own, &default_row_thresholds, &difference, &whole);
 }
 
 static Severity severity_of_rows(const TableSpec *spec, int64_t rows, int64_t of)
@@ -44,7 +45,7 @@ static Severity severity_of_rows(const TableSpec *spec, int64_t rows, int64_t of
 /* For a count that is off, where no rows were paired. */
 static Severity severity_of_gap(const TableSpec *spec, int64_t expected, int64_t found)
 {
-    return found > expected && judge_sets_extra_apart(spec)
+    return found > expected && spec_grades_extra_apart(spec)
                ? severity_of_share(&spec->extra, found - expected, expected)
                : severity_of_rows(spec, ABS(expected - found), expected);
 }
@@ -115,17 +116,17 @@ void grade_absent_table(const Plan *plan, TableResult *result)
                      "create it and load it; if it goes by another name there, set target_table");
 }
 
-static int64_t extrapolate(const Evidence *evidence, int64_t rows)
+static int64_t extrapolate(const DiffEvidence *evidence, int64_t rows)
 {
-    return evidence->shortfall > 1 ? (int64_t)llround((double)rows * evidence->shortfall) : rows;
+    return evidence->extrapolation_factor > 1 ? (int64_t)llround((double)rows * evidence->extrapolation_factor) : rows;
 }
 
-static void grade_rows(const Evidence *evidence, TableResult *result)
+static void grade_rows(const DiffEvidence *evidence, TableResult *result)
 {
     const TableSpec *spec = evidence->plan->spec;
     const int64_t source = result->rows.side[SOURCE];
-    const char *about = evidence->shortfall > 1 ? "about " : "";
-    const bool apart = judge_sets_extra_apart(spec);
+    const char *about = evidence->extrapolation_factor > 1 ? "about " : "";
+    const bool apart = spec_grades_extra_apart(spec);
     g_autoptr(GString) kinds = g_string_new(NULL);
     int64_t rows = 0;
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++) {
@@ -143,14 +144,14 @@ static void grade_rows(const Evidence *evidence, TableResult *result)
     if (apart && extra > 0)
         DIFFER(result, severity_of_share(&spec->extra, extra, source), "%s%s extra against %s at the source (%s)",
                about, show_count(extra).text, show_rows(source).text, show_share((double)extra, (double)source).text);
-    const int64_t stale = evidence->resolved ? extrapolate(evidence, evidence->judgement.stale) : 0;
+    const int64_t stale = evidence->classified_all ? extrapolate(evidence, evidence->classification.stale) : 0;
     if (stale > 0)
         DIFFER(result, severity_of_share(&spec->rows, stale, source), "%s%s with an older %s at the target (%s)", about,
                show_rows(stale).text, plan_column(evidence->plan, (size_t)evidence->plan->updated)->name,
                show_share((double)stale, (double)source).text);
 }
 
-static void grade_sum(const Evidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
+static void grade_sum(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
 {
     const TableSpec *spec = evidence->plan->spec;
     g_auto(Ratio) difference = total_ratio(&sum->difference);
@@ -161,11 +162,11 @@ static void grade_sum(const Evidence *evidence, const PlanColumn *column, const 
                                                     sum->differing_groups == 1 ? "group" : "groups");
     const Shown share = show_share(mpq_get_d(&difference), mpq_get_d(&whole));
     if (sum->differing_groups > 0 && column == NULL)
-        DIFFER(result, severity_of(&spec->rows, &usual_rows, &difference, &whole), "the count of rows is off by %s%s",
-               share.text, groups);
+        DIFFER(result, severity_of(&spec->rows, &default_row_thresholds, &difference, &whole),
+               "the count of rows is off by %s%s", share.text, groups);
     else if (sum->differing_groups > 0)
-        DIFFER(result, severity_of(&spec->sum, &usual_sums, &difference, &whole), "the sum of %s is off by %s%s",
-               column->name, share.text, groups);
+        DIFFER(result, severity_of(&spec->sum, &default_sum_thresholds, &difference, &whole),
+               "the sum of %s is off by %s%s", column->name, share.text, groups);
 
     static const char *const what[LEFT_KINDS] = {"NULLs", "values out of range", "values that are not finite numbers"};
     for (LeftOut kind = 0; kind < LEFT_KINDS && column != NULL; kind++) {
@@ -176,7 +177,7 @@ static void grade_sum(const Evidence *evidence, const PlanColumn *column, const 
     }
 }
 
-static void grade_quantiles(const Evidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
+static void grade_quantiles(const DiffEvidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
                             TableResult *result)
 {
     const TableSpec *spec = evidence->plan->spec;
@@ -190,27 +191,28 @@ static void grade_quantiles(const Evidence *evidence, const PlanColumn *column, 
         g_auto(Ratio) whole = ratio_zero();
         mpq_set_d(&difference, fabs(source - target));
         mpq_set_d(&whole, fabs(source));
-        DIFFER(result, severity_of(&spec->sum, &usual_sums, &difference, &whole), "the %s quantile of %s is off by %s",
-               *share, column->name, show_share(fabs(source - target), fabs(source)).text);
+        DIFFER(result, severity_of(&spec->sum, &default_sum_thresholds, &difference, &whole),
+               "the %s quantile of %s is off by %s", *share, column->name,
+               show_share(fabs(source - target), fabs(source)).text);
     }
 }
 
 /* These move with any lost or excused row, so they speak only when nothing else does. */
-static void grade_distribution(const Evidence *evidence, TableResult *result)
+static void grade_distribution(const DiffEvidence *evidence, TableResult *result)
 {
     const Plan *plan = evidence->plan;
     for (size_t i = 0; i < plan->sums->len; i++)
         if (evidence->measures.sums[i].quantiles != NULL)
             grade_quantiles(evidence, evidence_summed(evidence, i), evidence->measures.sums[i].quantiles, result);
-    const Canon source = measures_peak(&evidence->measures, PEAK_UPDATED, SOURCE);
-    const Canon target = measures_peak(&evidence->measures, PEAK_UPDATED, TARGET);
-    if (canon_compare(&source, &target) != 0)
+    const CanonicalValue source = measures_watermark(&evidence->measures, WATERMARK_UPDATED, SOURCE);
+    const CanonicalValue target = measures_watermark(&evidence->measures, WATERMARK_UPDATED, TARGET);
+    if (canonical_compare(&source, &target) != 0)
         DIFFER(result, SEVERITY_MINOR, "the latest %s is %s at the target",
                plan_column(plan, (size_t)plan->updated)->name,
-               canon_compare(&source, &target) > 0 ? "earlier" : "later");
+               canonical_compare(&source, &target) > 0 ? "earlier" : "later");
 }
 
-void evidence_grade(const Evidence *evidence, TableResult *result)
+void evidence_grade(const DiffEvidence *evidence, TableResult *result)
 {
     const Plan *plan = evidence->plan;
     const guint findings = result->findings->len;
@@ -220,8 +222,9 @@ void evidence_grade(const Evidence *evidence, TableResult *result)
         grade_counts(plan, result);
     for (size_t i = 0; i < evidence->measures.width; i++)
         grade_sum(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
-    const bool excuses = evidence->resolved && (evidence->judgement.excused > 0 || plan->spec->recheck > 0);
-    if (result->findings->len == findings && !excuses && evidence->shortfall <= 1)
+    const bool has_exemptions =
+        evidence->classified_all && (evidence->classification.exempt > 0 || plan->spec->recheck > 0);
+    if (result->findings->len == findings && !has_exemptions && evidence->extrapolation_factor <= 1)
         grade_distribution(evidence, result);
     if (result->rows.in_flight > 0)
         result_note(result, "%s changed at the source after the sync read it; in flight, and not graded",

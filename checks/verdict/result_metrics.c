@@ -21,40 +21,41 @@ static char *masked_or(const PlanColumn *column, char *text)
     return g_strdup(MASKED);
 }
 
-static void add_peak(const Evidence *evidence, Peak peak, TableResult *result)
+static void add_watermark(const DiffEvidence *evidence, Watermark watermark, TableResult *result)
 {
-    const ssize_t position = tally_peak_column(evidence->plan, peak);
+    const ssize_t position = accumulator_watermark_column(evidence->plan, watermark);
     if (position == NO_COLUMN)
         return;
     const PlanColumn *column = plan_column(evidence->plan, (size_t)position);
     char *values[SIDES];
     for (Side side = SOURCE; side < SIDES; side++) {
-        const Canon highest = measures_peak(&evidence->measures, peak, side);
-        values[side] = masked_or(column, show_canon(&column->comparison, &highest));
+        const CanonicalValue highest = measures_watermark(&evidence->measures, watermark, side);
+        values[side] = masked_or(column, show_canonical(&column->comparison, &highest));
     }
-    add_texts(result, peak == PEAK_KEY ? "max_key" : "latest", peak == PEAK_KEY ? NULL : column->name, values)
+    add_texts(result, watermark == WATERMARK_KEY ? "max_key" : "latest",
+              watermark == WATERMARK_KEY ? NULL : column->name, values)
         ->holds_row_value = true;
 }
 
-static void add_keys(const Evidence *evidence, TableResult *result)
+static void add_keys(const DiffEvidence *evidence, TableResult *result)
 {
-    const Survey *survey = &evidence->survey;
-    grade_add_counts(result, "distinct_keys", survey->distinct_keys);
-    grade_add_counts(result, "null_keys", survey->null_keys);
-    add_peak(evidence, PEAK_KEY, result);
+    const KeyDiff *key_diff = &evidence->key_diff;
+    grade_add_counts(result, "distinct_keys", key_diff->distinct_keys);
+    grade_add_counts(result, "null_keys", key_diff->null_keys);
+    add_watermark(evidence, WATERMARK_KEY, result);
 
-    int64_t repeats = survey->distinct_keys[SOURCE] != COUNT_UNKNOWN ? INT64_MAX : 0;
+    int64_t repeats = key_diff->distinct_keys[SOURCE] != COUNT_UNKNOWN ? INT64_MAX : 0;
     for (Side side = SOURCE; side < SIDES; side++)
-        repeats = MIN(repeats, evidence->rows.side[side] - survey->null_keys[side] - survey->distinct_keys[side]);
+        repeats = MIN(repeats, evidence->rows.side[side] - key_diff->null_keys[side] - key_diff->distinct_keys[side]);
     if (repeats > 0)
         result_note(result, "the key is not unique: each side has at least %s that repeat one",
                     show_rows(repeats).text);
-    if (MIN(survey->null_keys[SOURCE], survey->null_keys[TARGET]) > 0)
+    if (MIN(key_diff->null_keys[SOURCE], key_diff->null_keys[TARGET]) > 0)
         result_note(result, "each side has at least %s with a NULL key",
-                    show_rows(MIN(survey->null_keys[SOURCE], survey->null_keys[TARGET])).text);
+                    show_rows(MIN(key_diff->null_keys[SOURCE], key_diff->null_keys[TARGET])).text);
 }
 
-static void add_quantiles(const Evidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
+static void add_quantiles(const DiffEvidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
                           TableResult *result)
 {
     for (char *const *share = evidence->plan->spec->quantiles; *share != NULL; share++) {
@@ -73,13 +74,13 @@ static void add_quantiles(const Evidence *evidence, const PlanColumn *column, co
                     column->name, show_count(MAX_EXACT_VALUES).text, COARSE_DIGITS);
 }
 
-static void add_totals(const Evidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
+static void add_totals(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
 {
     static const char *const names[LEFT_KINDS] = {"nulls", "out_of_range", "not_finite"};
     add_texts(result, "sum", column->name,
               (char *[]){masked_or(column, total_text(&sum->total[SOURCE])),
                          masked_or(column, total_text(&sum->total[TARGET]))});
-    const ColumnRule *rule = &column->pairing->rule;
+    const ColumnRule *rule = &column->mapping->rule;
     for (LeftOut kind = 0; kind < LEFT_KINDS; kind++) {
         const int64_t counts[SIDES] = {sum->total[SOURCE].left_out[kind], sum->total[TARGET].left_out[kind]};
         const bool any = counts[SOURCE] + counts[TARGET] > 0;
@@ -95,7 +96,7 @@ static void add_totals(const Evidence *evidence, const PlanColumn *column, const
         add_quantiles(evidence, column, sum->quantiles, result);
 }
 
-static void add_groups(const Evidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
+static void add_groups(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
 {
     const Plan *plan = evidence->plan;
     for (guint i = 0; i < sum->worst.items->len; i++) {
@@ -108,24 +109,24 @@ static void add_groups(const Evidence *evidence, const PlanColumn *column, const
         const char *at = g_bytes_get_data(difference->group, NULL);
         for (guint k = 0; k < plan->groups->len; k++) {
             const PlanColumn *part = plan_column(plan, g_array_index(plan->groups, size_t, k));
-            const Canon value = canon_take(&at);
-            g_autofree char *text = part->masked ? g_strdup(MASKED) : show_canon(&part->comparison, &value);
+            const CanonicalValue value = canonical_take(&at);
+            g_autofree char *text = part->masked ? g_strdup(MASKED) : show_canonical(&part->comparison, &value);
             fields_add(metric->group, part->name, text);
         }
     }
 }
 
-static void note_leniency(const Evidence *evidence, TableResult *result)
+static void note_leniency(const DiffEvidence *evidence, TableResult *result)
 {
     for (size_t i = 0; i < evidence->plan->role_end[ROLE_MEASURED]; i++) {
         const PlanColumn *column = plan_column(evidence->plan, i);
-        if (evidence->survey.lenient[i] > 0)
+        if (evidence->key_diff.lenient[i] > 0)
             result_note(result, "%s: NULL was taken to equal %s in %s; strict = true would not allow it", column->name,
                         column->comparison.kind == COMPARE_MOMENT ? "a zero or empty date" : "the empty string",
-                        show_rows(evidence->survey.lenient[i]).text);
-        if (evidence->resolved && evidence->judgement.tolerated[i] > 0)
+                        show_rows(evidence->key_diff.lenient[i]).text);
+        if (evidence->classified_all && evidence->classification.tolerated[i] > 0)
             result_note(result, "%s: %s differed within the tolerance of %s", column->name,
-                        show_rows(evidence->judgement.tolerated[i]).text, column->pairing->rule.tolerance);
+                        show_rows(evidence->classification.tolerated[i]).text, column->mapping->rule.tolerance);
         const CompareOptions *options = &column->comparison.options;
         if (options->scale != UNBOUNDED && column->comparison.kind >= COMPARE_NUMBER &&
             column->comparison.kind <= COMPARE_TIME)
@@ -135,14 +136,14 @@ static void note_leniency(const Evidence *evidence, TableResult *result)
     }
 }
 
-void evidence_add_metrics(const Evidence *evidence, TableResult *result)
+void evidence_add_metrics(const DiffEvidence *evidence, TableResult *result)
 {
     note_leniency(evidence, result);
-    if (evidence->shortfall > 1)
+    if (evidence->extrapolation_factor > 1)
         return;
     if (plan_has_key(evidence->plan))
         add_keys(evidence, result);
-    add_peak(evidence, PEAK_UPDATED, result);
+    add_watermark(evidence, WATERMARK_UPDATED, result);
     for (size_t i = 0; i < evidence->plan->sums->len; i++)
         add_totals(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
     for (size_t i = 0; i < evidence->measures.width; i++)

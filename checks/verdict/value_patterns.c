@@ -4,30 +4,31 @@
 
 #include <math.h>
 
-enum { LEAST_SHIFT = 60, ZONE_STEP = 15 * 60, MOST_ZONE_SHIFT = 14 * SECONDS_PER_HOUR };
+enum { MIN_SHIFT = 60, ZONE_STEP = 15 * 60, MAX_ZONE_SHIFT = 14 * SECONDS_PER_HOUR };
 
-static bool is_placeholder(const Canon *value)
+static bool is_placeholder(const CanonicalValue *value)
 {
     static const char *const words[] = {"",    "null", "\\n", "<null>",     "none", "nan",
                                         "n/a", "-",    "0",   "0000-00-00", NULL};
-    if (value->kind == CANON_NUMBER)
+    if (value->kind == CANONICAL_NUMBER)
         return value->number.exponent == 0 && (value->number.units == 0 || value->number.units == -1);
-    if (value->kind == CANON_MOMENT)
+    if (value->kind == CANONICAL_MOMENT)
         return value->moment.seconds <= SECONDS_PER_DAY && value->moment.picos == 0 &&
                value->moment.seconds % SECONDS_PER_HOUR == 0;
-    g_autofree char *lower =
-        value->kind == CANON_TEXT && value->length < 16 ? g_ascii_strdown(value->data, (gssize)value->length) : NULL;
+    g_autofree char *lower = value->kind == CANONICAL_TEXT && value->length < 16
+                                 ? g_ascii_strdown(value->data, (gssize)value->length)
+                                 : NULL;
     return lower != NULL && g_strv_contains(words, lower);
 }
 
-static Change null_change(const Canon *source, const Canon *target)
+static ValueChange null_change(const CanonicalValue *source, const CanonicalValue *target)
 {
-    const Canon *other = source->kind == CANON_NULL ? target : source;
+    const CanonicalValue *other = source->kind == CANONICAL_NULL ? target : source;
     g_autoptr(GString) bytes = g_string_new(NULL);
-    canon_write(bytes, other);
-    return (Change){.pattern = other == target ? PATTERN_FROM_NULL : PATTERN_TO_NULL,
-                    .detail = g_string_hash(bytes),
-                    .telling = is_placeholder(other)};
+    canonical_write(bytes, other);
+    return (ValueChange){.pattern = other == target ? PATTERN_FROM_NULL : PATTERN_TO_NULL,
+                         .detail = g_string_hash(bytes),
+                         .conclusive = is_placeholder(other)};
 }
 
 static bool rounds_to(const Number *source, const Number *target, Rounding rounding)
@@ -37,34 +38,35 @@ static bool rounds_to(const Number *source, const Number *target, Rounding round
     return number_compare(&rounded, target) == 0;
 }
 
-static Change number_change(const DbType *target_type, const Number *source, const Number *target)
+static ValueChange number_change(const DbType *target_type, const Number *source, const Number *target)
 {
     if (!number_is_finite(source) || !number_is_finite(target))
-        return (Change){0};
+        return (ValueChange){0};
     const double real = number_to_real(source);
     const double kept = number_to_real(target);
     if (type_is_float(target_type) &&
         (real == kept || (target_type->kind == TYPE_FLOAT32 && fabs(real - kept) <= fabs(real) * 0x1p-23)))
-        return (Change){.pattern = PATTERN_PRECISION, .detail = UNBOUNDED, .telling = true};
+        return (ValueChange){.pattern = PATTERN_PRECISION, .detail = UNBOUNDED, .conclusive = true};
     const bool rounded = rounds_to(source, target, ROUNDING_ROUND);
     if (number_places(target) >= number_places(source) || (!rounded && !rounds_to(source, target, ROUNDING_TRUNCATE)))
-        return (Change){0};
-    return (Change){.pattern = PATTERN_PRECISION, .detail = number_places(target), .telling = true, .cut = !rounded};
+        return (ValueChange){0};
+    return (ValueChange){
+        .pattern = PATTERN_PRECISION, .detail = number_places(target), .conclusive = true, .cut = !rounded};
 }
 
-static Change time_change(const DbType *target_type, Moment source, Moment target)
+static ValueChange time_change(const DbType *target_type, Moment source, Moment target)
 {
     if (!moment_is_finite(source) || !moment_is_finite(target))
-        return (Change){0};
+        return (ValueChange){0};
     const int64_t seconds = target.seconds - source.seconds;
     if (target_type->kind == TYPE_DATE && seconds <= 0 && seconds > -SECONDS_PER_DAY)
-        return (Change){.pattern = PATTERN_PRECISION, .detail = UNBOUNDED, .telling = true};
-    if (ABS(seconds) >= LEAST_SHIFT) {
+        return (ValueChange){.pattern = PATTERN_PRECISION, .detail = UNBOUNDED, .conclusive = true};
+    if (ABS(seconds) >= MIN_SHIFT) {
         /* The fraction may have been lost as well. */
         const int64_t shift = seconds - (target.picos == 0 && source.picos != 0 && (seconds - 1) % 60 == 0);
-        return (Change){.pattern = PATTERN_SHIFT,
-                        .detail = shift,
-                        .telling = shift % ZONE_STEP == 0 && ABS(shift) <= MOST_ZONE_SHIFT};
+        return (ValueChange){.pattern = PATTERN_SHIFT,
+                             .detail = shift,
+                             .conclusive = shift % ZONE_STEP == 0 && ABS(shift) <= MAX_ZONE_SHIFT};
     }
     int64_t step = PICOS_PER_SECOND;
     int32_t places = 0;
@@ -72,11 +74,11 @@ static Change time_change(const DbType *target_type, Moment source, Moment targe
         step /= 10;
     const int64_t moved = seconds * PICOS_PER_SECOND + target.picos - source.picos;
     if (source.picos % step == 0 || moved <= -step || moved > step / 2)
-        return (Change){0};
-    return (Change){.pattern = PATTERN_PRECISION, .detail = places, .telling = true, .cut = moved <= -step / 2};
+        return (ValueChange){0};
+    return (ValueChange){.pattern = PATTERN_PRECISION, .detail = places, .conclusive = true, .cut = moved <= -step / 2};
 }
 
-static size_t count_substitutes(const Canon *text)
+static size_t count_substitutes(const CanonicalValue *text)
 {
     size_t count = 0;
     for (size_t i = 0; i < text->length; i++)
@@ -85,7 +87,7 @@ static size_t count_substitutes(const Canon *text)
 }
 
 /* UTF-8 read as a one-byte character set has a character for each byte; read as GBK, it is what GBK makes of it. */
-static bool is_encoded_twice(const Canon *source, const Canon *target, size_t ascii)
+static bool is_encoded_twice(const CanonicalValue *source, const CanonicalValue *target, size_t ascii)
 {
     if (target->length <= ascii || memcmp(source->data, target->data, ascii) != 0 ||
         !g_utf8_validate_len(target->data, target->length, NULL))
@@ -98,44 +100,45 @@ static bool is_encoded_twice(const Canon *source, const Canon *target, size_t as
     return undone != NULL && bytes_compare(undone, length, source->data, source->length) == 0;
 }
 
-static bool ends_in_spaces(const Canon *text, size_t from)
+static bool ends_in_spaces(const CanonicalValue *text, size_t from)
 {
     while (from < text->length && text->data[from] == ' ')
         from++;
     return from == text->length;
 }
 
-static Change text_change(const Canon *source, const Canon *target, bool binary)
+static ValueChange text_change(const CanonicalValue *source, const CanonicalValue *target, bool binary)
 {
     if (target->length < source->length && memcmp(source->data, target->data, target->length) == 0)
-        return (Change){.pattern = PATTERN_TRUNCATION,
-                        .detail = binary || !g_utf8_validate_len(target->data, target->length, NULL)
-                                      ? (int64_t)target->length
-                                      : g_utf8_strlen(target->data, (gssize)target->length),
-                        .telling = true,
-                        .cut = !ends_in_spaces(source, target->length)};
+        return (ValueChange){.pattern = PATTERN_TRUNCATION,
+                             .detail = binary || !g_utf8_validate_len(target->data, target->length, NULL)
+                                           ? (int64_t)target->length
+                                           : g_utf8_strlen(target->data, (gssize)target->length),
+                             .conclusive = true,
+                             .cut = !ends_in_spaces(source, target->length)};
     size_t ascii = 0;
     while (ascii < source->length && (uint8_t)source->data[ascii] < 0x80)
         ascii++;
     if (binary || ascii == source->length)
-        return (Change){0};
+        return (ValueChange){0};
     const bool twice = is_encoded_twice(source, target, ascii);
     if (twice || count_substitutes(target) > count_substitutes(source))
-        return (Change){.pattern = PATTERN_CHARSET, .detail = twice, .telling = true};
-    return (Change){0};
+        return (ValueChange){.pattern = PATTERN_CHARSET, .detail = twice, .conclusive = true};
+    return (ValueChange){0};
 }
 
-Change pattern_of(size_t column, const Comparison *comparison, const Canon *source, const Canon *target)
+ValueChange pattern_of(size_t column, const Comparison *comparison, const CanonicalValue *source,
+                       const CanonicalValue *target)
 {
     const DbType *target_type = comparison->types[TARGET];
-    Change change = {0};
-    if (source->kind == CANON_NULL || target->kind == CANON_NULL)
+    ValueChange change = {0};
+    if (source->kind == CANONICAL_NULL || target->kind == CANONICAL_NULL)
         change = null_change(source, target);
-    else if (source->kind == CANON_NUMBER && target->kind == CANON_NUMBER)
+    else if (source->kind == CANONICAL_NUMBER && target->kind == CANONICAL_NUMBER)
         change = number_change(target_type, &source->number, &target->number);
-    else if ((source->kind == CANON_MOMENT || source->kind == CANON_TIME) && target->kind == source->kind)
+    else if ((source->kind == CANONICAL_MOMENT || source->kind == CANONICAL_TIME) && target->kind == source->kind)
         change = time_change(target_type, source->moment, target->moment);
-    else if (source->kind == CANON_TEXT && target->kind == CANON_TEXT)
+    else if (source->kind == CANONICAL_TEXT && target->kind == CANONICAL_TEXT)
         change = text_change(source, target, comparison->kind == COMPARE_BINARY);
     change.column = column;
     return change;

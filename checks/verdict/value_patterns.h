@@ -18,8 +18,9 @@ typedef struct {
     size_t column;
     Pattern pattern;
     int64_t detail;
-    bool telling; /* one such value is evidence by itself */
-    bool cut;     /* lost precision was cut off, not rounded; truncation lost more than spaces */
-} Change;
+    bool conclusive; /* one such value is evidence by itself */
+    bool cut;        /* lost precision was cut off, not rounded; truncation lost more than spaces */
+} ValueChange;
 
-Change pattern_of(size_t column, const Comparison *comparison, const Canon *source, const Canon *target);
+ValueChange pattern_of(size_t column, const Comparison *comparison, const CanonicalValue *source,
+                       const CanonicalValue *target);

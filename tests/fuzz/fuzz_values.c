@@ -36,49 +36,50 @@ static Value value_of(const DbType *type, const char *data, size_t size, bool ra
 }
 
 /* Equality is judged on these bytes, so they must say where they end and hold the whole value. */
-static Canon check_bytes(const GString *written, const Canon *canon)
+static CanonicalValue check_bytes(const GString *written, const CanonicalValue *canonical)
 {
     const char *at = written->str;
-    const Canon taken = canon_take(&at);
+    const CanonicalValue taken = canonical_take(&at);
     g_assert(at == written->str + written->len);
-    g_assert(canon_compare(canon, &taken) == 0);
+    g_assert(canonical_compare(canonical, &taken) == 0);
     g_autoptr(GString) again = g_string_new(NULL);
-    canon_write(again, &taken);
+    canonical_write(again, &taken);
     g_assert(g_string_equal(written, again));
     return taken;
 }
 
 /* What a person is shown is the value: read again, under no rule, it is equal. */
-static void check_shown(const Codec *codec, const Canon *canon)
+static void check_shown(const Codec *codec, const CanonicalValue *canonical)
 {
-    if (canon->kind == CANON_JSON || (canon->kind == CANON_NUMBER && ABS(canon->number.exponent) > SHOWN_EXPONENT))
+    if (canonical->kind == CANONICAL_JSON ||
+        (canonical->kind == CANONICAL_NUMBER && ABS(canonical->number.exponent) > SHOWN_EXPONENT))
         return;
-    g_autofree char *shown = show_canon(&codec->comparison, canon);
-    g_assert((shown == NULL) == (canon->kind == CANON_NULL));
+    g_autofree char *shown = show_canonical(&codec->comparison, canonical);
+    g_assert((shown == NULL) == (canonical->kind == CANONICAL_NULL));
     g_assert(shown == NULL || g_utf8_validate(shown, -1, NULL));
-    if (canon->kind != CANON_NUMBER && canon->kind != CANON_TIME && canon->kind != CANON_UUID)
+    if (canonical->kind != CANONICAL_NUMBER && canonical->kind != CANONICAL_TIME && canonical->kind != CANONICAL_UUID)
         return;
-    const TypeKind kind = canon->kind == CANON_NUMBER ? TYPE_DECIMAL
-                          : canon->kind == CANON_TIME ? TYPE_TIME
-                                                      : TYPE_UUID;
+    const TypeKind kind = canonical->kind == CANONICAL_NUMBER ? TYPE_DECIMAL
+                          : canonical->kind == CANONICAL_TIME ? TYPE_TIME
+                                                              : TYPE_UUID;
     g_autoptr(DbColumn) column = db_column_new("shown", kind, "fuzzed");
     const Comparison exact =
         comparison_choose(&column->type, &column->type, &(CompareOptions){.scale = UNBOUNDED, .digits = UNBOUNDED});
     g_autoptr(Codec) reader = codec_new(&exact, SOURCE, &column->type, fuzz_zone());
     const Value text = value_text(shown, strlen(shown));
-    Canon again;
-    g_assert(codec_read(reader, &text, &again, NULL) && canon_compare(canon, &again) == 0);
+    CanonicalValue again;
+    g_assert(codec_read(reader, &text, &again, NULL) && canonical_compare(canonical, &again) == 0);
 }
 
 static void check_value(Codec *codec, const Value *value)
 {
     GError *error = NULL;
-    Canon canon;
-    if (!fuzz_outcome(codec_read(codec, value, &canon, &error), &error))
+    CanonicalValue canonical;
+    if (!fuzz_outcome(codec_read(codec, value, &canonical, &error), &error))
         return;
     g_autoptr(GString) written = g_string_new(NULL);
-    canon_write(written, &canon);
-    const Canon taken = check_bytes(written, &canon);
+    canonical_write(written, &canonical);
+    const CanonicalValue taken = check_bytes(written, &canonical);
     check_shown(codec, &taken);
 
     Value literal;
@@ -89,8 +90,8 @@ static void check_value(Codec *codec, const Value *value)
 
     /* Nothing of one value stays in the codec to change the next. */
     g_autoptr(GString) again = g_string_new(NULL);
-    g_assert(codec_read(codec, value, &canon, NULL));
-    canon_write(again, &canon);
+    g_assert(codec_read(codec, value, &canonical, NULL));
+    canonical_write(again, &canonical);
     g_assert(g_string_equal(written, again));
 }
 

@@ -1,5 +1,5 @@
 #include "checks/db/real.h"
-#include "checks/values/shortcut.h"
+#include "checks/values/fast_path.h"
 #include "checks/values/show.h"
 #include "checks/values/total.h"
 #include "tests/unit/unit.h"
@@ -27,9 +27,9 @@ static bool equal_under(const CompareOptions *options, TypeKind source_kind, con
     for (Side side = SOURCE; side < SIDES; side++) {
         g_autoptr(Codec) codec = codec_new(&comparison, side, &types[side], zone);
         const Value value = value_text(texts[side], strlen(texts[side]));
-        Canon canon;
-        assert_true(codec_read(codec, &value, &canon, NULL));
-        canon_write(side == SOURCE ? first : second, &canon);
+        CanonicalValue canonical;
+        assert_true(codec_read(codec, &value, &canonical, NULL));
+        canonical_write(side == SOURCE ? first : second, &canonical);
     }
     return g_string_equal(first, second);
 }
@@ -93,7 +93,7 @@ TEST(rules_round_halves_away_from_zero)
     assert_false(equal_under(&options, TYPE_INTEGER, "1299", TYPE_FLOAT64, "1300"));
 }
 
-TEST(the_shortcut_gives_what_the_codec_does)
+TEST(the_fast_path_gives_what_the_codec_does)
 {
     static const char *const seeds[] = {"-1200.500", "0.000", "999999999999999999", "2026-02-28 23:59:59.120000",
                                         "2026-12-31"};
@@ -111,15 +111,15 @@ TEST(the_shortcut_gives_what_the_codec_does)
             const int length = (int)strlen(text);
             text[g_rand_int_range(random, 0, length)] = alphabet[g_rand_int_range(random, 0, sizeof alphabet - 1)];
             const Value value = value_text(text, (size_t)(i % 2 ? length : g_rand_int_range(random, 0, length)));
-            Canon canons[2];
-            if (!shortcut_read(codec, &value, &canons[0]))
+            CanonicalValue canonicals[2];
+            if (!fast_path_read(codec, &value, &canonicals[0]))
                 continue;
             taken++;
-            assert_true(codec_read(codec, &value, &canons[1], NULL));
+            assert_true(codec_read(codec, &value, &canonicals[1], NULL));
             g_autoptr(GString) quick = g_string_new(NULL);
             g_autoptr(GString) general = g_string_new(NULL);
-            canon_write(quick, &canons[0]);
-            canon_write(general, &canons[1]);
+            canonical_write(quick, &canonicals[0]);
+            canonical_write(general, &canonicals[1]);
             assert_true(g_string_equal(quick, general));
         }
         assert_true(taken > 1000);
@@ -183,7 +183,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spellings_are_equal_and_losses_are_not),
         cmocka_unit_test(rules_round_halves_away_from_zero),
-        cmocka_unit_test(the_shortcut_gives_what_the_codec_does),
+        cmocka_unit_test(the_fast_path_gives_what_the_codec_does),
         cmocka_unit_test(floats_have_their_shortest_decimal),
         cmocka_unit_test(totals_are_exact_past_128_bits_and_survive_being_written),
         cmocka_unit_test(a_long_value_is_cut_around_its_difference),

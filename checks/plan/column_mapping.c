@@ -2,13 +2,13 @@
 #include "checks/plan/steps.h"
 #include "common/names.h"
 
-static bool rule_picks(const ColumnRule *rule, const Pairing *pairing)
+static bool rule_picks(const ColumnRule *rule, const ColumnMapping *mapping)
 {
-    if (rule->name != NULL && !name_matches(rule->name, pairing->name))
+    if (rule->name != NULL && !name_matches(rule->name, mapping->name))
         return false;
-    if (rule->type == NULL || pairing->stored[SOURCE] == NULL)
+    if (rule->type == NULL || mapping->stored[SOURCE] == NULL)
         return rule->type == NULL;
-    const char *type = pairing->stored[SOURCE]->type.name;
+    const char *type = mapping->stored[SOURCE]->type.name;
     g_autofree char *bare = g_strndup(type, strcspn(type, "("));
     return name_matches(rule->type, type) || name_matches(rule->type, bare);
 }
@@ -28,24 +28,24 @@ static void merge_rule(ColumnRule *merged, const ColumnRule *rule)
     merged->digits = merged->digits != UNBOUNDED ? merged->digits : rule->digits;
 }
 
-static void add_pairing(Plan *plan, const char *name, const DbColumn *stored)
+static void add_mapping(Plan *plan, const char *name, const DbColumn *stored)
 {
-    Pairing *pairing = g_new(Pairing, 1);
-    *pairing = (Pairing){.name = g_strdup(name),
-                         .stored = {stored},
-                         .rule = column_rule_default(),
-                         .ignored = name_matches_any(plan->spec->ignore_columns, name)};
+    ColumnMapping *mapping = g_new(ColumnMapping, 1);
+    *mapping = (ColumnMapping){.name = g_strdup(name),
+                               .stored = {stored},
+                               .rule = column_rule_default(),
+                               .ignored = name_matches_any(plan->spec->ignore_columns, name)};
     const GArray *rules = plan->spec->rules;
     for (guint i = 0; rules != NULL && i < rules->len; i++)
-        if (rule_picks(&g_array_index(rules, ColumnRule, i), pairing))
-            merge_rule(&pairing->rule, &g_array_index(rules, ColumnRule, i));
-    g_ptr_array_add(plan->pairings, pairing);
+        if (rule_picks(&g_array_index(rules, ColumnRule, i), mapping))
+            merge_rule(&mapping->rule, &g_array_index(rules, ColumnRule, i));
+    g_ptr_array_add(plan->mappings, mapping);
 }
 
-static bool has_pairing(const Plan *plan, const char *name)
+static bool has_mapping(const Plan *plan, const char *name)
 {
-    for (guint i = 0; i < plan->pairings->len; i++)
-        if (name_matches(name, ((const Pairing *)plan->pairings->pdata[i])->name))
+    for (guint i = 0; i < plan->mappings->len; i++)
+        if (name_matches(name, ((const ColumnMapping *)plan->mappings->pdata[i])->name))
             return true;
     return false;
 }
@@ -61,61 +61,61 @@ static void add_source_columns(Plan *plan)
     const TableSpec *spec = plan->spec;
     const GPtrArray *columns = plan_relation(plan, SOURCE, 0)->table->columns;
     for (guint i = 0; i < columns->len; i++)
-        add_pairing(plan, ((const DbColumn *)columns->pdata[i])->name, columns->pdata[i]);
+        add_mapping(plan, ((const DbColumn *)columns->pdata[i])->name, columns->pdata[i]);
     for (guint i = 0; spec->rules != NULL && i < spec->rules->len; i++) {
         const ColumnRule *rule = &g_array_index(spec->rules, ColumnRule, i);
-        if (rule->name != NULL && !name_is_glob(rule->name) && !has_pairing(plan, rule->name) &&
+        if (rule->name != NULL && !name_is_glob(rule->name) && !has_mapping(plan, rule->name) &&
             (rule->sql[SOURCE] != NULL || strcmp(rule->name, SHARD_COLUMN) == 0))
-            add_pairing(plan, rule->name, NULL);
+            add_mapping(plan, rule->name, NULL);
     }
-    if ((lists_shard(spec->key) || lists_shard(spec->group_by)) && !has_pairing(plan, SHARD_COLUMN))
-        add_pairing(plan, SHARD_COLUMN, NULL);
+    if ((lists_shard(spec->key) || lists_shard(spec->group_by)) && !has_mapping(plan, SHARD_COLUMN))
+        add_mapping(plan, SHARD_COLUMN, NULL);
 }
 
 /* Names that are given or equal pair first, so that neither can be taken by a looser match. */
-static bool pair_firmly(Plan *plan, GPtrArray *unclaimed, GError **error)
+static bool map_exact_names(Plan *plan, GPtrArray *unclaimed, GError **error)
 {
     const Relation *target = plan_relation(plan, TARGET, 0);
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        Pairing *pairing = plan->pairings->pdata[i];
-        if (pairing->rule.target == NULL)
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        ColumnMapping *mapping = plan->mappings->pdata[i];
+        if (mapping->rule.target == NULL)
             continue;
-        pairing->stored[TARGET] = relation_need_column(target, pairing->rule.target, "columns", error);
-        if (pairing->stored[TARGET] != NULL)
-            g_ptr_array_remove(unclaimed, pairing->stored[TARGET]->name);
+        mapping->stored[TARGET] = relation_need_column(target, mapping->rule.target, "columns", error);
+        if (mapping->stored[TARGET] != NULL)
+            g_ptr_array_remove(unclaimed, mapping->stored[TARGET]->name);
         else if (!plan_keep_problem(plan, error))
             return false;
     }
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        Pairing *pairing = plan->pairings->pdata[i];
-        const DbColumn *same = pairing->rule.target == NULL ? db_table_column(target->table, pairing->name) : NULL;
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        ColumnMapping *mapping = plan->mappings->pdata[i];
+        const DbColumn *same = mapping->rule.target == NULL ? db_table_column(target->table, mapping->name) : NULL;
         if (same != NULL && g_ptr_array_remove(unclaimed, same->name))
-            pairing->stored[TARGET] = same;
+            mapping->stored[TARGET] = same;
     }
     return true;
 }
 
-static void pair_loosely(Plan *plan, const GPtrArray *unclaimed)
+static void map_similar_names(Plan *plan, const GPtrArray *unclaimed)
 {
     const Relation *target = plan_relation(plan, TARGET, 0);
     g_autoptr(GHashTable) claims = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < plan->pairings->len; i++) {
-        Pairing *pairing = plan->pairings->pdata[i];
-        if (pairing->stored[TARGET] != NULL || pairing->rule.target != NULL)
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        ColumnMapping *mapping = plan->mappings->pdata[i];
+        if (mapping->stored[TARGET] != NULL || mapping->rule.target != NULL)
             continue;
         const char *found = NULL;
         g_autoptr(GError) error = NULL;
-        const bool clear = names_find(unclaimed, pairing->name, &found, &error);
+        const bool clear = names_find(unclaimed, mapping->name, &found, &error);
         const char *rival = g_hash_table_lookup(claims, found);
         if (clear && found != NULL && rival == NULL) {
-            pairing->stored[TARGET] = db_table_column(target->table, found);
-            g_hash_table_insert(claims, (gpointer)found, pairing->name);
-        } else if (found != NULL && !pairing->ignored) {
+            mapping->stored[TARGET] = db_table_column(target->table, found);
+            g_hash_table_insert(claims, (gpointer)found, mapping->name);
+        } else if (found != NULL && !mapping->ignored) {
             g_ptr_array_add(
                 plan->problems,
                 clear ? g_strdup_printf("columns '%s' and '%s' could both be '%s' of %s; give one a rule "
                                         "with `target`",
-                                        rival, pairing->name, found, target->label)
+                                        rival, mapping->name, found, target->label)
                       : g_strdup_printf("in %s, column %s with a rule's `target`", target->label, error->message));
         }
     }
@@ -139,7 +139,7 @@ static void check_shards_agree(Plan *plan)
     }
 }
 
-bool plan_pair_columns(Plan *plan, GError **error)
+bool plan_map_columns(Plan *plan, GError **error)
 {
     add_source_columns(plan);
     check_shards_agree(plan);
@@ -147,24 +147,24 @@ bool plan_pair_columns(Plan *plan, GError **error)
     g_autoptr(GPtrArray) unclaimed = g_ptr_array_new();
     for (guint i = 0; i < columns->len; i++)
         g_ptr_array_add(unclaimed, ((const DbColumn *)columns->pdata[i])->name);
-    if (!pair_firmly(plan, unclaimed, error))
+    if (!map_exact_names(plan, unclaimed, error))
         return false;
-    pair_loosely(plan, unclaimed);
+    map_similar_names(plan, unclaimed);
     return true;
 }
 
-const Pairing *plan_find_pairing(Plan *plan, const char *name, const char *setting)
+const ColumnMapping *plan_find_mapping(Plan *plan, const char *name, const char *setting)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < plan->pairings->len; i++)
-        g_ptr_array_add(names, ((const Pairing *)plan->pairings->pdata[i])->name);
+    for (guint i = 0; i < plan->mappings->len; i++)
+        g_ptr_array_add(names, ((const ColumnMapping *)plan->mappings->pdata[i])->name);
     const char *found = NULL;
     guint position = 0;
     GError *error = NULL;
     if (!names_find(names, name, &found, &error))
         g_prefix_error(&error, "%s: ", setting);
     else if (g_ptr_array_find(names, found, &position))
-        return plan->pairings->pdata[position];
+        return plan->mappings->pdata[position];
     else
         relation_need_column(plan_relation(plan, SOURCE, 0), name, setting, &error);
     plan_keep_problem(plan, &error);

@@ -1,0 +1,278 @@
+#include "checks/scan/accumulator.h"
+
+/* More groups than this are written out as partial results, to be added up when the piles are matched. */
+enum { MAX_OPEN_ENTRIES = 8192 };
+
+typedef struct {
+    const char *key;
+    size_t key_length;
+    int64_t count;
+    Total *totals;
+} OpenEntry;
+
+typedef struct {
+    bool given;
+    Number number;
+    GString *digits;
+} RangeLimit;
+
+typedef struct {
+    ssize_t column;
+    GString *bytes; /* what `value` points to, if anything */
+    CanonicalValue value;
+} HighestValue;
+
+struct Accumulator {
+    const Plan *plan;
+    HashPartitions *output;
+    bool graded;
+    bool quantiles;
+    size_t width;
+    GHashTable *open; /* OpenEntry, as a set */
+    OpenEntry *entries;
+    Total *totals;
+    OpenEntry *only_group; /* where there is no group_by */
+    GStringChunk *keys;
+    GString *key;
+    GString *scratch;
+    RangeLimit (*limits)[2];
+    HighestValue watermarks[WATERMARKS];
+};
+
+ssize_t accumulator_watermark_column(const Plan *plan, Watermark watermark)
+{
+    ssize_t column = watermark == WATERMARK_UPDATED ? plan->updated : plan->event_time;
+    if (watermark == WATERMARK_KEY) {
+        const Comparison *key = plan->role_end[ROLE_KEY] == 1 ? &plan_column(plan, 0)->comparison : NULL;
+        const bool integer = key != NULL && key->kind == COMPARE_NUMBER &&
+                             (key->types[SOURCE]->kind == TYPE_INTEGER || key->types[TARGET]->kind == TYPE_INTEGER ||
+                              key->types[SOURCE]->scale == 0);
+        column = integer ? 0 : NO_COLUMN;
+    }
+    return column < (ssize_t)plan->role_end[ROLE_MEASURED] ? column : NO_COLUMN;
+}
+
+size_t accumulator_width(const Plan *plan)
+{
+    return MAX(plan->sums->len, plan->groups->len > 0);
+}
+
+bool accumulator_wants_quantiles(const Plan *plan)
+{
+    return plan->sums->len > 0 && plan->spec->quantiles != NULL && *plan->spec->quantiles != NULL;
+}
+
+static guint hash_entry(gconstpointer entry)
+{
+    return (guint)hash_bytes(((const OpenEntry *)entry)->key, ((const OpenEntry *)entry)->key_length);
+}
+
+static gboolean same_entry(gconstpointer a, gconstpointer b)
+{
+    const OpenEntry *first = a;
+    const OpenEntry *second = b;
+    return bytes_compare(first->key, first->key_length, second->key, second->key_length) == 0;
+}
+
+static RangeLimit limit_of(const char *text)
+{
+    RangeLimit limit = {.digits = g_string_new(NULL)};
+    limit.given = text != NULL && number_parse(text, strlen(text), true, limit.digits, &limit.number);
+    return limit;
+}
+
+Accumulator *accumulator_new(const Plan *plan, HashPartitions *output, bool graded)
+{
+    Accumulator *accumulator = g_new(Accumulator, 1);
+    *accumulator = (Accumulator){.plan = plan,
+                                 .output = output,
+                                 .graded = graded,
+                                 .quantiles = !graded && accumulator_wants_quantiles(plan),
+                                 .width = accumulator_width(plan),
+                                 .open = g_hash_table_new(hash_entry, same_entry),
+                                 .keys = g_string_chunk_new(4096),
+                                 .key = g_string_new(NULL),
+                                 .scratch = g_string_new(NULL),
+                                 .limits = g_malloc_n(plan->sums->len, sizeof *accumulator->limits)};
+    const size_t most = plan->groups->len > 0 || accumulator->quantiles ? MAX_OPEN_ENTRIES : 1;
+    accumulator->entries = g_new(OpenEntry, most);
+    accumulator->totals = g_new(Total, most * accumulator->width);
+    for (guint i = 0; i < plan->sums->len; i++) {
+        const ColumnRule *rule = &plan_column(plan, g_array_index(plan->sums, size_t, i))->mapping->rule;
+        accumulator->limits[i][0] = limit_of(rule->min);
+        accumulator->limits[i][1] = limit_of(rule->max);
+    }
+    for (Watermark watermark = 0; watermark < WATERMARKS; watermark++)
+        accumulator->watermarks[watermark] = (HighestValue){
+            .column = graded ? NO_COLUMN : accumulator_watermark_column(plan, watermark), .bytes = g_string_new(NULL)};
+    return accumulator;
+}
+
+static void forget_entries(Accumulator *accumulator)
+{
+    for (size_t i = 0; i < g_hash_table_size(accumulator->open) * accumulator->width; i++)
+        total_clear(&accumulator->totals[i]);
+    g_hash_table_remove_all(accumulator->open);
+    g_string_chunk_clear(accumulator->keys);
+    accumulator->only_group = NULL;
+}
+
+void accumulator_free(Accumulator *accumulator)
+{
+    if (accumulator == NULL)
+        return;
+    forget_entries(accumulator);
+    for (guint i = 0; i < accumulator->plan->sums->len; i++) {
+        bytes_free(accumulator->limits[i][0].digits);
+        bytes_free(accumulator->limits[i][1].digits);
+    }
+    for (Watermark watermark = 0; watermark < WATERMARKS; watermark++)
+        bytes_free(accumulator->watermarks[watermark].bytes);
+    g_hash_table_unref(accumulator->open);
+    g_string_chunk_free(accumulator->keys);
+    bytes_free(accumulator->key);
+    bytes_free(accumulator->scratch);
+    g_free(accumulator->limits);
+    g_free(accumulator->entries);
+    g_free(accumulator->totals);
+    g_free(accumulator);
+}
+
+static bool write_entries(Accumulator *accumulator, GError **error)
+{
+    g_autoptr(GString) payload = g_string_new(NULL);
+    for (guint i = 0; i < g_hash_table_size(accumulator->open); i++) {
+        const OpenEntry *entry = &accumulator->entries[i];
+        const bool is_group = *entry->key == MEASURE_GROUP;
+        payload->len = 0;
+        bytes_add_varint(payload, is_group ? accumulator->graded : (uint64_t)entry->count);
+        for (size_t k = 0; k < accumulator->width && is_group; k++)
+            total_write(payload, &entry->totals[k]);
+        if (!hash_partitions_add(accumulator->output, entry->key, entry->key_length, payload->str, payload->len, error))
+            return false;
+    }
+    forget_entries(accumulator);
+    return true;
+}
+
+/* The entry for `tally->key`. There must be room for it. */
+static OpenEntry *find_entry(Accumulator *accumulator)
+{
+    OpenEntry *entry = g_hash_table_lookup(
+        accumulator->open, &(OpenEntry){.key = accumulator->key->str, .key_length = accumulator->key->len});
+    if (entry != NULL)
+        return entry;
+    const size_t position = g_hash_table_size(accumulator->open);
+    entry = &accumulator->entries[position];
+    *entry =
+        (OpenEntry){g_string_chunk_insert_len(accumulator->keys, accumulator->key->str, (gssize)accumulator->key->len),
+                    accumulator->key->len, 0,
+                    memset(&accumulator->totals[position * accumulator->width], 0, accumulator->width * sizeof(Total))};
+    g_hash_table_add(accumulator->open, entry);
+    return entry;
+}
+
+static GString *start_key(Accumulator *accumulator, char kind)
+{
+    accumulator->key->len = 0;
+    return g_string_append_c(accumulator->key, kind);
+}
+
+static bool make_room(Accumulator *accumulator, GError **error)
+{
+    return g_hash_table_size(accumulator->open) + 1 + accumulator->width <= MAX_OPEN_ENTRIES ||
+           write_entries(accumulator, error);
+}
+
+static void add_value(Accumulator *accumulator, guint sum, const CanonicalValue *value, Total *total)
+{
+    Number parsed;
+    const Number *number = value->kind == CANONICAL_NUMBER ? &value->number : NULL;
+    if (value->kind == CANONICAL_TEXT && number_parse(value->data, value->length, false, accumulator->scratch, &parsed))
+        number = &parsed;
+    const RangeLimit *limits = accumulator->limits[sum];
+    if (value->kind == CANONICAL_NULL) {
+        total->left_out[LEFT_NULL]++;
+    } else if (number == NULL || !number_is_finite(number)) {
+        total->left_out[LEFT_NOT_FINITE]++;
+        canonical_write(start_key(accumulator, 0), value);
+        total->not_finite_hash += hash_bytes(accumulator->key->str, accumulator->key->len);
+    } else if ((limits[0].given && number_compare(number, &limits[0].number) < 0) ||
+               (limits[1].given && number_compare(number, &limits[1].number) > 0)) {
+        total->left_out[LEFT_OUT_OF_RANGE]++;
+    } else {
+        total_add_number(total, number);
+        if (accumulator->quantiles) {
+            const double real = number_to_real(number);
+            bytes_add_varint(start_key(accumulator, MEASURE_VALUE), sum);
+            bytes_add(accumulator->key, &real, sizeof real);
+            find_entry(accumulator)->count++;
+        }
+    }
+}
+
+/* Text in a column of numbers or times is a fault, not a peak. */
+void accumulator_add_watermark(Accumulator *accumulator, Watermark watermark, const CanonicalValue *value)
+{
+    HighestValue *highest = &accumulator->watermarks[watermark];
+    if (value->kind == CANONICAL_NULL || canonical_compare(value, &highest->value) <= 0 ||
+        (value->kind == CANONICAL_TEXT &&
+         plan_column(accumulator->plan, (size_t)highest->column)->comparison.kind > COMPARE_BINARY))
+        return;
+    highest->value = *value;
+    if (value->kind < CANONICAL_TEXT && (value->kind != CANONICAL_NUMBER || value->number.form == NUMBER_SHORT))
+        return;
+    canonical_write(g_string_truncate(highest->bytes, 0), value);
+    highest->value = canonical_take(&(const char *){highest->bytes->str});
+}
+
+bool accumulator_add_row(Accumulator *accumulator, const CanonicalValue *row, GError **error)
+{
+    const Plan *plan = accumulator->plan;
+    for (Watermark watermark = 0; watermark < WATERMARKS; watermark++)
+        if (accumulator->watermarks[watermark].column != NO_COLUMN)
+            accumulator_add_watermark(accumulator, watermark, &row[accumulator->watermarks[watermark].column]);
+    if (accumulator->width == 0)
+        return true;
+    if (!make_room(accumulator, error))
+        return false;
+    OpenEntry *entry = accumulator->only_group;
+    if (entry == NULL) {
+        start_key(accumulator, MEASURE_GROUP);
+        for (guint i = 0; i < plan->groups->len; i++)
+            canonical_write(accumulator->key, &row[g_array_index(plan->groups, size_t, i)]);
+        entry = find_entry(accumulator);
+        accumulator->only_group = plan->groups->len == 0 ? entry : NULL;
+    }
+    if (plan->sums->len == 0)
+        entry->totals->units++;
+    for (guint i = 0; i < plan->sums->len; i++)
+        add_value(accumulator, i, &row[g_array_index(plan->sums, size_t, i)], &entry->totals[i]);
+    return true;
+}
+
+bool accumulator_add_totals(Accumulator *accumulator, const GString *group, const Total *totals, GError **error)
+{
+    if (accumulator->width == 0)
+        return true;
+    if (!make_room(accumulator, error))
+        return false;
+    bytes_add(start_key(accumulator, MEASURE_GROUP), group->str, group->len);
+    const OpenEntry *entry = find_entry(accumulator);
+    for (size_t i = 0; i < accumulator->width; i++)
+        total_add(&entry->totals[i], &totals[i], 1);
+    return true;
+}
+
+bool accumulator_finish(Accumulator *accumulator, GError **error)
+{
+    for (Watermark watermark = 0; watermark < WATERMARKS; watermark++) {
+        GString *bytes = g_string_truncate(accumulator->scratch, 0);
+        if (accumulator->watermarks[watermark].value.kind != CANONICAL_NULL)
+            canonical_write(bytes, &accumulator->watermarks[watermark].value);
+        const char key[] = {MEASURE_WATERMARK, (char)watermark};
+        if (bytes->len > 0 && !hash_partitions_add(accumulator->output, key, sizeof key, bytes->str, bytes->len, error))
+            return false;
+    }
+    return write_entries(accumulator, error) && hash_partitions_seal(accumulator->output, error);
+}
