@@ -23,29 +23,10 @@ void classification_clear(Classification *classification)
     g_clear_pointer(&classification->tolerated, g_free);
 }
 
-bool spec_grades_extra_apart(const TableSpec *spec)
-{
-    return spec->extra.warning != NULL || spec->extra.critical != NULL;
-}
-
-static bool is_time(const CanonicalValue *canonical)
-{
-    return (canonical->kind == CANONICAL_MOMENT || canonical->kind == CANONICAL_TIME) &&
-           moment_is_finite(canonical->moment);
-}
-
-int64_t canonical_seconds_later(const CanonicalValue *a, const CanonicalValue *b)
-{
-    if (!is_time(a) || a->kind != b->kind || !is_time(b))
-        return 0;
-    const int64_t seconds = a->moment.seconds - b->moment.seconds;
-    return seconds - (seconds > 0 && a->moment.picos < b->moment.picos) +
-           (seconds < 0 && a->moment.picos > b->moment.picos);
-}
-
 static bool is_amount(const CanonicalValue *canonical)
 {
-    return is_time(canonical) || (canonical->kind == CANONICAL_NUMBER && number_is_finite(&canonical->number));
+    return canonical_is_time(canonical) ||
+           (canonical->kind == CANONICAL_NUMBER && number_is_finite(&canonical->number));
 }
 
 static Ratio amount_of(const CanonicalValue *canonical)
@@ -61,7 +42,7 @@ static Ratio amount_of(const CanonicalValue *canonical)
 static bool is_tolerated(const char *tolerance, const CanonicalValue *source, const CanonicalValue *target)
 {
     if (tolerance == NULL || source->kind != target->kind || !is_amount(source) || !is_amount(target) ||
-        (is_time(source) && threshold_is_share(tolerance)))
+        (canonical_is_time(source) && threshold_is_share(tolerance)))
         return false;
     g_auto(Ratio) whole = amount_of(source);
     g_auto(Ratio) difference = amount_of(target);
@@ -109,8 +90,8 @@ static bool is_stale(const Classifier *classifier, const ClassifiedPair *classif
         return false;
     const CanonicalValue *source = &classified->row[SOURCE]->canonicals[column];
     const CanonicalValue *target = &classified->row[TARGET]->canonicals[column];
-    return is_time(source) && is_time(target) ? canonical_seconds_later(source, target) > 0
-                                              : canonical_compare(source, target) > 0;
+    return canonical_is_time(source) && canonical_is_time(target) ? canonical_seconds_later(source, target) > 0
+                                                                  : canonical_compare(source, target) > 0;
 }
 
 static bool accumulate_pair(Classifier *classifier, const ClassifiedPair *classified, GError **error)

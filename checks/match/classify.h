@@ -39,9 +39,3 @@ void classification_clear(Classification *classification);
 MUST_CHECK bool classify_pairs(Classification *classification, const Plan *plan, HashPartitions *const details[SIDES],
                                int64_t as_of, HashPartitions *const *graded, const ClassifyListener *listener,
                                GError **error);
-
-/* Whether extra rows have thresholds of their own, and so are not held against the sums. */
-bool spec_grades_extra_apart(const TableSpec *spec);
-
-/* How many seconds, rounded towards zero, the first of two canonical values is after the second; else 0. */
-int64_t canonical_seconds_later(const CanonicalValue *a, const CanonicalValue *b);

@@ -37,6 +37,11 @@ bool spec_check_placeholders(const char *text, GError **error)
     return expanded != NULL;
 }
 
+bool spec_grades_extra_apart(const TableSpec *spec)
+{
+    return spec->extra.warning != NULL || spec->extra.critical != NULL;
+}
+
 const char *side_name(Side side)
 {
     return side == SOURCE ? "source" : "target";

@@ -102,5 +102,8 @@ bool spec_is_threshold(const char *text);
 /* Refuses an unknown placeholder or a bad {date:FORMAT} in a query or filter. */
 MUST_CHECK bool spec_check_placeholders(const char *text, GError **error);
 
+/* Whether extra rows have thresholds of their own, and so are not held against the sums. */
+bool spec_grades_extra_apart(const TableSpec *spec);
+
 const char *side_name(Side side);
 const char *level_name(Level level);

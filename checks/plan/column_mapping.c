@@ -1,5 +1,5 @@
-/* Which target column stands for each source column, and under which rules. */
-#include "checks/plan/steps.h"
+#include "checks/plan/column_mapping.h"
+
 #include "common/names.h"
 
 static bool rule_picks(const ColumnRule *rule, const ColumnMapping *mapping)

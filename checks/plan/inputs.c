@@ -1,5 +1,6 @@
-/* The expression that reads each column from each relation, and the comparison that their types call for. */
-#include "checks/plan/steps.h"
+#include "checks/plan/inputs.h"
+
+#include "checks/plan/column_mapping.h"
 
 static bool add_large_part(Relation *relation, const PlanColumn *column, const DbColumn *stored, bool strict,
                            GError **error)

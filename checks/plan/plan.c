@@ -1,5 +1,10 @@
+#include "checks/plan/plan.h"
+
 #include "checks/model/placeholders.h"
-#include "checks/plan/steps.h"
+#include "checks/plan/column_mapping.h"
+#include "checks/plan/inputs.h"
+#include "checks/plan/roles.h"
+#include "checks/plan/sample.h"
 
 static void mapping_free(gpointer data)
 {

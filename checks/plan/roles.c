@@ -1,5 +1,6 @@
-/* Which columns are the key, which are hashed, and which are measured. */
-#include "checks/plan/steps.h"
+#include "checks/plan/roles.h"
+
+#include "checks/plan/column_mapping.h"
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
 

@@ -1,6 +1,6 @@
-/* Which share of the keys a sampled check reads. */
+#include "checks/plan/sample.h"
+
 #include "checks/plan/sql_text_form.h"
-#include "checks/plan/steps.h"
 
 #include <math.h>
 

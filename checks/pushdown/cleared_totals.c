@@ -1,5 +1,5 @@
-/* The measures of the rows that were cleared, from the servers' figures. */
-#include "checks/pushdown/pushdown.h"
+#include "checks/pushdown/cleared_totals.h"
+
 #include "checks/scan/summary_query.h"
 
 typedef struct {

@@ -37,8 +37,5 @@ void pushdown_append_streamed(const Pushdown *pushdown, const Relation *relation
 /* For Pass.narrow. */
 void pushdown_narrow(const void *pushdown, Side side, const Relation *relation, Sql *conditions);
 
-/* Adds the cleared rows' measures to both readings: `by_group` with one more query, else as if in one group. */
-MUST_CHECK bool pushdown_add_measures(const Pushdown *pushdown, SideScan scans[SIDES], bool by_group, GError **error);
-
 bool pushdown_reads_a_cluster(const Plan *plan);
 const char *pushdown_hash_name(const Pushdown *pushdown);

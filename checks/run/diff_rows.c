@@ -2,9 +2,12 @@
 
 #include "checks/match/refetch.h"
 #include "checks/plan/sql_text_form.h"
+#include "checks/pushdown/cleared_totals.h"
 #include "checks/pushdown/pushdown.h"
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
+#include "checks/verdict/result_metrics.h"
+#include "checks/verdict/value_causes.h"
 #include "common/format.h"
 #include "common/interrupt.h"
 
@@ -42,7 +45,8 @@ static bool sums_exclude_extra_rows(const Plan *plan)
     return spec_grades_extra_apart(plan->spec) && accumulator_width(plan) > 0;
 }
 
-bool may_classify_all(const Plan *plan)
+/* Whether every differing row may have to be fetched again and classified, not only a sample of them. */
+static bool may_classify_all(const Plan *plan)
 {
     return plan_matches_rows(plan) &&
            (must_classify_all(plan) || in_flight_after(plan) != 0 || sums_exclude_extra_rows(plan));

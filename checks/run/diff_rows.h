@@ -6,6 +6,3 @@
 /* Fills in the counts, metrics, differences, grade and causes. `listener` hears of every differing row, or is NULL. */
 MUST_CHECK bool diff_rows(ResourceBudget *budget, const Plan *plan, const ClassifyListener *listener,
                           TableResult *result, GError **error);
-
-/* Whether every differing row would be read again and judged, not only a sample. */
-bool may_classify_all(const Plan *plan);

@@ -1,6 +1,6 @@
-/* A check's plan, tried or shown without reading a row. */
+#include "checks/run/explain.h"
+
 #include "checks/pushdown/pushdown.h"
-#include "checks/run/check.h"
 #include "checks/scan/summary_query.h"
 
 static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Value *row, G_GNUC_UNUSED GError **error)

@@ -1,7 +1,7 @@
-/* Mends key by key. No portable statement picks one of several rows of a key, so those are all replaced. */
+#include "checks/run/repair.h"
+
 #include "checks/model/placeholders.h"
 #include "checks/repair/statements.h"
-#include "checks/run/check.h"
 #include "checks/run/diff_rows.h"
 #include "common/format.h"
 

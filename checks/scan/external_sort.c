@@ -1,5 +1,5 @@
-/* An external sort, for a part that holds a huge table's share or one key many times over. */
-#include "checks/scan/group_by_key.h"
+#include "checks/scan/external_sort.h"
+
 #include "common/interrupt.h"
 
 enum { MIN_READ = 4 << 10, RECORDS_BETWEEN_POLLS = 1 << 16 };

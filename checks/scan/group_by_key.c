@@ -1,5 +1,6 @@
 #include "checks/scan/group_by_key.h"
 
+#include "checks/scan/external_sort.h"
 #include "common/interrupt.h"
 #include "common/parallel.h"
 

@@ -16,10 +16,6 @@ MUST_CHECK bool group_by_key(HashPartitions *const sides[SIDES], KeyHandler hand
 /* How many threads are worth starting for these piles. */
 size_t group_by_key_threads(HashPartitions *const sides[SIDES]);
 
-/* For a part too large to group in memory: sorts it through the spill file. */
-MUST_CHECK bool external_sort_part(HashPartitions *const sides[SIDES], size_t part, KeyHandler handler, void *state,
-                                   GError **error);
-
 static inline int record_compare_payloads(const KeyedRecord *a, const KeyedRecord *b)
 {
     return bytes_compare(a->payload, a->payload_length, b->payload, b->payload_length);

@@ -66,3 +66,18 @@ int canonical_compare_tuples(const char *a, size_t a_length, const char *b, size
     }
     return (a < a_end) - (b < b_end);
 }
+
+bool canonical_is_time(const CanonicalValue *canonical)
+{
+    return (canonical->kind == CANONICAL_MOMENT || canonical->kind == CANONICAL_TIME) &&
+           moment_is_finite(canonical->moment);
+}
+
+int64_t canonical_seconds_later(const CanonicalValue *a, const CanonicalValue *b)
+{
+    if (!canonical_is_time(a) || a->kind != b->kind || !canonical_is_time(b))
+        return 0;
+    const int64_t seconds = a->moment.seconds - b->moment.seconds;
+    return seconds - (seconds > 0 && a->moment.picos < b->moment.picos) +
+           (seconds < 0 && a->moment.picos > b->moment.picos);
+}

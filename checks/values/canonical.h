@@ -81,3 +81,9 @@ bool canonical_any_null(const char *bytes, size_t length);
 /* By kind, then by value. */
 int canonical_compare(const CanonicalValue *a, const CanonicalValue *b);
 int canonical_compare_tuples(const char *a, size_t a_length, const char *b, size_t b_length);
+
+/* Whether it is a finite date, timestamp or time of day. */
+bool canonical_is_time(const CanonicalValue *canonical);
+
+/* How many seconds `a` is after `b`, rounded towards zero; 0 unless both are times of one kind. */
+int64_t canonical_seconds_later(const CanonicalValue *a, const CanonicalValue *b);

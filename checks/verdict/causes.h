@@ -9,9 +9,6 @@ bool causes_from_counts(const Plan *plan, int64_t source_rows, int64_t target_ro
 /* Of missing and extra rows. */
 void causes_from_keys(const DiffEvidence *evidence, TableResult *result);
 
-/* Of changed rows. */
-void causes_from_values(const DiffEvidence *evidence, TableResult *result);
-
 /* Adds a cause, or joins it to the one that has this code. Takes over both texts. */
 void causes_add(TableResult *result, const char *code, char *evidence, char *next);
 

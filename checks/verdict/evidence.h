@@ -19,10 +19,6 @@ typedef struct {
     double extrapolation_factor;
 } DiffEvidence;
 
-/* Both are for a result whose counts are filled in. */
-void evidence_add_metrics(const DiffEvidence *evidence, TableResult *result);
-void evidence_grade(const DiffEvidence *evidence, TableResult *result);
-
 /* The column of one of tally_width()'s sums, or NULL for the count of a group's rows. */
 static inline const PlanColumn *evidence_summed(const DiffEvidence *evidence, size_t sum)
 {

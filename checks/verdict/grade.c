@@ -1,7 +1,6 @@
 #include "checks/verdict/grade.h"
 
 #include "checks/values/threshold.h"
-#include "checks/verdict/evidence.h"
 #include "common/format.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Turns differences into a status, a severity and the reasons for it. */
 #pragma once
 
-#include "checks/plan/plan.h"
+#include "checks/verdict/evidence.h"
 
 /* A metric of two counts; COUNT_UNKNOWN becomes null. */
 void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES]);
@@ -17,3 +17,6 @@ void grade_volume(const Plan *plan, TableResult *result);
 
 /* For a result with the source's count. */
 void grade_absent_table(const Plan *plan, TableResult *result);
+
+/* The differing rows, sums and quantiles, for a result whose counts are filled in. */
+void evidence_grade(const DiffEvidence *evidence, TableResult *result);

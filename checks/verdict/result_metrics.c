@@ -1,6 +1,6 @@
-/* Both sides' figures, and notes on what they leave out. */
+#include "checks/verdict/result_metrics.h"
+
 #include "checks/values/show.h"
-#include "checks/verdict/evidence.h"
 #include "checks/verdict/grade.h"
 #include "common/format.h"
 

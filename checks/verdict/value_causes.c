@@ -1,4 +1,5 @@
-/* Causes that show in the values of changed rows. */
+#include "checks/verdict/value_causes.h"
+
 #include "checks/verdict/causes.h"
 #include "common/format.h"
 

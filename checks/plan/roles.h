@@ -1,0 +1,7 @@
+/* Which columns are the key, which are hashed, and which are measured. */
+#pragma once
+
+#include "checks/plan/plan.h"
+
+/* Fills in `columns`, in the order of Role, from `mappings`. A setting that does not fit is added to `problems`. */
+void plan_assign_roles(Plan *plan);
