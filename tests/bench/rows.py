@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tables
 from lab import PROGRAM
-from meter import CountingProxy, in_turns, measure
+from measurement import CountingProxy, in_turns, measure
 from servers import MariaDB, PostgreSQL
 
 CHANGES = 1000

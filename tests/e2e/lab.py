@@ -43,6 +43,24 @@ class Outcome:
         assert self.table["status"] != "error", self.table["error"]
         return [self.table["rows"][kind] or 0 for kind in ("missing", "extra", "changed")]
 
+    @property
+    def failure(self):
+        """The error of the only table, whose check must have failed."""
+        assert (self.code, self.table["status"]) == (2, "error"), self
+        return self.table["error"]
+
+    @property
+    def changed(self):
+        """{id: its changed columns} of the only table, which must have no missing or extra rows."""
+        assert self.counts[:2] == [0, 0]
+        return {int(row["key"]["id"]): list(row["columns"]) for row in self.table["differences"]}
+
+    @property
+    def findings(self):
+        """What must not depend on how the rows were read. As JSON text, so that order counts too."""
+        return {(table["table"], field): json.dumps(table[field]) for table in self.json["tables"]
+                for field in ("rows", "metrics", "differences", "causes", "severity")}
+
     def metric(self, name):
         (found,) = [m for m in self.table["metrics"] if m["name"] == name and not m["group"]]
         return [found["source"], found["target"]]
@@ -62,6 +80,11 @@ class Lab:
         if statements:
             database.sql(statements)
         return database
+
+    def pair(self, columns, source_rows, target_rows, target_columns=None, engine="postgresql"):
+        """A source and a target, each with a table t. Rows are a VALUES clause or a SELECT."""
+        return [self.database(engine, f"create table t ({each}); insert into t {rows}")
+                for each, rows in ((columns, source_rows), (target_columns or columns, target_rows))]
 
     def configure(self, source, target, tables, top="", source_settings="", target_settings="", defaults=""):
         """Write a config with the connections src and dst. Each side is a Database or a URL."""

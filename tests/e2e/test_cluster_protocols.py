@@ -41,14 +41,8 @@ def check(lab, url, *arguments, **options):
 
 
 def failure(outcome):
-    assert (outcome.code, outcome.table["status"]) == (2, "error"), outcome
     assert SECRET not in outcome.out + outcome.err
-    return outcome.table["error"]
-
-
-def changed(outcome):
-    assert outcome.counts[:2] == [0, 0]
-    return {row["key"]["id"]: sorted(row["columns"]) for row in outcome.table["differences"]}
+    return outcome.failure
 
 
 TYPED = """
@@ -60,7 +54,7 @@ insert into t select id, true, -0.5, 0.1, 'NaN', 'ab', '\\x00ff', '2026-12-24 23
 from generate_series(1, 2) id;
 insert into t (id) values (3);
 """
-ALL_CHANGED = {"2": sorted("b n r d c y ts tz j a m s".split())}
+ALL_CHANGED = {2: "b n r d c y ts tz j a m s".split()}
 
 
 def test_trino_values_arrive_whole(lab, start):
@@ -75,7 +69,7 @@ def test_trino_values_arrive_whole(lab, start):
              [None, 0.1], {"k": ["1.51"]}, [1, None]],
             [3] + [None] * 12]
     fake = start("trino", columns, rows)
-    assert changed(check(lab, fake.url, source=lab.database("postgresql", TYPED))) == ALL_CHANGED
+    assert check(lab, fake.url, source=lab.database("postgresql", TYPED)).changed == ALL_CHANGED
 
 
 @pytest.mark.parametrize("kind", ["hive", "hive-http"])
@@ -89,7 +83,7 @@ def test_spark_values_arrive_whole(lab, start, kind):
              "[null,0.1]", '{"k":[1.51]}', '{"a b":1,"at":null}'],
             [3] + [None] * 12]
     fake = start(kind, columns, rows)
-    assert changed(check(lab, fake.url, source=lab.database("postgresql", TYPED))) == ALL_CHANGED
+    assert check(lab, fake.url, source=lab.database("postgresql", TYPED)).changed == ALL_CHANGED
     assert fake.calls.count("CloseOperation") == fake.calls.count("ExecuteStatement")
     assert fake.calls.count("CloseSession") == fake.calls.count("OpenSession")
 

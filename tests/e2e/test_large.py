@@ -19,10 +19,6 @@ def numbered(lab, engine, rows, columns="id int primary key, v int", values="seq
                                 f"{NUMBERS[engine].format(rows)}; {then}; {analyze}")
 
 
-def findings(outcome):
-    return {field: outcome.table[field] for field in ("rows", "metrics", "differences", "causes", "severity")}
-
-
 @pytest.mark.parametrize("engine", NUMBERS)
 @pytest.mark.parametrize("key, value",
                          [("int", "seq"), ("bigint", "seq * 10000000007"), ("varchar(9)", "concat('k', seq)")])
@@ -46,7 +42,7 @@ def test_spilling_changes_nothing_and_leaves_nothing(lab):
     in_memory = lab.diff(*sides, *flags)
     spilled = lab.diff(*sides, *flags, "--memory", "16KB", "--spill-dir", lab.folder / "spill")
     assert in_memory.counts == [0, 0, 1285] and len(in_memory.table["differences"]) == 1000
-    assert findings(spilled) == findings(in_memory)
+    assert spilled.findings == in_memory.findings
     assert os.listdir(lab.folder / "spill") == [] and os.stat(lab.folder / "spill").st_mode & 0o777 == 0o700
 
 
@@ -81,7 +77,7 @@ def test_a_killed_run_goes_on_from_its_slices(lab):
                    for line in resumed.err.splitlines())
         assert not any(f"src.t, {label}:" in line and " rows in " in line for line in resumed.err.splitlines())
     assert (resumed.table["resumed"], afresh.table["resumed"]) == (True, False)
-    assert findings(resumed) == findings(afresh) and afresh.counts == [0, 0, 4]
+    assert resumed.findings == afresh.findings and afresh.counts == [0, 0, 4]
 
 
 @pytest.mark.parametrize("change", ["schema", "config", "age", "damage"])
@@ -147,7 +143,7 @@ def test_pushdown_streams_only_what_differs(lab, hash_name, target_engine, metho
              numbered(lab, target_engine, 20000, columns, values, "update t set v = 0 where v = 77"))
     flags = ["--sums", "v", "--group-by", "shop", "-v"]
     pushed = lab.diff(*sides, "--method", "pushdown", "--hash", hash_name, *flags)
-    assert pushed.table["method"] == method and findings(pushed) == findings(lab.diff(*sides, *flags))
+    assert pushed.table["method"] == method and pushed.findings == lab.diff(*sides, *flags).findings
     assert ("all rows: 20,000" in pushed.err) == ("not pushed down" in " ".join(pushed.table["notes"])) == (
         method == "stream")
 
@@ -158,7 +154,7 @@ def test_pushdown_sees_a_key_repeated_in_another_spelling(lab, fault, method, di
     sides = numbered(lab, "mysql", 3000), numbered(lab, "postgresql", 3000, "id varchar(9), v int", "seq, seq", fault)
     pushed = lab.diff(*sides, "--method", "pushdown")
     assert (pushed.table["method"], pushed.metric("distinct_keys")) == (method, ["3000", str(distinct)])
-    assert findings(pushed) == findings(lab.diff(*sides))
+    assert pushed.findings == lab.diff(*sides).findings
 
 
 def test_pushdown_moves_zoneless_times_between_zones(lab):

@@ -31,11 +31,6 @@ def check(lab, source, route, target, table="", settings="", top=""):
     return lab.run()
 
 
-def failure(outcome):
-    assert (outcome.code, outcome.table["status"]) == (2, "error"), outcome
-    return outcome.table["error"]
-
-
 ROUTES = [(engine, route) for engine in SERVERS for route in ("odbc", "odbc-generic", "generic", "stranger")]
 ROUTES += [("sqlite", "odbc"), ("sqlite", "odbc-generic")]
 every_route = pytest.mark.parametrize("engine, route", ROUTES)
@@ -165,7 +160,7 @@ def test_the_generic_dialect_says_only_select_and_needs_no_setting(lab):
     lab.env["TZDIR"] = str(zones)
     assert check(lab, source, "generic", target, settings='timezone = "Nowhere";').counts == [0, 0, 0]
     lab.replace_in_config(GENERIC, "")
-    assert "invalid value for parameter" in failure(lab.run())
+    assert "invalid value for parameter" in lab.run().failure
 
 
 SLOW = {
@@ -217,7 +212,7 @@ def test_a_timeout_stops_sqlite(lab):
     endless = lab.database("sqlite", "create view t as with recursive n (id) as (select 1 union all select id from n) "
                                      "select id from n where id = 0")
     target = lab.database("sqlite", "create table t (id int)")
-    assert "query_timeout" in failure(check(lab, endless, "odbc", target, settings='query_timeout = "1s";'))
+    assert "query_timeout" in check(lab, endless, "odbc", target, settings='query_timeout = "1s";').failure
 
 
 @pytest.mark.parametrize("engine, route", [route for route in ROUTES if route[1] != "stranger"])
@@ -226,7 +221,7 @@ def test_a_failure_after_the_first_rows_is_an_error(lab, engine, route):
              "sqlite": "abs(-9223372036854775807 - (seq = 2500))"}[engine]
     numbers = NUMBERS[engine] + (" n" if engine == "mysql" else "")
     source = lab.database(engine, f"create view t as select seq id, {fault} v from {numbers}")
-    assert failure(check(lab, source, route, lab.database("sqlite", "create table t (id int, v int)")))
+    assert check(lab, source, route, lab.database("sqlite", "create table t (id int, v int)")).failure
 
 
 def test_a_driver_that_cannot_stream_is_named_in_a_note(lab):

@@ -1,7 +1,6 @@
 """Random tables with planted faults and harmless respellings. PROPERTY_TABLES sets how many there are."""
 
 import itertools
-import json
 import os
 import random
 from collections import Counter
@@ -102,11 +101,6 @@ class Table:
                 assert list(map(Decimal, metrics[f"sum:{name}"])) == totals, context
 
 
-def findings(outcome):
-    return {(table["table"], field): json.dumps(table[field]) for table in outcome.json["tables"]
-            for field in ("rows", "metrics", "differences", "causes", "severity")}
-
-
 @pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.threaded] * (seed < 3))
                                   for seed in range(BATCHES)])
 def test_exactly_the_planted_faults_are_found_and_mended(lab, seed):
@@ -128,9 +122,9 @@ def test_exactly_the_planted_faults_are_found_and_mended(lab, seed):
     streamed = run()
     for result in streamed.json["tables"]:
         tables[result["table"]].check(result)
-    assert findings(run('memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};")) == findings(streamed)
+    assert run('memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};").findings == streamed.findings
     if "sqlite" not in engines:
-        assert findings(run(defaults='method = "pushdown";')) == findings(streamed)
+        assert run(defaults='method = "pushdown";').findings == streamed.findings
 
     scripts = [lab.call("repair", name, "--date", DAY).out
                for name, table in tables.items() if any(table.expected()[0])]

@@ -10,8 +10,7 @@ METHODS = ["stream", "pushdown"]
 
 
 def pair(lab, engine, columns, source_rows, target_rows):
-    return [lab.database(engine, f"create table t ({columns}); insert into t values {rows}")
-            for rows in (source_rows, target_rows)]
+    return lab.pair(columns, f"values {source_rows}", f"values {target_rows}", engine=engine)
 
 
 def as_user(database, user):

@@ -5,11 +5,6 @@ import pytest
 AS_OF = ["--as-of", "2026-12-25T00:30:00Z"]
 
 
-def pair(lab, columns, source_rows, target_rows, target_columns=None, engine="postgresql"):
-    return [lab.database(engine, f"create table t ({each}); insert into t {rows}")
-            for each, rows in ((columns, source_rows), (target_columns or columns, target_rows))]
-
-
 def series(values, first=1, last=100, where="true"):
     return f"select {values} from generate_series({first}, {last}) i where {where}"
 
@@ -60,9 +55,9 @@ def test_a_table_that_the_target_lacks_is_a_difference(lab):
 
 
 def test_quantiles_and_ranges(lab):
-    sides = pair(lab, "id int primary key, v numeric",
-                 series("i, i") + " union select 101, 9999 union select 102, 'NaN'::numeric",
-                 series("i, i") + " union select 101, 8888 union select 102, 'NaN'::numeric")
+    sides = lab.pair("id int primary key, v numeric",
+                     series("i, i") + " union select 101, 9999 union select 102, 'NaN'::numeric",
+                     series("i, i") + " union select 101, 8888 union select 102, 'NaN'::numeric")
     flags = ["--level", "L2", "--sums", "v", "--quantiles", "0.07,0.5,1", "--columns", '({ name = "v"; max = "100"; })']
     outcome = lab.diff(*sides, *flags)
     assert outcome.code == 0 and outcome.metric("sum:v") == ["5050", "5050"]
@@ -77,14 +72,14 @@ def test_quantiles_and_ranges(lab):
 
 def test_quantiles_of_many_values_are_coarse_and_say_so(lab):
     rows = series("i, i", last=123456)
-    outcome = lab.diff(*pair(lab, "id int, v int", rows, rows), "--level", "L2", "--sums", "v", "--quantiles", "0.5")
+    outcome = lab.diff(*lab.pair("id int, v int", rows, rows), "--level", "L2", "--sums", "v", "--quantiles", "0.5")
     assert outcome.metric("quantile:0.5:v") == ["61730",
                                                 "61730"] and "4 significant" in " ".join(outcome.table["notes"])
 
 
 def test_the_worst_groups_come_first(lab):
-    sides = pair(lab, "id int primary key, shop int, v int", series("i, i % 10, 1000"),
-                 series("i, i % 10, 1000 + i % 10"))
+    sides = lab.pair("id int primary key, shop int, v int", series("i, i % 10, 1000"),
+                     series("i, i % 10, 1000 + i % 10"))
     outcome = lab.diff(*sides, "--level", "L2", "--sums", "v", "--group-by", "shop", "--max-differences", 3)
     assert [(m["group"]["shop"], m["target"]) for m in outcome.table["metrics"] if m["group"]] == [
         ("9", "10090"), ("8", "10080"), ("7", "10070")]
@@ -94,8 +89,8 @@ def test_the_worst_groups_come_first(lab):
 
 @pytest.mark.parametrize("method", ["stream", "pushdown"])
 def test_tolerance_reaches_every_row_and_the_sums(lab, method):
-    sides = pair(lab, "id int primary key, v numeric(9,2), at timestamp", series("i, 100, '2026-12-24'", last=12000),
-                 series("i, case i when 7 then 100.02 else 100.01 end, '2026-12-24 00:00:02'", last=12000))
+    sides = lab.pair("id int primary key, v numeric(9,2), at timestamp", series("i, 100, '2026-12-24'", last=12000),
+                     series("i, case i when 7 then 100.02 else 100.01 end, '2026-12-24 00:00:02'", last=12000))
     flags = ["--method", method, "--sums", "v", "--columns"]
     outcome = lab.diff(*sides, *flags, '({ name = "v"; tolerance = "0.01"; }, { name = "at"; tolerance = "2"; })')
     assert (outcome.counts, outcome.table["column_rows"]) == ([0, 0, 1], {"v": 1})
@@ -107,9 +102,9 @@ def test_tolerance_reaches_every_row_and_the_sums(lab, method):
 @pytest.mark.parametrize("level", ["L2", "L3"])
 @pytest.mark.parametrize("method", ["stream", "pushdown"])
 def test_rows_in_flight_do_not_hide_a_stale_one(lab, level, method):
-    sides = pair(lab, "id int primary key, v int, up timestamp",
-                 series("i, 10 + (i <= 50)::int, timestamp '2026-12-24 12:00' + (i <= 50)::int * interval '13 h'"),
-                 series("i, 10, '2026-12-24 12:00'"))
+    sides = lab.pair("id int primary key, v int, up timestamp",
+                     series("i, 10 + (i <= 50)::int, timestamp '2026-12-24 12:00' + (i <= 50)::int * interval '13 h'"),
+                     series("i, 10, '2026-12-24 12:00'"))
     flags = ["--level", level, "--method", method, "--sums", "v", "--updated-column", "up", *AS_OF]
     assert lab.diff(*sides, *flags).code == 0
     for update in ("'2026-12-24 13:00'", "'9999-12-31'"):
@@ -120,26 +115,26 @@ def test_rows_in_flight_do_not_hide_a_stale_one(lab, level, method):
 
 
 def test_many_rows_that_left_the_window_are_in_flight(lab):
-    sides = pair(lab, "id int primary key, up timestamp", series("i, '2026-12-25 00:40'", first=2, last=11000),
-                 series("i, '2026-12-24 10:00'", last=11000))
+    sides = lab.pair("id int primary key, up timestamp", series("i, '2026-12-25 00:40'", first=2, last=11000),
+                     series("i, '2026-12-24 10:00'", last=11000))
     rows = lab.diff(*sides, "--partition", "up", "--date", "2026-12-24", "--updated-column", "up", *AS_OF).table["rows"]
     assert (rows["extra"], rows["in_flight"]) == (11000, 10999)
 
 
 def test_extra_rows_with_their_own_threshold_stay_out_of_the_sums(lab):
-    sides = pair(lab, "id int primary key, v int", series("i, 1", last=97), series("i, 1"))
+    sides = lab.pair("id int primary key, v int", series("i, 1", last=97), series("i, 1"))
     assert lab.diff(*sides, "--sums", "v", "--thresholds-extra-warning", "4%").table["severity"] == "minor"
 
 
 def test_keys_spelled_otherwise_are_still_located(lab):
-    sides = pair(lab, "id int primary key, v int", series("i, i"), series("i || '.0', i % 100"), "id text, v int")
+    sides = lab.pair("id int primary key, v int", series("i, i"), series("i || '.0', i % 100"), "id text, v int")
     assert lab.diff(*sides).table["differences"] == [
         {"kind": "changed", "key": {"id": "100"}, "columns": {"v": {"source": "100", "target": "0"}}}]
 
 
 def test_leniency_is_counted(lab):
-    sides = pair(lab, "id int primary key, v text", "values (1, null), (2, ''), (3, ''), (4, null)",
-                 "values (1, ''), (2, null), (3, ''), (4, null)")
+    sides = lab.pair("id int primary key, v text", "values (1, null), (2, ''), (3, ''), (4, null)",
+                     "values (1, ''), (2, null), (3, ''), (4, null)")
     assert any(note.startswith("v: NULL") and "2 rows" in note for note in lab.diff(*sides).table["notes"])
 
 
@@ -157,10 +152,10 @@ def test_nested_values_follow_their_members_rules(lab):
 
 def test_several_causes_hold_at_once(lab):
     columns = "id int primary key, at timestamp(3), name text, note text"
-    sides = pair(lab, columns, series("i, '2026-12-24 10:00:00.923', 'café', null"),
-                 series("i, '2026-12-24 10:00:00', 'cafÃ©', '\\N'", last=90) + " union all values "
-                 "(1, timestamp '2026-12-24 10:00:00', 'cafÃ©', '\\N')",
-                 "id int, at timestamp(0), name text, note text")
+    sides = lab.pair(columns, series("i, '2026-12-24 10:00:00.923', 'café', null"),
+                     series("i, '2026-12-24 10:00:00', 'cafÃ©', '\\N'", last=90) + " union all values "
+                     "(1, timestamp '2026-12-24 10:00:00', 'cafÃ©', '\\N')",
+                     "id int, at timestamp(0), name text, note text")
     outcome = lab.diff(*sides)
     found = causes(outcome)
     assert sorted(found) == ["charset", "duplicate_load", "missing_tail", "null_mapping", "precision_loss"]
@@ -180,15 +175,15 @@ def test_several_causes_hold_at_once(lab):
     ("i, i, null", "i, nullif(i, 5), null", None),
     ("i, null, null", "i, i, null", None)])
 def test_a_cause_needs_its_pattern(lab, source, target, code):
-    sides = pair(lab, "id int primary key, v numeric, up timestamp", series(source), series(target))
+    sides = lab.pair("id int primary key, v numeric, up timestamp", series(source), series(target))
     outcome = lab.diff(*sides, "--updated-column", "up")
     assert outcome.code == 1 and list(causes(outcome)) == ([code] if code else [])
 
 
 def test_rows_of_another_day_are_not_called_deleted(lab):
     rows = "i, timestamp '2026-12-24' - (i > 95)::int * interval '9 days'"
-    sides = pair(lab, "id int primary key, at timestamp", series(rows), series(rows + ", '2026-12-24'"),
-                 "id int, at timestamp, dt date")
+    sides = lab.pair("id int primary key, at timestamp", series(rows), series(rows + ", '2026-12-24'"),
+                     "id int, at timestamp, dt date")
     flags = ["--partition", '{ source = "at"; target = "dt"; }', "--date", "2026-12-24"]
     assert causes(lab.diff(*sides, *flags)) == {}
     sides[0].sql("delete from t where id > 95")
@@ -196,7 +191,7 @@ def test_rows_of_another_day_are_not_called_deleted(lab):
 
 
 def test_a_count_that_is_far_off_stops_the_check(lab):
-    sides = pair(lab, "id int primary key", series("i"), series("i", last=95))
+    sides = lab.pair("id int primary key", series("i"), series("i", last=95))
     stopped, full = (lab.diff(*sides, "--stop-on-count", share).table for share in ("5%", "6%"))
     assert (stopped["level"], stopped["rows"]["missing"], stopped["severity"]) == ("L1", None, "critical")
     assert (full["level"], full["rows"]["missing"]) == ("L3", 5)
@@ -214,10 +209,10 @@ def test_a_count_that_is_far_off_stops_the_check(lab):
     (["--columns", '({ name = "amount"; source_sql = "nope({column})"; })'], ["the SQL for column 'amount'"]),
     (["--partition", '{ source = "id"; format = "%Y-%m"; }', "--date", "2026-12-24"], ["gives '2026-12'"])])
 def test_a_wrong_name_is_named(lab, flags, words):
-    outcome = lab.diff(*pair(lab, "id int, amount int, at date", "values (1)", "values (1)"), "t", *flags)
+    outcome = lab.diff(*lab.pair("id int, amount int, at date", "values (1)", "values (1)"), "t", *flags)
     assert outcome.code == 2 and all(word in outcome.out + outcome.err for word in words), outcome
 
 
 def test_two_candidates_for_a_column_are_an_error(lab):
-    sides = pair(lab, "userid int", "values (1)", "values (1, 1)", 'user_id int, "User_Id" int')
+    sides = lab.pair("userid int", "values (1)", "values (1, 1)", 'user_id int, "User_Id" int')
     assert "could mean" in lab.diff(*sides).table["error"]

@@ -1,30 +1,11 @@
-import os
-import shutil
-import tempfile
-
 import pytest
 
-import clusters
-from lab import Lab
-from servers import Servers
+from clusters import start_clusters
 
 
-@pytest.fixture(scope="session")
-def servers():
-    folder = tempfile.mkdtemp(prefix="odsrecon-warehouse-")
-    os.chmod(folder, 0o1777)  # as root, PostgreSQL runs under its own account
-    started = Servers(folder)
-    try:
-        clusters.start_clusters(started)
-        yield started
-    finally:
-        started.stop()
-        shutil.rmtree(folder)
-
-
-@pytest.fixture
-def lab(servers, tmp_path):
-    return Lab(servers, tmp_path)
+@pytest.fixture(scope="session", autouse=True)
+def running_clusters(servers):
+    start_clusters(servers)
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from meter import Meter
+from counting_relay import CountingRelay
 
 ROWS, PER_DAY = 60000, 20000
 FIRST = PER_DAY + 1
@@ -95,11 +95,11 @@ def test_exactly_the_planted_differences_are_found(lab, once, cluster, engine, m
 @pytest.mark.parametrize("engine", ["mysql", "postgresql"])
 @pytest.mark.parametrize("cluster", CLUSTERS)
 def test_by_default_the_rows_stay_in_the_cluster(lab, once, cluster, engine):
-    with Meter(once(target_of, cluster)) as meter:
-        configure(lab, once(source_of, engine), meter, "L3", "auto")
+    with CountingRelay(once(target_of, cluster)) as relay:
+        configure(lab, once(source_of, engine), relay, "L3", "auto")
         outcome = lab.run()
     assert (outcome.table["method"], outcome.counts) == ("pushdown", [1, 1, 3])
-    assert meter.received < PER_DAY * 16, "less than the random bytes in the memos alone"
+    assert relay.received < PER_DAY * 16, "less than the random bytes in the memos alone"
 
 
 @pytest.mark.parametrize("cluster", CLUSTERS)

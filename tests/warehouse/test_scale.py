@@ -3,8 +3,8 @@
 import subprocess
 import time
 
+from counting_relay import CountingRelay
 from lab import PROGRAM, Outcome
-from meter import Meter
 
 ROWS = 5_000_000
 PLANTED = range(250_000, ROWS, 500_000)
@@ -31,7 +31,7 @@ def test_five_million_rows_stay_in_the_cluster(lab):
     source, target = load(lab)
     stored = sum(path.stat().st_size for path in target.server.files(target.name).glob("t/dt=*/[!.]*"))
     peak_file = lab.folder / "peak"
-    with Meter(source) as from_source, Meter(target) as from_trino:
+    with CountingRelay(source) as from_source, CountingRelay(target) as from_trino:
         lab.configure(from_source, from_trino,
                       '{ name = "t"; level = "L3"; key = ["id"]; partition = { target = "dt"; }; }')
         started = time.monotonic()

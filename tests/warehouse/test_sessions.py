@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from clusters import Spark
+from counting_relay import CountingRelay
 from lab import PROGRAM, Outcome
-from meter import Meter
 from servers import wait_until
 
 CLUSTERS = ["trino", "spark"]
@@ -87,13 +87,13 @@ def test_spark_over_http(lab, servers):
 def test_a_query_that_fails_after_its_first_page_is_an_error(lab, servers, cluster):
     from_rows = NUMBERS[cluster].format(thousands=600)
     fault, text = ("fail", "varchar") if cluster == "trino" else ("raise_error", "string")
-    with Meter(servers[cluster].database()) as meter:
-        url = meter.url + ("?session=spark.sql.thriftServer.incrementalCollect=true" if cluster == "spark" else "")
+    with CountingRelay(servers[cluster].database()) as relay:
+        url = relay.url + ("?session=spark.sql.thriftServer.incrementalCollect=true" if cluster == "spark" else "")
         configure(lab, url, f"select id, if(id = 599999, {fault}('planted failure'), "
                             f"concat(cast(uuid() as {text}), cast(uuid() as {text}))) v from {from_rows}")
         outcome = lab.run()
     assert (outcome.code, outcome.table["status"]) == (2, "error") and "planted failure" in outcome.table["error"]
-    assert meter.received > 1 << 20
+    assert relay.received > 1 << 20
 
 
 def stop(process, how):

@@ -121,11 +121,6 @@ def load_pair(servers, group, engine, cluster):
     return *sides, {number: [name] for number, (name, _, pair) in enumerate(rows) if not pair[2]}
 
 
-def changed(outcome):
-    assert outcome.counts[:2] == [0, 0]
-    return {int(row["key"]["id"]): list(row["columns"]) for row in outcome.table["differences"]}
-
-
 @pytest.mark.parametrize("method", ["stream", "pushdown"])
 @pytest.mark.parametrize("group", ["scalars", "text"])
 @pytest.mark.parametrize("engine", ["postgresql", "mysql"])
@@ -133,7 +128,7 @@ def changed(outcome):
 def test_scalars(lab, once, cluster, engine, group, method):
     source, target, different = once(load_pair, group, engine, cluster)
     outcome = lab.diff(source, target, "--key", "id", "--method", method)
-    assert changed(outcome) == different
+    assert outcome.changed == different
     assert group == "text" or outcome.table["method"] == method
 
 
@@ -179,7 +174,7 @@ def load_nested(servers, engine, damaged):
 def test_arrays_maps_and_structs(lab, once, engine, cluster, method):
     outcome = lab.diff(once(load_nested, engine, False), once(load_nested, cluster, True), "--key", "id",
                        "--method", method)
-    assert changed(outcome) == {2: ["a"], 3: ["m"], 4: ["s"]}
+    assert outcome.changed == {2: ["a"], 3: ["m"], 4: ["s"]}
     assert engine != cluster or outcome.table["method"] == method
 
 
@@ -204,7 +199,7 @@ def test_a_table_of_three_hundred_columns_is_hashed_in_the_cluster(lab, servers,
     row = {name: "1" if kind == "int" else "'x'" for name, kind in columns.items()}
     outcome = lab.diff(create(servers, "postgresql", columns, [row, row]),
                        create(servers, cluster, columns, [row, {**row, "c299": "2"}]), "--key", "id")
-    assert (outcome.table["method"], changed(outcome)) == ("pushdown", {1: ["c299"]})
+    assert (outcome.table["method"], outcome.changed) == ("pushdown", {1: ["c299"]})
 
 
 def test_a_hundred_floats_are_hashed_on_trino(lab, servers):
@@ -212,4 +207,4 @@ def test_a_hundred_floats_are_hashed_on_trino(lab, servers):
     outcome = lab.diff(create(servers, "postgresql", dict.fromkeys(row, "float8"), [row, row]),
                        create(servers, "trino", dict.fromkeys(row, "double"), [row, {**row, "c0": "2.5"}]),
                        "--key", "id")
-    assert (outcome.table["method"], changed(outcome)) == ("pushdown", {1: ["c0"]})
+    assert (outcome.table["method"], outcome.changed) == ("pushdown", {1: ["c0"]})

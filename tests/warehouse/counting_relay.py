@@ -6,7 +6,7 @@ import threading
 from contextlib import suppress
 
 
-class Relay(socketserver.BaseRequestHandler):
+class RelayHandler(socketserver.BaseRequestHandler):
     def handle(self):
         with socket.create_connection(("127.0.0.1", self.server.upstream)) as upstream:
             threading.Thread(target=self.pump, args=(self.request, upstream, []), daemon=True).start()
@@ -22,11 +22,11 @@ class Relay(socketserver.BaseRequestHandler):
             target.shutdown(socket.SHUT_WR)
 
 
-class Meter(socketserver.ThreadingTCPServer):
+class CountingRelay(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(self, database):
-        super().__init__(("127.0.0.1", 0), Relay)
+        super().__init__(("127.0.0.1", 0), RelayHandler)
         self.upstream, self.sizes = database.server.port, []
         self.url = database.url.replace(f":{self.upstream}/", f":{self.server_address[1]}/")
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
