@@ -79,6 +79,7 @@ static bool set_offset(Db *db, int32_t utc_offset, GError **error)
 
 bool db_query(Db *db, const DbQuery *query, GError **error)
 {
+    db->access_denied = false;
     if (!interrupt_sleep(0, error))
         return false;
     if (query->width > 0 && !set_offset(db, query->utc_offset, error))

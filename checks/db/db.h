@@ -71,7 +71,8 @@ struct Db {
     const char *caveat; /* what a user should know about reading through this session; static, or NULL */
     bool buffers_rows;  /* the driver holds a whole result in memory, so read in slices where possible */
     int32_t utc_offset;
-    bool broken; /* a statement failed, so the session is not used again */
+    bool broken;        /* a statement failed, so the session is not used again */
+    bool access_denied; /* the last statement lacked a privilege. Set only for MySQL, also through ODBC */
     _Atomic StopReason stop;
 };
 

@@ -201,7 +201,7 @@ static bool find_hidden_columns(Db *db, DbTable *table, const char *name, GError
     g_autofree char *select = sql_fill("SELECT * FROM $ LIMIT 0", name);
     g_autoptr(GError) refusal = NULL;
     table->hides_columns = !db_execute(db, select, &refusal);
-    if (refusal == NULL || strstr(refusal->message, "denied") != NULL)
+    if (refusal == NULL || db->access_denied)
         return true;
     g_propagate_error(error, g_steal_pointer(&refusal));
     return false;

@@ -5,6 +5,7 @@
  */
 #include "checks/db/drivers.h"
 #include "checks/db/mysql/dialect.h"
+#include "checks/db/mysql/error_codes.h"
 #include "checks/db/mysql/fields.h"
 #include "checks/db/mysql/generic_dialect.h"
 #include "checks/db/tls.h"
@@ -194,6 +195,7 @@ static bool start_query(Db *db, const char *text, size_t length, MYSQL_RES **res
         if (*result != NULL || mysql_errno(mysql) == 0)
             return true;
     }
+    db->access_denied = mysql_is_access_denied(mysql_errno(mysql));
     fail(mysql, false, error);
     if (db_must_stop(db))
         cancel(db);

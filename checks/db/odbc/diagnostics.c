@@ -21,23 +21,24 @@ static ErrorKind kind_of(const OdbcSession *session, const char *state, const ch
     return state_is(state, "28|3D|3F|42") ? ERROR_USAGE : ERROR_FAILED;
 }
 
-/* Notices (class 01) may come before the record that says what went wrong. */
-static void read_diagnostics(const OdbcSession *session, SQLSMALLINT handle_type, SQLHANDLE handle, char **state,
-                             char **message)
+/* Skips the notices (class 01) that may come before the record of the error. Returns the engine's own error number. */
+static SQLINTEGER read_diagnostics(const OdbcSession *session, SQLSMALLINT handle_type, SQLHANDLE handle, char **state,
+                                   char **message)
 {
+    SQLINTEGER native = 0;
     for (SQLSMALLINT record = 1; record <= MAX_RECORDS && (!*state || state_is(*state, "0[01]")); record++) {
         SQLWCHAR code[STATE_LENGTH + 1] = {0};
         SQLWCHAR text[MAX_MESSAGE_LENGTH + 1] = {0};
-        SQLINTEGER native = 0;
         SQLSMALLINT length = 0;
         if (!SQL_SUCCEEDED(ODBC_CALL(session, SQLGetDiagRec, handle_type, handle, record, (void *)code, &native,
                                      (void *)text, MAX_MESSAGE_LENGTH, &length)))
-            return;
+            break;
         g_free(*state);
         g_free(*message);
         *state = odbc_decode(session, code);
         *message = odbc_decode(session, text);
     }
+    return native;
 }
 
 bool odbc_check(const OdbcSession *session, SQLRETURN code, SQLSMALLINT handle_type, SQLHANDLE handle, GError **error)
@@ -58,4 +59,11 @@ bool odbc_check(const OdbcSession *session, SQLRETURN code, SQLSMALLINT handle_t
     return FAIL(error, kind_of(session, state, message), "%.*s%s (SQLSTATE %s)%s", (int)shown, message,
                 message[shown] ? "(a value)" : "", state,
                 lacks_driver ? "; `odbcinst -q -d` lists the drivers, and `odbcinst -q -s` the data sources" : "");
+}
+
+SQLINTEGER odbc_native_error(const OdbcSession *session, SQLHSTMT handle)
+{
+    g_autofree char *state = NULL;
+    g_autofree char *message = NULL;
+    return read_diagnostics(session, SQL_HANDLE_STMT, handle, &state, &message);
 }

@@ -1,5 +1,6 @@
 #include "checks/db/odbc/statement.h"
 
+#include "checks/db/mysql/error_codes.h"
 #include "checks/db/odbc/diagnostics.h"
 
 OdbcStatement *odbc_statement_new(Db *db, GError **error)
@@ -32,5 +33,10 @@ void *odbc_statement_buffer(OdbcStatement *statement, size_t bytes)
 
 bool odbc_statement_check(const OdbcStatement *statement, SQLRETURN code, GError **error)
 {
-    return odbc_check(statement->session, code, SQL_HANDLE_STMT, statement->handle, error);
+    const OdbcSession *session = statement->session;
+    if (odbc_check(session, code, SQL_HANDLE_STMT, statement->handle, error))
+        return true;
+    if (session->engine == ENGINE_MYSQL)
+        statement->db->access_denied = mysql_is_access_denied((unsigned)odbc_native_error(session, statement->handle));
+    return false;
 }
