@@ -113,6 +113,21 @@ static bool accumulate_pair(Classifier *classifier, const ClassifiedPair *classi
     return true;
 }
 
+static bool unpack_rows(const Classifier *classifier, const RowPair *pair, ClassifiedPair *classified, GError **error)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        if (pair->row[side] == NULL)
+            continue;
+        classified->row[side] = row_reader_unpack(classifier->readers[side], pair->row[side], error);
+        if (classified->row[side] == NULL)
+            return false;
+    }
+    if (classified->kind != ROW_EXTRA || pair->outside == NULL)
+        return true;
+    classified->outside = row_reader_unpack(classifier->outside_reader, pair->outside, error);
+    return classified->outside != NULL;
+}
+
 static bool classify_pair(void *context, const RowPair *pair, GError **error)
 {
     Classifier *classifier = context;
@@ -123,12 +138,7 @@ static bool classify_pair(void *context, const RowPair *pair, GError **error)
                                                                      : ROW_CHANGED,
                                  .differs = classifier->differs,
                                  .is_counted = true};
-    for (Side side = SOURCE; side < SIDES; side++)
-        if (pair->row[side] != NULL &&
-            (classified.row[side] = row_reader_unpack(classifier->readers[side], pair->row[side], error)) == NULL)
-            return false;
-    if (classified.kind == ROW_EXTRA && pair->outside != NULL &&
-        (classified.outside = row_reader_unpack(classifier->outside_reader, pair->outside, error)) == NULL)
+    if (!unpack_rows(classifier, pair, &classified, error))
         return false;
     if (classified.kind == ROW_CHANGED && !compare_columns(classifier, &classified))
         return true;
@@ -138,20 +148,21 @@ static bool classify_pair(void *context, const RowPair *pair, GError **error)
     classification->kind[classified.kind] += classified.is_counted ? classified.count : 0;
     classification->in_flight[classified.kind] += classified.is_counted && classified.in_flight ? classified.count : 0;
     classification->stale += !classified.in_flight && is_stale(classifier, &classified) ? classified.count : 0;
-    return accumulate_pair(classifier, &classified, error) &&
-           classifier->listener->pair(classifier->listener->context, &classified, error);
+    if (!accumulate_pair(classifier, &classified, error))
+        return false;
+    return classifier->listener->pair(classifier->listener->context, &classified, error);
 }
 
 static bool forward_row(void *context, const KeyedRecord *record, GError **error)
 {
     const ClassifyListener *listener = ((const Classifier *)context)->listener;
-    return listener->row == NULL || listener->row(listener->context, record, error);
+    return listener->row(listener->context, record, error);
 }
 
 static bool forward_end_key(void *context, GError **error)
 {
     const ClassifyListener *listener = ((const Classifier *)context)->listener;
-    return listener->end_key == NULL || listener->end_key(listener->context, error);
+    return listener->end_key(listener->context, error);
 }
 
 bool classify_pairs(Classification *classification, const Plan *plan, HashPartitions *const details[SIDES],
@@ -165,17 +176,22 @@ bool classify_pairs(Classification *classification, const Plan *plan, HashPartit
     g_autoptr(RowReader) outside = row_reader_new(plan, SOURCE);
     g_autoptr(Accumulator) source_accumulator = graded != NULL ? accumulator_new(plan, graded[SOURCE], true) : NULL;
     g_autoptr(Accumulator) target_accumulator = graded != NULL ? accumulator_new(plan, graded[TARGET], true) : NULL;
-    Classifier classifier = {plan,
-                             classification,
-                             listener,
-                             as_of,
-                             MAX(as_of, g_get_real_time()) + CREDIBLE_LEAD,
-                             {source, target},
-                             outside,
-                             {source_accumulator, target_accumulator},
-                             differs,
-                             adjusted_target};
-    return pair_rows(details, &(PairListener){forward_row, classify_pair, forward_end_key, &classifier}, error) &&
-           (graded == NULL ||
-            (accumulator_finish(source_accumulator, error) && accumulator_finish(target_accumulator, error)));
+    Classifier classifier = {.plan = plan,
+                             .classification = classification,
+                             .listener = listener,
+                             .as_of = as_of,
+                             .latest_credible = MAX(as_of, g_get_real_time()) + CREDIBLE_LEAD,
+                             .readers = {source, target},
+                             .outside_reader = outside,
+                             .accumulators = {source_accumulator, target_accumulator},
+                             .differs = differs,
+                             .adjusted_target = adjusted_target};
+    const PairListener pairs = {
+        .context = &classifier, .row = forward_row, .pair = classify_pair, .end_key = forward_end_key};
+    if (!pair_rows(details, &pairs, error))
+        return false;
+    for (Side side = SOURCE; side < SIDES && graded != NULL; side++)
+        if (!accumulator_finish(classifier.accumulators[side], error))
+            return false;
+    return true;
 }

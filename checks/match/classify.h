@@ -16,10 +16,10 @@ typedef struct {
 } ClassifiedPair;
 
 typedef struct {
-    bool (*row)(void *context, const KeyedRecord *record, GError **error); /* may be NULL */
-    bool (*pair)(void *context, const ClassifiedPair *pair, GError **error);
-    bool (*end_key)(void *context, GError **error); /* may be NULL */
     void *context;
+    bool (*row)(void *context, const KeyedRecord *record, GError **error);   /* each row, before its pair */
+    bool (*pair)(void *context, const ClassifiedPair *pair, GError **error); /* each pair that differs */
+    bool (*end_key)(void *context, GError **error);                          /* after a key's last pair */
 } ClassifyListener;
 
 typedef struct {

@@ -46,7 +46,10 @@ const Row *row_reader_unpack(RowReader *reader, const char *payload, GError **er
     const Relation *relation = plan_relation(reader->plan, reader->side, position);
     if (reader->codecs[position] == NULL)
         reader->codecs[position] = plan_codecs(reader->plan, reader->side, relation);
-    reader->row = (Row){relation, (Codec *const *)reader->codecs[position]->pdata, reader->values, reader->canonicals};
+    reader->row = (Row){.relation = relation,
+                        .codecs = (Codec *const *)reader->codecs[position]->pdata,
+                        .values = reader->values,
+                        .canonicals = reader->canonicals};
 
     const char *at = payload + sizeof(DetailHead);
     reader->bytes->len = 0;

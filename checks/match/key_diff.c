@@ -71,10 +71,9 @@ static void add_record(Matcher *matcher, const KeyedRecord *record)
 
 static void keep_key(Matcher *matcher, const KeyedRecord *record, DifferenceKind kind)
 {
-    const DifferingKey found = {hash_bytes(record->key, record->key_length),
-                                {matcher->rows[SOURCE], matcher->rows[TARGET]},
-                                record->key_length,
-                                NULL};
+    const DifferingKey found = {.hash = hash_bytes(record->key, record->key_length),
+                                .rows = {matcher->rows[SOURCE], matcher->rows[TARGET]},
+                                .length = record->key_length};
     if (matcher->key_diff.all_keys != NULL)
         key_filter_add(matcher->key_diff.all_keys, found.hash);
     if (!top_k_wants(&matcher->key_diff.keys[kind], &found))

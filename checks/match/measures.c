@@ -146,7 +146,7 @@ bool measures_merge(Measures *measures, const Plan *plan, const SideScan scans[S
     }
     g_autofree Partial *partials = g_new0(Partial, measures->width);
     HashPartitions *const sides[SIDES] = {scans[SOURCE].output.measures, scans[TARGET].output.measures};
-    void *const state = &(MeasureMerger){measures, graded, partials};
+    void *const state = &(MeasureMerger){.measures = measures, .graded = graded, .partials = partials};
     const bool ok = group_by_key(sides, merge_records, &state, 1, error);
     for (size_t i = 0; i < measures->width; i++) {
         top_k_finish(&measures->sums[i].worst);

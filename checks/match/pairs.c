@@ -75,7 +75,9 @@ static bool offer(RowPairer *pairer, PairingStage stage, PendingRow *row, GError
     g_queue_push_tail(&queue->rows, g_steal_pointer(&owned));
     const bool crowded =
         queue->rows.length > MAX_PENDING_ROWS || (queue->rows.length > 64 && queue->bytes > MAX_PENDING_BYTES);
-    return !crowded || offer(pairer, stage + 1, take_oldest(queue), error);
+    if (!crowded)
+        return true;
+    return offer(pairer, stage + 1, take_oldest(queue), error);
 }
 
 /* No more partners can come at this stage or those before it. */
@@ -100,11 +102,12 @@ static bool add_record(RowPairer *pairer, const KeyedRecord *record, GError **er
     const bool identical = hashed_alike && memcmp(head->measured, pairer->head.measured, DIGEST_BYTES) == 0;
     pairer->head = *head;
     const PairListener *listener = pairer->listener;
-    if ((!identical && !close_stages(pairer, hashed_alike ? STAGE_IDENTICAL : STAGE_HASHED_ALIKE, error)) ||
-        (listener->row != NULL && !listener->row(listener->context, record, error)))
+    if (!identical && !close_stages(pairer, hashed_alike ? STAGE_IDENTICAL : STAGE_HASHED_ALIKE, error))
+        return false;
+    if (!listener->row(listener->context, record, error))
         return false;
     PendingRow *row = g_malloc(sizeof *row + record->payload_length);
-    *row = (PendingRow){record->side, 1, record->payload_length};
+    *row = (PendingRow){.side = record->side, .count = 1, .length = record->payload_length};
     memcpy(row->payload, record->payload, record->payload_length);
     return offer(pairer, STAGE_IDENTICAL, row, error);
 }
@@ -119,10 +122,10 @@ static bool pair_records(void *state, const KeyedRecord *records, size_t count, 
             return false;
     if (!last)
         return true;
-    const bool ok = close_stages(pairer, STAGE_SAME_KEY, error) &&
-                    (listener->end_key == NULL || listener->end_key(listener->context, error));
+    if (!close_stages(pairer, STAGE_SAME_KEY, error))
+        return false;
     pairer->outside->len = 0;
-    return ok;
+    return listener->end_key(listener->context, error);
 }
 
 bool pair_rows(HashPartitions *const sides[SIDES], const PairListener *listener, GError **error)

@@ -12,10 +12,10 @@ typedef struct {
 } RowPair;
 
 typedef struct {
-    bool (*row)(void *context, const KeyedRecord *record, GError **error); /* each, before its pair; may be NULL */
-    bool (*pair)(void *context, const RowPair *pair, GError **error);      /* each that is not identical */
-    bool (*end_key)(void *context, GError **error);                        /* may be NULL */
     void *context;
+    bool (*row)(void *context, const KeyedRecord *record, GError **error); /* each row, before its pair */
+    bool (*pair)(void *context, const RowPair *pair, GError **error);      /* each pair that is not identical */
+    bool (*end_key)(void *context, GError **error);                        /* after a key's last pair */
 } PairListener;
 
 MUST_CHECK bool pair_rows(HashPartitions *const sides[SIDES], const PairListener *listener, GError **error);

@@ -43,11 +43,9 @@ static GPtrArray *without_repeats(GPtrArray *values)
 
 static KeyList list_keys(const Plan *plan, const GPtrArray *keys, bool complete)
 {
-    KeyList list = {plan,
-                    g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                    {0},
-                    complete && plan_has_key(plan) && keys->len <= MAX_LISTED_KEYS,
-                    0};
+    KeyList list = {.plan = plan,
+                    .values = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                    .usable = complete && plan_has_key(plan) && keys->len <= MAX_LISTED_KEYS};
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++)
         g_ptr_array_add(list.values, g_ptr_array_new_with_free_func(g_free));
     for (guint i = 0; i < keys->len; i++) {
@@ -211,7 +209,9 @@ static bool read_outside(const Refetch *request, Pass pass, SideScan *source, bo
     if (!list.usable || !ignore_refusal(error))
         return false;
     list.usable = false;
-    return request->as_of == 0 || scan_sides(&pass, wanted, NULL, error);
+    if (request->as_of == 0)
+        return true;
+    return scan_sides(&pass, wanted, NULL, error);
 }
 
 bool refetch_rows(const Refetch *request, SideScan scans[SIDES], bool *looked_outside, GError **error)
@@ -232,9 +232,10 @@ bool refetch_rows(const Refetch *request, SideScan scans[SIDES], bool *looked_ou
         plan_has_key(plan) && key_diff->orphan_rows > 0 && relation_is_filtered(plan_relation(plan, SOURCE, 0));
     GError *failure = NULL;
     *looked_outside = false;
-    if (read_inside(request, &list, pass, scans, &failure) &&
-        (!may_be_outside || read_outside(request, pass, &scans[SOURCE], looked_outside, &failure)))
-        return true;
-    g_propagate_error(error, failure);
-    return false;
+    bool ok = read_inside(request, &list, pass, scans, &failure);
+    if (ok && may_be_outside)
+        ok = read_outside(request, pass, &scans[SOURCE], looked_outside, &failure);
+    if (!ok)
+        g_propagate_error(error, failure);
+    return ok;
 }

@@ -2,7 +2,7 @@
 
 TopK top_k_new(guint limit, GCompareFunc compare, GDestroyNotify free_item)
 {
-    return (TopK){g_ptr_array_new_with_free_func(free_item), limit, compare, false};
+    return (TopK){.items = g_ptr_array_new_with_free_func(free_item), .limit = limit, .compare = compare};
 }
 
 void top_k_clear(TopK *top)

@@ -45,7 +45,7 @@ Partition partition_containing(Grain grain, int64_t unix_seconds, GTimeZone *zon
 {
     const int64_t wall = unix_seconds + zone_offset_at(zone, unix_seconds);
     const int64_t size = grain_seconds(grain);
-    return (Partition){grain, wall - (wall % size + size) % size};
+    return (Partition){.grain = grain, .wall = wall - (wall % size + size) % size};
 }
 
 Partition partition_add(Partition partition, int64_t steps)

@@ -86,8 +86,9 @@ static void count_free(gpointer data)
 
 static void forget_counts(TableResult *result)
 {
-    result->rows =
-        (RowCounts){{COUNT_UNKNOWN, COUNT_UNKNOWN}, {COUNT_UNKNOWN, COUNT_UNKNOWN, COUNT_UNKNOWN}, COUNT_UNKNOWN};
+    result->rows = (RowCounts){.side = {COUNT_UNKNOWN, COUNT_UNKNOWN},
+                               .kind = {COUNT_UNKNOWN, COUNT_UNKNOWN, COUNT_UNKNOWN},
+                               .in_flight = COUNT_UNKNOWN};
 }
 
 TableResult *result_new(const TableSpec *spec, const Partition *partition)
@@ -201,21 +202,23 @@ Difference *result_add_difference(TableResult *result, DifferenceKind kind)
 
 Cause *result_add_cause(TableResult *result, const char *code, const char *evidence, const char *next)
 {
-    const Cause cause = {copy_text(code), copy_text(evidence), copy_text(next)};
+    const Cause cause = {.code = copy_text(code), .evidence = copy_text(evidence), .next = copy_text(next)};
     return add_copy(result->causes, &cause, sizeof cause);
 }
 
 SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const char *column, const char *source,
                                  const char *target, const char *message)
 {
-    const SchemaFinding finding = {
-        copy_text(aspect), copy_text(column), {copy_text(source), copy_text(target)}, copy_text(message), false};
+    const SchemaFinding finding = {.aspect = copy_text(aspect),
+                                   .column = copy_text(column),
+                                   .value = {copy_text(source), copy_text(target)},
+                                   .message = copy_text(message)};
     return add_copy(result->schema, &finding, sizeof finding);
 }
 
 void difference_add_column(Difference *difference, const char *name, const char *source, const char *target)
 {
-    const ColumnDifference column = {copy_text(name), {copy_text(source), copy_text(target)}};
+    const ColumnDifference column = {.name = copy_text(name), .value = {copy_text(source), copy_text(target)}};
     add_copy(difference->columns, &column, sizeof column);
 }
 
@@ -226,13 +229,13 @@ GPtrArray *fields_new(void)
 
 void fields_add(GPtrArray *fields, const char *name, const char *value)
 {
-    const Field field = {copy_text(name), copy_text(value)};
+    const Field field = {.name = copy_text(name), .value = copy_text(value)};
     add_copy(fields, &field, sizeof field);
 }
 
 void counts_add(GPtrArray *counts, const char *name, int64_t rows)
 {
-    const NamedCount count = {copy_text(name), rows};
+    const NamedCount count = {.name = copy_text(name), .rows = rows};
     add_copy(counts, &count, sizeof count);
 }
 

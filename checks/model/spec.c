@@ -32,7 +32,13 @@ bool spec_is_threshold(const char *text)
 bool spec_check_placeholders(const char *text, GError **error)
 {
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    const Placeholders any = {"name", "source", "table", "column", &(Partition){GRAIN_DAY, 0}, utc, utc};
+    const Placeholders any = {.name = "name",
+                              .source = "source",
+                              .table = "table",
+                              .column = "column",
+                              .partition = &(Partition){.grain = GRAIN_DAY},
+                              .business_zone = utc,
+                              .connection_zone = utc};
     g_autofree char *expanded = placeholders_expand(text, &any, error);
     return expanded != NULL;
 }

@@ -8,8 +8,11 @@ static void add_bound(Relation *relation, const DbColumn *column, const char *si
     g_autofree char *name = sql_name(relation->dialect, column->name);
     if (value.kind == VALUE_TEXT)
         value.data = g_string_chunk_insert_len(relation->bound_texts, value.data, (gssize)value.length);
-    const Bound bound = {column, sql_fill(sortable != NULL ? sortable : "$", name), sign, value,
-                         *sign == '=' || (value.kind == VALUE_DATE && *sign == '>')};
+    const Bound bound = {.column = column,
+                         .expression = sql_fill(sortable != NULL ? sortable : "$", name),
+                         .sign = sign,
+                         .value = value,
+                         .names_partition = *sign == '=' || (value.kind == VALUE_DATE && *sign == '>')};
     g_array_append_val(relation->bounds, bound);
 }
 
@@ -22,18 +25,18 @@ static void add_range(Relation *relation, const DbColumn *column, Value start, V
 Value bounds_instant(const Relation *relation, const DbType *type, int64_t unix_seconds)
 {
     if (type->kind == TYPE_INSTANT)
-        return value_moment(VALUE_INSTANT, (Moment){unix_seconds, 0});
+        return value_moment(VALUE_INSTANT, (Moment){.seconds = unix_seconds});
     /* A wall time in a repeated hour means the earlier instant, so an edge in the later one moves past the hour. */
     const int64_t wall = unix_seconds + zone_offset_at(relation->zone, unix_seconds);
-    return value_moment(VALUE_TIMESTAMP, (Moment){wall + unix_seconds - zone_to_utc(relation->zone, wall), 0});
+    return value_moment(VALUE_TIMESTAMP, (Moment){.seconds = wall + unix_seconds - zone_to_utc(relation->zone, wall)});
 }
 
 static void add_date(Relation *relation, const DbColumn *column, int64_t wall)
 {
     const int64_t midnight = wall - (wall % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
-    const Value day = value_moment(VALUE_DATE, (Moment){midnight, 0});
+    const Value day = value_moment(VALUE_DATE, (Moment){.seconds = midnight});
     if (relation->dialect->sortable_time != NULL)
-        add_range(relation, column, day, value_moment(VALUE_DATE, (Moment){midnight + SECONDS_PER_DAY, 0}));
+        add_range(relation, column, day, value_moment(VALUE_DATE, (Moment){.seconds = midnight + SECONDS_PER_DAY}));
     else
         add_bound(relation, column, "=", day);
 }
@@ -76,7 +79,7 @@ bool bounds_add(Relation *relation, const GArray *columns, Partition partition, 
         if (column == NULL)
             return false;
         const DbType *type = &column->type;
-        const Partition moved = {partition.grain, partition.wall + spec->offset / G_TIME_SPAN_SECOND};
+        const Partition moved = {.grain = partition.grain, .wall = partition.wall + spec->offset / G_TIME_SPAN_SECOND};
         const int64_t start = partition_start(moved, business_zone);
         const int64_t end = partition_end(moved, business_zone);
         const int64_t epoch_unit = g_strcmp0(spec->format, "epoch_s") == 0    ? 1

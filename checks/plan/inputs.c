@@ -18,12 +18,17 @@ static bool add_input(const Plan *plan, Side side, Relation *relation, const Pla
 {
     const ColumnMapping *mapping = column->mapping;
     const DbColumn *stored = mapping->stored[side];
-    if (stored != NULL && (stored = relation_need_column(relation, stored->name, "shards", error)) == NULL)
-        return false;
+    if (stored != NULL) {
+        stored = relation_need_column(relation, stored->name, "shards", error);
+        if (stored == NULL)
+            return false;
+    }
     if (mapping->rule.sql[side] != NULL) {
         g_autofree char *name = sql_name(relation->dialect, stored != NULL ? stored->name : mapping->name);
         g_autofree char *expression = relation_expand(relation, &plan->request, mapping->rule.sql[side], name, error);
-        return expression != NULL && relation_add_expression(relation, column->name, expression, error);
+        if (expression == NULL)
+            return false;
+        return relation_add_expression(relation, column->name, expression, error);
     }
     if (stored == NULL) {
         g_autofree char *shard = sql_string(relation->dialect, relation->label);
@@ -32,6 +37,17 @@ static bool add_input(const Plan *plan, Side side, Relation *relation, const Pla
     if (column->part != PART_WHOLE)
         return add_large_part(relation, column, stored, plan->spec->strict, error);
     relation_add_column(relation, stored);
+    return true;
+}
+
+static bool add_inputs(Plan *plan, Side side, Relation *relation, size_t width, GError **error)
+{
+    for (size_t column = 0; column < width; column++) {
+        if (add_input(plan, side, relation, plan_column(plan, column), error))
+            continue;
+        if (!plan_keep_problem(plan, error))
+            return false;
+    }
     return true;
 }
 
@@ -55,7 +71,11 @@ static void choose_comparisons(Plan *plan)
     for (guint i = 0; i < plan->columns->len; i++) {
         PlanColumn *column = plan->columns->pdata[i];
         const ColumnRule *rule = &column->mapping->rule;
-        const CompareOptions options = {plan->spec->strict, same_zone, rule->scale, rule->digits, rule->rounding};
+        const CompareOptions options = {.strict = plan->spec->strict,
+                                        .same_zone = same_zone,
+                                        .scale = rule->scale,
+                                        .digits = rule->digits,
+                                        .rounding = rule->rounding};
         const DbType *source = type_at(plan, SOURCE, 0, i);
         column->comparison =
             comparison_choose(source, plan_is_shared(plan, i) ? type_at(plan, TARGET, 0, i) : source, &options);
@@ -89,10 +109,8 @@ bool plan_bind_inputs(Plan *plan, GError **error)
         const size_t width = plan->role_end[side == SOURCE ? ROLE_SOURCE_ONLY : ROLE_DETAIL];
         const guint known_problems = plan->problems->len;
         for (guint i = 0; i < plan->relations[side]->len && plan->problems->len == known_problems; i++)
-            for (size_t column = 0; column < width; column++)
-                if (!add_input(plan, side, plan_relation(plan, side, i), plan_column(plan, column), error) &&
-                    !plan_keep_problem(plan, error))
-                    return false;
+            if (!add_inputs(plan, side, plan_relation(plan, side, i), width, error))
+                return false;
     }
     if (plan->problems->len == 0) {
         choose_comparisons(plan);

@@ -84,8 +84,13 @@ static bool take_steps(Plan *plan, GError **error)
     if (plan->request.level == LEVEL_L1 || plan->request.schema_only)
         return true;
     plan_assign_roles(plan);
-    return (plan->problems->len > 0 || plan_bind_inputs(plan, error)) &&
-           (plan->problems->len > 0 || plan_choose_sample(plan, error));
+    if (plan->problems->len > 0)
+        return true;
+    if (!plan_bind_inputs(plan, error))
+        return false;
+    if (plan->problems->len > 0)
+        return true;
+    return plan_choose_sample(plan, error);
 }
 
 bool plan_make(Plan *plan, GError **error)
@@ -100,7 +105,9 @@ bool plan_make(Plan *plan, GError **error)
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < plan->problems->len; i++)
         g_string_append_printf(all, "%s%s", i > 0 ? "; " : "", (const char *)plan->problems->pdata[i]);
-    return all->len == 0 || FAIL(error, ERROR_USAGE, "%s", all->str);
+    if (all->len > 0)
+        return FAIL(error, ERROR_USAGE, "%s", all->str);
+    return true;
 }
 
 bool plan_is_sharded(const Plan *plan)

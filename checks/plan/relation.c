@@ -113,8 +113,10 @@ static bool use_query(Relation *relation, const CheckRequest *request, Side side
     relation->table->estimated_rows = UNBOUNDED;
     relation->table->pages = 0;
     g_autofree char *select = g_strconcat("SELECT * FROM ", relation->from, NULL);
-    return db_pool_run(relation->pool, describe, &(SelectDescription){select, relation->table->columns}, error) ||
-           FAIL_WITHIN(error, "%s_query: ", side_name(side));
+    SelectDescription description = {.select = select, .columns = relation->table->columns};
+    if (!db_pool_run(relation->pool, describe, &description, error))
+        return FAIL_WITHIN(error, "%s_query: ", side_name(side));
+    return true;
 }
 
 /* The user's own SQL speaks of times on the connection's clock, so the session must be on it too. */
@@ -148,8 +150,9 @@ static bool prepare(Relation *relation, const CheckRequest *request, Side side, 
         relation->where = enclose(where);
     }
     choose_offset(relation, request);
-    return relation->is_query || request->partition == NULL || spec->partition == NULL ||
-           bounds_add(relation, spec->partition, *request->partition, request->table->timezone, error);
+    if (relation->is_query || request->partition == NULL || spec->partition == NULL)
+        return true;
+    return bounds_add(relation, spec->partition, *request->partition, request->table->timezone, error);
 }
 
 char *relation_absence(DbPool *pool, const char *qualified)
@@ -186,8 +189,10 @@ static bool add_table(GPtrArray *relations, DbPool *pool, const char *qualified,
         return false;
     if (table != NULL)
         add_relation(relations, pool, table);
-    g_autofree char *absence = table == NULL && required ? relation_absence(pool, qualified) : NULL;
-    return absence == NULL || FAIL(error, ERROR_USAGE, "%s", absence);
+    if (table != NULL || !required)
+        return true;
+    g_autofree char *absence = relation_absence(pool, qualified);
+    return FAIL(error, ERROR_USAGE, "%s", absence);
 }
 
 static bool add_shards(GPtrArray *relations, DbPool *pool, const char *pattern, GError **error)
@@ -281,7 +286,8 @@ static void add_input(Relation *relation, Input input)
 
 void relation_add_column(Relation *relation, const DbColumn *column)
 {
-    add_input(relation, (Input){sql_name(relation->dialect, column->name), db_column_copy(column), false});
+    add_input(relation,
+              (Input){.expression = sql_name(relation->dialect, column->name), .column = db_column_copy(column)});
 }
 
 bool relation_add_expression(Relation *relation, const char *name, const char *expression, GError **error)
@@ -289,13 +295,13 @@ bool relation_add_expression(Relation *relation, const char *name, const char *e
     g_autofree char *enclosed = enclose(expression);
     g_autofree char *select = g_strdup_printf("SELECT %s AS c FROM %s", enclosed, relation->from);
     g_autoptr(GPtrArray) columns = db_columns_new();
-    if (!db_pool_run(relation->pool, describe, &(SelectDescription){select, columns}, error))
+    if (!db_pool_run(relation->pool, describe, &(SelectDescription){.select = select, .columns = columns}, error))
         return FAIL_WITHIN(error, "the SQL for column '%s' of %s: ", name, relation->label);
     if (columns->len != 1)
         return FAIL(error, ERROR_USAGE, "the SQL for column '%s' of %s must be one expression", name, relation->label);
     DbColumn *column = g_ptr_array_steal_index(columns, 0);
     column->type.utc_offset = relation->utc_offset;
-    add_input(relation, (Input){g_steal_pointer(&enclosed), column, true});
+    add_input(relation, (Input){.expression = g_steal_pointer(&enclosed), .column = column, .derived = true});
     return true;
 }
 

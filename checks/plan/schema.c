@@ -214,8 +214,9 @@ static void compare_indexes(const Plan *plan, TableResult *result)
     for (Side side = SOURCE; side < SIDES; side++) {
         for (guint i = 0; i < definitions[side]->len; i++) {
             const char *text = definitions[side]->pdata[i];
+            const DbIndex *index = plan_relation(plan, side, 0)->table->indexes->pdata[i];
             if (!g_ptr_array_find_with_equal_func(definitions[!side], text, g_str_equal, NULL))
-                report(plan, result, g_str_has_prefix(text, "index") ? "index" : "key", NULL,
+                report(plan, result, index->unique || index->primary ? "key" : "index", NULL,
                        side == SOURCE ? text : NULL, side == TARGET ? text : NULL, "only the %s has the %s",
                        side_name(side), text);
         }

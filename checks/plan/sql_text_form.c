@@ -66,7 +66,10 @@ static char *in_utc(const Relation *relation, const Input *input)
     int64_t since = 0;
     for (int64_t until = now; until - since > SECONDS_PER_DAY && last > 0;) {
         const int64_t middle = since + (until - since) / 2;
-        *(g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, middle) == last ? &until : &since) = middle;
+        if (g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, middle) == last)
+            until = middle;
+        else
+            since = middle;
     }
     if (g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now + DAYS_OF_STEADY_OFFSET * SECONDS_PER_DAY) != last)
         return NULL;
@@ -78,7 +81,7 @@ static char *in_utc(const Relation *relation, const Input *input)
     g_autoptr(Sql) sql = sql_new_literal(relation->dialect);
     g_string_printf(sql->text, "(CASE WHEN %s >= ", input->expression);
     const Value start =
-        value_moment(VALUE_TIMESTAMP, (Moment){since - since % SECONDS_PER_DAY + 4 * SECONDS_PER_DAY, 0});
+        value_moment(VALUE_TIMESTAMP, (Moment){.seconds = since - since % SECONDS_PER_DAY + 4 * SECONDS_PER_DAY});
     sql_append_value(sql, &input->column->type, &start);
     return g_strdup_printf("%s THEN %s END)", sql->text->str, shifted);
 }
@@ -256,7 +259,24 @@ static bool run_probe(Db *db, void *context, GError **error)
     return rows != NULL;
 }
 
-/* A server that refuses the function merely lacks it. */
+/* Sets `*right` to whether the server has the hash and computes it correctly. One that refuses the function lacks it.
+ */
+static bool probe_server(const Relation *relation, HashKind hash, bool *right, GError **error)
+{
+    *right = false;
+    if (relation->dialect->checksums == NULL || relation->dialect->checksums->hash[hash] == NULL)
+        return true;
+    HashProbe attempt = {.hash = hash};
+    g_autoptr(GError) failure = NULL;
+    const bool answered = db_pool_run(relation->pool, run_probe, &attempt, &failure);
+    if (!answered && !error_is_refusal(failure)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    *right = attempt.right;
+    return true;
+}
+
 static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **error)
 {
     g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
@@ -266,14 +286,8 @@ static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **err
             const Relation *relation = plan_relation(plan, side, i);
             if (!g_hash_table_add(asked, relation->pool))
                 continue;
-            HashProbe attempt = {hash, false};
-            g_autoptr(GError) failure = NULL;
-            if (relation->dialect->checksums != NULL && relation->dialect->checksums->hash[hash] != NULL &&
-                !db_pool_run(relation->pool, run_probe, &attempt, &failure) && !error_is_refusal(failure)) {
-                g_propagate_error(error, g_steal_pointer(&failure));
+            if (!probe_server(relation, hash, right, error))
                 return false;
-            }
-            *right = attempt.right;
         }
     }
     return true;

@@ -19,7 +19,9 @@ GPtrArray *catalog_match(DbPool *pool, const char *pattern, GError **error)
 
 static bool list_other_schemas(Db *db, void *names, GError **error)
 {
-    return db->dialect->other_schemas == NULL || db_fetch_column(db, db->dialect->other_schemas, names, error);
+    if (db->dialect->other_schemas == NULL)
+        return true;
+    return db_fetch_column(db, db->dialect->other_schemas, names, error);
 }
 
 GPtrArray *catalog_other_schemas(DbPool *pool, GError **error)
@@ -57,7 +59,9 @@ static bool find(DbPool *pool, const char *schema, const char *name, DbTable **t
 {
     g_autoptr(GPtrArray) names = db_pool_tables(pool, schema, true, error);
     const char *found = NULL;
-    if (names == NULL || !names_find(names, name, &found, error))
+    if (names == NULL)
+        return false;
+    if (!names_find(names, name, &found, error))
         return false;
     *table = found != NULL ? db_table_new(schema, found) : NULL;
     return true;

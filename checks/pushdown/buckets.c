@@ -47,7 +47,7 @@ static bool keep_row(void *context, const Value *row, GError **error)
     const int64_t bucket = cell_count(&row[CELL_BUCKET]);
     if (row[CELL_BUCKET].kind == VALUE_NULL || bucket < 0 || bucket >= call->fetch->buckets->checksum_plan->buckets ||
         cell_count(&row[CELL_ROWS]) <= 0)
-        return FAIL(error, ERROR_FAILED, "the checksum query gave a bucket that cannot be");
+        return FAIL(error, ERROR_FAILED, "the checksum query gave an impossible bucket number or row count");
     call->rows += cell_count(&row[CELL_ROWS]);
     for (size_t i = 0; i < call->bucket_rows->width; i++)
         packed_add(call->bucket_rows->cells, &row[i]);
@@ -78,7 +78,7 @@ static void fetch_relation(void *context, size_t position)
     if (fetch->failed)
         return;
     g_autoptr(Sql) sql = checksum_plan_bucket_query(checksum_plan, bucket_rows->side, relation, &bucket_rows->width);
-    ChecksumQuery call = {fetch, bucket_rows, relation, sql, 0};
+    ChecksumQuery call = {.fetch = fetch, .bucket_rows = bucket_rows, .relation = relation, .sql = sql};
     const int64_t started = g_get_monotonic_time();
     if (db_pool_run(relation->pool, run_checksum_query, &call, &bucket_rows->error)) {
         g_info("%s: %s %s, checksums: %s in %.2f s", checksum_plan->plan->spec->id, side_name(bucket_rows->side),
@@ -108,14 +108,18 @@ static void add_bucket_rows(const Buckets *buckets, const BucketRows *bucket_row
     size_t offset = 0;
     for (Bucket *bucket = NULL; (bucket = buckets_next_row(buckets, bucket_rows, &offset, row)) != NULL;) {
         bucket->rows[bucket_rows->side] += cell_count(&row[CELL_ROWS]);
-        bool sound = row[CELL_CHECKSUM].kind != VALUE_NULL &&
-                     cell_add_to(&bucket->balance, &row[CELL_CHECKSUM], bucket_rows->side == SOURCE ? 1 : -1);
+        bool sound = row[CELL_CHECKSUM].kind != VALUE_NULL;
+        if (sound)
+            sound = cell_add_to(&bucket->balance, &row[CELL_CHECKSUM], bucket_rows->side == SOURCE ? 1 : -1);
         const Value *cell = &row[FIXED_CELLS];
         for (guint i = 0; i < aggregates->len; i++) {
             const Aggregate *aggregate = &g_array_index(aggregates, Aggregate, i);
             g_auto(Total) unused = {0};
-            if (aggregate->side == bucket_rows->side)
-                sound = (cell_add_to(&unused, cell++, 1) || aggregate->kind == AGGREGATE_WATERMARK) && sound;
+            if (aggregate->side != bucket_rows->side)
+                continue;
+            const bool is_number = cell_add_to(&unused, cell++, 1);
+            if (!is_number && aggregate->kind != AGGREGATE_WATERMARK)
+                sound = false;
         }
         bucket->state = sound ? bucket->state : BUCKET_STREAMED;
     }
@@ -129,8 +133,9 @@ static void bucket_rows_clear(gpointer data)
 
 bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan *checksum_plan, GError **error)
 {
-    *buckets = (Buckets){checksum_plan, g_new0(Bucket, checksum_plan->buckets),
-                         g_array_new(FALSE, FALSE, sizeof(BucketRows)), 0};
+    *buckets = (Buckets){.checksum_plan = checksum_plan,
+                         .buckets = g_new0(Bucket, checksum_plan->buckets),
+                         .results = g_array_new(FALSE, FALSE, sizeof(BucketRows))};
     g_array_set_clear_func(buckets->results, bucket_rows_clear);
     const Side target_first[] = {TARGET, SOURCE};
     for (size_t k = 0; k < SIDES; k++) {
@@ -140,7 +145,8 @@ bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan 
         }
     }
     const int64_t started = g_get_monotonic_time();
-    parallel_for(buckets->results->len, budget->limits.jobs, fetch_relation, &(ChecksumFetch){buckets, budget, false});
+    parallel_for(buckets->results->len, budget->limits.jobs, fetch_relation,
+                 &(ChecksumFetch){.buckets = buckets, .budget = budget});
     buckets->elapsed = g_get_monotonic_time() - started;
     for (guint i = 0; i < buckets->results->len; i++) {
         BucketRows *bucket_rows = &g_array_index(buckets->results, BucketRows, i);

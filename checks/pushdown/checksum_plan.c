@@ -21,7 +21,7 @@ static bool has_unique_key(const Plan *plan, Side side)
 
 static void add_aggregate(ChecksumPlan *checksum_plan, AggregateKind kind, Side side, size_t position, size_t column)
 {
-    const Aggregate aggregate = {kind, side, position, column};
+    const Aggregate aggregate = {.kind = kind, .side = side, .position = position, .column = column};
     g_array_append_val(checksum_plan->aggregates, aggregate);
 }
 

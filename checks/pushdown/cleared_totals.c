@@ -40,8 +40,9 @@ static void add_aggregate(void *context, const BucketRows *bucket_rows, const Ag
 /* Moves `totals` into both tallies. */
 static bool add_totals(ClearedTotals *cleared, const GString *group, GError **error)
 {
-    const bool ok = accumulator_add_totals(cleared->accumulators[SOURCE], group, cleared->totals, error) &&
-                    accumulator_add_totals(cleared->accumulators[TARGET], group, cleared->totals, error);
+    bool ok = true;
+    for (Side side = SOURCE; side < SIDES && ok; side++)
+        ok = accumulator_add_totals(cleared->accumulators[side], group, cleared->totals, error);
     for (size_t i = 0; i < accumulator_width(cleared->plan); i++)
         total_clear(&cleared->totals[i]);
     return ok;
@@ -126,8 +127,13 @@ bool pushdown_add_measures(const Pushdown *pushdown, SideScan scans[SIDES], bool
     ClearedTotals cleared = {.plan = plan, .spill = scans[SOURCE].output.measures->spill, .totals = totals};
     reset_totals(&cleared);
     buckets_foreach_cleared(&pushdown->buckets, add_aggregate, &cleared);
-    const bool ok = (by_group || add_totals(&cleared, no_group, error)) && move_into_scans(&cleared, scans, error) &&
-                    (!by_group || add_groups(pushdown, &cleared, scans, error));
+    bool ok = true;
+    if (!by_group)
+        ok = add_totals(&cleared, no_group, error);
+    if (ok)
+        ok = move_into_scans(&cleared, scans, error);
+    if (ok && by_group)
+        ok = add_groups(pushdown, &cleared, scans, error);
     clear_totals(&cleared);
     g_clear_pointer(&cleared.codecs, g_ptr_array_unref);
     return ok;

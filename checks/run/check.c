@@ -37,7 +37,7 @@ static bool check_absent_table(ResourceBudget *budget, const Plan *plan, TableRe
         report_counts(plan, &counts, result);
     }
     if (!plan->request.schema_only && plan->request.level > LEVEL_L1 && plan->request.baseline_reason == NULL)
-        result->rows = (RowCounts){{counts.side[SOURCE], 0}, {counts.side[SOURCE], 0, 0}, 0};
+        result->rows = (RowCounts){.side[SOURCE] = counts.side[SOURCE], .kind[ROW_MISSING] = counts.side[SOURCE]};
     grade_absent_table(plan, result);
     return true;
 }
@@ -103,7 +103,9 @@ static bool check(ResourceBudget *budget, const CheckRequest *request, TableResu
         result_note(result, "only the definitions were compared, and no rows");
         return true;
     }
-    if (!(request->baseline_reason != NULL ? check_against_signal : check_rows)(budget, plan, result, error))
+    const bool ok = request->baseline_reason != NULL ? check_against_signal(budget, plan, result, error)
+                                                     : check_rows(budget, plan, result, error);
+    if (!ok)
         return false;
     grade_volume(plan, result);
     return true;
@@ -126,7 +128,10 @@ static TableResult *check_once(ResourceBudget *budget, const CheckRequest *reque
     result->level = request->level;
     result->as_of = request->as_of;
     g_autoptr(GError) error = NULL;
-    if (!interrupt_sleep(delay, &error) || !check(budget, request, result, &error)) {
+    bool ok = interrupt_sleep(delay, &error);
+    if (ok)
+        ok = check(budget, request, result, &error);
+    if (!ok) {
         result_fail(result, error);
         name_unreachable_connection(request->table, error, result);
     }

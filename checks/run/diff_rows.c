@@ -96,12 +96,11 @@ static bool read_first_pass(RowDiff *diff, GError **error)
 
 static bool diff_keys(RowDiff *diff, GError **error)
 {
-    const Plan *plan = diff->plan;
-    const bool may_need_all = may_classify_all(plan);
-    return read_first_pass(diff, error) &&
-           key_diff_compute(&diff->evidence.key_diff, &diff->pass, diff->scans,
-                            may_need_all ? MAX(sample_size(plan), KEYS_FOR_LOOKUP) : sample_size(plan), may_need_all,
-                            error);
+    const bool may_need_all = may_classify_all(diff->plan);
+    const guint kept_keys = may_need_all ? MAX(sample_size(diff->plan), KEYS_FOR_LOOKUP) : sample_size(diff->plan);
+    if (!read_first_pass(diff, error))
+        return false;
+    return key_diff_compute(&diff->evidence.key_diff, &diff->pass, diff->scans, kept_keys, may_need_all, error);
 }
 
 /* A row left over may repeat, in another spelling, a key whose bucket was cleared. A cluster is too large to look. */
@@ -115,7 +114,9 @@ static bool may_hide_repeats(const RowDiff *diff)
 
 static bool diff_keys_by_best_method(RowDiff *diff, GError **error)
 {
-    if ((pushdown_is_wanted(diff->plan) && !try_pushdown(diff, error)) || !diff_keys(diff, error))
+    if (pushdown_is_wanted(diff->plan) && !try_pushdown(diff, error))
+        return false;
+    if (!diff_keys(diff, error))
         return false;
     if (!may_hide_repeats(diff))
         return true;
@@ -142,7 +143,7 @@ static bool source_changed_since(const RowDiff *diff, int64_t as_of)
         plan_column(plan, (size_t)plan->updated)->comparison.wall_clock && moment_is_finite(latest.moment);
     const int64_t seconds =
         wall ? zone_to_utc(plan_relation(plan, SOURCE, 0)->zone, latest.moment.seconds) : latest.moment.seconds;
-    return moment_compare((Moment){seconds, latest.moment.picos}, moment_from_micros(as_of)) > 0;
+    return moment_compare((Moment){.seconds = seconds, .picos = latest.moment.picos}, moment_from_micros(as_of)) > 0;
 }
 
 /* Judging every differing row is spared where it could not change the survey's counts or the sums. */
@@ -163,20 +164,26 @@ static bool needs_classify_all(const RowDiff *diff)
 static bool on_row(void *context, const KeyedRecord *record, GError **error)
 {
     const ClassifyListener *listener = ((const RowDiff *)context)->listener;
-    return listener == NULL || listener->row(listener->context, record, error);
+    if (listener == NULL)
+        return true;
+    return listener->row(listener->context, record, error);
 }
 
 static bool on_pair(void *context, const ClassifiedPair *pair, GError **error)
 {
     RowDiff *diff = context;
     examples_add(&diff->evidence.examples, pair);
-    return diff->listener == NULL || diff->listener->pair(diff->listener->context, pair, error);
+    if (diff->listener == NULL)
+        return true;
+    return diff->listener->pair(diff->listener->context, pair, error);
 }
 
 static bool on_end_key(void *context, GError **error)
 {
     const ClassifyListener *listener = ((const RowDiff *)context)->listener;
-    return listener == NULL || listener->end_key(listener->context, error);
+    if (listener == NULL)
+        return true;
+    return listener->end_key(listener->context, error);
 }
 
 static bool read_second_pass(RowDiff *diff, GError **error)
@@ -191,13 +198,19 @@ static bool read_second_pass(RowDiff *diff, GError **error)
     }
     SideScan details[SIDES] = {side_scan_empty(plan, SOURCE, diff->spill), side_scan_empty(plan, TARGET, diff->spill)};
     HashPartitions *const graded[SIDES] = {diff->scans[SOURCE].output.measures, diff->scans[TARGET].output.measures};
-    const Refetch request = {&diff->pass, &evidence->key_diff, plan->spec->recheck > 0, as_of};
-    const bool ok = interrupt_sleep(plan->spec->recheck, error) &&
-                    refetch_rows(&request, details, &evidence->looked_outside, error) &&
-                    classify_pairs(&evidence->classification, plan,
-                                   (HashPartitions *[]){details[SOURCE].output.entries, details[TARGET].output.entries},
-                                   as_of, evidence->classified_all ? graded : NULL,
-                                   &(ClassifyListener){on_row, on_pair, on_end_key, diff}, error);
+    const Refetch request = {.first_pass = &diff->pass,
+                             .key_diff = &evidence->key_diff,
+                             .expects_change = plan->spec->recheck > 0,
+                             .as_of = as_of};
+    const ClassifyListener listener = {.context = diff, .row = on_row, .pair = on_pair, .end_key = on_end_key};
+    bool ok = interrupt_sleep(plan->spec->recheck, error);
+    if (ok)
+        ok = refetch_rows(&request, details, &evidence->looked_outside, error);
+    if (ok) {
+        HashPartitions *const rows[SIDES] = {details[SOURCE].output.entries, details[TARGET].output.entries};
+        ok = classify_pairs(&evidence->classification, plan, rows, as_of, evidence->classified_all ? graded : NULL,
+                            &listener, error);
+    }
     for (Side side = SOURCE; side < SIDES; side++) {
         diff->scans[side].elapsed += details[side].elapsed;
         side_scan_clear(&details[side]);
@@ -211,27 +224,38 @@ static bool merge_measures(RowDiff *diff, GError **error)
     return measures_merge(&diff->evidence.measures, diff->plan, diff->scans, diff->evidence.classified_all, error);
 }
 
+/* The cleared rows' watermarks are needed to explain the other rows; their groups, only if some group differs. */
+static bool add_cleared_measures(RowDiff *diff, GError **error)
+{
+    const Pushdown *pushdown = diff->pushdown;
+    Measures *measures = &diff->evidence.measures;
+    if (pushdown == NULL || pushdown->streams_all || pushdown->extrapolation_factor > 1)
+        return true;
+    const bool by_group = diff->plan->groups->len > 0 && measures_differ(measures);
+    if (!pushdown_add_measures(pushdown, diff->scans, by_group, error))
+        return false;
+    return measures_merge(measures, diff->plan, diff->scans, false, error);
+}
+
 static bool compare_scans(RowDiff *diff, GError **error)
 {
-    const Plan *plan = diff->plan;
     DiffEvidence *evidence = &diff->evidence;
-    const Pushdown *pushdown = diff->pushdown;
     if (!merge_measures(diff, error))
         return false;
+    /* The digests are no longer needed, and the second pass can use their memory. */
     for (Side side = SOURCE; side < SIDES; side++) {
         hash_partitions_free(diff->scans[side].output.entries);
         diff->scans[side].output.entries = hash_partitions_new(diff->spill);
     }
     const bool differs = key_diff_differing_rows(&evidence->key_diff) > 0;
     evidence->classified_all = differs && needs_classify_all(diff);
-
-    /* The cleared rows' highest values are needed to judge the others; their groups, only if some differ. */
-    if (pushdown != NULL && !pushdown->streams_all && pushdown->extrapolation_factor <= 1 &&
-        !(pushdown_add_measures(pushdown, diff->scans, plan->groups->len > 0 && measures_differ(&evidence->measures),
-                                error) &&
-          measures_merge(&evidence->measures, plan, diff->scans, false, error)))
+    if (!add_cleared_measures(diff, error))
         return false;
-    return !differs || (read_second_pass(diff, error) && (!evidence->classified_all || merge_measures(diff, error)));
+    if (differs && !read_second_pass(diff, error))
+        return false;
+    if (!evidence->classified_all)
+        return true;
+    return merge_measures(diff, error); /* again, with the graded totals of the second pass */
 }
 
 static void add_cleared_counts(const Pushdown *pushdown, DiffEvidence *evidence)
@@ -337,13 +361,18 @@ bool diff_rows(ResourceBudget *budget, const Plan *plan, const ClassifyListener 
         .listener = listener,
         .result = result,
         .spill = spill,
-        .pass = {plan, PASS_DIGEST, plan->role_end[may_classify_all(plan) ? ROLE_MEASURED : ROLE_HASHED], NULL, NULL,
-                 NULL},
+        .pass = {.plan = plan,
+                 .kind = PASS_DIGEST,
+                 .digest_width = plan->role_end[may_classify_all(plan) ? ROLE_MEASURED : ROLE_HASHED]},
         .scans = {side_scan_empty(plan, SOURCE, spill), side_scan_empty(plan, TARGET, spill)},
         .evidence = {.plan = plan, .extrapolation_factor = 1},
     };
     diff.evidence.examples = examples_new(plan, &diff.evidence.measures);
-    const bool ok = diff_keys_by_best_method(&diff, error) && compare_scans(&diff, error) && fill_result(&diff, error);
+    bool ok = diff_keys_by_best_method(&diff, error);
+    if (ok)
+        ok = compare_scans(&diff, error);
+    if (ok)
+        ok = fill_result(&diff, error);
 
     checkpoint_free(diff.checkpoint);
     pushdown_free(diff.pushdown);

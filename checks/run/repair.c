@@ -187,7 +187,8 @@ static bool open_files(Repair *repair, GError **error)
         const int file = spill_open_file(repair->budget, error);
         if (file < 0)
             return false;
-        if ((repair->files[section] = fdopen(file, "w+")) == NULL) {
+        repair->files[section] = fdopen(file, "w+");
+        if (repair->files[section] == NULL) {
             close(file);
             return spill_fail(repair->budget, error);
         }
@@ -199,7 +200,7 @@ static bool repair_planned(ResourceBudget *budget, const Plan *plan, FILE *out, 
 {
     const Relation *target = plan_relation(plan, TARGET, 0);
     Repair repair = {.budget = budget,
-                     .writer = {plan, target, plan_codecs(plan, TARGET, target)},
+                     .writer = {.plan = plan, .target = target, .codecs = plan_codecs(plan, TARGET, target)},
                      .summary = summary,
                      .differs = g_new0(bool, plan->columns->len)};
     for (Side side = SOURCE; side < SIDES; side++) {
@@ -210,10 +211,12 @@ static bool repair_planned(ResourceBudget *budget, const Plan *plan, FILE *out, 
         repair.texts[section] = g_string_new(NULL);
     g_autoptr(TableResult) result = result_new(plan->spec, plan->request.partition);
     plan_describe(plan, result);
-    const bool ok =
-        open_files(&repair, error) &&
-        diff_rows(budget, plan, &(ClassifyListener){keep_row, keep_pair, end_key, &repair}, result, error) &&
-        write_script(&repair, result, out, error);
+    const ClassifyListener listener = {.context = &repair, .row = keep_row, .pair = keep_pair, .end_key = end_key};
+    bool ok = open_files(&repair, error);
+    if (ok)
+        ok = diff_rows(budget, plan, &listener, result, error);
+    if (ok)
+        ok = write_script(&repair, result, out, error);
 
     for (Side side = SOURCE; side < SIDES; side++) {
         row_reader_free(repair.readers[side]);

@@ -164,10 +164,10 @@ static OpenEntry *find_entry(Accumulator *accumulator)
         return entry;
     const size_t position = g_hash_table_size(accumulator->open);
     entry = &accumulator->entries[position];
-    *entry =
-        (OpenEntry){g_string_chunk_insert_len(accumulator->keys, accumulator->key->str, (gssize)accumulator->key->len),
-                    accumulator->key->len, 0,
-                    memset(&accumulator->totals[position * accumulator->width], 0, accumulator->width * sizeof(Total))};
+    *entry = (OpenEntry){
+        .key = g_string_chunk_insert_len(accumulator->keys, accumulator->key->str, (gssize)accumulator->key->len),
+        .key_length = accumulator->key->len,
+        .totals = memset(&accumulator->totals[position * accumulator->width], 0, accumulator->width * sizeof(Total))};
     g_hash_table_add(accumulator->open, entry);
     return entry;
 }
@@ -180,8 +180,9 @@ static GString *start_key(Accumulator *accumulator, char kind)
 
 static bool make_room(Accumulator *accumulator, GError **error)
 {
-    return g_hash_table_size(accumulator->open) + 1 + accumulator->width <= MAX_OPEN_ENTRIES ||
-           write_entries(accumulator, error);
+    if (g_hash_table_size(accumulator->open) + 1 + accumulator->width <= MAX_OPEN_ENTRIES)
+        return true;
+    return write_entries(accumulator, error);
 }
 
 static void add_value(Accumulator *accumulator, guint sum, const CanonicalValue *value, Total *total)
@@ -274,5 +275,7 @@ bool accumulator_finish(Accumulator *accumulator, GError **error)
         if (bytes->len > 0 && !hash_partitions_add(accumulator->output, key, sizeof key, bytes->str, bytes->len, error))
             return false;
     }
-    return write_entries(accumulator, error) && hash_partitions_seal(accumulator->output, error);
+    if (!write_entries(accumulator, error))
+        return false;
+    return hash_partitions_seal(accumulator->output, error);
 }

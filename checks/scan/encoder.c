@@ -129,21 +129,24 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
     if (!is_wanted(encoder, plan_has_key(plan) ? encoder->bytes->str : digest, key_length))
         return true;
 
-    if (!encode(encoder, row, identity, plan->role_end[ROLE_MEASURED], error) ||
-        (encoder->accumulator != NULL && !accumulator_add_row(encoder->accumulator, encoder->canonicals, error)))
+    if (!encode(encoder, row, identity, plan->role_end[ROLE_MEASURED], error))
+        return false;
+    if (encoder->accumulator != NULL && !accumulator_add_row(encoder->accumulator, encoder->canonicals, error))
         return false;
     if (encoder->pass->kind != PASS_DIGEST)
         write_detail(encoder, row);
     else if (encoder->has_digest)
         put_digest(encoder, encoder->pass->digest_width, encoder->payload->str);
     encoder->output->rows++;
-    return identity == 0 ||
-           hash_partitions_add(encoder->output->entries, plan_has_key(plan) ? encoder->bytes->str : digest, key_length,
+    if (identity == 0)
+        return true; /* rows are only counted and summed */
+    return hash_partitions_add(encoder->output->entries, plan_has_key(plan) ? encoder->bytes->str : digest, key_length,
                                encoder->payload->str, encoder->payload->len, error);
 }
 
 bool encoder_finish(Encoder *encoder, GError **error)
 {
-    return (encoder->accumulator == NULL || accumulator_finish(encoder->accumulator, error)) &&
-           hash_partitions_seal(encoder->output->entries, error);
+    if (encoder->accumulator != NULL && !accumulator_finish(encoder->accumulator, error))
+        return false;
+    return hash_partitions_seal(encoder->output->entries, error);
 }

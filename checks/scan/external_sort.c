@@ -49,10 +49,15 @@ static bool write_run(ExternalSort *sort, GString *bytes, Side side, GError **er
         bytes_add(sorted, record->key, (size_t)record->key_length + record->payload_length);
     }
     SortedRun *run = g_new(SortedRun, 1);
-    *run = (SortedRun){spill_reserve(sort->spill, sorted->len), sorted->len, g_string_new(NULL), 0, {.side = side}};
+    *run = (SortedRun){.offset = spill_reserve(sort->spill, sorted->len),
+                       .left = sorted->len,
+                       .window = g_string_new(NULL),
+                       .record = {.side = side}};
     g_ptr_array_add(sort->runs, run);
     bytes->len = 0;
-    return interrupt_sleep(0, error) && spill_write(sort->spill, run->offset, sorted->str, sorted->len, error);
+    if (!interrupt_sleep(0, error))
+        return false;
+    return spill_write(sort->spill, run->offset, sorted->str, sorted->len, error);
 }
 
 static bool write_runs(ExternalSort *sort, const HashPartitions *partitions, size_t part, Side side, GError **error)
@@ -142,7 +147,9 @@ static bool drain(ExternalSort *sort, KeyHandler handler, void *state, GError **
         bytes_add(copy, record.key, (size_t)record.key_length + record.payload_length);
         record.key = copy->str;
         record.payload = copy->str + record.key_length;
-        if (!advance(sort, run, error) || (count % RECORDS_BETWEEN_POLLS == 0 && !interrupt_sleep(0, error)))
+        if (!advance(sort, run, error))
+            return false;
+        if (count % RECORDS_BETWEEN_POLLS == 0 && !interrupt_sleep(0, error))
             return false;
         if (run->record.key == NULL)
             g_ptr_array_remove_index_fast(sort->runs, 0);
@@ -158,7 +165,7 @@ bool external_sort_part(HashPartitions *const sides[SIDES], size_t part, KeyHand
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(run_free);
     g_autoptr(Spill) spill = spill_new(sides[SOURCE]->spill->budget);
-    ExternalSort sort = {spill, runs, 0};
+    ExternalSort sort = {.spill = spill, .runs = runs};
     for (Side side = SOURCE; side < SIDES; side++)
         if (!write_runs(&sort, sides[side], part, side, error))
             return false;

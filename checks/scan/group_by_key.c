@@ -73,7 +73,7 @@ static uint32_t link_records(Workspace *space)
     uint32_t keys = 0;
     const char *at = space->bytes->str;
     for (uint32_t position = 1; position <= count; position++) {
-        links[position] = (ChainLink){(uint32_t)(at - space->bytes->str), 0};
+        links[position] = (ChainLink){.offset = (uint32_t)(at - space->bytes->str)};
         const KeyedRecord record = record_take(&at, SOURCE);
         uint32_t slot = (uint32_t)(hash_bytes(record.key, record.key_length) / HASH_PARTS) & mask;
         for (; table[slot] != 0; slot = (slot + 1) & mask) {
@@ -135,7 +135,7 @@ static void group_parts(void *context, size_t thread)
     g_autoptr(GArray) table = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) firsts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(KeyedRecord));
-    Workspace space = {bytes, 0, links, table, firsts, records};
+    Workspace space = {.bytes = bytes, .links = links, .table = table, .firsts = firsts, .records = records};
     g_autoptr(GError) error = NULL;
     Slots *slots = &job->sides[SOURCE]->spill->budget->matchers;
     slots_take(slots);

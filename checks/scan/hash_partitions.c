@@ -84,9 +84,10 @@ bool hash_partitions_add(HashPartitions *partitions, const char *key, size_t key
     at = mempcpy(mempcpy(at, key, key_length), payload, payload_length);
     open->length = (size_t)(at - open->data);
     __builtin_prefetch(at + CACHE_LINE, 1); /* the hardware cannot follow so many streams */
-    /* A record larger than a block must not wait outside the budget. */
-    return G_LIKELY(most <= FIRST_CAPACITY) || most < resource_budget_block_size(partitions->spill->budget) ||
-           seal_part(partitions, part, error);
+    if (G_LIKELY(most <= FIRST_CAPACITY) || most < resource_budget_block_size(partitions->spill->budget))
+        return true;
+    /* An open block is not counted against the budget, so an oversized one is sealed at once. */
+    return seal_part(partitions, part, error);
 }
 
 bool hash_partitions_seal(HashPartitions *partitions, GError **error)

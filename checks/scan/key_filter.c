@@ -14,7 +14,8 @@ KeyFilter *key_filter_new(uint64_t most_keys, bool exact)
 {
     KeyFilter *filter = g_new(KeyFilter, 1);
     const uint64_t bits = UINT64_C(1) << g_bit_storage(MIN(most_keys, MAX_KEYS) * BITS_PER_KEY + WORD_BITS);
-    *filter = (KeyFilter){g_malloc0(bits / 8), bits - 1, exact ? g_hash_table_new(NULL, NULL) : NULL};
+    *filter = (KeyFilter){
+        .words = g_malloc0(bits / 8), .mask = bits - 1, .hashes = exact ? g_hash_table_new(NULL, NULL) : NULL};
     return filter;
 }
 

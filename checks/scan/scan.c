@@ -89,14 +89,19 @@ static bool report_rows(SliceStream *stream, GError **error)
     add_progress(stream->side->scan, rows, 0);
     if (is_abandoned(stream->side))
         return FAIL(error, ERROR_INTERRUPTED, "another query failed");
-    return !stream->throttles_inline || throttle_sleep(stream->pool, rows, error);
+    if (!stream->throttles_inline)
+        return true;
+    return throttle_sleep(stream->pool, rows, error);
 }
 
 static bool take_row(void *context, const Value *row, GError **error)
 {
     SliceStream *stream = context;
-    return encoder_add(stream->encoder, row, error) &&
-           (++stream->unreported < stream->batch_rows || report_rows(stream, error));
+    if (!encoder_add(stream->encoder, row, error))
+        return false;
+    if (++stream->unreported < stream->batch_rows)
+        return true;
+    return report_rows(stream, error);
 }
 
 static const Relation *relation_of(const SideReader *side, const Slice *slice)
@@ -136,19 +141,32 @@ static bool read_slice(SideReader *side, Db *db, const Slice *slice, uint64_t *u
     g_autoptr(Sql) sql = scan_query(scan->pass, side->side, relation, slice->range);
     g_auto(ScanOutput) output = scan_output_empty(side->merged.entries->spill);
     g_autoptr(Encoder) encoder = encoder_new(scan->pass, side->side, slice->relation, &output);
-    SliceStream stream = {
-        side, relation->pool, encoder, throttle_batch_rows(relation->pool), 0, 0, slice->range->text->len == 0};
+    SliceStream stream = {.side = side,
+                          .pool = relation->pool,
+                          .encoder = encoder,
+                          .batch_rows = throttle_batch_rows(relation->pool),
+                          .throttles_inline = slice->range->text->len == 0};
     if (!throttle_wait_until_quiet(db, error))
         return false;
 
-    const bool has_slot = side->exporter != NULL;
+    const DbQuery query = {.sql = sql,
+                           .width = width,
+                           .types = types,
+                           .utc_offset = relation->utc_offset,
+                           .sink = take_row,
+                           .context = &stream};
+    const bool has_slot = side->exporter != NULL; /* under a snapshot, the worker took it already */
     if (!has_slot)
         slots_take(&scan->budget->readers);
     const int64_t started = g_get_monotonic_time();
-    const bool whole = db_query(db, &(DbQuery){sql, width, types, relation->utc_offset, take_row, &stream}, error);
+    const bool whole = db_query(db, &query, error);
     if (!has_slot)
         slots_give(&scan->budget->readers);
-    if (!whole || !report_rows(&stream, error) || !encoder_finish(encoder, error))
+    if (!whole)
+        return false;
+    if (!report_rows(&stream, error))
+        return false;
+    if (!encoder_finish(encoder, error))
         return false;
     if (keeps_slices(side))
         checkpoint_save_slice(scan->checkpoint, slice->name, &output);
@@ -205,12 +223,17 @@ static bool has_slices_left(const SideReader *side)
 static SliceRead read_next_slice(SideReader *side, Db *db)
 {
     const size_t next = side->next_slice++;
-    if (next >= side->slice_set.slices->len || resume_slice(side, side->slice_set.slices->pdata[next]))
-        return (SliceRead){side, NULL, 0};
-    SliceRead slice_read = {side, side->slice_set.slices->pdata[next], 0};
+    SliceRead slice_read = {.side = side};
+    if (next >= side->slice_set.slices->len)
+        return slice_read;
+    slice_read.slice = side->slice_set.slices->pdata[next];
+    if (resume_slice(side, slice_read.slice))
+        return slice_read;
     GError *error = NULL;
-    if (!(db != NULL ? read_on_session(db, &slice_read, &error)
-                     : db_pool_run(relation_of(side, slice_read.slice)->pool, read_on_session, &slice_read, &error)))
+    const bool ok = db != NULL
+                        ? read_on_session(db, &slice_read, &error)
+                        : db_pool_run(relation_of(side, slice_read.slice)->pool, read_on_session, &slice_read, &error);
+    if (!ok)
         fail_slice(&slice_read, error);
     return slice_read;
 }
@@ -296,7 +319,9 @@ static bool read_under_snapshot(Db *db, void *context, GError **error)
     slots_take(&side->scan->budget->readers);
     side->exporter = db;
     const DbTable *table = plan_relation(plan, side->side, 0)->table;
-    const bool ok = db->dialect->export_snapshot(db, table, &side->snapshot, error) && run_workers(side, error);
+    bool ok = db->dialect->export_snapshot(db, table, &side->snapshot, error);
+    if (ok)
+        ok = run_workers(side, error);
     side->exporter = NULL;
     end_snapshot(db);
     slots_give(&side->scan->budget->readers);

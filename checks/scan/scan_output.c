@@ -12,7 +12,7 @@ typedef struct {
 
 ScanOutput scan_output_empty(Spill *spill)
 {
-    return (ScanOutput){0, hash_partitions_new(spill), hash_partitions_new(spill)};
+    return (ScanOutput){.entries = hash_partitions_new(spill), .measures = hash_partitions_new(spill)};
 }
 
 void scan_output_clear(ScanOutput *output)
@@ -41,6 +41,14 @@ static bool write_header(FILE *file, BlockHeader header)
     return fwrite(&header, sizeof header, 1, file) == 1;
 }
 
+static bool write_block(FILE *file, size_t part, const GString *bytes)
+{
+    const BlockHeader header = {.part = part, .length = bytes->len, .block_hash = XXH3_64bits(bytes->str, bytes->len)};
+    if (!write_header(file, header))
+        return false;
+    return fwrite(bytes->str, bytes->len, 1, file) == 1;
+}
+
 bool scan_output_save(const ScanOutput *output, FILE *file)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -49,13 +57,13 @@ bool scan_output_save(const ScanOutput *output, FILE *file)
         for (guint i = 0; i < hash_partitions_block_count(partitions, part % HASH_PARTS); i++) {
             bytes->len = 0;
             if (!hash_partitions_load_block(partitions, hash_partitions_block(partitions, part % HASH_PARTS, i), bytes,
-                                            NULL) ||
-                !write_header(file, (BlockHeader){part, bytes->len, XXH3_64bits(bytes->str, bytes->len), 0}) ||
-                fwrite(bytes->str, bytes->len, 1, file) != 1)
+                                            NULL))
+                return false;
+            if (!write_block(file, part, bytes))
                 return false;
         }
     }
-    return write_header(file, (BlockHeader){END_OF_FILE, (uint64_t)output->rows, 0, 0});
+    return write_header(file, (BlockHeader){.part = END_OF_FILE, .length = (uint64_t)output->rows});
 }
 
 bool scan_output_load(ScanOutput *output, FILE *file)
@@ -67,9 +75,13 @@ bool scan_output_load(ScanOutput *output, FILE *file)
             return true;
         }
         g_autofree char *data = g_malloc(header.length);
-        if (fread(data, header.length, 1, file) != 1 || XXH3_64bits(data, header.length) != header.block_hash ||
-            !hash_partitions_add_block(header.part < HASH_PARTS ? output->entries : output->measures,
-                                       header.part % HASH_PARTS, g_steal_pointer(&data), header.length, NULL))
+        if (fread(data, header.length, 1, file) != 1)
+            return false;
+        if (XXH3_64bits(data, header.length) != header.block_hash)
+            return false;
+        HashPartitions *partitions = header.part < HASH_PARTS ? output->entries : output->measures;
+        if (!hash_partitions_add_block(partitions, header.part % HASH_PARTS, g_steal_pointer(&data), header.length,
+                                       NULL))
             return false;
     }
     return false;

@@ -50,7 +50,10 @@ static Slice *add_slice(SliceSet *set, const Plan *plan, Side side, uint32_t pos
 {
     const Relation *relation = plan_relation(plan, side, position);
     Slice *slice = g_new(Slice, 1);
-    *slice = (Slice){position, sql_new(relation->dialect), g_strdup(label), g_string_new(NULL)};
+    *slice = (Slice){.relation = position,
+                     .range = sql_new(relation->dialect),
+                     .label = g_strdup(label),
+                     .name = g_string_new(NULL)};
     g_string_printf(slice->name, "%s %s %s", side_name(side), relation->label, label);
     g_ptr_array_add(set->slices, slice);
     return slice;
@@ -130,7 +133,9 @@ bool slices_estimate_rows(const Relation *relation, int64_t *rows, GError **erro
     CutSearch search = {.relation = relation};
     const bool ok = db_pool_run(relation->pool, estimate_in_session, &search, error);
     *rows = search.rows;
-    return ok || FAIL_WITHIN(error, "reading %s: ", relation->label);
+    if (!ok)
+        return FAIL_WITHIN(error, "reading %s: ", relation->label);
+    return true;
 }
 
 static bool keep_cut(void *cuts, const Value *row, G_GNUC_UNUSED GError **error)
@@ -214,7 +219,7 @@ static bool find_cuts(Db *db, void *context, GError **error)
     const Relation *relation = search->relation;
     const Dialect *dialect = relation->dialect;
     const DbTable *table = relation->table;
-    const bool must = relation->buffers_rows || db->spec->max_rows_per_second > 0;
+    const bool must_slice = relation->buffers_rows || db->spec->max_rows_per_second > 0;
     search->cuts->len = 0;
     if (!estimate(db, relation, &search->rows, error))
         return false;
@@ -226,14 +231,16 @@ static bool find_cuts(Db *db, void *context, GError **error)
         return false;
     search->by_pages = search->by_pages && !in_order && search->rows >= table->estimated_rows / PAGE_SHARE &&
                        search->rows != UNBOUNDED;
-    if (search->by_pages || search->column == NULL || (!in_order && !must))
+    if (search->by_pages || search->column == NULL || (!in_order && !must_slice))
         return true;
     bool done = false;
     if (search->column->type.kind == TYPE_INTEGER && !search->column->type.loose && search->rows != UNBOUNDED &&
         !cut_by_arithmetic(db, search, &done, error))
         return false;
-    /* Each step would go through all that a filter leaves. */
-    return done || (relation_is_filtered(relation) && !must) || cut_by_stepping(db, search, error);
+    /* Under a filter, each step would scan all the rows that pass it. */
+    if (done || (relation_is_filtered(relation) && !must_slice))
+        return true;
+    return cut_by_stepping(db, search, error);
 }
 
 static void add_page_slices(SliceSet *set, const Plan *plan, Side side, const CutSearch *search)

@@ -173,7 +173,8 @@ static Moment round_moment(Moment moment, const CompareOptions *options, bool by
         step /= 10;
     const int64_t nudge = options->rounding == ROUNDING_ROUND ? step / 2 : 0;
     moment.picos = (moment.picos + (by_size && moment.seconds < 0 ? step - 1 - nudge : nudge)) / step * step;
-    return (Moment){moment.seconds + moment.picos / PICOS_PER_SECOND, moment.picos % PICOS_PER_SECOND};
+    return (Moment){.seconds = moment.seconds + moment.picos / PICOS_PER_SECOND,
+                    .picos = moment.picos % PICOS_PER_SECOND};
 }
 
 static MomentShape parse_moment(Codec *codec, const Value *value, Moment *moment)
@@ -266,9 +267,10 @@ static bool read_json(Codec *codec, const Value *value, CanonicalValue *canonica
     const JsonOutcome outcome = json_canonicalize(codec, text.data, text.length, g_string_truncate(codec->scratch, 0));
     if (outcome == JSON_TOO_DEEP)
         return FAIL(error, ERROR_FAILED, "a JSON value is nested deeper than the limit of %d levels", MAX_JSON_DEPTH);
-    *canonical = outcome == JSON_VALID
-                     ? (CanonicalValue){CANONICAL_JSON, .data = codec->scratch->str, .length = codec->scratch->len}
-                     : (CanonicalValue){CANONICAL_TEXT, .data = text.data, .length = text.length};
+    *canonical =
+        outcome == JSON_VALID
+            ? (CanonicalValue){.kind = CANONICAL_JSON, .data = codec->scratch->str, .length = codec->scratch->len}
+            : (CanonicalValue){.kind = CANONICAL_TEXT, .data = text.data, .length = text.length};
     return true;
 }
 

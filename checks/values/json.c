@@ -186,10 +186,12 @@ static bool parse_array(JsonParser *parser, Codec *codec, int depth)
 static bool parse_name(JsonParser *parser, const Codec *codec, Codec **value_codec)
 {
     *value_codec = member_of(codec, TYPE_MAP, 1);
+    if (!take(parser, '"'))
+        return false;
     if (codec == NULL || codec->nested == NULL || codec->nested->kind != TYPE_STRUCT)
-        return take(parser, '"') && parse_string(parser, member_of(codec, TYPE_MAP, 0));
+        return parse_string(parser, member_of(codec, TYPE_MAP, 0));
     Value name;
-    if (!take(parser, '"') || !take_string(parser, &name))
+    if (!take_string(parser, &name))
         return false;
     for (guint i = 0; i < codec->members->len; i++) {
         const DbColumn *field = codec->nested->members->pdata[i];
@@ -234,7 +236,9 @@ static bool parse_object(JsonParser *parser, const Codec *codec, int depth)
             if (!parse_name(parser, codec, &value_codec))
                 return false;
             member.name_length = out->len - member.start;
-            if (!take(parser, ':') || !parse_value(parser, value_codec, depth))
+            if (!take(parser, ':'))
+                return false;
+            if (!parse_value(parser, value_codec, depth))
                 return false;
             member.length = out->len - member.start;
             g_array_append_val(members, member);
@@ -255,15 +259,16 @@ static bool parse_value(JsonParser *parser, Codec *codec, int depth)
     if (!array && !take(parser, '{'))
         return parse_bare(parser, codec);
     parser->too_deep = depth == MAX_JSON_DEPTH;
-    return !parser->too_deep &&
-           (array ? parse_array(parser, codec, depth + 1) : parse_object(parser, codec, depth + 1));
+    if (parser->too_deep)
+        return false;
+    return array ? parse_array(parser, codec, depth + 1) : parse_object(parser, codec, depth + 1);
 }
 
 JsonOutcome json_canonicalize(Codec *codec, const char *text, size_t length, GString *out)
 {
     g_autoptr(GString) string = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    JsonParser parser = {text, text + length, out, string, scratch, false};
+    JsonParser parser = {.at = text, .end = text + length, .out = out, .string = string, .scratch = scratch};
     const bool parsed = parse_value(&parser, codec, 0);
     skip_space(&parser);
     return parser.too_deep ? JSON_TOO_DEEP : parsed && parser.at == parser.end ? JSON_VALID : JSON_INVALID;

@@ -23,7 +23,11 @@ static Number normalize(bool negative, GString *digits, int64_t exponent)
         if (size <= (uint64_t)INT64_MAX + negative)
             return (Number){.units = (int64_t)(negative ? -size : size), .exponent = (int32_t)MIN(exponent, 0)};
     }
-    return (Number){NUMBER_LONG, (int32_t)exponent, negative ? -1 : 1, first, length};
+    return (Number){.form = NUMBER_LONG,
+                    .exponent = (int32_t)exponent,
+                    .units = negative ? -1 : 1,
+                    .digits = first,
+                    .length = length};
 }
 
 static void load_digits(const Number *number, GString *digits)
@@ -146,7 +150,7 @@ int32_t number_places(const Number *number)
     return MAX(-number->exponent, 0);
 }
 
-void number_to_ratio(const Number *number, mpq_t ratio)
+static void number_to_ratio(const Number *number, mpq_t ratio)
 {
     mpq_set_si(ratio, number->units, 1);
     if (number->form == NUMBER_LONG) {

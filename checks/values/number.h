@@ -45,7 +45,6 @@ int32_t number_places(const Number *number);
 /* NaN is above all else. */
 int number_compare(const Number *a, const Number *b);
 double number_to_real(const Number *number);
-void number_to_ratio(const Number *number, mpq_t ratio);
 void number_append(GString *out, const Number *number);
 
 /* A rational that cleans up after itself: `g_auto(Ratio) r = ratio_zero();`. */

@@ -35,8 +35,10 @@ static const OffsetSpan *span_at(ZoneCache *cache, int64_t seconds)
         const int64_t start = number * (1 << SPAN_BITS) - SECONDS_PER_DAY;
         const int64_t end = start + (1 << SPAN_BITS) + 2 * SECONDS_PER_DAY;
         const int interval = g_time_zone_find_interval(cache->zone, G_TIME_TYPE_UNIVERSAL, start);
-        *span = (OffsetSpan){(int32_t)number, g_time_zone_get_offset(cache->zone, interval), true,
-                             interval == g_time_zone_find_interval(cache->zone, G_TIME_TYPE_UNIVERSAL, end)};
+        *span = (OffsetSpan){.span = (int32_t)number,
+                             .offset = g_time_zone_get_offset(cache->zone, interval),
+                             .known = true,
+                             .steady = interval == g_time_zone_find_interval(cache->zone, G_TIME_TYPE_UNIVERSAL, end)};
     }
     return span;
 }

@@ -22,7 +22,8 @@ static int compare_hashes(gconstpointer a, gconstpointer b)
 
 Examples examples_new(const Plan *plan, const Measures *measures)
 {
-    Examples examples = {plan, measures,
+    Examples examples = {.plan = plan,
+                         .measures = measures,
                          .in_flight = top_k_new(plan->spec->max_differences, compare_hashes, example_free)};
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
         examples.graded[kind] =

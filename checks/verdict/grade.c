@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const Thresholds default_row_thresholds = {"0.1%", "5%"};
-static const Thresholds default_sum_thresholds = {"0.1%", "1%"};
+static const Thresholds default_row_thresholds = {.warning = "0.1%", .critical = "5%"};
+static const Thresholds default_sum_thresholds = {.warning = "0.1%", .critical = "1%"};
 
 void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES])
 {
@@ -49,6 +49,7 @@ static Severity severity_of_gap(const TableSpec *spec, int64_t expected, int64_t
                : severity_of_rows(spec, ABS(expected - found), expected);
 }
 
+/* Makes the status `differ`, and adds a finding as result_raise() does. */
 #define DIFFER(result, ...) ((result)->status = STATUS_DIFFER, result_raise(result, __VA_ARGS__))
 
 void grade_schema(TableResult *result)
