@@ -1,4 +1,4 @@
-/* Decides what each pair of rows amounts to, once tolerances and rows in flight are allowed for. */
+/* Classifies each pair of fetched rows as missing, extra or changed, allowing for tolerances and rows in flight. */
 #pragma once
 
 #include "checks/match/fetched_row.h"
@@ -33,8 +33,8 @@ typedef struct {
 void classification_clear(Classification *classification);
 
 /*
- * `as_of` is 0 if no row can be in flight. With `graded` (piles of measures), the pairs that count against the sums
- * are tallied there.
+ * `details` is the second pass's records. `as_of` is 0 if no row can be in flight. If `graded` is not NULL, it is each
+ * side's measures, and the pairs that count against the sums are added to them.
  */
 MUST_CHECK bool classify_pairs(Classification *classification, const Plan *plan, HashPartitions *const details[SIDES],
                                int64_t as_of, HashPartitions *const *graded, const ClassifyListener *listener,

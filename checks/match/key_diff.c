@@ -1,3 +1,7 @@
+/*
+ * A key's records arrive sorted by digest. In each run of one digest, source and target rows pair off as equal. Of the
+ * rows then left, as many as both sides have are changed, and the surplus is missing or extra.
+ */
 #include "checks/match/key_diff.h"
 
 #include "checks/scan/group_by_key.h"

@@ -1,4 +1,4 @@
-/* Pairs off the rows of the first pass by key and digest: exact counts, and which keys differ. */
+/* Matches the records of the first pass by key and digest, which gives exact counts and the keys that differ. */
 #pragma once
 
 #include "checks/match/top_k.h"
@@ -18,7 +18,7 @@ typedef struct {
     int64_t repeated_keys;        /* that the source has once, and the target more often */
     int64_t repeated_rows;        /* the extra rows of those keys */
     int64_t orphan_rows;          /* extra rows whose key the source lacks */
-    int64_t *lenient;             /* by column: pairs of rows in which NULL stood for something else */
+    int64_t *lenient;             /* by column: pairs equal only because NULL matched an empty value */
     TopK keys[ROW_KINDS];         /* DifferingKey, lowest hash first: an even sample, the same in every run */
     KeyFilter *all_keys;          /* or NULL */
 } KeyDiff;

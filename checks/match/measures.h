@@ -1,4 +1,4 @@
-/* Adds up what the tallies left, and compares the sides group by group. */
+/* Merges the partial results of the accumulators, and compares the sides group by group. */
 #pragma once
 
 #include "checks/match/quantiles.h"
@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     Total total[SIDES];
-    Total whole;      /* the groups' absolute source totals */
-    Total difference; /* the groups' absolute differences; `left_out` likewise */
+    Total whole;      /* the sum of each group's absolute source total */
+    Total difference; /* the sum of each group's absolute difference; `left_out` too */
     int64_t differing_groups;
     TopK worst;           /* GroupDifference */
     Quantiles *quantiles; /* or NULL */
@@ -29,7 +29,7 @@ typedef struct {
 void measures_clear(Measures *measures);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measures, measures_clear)
 
-/* With `graded`, differences are those of the graded tallies alone. Replaces what `measures` held. */
+/* With `graded`, only the graded accumulators make up the differences. Replaces what `measures` held. */
 MUST_CHECK bool measures_merge(Measures *measures, const Plan *plan, const SideScan scans[SIDES], bool graded,
                                GError **error);
 

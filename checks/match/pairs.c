@@ -1,10 +1,15 @@
+/*
+ * A key's rows arrive sorted by digest, and pass through three queues. In each, a row pairs with a waiting row of the
+ * other side: first an identical one, then one that is equal in the hashed columns, then any. A row that finds no
+ * partner moves to the next queue, and after the last it is missing or extra.
+ */
 #include "checks/match/pairs.h"
 
 #include "checks/scan/encoder.h"
 
 /*
- * Rows come in order of their digests, which mixes the sides evenly. A row that has waited behind this many others
- * of its own side is therefore one of a surplus, and moves on.
+ * These bound the memory for a key with very many rows. Digest order mixes the sides evenly, so a row with this many of
+ * its own side behind it is part of a surplus, and moves to the next queue early.
  */
 enum { MAX_PENDING_ROWS = 20000, MAX_PENDING_BYTES = 16 << 20 };
 

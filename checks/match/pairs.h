@@ -1,4 +1,4 @@
-/* Pairs off the rows of the second pass. Within a key: identical rows, then those alike in what is hashed, then any. */
+/* Pairs the rows of the second pass that share a key, the most alike first. */
 #pragma once
 
 #include "checks/scan/group_by_key.h"

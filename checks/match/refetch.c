@@ -1,3 +1,8 @@
+/*
+ * Differing keys are looked up with IN lists where there are few enough; otherwise the table is scanned again, and the
+ * keys are picked as the rows arrive. The keys of extra rows may then be sought outside the source's filter, to tell a
+ * row that moved from one that was deleted.
+ */
 #include "checks/match/refetch.h"
 
 #include "checks/plan/bounds.h"
@@ -15,7 +20,7 @@ typedef struct {
     GPtrArray *values; /* by column: a GPtrArray of CanonicalValue, in order */
     int64_t rows[SIDES];
     bool usable;
-    int64_t changed_after; /* what to ask instead, if the list is not usable; or 0 */
+    int64_t changed_after; /* if not usable, read the rows updated after this time; or 0 */
 } KeyList;
 
 static void key_list_clear(KeyList *list)
@@ -112,7 +117,7 @@ static void narrow_to_keys(const KeyList *list, Side side, const Relation *relat
     }
 }
 
-/* Two hours early, in case the clocks changed. The rows are judged as they arrive. */
+/* Starts two hours early, in case the clocks changed. The exact time is applied when the rows are classified. */
 static void narrow_to_changes(const KeyList *list, const Relation *relation, Sql *conditions)
 {
     const Input *updated = relation_input(relation, (size_t)list->plan->updated);
@@ -151,7 +156,10 @@ static bool ignore_refusal(GError **error)
     return true;
 }
 
-/* A lookup follows the collation and one spelling of each key, so it counts only if it finds all the rows known. */
+/*
+ * A lookup tries one written form of each key, and may miss rows. It counts only if it finds as many as the first pass
+ * saw.
+ */
 static bool read_inside(const Refetch *request, const KeyList *list, Pass pass, SideScan scans[SIDES], GError **error)
 {
     SideScan *wanted[SIDES];

@@ -1,4 +1,4 @@
-/* The second pass: reads again, whole, the rows whose keys the survey found to differ. */
+/* The second pass: reads again, whole, the rows whose keys differed in the first. */
 #pragma once
 
 #include "checks/match/key_diff.h"
@@ -11,7 +11,7 @@ typedef struct {
 } Refetch;
 
 /*
- * Takes every differing key if the survey has a filter of them, and otherwise those that it kept. Sets
- * `*looked_outside` if the keys of extra rows were also sought beyond the source's filter.
+ * Fetches every differing key if the KeyDiff has `all_keys`, and otherwise the sample that it kept. Sets
+ * `*looked_outside` if the keys of extra rows were also sought outside the source's filter.
  */
 MUST_CHECK bool refetch_rows(const Refetch *request, SideScan scans[SIDES], bool *looked_outside, GError **error);

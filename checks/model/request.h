@@ -12,7 +12,7 @@ typedef struct {
     int64_t as_of;       /* Unix microseconds up to which the sync read the source; 0: unknown */
     int64_t signal_rows; /* what the sync says that it loaded, or COUNT_UNKNOWN */
 
-    /* Grade the target against signal_rows alone, without the source; the text says why, for the notes. Or NULL. */
+    /* If not NULL, the source is not read, and the target is graded against signal_rows. The text says why. */
     const char *baseline_reason;
     uint64_t rotation; /* with sampling, which share to read: one more for each check of the table */
 

@@ -70,8 +70,8 @@ typedef struct {
     char *owner;     /* or NULL */
     Level level;
     Level configured_level;
-    char *
-        method; /* stream, pushdown, count (L1), signal (against the signal's rows), schema; NULL if nothing was read */
+    /* stream, pushdown, count (L1), signal (against the signal's rows) or schema; NULL if nothing was read. */
+    char *method;
     Status status;
     Severity severity;
     char *error;       /* why it is STATUS_ERROR; else NULL */
@@ -110,7 +110,7 @@ TableResult *result_new(const TableSpec *spec, const Partition *partition);
 void result_free(TableResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableResult, result_free)
 
-/* Drops any verdict and what it rested on. The severity is warning, or critical on a table configured as L3. */
+/* Makes it an error, dropping any verdict and its evidence. The severity is that of severity_of_failure(). */
 void result_fail(TableResult *result, const GError *error);
 
 /* Adds a finding and raises the severity to at least this. The status stays as it is. */
@@ -136,7 +136,7 @@ void counts_add(GPtrArray *counts, const char *name, int64_t rows);
 /* Up to `limit` of the differences, borrowed, with a share for each kind. `*total` is how many rows differ. */
 GPtrArray *result_pick_differences(const TableResult *result, guint limit, int64_t *total);
 
-/* Of a check that could not run, or a sync that failed or is late, on a table configured at that level. */
+/* Of a check that could not run, or a sync that failed or is late: critical on an L3 table, else warning. */
 Severity severity_of_failure(Level level);
 
 /* Worst first: by severity, then status, table and partition. For g_ptr_array_sort(). */

@@ -63,7 +63,7 @@ typedef struct {
     GTimeZone *timezone; /* where the business day starts */
     Grain grain;
 
-    Level level; /* as configured: it decides the one-row rule, whatever level a check is run at */
+    Level level; /* as configured, whatever level a check runs at: at L3 one differing row is critical */
     Method method;
     HashKind hash;
     bool strict;

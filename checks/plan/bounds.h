@@ -1,5 +1,4 @@
-/* The conditions that cut a partition out of a table. They are worked out here, so that any engine can prune on them.
- */
+/* The conditions that select a partition. Their values are literals, so that any engine can prune on them. */
 #pragma once
 
 #include "checks/plan/relation.h"

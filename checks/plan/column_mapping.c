@@ -55,7 +55,7 @@ static bool lists_shard(char *const *names)
     return names != NULL && g_strv_contains((const char *const *)names, SHARD_COLUMN);
 }
 
-/* A rule with source_sql makes a column of a name that the source does not have. */
+/* A rule with source_sql may also add a column, under a name that the source does not have. */
 static void add_source_columns(Plan *plan)
 {
     const TableSpec *spec = plan->spec;
@@ -72,7 +72,7 @@ static void add_source_columns(Plan *plan)
         add_mapping(plan, SHARD_COLUMN, NULL);
 }
 
-/* Names that are given or equal pair first, so that neither can be taken by a looser match. */
+/* Names that a rule gives, or that are equal, are mapped first, so that a looser match cannot take them. */
 static bool map_exact_names(Plan *plan, GPtrArray *unclaimed, GError **error)
 {
     const Relation *target = plan_relation(plan, TARGET, 0);

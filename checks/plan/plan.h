@@ -22,10 +22,10 @@ typedef struct {
     const ColumnMapping *mapping;
     ColumnPart part;
     bool masked;
-    Comparison comparison; /* of a column that only the source has, against itself */
+    Comparison comparison; /* a column that only the source has is compared against its own type */
 } PlanColumn;
 
-/* Columns come in this order, so that each step reads, and hashes, a prefix of them. */
+/* Columns are sorted by role, so that each step reads, and hashes, a prefix of them: see Plan.role_end. */
 typedef enum {
     ROLE_KEY,
     ROLE_HASHED,
@@ -35,7 +35,7 @@ typedef enum {
     ROLES,
 } Role;
 
-/* The keys whose residue by `divisor` is one of the `width` from `first`, going round. */
+/* Picks the keys whose remainder by `divisor` is one of the `width` values from `first`, wrapping around. */
 typedef struct {
     uint32_t divisor; /* 0: no sampling */
     uint32_t first;
@@ -50,11 +50,11 @@ typedef struct {
     GPtrArray *relations[SIDES]; /* Relation */
     GPtrArray *mappings;         /* ColumnMapping, in the source's order */
     GPtrArray *columns;          /* PlanColumn */
-    size_t role_end[ROLES];
-    GArray *sums;       /* size_t: columns */
-    GArray *groups;     /* likewise */
-    ssize_t updated;    /* a column, or NO_COLUMN */
-    ssize_t event_time; /* the source's partition column, if it is cut like a timestamp; or NO_COLUMN */
+    size_t role_end[ROLES];      /* one past the last column of each role */
+    GArray *sums;                /* size_t: columns */
+    GArray *groups;              /* likewise */
+    ssize_t updated;             /* a column, or NO_COLUMN */
+    ssize_t event_time;          /* the source's partition column, if it is cut like a timestamp; or NO_COLUMN */
     KeySample sample;
     GPtrArray *notes;    /* strings, for the result */
     GPtrArray *problems; /* strings: the settings that do not fit the tables */

@@ -92,7 +92,7 @@ static bool read_session_traits(Db *db, void *context, G_GNUC_UNUSED GError **er
     return true;
 }
 
-/* A line break ends the user's text, in case that ends in a comment. */
+/* Puts the user's SQL in parentheses, with a line break before the closing one in case it ends in a comment. */
 static char *enclose(const char *text)
 {
     size_t length = strlen(text);
@@ -119,7 +119,7 @@ static bool use_query(Relation *relation, const CheckRequest *request, Side side
     return true;
 }
 
-/* The user's own SQL speaks of times on the connection's clock, so the session must be on it too. */
+/* Times in the user's own SQL are meant in the connection's zone, so the session must be in that zone too. */
 static void choose_offset(Relation *relation, const CheckRequest *request)
 {
     if (relation->dialect->set_offset == NULL || (!relation->is_query && relation->where == NULL))

@@ -11,7 +11,7 @@ typedef struct {
     bool derived; /* an expression, not a stored column */
 } Input;
 
-/* `expression` `sign` `value`: one of the conditions that cut the partition. */
+/* One of the conditions that select the partition: `expression` `sign` `value`, such as dt >= 2026-12-24. */
 typedef struct {
     const DbColumn *column;
     char *expression;

@@ -50,7 +50,10 @@ static bool is_constant(const Relation *relation, const DbColumn *column)
     return false;
 }
 
-/* The index's columns as pairings, less a partition column that only its side has; NULL if the other side lacks one. */
+/*
+ * The mappings of the index's columns, or NULL if the other side lacks one. A partition column that only this side has
+ * is left out, since it is the same in every row.
+ */
 static GPtrArray *key_from_index(const Plan *plan, Side side, const DbIndex *index)
 {
     const Relation *relation = plan_relation(plan, side, 0);
@@ -117,7 +120,7 @@ static GPtrArray *find_all(Plan *plan, char *const *names, const char *setting)
     return found;
 }
 
-/* NULL for all. */
+/* The mappings that hash_columns picks; NULL if it is not set, which means all. */
 static GPtrArray *find_hash_columns(Plan *plan)
 {
     GPtrArray *found = plan->spec->hash_columns != NULL && *plan->spec->hash_columns != NULL ? g_ptr_array_new() : NULL;

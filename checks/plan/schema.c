@@ -12,7 +12,7 @@ static bool bound_holds(int64_t target, int64_t source)
     return target == UNBOUNDED || (source != UNBOUNDED && source <= target);
 }
 
-/* The digits before the point that a value can have (`most`), or that always fit. */
+/* Digits before the point: with `most`, as many as a value can have; otherwise as many as always fit. */
 static int64_t whole_digits(const DbType *type, bool most)
 {
     if (type->kind == TYPE_BOOLEAN)
@@ -41,8 +41,10 @@ static bool number_holds(const DbType *target, const DbType *source)
            bound_holds(target->kind == TYPE_DECIMAL ? target->scale : 0, places);
 }
 
-/* Whether every value of the source's type survives in the target's.
-   A pair of types that says nothing about what fits, such as text against a number, counts as holding. */
+/*
+ * Whether every value of the source's type survives in the target's. A pair of types that says nothing about what fits,
+ * such as text against a number, counts as holding.
+ */
 static bool type_holds(const DbType *target, const DbType *source)
 {
     if (target->loose || source->loose)

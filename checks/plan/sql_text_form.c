@@ -56,7 +56,10 @@ static int choose_form(const Plan *plan, const Comparison *comparison, const DbT
     return typed_form(comparison, own);
 }
 
-/* A zoneless time in UTC. Times from before the zone's last change become NULL, which clears nothing. */
+/*
+ * SQL for a zoneless time in UTC, or NULL if the zone's offset is going to change. Times from before its last change
+ * become SQL NULL, so that their buckets are not cleared.
+ */
 static char *in_utc(const Relation *relation, const Input *input)
 {
     GTimeZone *zone = relation->zone;
@@ -259,8 +262,7 @@ static bool run_probe(Db *db, void *context, GError **error)
     return rows != NULL;
 }
 
-/* Sets `*right` to whether the server has the hash and computes it correctly. One that refuses the function lacks it.
- */
+/* Sets `*right` if the server computes the hash correctly. One that refuses the function simply lacks it. */
 static bool probe_server(const Relation *relation, HashKind hash, bool *right, GError **error)
 {
     *right = false;

@@ -1,26 +1,26 @@
-/* SQL that spells a row as text, so that servers can hash it. Equal text means equal rows, but not the reverse. */
+/* SQL that writes a row as text, so that servers can hash it. Equal text means equal rows, but not the reverse. */
 #pragma once
 
 #include "checks/plan/plan.h"
 
-/* The text of one column, which says where it ends; or NULL. */
+/* The text of one column, delimited so that it cannot run into the next; NULL if it has no safe form here. */
 char *text_form_field(const Plan *plan, const Relation *relation, size_t column);
 
 /* The text of the first `width` columns. NULL if one has no safe form here, and then `*obstacle` names it. */
 char *text_form_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle);
 
-/* A condition that holds where a part of the key is NULL. Only if text_form_row() can spell the key. */
+/* A condition that holds where a part of the key is NULL. Only for a key that text_form_row() accepts. */
 char *text_form_null_key(const Plan *plan, const Relation *relation);
 
 /* Whether equal keys also have equal text. */
 bool text_form_key_is_exact(const Plan *plan);
 
-/* Whether that side alone may hold one key in several spellings, as 7 and 7.0 in text, and so in several buckets. */
+/* Whether that side may hold one key in several forms, such as 7 and 7.0 in text, and so in several buckets. */
 bool text_form_key_varies(const Plan *plan, Side side);
 
 /*
- * The hash that the settings ask for, if every server has it and gets a known text right; with "auto", the first
- * such. Otherwise HASH_AUTO.
+ * Gives the hash that the settings ask for, if every server computes it correctly on a known text; with "auto", the
+ * first such hash. If there is none, it gives HASH_AUTO.
  */
 MUST_CHECK bool text_form_choose_hash(const Plan *plan, HashKind *hash, GError **error);
 

@@ -30,7 +30,7 @@ GPtrArray *catalog_other_schemas(DbPool *pool, GError **error)
     return db_pool_run(pool, list_other_schemas, names, error) ? g_steal_pointer(&names) : NULL;
 }
 
-/* Some catalogs leave out what an account may not read. Asking for the table tells that from its absence. */
+/* Some catalogs hide a table that the account may not read. Selecting from it tells that case from its absence. */
 static bool refuse_if_denied(Db *db, void *context, GError **error)
 {
     const DbTable *table = context;

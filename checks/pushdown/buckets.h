@@ -27,19 +27,19 @@ typedef struct {
     GTimeSpan elapsed;
 } Buckets;
 
-/* A bucket whose checksums differ, or whose figures are not finite numbers, is BUCKET_STREAMED. */
+/* A bucket whose checksums differ, or whose aggregates are not finite numbers, is BUCKET_STREAMED. */
 MUST_CHECK bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan *checksum_plan,
                               GError **error);
 void buckets_clear(Buckets *buckets);
 
-/* Unpacks an answer's next row, and gives its bucket; NULL after the last. `*offset` starts at 0. */
+/* Unpacks the next row, and gives its bucket; NULL after the last. `*offset` starts at 0. */
 Bucket *buckets_next_row(const Buckets *buckets, const BucketRows *bucket_rows, size_t *offset, Value *row);
 
 /* Adds `times` × a server's exact number. NULL adds nothing; false if it is no finite number. */
 bool cell_add_to(Total *total, const Value *cell, int64_t times);
 int64_t cell_count(const Value *cell);
 
-/* Calls `take` with each figure of each cleared bucket. */
+/* Calls `take` with each aggregate of each cleared bucket. */
 typedef void (*AggregateSink)(void *context, const BucketRows *bucket_rows, const Aggregate *aggregate,
                               const Value *row, const Value *cell);
 void buckets_foreach_cleared(const Buckets *buckets, AggregateSink take, void *context);

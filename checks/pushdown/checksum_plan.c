@@ -50,7 +50,7 @@ static const char *inexact_on(const Plan *plan, Side side)
     return NULL;
 }
 
-/* The target is asked where it can answer, since the source is in production. */
+/* Aggregates come from the target where it can compute them, to spare the production source. */
 char *checksum_plan_complete(ChecksumPlan *checksum_plan)
 {
     const Plan *plan = checksum_plan->plan;
@@ -147,7 +147,7 @@ static Sql *group_by(const Relation *relation, const char *outer, const char *in
     return sql;
 }
 
-/* A row that a server could not hash counts as another number on each side, so that its bucket is not cleared. */
+/* A row whose hash is NULL adds 1 at the source and 2 at the target, so that its bucket is not cleared. */
 Sql *checksum_plan_bucket_query(const ChecksumPlan *checksum_plan, Side side, const Relation *relation, size_t *width)
 {
     g_autofree char *bucket = checksum_plan_bucket(checksum_plan, relation);

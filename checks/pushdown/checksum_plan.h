@@ -1,4 +1,4 @@
-/* The SQL of pushdown. Rows in a cleared bucket are alike on both sides, so either side can give its figures. */
+/* The SQL of pushdown. A cleared bucket has the same rows on both sides, so either side can give its aggregates. */
 #pragma once
 
 #include "checks/scan/accumulator.h"
@@ -18,7 +18,7 @@ typedef struct {
     size_t column;
 } Aggregate;
 
-/* Each row of a bucket query starts with these, and goes on with that side's figures. */
+/* Each row of a bucket query starts with these, and goes on with that side's aggregates. */
 enum { CELL_BUCKET, CELL_ROWS, CELL_CHECKSUM, FIXED_CELLS };
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     Side group_side; /* the one that can total groups exactly */
 } ChecksumPlan;
 
-/* Chooses the figures. Returns why the check cannot be pushed down, or NULL; the caller frees it. */
+/* Chooses the aggregates. Returns why the check cannot be pushed down, or NULL; the caller frees it. */
 char *checksum_plan_complete(ChecksumPlan *checksum_plan);
 
 char *checksum_plan_bucket(const ChecksumPlan *checksum_plan, const Relation *relation);

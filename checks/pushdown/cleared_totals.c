@@ -37,7 +37,7 @@ static void add_aggregate(void *context, const BucketRows *bucket_rows, const Ag
             accumulator_add_watermark(cleared->accumulators[side], (Watermark)aggregate->position, &value);
 }
 
-/* Moves `totals` into both tallies. */
+/* Moves `totals` into both sides' accumulators. */
 static bool add_totals(ClearedTotals *cleared, const GString *group, GError **error)
 {
     bool ok = true;

@@ -1,3 +1,11 @@
+/*
+ * Rows fall into a prime number of buckets by their key. Each server returns a count and a sum of row hashes for each
+ * bucket. A bucket in which both agree is cleared; the others are streamed as usual. So a checksum may only clear rows,
+ * and only the stream may call a row different.
+ *
+ * From a cluster, at most max_stream_rows are streamed. Past that, the remaining buckets stay unread, and the grade is
+ * extrapolated from those that were read.
+ */
 #include "checks/pushdown/pushdown.h"
 
 #include "checks/plan/sql_text_form.h"

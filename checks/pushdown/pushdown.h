@@ -14,7 +14,7 @@ typedef struct {
     /* Of the rows that are not streamed. */
     int64_t rows[SIDES];
     int64_t *shard_rows;
-    int64_t unread_surplus[SIDES]; /* by which a side's unread buckets are the fuller */
+    int64_t unread_surplus[SIDES]; /* in unread buckets, the rows that a side has more than the other */
     int64_t null_keys;
     int64_t distinct_keys; /* or COUNT_UNKNOWN */
 } Pushdown;

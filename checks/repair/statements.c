@@ -8,7 +8,7 @@ static void append_exact(Sql *sql, const char *expression)
     sql_append(sql, exact);
 }
 
-/* `=` follows the collation, so text is also compared by code point; some types have no `=` but on their text. */
+/* `=` follows the collation, so text is also compared by code point. A type with no `=` is compared as text. */
 static void append_equality(Sql *sql, const Relation *target, const Input *input, Value value)
 {
     static const DbType text = {.kind = TYPE_TEXT, .name = "text", .length = UNBOUNDED};

@@ -1,6 +1,6 @@
 /*
- * The statements that mend the target, in its dialect. Each appends one and returns NULL, or else returns why it would
- * not be safe, which the caller frees.
+ * The statements that fix the target, in its dialect. Each function appends one and returns NULL, or else returns why
+ * it would not be safe, which the caller frees.
  */
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct {
     GPtrArray *codecs;
 } RepairWriter;
 
-/* Deletes every row of the partition that is spelled like this one in its key, or with none in its hashed columns. */
+/* Deletes every row of the partition with exactly this row's key; if there is no key, with its hashed columns. */
 char *repair_write_delete(const RepairWriter *writer, const Row *target, GString *out);
 char *repair_write_update(const RepairWriter *writer, const Row *source, const Row *target, const bool *differs,
                           GString *out);

@@ -111,7 +111,7 @@ static bool check(ResourceBudget *budget, const CheckRequest *request, TableResu
     return true;
 }
 
-/* The pool puts the name before any failure to connect. */
+/* The pool starts the message of every failure to connect with CONNECTION_FAILURE_PREFIX. */
 static void name_unreachable_connection(const TableSpec *spec, const GError *error, TableResult *result)
 {
     for (guint i = 0; i <= spec->sources->len && result->unreachable == NULL; i++) {
@@ -156,7 +156,7 @@ TableResult *check_table(ResourceBudget *budget, const CheckRequest *request)
         result_free(result);
         result = check_once(budget, &again, 0);
     }
-    /* Where rows were not paired, there are no differing ones to read again; so all is done again. */
+    /* A recheck reads the differing rows again. Where rows were not paired, none is known, so it repeats the check. */
     if (whole.recheck > 0 && result->status == STATUS_DIFFER && result->rows.kind[ROW_MISSING] == COUNT_UNKNOWN &&
         !request->schema_only) {
         result_free(result);

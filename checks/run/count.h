@@ -1,4 +1,4 @@
-/* L1: one COUNT(*) for each relation, whatever the sample. */
+/* L1: one COUNT(*) for each relation. Sampling does not apply. */
 #pragma once
 
 #include "checks/plan/plan.h"

@@ -1,3 +1,12 @@
+/*
+ * 1. Under pushdown, the servers' checksums first clear the buckets of rows that are equal.
+ * 2. The first pass reads the remaining rows of both sides, keeps a key and a digest for each, and adds up the sums.
+ *    Matching those records gives exact counts of missing, extra and changed rows.
+ * 3. The second pass fetches differing rows whole, and classifies them. A sample is enough for the list of differences
+ *    and the causes. All of them are needed where a row's values may excuse it (a tolerance, a row in flight, a
+ *    recheck), and for a repair.
+ * 4. The evidence is graded, and searched for causes.
+ */
 #include "checks/run/diff_rows.h"
 
 #include "checks/match/refetch.h"
@@ -27,6 +36,7 @@ typedef struct {
     DiffEvidence evidence;
 } RowDiff;
 
+/* Rows that the source updated after this time are in flight; 0 if none can be. */
 static int64_t in_flight_after(const Plan *plan)
 {
     return plan->updated != NO_COLUMN ? plan->request.as_of : 0;
@@ -103,7 +113,10 @@ static bool diff_keys(RowDiff *diff, GError **error)
     return key_diff_compute(&diff->evidence.key_diff, &diff->pass, diff->scans, kept_keys, may_need_all, error);
 }
 
-/* A row left over may repeat, in another spelling, a key whose bucket was cleared. A cluster is too large to look. */
+/*
+ * An unpaired row may repeat a key that was cleared in another bucket, where it is written differently (7 and 7.0).
+ * Only streaming every row would show that, which is too much to ask of a cluster.
+ */
 static bool may_hide_repeats(const RowDiff *diff)
 {
     const int64_t *rows = diff->evidence.key_diff.kind;
@@ -146,7 +159,7 @@ static bool source_changed_since(const RowDiff *diff, int64_t as_of)
     return moment_compare((Moment){.seconds = seconds, .picos = latest.moment.picos}, moment_from_micros(as_of)) > 0;
 }
 
-/* Judging every differing row is spared where it could not change the survey's counts or the sums. */
+/* False where classifying every differing row could change neither the counts nor the sums of the first pass. */
 static bool needs_classify_all(const RowDiff *diff)
 {
     const Plan *plan = diff->plan;
@@ -272,7 +285,10 @@ static void add_cleared_counts(const Pushdown *pushdown, DiffEvidence *evidence)
     evidence->rows.kind[ROW_EXTRA] += pushdown->unread_surplus[TARGET];
 }
 
-/* The second pass saw a later state of the side that moves: the target in a recheck, and otherwise the source. */
+/*
+ * The second pass saw a later state of the side that is changing: the target in a recheck, otherwise the source. So
+ * after a full second pass, that side's count is derived from the other's.
+ */
 static void count_rows(RowDiff *diff)
 {
     DiffEvidence *evidence = &diff->evidence;

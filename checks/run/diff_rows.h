@@ -3,6 +3,6 @@
 
 #include "checks/match/classify.h"
 
-/* Fills in the counts, metrics, differences, grade and causes. `listener` hears of every differing row, or is NULL. */
+/* Fills in the counts, metrics, differences, grade and causes. `listener` gets each row that is fetched, or is NULL. */
 MUST_CHECK bool diff_rows(ResourceBudget *budget, const Plan *plan, const ClassifyListener *listener,
                           TableResult *result, GError **error);

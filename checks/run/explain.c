@@ -8,7 +8,7 @@ static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Value *r
     return true;
 }
 
-/* These commands run no check beside them, so they share no limits. */
+/* `validate` and `explain` have no budget of their own to share. */
 static ResourceBudget *private_budget(void)
 {
     const ResourceLimits limits = resource_limits_default();

@@ -1,3 +1,7 @@
+/*
+ * Writes statements key by key, into one temporary file for each section of the script, and then joins the files. No
+ * portable statement picks one of several rows that share a key, so all of those are deleted and inserted again.
+ */
 #include "checks/run/repair.h"
 
 #include "checks/model/placeholders.h"
@@ -19,7 +23,7 @@ typedef struct {
     RowReader *readers[SIDES];
     FILE *files[SECTIONS];
 
-    /* Of the key in hand. */
+    /* Of the current key. */
     GPtrArray *rows[SIDES]; /* payloads */
     size_t bytes;
     int64_t differing[ROW_KINDS];
@@ -50,11 +54,11 @@ static bool keep_pair(void *context, const ClassifiedPair *pair, G_GNUC_UNUSED G
 
 static const Row *row_at(const Repair *repair, Side side, guint position)
 {
-    /* It was unpacked, and so within every limit, when it was read. */
+    /* This cannot fail: the same row was unpacked when it was classified. */
     return row_reader_unpack(repair->readers[side], repair->rows[side]->pdata[position], NULL);
 }
 
-/* Returns why the key cannot be mended, or NULL. */
+/* Returns why the key cannot be fixed safely, or NULL. */
 static char *write_statements(const Repair *repair)
 {
     const RepairWriter *writer = &repair->writer;
@@ -76,7 +80,7 @@ static char *write_statements(const Repair *repair)
     return unsafe;
 }
 
-/* No character of the text can end the comment. */
+/* Control characters are replaced, so that the text cannot end the comment. */
 static void append_comment(GString *out, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -12,6 +12,6 @@ typedef struct {
     int64_t unsafe;    /* left alone; the script says why */
 } RepairSummary;
 
-/* Writes a transaction that would mend the target, at L3. On failure nothing has been written. */
+/* Compares at L3, and writes one transaction that would fix the target. On failure nothing has been written. */
 MUST_CHECK bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out, RepairSummary *summary,
                              GError **error);

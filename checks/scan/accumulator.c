@@ -1,6 +1,6 @@
 #include "checks/scan/accumulator.h"
 
-/* More groups than this are written out as partial results, to be added up when the piles are matched. */
+/* Past this many groups, they are written out as partial results, and the table starts empty again. */
 enum { MAX_OPEN_ENTRIES = 8192 };
 
 typedef struct {
@@ -155,7 +155,7 @@ static bool write_entries(Accumulator *accumulator, GError **error)
     return true;
 }
 
-/* The entry for `tally->key`. There must be room for it. */
+/* The entry for `accumulator->key`, added if it is new. There must be room for it. */
 static OpenEntry *find_entry(Accumulator *accumulator)
 {
     OpenEntry *entry = g_hash_table_lookup(
@@ -212,7 +212,7 @@ static void add_value(Accumulator *accumulator, guint sum, const CanonicalValue 
     }
 }
 
-/* Text in a column of numbers or times is a fault, not a peak. */
+/* Text in a column of numbers or times is bad data, and does not raise the watermark. */
 void accumulator_add_watermark(Accumulator *accumulator, Watermark watermark, const CanonicalValue *value)
 {
     HighestValue *highest = &accumulator->watermarks[watermark];

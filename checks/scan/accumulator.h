@@ -1,4 +1,7 @@
-/* Adds up one side's measures in bounded memory, and leaves the partial results in a pile. For one thread. */
+/*
+ * Adds up one side's measures (sums by group, values for quantiles, watermarks) in bounded memory, and writes them as
+ * partial results, which match/measures.h merges. For one thread.
+ */
 #pragma once
 
 #include "checks/plan/plan.h"
@@ -12,20 +15,20 @@ enum {
     MEASURE_WATERMARK = 'P', /* then a Watermark. Payload: a canonical value */
 };
 
-/* The columns whose highest value is kept. */
+/* A watermark is the highest value of a column. These columns have one. */
 typedef enum { WATERMARK_KEY, WATERMARK_UPDATED, WATERMARK_EVENT_TIME, WATERMARKS } Watermark;
 
-/* NO_COLUMN if this check has no such peak. */
+/* NO_COLUMN if this check keeps no such watermark. */
 ssize_t accumulator_watermark_column(const Plan *plan, Watermark watermark);
 
-/* One for each sum. With groups and no sums there is one, which counts rows. */
+/* How many totals a group has: one for each sum, or with groups and no sums, one that counts rows. */
 size_t accumulator_width(const Plan *plan);
 
 bool accumulator_wants_quantiles(const Plan *plan);
 
 typedef struct Accumulator Accumulator;
 
-/* A `graded` tally is of the differing rows that count against the sums, and has nothing but totals. */
+/* A `graded` accumulator takes only the differing rows that count against the sums, and keeps only totals. */
 Accumulator *accumulator_new(const Plan *plan, HashPartitions *output, bool graded);
 void accumulator_free(Accumulator *accumulator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Accumulator, accumulator_free)
@@ -33,10 +36,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Accumulator, accumulator_free)
 /* `row` has the plan's columns, up to the measured ones. */
 MUST_CHECK bool accumulator_add_row(Accumulator *accumulator, const CanonicalValue *row, GError **error);
 
-/* For figures that a server worked out. `group` is canonical bytes, and `totals` has tally_width() items. */
+/* For totals that a server computed. `group` is canonical bytes, and `totals` has accumulator_width() items. */
 MUST_CHECK bool accumulator_add_totals(Accumulator *accumulator, const GString *group, const Total *totals,
                                        GError **error);
 void accumulator_add_watermark(Accumulator *accumulator, Watermark watermark, const CanonicalValue *value);
 
-/* Writes out what is left, and seals the pile. */
+/* Writes out what is left, and seals the output. */
 MUST_CHECK bool accumulator_finish(Accumulator *accumulator, GError **error);

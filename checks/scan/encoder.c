@@ -63,7 +63,7 @@ void encoder_free(Encoder *encoder)
     g_free(encoder);
 }
 
-/* Also lists, in the payload, the columns under the digest that were lenient. */
+/* Appends the canonical bytes of these columns. Those that were read leniently as NULL are listed in the payload. */
 static bool encode(Encoder *encoder, const Value *row, size_t first, size_t end, GError **error)
 {
     Codec *const *codecs = (Codec *const *)encoder->codecs->pdata;

@@ -1,6 +1,6 @@
 /*
- * Turns rows into records. The key is the row's canonical key, or with none a digest of its hashed columns. The payload
- * depends on the pass.
+ * Turns rows into records. A record's key is the row's canonical key, or if the table has none, a digest of its hashed
+ * columns. The payload depends on the pass.
  */
 #pragma once
 
@@ -11,17 +11,20 @@
 enum { DIGEST_BYTES = 16 };
 
 typedef enum {
-    /* Every row, with its measures. Payload: a digest, if pass_has_digest(); then the columns that were lenient. */
+    /*
+     * The first pass: every row, which is also added to the measures. Payload: a digest, if pass_has_digest(); then the
+     * numbers of the columns in which an empty string or a zero date was read as NULL.
+     */
     PASS_DIGEST,
 
-    /* The rows that a filter lets through. Payload: a DetailHead, then the packed values. */
+    /* The second pass: the rows whose keys `filter` has. Payload: a DetailHead, then the packed values. */
     PASS_DETAIL,
 
-    /* The same, of the source, whatever the partition and the user's filter say. */
+    /* As PASS_DETAIL, but of the source outside the partition and the user's filter too. */
     PASS_OUTSIDE,
 } PassKind;
 
-/* In this order, sorting puts a key's outside rows first, and then brings alike rows together. */
+/* Payloads sort by these bytes: a key's PASS_OUTSIDE rows come first, and rows with equal digests are adjacent. */
 typedef struct {
     char inside;
     char hashed[DIGEST_BYTES];
@@ -32,7 +35,7 @@ typedef struct {
 typedef struct {
     const Plan *plan;
     PassKind kind;
-    size_t digest_width; /* of a survey: the columns under its digest */
+    size_t digest_width; /* for PASS_DIGEST: how many columns the digest covers */
     const KeyFilter *filter;
 
     /* Adds conditions that spare the server rows which are not wanted. With it, tables are not sliced. May be NULL. */
@@ -40,7 +43,7 @@ typedef struct {
     const void *context;
 } Pass;
 
-/* Whether a survey's digest says more than its key does. */
+/* Whether the first pass's digest covers more columns than the record's key does. */
 bool pass_has_digest(const Pass *pass);
 
 /* How many of a relation's inputs the pass reads. */
@@ -54,5 +57,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
 
 MUST_CHECK bool encoder_add(Encoder *encoder, const Value *row, GError **error);
 
-/* Seals the harvest's piles. */
+/* Seals the output, so that it can be read. */
 MUST_CHECK bool encoder_finish(Encoder *encoder, GError **error);

@@ -1,3 +1,7 @@
+/*
+ * A merge sort through a temporary file: each workspace of records is sorted and written as a run, and a heap then
+ * merges all the runs in one pass.
+ */
 #include "checks/scan/external_sort.h"
 
 #include "common/interrupt.h"
@@ -136,7 +140,7 @@ static bool continues_key(const ExternalSort *sort, const KeyedRecord *record)
     return bytes_compare(next->record.key, next->record.key_length, record->key, record->key_length) == 0;
 }
 
-/* Each record is copied, since whether it is its key's last shows only once its run has moved on. */
+/* Each record is copied, because its run must advance before we know whether it is its key's last. */
 static bool drain(ExternalSort *sort, KeyHandler handler, void *state, GError **error)
 {
     g_autoptr(GString) copy = g_string_new(NULL);

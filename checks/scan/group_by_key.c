@@ -1,3 +1,8 @@
+/*
+ * A partitioned hash join. Equal keys are in the same part on both sides, so each thread takes one part at a time,
+ * loads it, and chains the records of each key through an open-addressing table. A part too large for a thread's
+ * workspace goes to the external sort instead.
+ */
 #include "checks/scan/group_by_key.h"
 
 #include "checks/scan/external_sort.h"

@@ -1,4 +1,4 @@
-/* Brings together the records that two piles hold under each key, in bounded memory. */
+/* Brings together the records that the two sides have under each key, in bounded memory. */
 #pragma once
 
 #include "checks/scan/hash_partitions.h"
@@ -13,7 +13,7 @@ typedef bool (*KeyHandler)(void *state, const KeyedRecord *records, size_t count
 MUST_CHECK bool group_by_key(HashPartitions *const sides[SIDES], KeyHandler handler, void *const *states,
                              size_t threads, GError **error);
 
-/* How many threads are worth starting for these piles. */
+/* How many threads are worth starting for this many records. */
 size_t group_by_key_threads(HashPartitions *const sides[SIDES]);
 
 static inline int record_compare_payloads(const KeyedRecord *a, const KeyedRecord *b)
@@ -21,7 +21,7 @@ static inline int record_compare_payloads(const KeyedRecord *a, const KeyedRecor
     return bytes_compare(a->payload, a->payload_length, b->payload, b->payload_length);
 }
 
-/* The side settles ties, so that sorting in memory and on disk show the same one of two equal rows. */
+/* By payload, then by side, so that sorting in memory and on disk give the same order. */
 static inline int record_order(const KeyedRecord *a, const KeyedRecord *b)
 {
     const int order = record_compare_payloads(a, b);

@@ -83,7 +83,7 @@ bool hash_partitions_add(HashPartitions *partitions, const char *key, size_t key
     char *at = varint_put(varint_put(open->data + open->length, key_length), payload_length);
     at = mempcpy(mempcpy(at, key, key_length), payload, payload_length);
     open->length = (size_t)(at - open->data);
-    __builtin_prefetch(at + CACHE_LINE, 1); /* the hardware cannot follow so many streams */
+    __builtin_prefetch(at + CACHE_LINE, 1); /* the CPU does not prefetch for 256 streams by itself */
     if (G_LIKELY(most <= FIRST_CAPACITY) || most < resource_budget_block_size(partitions->spill->budget))
         return true;
     /* An open block is not counted against the budget, so an oversized one is sealed at once. */

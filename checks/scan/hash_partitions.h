@@ -1,4 +1,7 @@
-/* Records of a key and a payload, split into parts by a hash of the key, and spilled past the memory budget. */
+/*
+ * Records of a key and a payload, split into parts by a hash of the key. Each part fills an open block; a full one is
+ * sealed, and then stays in memory if the budget allows, or else goes to the spill file.
+ */
 #pragma once
 
 #include "checks/model/spec.h"
@@ -69,7 +72,7 @@ MUST_CHECK bool hash_partitions_seal(HashPartitions *partitions, GError **error)
 MUST_CHECK bool hash_partitions_add_block(HashPartitions *partitions, size_t part, char *data, size_t length,
                                           GError **error);
 
-/* Empties a sealed pile into another. */
+/* Moves the blocks of `other`, which is sealed. */
 void hash_partitions_absorb(HashPartitions *partitions, HashPartitions *other);
 
 /* Appends a block's bytes. */

@@ -1,4 +1,4 @@
-/* A set of keys, by their hashes, in bounded memory. Unless it is exact, it lets a few others through. */
+/* A set of key hashes in bounded memory: a one-hash Bloom filter. Unless it is exact, it has false positives. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* The limits that all checks of a process share. */
+/* The limits that all checks of a process share. docs/architecture.md gives the order in which slots are taken. */
 #pragma once
 
 #include "common/error.h"
@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* What all the checks of a process share. */
 typedef struct {
     uint32_t jobs;         /* queries that read rows at one time */
     uint64_t memory;       /* bytes of rows held before they spill to disk */
@@ -20,6 +19,7 @@ ResourceBudget *resource_budget_new(const ResourceLimits *limits);
 void resource_budget_free(ResourceBudget *budget);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResourceBudget, resource_budget_free)
 
+/* A counting semaphore. */
 typedef struct {
     GMutex lock;
     GCond freed;
@@ -28,8 +28,8 @@ typedef struct {
 
 struct ResourceBudget {
     ResourceLimits limits;
-    Slots readers;  /* taken only while holding a session, so that a taker always gets on */
-    Slots matchers; /* each may use resource_budget_workspace() bytes */
+    Slots readers;  /* one for each query that reads rows: `jobs` in all */
+    Slots matchers; /* one for each thread in group_by_key() */
     _Atomic uint64_t reserved;
 };
 

@@ -1,3 +1,14 @@
+/*
+ * Each side is cut into slices, and its workers take them from a shared counter. A slice is encoded into an output of
+ * its own, and merged into the side's only once the server has sent its last row, so a retry never counts a row twice.
+ * When one side fails, the other gives up.
+ *
+ * Key ranges are independent: each takes a session, is retried alone, and is saved in the checkpoint. Page ranges are
+ * valid only under one snapshot: one session (the exporter) holds it and reads, helpers join it if they can get a
+ * session, and a retry starts from the first page.
+ *
+ * docs/architecture.md gives the order of sessions, slots and snapshots.
+ */
 #include "checks/scan/scan.h"
 
 #include "checks/scan/slices.h"
@@ -30,7 +41,7 @@ struct Scan {
     ResourceBudget *budget;
     SideReader sides[SIDES];
     GMutex lock;
-    _Atomic(SideReader *) first_failed; /* the side that failed first, upon which the other gives up */
+    _Atomic(SideReader *) first_failed; /* the other side then gives up */
 };
 
 typedef struct {
@@ -40,7 +51,7 @@ typedef struct {
     uint64_t batch_rows;
     uint64_t unreported;
     uint64_t rows;
-    bool throttles_inline; /* as the rows come, since there is no next slice to rest before */
+    bool throttles_inline; /* an unsliced query sleeps as its rows arrive; a slice, after it */
 } SliceStream;
 
 SideScan side_scan_empty(const Plan *plan, Side side, Spill *spill)
@@ -129,7 +140,7 @@ static bool keeps_slices(const SideReader *side)
     return side->scan->checkpoint != NULL && !side->slice_set.by_pages;
 }
 
-/* Sets `*owed` to the rows that have not yet been rested for. */
+/* Sets `*unthrottled_rows` to the rows that the caller must still sleep for, once it has given up the session. */
 static bool read_slice(SideReader *side, Db *db, const Slice *slice, uint64_t *unthrottled_rows, GError **error)
 {
     const Scan *scan = side->scan;
@@ -254,7 +265,10 @@ static void read_slices(SideReader *side, Db *db)
     }
 }
 
-/* The slot comes before the slice, so that the exporter never waits for a helper that waits for a slot. */
+/*
+ * A helper takes a slot before it claims a slice, and gives up waiting once none is left. Otherwise the exporter, which
+ * holds the table's lock, could wait for a helper that waits for a slot.
+ */
 static void help_read_slices(SideReader *side, Db *db)
 {
     Slots *readers = &side->scan->budget->readers;
@@ -277,7 +291,7 @@ static void end_snapshot(Db *db)
 static void run_worker(void *context, size_t worker)
 {
     SideReader *side = context;
-    /* Otherwise each packet from a server on this host preempts it, and both spend their time switching. */
+    /* Without SCHED_BATCH, each packet from a server on this host preempts the reader, which slows both. */
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     if (side->exporter == NULL || worker == 0) {
         read_slices(side, side->exporter);
@@ -315,7 +329,7 @@ static bool read_under_snapshot(Db *db, void *context, GError **error)
     side->next_slice = 0;
     side->failed = false;
     g_clear_pointer(&side->snapshot, g_free);
-    /* Held as long as the table's lock, since every other slot may go to a query that is stuck behind that lock. */
+    /* The slot is held as long as the table's lock: every other slot may go to a query that waits for that lock. */
     slots_take(&side->scan->budget->readers);
     side->exporter = db;
     const DbTable *table = plan_relation(plan, side->side, 0)->table;
@@ -389,7 +403,7 @@ bool scan_sides(const Pass *pass, SideScan *const scans[SIDES], const Checkpoint
         run.sides[side] = (SideReader){.scan = &run, .side = side, .result = scans[side]};
     parallel_for(SIDES, SIDES, cut_side, &run);
     if (run.sides[SOURCE].slice_set.slices->len + run.sides[TARGET].slice_set.slices->len == SIDES)
-        run.checkpoint = NULL; /* two queries side by side leave nothing worth keeping */
+        run.checkpoint = NULL; /* with one slice on each side, there is little to resume */
     if (run.first_failed == NULL)
         parallel_for(SIDES, SIDES, scan_side, &run);
 

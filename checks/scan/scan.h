@@ -15,7 +15,7 @@ void side_scan_clear(SideScan *side_scan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SideScan, side_scan_clear)
 
 /*
- * Adds to each reading that is not NULL. Either all of a side's rows are there, each once, or it fails.
+ * Reads each side whose scan is not NULL, and adds to it. Either every row is there, exactly once, or it fails.
  * `checkpoint` may be NULL.
  */
 MUST_CHECK bool scan_sides(const Pass *pass, SideScan *const scans[SIDES], const Checkpoint *checkpoint,

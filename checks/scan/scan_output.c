@@ -1,6 +1,6 @@
 #include "checks/scan/scan_output.h"
 
-/* A file is blocks, each after a header, and then a header that ends it. That one's `length` is the row count. */
+/* A file is a series of blocks, each after its header. A last header ends it, and its `length` is the row count. */
 enum { END_OF_FILE = 2 * HASH_PARTS };
 
 typedef struct {

@@ -1,3 +1,12 @@
+/*
+ * A table is cut in the first of these ways that applies:
+ * 1. Not at all, if it is small.
+ * 2. By ranges of a key column, if the rows are stored in its order. Dense integers are cut by arithmetic between MIN
+ *    and MAX; other keys by stepping through the index.
+ * 3. By page ranges, where the engine has them and the filter leaves enough of the table.
+ * 4. By ranges of a key column in any case, if the driver buffers rows or the connection is throttled.
+ * Otherwise it is read in one query, since each slice would scan the whole table.
+ */
 #include "checks/scan/slices.h"
 
 #include "checks/scan/packed.h"
@@ -11,8 +20,8 @@ enum {
     MAX_SLICES = 100000,
     THROTTLED_SLICE_SECONDS = 5,
     BUFFERED_SLICE_ROWS = 100000, /* for a driver that holds a whole result */
-    DENSE_SPAN = 4,               /* keys may be this much sparser than rows, and still be cut by arithmetic */
-    PAGE_SHARE = 4,               /* a filter that leaves less than one row in this many is better served by an index */
+    DENSE_SPAN = 4,               /* MAX - MIN may be this many times the rows, for cutting by arithmetic */
+    PAGE_SHARE = 4,               /* page ranges need a filter that leaves one row in this many */
 };
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Cuts a side into queries that together give each row once, and only where the engine can seek. */
+/* Cuts a side into queries that together give each row exactly once. */
 #pragma once
 
 #include "checks/scan/checkpoint.h"

@@ -1,4 +1,4 @@
-/* Keeps reading gentle on a server. */
+/* Limits the load on a server: queries at a time, rows a second, and pauses while it is busy. */
 #pragma once
 
 #include "checks/db/pool.h"
@@ -10,8 +10,8 @@ MUST_CHECK bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *qu
 /* Waits while the server is busier than the connection's max_active_queries, for at most its max_pause. */
 MUST_CHECK bool throttle_wait_until_quiet(Db *db, GError **error);
 
-/* Rests for as long as these rows cost under max_rows_per_second. */
+/* Sleeps for as long as these rows cost under max_rows_per_second. */
 MUST_CHECK bool throttle_sleep(DbPool *pool, uint64_t rows, GError **error);
 
-/* How many rows of a query that cannot be sliced may come between two rests, each too short to stall it. */
+/* How many rows an unsliced query reads between two sleeps: few enough that no sleep times the query out. */
 uint64_t throttle_batch_rows(const DbPool *pool);

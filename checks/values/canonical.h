@@ -1,4 +1,4 @@
-/* A value with its spelling taken away. Two values are equal if, and only if, their canonical bytes are. */
+/* A value in one form, however its engine wrote it. Two values are equal if, and only if, their canonical bytes are. */
 #pragma once
 
 #include "checks/values/bytes.h"
@@ -37,7 +37,10 @@ enum {
 
 void canonical_write_long_number(GString *out, const Number *number);
 
-/* Appends bytes that say where they end. Field by field, since the caller has only just stored them so. */
+/*
+ * Appends the canonical bytes, which delimit themselves. It reads one field at a time: the caller has just stored them
+ * so, and a wider load would stall on those stores.
+ */
 G_ALWAYS_INLINE static inline void canonical_write(GString *out, const CanonicalValue *canonical)
 {
     const CanonicalKind kind = canonical->kind;
@@ -75,7 +78,7 @@ G_ALWAYS_INLINE static inline void canonical_write(GString *out, const Canonical
 /* Reads what canonical_write() wrote, and moves past it. */
 CanonicalValue canonical_take(const char **at);
 
-/* Whether any of the values in a run of canonical bytes is NULL. */
+/* Whether any value of a tuple is NULL. A tuple is several canonical values, written one after another. */
 bool canonical_any_null(const char *bytes, size_t length);
 
 /* By kind, then by value. */

@@ -5,7 +5,7 @@
 #include "checks/values/comparison.h"
 #include "checks/values/zone_cache.h"
 
-/* For a column with no rule, conversion or trimming: see shortcut.h. */
+/* For a column with no rule, conversion or trimming: see fast_path.h. */
 typedef enum { FAST_PATH_NONE, FAST_PATH_NUMBER, FAST_PATH_TEXT, FAST_PATH_WALL_TIME, FAST_PATH_INSTANT } FastPath;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     TypeKind float_width;
     ZoneCache *zone_cache;
     GIConv converter;
-    GString *text;      /* a value converted or spelled out */
+    GString *text;      /* a value in UTF-8, or written as text */
     GString *scratch;   /* what the last canonical value points to */
     GPtrArray *members; /* Codec, in the order of the nested type's members; else NULL */
     const DbType *nested;
@@ -32,10 +32,10 @@ Codec *codec_new(const Comparison *comparison, Side side, const DbType *type, GT
 void codec_free(Codec *codec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Codec, codec_free)
 
-/* `canon` lives until `value` goes or the codec is used again. Fails only for a value past a limit. */
+/* `canonical` lives until `value` goes or the codec is used again. Fails only for a value past a limit. */
 MUST_CHECK bool codec_read(Codec *codec, const Value *value, CanonicalValue *canonical, GError **error);
 
-/* Text in the column's character set as UTF-8, if it converts; any other value as it is. Lives as `canon` does. */
+/* Converts text from the column's character set to UTF-8, if it can. The result lives until the codec is used again. */
 Value codec_decode(Codec *codec, const Value *value);
 
 /* The instant that a value stands for, in Unix microseconds. An integer is an epoch time, in the unit that fits. */

@@ -27,7 +27,7 @@ static bool holds_only_dates(const DbType *type)
     return type->kind == TYPE_DATE || !type_is_moment(type);
 }
 
-/* Of two kinds, the later in CompareKind reads the other's values. */
+/* Where the sides' kinds differ, the later one in CompareKind is used for both. */
 Comparison comparison_choose(const DbType *source, const DbType *target, const CompareOptions *options)
 {
     Comparison comparison = {.kind = MAX(kind_for(source), kind_for(target)),

@@ -1,4 +1,4 @@
-/* What codec_read() gives for the commonest values, in a form that can be inlined. A test holds the two together. */
+/* codec_read() for the commonest values, in a form that can be inlined. A test checks that the two agree. */
 #pragma once
 
 #include "checks/values/codec.h"

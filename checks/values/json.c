@@ -1,3 +1,7 @@
+/*
+ * A recursive-descent parser that writes canonical bytes as it goes. An object's members are written in the order that
+ * they come, and sorted in place when it closes.
+ */
 #include "checks/values/json.h"
 
 #include "checks/values/bytes.h"

@@ -20,7 +20,7 @@ static char *show_uuid(const char *bytes)
     return g_string_free(text, FALSE);
 }
 
-/* A typed value that came as text is respelled, so that it reads the same through any driver. */
+/* A number or time that came as text is formatted anew, so that it reads the same through any driver. */
 static char *show_typed_text(const Codec *codec, const Value *text)
 {
     const DbType *type = codec->type;

@@ -154,7 +154,10 @@ static void find_missing_tail(const DiffEvidence *evidence, TableResult *result)
     }
 }
 
-/* A row that is still there, beyond the partition's edge, was not deleted. One that fails the user's filter was. */
+/*
+ * A source row that has only moved to another partition was not deleted. One that now fails the user's filter counts as
+ * deleted.
+ */
 static void find_missed_deletes(const DiffEvidence *evidence, TableResult *result)
 {
     const Plan *plan = evidence->plan;

@@ -1,4 +1,4 @@
-/* All that reading both sides established. */
+/* What the two passes found: the input to grading, metrics and causes. */
 #pragma once
 
 #include "checks/match/key_diff.h"
@@ -12,10 +12,10 @@ typedef struct {
     Measures measures;
     Examples examples;
     Classification classification;
-    bool classified_all; /* every differing row was read again and judged */
+    bool classified_all; /* every differing row was fetched again, not only a sample */
     bool looked_outside; /* see refetch_rows() */
 
-    /* The differing rows were counted in only one part in this many of where they lie; 1 for all. */
+    /* Above 1 if pushdown read only some of the differing buckets: multiply the counts by it to estimate the whole. */
     double extrapolation_factor;
 } DiffEvidence;
 

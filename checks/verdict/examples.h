@@ -1,4 +1,4 @@
-/* An even sample of the differing rows, for the list and for the search for causes. */
+/* A uniform sample of the differing rows (those with the lowest key hashes), for the list and for finding causes. */
 #pragma once
 
 #include "checks/match/classify.h"
@@ -21,7 +21,7 @@ typedef struct {
     bool found_outside;
     bool has_event_time;
     int64_t event_time;
-    RelativeOrder against_target[WATERMARKS]; /* of a missing row: where it stands to the target's highest values */
+    RelativeOrder against_target[WATERMARKS]; /* of a missing row: its values against the target's */
     GArray *changes;                          /* ValueChange, of a changed pair */
     bool updated_later;                       /* at the source */
 } Example;

@@ -41,7 +41,7 @@ static Severity severity_of_rows(const TableSpec *spec, int64_t rows, int64_t of
     return one_row_rule ? SEVERITY_CRITICAL : severity_of_share(&spec->rows, rows, of);
 }
 
-/* For a count that is off, where no rows were paired. */
+/* For two counts that differ, where no rows were paired. */
 static Severity severity_of_gap(const TableSpec *spec, int64_t expected, int64_t found)
 {
     return found > expected && spec_grades_extra_apart(spec)
@@ -197,7 +197,7 @@ static void grade_quantiles(const DiffEvidence *evidence, const PlanColumn *colu
     }
 }
 
-/* These move with any lost or excused row, so they speak only when nothing else does. */
+/* Any missing or exempt row moves quantiles and watermarks, so they are graded only when nothing else differs. */
 static void grade_distribution(const DiffEvidence *evidence, TableResult *result)
 {
     const Plan *plan = evidence->plan;

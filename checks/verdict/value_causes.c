@@ -1,3 +1,8 @@
+/*
+ * Each changed value in the sample already has a pattern (value_patterns.h). For each column, a pattern is reported as
+ * a cause if it covers at least as many rows as are left unexplained. Rows that simply missed an update are set aside
+ * first.
+ */
 #include "checks/verdict/value_causes.h"
 
 #include "checks/verdict/causes.h"
@@ -5,7 +10,10 @@
 
 #include <inttypes.h>
 
-/* The changes of one pattern in one column. Where the pattern is a constant, only those with the commonest. */
+/*
+ * The changes of one pattern in one column. For a pattern with a constant, such as a shift, only those with the
+ * commonest constant.
+ */
 typedef struct {
     int64_t rows;
     int64_t detail; /* that constant, or else the largest */
@@ -64,7 +72,7 @@ static int64_t commonest_detail(const CauseSearch *search, size_t column, Patter
     return leader;
 }
 
-/* `*strays` grows by the changes of this pattern that do not share its constant. */
+/* `*outliers` grows by the changes of this pattern that have another constant. */
 static PatternSummary summarize_pattern(const CauseSearch *search, size_t column, Pattern pattern, int64_t *outliers)
 {
     PatternSummary summary = {.detail = is_constant(pattern) ? commonest_detail(search, column, pattern) : UNBOUNDED,
@@ -164,7 +172,7 @@ static void explain(const CauseSearch *search, size_t position, Pattern pattern,
     }
 }
 
-/* A pattern must explain at least as many of a column's changes as no pattern does. */
+/* Unless one value is conclusive, a pattern needs two rows. */
 static void explain_column(const CauseSearch *search, size_t column, TableResult *result)
 {
     PatternSummary summaries[PATTERNS];
@@ -180,7 +188,7 @@ static void explain_column(const CauseSearch *search, size_t column, TableResult
     }
 }
 
-/* A shift of nearly every row's update time, with no change but to times, is a clock's doing. */
+/* If nearly every row's update time is shifted, and every other change has a pattern too, a clock or zone is wrong. */
 static bool is_clock_off(CauseSearch search)
 {
     const DiffEvidence *evidence = search.evidence;

@@ -35,7 +35,7 @@ static Value value_of(const DbType *type, const char *data, size_t size, bool ra
                                : (Value){.kind = VALUE_NUMBER, .units = bits, .scale = (int32_t)(bits & 15)};
 }
 
-/* Equality is judged on these bytes, so they must say where they end and hold the whole value. */
+/* Equality rests on these bytes, so they must delimit themselves and hold the whole value. */
 static CanonicalValue check_bytes(const GString *written, const CanonicalValue *canonical)
 {
     const char *at = written->str;
