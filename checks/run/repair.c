@@ -94,7 +94,7 @@ static void write_reason(const Repair *repair, const char *reason)
 {
     const Plan *plan = repair->writer.plan;
     const Row *row = row_at(repair, repair->rows[SOURCE]->len > 0 ? SOURCE : TARGET, 0);
-    g_autoptr(GString) text = g_string_new(plan_has_key(plan) ? "Not mended:" : "Not mended: a row with no key");
+    g_autoptr(GString) text = g_string_new(plan_has_key(plan) ? "Not fixed:" : "Not fixed: a row with no key");
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         g_autofree char *value = row_show(row, plan, i);
         g_string_append_printf(text, "%s %s = %s", i > 0 ? "," : "", plan_column(plan, i)->name,
@@ -137,7 +137,7 @@ static char *heading(const Repair *repair, const TableResult *result)
     const Plan *plan = repair->writer.plan;
     GString *text = g_string_new(NULL);
     g_autofree char *what = g_strdup_printf(
-        "Mends %s%s%s: %s missing, %s extra, %s changed.", result->relation[TARGET],
+        "Fixes %s%s%s: %s missing, %s extra, %s changed.", result->relation[TARGET],
         plan_is_partitioned(plan) ? ", partition " : "", plan_is_partitioned(plan) ? result->partition : "",
         show_count(summary->mended[ROW_MISSING]).text, show_count(summary->mended[ROW_EXTRA]).text,
         show_count(summary->mended[ROW_CHANGED]).text);
@@ -145,10 +145,10 @@ static char *heading(const Repair *repair, const TableResult *result)
     if (summary->in_flight > 0)
         g_string_append_printf(text, "-- Leaves alone %s in flight.\n", show_rows(summary->in_flight).text);
     if (summary->unsafe > 0)
-        g_string_append_printf(text, "-- Cannot safely mend %s, listed below.\n", show_rows(summary->unsafe).text);
+        g_string_append_printf(text, "-- Cannot safely fix %s, listed below.\n", show_rows(summary->unsafe).text);
     for (guint i = 0; i < plan->mappings->len; i++) {
         const ColumnMapping *mapping = plan->mappings->pdata[i];
-        g_autofree char *lack = g_strdup_printf("Not mended: the target has no column %s.", mapping->name);
+        g_autofree char *lack = g_strdup_printf("Not fixed: the target has no column %s.", mapping->name);
         if (!mapping->ignored && !mapping_has_target(mapping))
             append_comment(text, lack);
     }
@@ -253,7 +253,7 @@ bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out
     *summary = (RepairSummary){0};
     if (sides[SOURCE].query != NULL || sides[TARGET].query != NULL || placeholders_name_a_date(sides[TARGET].where))
         return FAIL(error, ERROR_USAGE,
-                    "repair cannot mend a table that is read through a query, or whose target_where picks rows by "
+                    "repair cannot fix a table that is read through a query, or whose target_where picks rows by "
                     "date, such as a change log or a zipper table; run its sync again");
     if (request->baseline_reason != NULL)
         return FAIL(error, ERROR_USAGE, "repair needs the source's rows, but %s", request->baseline_reason);
@@ -268,7 +268,7 @@ bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out
                     "the target has no such table, or none of its columns; create it, and run the sync");
     const Dialect *dialect = plan_relation(plan, TARGET, 0)->dialect;
     if (dialect->begin == NULL)
-        return FAIL(error, ERROR_USAGE, "the %s dialect cannot mend rows in a transaction; run the sync again",
+        return FAIL(error, ERROR_USAGE, "the %s dialect cannot fix rows in a transaction; run the sync again",
                     dialect->name);
     if (!has_plain_names(plan_relation(plan, TARGET, 0)))
         return FAIL(error, ERROR_USAGE, "a name in the target has a control character; run the sync again");

@@ -33,7 +33,7 @@ def test_what_the_target_cannot_hold_is_left_and_said(lab):
                           "create table t (id text, n numeric(5,2), s varchar(3) not null, at timestamp(0), "
                           "i smallint not null)")
     script = repair(lab, source, target)
-    assert script.count("-- Not mended") == 7 and "numeric(5,2) cannot hold the source's n" in script
+    assert script.count("-- Not fixed") == 7 and "numeric(5,2) cannot hold the source's n" in script
     assert target.sql("select id from t") == [("8",)] and lab.run().counts == [7, 0, 0]
 
 
