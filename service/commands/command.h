@@ -1,6 +1,7 @@
 /* A command is a file that defines one Command, and a line in commands.c. */
 #pragma once
 
+#include "service/commands/options.h"
 #include "service/config/config.h"
 
 #include <jansson.h>
@@ -12,8 +13,6 @@ typedef struct {
     const char *value; /* its name in the help, such as "FILE"; NULL for a switch */
     const char *help;
 } CommandOption;
-
-typedef struct Invocation Invocation;
 
 enum { ANY_NUMBER = -1 };
 
@@ -46,31 +45,13 @@ extern const Command *const commands[];
 /* Parses the command line, runs the command, and reports its error. */
 ExitStatus command_main(char **argv);
 
-/* An option's last value, or NULL; all of its values, or NULL; whether it was given. */
-const char *option_text(const Invocation *call, const char *name);
-char *const *option_values(const Invocation *call, const char *name);
-bool option_given(const Invocation *call, const char *name);
-
-/* These leave `*value` alone if the option was not given. */
-MUST_CHECK bool option_integer(const Invocation *call, const char *name, int64_t min, int64_t max, int64_t *value,
-                               GError **error);
-MUST_CHECK bool option_duration(const Invocation *call, const char *name, GTimeSpan *value, GError **error);
-MUST_CHECK bool option_instant(const Invocation *call, const char *name, GTimeZone *zone, int64_t *value,
-                               GError **error);
-MUST_CHECK bool option_severity(const Invocation *call, const char *name, Severity *value, GError **error);
-MUST_CHECK bool option_level(const Invocation *call, const char *name, Level *value, GError **error);
-
-/* Sets each of `settings` that was given as a flag. */
-MUST_CHECK bool option_settings(const Invocation *call, SettingsReader *reader, const Setting *settings, void *record,
-                                GError **error);
-
 /* -c, else $ODSRECON_CONFIG, else /etc/odsrecon/odsrecon.conf. */
 const char *command_config_path(const Invocation *call);
 
 /* That file, loaded, with --jobs applied. */
 Config *command_config(const Invocation *call, ConfigNeeds needs, GError **error);
 
-/* --by if the command has it, else who is at the keyboard, also under sudo. */
+/* --by if the command has it, else the user's login name, also under sudo. */
 char *command_person(const Invocation *call);
 
 /* Prints a document on standard output, and takes the reference. */

@@ -1,13 +1,10 @@
+#include "service/setup/diff.h"
 #include "common/clock.h"
-#include "common/parallel.h"
-#include "common/progress_bar.h"
 #include "service/commands/outcome.h"
 #include "service/commands/output_files.h"
 #include "service/config/connections.h"
 #include "service/config/date_range.h"
 #include "service/history/runs.h"
-#include "service/reports/signoff/report.h"
-#include "service/setup/diff_tables.h"
 
 typedef struct {
     TableConfig table;
@@ -28,15 +25,6 @@ static const Setting diff_settings[] = {
     {SETTING("target", SETTING_GROUP, DiffSettings, side[TARGET]), .members = connection_settings},
     {0},
 };
-
-typedef struct {
-    ResourceBudget *budget;
-    CheckRequest request;
-    Partition partition;
-    const GArray *specs;
-    TableResult **results;
-    ProgressBar *progress_bar;
-} Comparing;
 
 static bool read_settings(const Invocation *call, SettingsReader *reader, DiffSettings *settings, GError **error)
 {
@@ -60,11 +48,13 @@ static bool read_settings(const Invocation *call, SettingsReader *reader, DiffSe
     return table_config_finish(&settings->table, error);
 }
 
-static bool read_request(const Invocation *call, TableSpec *spec, Comparing *comparing, GError **error)
+/* `request` is left pointing to `spec`, and to `partition` if there is a --date. */
+static bool read_request(const Invocation *call, TableSpec *spec, Partition *partition, CheckRequest *request,
+                         GError **error)
 {
-    comparing->request = check_request_default(spec, NULL);
-    comparing->request.schema_only = option_given(call, "schema-only");
-    if (!option_instant(call, "as-of", spec->timezone, &comparing->request.as_of, error))
+    *request = check_request_default(spec, NULL);
+    request->schema_only = option_given(call, "schema-only");
+    if (!option_instant(call, "as-of", spec->timezone, &request->as_of, error))
         return false;
     if (!option_given(call, "date"))
         return !option_given(call, "partition") || FAIL(error, ERROR_USAGE, "--partition needs --date");
@@ -74,61 +64,9 @@ static bool read_request(const Invocation *call, TableSpec *spec, Comparing *com
     if (range.first.wall != range.last.wall || range.first.grain != range.last.grain)
         return FAIL(error, ERROR_USAGE, "--date: diff compares one day or one hour, not a range");
     spec->grain = range.first.grain;
-    comparing->partition = range.first;
-    comparing->request.partition = &comparing->partition;
+    *partition = range.first;
+    request->partition = partition;
     return true;
-}
-
-static void compare_one(void *context, size_t index)
-{
-    const Comparing *comparing = context;
-    CheckRequest request = comparing->request;
-    request.table = &g_array_index(comparing->specs, TableSpec, index);
-    request.progress = progress_bar_begin(comparing->progress_bar, index, request.table->id);
-    comparing->results[index] = check_table(comparing->budget, &request);
-    progress_bar_end(comparing->progress_bar, index);
-}
-
-static GPtrArray *compare_all(Comparing *comparing, const ResourceLimits *limits)
-{
-    GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    g_ptr_array_set_size(results, (int)comparing->specs->len);
-    g_autoptr(ResourceBudget) budget = resource_budget_new(limits);
-    g_autoptr(ProgressBar) progress_bar = progress_bar_new(results->len);
-    comparing->budget = budget;
-    comparing->progress_bar = progress_bar;
-    comparing->results = (TableResult **)results->pdata;
-    parallel_for(results->len, limits->jobs, compare_one, comparing);
-    return results;
-}
-
-static void report_target_only(const GPtrArray *names, TableSpec spec, GPtrArray *results, GPtrArray *notes)
-{
-    for (guint i = 0; i < names->len; i++) {
-        spec.id = spec.name = names->pdata[i];
-        g_autofree char *message = g_strdup_printf("only the target has the table %s", spec.name);
-        if (!spec.exact_schema) {
-            g_ptr_array_add(notes, g_steal_pointer(&message));
-            continue;
-        }
-        TableResult *result = result_new(&spec, NULL);
-        result->status = STATUS_DIFFER;
-        result->method = g_strdup("schema");
-        result_add_schema(result, "table", NULL, NULL, spec.name, message)->differs = true;
-        result_raise(result, SEVERITY_WARNING, "%s", message);
-        g_ptr_array_add(results, result);
-    }
-}
-
-/* Whoever reads the report does not see the command line. */
-static void note_limits(const Invocation *call, char **ignored, GPtrArray *notes)
-{
-    g_autofree char *named = g_strjoinv(", ", call->arguments + SIDES);
-    g_autofree char *globs = ignored ? g_strjoinv(", ", ignored) : g_strdup("");
-    if (*named)
-        g_ptr_array_add(notes, g_strdup_printf("only these tables were asked for: %s", named));
-    if (*globs)
-        g_ptr_array_add(notes, g_strdup_printf("tables that match %s were left out", globs));
 }
 
 static ExitStatus diff(const Invocation *call, GError **error)
@@ -136,33 +74,31 @@ static ExitStatus diff(const Invocation *call, GError **error)
     int64_t started_at = clock_now();
     g_autoptr(SettingsReader) reader = settings_reader_new();
     DiffSettings settings = {0};
-    TableSpec *spec = &settings.table.spec;
-    Comparing comparing = {0};
+    if (!read_settings(call, reader, &settings, error))
+        return EXIT_ERROR;
+    DiffRequest request = {.connections = settings.side,
+                           .wanted = call->arguments + SIDES,
+                           .ignored = settings.ignore_tables,
+                           .limits = settings.limits};
+    Partition partition;
+    if (!read_request(call, &settings.table.spec, &partition, &request.check, error))
+        return EXIT_ERROR;
     Severity fail_on = SEVERITY_MINOR;
-    if (!read_settings(call, reader, &settings, error) || !read_request(call, spec, &comparing, error) ||
-        !option_severity(call, "fail-on", &fail_on, error) || !output_files_check(call, error))
+    if (!option_severity(call, "fail-on", &fail_on, error))
+        return EXIT_ERROR;
+    if (!output_files_check(call, error))
         return EXIT_ERROR;
 
-    g_autoptr(DbPool) source = db_pool_new(&settings.side[SOURCE]);
-    g_autoptr(DbPool) target = db_pool_new(&settings.side[TARGET]);
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    g_ptr_array_add(sources, source);
-    spec->sources = sources;
-    spec->target = target;
-    g_autoptr(DiffTables) tables = diff_tables_new(spec, call->arguments + SIDES, settings.ignore_tables, error);
-    if (!tables)
-        return EXIT_ERROR;
-
-    comparing.specs = tables->specs;
-    g_autoptr(GPtrArray) results = compare_all(&comparing, &settings.limits);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    report_target_only(tables->target_only, *spec, results, notes);
+    g_autoptr(GPtrArray) results = diff_run(&request, notes, error);
+    if (!results)
+        return EXIT_ERROR;
+
     g_autofree char *id = run_id_new();
-    Outcome outcome = {.run_id = id, .results = results, .notes = notes, .started_at = started_at};
-    outcome_print(call, &outcome);
-    note_limits(call, settings.ignore_tables, notes);
+    outcome_print(call, &(Outcome){.run_id = id, .results = results, .notes = notes, .started_at = started_at});
+    diff_note_scope(&request, notes);
     Report report = {.run_id = id, .results = results, .notes = notes, .timezone = settings.timezone};
-    return report_write(call, &report, error) ? outcome_status(results, fail_on) : EXIT_ERROR;
+    return output_files_write_report(call, &report, error) ? outcome_status(results, fail_on) : EXIT_ERROR;
 }
 
 const Command command_diff = {

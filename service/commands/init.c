@@ -1,6 +1,5 @@
 #include "service/setup/init.h"
 
-#include "common/interrupt.h"
 #include "service/commands/command.h"
 #include "service/config/connections.h"
 
@@ -38,38 +37,16 @@ static bool read_settings(const Invocation *call, SettingsReader *reader, InitSe
     return true;
 }
 
-static bool propose_all(DbPool *const connections[SIDES], const GPtrArray *proposals, GError **error)
-{
-    bool any = false;
-    for (guint i = 0; i < proposals->len; i++) {
-        Proposal *proposal = proposals->pdata[i];
-        if (!proposal->problem)
-            init_propose(connections, proposal);
-        if (!interrupt_sleep(0, error))
-            return false;
-        any = any || !proposal->problem;
-    }
-    if (proposals->len == 0)
-        return FAIL(error, ERROR_USAGE, "the source has no tables: does its URL name the right database?");
-    const Proposal *first = proposals->pdata[0];
-    return any || FAIL(error, ERROR_USAGE, "no table could be paired. The first, %s: %s", first->name, first->problem);
-}
-
 static ExitStatus init(const Invocation *call, GError **error)
 {
     g_autoptr(SettingsReader) reader = settings_reader_new();
     InitSettings settings = {0};
     if (!read_settings(call, reader, &settings, error))
         return EXIT_ERROR;
-    g_autoptr(DbPool) source = db_pool_new(&settings.side[SOURCE]);
-    g_autoptr(DbPool) target = db_pool_new(&settings.side[TARGET]);
-    DbPool *const connections[SIDES] = {source, target};
-    g_autoptr(GPtrArray) proposals = init_pair_tables(connections, error);
-    if (!proposals || !propose_all(connections, proposals, error))
-        return EXIT_ERROR;
-
     const char *const passwords[SIDES] = {option_text(call, "source-password"), option_text(call, "target-password")};
-    g_autofree char *text = init_config_text(connections, passwords, proposals);
+    g_autofree char *text = init_propose_config(settings.side, passwords, error);
+    if (!text)
+        return EXIT_ERROR;
     if (call->json)
         command_print_json(json_pack("{ss}", "config", text));
     else

@@ -1,4 +1,5 @@
-/* The values of a call's options. */
+#include "service/commands/options.h"
+
 #include "common/units.h"
 #include "service/commands/help.h"
 

@@ -16,6 +16,6 @@ void outcome_print(const Invocation *call, const Outcome *outcome);
 
 ExitStatus outcome_status_of(Status status, Severity severity, Severity fail_on);
 
-/* Of two, the one that applies first: 2, 1, 75, 0. */
+/* The worse of two, in the order 2, 1, 75, 0. */
 ExitStatus outcome_worse(ExitStatus a, ExitStatus b);
 ExitStatus outcome_status(const GPtrArray *results, Severity fail_on);

@@ -1,5 +1,8 @@
 #include "service/commands/output_files.h"
 
+#include "service/reports/signoff/csv.h"
+#include "service/reports/signoff/report_html.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -29,11 +32,11 @@ static char *resolve(const char *option, const char *path, GError **error)
 
 bool output_files_check(const Invocation *call, GError **error)
 {
-    g_autofree char *html = NULL;
-    g_autofree char *csv = NULL;
-    if (option_given(call, "html") && !(html = resolve("html", option_text(call, "html"), error)))
+    g_autofree char *html = option_given(call, "html") ? resolve("html", option_text(call, "html"), error) : NULL;
+    if (option_given(call, "html") && !html)
         return false;
-    if (option_given(call, "csv") && !(csv = resolve("csv", option_text(call, "csv"), error)))
+    g_autofree char *csv = option_given(call, "csv") ? resolve("csv", option_text(call, "csv"), error) : NULL;
+    if (option_given(call, "csv") && !csv)
         return false;
     return !html || g_strcmp0(html, csv) != 0 || FAIL(error, ERROR_USAGE, "--html and --csv name the same file");
 }
@@ -41,9 +44,20 @@ bool output_files_check(const Invocation *call, GError **error)
 bool output_file_write(const Invocation *call, const char *option, const GString *content, GError **error)
 {
     g_autofree char *path = resolve(option, option_text(call, option), error);
+    if (!path)
+        return false;
     g_autoptr(GError) cause = NULL;
-    return path && (g_file_set_contents_full(path, content->str, (gssize)content->len,
-                                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, PRIVATE_FILE,
-                                             &cause) ||
-                    FAIL(error, ERROR_FAILED, "--%s: cannot write %s: %s", option, path, cause->message));
+    if (!g_file_set_contents_full(path, content->str, (gssize)content->len,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, PRIVATE_FILE, &cause))
+        return FAIL(error, ERROR_FAILED, "--%s: cannot write %s: %s", option, path, cause->message);
+    return true;
+}
+
+bool output_files_write_report(const Invocation *call, const Report *report, GError **error)
+{
+    g_autoptr(GString) html = option_given(call, "html") ? report_html(report) : NULL;
+    if (html && !output_file_write(call, "html", html, error))
+        return false;
+    g_autoptr(GString) csv = option_given(call, "csv") ? report_csv(report) : NULL;
+    return csv ? output_file_write(call, "csv", csv, error) : true;
 }

@@ -2,9 +2,16 @@
 #pragma once
 
 #include "service/commands/command.h"
+#include "service/reports/signoff/report.h"
+
+#define HTML_HELP "Also write the sign-off report, as one page that works offline"
+#define CSV_HELP "Also write the differing rows, for a spreadsheet"
 
 /* Whether they could be written, so that a long comparison is not lost to a mistyped folder. */
 MUST_CHECK bool output_files_check(const Invocation *call, GError **error);
 
 /* Writes the file that the option names, whole or not at all, and private to its owner. */
 MUST_CHECK bool output_file_write(const Invocation *call, const char *option, const GString *content, GError **error);
+
+/* Writes the report to those of the two that the call names. */
+MUST_CHECK bool output_files_write_report(const Invocation *call, const Report *report, GError **error);

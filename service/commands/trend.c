@@ -1,6 +1,9 @@
 #include "service/commands/output_files.h"
 #include "service/config/date_range.h"
-#include "service/reports/trend/review.h"
+#include "service/reports/trend/load.h"
+#include "service/reports/trend/review_html.h"
+#include "service/reports/trend/review_text.h"
+#include "service/reports/trend/table_days.h"
 
 enum { DEFAULT_DAYS = 7, MAX_DAYS = 366 };
 
@@ -27,21 +30,26 @@ static bool present(const Invocation *call, const Trend *trend, GError **error)
         review_print(trend, review, option_given(call, "verbose"));
     }
     g_autoptr(GString) html = option_given(call, "html") ? review_html(trend, review) : NULL;
-    return !html || output_file_write(call, "html", html, error);
+    return html ? output_file_write(call, "html", html, error) : true;
 }
 
 static ExitStatus run_trend(const Invocation *call, GError **error)
 {
     int64_t days = DEFAULT_DAYS;
     Partition last = {0};
-    if (!option_integer(call, "days", 1, MAX_DAYS, &days, error) || !output_files_check(call, error))
+    if (!option_integer(call, "days", 1, MAX_DAYS, &days, error))
+        return EXIT_ERROR;
+    if (!output_files_check(call, error))
         return EXIT_ERROR;
     g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
-    g_autoptr(Store) store =
-        config && read_until(call, config, &last, error) ? store_open(config->history, error) : NULL;
+    if (!config || !read_until(call, config, &last, error))
+        return EXIT_ERROR;
+    g_autoptr(Store) store = store_open(config->history, error);
     g_autoptr(Trend) trend =
         store ? trend_load(config, store, (guint)days, option_given(call, "until") ? &last : NULL, error) : NULL;
-    return trend && present(call, trend, error) ? EXIT_PASSED : EXIT_ERROR;
+    if (!trend)
+        return EXIT_ERROR;
+    return present(call, trend, error) ? EXIT_PASSED : EXIT_ERROR;
 }
 
 const Command command_trend = {

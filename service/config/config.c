@@ -5,8 +5,8 @@
 #include "service/config/connections.h"
 #include "service/config/entries.h"
 #include "service/config/signal_settings.h"
+#include "service/config/store_url.h"
 #include "service/config/upkeep_settings.h"
-#include "service/history/store.h"
 
 #include <string.h>
 

@@ -61,7 +61,7 @@ typedef struct Config {
     } nodes;
 } Config;
 
-/* The sections whose secrets a command needs. Elsewhere, a ${…} that cannot be had is no error. */
+/* The sections whose secrets a command needs. In the others, a ${…} that cannot be resolved is no error. */
 typedef enum {
     NEEDS_HISTORY = 0,
     NEEDS_SIGNALS = 1 << 0,

@@ -40,7 +40,8 @@ GArray *dates_partitions(DateRange range, const TableSpec *table)
     if (table->grain == GRAIN_DAY && (range.first.grain == GRAIN_HOUR || range.last.grain == GRAIN_HOUR))
         return partitions;
     int64_t end = partition_add(range.last, 1).wall;
-    for (Partition each = {table->grain, range.first.wall}; each.wall < end; each = partition_add(each, 1))
+    for (Partition each = {.grain = table->grain, .wall = range.first.wall}; each.wall < end;
+         each = partition_add(each, 1))
         if (partition_start(each, table->timezone) < partition_end(each, table->timezone))
             g_array_append_val(partitions, each);
     return partitions;
@@ -49,5 +50,6 @@ GArray *dates_partitions(DateRange range, const TableSpec *table)
 void dates_label_bounds(DateRange range, char first[PARTITION_LABEL_SIZE], char last[PARTITION_LABEL_SIZE])
 {
     partition_label(range.first, first);
-    partition_label((Partition){GRAIN_HOUR, partition_add(range.last, 1).wall - SECONDS_PER_HOUR}, last);
+    partition_label((Partition){.grain = GRAIN_HOUR, .wall = partition_add(range.last, 1).wall - SECONDS_PER_HOUR},
+                    last);
 }

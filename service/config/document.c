@@ -1,3 +1,8 @@
+/*
+ * A scanner rewrites the text before libconfig parses it. It inlines each @include, drops comments and trailing commas,
+ * and quotes numbers. It refuses what libconfig would misread: two values side by side, and escapes that it drops. Line
+ * feeds are kept, and a table of origins maps each line back to its file, for messages.
+ */
 #include "service/config/document.h"
 
 #include <errno.h>
@@ -74,7 +79,7 @@ static bool refuse(const ConfigScanner *scanner, unsigned line, const char *mess
 
 static void mark_origin(const ConfigScanner *scanner)
 {
-    LineOrigin origin = {scanner->file, scanner->out->line, scanner->line};
+    LineOrigin origin = {.file = scanner->file, .first_line = scanner->out->line, .line_in_file = scanner->line};
     g_array_append_val(scanner->out->document->origins, origin);
 }
 
@@ -277,7 +282,7 @@ static bool scan_text(PreprocessedText *out, const char *name, GString *text, GE
 static bool scan_file(PreprocessedText *out, const char *path, GError **error)
 {
     g_autoptr(GString) text = file_read_limited(path, CONFIG_MAX_BYTES, error);
-    return text && scan_text(out, path, text, error);
+    return text ? scan_text(out, path, text, error) : false;
 }
 
 static char *place_of_line(const Document *document, unsigned line)
@@ -316,7 +321,9 @@ static Document *document_new(const char *name, GString *text, GError **error)
     g_autoptr(GString) preprocessed = g_string_new(NULL);
     PreprocessedText out = {.document = document, .text = preprocessed, .line = 1, .brackets = "{"};
     bool scanned = text ? scan_text(&out, name, text, error) : scan_file(&out, name, error);
-    return scanned && parse_output(&out, error) ? g_steal_pointer(&document) : NULL;
+    if (!scanned)
+        return NULL;
+    return parse_output(&out, error) ? g_steal_pointer(&document) : NULL;
 }
 
 Document *document_read(const char *path, GError **error)

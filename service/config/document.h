@@ -1,5 +1,4 @@
-/* A config's text, parsed. libconfig misreads several things silently, so the text is scanned and preprocessed first.
- */
+/* A config's text, parsed. It is preprocessed first, since libconfig misreads several things silently. */
 #pragma once
 
 #include "common/error.h"

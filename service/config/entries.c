@@ -66,12 +66,13 @@ static bool claim_id(GHashTable *ids, const TableConfig *entry, GError **error)
     if (name_is_glob(entry->spec.name))
         return strstr(entry->spec.id, "{name}") || FAIL(error, ERROR_USAGE, "the id of a glob must use {name}");
     char *id = table_entry_id(entry, entry->spec.name);
-    return g_hash_table_add(ids, id) ||
-           FAIL(error, ERROR_USAGE, "another entry has the id %s: give one its own, such as id = \"{source}.{name}\"",
+    if (g_hash_table_add(ids, id))
+        return true;
+    return FAIL(error, ERROR_USAGE, "another entry has the id %s: give one its own, such as id = \"{source}.{name}\"",
                 id);
 }
 
-/* "sales.dim_*" finds tables in that schema, and their names and ids do without it. */
+/* "sales.dim_*" finds tables in that schema. Their names and ids leave the schema out. */
 static void move_schema_of_glob(SettingsReader *reader, TableConfig *entry)
 {
     const char *dot = strrchr(entry->spec.name, '.');
@@ -80,6 +81,15 @@ static void move_schema_of_glob(SettingsReader *reader, TableConfig *entry)
     char *table = g_strdup_printf("%.*s.{name}", (int)(dot - entry->spec.name), entry->spec.name);
     entry->spec.side[SOURCE].table = settings_keep(reader, table, g_free);
     entry->spec.name = dot + 1;
+}
+
+static bool finish_entry(const Config *config, TableConfig *entry, GHashTable *ids, GError **error)
+{
+    if (!connect_entry(config, entry, error))
+        return false;
+    if (!table_config_finish(entry, error))
+        return false;
+    return claim_id(ids, entry, error);
 }
 
 static void read_entry(Config *config, const config_setting_t *node, const TableConfig *defaults, GHashTable *ids)
@@ -97,7 +107,7 @@ static void read_entry(Config *config, const config_setting_t *node, const Table
     move_schema_of_glob(reader, &entry);
     entry.signal = entry.signal && config->signals.configured;
     g_autoptr(GError) error = NULL;
-    if (connect_entry(config, &entry, &error) && table_config_finish(&entry, &error) && claim_id(ids, &entry, &error))
+    if (finish_entry(config, &entry, ids, &error))
         g_ptr_array_add(config->entries, g_memdup2(&entry, sizeof entry));
     else if (error)
         settings_problem(reader, node, "%s: %s", entry.spec.name, error->message);

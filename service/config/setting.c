@@ -47,7 +47,7 @@ void settings_reader_free(SettingsReader *reader)
 
 void *settings_keep(SettingsReader *reader, void *data, GDestroyNotify destroy)
 {
-    OwnedValue kept = {data, destroy};
+    OwnedValue kept = {.data = data, .destroy = destroy};
     if (data)
         g_array_append_val(reader->kept, kept);
     return data;
@@ -260,5 +260,7 @@ bool setting_parse(SettingsReader *reader, const Setting *setting, const char *t
     if (setting->read)
         return parse_as_in_a_file(reader, setting, text, record, error);
     const char *kept = settings_keep(reader, setting->secret ? expand_references(text, error) : g_strdup(text), g_free);
-    return kept && scalar_parse(reader, setting, kept, (char *)record + setting->offset, error);
+    if (!kept)
+        return false;
+    return scalar_parse(reader, setting, kept, (char *)record + setting->offset, error);
 }

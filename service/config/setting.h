@@ -69,7 +69,7 @@ void settings_read(SettingsReader *reader, const config_setting_t *group, const 
 /* Whether `node` is a ( list ); if not, that becomes a problem. */
 bool settings_expect_list(SettingsReader *reader, const config_setting_t *node);
 
-/* A node's value as text, with ${NAME} and ${file:PATH} expanded. NULL after a problem, or if it was passed over. */
+/* A node's value as text, with ${NAME} and ${file:PATH} expanded. NULL after a problem, or if it was skipped. */
 const char *settings_text(SettingsReader *reader, const config_setting_t *node, bool secret);
 
 /* Sets one setting from text, as a flag does. A custom one may be written as in a file. */
@@ -81,10 +81,10 @@ void settings_problem(SettingsReader *reader, const config_setting_t *node, cons
     G_GNUC_PRINTF(3, 4);
 const GPtrArray *settings_problems(const SettingsReader *reader);
 
-/* Parses a file, whose nodes live as long as the reader, and returns its top level. `*digest` stands for its text. */
+/* Parses a file, whose nodes live as long as the reader, and returns its top level. `*digest` is a hash of its text. */
 const config_setting_t *settings_open(SettingsReader *reader, const char *path, const char **digest, GError **error);
 
-/* In this top-level section, which the command will not use, a value whose ${…} cannot be had is passed over. */
+/* In this top-level section, which the command will not use, a value whose ${…} cannot be resolved is skipped. */
 void settings_allow_absent_secrets(SettingsReader *reader, const char *section);
 
 /* Frees `data` with the reader, and returns it. */

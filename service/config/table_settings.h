@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     TableSpec spec;
     bool discovered;     /* by a glob */
-    bool assumed;        /* to be there, without asking the source */
+    bool assumed;        /* a glob would give it, but the source was not asked whether it exists */
     char **source_names; /* globs on the connections' names */
     const char *target_name;
     PartitionSettings partition;

@@ -21,18 +21,12 @@ typedef struct {
 
     const char *begin;        /* waits until no other write transaction is open */
     const char *has_versions; /* gives a row if schema_versions exists */
-    const char *health_check; /* gives a row that says why it is unsound or cannot be written, if so */
-    const char *serial_key;   /* its words for BIGSERIAL PRIMARY KEY */
+    const char *health_check; /* gives a row with the reason if the history is damaged or not writable */
+    const char *serial_key;   /* the engine's spelling of BIGSERIAL PRIMARY KEY */
 } StoreBackend;
 
 extern const StoreBackend store_sqlite;
 extern const StoreBackend store_postgresql;
 
-MUST_CHECK bool store_postgresql_check_url(const char *url, GError **error);
-
 /* Runs statements that take no values. */
 MUST_CHECK bool store_script(Store *store, const char *sql, GError **error);
-
-/* Fails for a history that a newer release wrote. `*current` is false if migrations are left to run. */
-MUST_CHECK bool migrations_check(Store *store, const StoreBackend *backend, bool *current, GError **error);
-MUST_CHECK bool migrations_apply(Store *store, const StoreBackend *backend, GError **error);

@@ -1,6 +1,6 @@
-/* Brings a history up to date from the numbered files of schema/. */
+#include "service/history/migrations.h"
+
 #include "common/clock.h"
-#include "service/history/backend.h"
 
 #include <gio/gio.h>
 #include <inttypes.h>
@@ -56,8 +56,9 @@ static bool apply(Store *store, const StoreBackend *backend, const char *name, G
     g_autoptr(GBytes) bytes = g_resources_lookup_data(path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
     g_autoptr(GString) sql = g_string_new(g_bytes_get_data(bytes, NULL));
     g_string_replace(sql, "BIGSERIAL PRIMARY KEY", backend->serial_key, 0);
-    return store_script(store, sql->str, error) &&
-           store_run(store, "INSERT INTO schema_versions (version, applied_at) VALUES (?, ?)",
+    if (!store_script(store, sql->str, error))
+        return false;
+    return store_run(store, "INSERT INTO schema_versions (version, applied_at) VALUES (?, ?)",
                      ARGS(arg_int(version_of(name)), arg_time(clock_now())), error);
 }
 
@@ -69,8 +70,9 @@ static bool apply_pending(Store *store, void *context, GError **error)
     if (!store_script(store,
                       "CREATE TABLE IF NOT EXISTS schema_versions "
                       "(version INTEGER PRIMARY KEY, applied_at TIMESTAMPTZ)",
-                      error) ||
-        !read_version(store, backend, &version, error))
+                      error))
+        return false;
+    if (!read_version(store, backend, &version, error))
         return false;
     g_auto(GStrv) names = list_migrations();
     for (char **name = names; *name; name++)

@@ -1,7 +1,8 @@
-/* Results, into the history and out of it. */
+/* Saves results in the history, and loads them. */
 #pragma once
 
 #include "checks/model/result.h"
+#include "service/config/date_range.h"
 #include "service/history/store.h"
 
 typedef enum { KIND_CHECK, KIND_REVISIT, KIND_SCHEMA, KIND_FAILED_SYNC, KIND_MISSED_DEADLINE } CheckKind;
@@ -16,6 +17,7 @@ typedef struct {
 } CheckContext;
 
 const char *check_kind_name(CheckKind kind);
+CheckKind check_kind_from_name(const char *name);
 
 /* Adds the check and all its details. Call it inside a transaction. */
 MUST_CHECK bool results_save(Store *store, const TableResult *result, const CheckContext *context, int64_t *check_id,
@@ -23,8 +25,8 @@ MUST_CHECK bool results_save(Store *store, const TableResult *result, const Chec
 
 TableResult *results_load(Store *store, int64_t check_id, GError **error);
 
-/* TableResult: the checks whose ids are the first column, worst first. */
-GPtrArray *results_load_each(Store *store, const Rows *ids, GError **error);
+/* TableResult: the latest check of each partition in the range, worst first. More than `limit` is an error. */
+GPtrArray *results_load_dates(Store *store, DateRange range, int64_t limit, GError **error);
 
 /* TableResult: the run's last check of each partition, worst first. */
 GPtrArray *results_load_run(Store *store, const char *run_id, GError **error);

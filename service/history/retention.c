@@ -2,8 +2,10 @@
 
 #include "common/clock.h"
 #include "common/interrupt.h"
-#include "service/alerts/alerts.h"
+#include "service/history/incidents.h"
+#include "service/history/outbox.h"
 #include "service/history/periodic_tasks.h"
+#include "service/history/silences.h"
 
 #define TASK "retention"
 #define TIME_LIMIT (20 * G_TIME_SPAN_SECOND)
@@ -99,7 +101,11 @@ static bool prune_other_tables(Store *store, void *context, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
         if (!store_run(store, statements[i], ARGS(arg_time(progress->before)), error))
             return false;
-    return alerts_prune(store, progress->before, error);
+    if (!outbox_prune(store, progress->before, error))
+        return false;
+    if (!incidents_prune(store, progress->before, error))
+        return false;
+    return silences_prune(store, progress->before, error);
 }
 
 static bool prune(const RetentionSettings *keep, Store *store, GError **error)

@@ -1,5 +1,4 @@
-/* The values that go into a statement, and those that come out. */
-#include "service/history/store.h"
+#include "service/history/rows.h"
 
 #include "common/moment.h"
 

@@ -1,5 +1,7 @@
+#include "service/history/store.h"
+
 #include "common/folder.h"
-#include "service/history/backend.h"
+#include "service/history/migrations.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -16,24 +18,6 @@ struct Store {
     GHashTable *leases;
 };
 
-const char *store_sqlite_path(const char *url)
-{
-    if (!g_str_has_prefix(url, "sqlite:"))
-        return NULL;
-    const char *path = url + strlen("sqlite:");
-    return g_str_has_prefix(path, "//") ? path + 2 : path;
-}
-
-bool store_check_url(const char *url, GError **error)
-{
-    const char *path = store_sqlite_path(url);
-    if (path && *path)
-        return true;
-    if (g_str_has_prefix(url, "postgresql://") || g_str_has_prefix(url, "postgres://"))
-        return store_postgresql_check_url(url, error);
-    return FAIL(error, ERROR_USAGE, "write sqlite:PATH or postgresql://USER@HOST/DATABASE");
-}
-
 static bool in_transaction(const Store *store)
 {
     return store->transacting == g_thread_self();
@@ -45,7 +29,7 @@ static void lock_store(Store *store)
         g_mutex_lock(&store->mutex);
 }
 
-/* Returns `succeeded`, and says of an error that it is the history's. */
+/* Returns `succeeded`. On failure, prefixes the error with "history". */
 static bool unlock_store(Store *store, bool succeeded, GError **error)
 {
     if (!in_transaction(store))
@@ -59,7 +43,7 @@ static int64_t lease_number(const char *name)
     return (int64_t)(XXH3_64bits(name, strlen(name)) >> 2);
 }
 
-/* A lost session's leases ended with it. Work goes on only if nobody took one over meanwhile. */
+/* Leases end with their session, so they are taken again. Fails if another process took one meanwhile. */
 static bool reconnect(Store *store, GError **error)
 {
     store->session = store->backend->open(store->url, error);
@@ -150,7 +134,9 @@ bool store_transact(Store *store, StoreWork work, void *context, GError **error)
         return unlock_store(store, false, error);
     }
     store->transacting = g_thread_self();
-    bool committed = work(store, context, error) && store_script(store, "COMMIT", error);
+    bool committed = false;
+    if (work(store, context, error))
+        committed = store_script(store, "COMMIT", error);
     if (!committed && store->session)
         store->backend->script(store->session, "ROLLBACK", NULL);
     store->transacting = NULL;
@@ -162,8 +148,9 @@ bool store_lease(Store *store, const char *name, bool *taken, GError **error)
 {
     *taken = false;
     lock_store(store);
-    bool asked = g_hash_table_contains(store->leases, name) ||
-                 call_session(store, &(BackendCall){.sql = name, .taken = taken, .repeatable = true}, error);
+    bool asked = true;
+    if (!g_hash_table_contains(store->leases, name))
+        asked = call_session(store, &(BackendCall){.sql = name, .taken = taken, .repeatable = true}, error);
     if (*taken)
         g_hash_table_add(store->leases, g_strdup(name));
     return unlock_store(store, asked, error);
@@ -213,8 +200,11 @@ Store *store_open(const char *url, GError **error)
 {
     g_autoptr(Store) store = store_new(url);
     bool current = false;
-    if (!migrations_check(store, store->backend, &current, error) || !prepare(store, error) ||
-        (!current && !migrations_apply(store, store->backend, error)))
+    if (!migrations_check(store, store->backend, &current, error))
+        return NULL;
+    if (!prepare(store, error))
+        return NULL;
+    if (!current && !migrations_apply(store, store->backend, error))
         return NULL;
     return g_steal_pointer(&store);
 }

@@ -8,49 +8,10 @@
 #pragma once
 
 #include "common/error.h"
-
-#include <stdint.h>
+#include "service/config/store_url.h"
+#include "service/history/rows.h"
 
 typedef struct Store Store;
-
-typedef struct {
-    enum { ARG_END, ARG_NULL, ARG_TEXT, ARG_INTEGER, ARG_REAL, ARG_TIME } kind;
-    union {
-        const char *text;
-        int64_t integer;
-        double real;
-    };
-} Arg;
-
-/* store_run(store, "DELETE FROM runs WHERE id = ?", ARGS(arg_text(id)), error); NULL for no values. */
-#define ARGS(...) ((const Arg[]){__VA_ARGS__, {.kind = ARG_END}})
-
-Arg arg_text(const char *text); /* NULL for NULL */
-Arg arg_int(int64_t integer);
-Arg arg_count(int64_t count); /* NULL if negative */
-Arg arg_real(double real);
-Arg arg_time(int64_t micros); /* Unix microseconds; NULL if 0 */
-
-/* A whole result. */
-typedef struct {
-    size_t count;
-    size_t width;
-    GPtrArray *cells;
-} Rows;
-
-const char *rows_text(const Rows *rows, size_t row, size_t column); /* NULL for NULL */
-int64_t rows_int(const Rows *rows, size_t row, size_t column);      /* 0 for NULL */
-int64_t rows_count(const Rows *rows, size_t row, size_t column);    /* -1 for NULL */
-double rows_real(const Rows *rows, size_t row, size_t column);      /* 0 for NULL */
-int64_t rows_time(const Rows *rows, size_t row, size_t column);     /* Unix microseconds; 0 for NULL */
-void rows_free(Rows *rows);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
-
-/* Whether it is sqlite:PATH or postgresql://…, without opening it. Registers its password as a secret. */
-MUST_CHECK bool store_check_url(const char *url, GError **error);
-
-/* The file of a sqlite: URL; NULL for any other. */
-const char *store_sqlite_path(const char *url);
 
 /* Creates the history, private to its owner, or brings it up to date. One from a newer release is left untouched. */
 Store *store_open(const char *url, GError **error);

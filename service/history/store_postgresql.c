@@ -1,6 +1,5 @@
 /* The history in PostgreSQL. A lease is an advisory lock, which the server frees when the session ends. */
 #include "common/interrupt.h"
-#include "common/secret.h"
 #include "common/units.h"
 #include "service/history/backend.h"
 
@@ -23,18 +22,6 @@ typedef struct {
 } PostgresqlStoreSession;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
-
-bool store_postgresql_check_url(const char *url, GError **error)
-{
-    PQconninfoOption *options = PQconninfoParse(url, NULL);
-    if (!options)
-        return FAIL(error, ERROR_USAGE, "this is not a valid PostgreSQL URL");
-    for (const PQconninfoOption *option = options; option->keyword; option++)
-        if (g_str_has_suffix(option->keyword, "password"))
-            secret_register(option->val);
-    PQconninfoFree(options);
-    return true;
-}
 
 static bool fail(const PostgresqlStoreSession *session, const PGresult *result, ErrorKind kind, GError **error)
 {
@@ -106,10 +93,9 @@ static void *open_session(const char *url, GError **error)
     session->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     session->connection = PQconnectdbParams(names, values, true);
     PQsetNoticeProcessor(session->connection, ignore_notice, NULL);
-    bool connected =
-        (PQstatus(session->connection) == CONNECTION_OK && PQsetnonblocking(session->connection, 1) == 0) ||
+    if (PQstatus(session->connection) != CONNECTION_OK || PQsetnonblocking(session->connection, 1) != 0)
         fail(session, NULL, ERROR_UNREACHABLE, error);
-    if (connected && run_script(session, session_settings, error))
+    else if (run_script(session, session_settings, error))
         return session;
     close_session(session);
     return NULL;

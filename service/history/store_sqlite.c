@@ -53,8 +53,9 @@ static bool create_privately(const char *path, GError **error)
         return true;
     g_autofree char *folder = g_path_get_dirname(path);
     int file = -1;
-    if (g_mkdir_with_parents(folder, PRIVATE_FOLDER) != 0 ||
-        (file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, PRIVATE_FILE)) < 0)
+    if (g_mkdir_with_parents(folder, PRIVATE_FOLDER) == 0)
+        file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, PRIVATE_FILE);
+    if (file < 0)
         return FAIL(error, ERROR_USAGE, "cannot create it: %s", g_strerror(errno));
     close(file);
     return true;
@@ -84,7 +85,7 @@ static bool run_script(void *context, const char *sql, GError **error)
     return sqlite3_exec(session->db, sql, NULL, NULL, NULL) == SQLITE_OK || fail(session, error);
 }
 
-/* With a write-ahead log, people's queries never hold a verdict up. The switch to it does not wait by itself. */
+/* In WAL mode, readers never block a write. Switching to it bypasses the busy handler, so this retries. */
 static bool prepare_session(void *context, GError **error)
 {
     SqliteStoreSession *session = context;

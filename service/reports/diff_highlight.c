@@ -35,7 +35,7 @@ static void highlighted_text_clear(HighlightedText *text)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HighlightedText, highlighted_text_clear)
 
-/* Takes the marks off a longest common subsequence. */
+/* Clears the highlight on a longest common subsequence. */
 static void align(HighlightedText a, HighlightedText b)
 {
     glong width = b.length + 1;
@@ -56,12 +56,18 @@ static void align(HighlightedText a, HighlightedText b)
     }
 }
 
+static HighlightedText without_first(HighlightedText text)
+{
+    return (HighlightedText){
+        .characters = text.characters + 1, .highlighted = text.highlighted + 1, .length = text.length - 1};
+}
+
 /* Texts of one length, such as times and amounts, read best compared place by place. */
 static void highlight_differences(HighlightedText a, HighlightedText b)
 {
     while (a.length && b.length && *a.characters == *b.characters) {
-        a = (HighlightedText){a.characters + 1, a.highlighted + 1, a.length - 1};
-        b = (HighlightedText){b.characters + 1, b.highlighted + 1, b.length - 1};
+        a = without_first(a);
+        b = without_first(b);
     }
     for (; a.length && b.length && a.characters[a.length - 1] == b.characters[b.length - 1]; b.length--)
         a.length--;
@@ -73,7 +79,7 @@ static void highlight_differences(HighlightedText a, HighlightedText b)
         align(a, b);
 }
 
-/* An accent that only one side writes as a character of its own looks the same on both. */
+/* Invisible characters, spaces that could be overlooked, and highlighted combining accents are shown as symbols. */
 static bool needs_symbol(const HighlightedText *text, glong at)
 {
     gunichar character = text->characters[at];
@@ -91,7 +97,7 @@ static json_t *symbol_of(gunichar character)
                                                                : json_sprintf("U+%04X", character);
 }
 
-/* A short mark carries its code points, since letters of different scripts can look alike. */
+/* A short highlight carries its code points, since letters of different scripts can look alike. */
 static json_t *run_of(const HighlightedText *text, glong start, glong end)
 {
     g_autofree char *run = g_ucs4_to_utf8(text->characters + start, end - start, NULL, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Small pieces of the sentences in reports and reviews. */
+/* Counts, lists and times as reports and reviews write them. */
 #pragma once
 
 #include "checks/model/result_json.h"

@@ -108,7 +108,7 @@ static void render_file(Renderer *renderer, const char *file, const json_t *valu
 GString *markup_render(const char *file, const json_t *values)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    Renderer renderer = {g_string_new(NULL), files};
+    Renderer renderer = {.out = g_string_new(NULL), .files = files};
     render_file(&renderer, file, values);
     return g_string_append_c(renderer.out, '\n');
 }

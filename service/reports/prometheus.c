@@ -3,38 +3,23 @@
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
 #include "service/config/tables.h"
+#include "service/history/check_summaries.h"
 
-enum {
-    TABLE,
-    OWNER,
-    STATUS,
-    SEVERITY,
-    PARTITION,
-    TIME,
-    SECONDS,
-    SOURCE_ROWS,
-    TARGET_ROWS,
-    MISSING,
-    IN_FLIGHT = MISSING + ROW_KINDS
-};
 enum { READABLE_BY_ALL = 0644 };
 
-static const char newest_sql[] =
-    "SELECT c.table_id, COALESCE(c.owner, ''), c.status, c.severity, c.partition_id, c.started_at, c.seconds,"
-    " c.source_rows, c.target_rows, c.missing_rows, c.extra_rows, c.changed_rows, c.in_flight_rows"
-    " FROM watched_tables w JOIN partitions p ON p.table_id = w.table_id AND p.partition_id = w.newest_partition"
-    " JOIN checks c ON c.id = p.check_id ORDER BY w.table_id";
+typedef enum { STATUS, SEVERITY, ROWS, DIFFERING, CHECKED_AT, PARTITION_END, DURATION, FAMILIES } MetricFamily;
 
-typedef enum { STATE, GRADE, ROWS, DIFFERING, CHECKED_AT, PARTITION_END, DURATION, FAMILIES } Family;
-
-static const char *const families[FAMILIES][2] = {
-    {"odsrecon_table_status", "1 for the status of the table's newest checked partition."},
-    {"odsrecon_table_severity", "Its severity: 0 none, 1 minor, 2 warning, 3 critical."},
-    {"odsrecon_table_rows", "Its rows on each side."},
-    {"odsrecon_table_differing_rows", "Its differing rows, by kind."},
-    {"odsrecon_table_check_timestamp_seconds", "When it was checked."},
-    {"odsrecon_table_partition_end_timestamp_seconds", "When that partition ended."},
-    {"odsrecon_table_check_duration_seconds", "How long the check took."},
+static const struct {
+    const char *name;
+    const char *help;
+} families[FAMILIES] = {
+    [STATUS] = {"odsrecon_table_status", "1 for the status of the table's newest checked partition."},
+    [SEVERITY] = {"odsrecon_table_severity", "Its severity: 0 none, 1 minor, 2 warning, 3 critical."},
+    [ROWS] = {"odsrecon_table_rows", "Its rows on each side."},
+    [DIFFERING] = {"odsrecon_table_differing_rows", "Its differing rows, by kind."},
+    [CHECKED_AT] = {"odsrecon_table_check_timestamp_seconds", "When it was checked."},
+    [PARTITION_END] = {"odsrecon_table_partition_end_timestamp_seconds", "When that partition ended."},
+    [DURATION] = {"odsrecon_table_check_duration_seconds", "How long the check took."},
 };
 
 static void append_header(GString *out, const char *name, const char *help)
@@ -53,19 +38,18 @@ static void append_label(GString *out, char before, const char *name, const char
 
 typedef struct {
     GString *family[FAMILIES];
-    const Rows *rows;
-    size_t row;
+    const CheckSummary *check;
 } SampleWriter;
 
 /* A count that the check did not establish has no sample. */
-static void add_sample(const SampleWriter *writer, Family family, const char *label, const char *label_value,
+static void add_sample(const SampleWriter *writer, MetricFamily family, const char *label, const char *label_value,
                        double value)
 {
     if (value < 0)
         return;
-    GString *out = g_string_append(writer->family[family], families[family][0]);
-    append_label(out, '{', "table", rows_text(writer->rows, writer->row, TABLE));
-    append_label(out, ',', "owner", rows_text(writer->rows, writer->row, OWNER));
+    GString *out = g_string_append(writer->family[family], families[family].name);
+    append_label(out, '{', "table", writer->check->table);
+    append_label(out, ',', "owner", writer->check->owner ? writer->check->owner : "");
     if (label)
         append_label(out, ',', label, label_value);
     g_string_append_printf(out, "} %.15g\n", value);
@@ -73,41 +57,37 @@ static void add_sample(const SampleWriter *writer, Family family, const char *la
 
 static void add_table(const SampleWriter *writer, GTimeZone *zone)
 {
-    const Rows *rows = writer->rows;
-    size_t row = writer->row;
+    const CheckSummary *check = writer->check;
     for (Status status = STATUS_MATCH; status <= STATUS_WAITING; status++)
-        add_sample(writer, STATE, "status", status_name(status),
-                   strcmp(rows_text(rows, row, STATUS), status_name(status)) == 0);
-    Severity severity = SEVERITY_NONE;
-    severity_parse(rows_text(rows, row, SEVERITY), &severity);
-    add_sample(writer, GRADE, NULL, NULL, severity);
+        add_sample(writer, STATUS, "status", status_name(status), check->status == status);
+    add_sample(writer, SEVERITY, NULL, NULL, check->severity);
     for (Side side = SOURCE; side < SIDES; side++)
-        add_sample(writer, ROWS, "side", side_name(side), (double)rows_count(rows, row, SOURCE_ROWS + (size_t)side));
+        add_sample(writer, ROWS, "side", side_name(side), (double)check->rows.side[side]);
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
-        add_sample(writer, DIFFERING, "kind", difference_kind_name(kind),
-                   (double)rows_count(rows, row, MISSING + (size_t)kind));
-    add_sample(writer, DIFFERING, "kind", "in_flight", (double)rows_count(rows, row, IN_FLIGHT));
-    add_sample(writer, CHECKED_AT, NULL, NULL, (double)rows_time(rows, row, TIME) / G_USEC_PER_SEC);
+        add_sample(writer, DIFFERING, "kind", difference_kind_name(kind), (double)check->rows.kind[kind]);
+    add_sample(writer, DIFFERING, "kind", "in_flight", (double)check->rows.in_flight);
+    add_sample(writer, CHECKED_AT, NULL, NULL, (double)check->started_at / G_USEC_PER_SEC);
     Partition partition;
-    if (partition_parse(rows_text(rows, row, PARTITION), &partition, NULL))
+    if (partition_parse(check->partition, &partition, NULL))
         add_sample(writer, PARTITION_END, NULL, NULL, (double)partition_end(partition, zone));
-    add_sample(writer, DURATION, NULL, NULL, rows_real(rows, row, SECONDS));
+    add_sample(writer, DURATION, NULL, NULL, check->seconds);
 }
 
-/* A table that has left the config would otherwise look stale for ever. */
-static void append_tables(GString *out, const Config *config, const Rows *rows)
+/* A table that is no longer in the config is left out, since it would look stale for ever. */
+static void append_tables(GString *out, const Config *config, const GArray *checks)
 {
     g_autoptr(TableSet) named = table_set_new(config);
-    SampleWriter writer = {.rows = rows};
-    for (Family family = 0; family < FAMILIES; family++)
+    SampleWriter writer = {0};
+    for (MetricFamily family = 0; family < FAMILIES; family++)
         writer.family[family] = g_string_new(NULL);
-    for (; writer.row < rows->count; writer.row++) {
-        const char *id = rows_text(rows, writer.row, TABLE);
+    for (guint i = 0; i < checks->len; i++) {
+        writer.check = &g_array_index(checks, CheckSummary, i);
+        const char *id = writer.check->table;
         if (table_set_get(named, id) || table_glob_may_give(config, id))
             add_table(&writer, config->timezone);
     }
-    for (Family family = 0; family < FAMILIES; family++) {
-        append_header(out, families[family][0], families[family][1]);
+    for (MetricFamily family = 0; family < FAMILIES; family++) {
+        append_header(out, families[family].name, families[family].help);
         g_string_append(out, writer.family[family]->str);
         g_string_free(writer.family[family], true);
     }
@@ -136,17 +116,21 @@ bool metrics_write(const Config *config, Store *store, GError **error)
 {
     if (!config->metrics_file)
         return true;
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
+    g_autoptr(GArray) checks = check_summaries_newest(store, strings, error);
+    if (!checks)
+        return false;
     AlertCounts counts;
-    g_autoptr(Rows) rows = store_query(store, newest_sql, NULL, error);
-    if (!rows || !alerts_count(config, store, &counts, error))
+    if (!alerts_count(config, store, &counts, error))
         return false;
     g_autoptr(GString) out = g_string_new(NULL);
     append_gauge(out, "odsrecon_last_run_timestamp_seconds", "When a tick or run last wrote this file.",
                  clock_now() / G_USEC_PER_SEC);
     append_alerts(out, &counts);
-    append_tables(out, config, rows);
+    append_tables(out, config, checks);
     g_autoptr(GError) cause = NULL;
-    return g_file_set_contents_full(config->metrics_file, out->str, (gssize)out->len, G_FILE_SET_CONTENTS_CONSISTENT,
-                                    READABLE_BY_ALL, &cause) ||
-           FAIL(error, ERROR_FAILED, "metrics_file: %s", cause->message);
+    if (!g_file_set_contents_full(config->metrics_file, out->str, (gssize)out->len, G_FILE_SET_CONTENTS_CONSISTENT,
+                                  READABLE_BY_ALL, &cause))
+        return FAIL(error, ERROR_FAILED, "metrics_file: %s", cause->message);
+    return true;
 }

@@ -43,7 +43,7 @@ static bool add_wanted(DiffTables *tables, const TableSpec *common, const char *
     if (!*name || (target && !*target) || !g_utf8_validate(wanted, -1, NULL))
         return FAIL(error, ERROR_USAGE, "\"%s\" is neither TABLE nor TABLE=TARGET_TABLE", wanted);
 
-    /* Many tables against one are its shards. */
+    /* A glob compared with one target table stands for the shards of that table. */
     if (name_is_glob(name) && target && !strstr(target, "{name}")) {
         TableSpec spec = *common;
         spec.side[SOURCE].table = g_string_chunk_insert(tables->strings, name);
@@ -55,11 +55,12 @@ static bool add_wanted(DiffTables *tables, const TableSpec *common, const char *
         return true;
     }
     guint known = tables->specs->len;
-    return add_matches(tables, common, name, target, ignored, error) &&
-           (tables->specs->len > known || FAIL(error, ERROR_USAGE, "no table of the source matches %s", name));
+    if (!add_matches(tables, common, name, target, ignored, error))
+        return false;
+    return tables->specs->len > known || FAIL(error, ERROR_USAGE, "no table of the source matches %s", name);
 }
 
-/* Of the target's tables whose names could pair with this one, takes out the one that does. */
+/* `alike` groups the target's tables by folded name. Removes from it the one that pairs with `name`. */
 static void remove_paired(GHashTable *alike, const char *name)
 {
     g_autofree char *folded = name_fold(name);
@@ -105,24 +106,26 @@ static bool add_everything(DiffTables *tables, const TableSpec *common, char *co
             return FAIL(error, ERROR_USAGE, "--%s-%s stands for one table, so name that table after the URLs",
                         side_name(side), spec->query ? "query" : "table");
     }
-    return add_matches(tables, common, "*", NULL, ignored, error) && find_target_only(tables, common, ignored, error) &&
-           (tables->specs->len > 0 ||
-            FAIL(error, ERROR_USAGE, "the source has no tables: does its URL name the right database?"));
+    if (!add_matches(tables, common, "*", NULL, ignored, error))
+        return false;
+    if (!find_target_only(tables, common, ignored, error))
+        return false;
+    return tables->specs->len > 0 ||
+           FAIL(error, ERROR_USAGE, "the source has no tables: does its URL name the right database?");
 }
 
 DiffTables *diff_tables_new(const TableSpec *common, char *const *wanted, char *const *ignored, GError **error)
 {
-    DiffTables *tables = g_new0(DiffTables, 1);
+    g_autoptr(DiffTables) tables = g_new0(DiffTables, 1);
     tables->specs = g_array_new(false, false, sizeof(TableSpec));
     tables->target_only = g_ptr_array_new_with_free_func(g_free);
     tables->strings = g_string_chunk_new(4096);
-    bool paired = *wanted || add_everything(tables, common, ignored, error);
-    for (; paired && *wanted; wanted++)
-        paired = add_wanted(tables, common, *wanted, ignored, error);
-    if (paired)
-        return tables;
-    diff_tables_free(tables);
-    return NULL;
+    if (!*wanted && !add_everything(tables, common, ignored, error))
+        return NULL;
+    for (; *wanted; wanted++)
+        if (!add_wanted(tables, common, *wanted, ignored, error))
+            return NULL;
+    return g_steal_pointer(&tables);
 }
 
 void diff_tables_free(DiffTables *tables)

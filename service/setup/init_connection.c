@@ -1,6 +1,7 @@
-/* A connection as a config states it: with no secret in it, and with paths that hold from any folder. */
-#include "service/history/store.h"
-#include "service/setup/init.h"
+#include "service/setup/init_connection.h"
+
+#include "service/config/store_url.h"
+#include "service/setup/config_writer.h"
 
 /* Each takes one name=value and the separator after it. Group 1 is the name. */
 #define URL_OPTION "(?<=[?&])([^=&]*)=[^&]*(&?)"
@@ -55,18 +56,11 @@ static char *redact_url(const char *url, UrlRedaction *redaction)
     return text;
 }
 
-static void write_setting(GString *out, const char *name, const char *value, bool verbatim)
-{
-    g_string_append_printf(out, " %s = ", name);
-    init_write_string(out, value, verbatim);
-    g_string_append_c(out, ';');
-}
-
 static void write_path(GString *out, const char *name, const char *prefix, const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *value = g_strconcat(prefix, absolute, NULL);
-    write_setting(out, name, value, true);
+    config_write_setting(out, name, value, true);
 }
 
 void init_write_connection(GString *out, const ConnectionSpec *spec, const char *password, GPtrArray *variables)
@@ -76,16 +70,16 @@ void init_write_connection(GString *out, const ConnectionSpec *spec, const char 
         write_path(out, "url", "sqlite:", store_sqlite_path(spec->url));
     } else {
         g_autofree char *url = redact_url(spec->url, &redaction);
-        write_setting(out, "url", url, false);
+        config_write_setting(out, "url", url, false);
     }
     if (password && g_regex_match_simple("^\\$\\{[^}]+\\}$", password, G_REGEX_RAW, 0)) {
-        write_setting(out, "password", password, false);
+        config_write_setting(out, "password", password, false);
     } else if (password || redaction.had_password) {
         g_autofree char *reference = new_reference(&redaction, "password");
-        write_setting(out, "password", reference, false);
+        config_write_setting(out, "password", reference, false);
     }
     if (spec->ca_file)
         write_path(out, "ca_file", "", spec->ca_file);
     if (spec->dialect)
-        write_setting(out, "dialect", spec->dialect, true);
+        config_write_setting(out, "dialect", spec->dialect, true);
 }

@@ -1,9 +1,9 @@
-/* Finds each of the source's tables in the target. */
+#include "service/setup/init_pairs.h"
+
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
 #include "common/template.h"
 #include "common/terminal.h"
-#include "service/setup/init.h"
 
 /* In order of preference. A suffix says how the table is loaded: _di a day's rows, _df all of them each day. */
 static const char *const namings[] = {"ods.ods_{name}", "ods.{name}",        "ods_{name}",    "{name}",
@@ -12,22 +12,8 @@ static const char *const namings[] = {"ods.ods_{name}", "ods.{name}",        "od
 typedef struct {
     GPtrArray *own;
     GPtrArray *ods;     /* of the schema of that name; NULL if there is none */
-    bool same_database; /* so a table's own name is no copy of it */
+    bool same_database; /* then a table of the same name is the source itself */
 } TargetTables;
-
-static void proposal_free(void *data)
-{
-    Proposal *proposal = data;
-    for (Side side = SOURCE; side < SIDES; side++)
-        g_clear_pointer(&proposal->tables[side], db_table_free);
-    g_ptr_array_unref(proposal->key);
-    g_ptr_array_unref(proposal->sums);
-    g_free(proposal->name);
-    g_free(proposal->target);
-    g_free(proposal->problem);
-    g_free(proposal->reason);
-    g_free(proposal);
-}
 
 static bool try_naming(Proposal *proposal, const TargetTables *targets, const char *naming, GError **error)
 {
@@ -49,8 +35,7 @@ static bool try_naming(Proposal *proposal, const TargetTables *targets, const ch
 
 static Proposal *pair_table(const char *name, const TargetTables *targets)
 {
-    Proposal *proposal = g_new(Proposal, 1);
-    *proposal = (Proposal){.name = g_strdup(name), .key = g_ptr_array_new(), .sums = g_ptr_array_new()};
+    Proposal *proposal = proposal_new(name);
     g_autoptr(GError) error = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(namings) && !proposal->target; i++)
         if (!try_naming(proposal, targets, namings[i], &error))
@@ -83,9 +68,10 @@ GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error)
     g_autoptr(GPtrArray) ods = NULL;
     if (!own || !list_ods_schema(connections[TARGET], &ods, error))
         return NULL;
-    const TargetTables targets = {
-        own, ods, g_str_equal(db_pool_spec(connections[SOURCE])->url, db_pool_spec(connections[TARGET])->url)};
-    GPtrArray *proposals = g_ptr_array_new_with_free_func(proposal_free);
+    const bool same_database =
+        g_str_equal(db_pool_spec(connections[SOURCE])->url, db_pool_spec(connections[TARGET])->url);
+    const TargetTables targets = {.own = own, .ods = ods, .same_database = same_database};
+    GPtrArray *proposals = g_ptr_array_new_with_free_func((GDestroyNotify)proposal_free);
     for (guint i = 0; i < names->len; i++)
         if (!targets.same_database || !name_matches("ods_*", names->pdata[i]))
             g_ptr_array_add(proposals, pair_table(names->pdata[i], &targets));

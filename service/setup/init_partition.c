@@ -1,7 +1,7 @@
-/* Whether the target holds a day's rows in each partition, by which time, or a snapshot of the whole source. */
+#include "service/setup/init_partition.h"
+
 #include "checks/plan/column_lookup.h"
 #include "common/names.h"
-#include "service/setup/init.h"
 
 #define PARTITION "^(dt|ds|pt|(p|biz|data|stat|snapshot|partition|part)(date|day|dt))$"
 #define CREATED "^(gmt|date)?(created?|creation|inserted|insert)(at|on|time|date|ts)?$|^ctime$|^创建时间$"
@@ -29,7 +29,7 @@ static GPtrArray *find_times(const Proposal *proposal)
     const GPtrArray *columns = proposal->tables[SOURCE]->columns;
     for (guint i = 0; i < columns->len; i++) {
         DbColumn *column = columns->pdata[i];
-        if (type_is_moment(&column->type) && column_name_matches(column, "") &&
+        if (type_is_moment(&column->type) && column_name_is_printable(column) &&
             table_paired_column(proposal->tables[TARGET], column->name))
             g_ptr_array_insert(times, column_name_matches(column, CREATED) ? 0 : -1, column);
     }
@@ -73,7 +73,7 @@ static bool follows_partition(const GPtrArray *rows, guint column)
     return true;
 }
 
-/* NULL for a snapshot. With no rows to go by, names decide. */
+/* The source's column that the partition follows; NULL for a snapshot. With no rows, its name decides. */
 static const char *find_source_time_column(const PartitionSample *sample, bool has_rows)
 {
     if (name_matches("*_df", sample->table->name) || name_matches("*dim_*", sample->table->name))

@@ -1,20 +1,13 @@
-/* A table's key, amounts, time of last change and level, from the names and types of its columns. */
+#include "service/setup/init_proposal.h"
+
 #include "checks/plan/column_lookup.h"
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
-#include "common/terminal.h"
-#include "service/setup/init.h"
+#include "service/setup/init_partition.h"
 
 #define AMOUNT                                                                                                         \
     "^(amount|amt|price)|(amount|amt|price|total|balance|fee|cost|tax|revenue|discount|salary|money|金额)(cents)?$"
 #define UPDATED "^(gmt|last|date)?(updated?|modified|modify|changed)(at|on|time|date|ts)?$|^mtime$|^更新时间$"
-
-bool column_name_matches(const DbColumn *column, const char *pattern)
-{
-    g_autofree char *safe = terminal_safe(column->name);
-    g_autofree char *folded = name_fold(column->name);
-    return g_str_equal(safe, column->name) && g_regex_match_simple(pattern, folded, 0, 0);
-}
 
 /* A key of the target may also hold its partition column, which the source lacks. */
 static void propose_key(Proposal *proposal, Side side)
@@ -25,7 +18,7 @@ static void propose_key(Proposal *proposal, Side side)
         const DbColumn *column = table_paired_column(proposal->tables[SOURCE], name);
         if (!column && g_strcmp0(name, proposal->partition[TARGET]) == 0)
             continue;
-        if (!column || !table_paired_column(proposal->tables[TARGET], name) || !column_name_matches(column, "")) {
+        if (!column || !table_paired_column(proposal->tables[TARGET], name) || !column_name_is_printable(column)) {
             g_ptr_array_set_size(proposal->key, 0);
             return;
         }
@@ -43,7 +36,7 @@ static void propose_columns(Proposal *proposal)
             !g_ptr_array_find(proposal->key, column->name, NULL))
             g_ptr_array_add(proposal->sums, column->name);
         const bool is_time = column->type.kind == TYPE_TIMESTAMP || column->type.kind == TYPE_INSTANT;
-        if (is_time && (column->self_updating ? column_name_matches(column, "")
+        if (is_time && (column->self_updating ? column_name_is_printable(column)
                                               : !proposal->updated && column_name_matches(column, UPDATED)))
             proposal->updated = column->name;
     }

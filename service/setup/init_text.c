@@ -1,7 +1,9 @@
-/* The config that `init` prints. */
+#include "service/setup/init_text.h"
+
 #include "common/names.h"
 #include "common/terminal.h"
-#include "service/setup/init.h"
+#include "service/setup/config_writer.h"
+#include "service/setup/init_connection.h"
 
 static const char opening[] = "# Written by `odsrecon init`. Read it through, then run `odsrecon validate`.\n\n"
                               "# Where the business day starts, and the zone of timestamps that have none.\n";
@@ -17,24 +19,9 @@ static const char options[] =
 static const char levels[] = "\n# L1 counts rows. L2 adds the keys and the sums. L3 compares every column, and one\n"
                              "# differing row is critical. With no partition, the whole table is compared.\n";
 
-void init_write_string(GString *out, const char *text, bool verbatim)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autoptr(GString) escaped = g_string_new(valid);
-    g_string_replace(escaped, "\\", "\\\\", 0);
-    g_string_replace(escaped, "\"", "\\\"", 0);
-    if (verbatim)
-        g_string_replace(escaped, "${", "$${", 0);
-    g_string_append_printf(out, "\"%s\"", escaped->str);
-}
-
 static void write_text(GString *out, const char *name, const char *value)
 {
-    if (!value)
-        return;
-    g_string_append_printf(out, " %s = ", name);
-    init_write_string(out, value, true);
-    g_string_append_c(out, ';');
+    config_write_setting(out, name, value, true);
 }
 
 static void write_list(GString *out, const char *name, const GPtrArray *values)
@@ -43,7 +30,7 @@ static void write_list(GString *out, const char *name, const GPtrArray *values)
         return;
     g_string_append_printf(out, " %s = [", name);
     for (guint i = 0; i < values->len; i++)
-        init_write_string(g_string_append(out, i > 0 ? ", " : ""), values->pdata[i], true);
+        config_write_string(g_string_append(out, i > 0 ? ", " : ""), values->pdata[i], true);
     g_string_append(out, "];");
 }
 

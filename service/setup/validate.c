@@ -1,4 +1,5 @@
 #include "service/setup/validate.h"
+
 #include "alerting/channel.h"
 #include "common/clock.h"
 #include "common/folder.h"
@@ -14,7 +15,7 @@
 typedef struct {
     const Config *config;
     GPtrArray *items;
-    guint first;             /* the item of the first of the things being tried in parallel */
+    guint first;             /* where in `items` those of the current parallel step begin */
     GPtrArray *broken;       /* DbPool */
     const GPtrArray *tables; /* TableConfig */
 } Validation;

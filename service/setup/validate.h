@@ -9,7 +9,7 @@ typedef struct {
     const char *kind; /* config, connection, table, signals, history, folder or channel */
     char *name;
     GPtrArray *problems; /* strings */
-    bool skipped;        /* what it rests on has a problem */
+    bool skipped;        /* one of its connections has a problem */
 } ValidationItem;
 
 /* ValidationItem: one for each thing that was tried. `jobs` is 0 for the config's own. */

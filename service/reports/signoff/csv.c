@@ -1,7 +1,7 @@
-/* The differing rows as RFC 4180 CSV, a line for each differing column. */
+#include "service/reports/signoff/csv.h"
+
 #include "service/reports/diff_highlight.h"
 #include "service/reports/formatting.h"
-#include "service/reports/signoff/report.h"
 
 /* Excel reads UTF-8 only after a byte order mark. */
 #define HEADING "\xEF\xBB\xBFtable,partition,kind,in_flight,shard,key,column,source,target\r\n"

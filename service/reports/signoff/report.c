@@ -1,117 +1,86 @@
 #include "service/reports/signoff/report.h"
 
-#include "common/clock.h"
-#include "common/format.h"
-#include "service/commands/output_files.h"
-#include "service/reports/formatting.h"
-#include "service/reports/markup.h"
-#include "service/reports/signoff/scope.h"
-#include "service/reports/terminal/summary.h"
+#include "service/history/check_summaries.h"
+#include "service/reports/expected_tables.h"
 
-/* The tables that differ share the page's rows, and only the worst start unfolded. That keeps a large page quick. */
-enum { PAGE_ROWS = 5000, MIN_TABLE_ROWS = 6, UNFOLDED_TABLES = 12 };
+enum { MAX_RESULTS = 100000 };
 
-typedef struct {
-    json_int_t status[STATUS_WAITING + 1];
-    json_int_t flagged; /* match, and yet have a severity */
-    json_int_t side[SIDES];
-    json_int_t kind[ROW_KINDS];
-    bool lower_bounds;
-    Severity worst;
-    int64_t started_at;
-    bool by_partition; /* some table has several */
-} ReportTotals;
-
-/* A count alone shows that at least the difference is missing or extra. */
-static void add_rows(ReportTotals *totals, const TableResult *result)
+static GPtrArray *list_absent(const Config *config, Store *store, const GPtrArray *results, GError **error)
 {
-    RowCounts rows = result->rows;
-    if (rows.kind[ROW_MISSING] == COUNT_UNKNOWN && result->status == STATUS_DIFFER &&
-        MIN(rows.side[SOURCE], rows.side[TARGET]) >= 0) {
-        rows.kind[ROW_MISSING] = rows.side[SOURCE] - rows.side[TARGET];
-        rows.kind[ROW_EXTRA] = -rows.kind[ROW_MISSING];
-        totals->lower_bounds |= rows.kind[ROW_MISSING] != 0;
+    g_autoptr(TableSet) expected = expected_tables_read(config, store, error);
+    if (!expected)
+        return NULL;
+    g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < results->len; i++)
+        g_hash_table_add(present, ((const TableResult *)results->pdata[i])->table);
+    GPtrArray *absent = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < expected->tables->len; i++) {
+        const char *id = ((const TableConfig *)expected->tables->pdata[i])->spec.id;
+        if (!g_hash_table_contains(present, id))
+            g_ptr_array_add(absent, g_strdup(id));
     }
-    totals->lower_bounds |= result->lower_bounds;
-    for (Side side = SOURCE; side < SIDES; side++)
-        totals->side[side] += MAX(rows.side[side], 0);
-    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
-        totals->kind[kind] += MAX(rows.kind[kind], 0);
+    return absent;
 }
 
-static ReportTotals sum_results(const GPtrArray *results)
+static Report *report_new(const Config *config, Store *store, GPtrArray *results, GError **error)
 {
-    ReportTotals totals = {0};
-    g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < results->len; i++) {
-        const TableResult *result = results->pdata[i];
-        totals.status[result->status]++;
-        totals.flagged += result->status == STATUS_MATCH && result->severity != SEVERITY_NONE;
-        totals.worst = MAX(totals.worst, result->severity);
-        totals.by_partition |= !g_hash_table_add(tables, result->table);
-        if (result->started_at && (!totals.started_at || result->started_at < totals.started_at))
-            totals.started_at = result->started_at;
-        add_rows(&totals, result);
-    }
-    return totals;
+    GPtrArray *absent = list_absent(config, store, results, error);
+    if (!absent)
+        return NULL;
+    Report *report = g_new(Report, 1);
+    *report = (Report){.results = g_ptr_array_ref(results), .absent = absent, .timezone = config->timezone};
+    return report;
 }
 
-static json_t *verdict_values(const Report *report, const ReportTotals *totals)
+static bool find_run(Store *store, const char *typed, GStringChunk *strings, RunSummary *run, GError **error)
 {
-    Shown all = count_with_noun(report->results->len, totals->by_partition ? "partition" : "table");
-    json_int_t differ = totals->status[STATUS_DIFFER];
-    json_int_t unchecked = totals->status[STATUS_ERROR] + totals->status[STATUS_WAITING];
-    const char *grade = "error";
-    json_t *text = NULL;
-    if (differ) {
-        grade = severity_name(MAX(totals->worst, SEVERITY_MINOR));
-        text = json_sprintf("%s of %s %s", show_count(differ).text, all.text, differ == 1 ? "differs" : "differ");
-    } else if (unchecked) {
-        text = json_sprintf("%s of %s could not be checked", show_count(unchecked).text, all.text);
-    } else if (report->unfinished || report->results->len == 0) {
-        text = json_string(report->unfinished ? "The run did not finish" : "Nothing was checked");
-    } else {
-        grade = totals->flagged ? severity_name(totals->worst) : "match";
-        text = json_sprintf("No differences in %s%s", all.text, totals->flagged ? ", but see the findings" : "");
-    }
-    g_autofree char *counts = summary_totals(report->results);
-    return json_pack("{ss so ss}", "grade", grade, "text", text, "counts", counts);
+    g_autofree char *id = typed ? g_utf8_make_valid(typed, -1) : NULL;
+    if (!run_summary_find(store, id, strings, run, error))
+        return false;
+    if (run->id)
+        return true;
+    if (id)
+        return FAIL(error, ERROR_USAGE, "the history has no run %s; `odsrecon history` lists the runs", id);
+    return FAIL(error, ERROR_USAGE, "the history has no run yet; `odsrecon run` makes one");
 }
 
-static json_t *tables_values(const Report *report, const ReportTotals *totals)
+Report *report_load_run(const Config *config, Store *store, const char *id, GError **error)
 {
-    guint limit = (guint)MAX(PAGE_ROWS / MAX(totals->status[STATUS_DIFFER], 1), MIN_TABLE_ROWS);
-    json_t *tables = json_array();
-    for (guint i = 0; i < report->results->len; i++) {
-        const TableResult *result = report->results->pdata[i];
-        json_t *values = report_table_values(result, limit, report->timezone);
-        bool quiet = result->status == STATUS_MATCH && result->severity == SEVERITY_NONE;
-        json_object_set_new(values, "problem", json_boolean(!quiet));
-        json_object_set_new(values, "open", json_boolean(i < UNFOLDED_TABLES && (!quiet || report->results->len == 1)));
-        json_array_append_new(tables, values);
-    }
-    return tables;
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(64);
+    RunSummary run;
+    if (!find_run(store, id, strings, &run, error))
+        return NULL;
+    g_autoptr(GPtrArray) results = results_load_run(store, run.id, error);
+    Report *report = results ? report_new(config, store, results, error) : NULL;
+    if (!report)
+        return NULL;
+    report->run_id = g_strdup(run.id);
+    report->unfinished = !run.finished;
+    return report;
 }
 
-GString *report_html(const Report *report)
+Report *report_load_dates(const Config *config, Store *store, DateRange range, GError **error)
 {
-    ReportTotals totals = sum_results(report->results);
-    g_autoptr(json_t) values = json_pack(
-        "{ss? ss? sb ss so so? so so so}", "run", report->run_id, "days", report->days, "unfinished",
-        report->unfinished, "version", ODSRECON_VERSION, "written_at", local_time_json(clock_now(), report->timezone),
-        "checked_at", totals.started_at ? local_time_json(totals.started_at, report->timezone) : NULL, "verdict",
-        verdict_values(report, &totals), "coverage", scope_values(report), "tables", tables_values(report, &totals));
-    json_object_set_new(values, "rows",
-                        json_pack("{sI sI sI sI sI sb}", "source", totals.side[SOURCE], "target", totals.side[TARGET],
-                                  "missing", totals.kind[ROW_MISSING], "extra", totals.kind[ROW_EXTRA], "changed",
-                                  totals.kind[ROW_CHANGED], "at_least", totals.lower_bounds));
-    return markup_render("report.html", values);
+    g_autoptr(GPtrArray) results = results_load_dates(store, range, MAX_RESULTS, error);
+    Report *report = results ? report_new(config, store, results, error) : NULL;
+    if (!report)
+        return NULL;
+    char first[PARTITION_LABEL_SIZE];
+    char last[PARTITION_LABEL_SIZE];
+    partition_label(range.first, first);
+    partition_label(range.last, last);
+    report->days = g_str_equal(first, last) ? g_strdup(first) : g_strdup_printf("%s to %s", first, last);
+    return report;
 }
 
-bool report_write(const Invocation *call, const Report *report, GError **error)
+void report_free(Report *report)
 {
-    g_autoptr(GString) html = option_given(call, "html") ? report_html(report) : NULL;
-    g_autoptr(GString) csv = option_given(call, "csv") ? report_csv(report) : NULL;
-    return (!html || output_file_write(call, "html", html, error)) &&
-           (!csv || output_file_write(call, "csv", csv, error));
+    if (!report)
+        return;
+    g_free(report->run_id);
+    g_free(report->days);
+    g_clear_pointer(&report->results, g_ptr_array_unref);
+    g_clear_pointer(&report->absent, g_ptr_array_unref);
+    g_clear_pointer(&report->notes, g_ptr_array_unref);
+    g_free(report);
 }

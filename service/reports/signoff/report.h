@@ -1,26 +1,25 @@
-/* The sign-off report of a run or a diff. */
+/* The sign-off report of a run, a range of dates or a diff. */
 #pragma once
 
-#include "service/commands/command.h"
+#include "service/config/config.h"
+#include "service/config/date_range.h"
+#include "service/history/store.h"
 
 typedef struct {
-    const char *run_id;       /* NULL for a report of days */
-    const char *days;         /* then, which */
-    bool unfinished;          /* the run was stopped, or still goes on */
-    const GPtrArray *results; /* TableResult, worst first */
-    const GPtrArray *absent;  /* the ids of configured tables that have no result; or NULL */
-    const GPtrArray *notes;   /* strings: what else was left out; or NULL */
-    GTimeZone *timezone;
+    char *run_id;        /* NULL for a report of dates */
+    char *days;          /* those dates, as text; else NULL */
+    bool unfinished;     /* the run was stopped, or still goes on */
+    GPtrArray *results;  /* TableResult, worst first */
+    GPtrArray *absent;   /* the ids of configured tables that have no result; or NULL */
+    GPtrArray *notes;    /* strings: what else was left out; or NULL */
+    GTimeZone *timezone; /* borrowed */
 } Report;
 
-#define HTML_HELP "Also write the sign-off report, as one page that works offline"
-#define CSV_HELP "Also write the differing rows, for a spreadsheet"
+/* With no `id`, of the run that recorded the last check. */
+Report *report_load_run(const Config *config, Store *store, const char *id, GError **error);
 
-/* Writes the files that the call asks for, if any. */
-MUST_CHECK bool report_write(const Invocation *call, const Report *report, GError **error);
+/* Each partition's latest check, whichever run made it. */
+Report *report_load_dates(const Config *config, Store *store, DateRange range, GError **error);
 
-GString *report_html(const Report *report);
-GString *report_csv(const Report *report);
-
-/* What table.html shows of one result, with at most `limit` rows and groups. */
-json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *zone);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)

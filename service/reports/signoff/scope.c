@@ -1,6 +1,5 @@
 #include "service/reports/signoff/scope.h"
 
-#include "checks/model/result_json.h"
 #include "service/reports/formatting.h"
 
 static bool read_rows(const TableResult *result)

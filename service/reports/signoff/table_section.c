@@ -1,9 +1,9 @@
-/* One result, as table.html needs it. */
+#include "service/reports/signoff/table_section.h"
+
 #include "common/format.h"
 #include "common/units.h"
 #include "service/reports/diff_highlight.h"
 #include "service/reports/formatting.h"
-#include "service/reports/signoff/report.h"
 #include "service/reports/terminal/summary.h"
 
 enum { MAX_GROUPS = 20 };
@@ -19,7 +19,7 @@ static json_t *fields_values(const GPtrArray *fields)
     return values;
 }
 
-/* Two masks are alike whatever is behind them. Only groups that differ are listed. */
+/* Masked values look equal whatever they are. A masked group does differ, since only those are listed. */
 static json_t *metric_values(const Metric *metric)
 {
     bool masked = g_strcmp0(metric->value[SOURCE], MASKED) == 0;

@@ -1,4 +1,5 @@
-/* One result in words: findings, causes, rows by column, and a few rows. */
+#include "service/reports/terminal/details.h"
+
 #include "common/format.h"
 #include "common/grid.h"
 #include "service/reports/terminal/summary.h"
@@ -70,7 +71,7 @@ static void print_texts(const char *label, const GPtrArray *texts, Style style)
     print_omitted(lines.limit, lines.count);
 }
 
-/* Quoted where its edges could not be seen, or it could be taken for NULL. */
+/* Quoted if it is empty, begins or ends in a space, or reads NULL. A long one starts near where `other` differs. */
 static void append_value(GString *out, const char *value, const char *other)
 {
     if (!value) {

@@ -3,6 +3,7 @@
 #include "common/format.h"
 #include "common/grid.h"
 #include "common/units.h"
+#include "service/reports/terminal/details.h"
 
 enum { UNEVENTFUL_LINES = 25, TABLES_IN_DETAIL = 12, NOTES_SHOWN = 20, NAMES_IN_A_LINE = 3, NAME_WIDTH = 48 };
 
@@ -61,7 +62,7 @@ static void print_lines(const GPtrArray *results, bool everything)
         terminal_print(stdout, STYLE_DIM, "… and %u more with nothing wrong\n", quiet - UNEVENTFUL_LINES);
 }
 
-/* The one line that is all there is to say of a result, or NULL. */
+/* The message of a result that has nothing else to show: an error, or why it waits. Else NULL. */
 static const char *only_message(const TableResult *result)
 {
     if (result->status == STATUS_ERROR)
@@ -107,7 +108,7 @@ static bool groups_add(GHashTable *groups, const char *message, TableResult *res
     return first;
 }
 
-/* Of tables that match, each note is printed once. */
+/* A note that several matching tables share is printed once, after their names. */
 static void print_shared_notes(const GPtrArray *results)
 {
     g_autoptr(GHashTable) groups = groups_new();

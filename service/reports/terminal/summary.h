@@ -14,7 +14,4 @@ void summary_print(const GPtrArray *results, bool everything);
 /* "1 critical, 11 match" */
 char *summary_totals(const GPtrArray *results);
 
-/* What one result has to say. With `everything`, also equal metrics, filters, and more rows. */
-void details_print(const TableResult *result, bool everything);
-
 Style severity_style(Severity severity);

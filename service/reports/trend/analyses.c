@@ -160,8 +160,10 @@ json_t *analyse_lateness(const Trend *trend, const TableTrend *table, double *sc
         late_days += day->missed_deadline;
         failed += day->failed_syncs;
         worst = MAX(worst, day->late);
-        if (day->synced)
-            series_add(delays, (double)(latest = day)->delay);
+        if (day->synced) {
+            latest = day;
+            series_add(delays, (double)day->delay);
+        }
     }
     SeriesRise rise = delays->len >= MIN_SYNCS ? series_rise(delays) : (SeriesRise){0};
     bool later = rise.steady && rise.late - rise.early >= LATER_BY_SECONDS;

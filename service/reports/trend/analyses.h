@@ -1,6 +1,6 @@
 /*
- * The weekly questions. Each analyses for one table with a JSON object of facts and a `text` that states them, or with
- * NULL if there is nothing to say. `*score` ranks the analyses, heaviest first.
+ * The analyses of the review. Each looks at one table, and gives a JSON object of facts with a `text` that states them,
+ * or NULL if there is nothing to report. `*score` ranks the tables, highest first.
  */
 #pragma once
 

@@ -1,19 +1,7 @@
-/* The steps of trend_load(). Each reads through an index on the day or the time. */
+/* Reads a trend from the history. The cost depends on the window, not on the history's age. */
 #pragma once
 
 #include "service/reports/trend/trend.h"
 
-/* Adds the table if it is new. */
-TableTrend *trend_table(Trend *trend, const char *id);
-
-/* A copy that lives as long as the trend; NULL for NULL. */
-const char *trend_intern(Trend *trend, const char *text);
-
-/* Days are loaded in order. */
-MUST_CHECK bool load_day(Trend *trend, Store *store, guint day, GError **error);
-
-/* What lies before the window, of which only a fixed amount is read. */
-MUST_CHECK bool load_lookback(Trend *trend, Store *store, GError **error);
-
-/* Finds unusual sizes that the checks had too little history to see. */
-MUST_CHECK bool load_sizes(Trend *trend, Store *store, GError **error);
+/* That many days, up to `last`. With NULL they end yesterday, and today is added if it has been checked. */
+Trend *trend_load(const Config *config, Store *store, guint days, const Partition *last, GError **error);

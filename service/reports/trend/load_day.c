@@ -1,82 +1,58 @@
-#include "service/reports/trend/load.h"
+#include "service/reports/trend/load_day.h"
+
+#include "service/history/trend_queries.h"
 
 #include <math.h>
 
-// clang-format off
-enum {
-    ID, TABLE, PARTITION, KIND, STATUS, SEVERITY, IS_LATEST, LEVEL, REASON, OWNER, SAMPLED, USUAL,
-    ROWS, MISSING = ROWS + SIDES, IN_FLIGHT = MISSING + ROW_KINDS
-};
-// clang-format on
-
-static const char checks_sql[] =
-    "SELECT c.id, c.table_id, c.partition_id, c.kind, c.status, c.severity,"
-    " (SELECT 1 FROM partitions p WHERE p.check_id = c.id), COALESCE(c.configured_level, c.level), c.level_reason,"
-    " c.owner, c.sampled, c.usual_rows, c.source_rows, c.target_rows, c.missing_rows, c.extra_rows, c.changed_rows,"
-    " c.in_flight_rows FROM checks c WHERE c.day = ? AND c.kind <> 'schema' ORDER BY c.table_id, c.partition_id, c.id";
-
-/* One day of the window while it is read. */
 typedef struct {
     Trend *trend;
     guint day;
-    Rows *checks;
-    Rows *sums;
-    GHashTable *first_sum; /* from a check's id to its first row in `sums`, plus one */
+    const GArray *sums;    /* DifferingSum */
+    GHashTable *first_sum; /* from a check's id to its first DifferingSum */
 } DayLoader;
 
-static bool says(const Rows *rows, size_t row, size_t column, const char *text)
-{
-    return g_strcmp0(rows_text(rows, row, column), text) == 0;
-}
-
-static Severity severity_of(const Rows *rows, size_t row)
-{
-    Severity severity = SEVERITY_NONE;
-    severity_parse(rows_text(rows, row, SEVERITY), &severity);
-    return severity;
-}
-
-static DayGrade grade_of(const Rows *rows, size_t row)
+static DayGrade grade_of(const DayCheck *check)
 {
     static const DayGrade grades[] = {GRADE_MATCH, GRADE_MINOR, GRADE_WARNING, GRADE_CRITICAL};
-    if (says(rows, row, STATUS, "error"))
+    if (check->status == STATUS_ERROR)
         return GRADE_ERROR;
-    return says(rows, row, STATUS, "waiting") ? GRADE_LATE : grades[severity_of(rows, row)];
+    return check->status == STATUS_WAITING ? GRADE_LATE : grades[check->severity];
 }
 
-/* A table is followed by one sum: the first that was seen to differ. */
-static double sum_gap(const DayLoader *loader, TableTrend *table, const char *check)
+/* The trend follows one sum for each table: the first that was seen to differ. */
+static double sum_gap(const DayLoader *loader, TableTrend *table, int64_t check_id)
 {
-    const Rows *sums = loader->sums;
-    size_t row = GPOINTER_TO_SIZE(g_hash_table_lookup(loader->first_sum, check));
-    for (; row > 0 && row <= sums->count && says(sums, row - 1, 0, check); row++) {
-        double gap = fabs(rows_real(sums, row - 1, 2) - rows_real(sums, row - 1, 3));
-        if (!table->sum_name)
-            table->sum_name = trend_intern(loader->trend, rows_text(sums, row - 1, 1));
-        if (says(sums, row - 1, 1, table->sum_name))
+    const DifferingSum *sum = g_hash_table_lookup(loader->first_sum, &check_id);
+    if (!sum)
+        return 0;
+    if (!table->sum_name)
+        table->sum_name = sum->name;
+    const DifferingSum *end = &g_array_index(loader->sums, DifferingSum, loader->sums->len);
+    for (; sum < end && sum->check_id == check_id; sum++) {
+        double gap = fabs(sum->value[SOURCE] - sum->value[TARGET]);
+        if (sum->name == table->sum_name)
             return isfinite(gap) ? gap : 0;
     }
     return 0;
 }
 
-static int64_t whole_rows(const Rows *rows, size_t row, Side side)
+/* A sample's count, scaled up to the whole partition. */
+static int64_t whole_rows(const DayCheck *check, Side side)
 {
-    double sampled = rows_real(rows, row, SAMPLED);
-    return llround(rows_real(rows, row, ROWS + (size_t)side) / (sampled > 0 ? sampled : 1));
+    return llround((double)MAX(check->rows.side[side], 0) / (check->sampled > 0 ? check->sampled : 1));
 }
 
-static RowVolume volume_of(const DayLoader *loader, TableTrend *table, size_t row)
+static RowVolume volume_of(const DayLoader *loader, TableTrend *table, const DayCheck *check)
 {
-    const Rows *rows = loader->checks;
-    RowVolume volume = {.rows = {whole_rows(rows, row, SOURCE), whole_rows(rows, row, TARGET)}};
-    if (!says(rows, row, STATUS, "differ"))
+    RowVolume volume = {.rows = {[SOURCE] = whole_rows(check, SOURCE), [TARGET] = whole_rows(check, TARGET)}};
+    if (check->status != STATUS_DIFFER)
         return volume;
-    volume.sum_gap = sum_gap(loader, table, rows_text(rows, row, ID));
-    if (!rows_text(rows, row, MISSING))
+    volume.sum_gap = sum_gap(loader, table, check->id);
+    if (check->rows.kind[ROW_MISSING] == COUNT_UNKNOWN)
         volume.differing = llabs(volume.rows[SOURCE] - volume.rows[TARGET]);
-    for (size_t kind = 0; kind < ROW_KINDS; kind++)
-        volume.differing += rows_int(rows, row, MISSING + kind);
-    volume.differing = MAX(volume.differing - rows_int(rows, row, IN_FLIGHT), 0);
+    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
+        volume.differing += MAX(check->rows.kind[kind], 0);
+    volume.differing = MAX(volume.differing - MAX(check->rows.in_flight, 0), 0);
     return volume;
 }
 
@@ -88,12 +64,12 @@ static void add_volume(RowVolume *total, RowVolume volume)
     total->sum_gap += volume.sum_gap;
 }
 
-static void follow_streak(Trend *trend, TableTrend *table, const char *partition, bool differs, bool first)
+static void follow_streak(TableTrend *table, const char *partition, bool differs, bool first)
 {
     if (!differs)
         table->differs_since = table->streak_start = NULL;
     else if (!table->differs_since)
-        table->differs_since = trend_intern(trend, partition);
+        table->differs_since = partition;
     if (first)
         table->streak_start = table->differs_since;
 }
@@ -106,121 +82,116 @@ static bool has_earlier_verdict(const TableTrend *table, guint day)
     return false;
 }
 
-/* The rows from `first` up to `end` are the checks of one partition. An error leaves its last verdict standing. */
-static void add_verdicts(const DayLoader *loader, TableTrend *table, size_t first, size_t end)
+/* `first` up to `end` are the checks of one partition. An error does not replace its last verdict. */
+static void add_verdicts(const DayLoader *loader, TableTrend *table, const DayCheck *first, const DayCheck *end)
 {
-    const Rows *rows = loader->checks;
-    TrendDay *day = &table->days[loader->day];
-    RowVolume found = {.differing = -1};
-    size_t gate = end;
-    for (size_t row = first; row < end; row++) {
-        if (!says(rows, row, STATUS, "match") && !says(rows, row, STATUS, "differ"))
+    RowVolume worst = {.differing = -1};
+    const DayCheck *current = NULL;
+    for (const DayCheck *check = first; check < end; check++) {
+        if (check->status != STATUS_MATCH && check->status != STATUS_DIFFER)
             continue;
-        RowVolume volume = volume_of(loader, table, row);
-        if (volume.differing > found.differing ||
-            (volume.differing == found.differing && volume.sum_gap >= found.sum_gap))
-            found = volume;
-        if (gate == end || !rows_int(rows, gate, IS_LATEST))
-            gate = row;
+        RowVolume volume = volume_of(loader, table, check);
+        if (volume.differing > worst.differing ||
+            (volume.differing == worst.differing && volume.sum_gap >= worst.sum_gap))
+            worst = volume;
+        if (!current || !current->is_latest)
+            current = check;
     }
-    if (gate == end)
+    if (!current)
         return;
-    bool differs = says(rows, gate, STATUS, "differ");
-    follow_streak(loader->trend, table, rows_text(rows, first, PARTITION), differs,
-                  !has_earlier_verdict(table, loader->day));
+    bool differs = current->status == STATUS_DIFFER;
+    follow_streak(table, current->partition, differs, !has_earlier_verdict(table, loader->day));
+    TrendDay *day = &table->days[loader->day];
     day->verdicts++;
     day->differs |= differs;
-    add_volume(&day->found, found);
-    add_volume(&day->current, volume_of(loader, table, gate));
-    if (rows_text(rows, gate, USUAL)) {
-        day->usual_rows = rows_int(rows, gate, USUAL);
-        day->unusual_rows = whole_rows(rows, gate, TARGET);
+    add_volume(&day->found, worst);
+    add_volume(&day->current, volume_of(loader, table, current));
+    if (current->usual_rows != COUNT_UNKNOWN) {
+        day->usual_rows = current->usual_rows;
+        day->unusual_rows = whole_rows(current, TARGET);
     }
 }
 
-static void add_partition(const DayLoader *loader, size_t first, size_t end)
+static void add_partition(const DayLoader *loader, const DayCheck *first, const DayCheck *end)
 {
-    const Rows *rows = loader->checks;
-    TableTrend *table = trend_table(loader->trend, rows_text(rows, first, TABLE));
+    TableTrend *table = trend_table(loader->trend, first->table);
     TrendDay *day = &table->days[loader->day];
     bool alerted = false;
-    size_t latest = first;
-    for (size_t row = first; row < end; row++) {
-        day->worst = MAX(day->worst, grade_of(rows, row));
-        day->missed_deadline |= says(rows, row, KIND, "missed_deadline");
-        day->failed_syncs += says(rows, row, KIND, "failed_sync");
-        alerted |= severity_of(rows, row) >= SEVERITY_WARNING;
-        if (!rows_int(rows, latest, IS_LATEST))
-            latest = row;
+    const DayCheck *latest = first;
+    for (const DayCheck *check = first; check < end; check++) {
+        day->worst = MAX(day->worst, grade_of(check));
+        day->missed_deadline |= check->kind == KIND_MISSED_DEADLINE;
+        day->failed_syncs += check->kind == KIND_FAILED_SYNC;
+        alerted |= check->severity >= SEVERITY_WARNING;
+        if (!latest->is_latest)
+            latest = check;
     }
     day->alerts += alerted;
-    day->now = MAX(day->now, grade_of(rows, latest));
+    day->now = MAX(day->now, grade_of(latest));
     if (!table->config) {
-        table->level = trend_intern(loader->trend, rows_text(rows, latest, LEVEL));
-        table->reason = trend_intern(loader->trend, rows_text(rows, latest, REASON));
-        table->owner = trend_intern(loader->trend, rows_text(rows, latest, OWNER));
+        table->level = latest->level;
+        table->reason = latest->level_reason;
+        table->owner = latest->owner;
     }
     add_verdicts(loader, table, first, end);
 }
 
-static const char sums_sql[] =
-    "SELECT c.id, m.name, m.source_value, m.target_value FROM checks c JOIN metrics m ON m.check_id = c.id"
-    " WHERE c.day = ? AND c.status = 'differ' AND m.name LIKE 'sum:%' AND m.group_key IS NULL"
-    " AND m.source_value <> m.target_value ORDER BY c.id, m.ordinal";
-
-static bool load_checks(Trend *trend, Store *store, guint day, const Arg *label, GError **error)
+static bool load_checks(Trend *trend, Store *store, guint day, GError **error)
 {
-    g_autoptr(Rows) checks = store_query(store, checks_sql, label, error);
-    g_autoptr(Rows) sums = checks ? store_query(store, sums_sql, label, error) : NULL;
+    DayLabel label = trend_day(trend, day);
+    g_autoptr(GArray) checks = trend_query_checks(store, label.text, trend->strings, error);
+    if (!checks || checks->len == 0)
+        return checks != NULL;
+    g_autoptr(GArray) sums = trend_query_differing_sums(store, label.text, trend->strings, error);
     if (!sums)
         return false;
-    g_autoptr(GHashTable) first_sum = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t row = sums->count; row > 0; row--)
-        g_hash_table_insert(first_sum, (char *)rows_text(sums, row - 1, 0), GSIZE_TO_POINTER(row));
-    DayLoader loader = {trend, day, checks, sums, first_sum};
-    for (size_t first = 0, end = 1; first < checks->count; first = end++) {
-        while (end < checks->count && says(checks, end, TABLE, rows_text(checks, first, TABLE)) &&
-               says(checks, end, PARTITION, rows_text(checks, first, PARTITION)))
+    g_autoptr(GHashTable) first_sum = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = sums->len; i > 0; i--) {
+        DifferingSum *sum = &g_array_index(sums, DifferingSum, i - 1);
+        g_hash_table_insert(first_sum, &sum->check_id, sum);
+    }
+    const DayLoader loader = {.trend = trend, .day = day, .sums = sums, .first_sum = first_sum};
+    const DayCheck *all = &g_array_index(checks, DayCheck, 0);
+    for (guint first = 0, end = 1; first < checks->len; first = end++) {
+        while (end < checks->len && all[end].table == all[first].table && all[end].partition == all[first].partition)
             end++;
-        add_partition(&loader, first, end);
+        add_partition(&loader, all + first, all + end);
     }
     return true;
 }
 
-static bool load_causes(Trend *trend, Store *store, const Arg *label, GError **error)
+static bool load_causes(Trend *trend, Store *store, guint day, GError **error)
 {
-    g_autoptr(Rows) rows = store_query(
-        store, "SELECT table_id, cause, COUNT(DISTINCT partition_id) FROM alert_causes WHERE day = ? GROUP BY 1, 2",
-        label, error);
-    for (size_t i = 0; rows && i < rows->count; i++) {
-        json_t *causes = trend_table(trend, rows_text(rows, i, 0))->causes;
-        json_int_t before = json_integer_value(json_object_get(causes, rows_text(rows, i, 1)));
-        json_object_set_new(causes, rows_text(rows, i, 1), json_integer(before + rows_int(rows, i, 2)));
+    g_autoptr(GArray) counts = trend_query_causes(store, trend_day(trend, day).text, trend->strings, error);
+    for (guint i = 0; counts && i < counts->len; i++) {
+        const AlertCauseCount *count = &g_array_index(counts, AlertCauseCount, i);
+        json_t *causes = trend_table(trend, count->table)->causes;
+        json_int_t before = json_integer_value(json_object_get(causes, count->cause));
+        json_object_set_new(causes, count->cause, json_integer(before + count->partitions));
     }
-    return rows != NULL;
+    return counts != NULL;
 }
 
-/* A partition is timed by its first success, so loading it again does not make it late. */
-static bool load_syncs(Trend *trend, Store *store, guint index, const Arg *label, GError **error)
+static bool load_syncs(Trend *trend, Store *store, guint index, GError **error)
 {
-    g_autoptr(Rows) rows = store_query(
-        store, "SELECT table_id, MAX(delay_seconds), MAX(late_seconds) FROM sync_times WHERE day = ? GROUP BY 1", label,
-        error);
-    for (size_t i = 0; rows && i < rows->count; i++) {
-        TrendDay *day = &trend_table(trend, rows_text(rows, i, 0))->days[index];
+    g_autoptr(GArray) syncs = trend_query_sync_delays(store, trend_day(trend, index).text, trend->strings, error);
+    for (guint i = 0; syncs && i < syncs->len; i++) {
+        const SyncDelay *sync = &g_array_index(syncs, SyncDelay, i);
+        TrendDay *day = &trend_table(trend, sync->table)->days[index];
         day->synced = true;
-        day->delay = rows_int(rows, i, 1);
-        day->has_deadline = rows_text(rows, i, 2) != NULL;
-        day->late = rows_int(rows, i, 2);
+        day->delay = sync->delay_seconds;
+        day->has_deadline = sync->has_deadline;
+        day->late = sync->late_seconds;
         day->missed_deadline |= day->late > 0;
     }
-    return rows != NULL;
+    return syncs != NULL;
 }
 
 bool load_day(Trend *trend, Store *store, guint day, GError **error)
 {
-    DayLabel label = trend_day(trend, day);
-    const Arg *args = ARGS(arg_text(label.text));
-    return load_checks(trend, store, day, args, error) && load_causes(trend, store, args, error) &&
-           load_syncs(trend, store, day, args, error);
+    if (!load_checks(trend, store, day, error))
+        return false;
+    if (!load_causes(trend, store, day, error))
+        return false;
+    return load_syncs(trend, store, day, error);
 }

@@ -1,9 +1,11 @@
 /*
- * A check calls a size unusual only after three weeks, since it wakes someone. A review can say so sooner: of a day far
- * off the window's median, unless the same weekday was like it a week before or after.
+ * A check needs three weeks of history to call a size unusual, since that raises an alert. The review needs only a few
+ * days: it flags a day far off the window's median, unless the same weekday had a like size a week before or after.
  */
+#include "service/reports/trend/load_sizes.h"
+
 #include "checks/verdict/unusual_size.h"
-#include "service/reports/trend/load.h"
+#include "service/history/trend_queries.h"
 #include "service/reports/trend/series.h"
 
 #include <math.h>
@@ -26,17 +28,10 @@ static bool recurs_weekly(const Trend *trend, Store *store, const TableTrend *ta
 {
     DayLabel before = trend_day(trend, (int64_t)index - WEEK);
     DayLabel after = trend_day(trend, index + WEEK);
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT AVG(c.source_rows / c.sampled) FROM partitions p JOIN checks c ON c.id = p.check_id"
-                    " WHERE p.table_id = ? AND p.partition_id BETWEEN ? AND ? || 'T23' AND p.day IN (?, ?)"
-                    " AND c.source_rows IS NOT NULL GROUP BY p.day",
-                    ARGS(arg_text(table->id), arg_text(before.text), arg_text(after.text), arg_text(before.text),
-                         arg_text(after.text)),
-                    error);
-    for (size_t i = 0; rows && i < rows->count; i++)
-        *found |= is_alike(rows_real(rows, i, 0), size_of(&table->days[index]), sqrt(table->config->unusual_size));
-    return rows != NULL;
+    g_autoptr(GArray) sizes = trend_query_sizes(store, table->id, before.text, after.text, error);
+    for (guint i = 0; sizes && i < sizes->len; i++)
+        *found |= is_alike(series_at(sizes, i), size_of(&table->days[index]), sqrt(table->config->unusual_size));
+    return sizes != NULL;
 }
 
 static bool flag_unusual_sizes(const Trend *trend, Store *store, TableTrend *table, GError **error)

@@ -91,7 +91,7 @@ static json_t *cover_columns(AdviceInput *input)
     return advice;
 }
 
-/* A level that was given a reason is a decision, which a clean record does not undo. */
+/* Suggests less checking for a table that has long been clean. A `reason` for its level may rule that out. */
 static json_t *relax(AdviceInput *input)
 {
     const TableTrend *table = input->table;
@@ -120,13 +120,13 @@ json_t *advise(AdviceKind kind, const Trend *trend, const TableTrend *table, con
         json_t *(*consider)(AdviceInput *input);
     } kinds[ADVICE_KINDS] = {
         [ADVICE_FIX_SYNC] = {"fix_sync", fix_sync},
-        [ADVICE_FIX_DRIFT] = {"mend_drift", fix_drift},
+        [ADVICE_FIX_DRIFT] = {"mend_drift", fix_drift}, /* the code is released JSON */
         [ADVICE_CHECK_SCHEDULE] = {"check_schedule", check_schedule},
         [ADVICE_SPEED_UP_SYNC] = {"speed_up_sync", speed_up_sync},
         [ADVICE_COVER_COLUMNS] = {"cover_columns", cover_columns},
         [ADVICE_RELAX] = {"relax", relax},
     };
-    AdviceInput input = {trend, table, analyses, 0};
+    AdviceInput input = {.trend = trend, .table = table, .analyses = analyses};
     json_t *advice = table->config ? kinds[kind].consider(&input) : NULL;
     if (advice)
         json_object_set_new(advice, "code", json_string(kinds[kind].code));

@@ -14,5 +14,5 @@ typedef enum {
     ADVICE_KINDS
 } AdviceKind;
 
-/* {code, advice, evidence}, or NULL. `analyses` has the table's analysis to each topic, by the topic's key. */
+/* {code, advice, evidence}, or NULL. `analyses` holds the table's analyses, by their topics' keys. */
 json_t *advise(AdviceKind kind, const Trend *trend, const TableTrend *table, const json_t *analyses, double *score);

@@ -30,7 +30,7 @@ static void add_ranked(GArray *ranking, const char *table, const char *owner, js
 {
     if (!facts)
         return;
-    RankedItem ranked = {score, json_pack("{ss ss?}", "table", table, "owner", owner)};
+    RankedItem ranked = {.score = score, .item = json_pack("{ss ss?}", "table", table, "owner", owner)};
     json_object_update_new(ranked.item, facts);
     g_array_append_val(ranking, ranked);
 }
@@ -43,7 +43,7 @@ static int compare_scores(gconstpointer a, gconstpointer b)
                               text_at(((const RankedItem *)b)->item, "table"));
 }
 
-/* Moves the items to the end of `list`, heaviest first. */
+/* Moves the items to the end of `list`, highest score first. */
 static json_t *append_ranked(GArray *ranking, json_t *list)
 {
     g_array_sort(ranking, compare_scores);
@@ -53,7 +53,7 @@ static json_t *append_ranked(GArray *ranking, json_t *list)
     return list;
 }
 
-/* `analyses` has an object for each table, which gets that table's analysis too. */
+/* Also stores each table's analysis in its object of `analyses`, for the advice. */
 static json_t *analyse_tables(const Trend *trend, const ReviewTopic *topic, json_t *analyses)
 {
     g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(RankedItem));

@@ -1,11 +1,12 @@
-/* The review, as trend.html needs it. */
+#include "service/reports/trend/review_html.h"
+
 #include "checks/model/result_json.h"
 #include "common/clock.h"
 #include "common/format.h"
 #include "service/reports/formatting.h"
 #include "service/reports/markup.h"
 #include "service/reports/trend/chart.h"
-#include "service/reports/trend/review.h"
+#include "service/reports/trend/table_days.h"
 
 #include <math.h>
 
@@ -63,7 +64,7 @@ static json_t *topic_values(const ReviewTopic *topic, const json_t *review)
                      "rest", rest, "more", (json_int_t)json_array_size(rest));
 }
 
-/* A few of each kind are in sight. */
+/* The first few of each kind are shown, and the rest folded. */
 static json_t *advice_values(const json_t *items)
 {
     json_t *first = json_array();

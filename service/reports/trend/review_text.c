@@ -1,8 +1,9 @@
-/* The review in the terminal. */
+#include "service/reports/trend/review_text.h"
+
 #include "checks/model/result_json.h"
 #include "common/grid.h"
 #include "common/terminal.h"
-#include "service/reports/trend/review.h"
+#include "service/reports/trend/table_days.h"
 
 enum { SHORT_LIMIT = 5, SHORT_TABLE_LIMIT = 40, STRIP_DAYS = 31, NAME_WIDTH = 40 };
 
@@ -12,7 +13,7 @@ static void print_rest(size_t shown, size_t total)
         terminal_print(stdout, STYLE_DIM, "  … and %zu more, which --verbose lists\n", total - shown);
 }
 
-/* A letter a day: a capital if it still stands, else a small one. */
+/* A letter for each day: lower case if the problem has been fixed. */
 static void add_strip(Grid *grid, const Trend *trend, const TableTrend *table)
 {
     static const Style styles[] = {STYLE_DIM, STYLE_GOOD,    STYLE_NOTICE, STYLE_WARNING,

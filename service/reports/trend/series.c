@@ -40,6 +40,9 @@ SeriesRise series_rise(const GArray *series)
     for (guint i = 0; i < count; i++)
         for (guint j = i + 1; j < count; j++)
             balance += compare(&g_array_index(series, double, j), &g_array_index(series, double, i));
-    return (SeriesRise){series_median(series, 0, third), series_median(series, count - third, third),
-                        count >= 3 && balance >= STEADY_TAU * count * (count - 1) / 2};
+    return (SeriesRise){
+        .early = series_median(series, 0, third),
+        .late = series_median(series, count - third, third),
+        .steady = count >= 3 && balance >= STEADY_TAU * count * (count - 1) / 2,
+    };
 }

@@ -1,4 +1,4 @@
-#include "service/reports/trend/review.h"
+#include "service/reports/trend/table_days.h"
 
 static json_t *count_if(bool known, int64_t count)
 {
@@ -31,7 +31,7 @@ json_t *review_tables(const Trend *trend)
     return tables;
 }
 
-/* The worst that still stands counts first. A table with no check at all comes before those known to be clean. */
+/* The worst unfixed problem outweighs all past ones. A table with no check ranks above the clean ones. */
 static int64_t problem_score(const TableTrend *table, guint days)
 {
     static const int64_t points[] = {

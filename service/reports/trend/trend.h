@@ -1,5 +1,4 @@
-/* What the history holds on each table, day by day, over a window. Reading it costs the same however old the history.
- */
+/* What the history holds on each table, day by day, over a window. */
 #pragma once
 
 #include "checks/model/result_json.h"
@@ -31,9 +30,9 @@ typedef struct {
     DayGrade now;   /* of each partition's latest */
     int verdicts;
     int alerts;         /* partitions that some check graded warning or critical */
-    bool differs;       /* still */
+    bool differs;       /* the latest verdict of some partition is a difference */
     RowVolume found;    /* by each partition's worst verdict */
-    RowVolume current;  /* by its latest */
+    RowVolume current;  /* by each partition's latest verdict */
     int64_t usual_rows; /* both 0 unless a check found the size unusual */
     int64_t unusual_rows;
 
@@ -57,9 +56,9 @@ typedef struct {
     const char *differs_since; /* a partition; NULL unless the latest verdict is a difference */
     const char *streak_start;  /* the window's first verdict, if it and all after it are differences */
 
-    int64_t lookback_days; /* with a verdict */
+    int64_t lookback_days; /* with a match */
     int64_t lookback_problems;
-    bool checked_before; /* the window */
+    bool checked_before; /* it has a check before the window */
     double lookback_seconds;
     json_t *new_columns; /* that no check compares; or NULL */
     const char *columns_since;
@@ -87,10 +86,13 @@ typedef struct {
     GStringChunk *strings;
 } Trend;
 
-/* That many days, up to `last`. With NULL they end yesterday, and today is added if it has been checked. */
-Trend *trend_load(const Config *config, Store *store, guint days, const Partition *last, GError **error);
+/* With no days or tables yet: see load.h. */
+Trend *trend_new(const Config *config);
 void trend_free(Trend *trend);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trend, trend_free)
+
+/* Adds the table if it is new. The window must have been set. */
+TableTrend *trend_table(Trend *trend, const char *id);
 
 /* For use within one expression. A negative index is before the window. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include "service/alerts/alerts.h"
 #include "service/history/periodic_tasks.h"
 #include "service/reports/formatting.h"
+#include "service/reports/trend/load.h"
 #include "service/reports/trend/review.h"
 
 enum { WEEK = 7, ITEMS = 3, ADVICE_ITEMS = 5 };
@@ -16,7 +17,7 @@ typedef struct {
     const char *text;
 } DigestMessage;
 
-/* The latest time, not after now, at which one was due. */
+/* The latest time, not after now, at which a digest was due. */
 static int64_t last_due(const Config *config)
 {
     int64_t now = clock_now() / G_USEC_PER_SEC;
@@ -44,7 +45,7 @@ static void add_items(GString *text, const char *title, const json_t *items, con
         append_item(text, "\n", "• and %zu more", count - limit);
 }
 
-/* A small channel cuts the end off, so the advice comes early. */
+/* A channel with a small size limit cuts the end off, so the advice comes early. */
 static GString *write_text(const json_t *review)
 {
     const json_t *totals = json_object_get(review, "totals");
@@ -63,9 +64,10 @@ static GString *write_text(const json_t *review)
 static bool queue(Store *store, void *context, GError **error)
 {
     const DigestMessage *message = context;
-    return alerts_queue_text(message->config, store, message->config->weekly_digest.channels, message->title,
-                             message->text, error) &&
-           periodic_task_mark_done(store, message->task_name, error);
+    const Config *config = message->config;
+    if (!alerts_queue_text(config, store, config->weekly_digest.channels, message->title, message->text, error))
+        return false;
+    return periodic_task_mark_done(store, message->task_name, error);
 }
 
 static bool review_week(const Config *config, Store *store, const char *task_name, int64_t due, GError **error)
@@ -78,10 +80,11 @@ static bool review_week(const Config *config, Store *store, const char *task_nam
     g_autofree char *title =
         g_strdup_printf("weekly review, %s to %s", text_at(review, "from"), text_at(review, "until"));
     g_autoptr(GString) text = write_text(review);
-    return store_transact(store, queue, &(DigestMessage){config, task_name, title, text->str}, error);
+    DigestMessage message = {.config = config, .task_name = task_name, .title = title, .text = text->str};
+    return store_transact(store, queue, &message, error);
 }
 
-/* The first one waits for its weekday; after that, one that was missed is made up. */
+/* The first digest ever waits for its weekday. After that, the latest missed one is sent late. */
 bool weekly_digest_queue(const Config *config, Store *store, bool *queued, GError **error)
 {
     char **channels = config->weekly_digest.channels;

@@ -1,0 +1,44 @@
+/* Recorded checks without their details, and the runs that they belong to. Texts are interned in `strings`. */
+#pragma once
+
+#include "service/history/results.h"
+
+typedef struct {
+    int64_t id;
+    const char *run_id;
+    const char *table;
+    const char *partition;
+    const char *level;
+    const char *owner;   /* or NULL */
+    const char *sync_id; /* or NULL */
+    CheckKind kind;
+    Status status;
+    Severity severity;
+    RowCounts rows;
+    int64_t started_at;
+    double seconds;
+    const char *cause;      /* the code of the first; or NULL */
+    const char *acceptance; /* "accepted by WHO: WHY"; or NULL */
+} CheckSummary;
+
+typedef struct {
+    const char *table;      /* NULL for all */
+    const DateRange *range; /* NULL for all */
+    int64_t limit;
+} CheckFilter;
+
+/* CheckSummary, the last recorded first. */
+GArray *check_summaries_list(Store *store, const CheckFilter *filter, GStringChunk *strings, GError **error);
+
+/* CheckSummary: the latest check of each table's newest partition, by table. `cause` and `acceptance` are not read. */
+GArray *check_summaries_newest(Store *store, GStringChunk *strings, GError **error);
+
+MUST_CHECK bool check_summaries_has_table(Store *store, const char *table, bool *found, GError **error);
+
+typedef struct {
+    const char *id; /* NULL if there is no such run */
+    bool finished;
+} RunSummary;
+
+/* With no `id`, the run that recorded the last check. */
+MUST_CHECK bool run_summary_find(Store *store, const char *id, GStringChunk *strings, RunSummary *run, GError **error);

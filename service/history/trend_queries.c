@@ -1,0 +1,220 @@
+#include "service/history/trend_queries.h"
+
+#include "service/history/record_reader.h"
+
+static void read_check(RecordReader *reader, void *record)
+{
+    DayCheck *check = record;
+    check->id = row_next_int(reader);
+    check->table = row_next_text(reader);
+    check->partition = row_next_text(reader);
+    check->kind = check_kind_from_name(row_next_text(reader));
+    check->status = row_next_status(reader);
+    check->severity = row_next_severity(reader);
+    check->is_latest = row_next_int(reader);
+    check->level = row_next_text(reader);
+    check->level_reason = row_next_text(reader);
+    check->owner = row_next_text(reader);
+    check->sampled = row_next_real(reader);
+    check->usual_rows = row_next_count(reader);
+    check->rows = row_next_counts(reader);
+}
+
+GArray *trend_query_checks(Store *store, const char *day, GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT c.id, c.table_id, c.partition_id, c.kind, c.status, c.severity,"
+               " (SELECT 1 FROM partitions p WHERE p.check_id = c.id), COALESCE(c.configured_level, c.level),"
+               " c.level_reason, c.owner, c.sampled, c.usual_rows, " ROW_COUNT_COLUMNS
+               " FROM checks c WHERE c.day = ? AND c.kind <> 'schema' ORDER BY c.table_id, c.partition_id, c.id",
+        .record_size = sizeof(DayCheck),
+        .read = read_check,
+    };
+    return records_query(store, &query, ARGS(arg_text(day)), strings, error);
+}
+
+bool trend_query_has_checks(Store *store, const char *day, bool *any, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, "SELECT 1 FROM checks WHERE day = ? AND kind <> 'schema' LIMIT 1",
+                                       ARGS(arg_text(day)), error);
+    *any = rows && rows->count > 0;
+    return rows != NULL;
+}
+
+static void read_sum(RecordReader *reader, void *record)
+{
+    DifferingSum *sum = record;
+    sum->check_id = row_next_int(reader);
+    sum->name = row_next_text(reader);
+    sum->value[SOURCE] = row_next_real(reader);
+    sum->value[TARGET] = row_next_real(reader);
+}
+
+GArray *trend_query_differing_sums(Store *store, const char *day, GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT c.id, m.name, m.source_value, m.target_value FROM checks c JOIN metrics m ON m.check_id = c.id"
+               " WHERE c.day = ? AND c.status = 'differ' AND m.name LIKE 'sum:%' AND m.group_key IS NULL"
+               " AND m.source_value <> m.target_value ORDER BY c.id, m.ordinal",
+        .record_size = sizeof(DifferingSum),
+        .read = read_sum,
+    };
+    return records_query(store, &query, ARGS(arg_text(day)), strings, error);
+}
+
+static void read_cause(RecordReader *reader, void *record)
+{
+    AlertCauseCount *count = record;
+    count->table = row_next_text(reader);
+    count->cause = row_next_text(reader);
+    count->partitions = row_next_int(reader);
+}
+
+GArray *trend_query_causes(Store *store, const char *day, GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT table_id, cause, COUNT(DISTINCT partition_id) FROM alert_causes WHERE day = ? GROUP BY 1, 2",
+        .record_size = sizeof(AlertCauseCount),
+        .read = read_cause,
+    };
+    return records_query(store, &query, ARGS(arg_text(day)), strings, error);
+}
+
+static void read_sync_delay(RecordReader *reader, void *record)
+{
+    SyncDelay *sync = record;
+    sync->table = row_next_text(reader);
+    sync->delay_seconds = row_next_int(reader);
+    sync->has_deadline = row_next_int(reader) > 0;
+    sync->late_seconds = row_next_int(reader);
+}
+
+GArray *trend_query_sync_delays(Store *store, const char *day, GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT table_id, MAX(delay_seconds), COUNT(late_seconds), MAX(late_seconds) FROM sync_times"
+               " WHERE day = ? GROUP BY 1",
+        .record_size = sizeof(SyncDelay),
+        .read = read_sync_delay,
+    };
+    return records_query(store, &query, ARGS(arg_text(day)), strings, error);
+}
+
+static void read_verdict(RecordReader *reader, void *record)
+{
+    EarlierVerdict *verdict = record;
+    verdict->partition = row_next_text(reader);
+    verdict->differs = row_next_status(reader) == STATUS_DIFFER;
+    verdict->differs_since = row_next_text(reader);
+}
+
+GArray *trend_query_earlier_verdicts(Store *store, const char *table, const char *partition, int64_t limit,
+                                     GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT p.partition_id, c.status, c.differs_since FROM partitions p JOIN checks c ON c.id = p.check_id"
+               " WHERE p.table_id = ? AND p.partition_id < ? AND c.status IN ('match', 'differ')"
+               " ORDER BY p.partition_id DESC LIMIT ?",
+        .record_size = sizeof(EarlierVerdict),
+        .read = read_verdict,
+    };
+    return records_query(store, &query, ARGS(arg_text(table), arg_text(partition), arg_int(limit)), strings, error);
+}
+
+// clang-format off
+/* Only a whole check at the table's own level shows which columns that level covers. */
+#define SHOWS_COLUMNS "CASE WHEN level >= configured_level AND method <> 'signal' AND status IN ('match', 'differ')" \
+    " AND (covered_columns <> '[]' OR uncovered_columns <> '[]') THEN id END"
+
+static const char totals_sql[] =
+    "SELECT t.table_id, t.first_day, t.days, t.problems, t.seconds, a.day, a.covered_columns, a.uncovered_columns,"
+    " b.uncovered_columns, b.ignored_columns FROM (SELECT table_id, MIN(day) AS first_day,"
+    "  COUNT(DISTINCT CASE WHEN status = 'match' THEN day END) AS days,"
+    "  COUNT(CASE WHEN status <> 'match' OR severity <> 'none' THEN 1 END) AS problems, SUM(seconds) AS seconds,"
+    "  MIN(" SHOWS_COLUMNS ") AS first_id, MAX(" SHOWS_COLUMNS ") AS last_id"
+    "  FROM checks WHERE day BETWEEN ? AND ? AND kind <> 'schema' GROUP BY table_id) AS t"
+    " LEFT JOIN checks a ON a.id = t.first_id LEFT JOIN checks b ON b.id = t.last_id";
+// clang-format on
+
+static void read_totals(RecordReader *reader, void *record)
+{
+    LookbackTotals *totals = record;
+    totals->table = row_next_text(reader);
+    totals->first_day = row_next_text(reader);
+    totals->matching_days = row_next_int(reader);
+    totals->problems = row_next_int(reader);
+    totals->seconds = row_next_real(reader);
+    totals->old_day = row_next_text(reader);
+    totals->old_covered = row_next_text(reader);
+    totals->old_uncovered = row_next_text(reader);
+    totals->uncovered = row_next_text(reader);
+    totals->ignored = row_next_text(reader);
+}
+
+GArray *trend_query_totals(Store *store, const char *first_day, const char *last_day, GStringChunk *strings,
+                           GError **error)
+{
+    static const RecordQuery query = {
+        .sql = totals_sql,
+        .record_size = sizeof(LookbackTotals),
+        .read = read_totals,
+    };
+    return records_query(store, &query, ARGS(arg_text(first_day), arg_text(last_day)), strings, error);
+}
+
+const char *trend_query_last_day_of_old_columns(Store *store, const LookbackTotals *totals, GStringChunk *strings,
+                                                GError **error)
+{
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT MAX(day) FROM checks WHERE table_id = ? AND partition_id >= ?"
+                    " AND uncovered_columns = ? AND " SHOWS_COLUMNS " IS NOT NULL",
+                    ARGS(arg_text(totals->table), arg_text(totals->old_day), arg_text(totals->old_uncovered)), error);
+    if (!rows)
+        return NULL;
+    return rows_text(rows, 0, 0) ? g_string_chunk_insert_const(strings, rows_text(rows, 0, 0)) : totals->old_day;
+}
+
+static void read_size(RecordReader *reader, void *record)
+{
+    *(double *)record = row_next_real(reader);
+}
+
+GArray *trend_query_sizes(Store *store, const char *table, const char *first_day, const char *second_day,
+                          GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT AVG(c.source_rows / c.sampled) FROM partitions p JOIN checks c ON c.id = p.check_id"
+               " WHERE p.table_id = ? AND p.partition_id BETWEEN ? AND ? || 'T23' AND p.day IN (?, ?)"
+               " AND c.source_rows IS NOT NULL GROUP BY p.day",
+        .record_size = sizeof(double),
+        .read = read_size,
+    };
+    return records_query(
+        store, &query,
+        ARGS(arg_text(table), arg_text(first_day), arg_text(second_day), arg_text(first_day), arg_text(second_day)),
+        NULL, error);
+}
+
+static void read_incident(RecordReader *reader, void *record)
+{
+    IncidentPeriod *incident = record;
+    incident->subject = row_next_text(reader);
+    incident->partition = row_next_text(reader);
+    incident->problem = row_next_text(reader);
+    incident->of_table = g_str_equal(row_next_text(reader), "table");
+    incident->opened_at = row_next_time(reader);
+    incident->closed_at = row_next_time(reader);
+}
+
+#define INCIDENTS "SELECT subject, partition_id, problem, kind, opened_at, closed_at FROM incidents WHERE "
+
+GArray *trend_query_incidents(Store *store, int64_t since, GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = INCIDENTS "closed_at >= ? UNION ALL " INCIDENTS "closed_at IS NULL",
+        .record_size = sizeof(IncidentPeriod),
+        .read = read_incident,
+    };
+    return records_query(store, &query, ARGS(arg_time(since)), strings, error);
+}

@@ -1,0 +1,109 @@
+#include "service/reports/signoff/report_html.h"
+
+#include "common/clock.h"
+#include "common/format.h"
+#include "service/reports/formatting.h"
+#include "service/reports/markup.h"
+#include "service/reports/signoff/scope.h"
+#include "service/reports/signoff/table_section.h"
+#include "service/reports/terminal/summary.h"
+
+/* The tables that differ share the page's rows, and only the worst start unfolded. That keeps a large page quick. */
+enum { PAGE_ROWS = 5000, MIN_TABLE_ROWS = 6, UNFOLDED_TABLES = 12 };
+
+typedef struct {
+    json_int_t status[STATUS_WAITING + 1];
+    json_int_t flagged; /* results that match but have a severity */
+    json_int_t side[SIDES];
+    json_int_t kind[ROW_KINDS];
+    bool lower_bounds;
+    Severity worst;
+    int64_t started_at;
+    bool by_partition; /* some table has several */
+} ReportTotals;
+
+/* A count alone shows that at least the difference is missing or extra. */
+static void add_rows(ReportTotals *totals, const TableResult *result)
+{
+    RowCounts rows = result->rows;
+    if (rows.kind[ROW_MISSING] == COUNT_UNKNOWN && result->status == STATUS_DIFFER &&
+        MIN(rows.side[SOURCE], rows.side[TARGET]) >= 0) {
+        rows.kind[ROW_MISSING] = rows.side[SOURCE] - rows.side[TARGET];
+        rows.kind[ROW_EXTRA] = -rows.kind[ROW_MISSING];
+        totals->lower_bounds |= rows.kind[ROW_MISSING] != 0;
+    }
+    totals->lower_bounds |= result->lower_bounds;
+    for (Side side = SOURCE; side < SIDES; side++)
+        totals->side[side] += MAX(rows.side[side], 0);
+    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
+        totals->kind[kind] += MAX(rows.kind[kind], 0);
+}
+
+static ReportTotals sum_results(const GPtrArray *results)
+{
+    ReportTotals totals = {0};
+    g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < results->len; i++) {
+        const TableResult *result = results->pdata[i];
+        totals.status[result->status]++;
+        totals.flagged += result->status == STATUS_MATCH && result->severity != SEVERITY_NONE;
+        totals.worst = MAX(totals.worst, result->severity);
+        totals.by_partition |= !g_hash_table_add(tables, result->table);
+        if (result->started_at && (!totals.started_at || result->started_at < totals.started_at))
+            totals.started_at = result->started_at;
+        add_rows(&totals, result);
+    }
+    return totals;
+}
+
+static json_t *verdict_values(const Report *report, const ReportTotals *totals)
+{
+    Shown all = count_with_noun(report->results->len, totals->by_partition ? "partition" : "table");
+    json_int_t differ = totals->status[STATUS_DIFFER];
+    json_int_t unchecked = totals->status[STATUS_ERROR] + totals->status[STATUS_WAITING];
+    const char *grade = "error";
+    json_t *text = NULL;
+    if (differ) {
+        grade = severity_name(MAX(totals->worst, SEVERITY_MINOR));
+        text = json_sprintf("%s of %s %s", show_count(differ).text, all.text, differ == 1 ? "differs" : "differ");
+    } else if (unchecked) {
+        text = json_sprintf("%s of %s could not be checked", show_count(unchecked).text, all.text);
+    } else if (report->unfinished || report->results->len == 0) {
+        text = json_string(report->unfinished ? "The run did not finish" : "Nothing was checked");
+    } else {
+        grade = totals->flagged ? severity_name(totals->worst) : "match";
+        text = json_sprintf("No differences in %s%s", all.text, totals->flagged ? ", but see the findings" : "");
+    }
+    g_autofree char *counts = summary_totals(report->results);
+    return json_pack("{ss so ss}", "grade", grade, "text", text, "counts", counts);
+}
+
+static json_t *tables_values(const Report *report, const ReportTotals *totals)
+{
+    guint limit = (guint)MAX(PAGE_ROWS / MAX(totals->status[STATUS_DIFFER], 1), MIN_TABLE_ROWS);
+    json_t *tables = json_array();
+    for (guint i = 0; i < report->results->len; i++) {
+        const TableResult *result = report->results->pdata[i];
+        json_t *values = report_table_values(result, limit, report->timezone);
+        bool quiet = result->status == STATUS_MATCH && result->severity == SEVERITY_NONE;
+        json_object_set_new(values, "problem", json_boolean(!quiet));
+        json_object_set_new(values, "open", json_boolean(i < UNFOLDED_TABLES && (!quiet || report->results->len == 1)));
+        json_array_append_new(tables, values);
+    }
+    return tables;
+}
+
+GString *report_html(const Report *report)
+{
+    ReportTotals totals = sum_results(report->results);
+    g_autoptr(json_t) values = json_pack(
+        "{ss? ss? sb ss so so? so so so}", "run", report->run_id, "days", report->days, "unfinished",
+        report->unfinished, "version", ODSRECON_VERSION, "written_at", local_time_json(clock_now(), report->timezone),
+        "checked_at", totals.started_at ? local_time_json(totals.started_at, report->timezone) : NULL, "verdict",
+        verdict_values(report, &totals), "coverage", scope_values(report), "tables", tables_values(report, &totals));
+    json_object_set_new(values, "rows",
+                        json_pack("{sI sI sI sI sI sb}", "source", totals.side[SOURCE], "target", totals.side[TARGET],
+                                  "missing", totals.kind[ROW_MISSING], "extra", totals.kind[ROW_EXTRA], "changed",
+                                  totals.kind[ROW_CHANGED], "at_least", totals.lower_bounds));
+    return markup_render("report.html", values);
+}

@@ -1,0 +1,7 @@
+/* One result in full, on standard output: findings, causes, rows by column, and a few rows. */
+#pragma once
+
+#include "checks/model/result.h"
+
+/* With `everything`, also equal metrics, filters, and more rows. */
+void details_print(const TableResult *result, bool everything);

@@ -1,0 +1,7 @@
+/* Adds one day's checks, alert causes and syncs to a trend. */
+#pragma once
+
+#include "service/reports/trend/trend.h"
+
+/* Call it for each day of the window, in order. */
+MUST_CHECK bool load_day(Trend *trend, Store *store, guint day, GError **error);

@@ -1,0 +1,19 @@
+/* Compares the tables of two databases, with no config and no history. */
+#pragma once
+
+#include "checks/db/pool.h"
+#include "checks/run/check.h"
+
+typedef struct {
+    CheckRequest check;                /* its table has the settings of every table, but no name or connections */
+    const ConnectionSpec *connections; /* SIDES of them */
+    char *const *wanted;               /* as for diff_tables_new() */
+    char *const *ignored;              /* globs; or NULL */
+    ResourceLimits limits;
+} DiffRequest;
+
+/* TableResult. Adds to `notes` a string for each table that only the target has, unless that is graded. */
+GPtrArray *diff_run(const DiffRequest *diff, GPtrArray *notes, GError **error);
+
+/* Adds to `notes` which tables the request left out, for a reader who does not see the command line. */
+void diff_note_scope(const DiffRequest *diff, GPtrArray *notes);
