@@ -1,3 +1,9 @@
+/*
+ * Row values go first, then whole checks, then what the other tables hold of them, each in short transactions.
+ *
+ * Deleting cannot be undone, and a clock that has jumped ahead looks just like a long downtime. So after a gap of more
+ * than MAX_GAP, ages are measured from before the gap, until the new time has held for CONFIRM_AFTER.
+ */
 #include "service/history/retention.h"
 
 #include "common/clock.h"
@@ -9,10 +15,12 @@
 
 #define TASK "retention"
 #define TIME_LIMIT (20 * G_TIME_SPAN_SECOND)
+#define MAX_GAP (21 * G_TIME_SPAN_DAY)
+#define CONFIRM_AFTER (12 * G_TIME_SPAN_HOUR)
 
 enum { BATCH = 200 };
 
-/* `select` takes a time and a limit, and gives ids that it no longer gives once each of `steps` has run for them. */
+/* `select` takes a time and a limit, and gives check ids. Each of `steps` takes one id, which `select` then omits. */
 typedef struct {
     const char *select;
     const char *const *steps;
@@ -25,31 +33,34 @@ static const char add_pruned_note[] =
     " FROM checks c WHERE c.id = ? AND EXISTS (SELECT 1 FROM differences WHERE check_id = c.id)";
 
 static const PruneRule row_values = {
-    "SELECT id FROM checks WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
-    (const char *const[]){
-        add_pruned_note,
-        "DELETE FROM differences WHERE check_id = ?",
-        "DELETE FROM metrics WHERE check_id = ? AND holds_row_value = 1",
-        "UPDATE checks SET values_pruned = 1 WHERE id = ?",
-        NULL,
-    },
+    .select = "SELECT id FROM checks WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
+    .steps =
+        (const char *const[]){
+            add_pruned_note,
+            "DELETE FROM differences WHERE check_id = ?",
+            "DELETE FROM metrics WHERE check_id = ? AND holds_row_value = 1",
+            "UPDATE checks SET values_pruned = 1 WHERE id = ?",
+            NULL,
+        },
 };
 
 /*
- * A check goes with all its details, and with its partition's line if it was the latest. That one stays while the
- * partition has an open incident, is still owed a look, or is its table's newest.
+ * A check is deleted with its details, and with its row of `partitions` if it was the latest. The latest is kept while
+ * the partition has an open incident, is due for another check, or is its table's newest.
  */
 static const PruneRule checks = {
-    "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
-    " (SELECT 1 FROM partitions p WHERE p.check_id = c.id AND (p.due_at IS NOT NULL"
-    "  OR EXISTS (SELECT 1 FROM watched_tables w WHERE w.table_id = p.table_id AND w.newest_partition = p.partition_id)"
-    "  OR EXISTS (SELECT 1 FROM incidents i WHERE i.kind = 'table' AND i.subject = p.table_id"
-    "   AND i.partition_id = p.partition_id AND i.closed_at IS NULL))) ORDER BY c.started_at LIMIT ?",
-    (const char *const[]){"DELETE FROM checks WHERE id = ?", NULL},
+    .select = "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
+              " (SELECT 1 FROM partitions p WHERE p.check_id = c.id AND (p.due_at IS NOT NULL"
+              "  OR EXISTS (SELECT 1 FROM watched_tables w WHERE w.table_id = p.table_id AND w.newest_partition = "
+              "p.partition_id)"
+              "  OR EXISTS (SELECT 1 FROM incidents i WHERE i.kind = 'table' AND i.subject = p.table_id"
+              "   AND i.partition_id = p.partition_id AND i.closed_at IS NULL))) ORDER BY c.started_at LIMIT ?",
+    .steps = (const char *const[]){"DELETE FROM checks WHERE id = ?", NULL},
 };
 
 typedef struct {
     const PruneRule *rule;
+    int64_t age_from; /* the time at which ages are measured */
     int64_t before;
     int64_t stop_at; /* on the monotonic clock */
     bool more;       /* the last batch was a full one */
@@ -75,7 +86,7 @@ static bool prune_in_batches(Store *store, PruneProgress *progress, const PruneR
                              GError **error)
 {
     progress->rule = rule;
-    progress->before = MAX(clock_now() - age, 1);
+    progress->before = MAX(progress->age_from - age, 1);
     do {
         int64_t started = g_get_monotonic_time();
         if (!store_transact(store, prune_batch, progress, error))
@@ -108,18 +119,42 @@ static bool prune_other_tables(Store *store, void *context, GError **error)
     return silences_prune(store, progress->before, error);
 }
 
-static bool prune(const RetentionSettings *keep, Store *store, GError **error)
+/* Now, unless the history shows no run or pruning for MAX_GAP before it. Then the last one; 0 if there is none. */
+static bool find_trusted_time(Store *store, int64_t last_pruned_at, int64_t *trusted, GError **error)
+{
+    const int64_t now = clock_now();
+    const int64_t confirmed_before = now - CONFIRM_AFTER;
+    g_autoptr(Rows) rows = store_query(store, "SELECT MAX(started_at) FROM runs WHERE started_at < ?",
+                                       ARGS(arg_time(confirmed_before)), error);
+    if (!rows)
+        return false;
+    const int64_t last_active = MAX(rows_time(rows, 0, 0), last_pruned_at < confirmed_before ? last_pruned_at : 0);
+    *trusted = now - last_active <= MAX_GAP ? now : last_active;
+    return true;
+}
+
+/* Row values cannot outlive their check. */
+static GTimeSpan row_values_age(const RetentionSettings *keep)
+{
+    return keep->row_values && keep->metrics ? MIN(keep->row_values, keep->metrics)
+                                             : MAX(keep->row_values, keep->metrics);
+}
+
+/* A step that leaves a backlog ends the call, and the task stays due. */
+static bool prune(const RetentionSettings *keep, Store *store, int64_t last_pruned_at, GError **error)
 {
     PruneProgress progress = {.stop_at = g_get_monotonic_time() + TIME_LIMIT};
-    GTimeSpan values =
-        keep->metrics && (!keep->row_values || keep->metrics < keep->row_values) ? keep->metrics : keep->row_values;
-    if (!prune_in_batches(store, &progress, &row_values, values, error))
+    if (!find_trusted_time(store, last_pruned_at, &progress.age_from, error))
         return false;
-    if (keep->metrics && !progress.more &&
-        !(prune_in_batches(store, &progress, &checks, keep->metrics, error) &&
-          (progress.more || store_transact(store, prune_other_tables, &progress, error))))
+    if (!prune_in_batches(store, &progress, &row_values, row_values_age(keep), error))
         return false;
-    return progress.more || periodic_task_mark_done(store, TASK, error);
+    if (keep->metrics && !progress.more && !prune_in_batches(store, &progress, &checks, keep->metrics, error))
+        return false;
+    if (progress.more)
+        return true;
+    if (keep->metrics && !store_transact(store, prune_other_tables, &progress, error))
+        return false;
+    return periodic_task_mark_done(store, TASK, error);
 }
 
 bool retention_apply(const Config *config, Store *store, GError **error)
@@ -132,7 +167,7 @@ bool retention_apply(const Config *config, Store *store, GError **error)
         return false;
     if (!task.taken)
         return true;
-    bool pruned = prune(&config->retention, store, error);
+    bool pruned = prune(&config->retention, store, task.done_at, error);
     store_release(store, TASK);
     return pruned;
 }

@@ -11,6 +11,9 @@
 #include "service/config/store_url.h"
 #include "service/history/rows.h"
 
+/* A recorded time that is further ahead than this was written under a wrong clock. Less may be skew between hosts. */
+#define MAX_CLOCK_SKEW G_TIME_SPAN_HOUR
+
 typedef struct Store Store;
 
 /* Creates the history, private to its owner, or brings it up to date. One from a newer release is left untouched. */

@@ -162,14 +162,15 @@ GArray *trend_query_totals(Store *store, const char *first_day, const char *last
     return records_query(store, &query, ARGS(arg_text(first_day), arg_text(last_day)), strings, error);
 }
 
-const char *trend_query_last_day_of_old_columns(Store *store, const LookbackTotals *totals, GStringChunk *strings,
-                                                GError **error)
+const char *trend_query_last_day_of_old_columns(Store *store, const LookbackTotals *totals, const char *last_day,
+                                                GStringChunk *strings, GError **error)
 {
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT MAX(day) FROM checks WHERE table_id = ? AND partition_id >= ?"
-                    " AND uncovered_columns = ? AND " SHOWS_COLUMNS " IS NOT NULL",
-                    ARGS(arg_text(totals->table), arg_text(totals->old_day), arg_text(totals->old_uncovered)), error);
+    g_autoptr(Rows) rows = store_query(
+        store,
+        "SELECT MAX(day) FROM checks WHERE table_id = ? AND partition_id BETWEEN ? AND ? || 'T23'"
+        " AND uncovered_columns = ? AND " SHOWS_COLUMNS " IS NOT NULL",
+        ARGS(arg_text(totals->table), arg_text(totals->old_day), arg_text(last_day), arg_text(totals->old_uncovered)),
+        error);
     if (!rows)
         return NULL;
     return rows_text(rows, 0, 0) ? g_string_chunk_insert_const(strings, rows_text(rows, 0, 0)) : totals->old_day;

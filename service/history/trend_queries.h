@@ -84,9 +84,9 @@ typedef struct {
 GArray *trend_query_totals(Store *store, const char *first_day, const char *last_day, GStringChunk *strings,
                            GError **error);
 
-/* The last day from `totals->old_day` on that still had `totals->old_uncovered`. NULL after an error. */
-const char *trend_query_last_day_of_old_columns(Store *store, const LookbackTotals *totals, GStringChunk *strings,
-                                                GError **error);
+/* The last day from `totals->old_day` to `last_day` that still had `totals->old_uncovered`. NULL after an error. */
+const char *trend_query_last_day_of_old_columns(Store *store, const LookbackTotals *totals, const char *last_day,
+                                                GStringChunk *strings, GError **error);
 
 /* double: the mean source rows of a partition, for each of the two days that was counted. */
 GArray *trend_query_sizes(Store *store, const char *table, const char *first_day, const char *second_day,

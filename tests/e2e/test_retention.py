@@ -66,6 +66,7 @@ def test_run_prunes_though_the_metrics_file_cannot_be_written(shop, lab):
     shop.target.sql("delete from t where id = 1")
     shop.configure('{ name = "t"; }', top='metrics_file = "odsrecon.conf/m.prom";')
     lab.run(**at("2026-12-25T12:00:00Z"))
+    lab.run(date="2035-12-30", **at("2035-12-31T12:00:00Z"))  # the first run after a long gap deletes nothing
     assert "m.prom" in lab.run(**at("2036-01-01T12:00:00Z")).err
     assert count(shop, "differences") == 1
 

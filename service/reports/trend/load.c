@@ -12,7 +12,10 @@ static int compare_ids(gconstpointer a, gconstpointer b)
     return strcmp((*(TableTrend *const *)a)->id, (*(TableTrend *const *)b)->id);
 }
 
-/* A day's problems are found on the day after it, so the incidents are those of the window shifted by a day. */
+/*
+ * A day's problems are found on the day after it, so the incidents are those of the window shifted by a day. One that
+ * was opened or closed under a wrong clock has no known duration, and is left out.
+ */
 static bool load_incidents(Trend *trend, Store *store, GError **error)
 {
     GTimeZone *zone = trend->config->timezone;
@@ -21,7 +24,7 @@ static bool load_incidents(Trend *trend, Store *store, GError **error)
     g_autoptr(GArray) periods = trend_query_incidents(store, start, trend->strings, error);
     for (guint i = 0; periods && i < periods->len; i++) {
         const IncidentPeriod *period = &g_array_index(periods, IncidentPeriod, i);
-        if (period->opened_at >= end)
+        if (period->opened_at >= end || MAX(period->opened_at, period->closed_at) > clock_now() + MAX_CLOCK_SKEW)
             continue;
         TrendIncident incident = {
             .subject = period->subject,

@@ -59,7 +59,7 @@ static bool load_totals(Trend *trend, Store *store, GError **error)
         table->new_columns = find_new_columns(table->config, totals);
         if (json_array_size(table->new_columns) == 0)
             continue;
-        table->columns_since = trend_query_last_day_of_old_columns(store, totals, trend->strings, error);
+        table->columns_since = trend_query_last_day_of_old_columns(store, totals, last.text, trend->strings, error);
         if (!table->columns_since)
             return false;
     }

@@ -5,6 +5,7 @@
 #include "service/reports/trend/load_sizes.h"
 
 #include "checks/verdict/unusual_size.h"
+#include "common/clock.h"
 #include "service/history/trend_queries.h"
 #include "service/reports/trend/series.h"
 
@@ -27,7 +28,9 @@ static bool recurs_weekly(const Trend *trend, Store *store, const TableTrend *ta
                           GError **error)
 {
     DayLabel before = trend_day(trend, (int64_t)index - WEEK);
-    DayLabel after = trend_day(trend, index + WEEK);
+    /* A check of a day that has not ended, such as a mistyped date, says nothing of its size. */
+    int64_t end = partition_end(partition_add(trend->first, index + WEEK), trend->config->timezone);
+    DayLabel after = end * G_USEC_PER_SEC <= clock_now() ? trend_day(trend, index + WEEK) : before;
     g_autoptr(GArray) sizes = trend_query_sizes(store, table->id, before.text, after.text, error);
     for (guint i = 0; sizes && i < sizes->len; i++)
         *found |= is_alike(series_at(sizes, i), size_of(&table->days[index]), sqrt(table->config->unusual_size));
