@@ -42,7 +42,9 @@ static ExitStatus run_trend(const Invocation *call, GError **error)
     if (!output_files_check(call, error))
         return EXIT_ERROR;
     g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
-    if (!config || !read_until(call, config, &last, error))
+    if (!config)
+        return EXIT_ERROR;
+    if (!read_until(call, config, &last, error))
         return EXIT_ERROR;
     g_autoptr(Store) store = store_open(config->history, error);
     g_autoptr(Trend) trend =

@@ -24,8 +24,9 @@ bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **e
     g_auto(GStrv) ends = g_strsplit(text ? text : "yesterday", "..", 2);
     if (!ends[0])
         return FAIL(error, ERROR_USAGE, "--date is empty: write a date such as 2026-12-24, or yesterday");
-    if (!dates_parse_one(ends[0], zone, &range->first, error) ||
-        !dates_parse_one(ends[ends[1] ? 1 : 0], zone, &range->last, error))
+    if (!dates_parse_one(ends[0], zone, &range->first, error))
+        return false;
+    if (!dates_parse_one(ends[ends[1] ? 1 : 0], zone, &range->last, error))
         return false;
     int64_t seconds = partition_add(range->last, 1).wall - range->first.wall;
     if (seconds <= 0)

@@ -82,7 +82,9 @@ static void *open_session(const char *url, GError **error)
 static bool run_script(void *context, const char *sql, GError **error)
 {
     SqliteStoreSession *session = context;
-    return sqlite3_exec(session->db, sql, NULL, NULL, NULL) == SQLITE_OK || fail(session, error);
+    if (sqlite3_exec(session->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+        return fail(session, error);
+    return true;
 }
 
 /* In WAL mode, readers never block a write. Switching to it bypasses the busy handler, so this retries. */

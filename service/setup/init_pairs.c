@@ -66,7 +66,9 @@ GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error)
     g_autoptr(GPtrArray) names = catalog_match(connections[SOURCE], "*", error);
     g_autoptr(GPtrArray) own = names ? db_pool_tables(connections[TARGET], NULL, true, error) : NULL;
     g_autoptr(GPtrArray) ods = NULL;
-    if (!own || !list_ods_schema(connections[TARGET], &ods, error))
+    if (!own)
+        return NULL;
+    if (!list_ods_schema(connections[TARGET], &ods, error))
         return NULL;
     const bool same_database =
         g_str_equal(db_pool_spec(connections[SOURCE])->url, db_pool_spec(connections[TARGET])->url);

@@ -62,8 +62,8 @@ void init_propose(DbPool *const connections[SIDES], Proposal *proposal)
     const char *const names[SIDES] = {source, proposal->target};
     for (Side side = SOURCE; side < SIDES; side++) {
         g_autoptr(GError) error = NULL;
-        if (!catalog_describe(connections[side], names[side], &proposal->tables[side], &error) ||
-            !proposal->tables[side]) {
+        const bool described = catalog_describe(connections[side], names[side], &proposal->tables[side], &error);
+        if (!described || !proposal->tables[side]) {
             proposal->problem = g_strdup(error ? error->message : "its columns cannot be listed");
             return;
         }
