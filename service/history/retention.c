@@ -20,11 +20,18 @@
 
 enum { BATCH = 200 };
 
-/* `select` takes a time and a limit, and gives check ids. Each of `steps` takes one id, which `select` then omits. */
+/* `select` gives a batch of check ids. Each of `steps` takes one of them, which `select` then no longer gives. */
 typedef struct {
-    const char *select;
+    Rows *(*select)(Store *store, int64_t before, GError **error);
     const char *const *steps;
 } PruneRule;
+
+static Rows *select_with_row_values(Store *store, int64_t before, GError **error)
+{
+    return store_query(store,
+                       "SELECT id FROM checks WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
+                       ARGS(arg_time(before), arg_int(BATCH)), error);
+}
 
 static const char add_pruned_note[] =
     "INSERT INTO remarks (check_id, kind, ordinal, message) SELECT c.id, 'note',"
@@ -33,7 +40,7 @@ static const char add_pruned_note[] =
     " FROM checks c WHERE c.id = ? AND EXISTS (SELECT 1 FROM differences WHERE check_id = c.id)";
 
 static const PruneRule row_values = {
-    .select = "SELECT id FROM checks WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
+    .select = select_with_row_values,
     .steps =
         (const char *const[]){
             add_pruned_note,
@@ -45,16 +52,33 @@ static const PruneRule row_values = {
 };
 
 /*
- * A check is deleted with its details, and with its row of `partitions` if it was the latest. The latest is kept while
- * the partition has an open incident, is due for another check, or is its table's newest.
+ * A row of `partitions` is kept while it has work pending or an open incident, is its table's newest, or has a recent
+ * sync, check or acceptance. This takes the time three times.
  */
+#define IS_KEPT                                                                                                        \
+    " (p.due_at IS NOT NULL OR p.unpublished = 1 OR (p.sync_seen_at IS NOT NULL AND p.sync_seen_at >= ?)"              \
+    " OR EXISTS (SELECT 1 FROM checks l WHERE l.id = p.check_id AND l.started_at >= ?)"                                \
+    " OR EXISTS (SELECT 1 FROM acceptances a WHERE a.id = p.acceptance_id AND a.accepted_at >= ?)"                     \
+    " OR EXISTS (SELECT 1 FROM watched_tables w WHERE w.table_id = p.table_id"                                         \
+    "  AND w.newest_partition = p.partition_id)"                                                                       \
+    " OR EXISTS (SELECT 1 FROM incidents i WHERE i.kind = 'table' AND i.subject = p.table_id"                          \
+    "  AND i.partition_id = p.partition_id AND i.closed_at IS NULL))"
+
+/* A partition that is kept needs its latest check, its verdict, and the check that was accepted. */
+static Rows *select_unneeded(Store *store, int64_t before, GError **error)
+{
+    static const char sql[] =
+        "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
+        " (SELECT 1 FROM partitions p WHERE p.table_id = c.table_id AND p.partition_id = c.partition_id"
+        "  AND c.id IN (p.check_id, p.verdict_id, (SELECT check_id FROM acceptances WHERE id = p.acceptance_id))"
+        "  AND" IS_KEPT ") ORDER BY c.started_at LIMIT ?";
+    const Arg time = arg_time(before);
+    return store_query(store, sql, ARGS(time, time, time, time, arg_int(BATCH)), error);
+}
+
+/* The delete cascades to a check's details, and to its row of `partitions` if it was the latest. */
 static const PruneRule checks = {
-    .select = "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
-              " (SELECT 1 FROM partitions p WHERE p.check_id = c.id AND (p.due_at IS NOT NULL"
-              "  OR EXISTS (SELECT 1 FROM watched_tables w WHERE w.table_id = p.table_id AND w.newest_partition = "
-              "p.partition_id)"
-              "  OR EXISTS (SELECT 1 FROM incidents i WHERE i.kind = 'table' AND i.subject = p.table_id"
-              "   AND i.partition_id = p.partition_id AND i.closed_at IS NULL))) ORDER BY c.started_at LIMIT ?",
+    .select = select_unneeded,
     .steps = (const char *const[]){"DELETE FROM checks WHERE id = ?", NULL},
 };
 
@@ -69,8 +93,7 @@ typedef struct {
 static bool prune_batch(Store *store, void *context, GError **error)
 {
     PruneProgress *progress = context;
-    g_autoptr(Rows) ids =
-        store_query(store, progress->rule->select, ARGS(arg_time(progress->before), arg_int(BATCH)), error);
+    g_autoptr(Rows) ids = progress->rule->select(store, progress->before, error);
     if (!ids)
         return false;
     progress->more = ids->count == BATCH;
@@ -97,6 +120,16 @@ static bool prune_in_batches(Store *store, PruneProgress *progress, const PruneR
     return true;
 }
 
+/* Those that were signalled or accepted but never checked, so that no delete cascades to them. */
+static bool prune_unchecked_partitions(Store *store, int64_t before, GError **error)
+{
+    const Arg time = arg_time(before);
+    return store_run(store,
+                     "DELETE FROM partitions AS p WHERE p.check_id IS NULL"
+                     " AND (p.sync_id IS NOT NULL OR p.acceptance_id IS NOT NULL) AND NOT" IS_KEPT,
+                     ARGS(time, time, time), error);
+}
+
 #define OF_NO_PARTITION(table)                                                                                         \
     " NOT EXISTS (SELECT 1 FROM partitions p WHERE p.table_id = " table ".table_id"                                    \
     " AND p.partition_id = " table ".partition_id)"
@@ -106,9 +139,13 @@ static bool prune_other_tables(Store *store, void *context, GError **error)
     static const char *const statements[] = {
         "DELETE FROM syncs WHERE signalled_at < ? AND" OF_NO_PARTITION("syncs"),
         "DELETE FROM acceptances WHERE accepted_at < ? AND" OF_NO_PARTITION("acceptances"),
-        "DELETE FROM runs WHERE started_at < ? AND NOT EXISTS (SELECT 1 FROM checks WHERE run_id = runs.id)",
+        "DELETE FROM discarded_checks WHERE started_at < ?",
+        "DELETE FROM runs WHERE started_at < ? AND NOT EXISTS (SELECT 1 FROM checks WHERE run_id = runs.id)"
+        " AND id NOT IN (SELECT run_id FROM discarded_checks)",
     };
     const PruneProgress *progress = context;
+    if (!prune_unchecked_partitions(store, progress->before, error))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
         if (!store_run(store, statements[i], ARGS(arg_time(progress->before)), error))
             return false;

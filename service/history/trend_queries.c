@@ -2,6 +2,9 @@
 
 #include "service/history/record_reader.h"
 
+/* An error after a verdict does not hide it. */
+#define VERDICTS " partitions p JOIN checks c ON c.id = COALESCE(p.verdict_id, p.check_id)"
+
 static void read_check(RecordReader *reader, void *record)
 {
     DayCheck *check = record;
@@ -12,6 +15,7 @@ static void read_check(RecordReader *reader, void *record)
     check->status = row_next_status(reader);
     check->severity = row_next_severity(reader);
     check->is_latest = row_next_int(reader);
+    check->still_differs = row_next_int(reader);
     check->level = row_next_text(reader);
     check->level_reason = row_next_text(reader);
     check->owner = row_next_text(reader);
@@ -24,9 +28,11 @@ GArray *trend_query_checks(Store *store, const char *day, GStringChunk *strings,
 {
     static const RecordQuery query = {
         .sql = "SELECT c.id, c.table_id, c.partition_id, c.kind, c.status, c.severity,"
-               " (SELECT 1 FROM partitions p WHERE p.check_id = c.id), COALESCE(c.configured_level, c.level),"
-               " c.level_reason, c.owner, c.sampled, c.usual_rows, " ROW_COUNT_COLUMNS
-               " FROM checks c WHERE c.day = ? AND c.kind <> 'schema' ORDER BY c.table_id, c.partition_id, c.id",
+               " (SELECT 1 FROM partitions p WHERE p.check_id = c.id),"
+               " CASE WHEN c.status = 'differ' THEN (SELECT 1 FROM partitions p WHERE p.verdict_id = c.id) END,"
+               " COALESCE(c.configured_level, c.level), c.level_reason, c.owner, c.sampled, c.usual_rows,"
+               " " ROW_COUNT_COLUMNS " FROM checks c"
+               " WHERE c.day = ? AND c.kind <> 'schema' ORDER BY c.table_id, c.partition_id, c.id",
         .record_size = sizeof(DayCheck),
         .read = read_check,
     };
@@ -112,7 +118,7 @@ GArray *trend_query_earlier_verdicts(Store *store, const char *table, const char
                                      GStringChunk *strings, GError **error)
 {
     static const RecordQuery query = {
-        .sql = "SELECT p.partition_id, c.status, c.differs_since FROM partitions p JOIN checks c ON c.id = p.check_id"
+        .sql = "SELECT p.partition_id, c.status, c.differs_since FROM" VERDICTS
                " WHERE p.table_id = ? AND p.partition_id < ? AND c.status IN ('match', 'differ')"
                " ORDER BY p.partition_id DESC LIMIT ?",
         .record_size = sizeof(EarlierVerdict),
@@ -185,7 +191,7 @@ GArray *trend_query_sizes(Store *store, const char *table, const char *first_day
                           GError **error)
 {
     static const RecordQuery query = {
-        .sql = "SELECT AVG(c.source_rows / c.sampled) FROM partitions p JOIN checks c ON c.id = p.check_id"
+        .sql = "SELECT AVG(c.source_rows / c.sampled) FROM" VERDICTS
                " WHERE p.table_id = ? AND p.partition_id BETWEEN ? AND ? || 'T23' AND p.day IN (?, ?)"
                " AND c.source_rows IS NOT NULL GROUP BY p.day",
         .record_size = sizeof(double),

@@ -14,7 +14,8 @@ typedef struct {
     CheckKind kind;
     Status status;
     Severity severity;
-    bool is_latest;           /* of its partition */
+    bool is_latest;           /* its partition's latest attempt */
+    bool still_differs;       /* it found differences, and is still its partition's verdict */
     const char *level;        /* as configured */
     const char *level_reason; /* or NULL */
     const char *owner;        /* or NULL */

@@ -94,7 +94,7 @@ static void add_verdicts(const DayLoader *loader, TableTrend *table, const DayCh
         if (volume.differing > worst.differing ||
             (volume.differing == worst.differing && volume.sum_gap >= worst.sum_gap))
             worst = volume;
-        if (!current || !current->is_latest)
+        if (!current || !(current->is_latest || current->still_differs))
             current = check;
     }
     if (!current)
