@@ -1,8 +1,8 @@
 /* Where each partition stands, and what is still owed to it. */
 #pragma once
 
+#include "checks/model/signal.h"
 #include "service/history/results.h"
-#include "service/schedule/signal.h"
 
 typedef struct {
     int64_t check_id; /* of its latest check; 0 if there is none, and then all down to checked_at is 0 */

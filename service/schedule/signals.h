@@ -1,8 +1,8 @@
 /* Signals and verdicts in Redis. Thread-safe. Every failure is ERROR_UNREACHABLE, and never "no signal". */
 #pragma once
 
+#include "checks/model/signal.h"
 #include "service/config/config.h"
-#include "service/schedule/signal.h"
 
 typedef struct Signals Signals;
 

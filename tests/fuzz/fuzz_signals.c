@@ -1,5 +1,5 @@
 /* Any bytes as a signal. One that is valid means the same after odsrecon has stamped it and written it back. */
-#include "service/schedule/signal.h"
+#include "checks/model/signal.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

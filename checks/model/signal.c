@@ -1,7 +1,8 @@
-#include "service/schedule/signal.h"
+#include "checks/model/signal.h"
 
-#include "checks/model/result_json.h"
+#include "checks/model/result.h"
 #include "common/clock.h"
+#include "common/json_util.h"
 #include "common/units.h"
 
 #include <string.h>
