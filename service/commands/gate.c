@@ -1,7 +1,5 @@
 /* `gate` and `accept`. */
-#include "checks/model/result_json.h"
 #include "common/interrupt.h"
-#include "service/alerts/alerts.h"
 #include "service/commands/outcome.h"
 #include "service/commands/subject.h"
 #include "service/reports/terminal/summary.h"
@@ -14,11 +12,9 @@ static GPtrArray *read_gates(const Subject *subject, Store *store, GError **erro
 {
     g_autoptr(GPtrArray) gates = g_ptr_array_new_with_free_func((GDestroyNotify)gate_state_free);
     for (guint i = 0; i < subject->partitions->len; i++) {
-        Partition partition = g_array_index(subject->partitions, Partition, i);
-        Signal signal;
-        GateState *gate = subject_signal(subject, partition, &signal, error)
-                              ? gate_state_read(store, subject->table, partition, &signal, error)
-                              : NULL;
+        const TrackedPartition tracked = tracked_partition(subject->config, store, subject->signals, subject->table,
+                                                           g_array_index(subject->partitions, Partition, i));
+        GateState *gate = gate_state_read(&tracked, error);
         if (!gate)
             return NULL;
         g_ptr_array_add(gates, gate);
@@ -26,9 +22,10 @@ static GPtrArray *read_gates(const Subject *subject, Store *store, GError **erro
     return g_steal_pointer(&gates);
 }
 
-static ExitStatus status_of(const GateState *gate, Severity fail_on)
+static ExitStatus status_of(const GateState *state, Severity fail_on)
 {
-    return gate->accepted_by ? EXIT_PASSED : outcome_status_of(gate->status, gate->severity, fail_on);
+    const Gate *gate = &state->gate;
+    return gate->accepted ? EXIT_PASSED : outcome_status_of(gate->status, gate->severity, fail_on);
 }
 
 static ExitStatus status_of_all(const GPtrArray *gates, Severity fail_on)
@@ -39,42 +36,32 @@ static ExitStatus status_of_all(const GPtrArray *gates, Severity fail_on)
     return status;
 }
 
-static char *explain(Store *store, const GateState *gate)
+static void print_json(const GPtrArray *gates, Severity fail_on)
 {
-    if (gate->accepted_by)
-        return g_strdup_printf("accepted by %s: %s", gate->accepted_by, gate->accepted_reason);
-    if (gate->signal.status == SIGNAL_INVALID)
-        return g_strconcat("the signal is not valid: ", gate->signal.problem, NULL);
-    if (gate->waiting_for)
-        return g_strdup(gate->waiting_for);
-    g_autoptr(TableResult) result = results_load(store, gate->state.check_id, NULL);
-    if (result && (result->error || result->findings->len))
-        return g_strdup(result->error ? result->error : result->findings->pdata[0]);
-    return g_strconcat("at ", level_name(gate->state.level), NULL);
-}
-
-static void print_gates(const Invocation *call, const Subject *subject, Store *store, const GPtrArray *gates,
-                        Severity fail_on)
-{
-    g_autoptr(json_t) tables = json_array();
+    json_t *tables = json_array();
     for (guint i = 0; i < gates->len; i++) {
         const GateState *gate = gates->pdata[i];
-        Partition partition = g_array_index(subject->partitions, Partition, i);
-        bool open = status_of(gate, fail_on) == EXIT_PASSED;
-        g_autofree char *why = explain(store, gate);
-        json_t *object = gate_state_to_json(gate, subject->table, partition);
-        json_object_update_new(object, json_pack("{sb ss}", "open", open, "detail", why));
+        g_autofree char *why = gate_state_explain(gate);
+        json_t *object = gate_state_to_json(gate);
+        json_object_update_new(object,
+                               json_pack("{sb ss}", "open", status_of(gate, fail_on) == EXIT_PASSED, "detail", why));
         json_array_append_new(tables, object);
-        if (call->json)
-            continue;
-        char label[PARTITION_LABEL_SIZE];
-        terminal_print(stdout, STYLE_PLAIN, "%s %s: ", subject->table->spec.id, partition_label(partition, label));
-        terminal_print(stdout, open ? STYLE_GOOD : STYLE_BAD, "%s", open ? "open" : "closed");
-        terminal_print(stdout, STYLE_PLAIN, " (%s; %s)\n", summary_word(gate->status, gate->severity), why);
     }
-    if (call->json)
-        command_print_json(
-            json_pack("{sb sO}", "open", status_of_all(gates, fail_on) == EXIT_PASSED, "tables", tables));
+    command_print_json(json_pack("{sb so}", "open", status_of_all(gates, fail_on) == EXIT_PASSED, "tables", tables));
+}
+
+static void print_text(const GPtrArray *gates, Severity fail_on)
+{
+    for (guint i = 0; i < gates->len; i++) {
+        const GateState *state = gates->pdata[i];
+        const bool open = status_of(state, fail_on) == EXIT_PASSED;
+        g_autofree char *why = gate_state_explain(state);
+        char label[PARTITION_LABEL_SIZE];
+        terminal_print(stdout, STYLE_PLAIN, "%s %s: ", state->tracked.table->spec.id,
+                       partition_label(state->tracked.partition, label));
+        terminal_print(stdout, open ? STYLE_GOOD : STYLE_BAD, "%s", open ? "open" : "closed");
+        terminal_print(stdout, STYLE_PLAIN, " (%s; %s)\n", summary_word(state->gate.status, state->gate.severity), why);
+    }
 }
 
 static ExitStatus gate(const Invocation *call, GError **error)
@@ -92,47 +79,13 @@ static ExitStatus gate(const Invocation *call, GError **error)
         ExitStatus status = status_of_all(gates, fail_on);
         GTimeSpan left = until - g_get_monotonic_time();
         if (status != EXIT_NOT_READY || left <= 0) {
-            print_gates(call, subject, store, gates, fail_on);
+            (call->json ? print_json : print_text)(gates, fail_on);
             return status;
         }
         if (!interrupt_sleep(MIN(left, WAIT_STEP), error))
             break;
     }
     return EXIT_ERROR;
-}
-
-typedef struct {
-    const Subject *subject;
-    const GPtrArray *gates;
-    const char *person;
-    const char *reason;
-} Acceptance;
-
-static bool write_acceptance(Store *store, void *context, GError **error)
-{
-    const Acceptance *acceptance = context;
-    const Subject *subject = acceptance->subject;
-    for (guint i = 0; i < subject->partitions->len; i++) {
-        Partition partition = g_array_index(subject->partitions, Partition, i);
-        const GateState *gate = acceptance->gates->pdata[i];
-        char label[PARTITION_LABEL_SIZE];
-        if (!gate_state_accept(store, subject->table, partition, &gate->signal, acceptance->person, acceptance->reason,
-                               error) ||
-            !alerts_record_acceptance(store, subject->table->spec.id, partition_label(partition, label),
-                                      acceptance->person, error))
-            return false;
-    }
-    return true;
-}
-
-static bool publish_all(const Subject *subject, Store *store, const GPtrArray *gates, GError **error)
-{
-    for (guint i = 0; subject->signals && i < gates->len; i++)
-        if (!gate_state_publish(store, subject->signals, subject->table,
-                                g_array_index(subject->partitions, Partition, i),
-                                &((const GateState *)gates->pdata[i])->signal, error))
-            return FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
-    return true;
 }
 
 static ExitStatus accept_partition(const Invocation *call, GError **error)
@@ -146,13 +99,12 @@ static ExitStatus accept_partition(const Invocation *call, GError **error)
     g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
     g_autoptr(GPtrArray) before = store ? read_gates(subject, store, error) : NULL;
     g_autofree char *person = command_person(call);
-    if (!before || !store_transact(store, write_acceptance, &(Acceptance){subject, before, person, reason}, error) ||
-        !publish_all(subject, store, before, error))
+    if (!before || !gate_states_accept(before, &(AcceptanceNote){.person = person, .reason = reason}, error))
         return EXIT_ERROR;
     g_autoptr(GPtrArray) after = read_gates(subject, store, error);
     if (!after)
         return EXIT_ERROR;
-    print_gates(call, subject, store, after, SEVERITY_WARNING);
+    (call->json ? print_json : print_text)(after, SEVERITY_WARNING);
     return EXIT_PASSED;
 }
 
@@ -178,7 +130,7 @@ const Command command_accept = {
     .arguments = "TABLE --date D --reason TEXT",
     .min_arguments = 1,
     .max_arguments = 1,
-    .summary = "Open the gate despite the verdict, until the next sync",
+    .summary = "Open the gate despite what it shows now, until the next sync or a new finding",
     .examples = "  odsrecon accept orders --date 2026-12-24 --reason 'test orders, removed on purpose'\n",
     .options =
         (const CommandOption[]){

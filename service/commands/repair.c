@@ -1,6 +1,6 @@
+#include "checks/run/check.h"
 #include "service/commands/subject.h"
 #include "service/schedule/check_request.h"
-#include "service/schedule/gate_state.h"
 
 #include <inttypes.h>
 
@@ -11,54 +11,61 @@ typedef struct {
     ResourceBudget *budget;
     FILE *out;
     RepairSummary total;
-} Repairing;
+} RepairCall;
 
 /* `*running` if a sync is writing the partition. Rows that changed after the last sync are the next one's to bring. */
-static bool find_as_of(const Repairing *repairing, Partition partition, int64_t *as_of, bool *running, GError **error)
+static bool find_as_of(const RepairCall *repair, Partition partition, int64_t *as_of, bool *running, GError **error)
 {
-    const Subject *subject = repairing->subject;
-    Signal signal = signal_none();
-    PartitionState state;
-    if ((!option_given(repairing->call, "force") && !subject_signal(subject, partition, &signal, error)) ||
-        !partitions_read(repairing->store, subject->table->spec.id, partition, &state, error))
+    const Subject *subject = repair->subject;
+    const TrackedPartition tracked =
+        tracked_partition(subject->config, repair->store, subject->signals, subject->table, partition);
+    const bool forced = option_given(repair->call, "force");
+    g_auto(Observation) seen = {0};
+    if (!(forced ? tracked_read(&tracked, &seen.state, error)
+                 : tracked_observe(&tracked, SAVE_SIGNAL_IF_POSSIBLE, &seen, error)))
         return false;
-    *running = signal.status == SIGNAL_RUNNING;
-    *as_of = comparison_as_of(subject->table, &signal, &state);
+    if (seen.redis_error) {
+        g_propagate_error(error, g_steal_pointer(&seen.redis_error));
+        return false;
+    }
+    const Signal sync = forced || !subject->table->signal ? signal_none() : seen.state.sync;
+    *running = sync.status == SIGNAL_RUNNING;
+    *as_of = sync_as_of(subject->table, &sync, &seen.state);
     if (!*as_of)
-        *as_of = state.as_of;
-    return option_instant(repairing->call, "as-of", subject->config->timezone, as_of, error);
+        *as_of = seen.state.attempt.as_of;
+    return option_instant(repair->call, "as-of", subject->config->timezone, as_of, error);
 }
 
-static ExitStatus repair_partition(Repairing *repairing, Partition partition, GError **error)
+static ExitStatus repair_partition(RepairCall *repair, Partition partition, GError **error)
 {
-    const TableConfig *table = repairing->subject->table;
+    const TableConfig *table = repair->subject->table;
     const char *no_source = comparison_baseline_reason(table, partition);
     if (no_source) {
-        error_set(error, ERROR_USAGE, "%s cannot be mended from the source, since %s", table->spec.id, no_source);
+        error_set(error, ERROR_USAGE, "%s cannot be repaired from the source, since %s", table->spec.id, no_source);
         return EXIT_ERROR;
     }
     CheckRequest request = check_request_default(&table->spec, &partition);
     bool running = false;
-    if (!find_as_of(repairing, partition, &request.as_of, &running, error))
+    if (!find_as_of(repair, partition, &request.as_of, &running, error))
         return EXIT_ERROR;
     if (running) {
         g_message("%s: the sync is running, so wait for it, or use --force", table->spec.id);
         return EXIT_NOT_READY;
     }
     RepairSummary summary = {0};
-    if (!check_repair(repairing->budget, &request, repairing->out, &summary, error))
+    if (!check_repair(repair->budget, &request, repair->out, &summary, error))
         return EXIT_ERROR;
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
-        repairing->total.mended[kind] += summary.mended[kind];
-    repairing->total.in_flight += summary.in_flight;
-    repairing->total.unsafe += summary.unsafe;
+        repair->total.mended[kind] += summary.mended[kind];
+    repair->total.in_flight += summary.in_flight;
+    repair->total.unsafe += summary.unsafe;
     return EXIT_PASSED;
 }
 
-static void report(const Repairing *repairing, const char *script)
+static void report(const RepairCall *repair, const char *script)
 {
-    const RepairSummary *total = &repairing->total;
-    const char *id = repairing->subject->table->spec.id;
+    const RepairSummary *total = &repair->total;
+    const char *id = repair->subject->table->spec.id;
     if (script) {
         g_autofree char *valid = g_utf8_make_valid(script, -1);
         command_print_json(json_pack(
@@ -68,15 +75,15 @@ static void report(const Repairing *repairing, const char *script)
         return;
     }
     fflush(stdout);
-    g_message("%s: this mends %" PRId64 " missing, %" PRId64 " extra and %" PRId64 " changed rows. Nothing was run.",
+    g_message("%s: this repairs %" PRId64 " missing, %" PRId64 " extra and %" PRId64 " changed rows. Nothing was run.",
               id, total->mended[ROW_MISSING], total->mended[ROW_EXTRA], total->mended[ROW_CHANGED]);
     if (total->in_flight)
         g_message("rows in flight, which it leaves alone: %" PRId64, total->in_flight);
     if (total->unsafe)
-        g_warning("rows that it cannot mend safely: %" PRId64 "; its comments say why", total->unsafe);
+        g_warning("rows that it cannot repair safely: %" PRId64 "; its comments say why", total->unsafe);
 }
 
-static ExitStatus repair(const Invocation *call, GError **error)
+static ExitStatus run_repair(const Invocation *call, GError **error)
 {
     g_autoptr(Subject) subject = subject_load(call, NEEDS_CONNECTIONS | NEEDS_SIGNALS, true, error);
     g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
@@ -85,15 +92,20 @@ static ExitStatus repair(const Invocation *call, GError **error)
     g_autoptr(ResourceBudget) budget = resource_budget_new(&subject->config->limits);
     g_autofree char *script = NULL;
     size_t size = 0;
-    Repairing repairing = {call,       subject, store, budget, call->json ? open_memstream(&script, &size) : stdout,
-                           {{0}, 0, 0}};
+    RepairCall repair = {
+        .call = call,
+        .subject = subject,
+        .store = store,
+        .budget = budget,
+        .out = call->json ? open_memstream(&script, &size) : stdout,
+    };
     ExitStatus status = EXIT_PASSED;
     for (guint i = 0; i < subject->partitions->len && status == EXIT_PASSED; i++)
-        status = repair_partition(&repairing, g_array_index(subject->partitions, Partition, i), error);
+        status = repair_partition(&repair, g_array_index(subject->partitions, Partition, i), error);
     if (call->json)
-        fclose(repairing.out);
+        fclose(repair.out);
     if (status == EXIT_PASSED)
-        report(&repairing, script);
+        report(&repair, script);
     return status;
 }
 
@@ -102,8 +114,8 @@ const Command command_repair = {
     .arguments = "TABLE --date D",
     .min_arguments = 1,
     .max_arguments = 1,
-    .summary = "Print the SQL that would mend the target; it is never run",
-    .examples = "  odsrecon repair orders --date 2026-12-24 > mend.sql\n",
+    .summary = "Print the SQL that would fix the target; it is never run",
+    .examples = "  odsrecon repair orders --date 2026-12-24 > fix.sql\n",
     .options =
         (const CommandOption[]){
             {"date", "D", DATE_HELP},
@@ -111,5 +123,5 @@ const Command command_repair = {
             {"force", NULL, "Do not look at the signal"},
             {0},
         },
-    .run = repair,
+    .run = run_repair,
 };

@@ -53,9 +53,3 @@ void subject_free(Subject *subject)
     config_free(subject->config);
     g_free(subject);
 }
-
-bool subject_signal(const Subject *subject, Partition partition, Signal *signal, GError **error)
-{
-    *signal = signal_none();
-    return !subject->table->signal || signals_read(subject->signals, subject->table->spec.id, partition, signal, error);
-}

@@ -19,6 +19,3 @@ typedef struct {
 Subject *subject_load(const Invocation *call, ConfigNeeds needs, bool date_required, GError **error);
 void subject_free(Subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
-
-/* The partition's signal; none for a table that has no signals. */
-MUST_CHECK bool subject_signal(const Subject *subject, Partition partition, Signal *signal, GError **error);

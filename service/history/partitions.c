@@ -1,136 +1,173 @@
 #include "service/history/partitions.h"
 
-typedef struct {
-    char partition[PARTITION_LABEL_SIZE];
-    char day[PARTITION_LABEL_SIZE];
-} Labels;
+#include "service/history/partition_key.h"
 
-static Labels labels_of(Partition partition)
+static const char select_state[] =
+    "SELECT COALESCE(p.sync_id, ''), p.sync_status, p.sync_rows, p.sync_as_of, p.sync_seen_at, p.sync_quiet,"
+    " p.shallow, p.attempts, p.due_at, p.revisit_as_of, p.unpublished,"
+    " a.id, a.accepted, accepted_check.id,"
+    " COALESCE(p.verdict_level, v.level), v.sampled,"
+    " COALESCE(p.verdict_read_source, CASE WHEN v.method = 'signal' THEN 0 ELSE 1 END),"
+    " v.id, v.kind, v.status, v.severity, COALESCE(v.sync_id, ''), v.as_of, v.started_at, v.level,"
+    " c.id, c.kind, c.status, c.severity, COALESCE(c.sync_id, ''), c.as_of, c.started_at, c.level"
+    " FROM partitions p LEFT JOIN checks v ON v.id = p.verdict_id LEFT JOIN checks c ON c.id = p.check_id"
+    " LEFT JOIN acceptances a ON a.id = p.acceptance_id LEFT JOIN checks accepted_check ON accepted_check.id = "
+    "a.check_id"
+    " WHERE p.table_id = ? AND p.partition_id = ?";
+
+/* Where each group of columns begins in select_state. */
+enum { AT_SYNC = 0, AT_SCHEDULE = 6, AT_ACCEPTANCE = 11, AT_COVERAGE = 14, AT_VERDICT = 17, AT_ATTEMPT = 25 };
+
+static Signal read_sync(const Rows *rows, size_t at)
 {
-    Labels labels;
-    partition_label(partition, labels.partition);
-    g_strlcpy(labels.day, labels.partition, sizeof "2026-12-24");
-    return labels;
+    Signal sync = {
+        .rows = rows_count(rows, 0, at + 2),
+        .as_of = rows_time(rows, 0, at + 3),
+        .seen_at = rows_time(rows, 0, at + 4),
+        .quiet = rows_int(rows, 0, at + 5),
+    };
+    g_strlcpy(sync.sync_id, rows_text(rows, 0, at), sizeof sync.sync_id);
+    for (SignalStatus status = SIGNAL_RUNNING; status <= SIGNAL_INVALID; status++)
+        if (g_strcmp0(rows_text(rows, 0, at + 1), signal_status_name(status)) == 0)
+            sync.status = status;
+    return sync;
 }
 
-static void read_check(const Rows *rows, PartitionState *state)
+static CheckSummary read_summary(const Rows *rows, size_t at)
 {
-    while (state->kind < KIND_MISSED_DEADLINE && strcmp(check_kind_name(state->kind), rows_text(rows, 0, 4)) != 0)
-        state->kind++;
-    state->status = STATUS_ERROR;
-    status_parse(rows_text(rows, 0, 5), &state->status);
-    severity_parse(rows_text(rows, 0, 6), &state->severity);
-    level_parse(rows_text(rows, 0, 7), &state->level);
-    g_strlcpy(state->sync_id, rows_text(rows, 0, 8), sizeof state->sync_id);
-    state->as_of = rows_time(rows, 0, 9);
-    state->checked_at = rows_time(rows, 0, 10);
-    state->shallow = rows_int(rows, 0, 11);
-    state->read_source = g_strcmp0(rows_text(rows, 0, 12), "signal") != 0;
+    CheckSummary check = {.id = rows_int(rows, 0, at)};
+    if (!check.id)
+        return check;
+    while (check.kind < KIND_MISSED_DEADLINE && strcmp(check_kind_name(check.kind), rows_text(rows, 0, at + 1)) != 0)
+        check.kind++;
+    check.status = STATUS_ERROR;
+    status_parse(rows_text(rows, 0, at + 2), &check.status);
+    severity_parse(rows_text(rows, 0, at + 3), &check.severity);
+    g_strlcpy(check.sync_id, rows_text(rows, 0, at + 4), sizeof check.sync_id);
+    check.as_of = rows_time(rows, 0, at + 5);
+    check.started_at = rows_time(rows, 0, at + 6);
+    level_parse(rows_text(rows, 0, at + 7), &check.level);
+    return check;
+}
+
+static Coverage read_coverage(const Rows *rows, size_t at)
+{
+    Coverage coverage = {.sample = rows_real(rows, 0, at + 1), .read_source = rows_int(rows, 0, at + 2)};
+    level_parse(rows_text(rows, 0, at), &coverage.level);
+    return coverage;
+}
+
+static Acceptance read_acceptance(const Rows *rows, size_t at)
+{
+    return (Acceptance){
+        .id = rows_int(rows, 0, at),
+        .kind = acceptance_kind_parse(rows_text(rows, 0, at + 1)),
+        .check_id = rows_int(rows, 0, at + 2),
+    };
 }
 
 bool partitions_read(Store *store, const char *table, Partition partition, PartitionState *state, GError **error)
 {
-    Labels labels = labels_of(partition);
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT c.id, p.attempts, p.due_at, p.revisit_as_of, c.kind, c.status, c.severity, c.level,"
-                    " COALESCE(c.sync_id, ''), c.as_of, c.started_at,"
-                    " p.shallow, c.method"
-                    " FROM partitions p LEFT JOIN checks c ON c.id = p.check_id"
-                    " WHERE p.table_id = ? AND p.partition_id = ?",
-                    ARGS(arg_text(table), arg_text(labels.partition)), error);
+    const PartitionKey key = partition_key(partition);
+    g_autoptr(Rows) rows = store_query(store, select_state, ARGS(arg_text(table), arg_text(key.id)), error);
     *state = (PartitionState){0};
     if (!rows || rows->count == 0)
         return rows != NULL;
-    state->check_id = rows_int(rows, 0, 0);
-    state->attempts = rows_int(rows, 0, 1);
-    state->due_at = rows_time(rows, 0, 2);
-    state->revisit_as_of = rows_time(rows, 0, 3);
-    if (state->check_id)
-        read_check(rows, state);
+    *state = (PartitionState){
+        .sync = read_sync(rows, AT_SYNC),
+        .verdict = read_summary(rows, AT_VERDICT),
+        .attempt = read_summary(rows, AT_ATTEMPT),
+        .acceptance = read_acceptance(rows, AT_ACCEPTANCE),
+        .shallow = rows_int(rows, 0, AT_SCHEDULE),
+        .errors = rows_int(rows, 0, AT_SCHEDULE + 1),
+        .due_at = rows_time(rows, 0, AT_SCHEDULE + 2),
+        .revisit_as_of = rows_time(rows, 0, AT_SCHEDULE + 3),
+        .unpublished = rows_int(rows, 0, AT_SCHEDULE + 4),
+    };
+    if (state->verdict.id)
+        state->verdict.coverage = read_coverage(rows, AT_COVERAGE);
     return true;
+}
+
+/* NULL for 0. */
+static Arg arg_id(int64_t id)
+{
+    return arg_count(id ? id : COUNT_UNKNOWN);
 }
 
 bool partitions_write(Store *store, const char *table, Partition partition, const PartitionState *state, GError **error)
 {
-    Labels labels = labels_of(partition);
+    const PartitionKey key = partition_key(partition);
+    const Signal *sync = &state->sync;
+    const CheckSummary *verdict = &state->verdict;
+    const bool signalled = sync->status != SIGNAL_NONE;
     return store_run(
         store,
-        "INSERT INTO partitions (table_id, partition_id, day, check_id, attempts, due_at, revisit_as_of, shallow)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (table_id, partition_id) DO UPDATE SET"
-        " check_id = excluded.check_id, attempts = excluded.attempts, due_at = excluded.due_at,"
-        " revisit_as_of = excluded.revisit_as_of, shallow = excluded.shallow",
-        ARGS(arg_text(table), arg_text(labels.partition), arg_text(labels.day),
-             arg_count(state->check_id ? state->check_id : COUNT_UNKNOWN), arg_int(state->attempts),
-             arg_time(state->due_at), arg_time(state->revisit_as_of), arg_int(state->shallow)),
+        "INSERT INTO partitions (table_id, partition_id, day, check_id, verdict_id, verdict_level, verdict_read_source,"
+        " shallow, acceptance_id, sync_id, sync_status, sync_rows, sync_as_of, sync_seen_at, sync_quiet, attempts,"
+        " due_at, revisit_as_of, unpublished) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (table_id, partition_id) DO UPDATE SET check_id = excluded.check_id,"
+        " verdict_id = excluded.verdict_id, verdict_level = excluded.verdict_level,"
+        " verdict_read_source = excluded.verdict_read_source, shallow = excluded.shallow,"
+        " acceptance_id = excluded.acceptance_id, sync_id = excluded.sync_id, sync_status = excluded.sync_status,"
+        " sync_rows = excluded.sync_rows, sync_as_of = excluded.sync_as_of, sync_seen_at = excluded.sync_seen_at,"
+        " sync_quiet = excluded.sync_quiet, attempts = excluded.attempts, due_at = excluded.due_at,"
+        " revisit_as_of = excluded.revisit_as_of, unpublished = excluded.unpublished",
+        ARGS(arg_text(table), arg_text(key.id), arg_text(key.day), arg_id(state->attempt.id), arg_id(verdict->id),
+             arg_text(verdict->id ? level_name(verdict->coverage.level) : NULL),
+             arg_count(verdict->id ? verdict->coverage.read_source : COUNT_UNKNOWN), arg_int(state->shallow),
+             arg_id(state->acceptance.id), arg_text(signal_sync_id(sync)),
+             arg_text(signalled ? signal_status_name(sync->status) : NULL),
+             arg_count(signalled ? sync->rows : COUNT_UNKNOWN), arg_time(sync->as_of), arg_time(sync->seen_at),
+             arg_int(sync->quiet), arg_int(state->errors), arg_time(state->due_at), arg_time(state->revisit_as_of),
+             arg_int(state->unpublished)),
         error);
 }
 
 bool partitions_any_checked_up_to(Store *store, const char *table, Partition partition, bool *any, GError **error)
 {
-    Labels labels = labels_of(partition);
+    const PartitionKey key = partition_key(partition);
     g_autoptr(Rows) rows = store_query(
         store, "SELECT 1 FROM partitions WHERE table_id = ? AND partition_id <= ? AND check_id IS NOT NULL LIMIT 1",
-        ARGS(arg_text(table), arg_text(labels.partition)), error);
+        ARGS(arg_text(table), arg_text(key.id)), error);
     *any = rows && rows->count > 0;
     return rows != NULL;
 }
 
-Rows *partitions_list_due(Store *store, int64_t now, GError **error)
+/* The last branch finds verdicts that skipped the source because a wrong clock put the partition past max_age. */
+Rows *partitions_list_due(Store *store, int64_t now, int64_t horizon, GError **error)
 {
-    return store_query(store, "SELECT table_id, partition_id FROM partitions WHERE due_at IS NOT NULL AND due_at <= ?",
-                       ARGS(arg_time(now)), error);
+    return store_query(
+        store,
+        "SELECT table_id, partition_id FROM partitions WHERE due_at IS NOT NULL AND due_at <= ?"
+        " UNION ALL SELECT table_id, partition_id FROM partitions WHERE unpublished = 1"
+        " UNION ALL SELECT table_id, partition_id FROM partitions WHERE due_at IS NOT NULL AND due_at > ?"
+        " UNION ALL SELECT table_id, partition_id FROM checks"
+        " WHERE values_pruned = 0 AND started_at > ? AND method = 'signal'",
+        ARGS(arg_time(now), arg_time(horizon), arg_time(horizon)), error);
 }
 
-bool partitions_note_sync(Store *store, const char *table, Partition partition, const Signal *signal,
-                          int64_t partition_end, int64_t deadline, GError **error)
+#define ATTEMPTS_OF_TABLE " FROM partitions p JOIN checks c ON c.id = p.check_id WHERE p.table_id = ?"
+
+bool partitions_attempt_times(Store *store, const char *table, int64_t time, AttemptTimes *times, GError **error)
 {
-    Labels labels = labels_of(partition);
-    Arg late = deadline ? arg_int((signal->seen_at - deadline) / G_USEC_PER_SEC) : arg_text(NULL);
-    return store_run(store,
-                     "INSERT INTO syncs (table_id, partition_id, day, sync_id, status, row_count, as_of, signalled_at,"
-                     " delay_seconds, late_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                     ARGS(arg_text(table), arg_text(labels.partition), arg_text(labels.day), arg_text(signal->sync_id),
-                          arg_text(signal_status_name(signal->status)), arg_count(signal->rows),
-                          arg_time(signal->as_of), arg_time(signal->seen_at),
-                          arg_int((signal->seen_at - partition_end) / G_USEC_PER_SEC), late),
-                     error);
+    g_autoptr(Rows) rows = store_query(store,
+                                       "SELECT MAX(CASE WHEN c.started_at <= ? THEN c.started_at END),"
+                                       " MIN(CASE WHEN c.started_at > ? THEN c.started_at END),"
+                                       " MAX(CASE WHEN c.started_at > ? THEN c.started_at END)" ATTEMPTS_OF_TABLE,
+                                       ARGS(arg_time(time), arg_time(time), arg_time(time), arg_text(table)), error);
+    if (!rows)
+        return false;
+    *times = (AttemptTimes){
+        .last_before = rows_time(rows, 0, 0),
+        .first_after = rows_time(rows, 0, 1),
+        .last_after = rows_time(rows, 0, 2),
+    };
+    return true;
 }
 
-bool watched_read(Store *store, const char *table, WatchedTable *watched, GError **error)
+Rows *partitions_list_attempted_after(Store *store, const char *table, int64_t time, GError **error)
 {
-    g_autoptr(Rows) rows =
-        store_query(store, "SELECT check_count, COALESCE(newest_partition, '') FROM watched_tables WHERE table_id = ?",
-                    ARGS(arg_text(table)), error);
-    *watched = (WatchedTable){0};
-    if (rows && rows->count) {
-        watched->check_count = rows_int(rows, 0, 0);
-        g_strlcpy(watched->newest_partition, rows_text(rows, 0, 1), sizeof watched->newest_partition);
-    }
-    return rows != NULL;
-}
-
-bool watched_count_check(Store *store, const char *table, Partition partition, GError **error)
-{
-    Labels labels = labels_of(partition);
-    return store_run(store,
-                     "INSERT INTO watched_tables (table_id, check_count, newest_partition) VALUES (?, 1, ?)"
-                     " ON CONFLICT (table_id) DO UPDATE SET check_count = watched_tables.check_count + 1,"
-                     " newest_partition = CASE WHEN watched_tables.newest_partition > excluded.newest_partition"
-                     " THEN watched_tables.newest_partition ELSE excluded.newest_partition END",
-                     ARGS(arg_text(table), arg_text(labels.partition)), error);
-}
-
-Rows *watched_list(Store *store, GError **error)
-{
-    return store_query(store, "SELECT table_id, next_partition FROM watched_tables ORDER BY table_id", NULL, error);
-}
-
-bool watched_set_next(Store *store, const char *table, Partition next, GError **error)
-{
-    Labels labels = labels_of(next);
-    return store_run(store,
-                     "INSERT INTO watched_tables (table_id, next_partition) VALUES (?, ?)"
-                     " ON CONFLICT (table_id) DO UPDATE SET next_partition = excluded.next_partition",
-                     ARGS(arg_text(table), arg_text(labels.partition)), error);
+    return store_query(store, "SELECT p.partition_id" ATTEMPTS_OF_TABLE " AND c.started_at > ?",
+                       ARGS(arg_text(table), arg_time(time)), error);
 }

@@ -1,29 +1,40 @@
-/* Where each partition stands, and what is still owed to it. */
+/* The `partitions` table: each partition's state. service/schedule/state_machine.h says how it changes. */
 #pragma once
 
+#include "checks/model/coverage.h"
 #include "checks/model/signal.h"
+#include "service/history/acceptances.h"
 #include "service/history/results.h"
+#include "service/history/watched_tables.h"
 
+/* What the state needs of a line of `checks`. All zero for none. */
 typedef struct {
-    int64_t check_id; /* of its latest check; 0 if there is none, and then all down to checked_at is 0 */
+    int64_t id;
     CheckKind kind;
     Status status;
     Severity severity;
     Level level;
-    bool shallow;     /* it passed, but was asked to see less than the table's settings say, so it is no verdict */
-    bool read_source; /* not graded against the signal alone */
-    char sync_id[SYNC_ID_SIZE];
+    Coverage coverage;          /* of a verdict: what a check needs to clear it */
+    char sync_id[SYNC_ID_SIZE]; /* of the sync whose work it read; empty if none was known */
     int64_t as_of;
-    int64_t checked_at;
-    int64_t attempts;      /* errors in a row */
+    int64_t started_at;
+} CheckSummary;
+
+typedef struct {
+    Signal sync;          /* the latest signal that was seen, so that Redis may lose it */
+    CheckSummary verdict; /* the match or difference that stands */
+    bool shallow;         /* the verdict is a pass that saw less than the table's settings ask, so it opens no gate */
+    CheckSummary attempt; /* the verdict, or a later error, failed sync or missed deadline */
+    Acceptance acceptance;
+    int64_t errors;        /* attempts in a row that were errors */
     int64_t due_at;        /* when tick is to look at it again; 0: never */
     int64_t revisit_as_of; /* of the latest later sync that should have updated it; or 0 */
+    bool unpublished;      /* its verdict in Redis may say better than the history does */
 } PartitionState;
 
+/* A partition with no line has a state of all zero. */
 MUST_CHECK bool partitions_read(Store *store, const char *table, Partition partition, PartitionState *state,
                                 GError **error);
-
-/* Stores check_id, shallow, attempts, due_at and revisit_as_of. */
 MUST_CHECK bool partitions_write(Store *store, const char *table, Partition partition, const PartitionState *state,
                                  GError **error);
 
@@ -31,21 +42,21 @@ MUST_CHECK bool partitions_write(Store *store, const char *table, Partition part
 MUST_CHECK bool partitions_any_checked_up_to(Store *store, const char *table, Partition partition, bool *any,
                                              GError **error);
 
-/* table_id and partition_id of each partition that is due. */
-Rows *partitions_list_due(Store *store, int64_t now, GError **error);
+/*
+ * table_id and partition_id of each partition that tick may owe something: it is due by `now`, or unpublished, or holds
+ * a time after `horizon`, which only a wrong clock can have written.
+ */
+Rows *partitions_list_due(Store *store, int64_t now, int64_t horizon, GError **error);
 
-/* A signal of success or failure. Times are Unix microseconds; `deadline` is 0 for none. */
-MUST_CHECK bool partitions_note_sync(Store *store, const char *table, Partition partition, const Signal *signal,
-                                     int64_t partition_end, int64_t deadline, GError **error);
-
+/* When a table's last attempts were made, on each side of a time. Each is 0 if there is none. */
 typedef struct {
-    int64_t check_count;
-    char newest_partition[PARTITION_LABEL_SIZE]; /* empty if none was checked */
-} WatchedTable;
+    int64_t last_before;
+    int64_t first_after;
+    int64_t last_after;
+} AttemptTimes;
 
-MUST_CHECK bool watched_read(Store *store, const char *table, WatchedTable *watched, GError **error);
-MUST_CHECK bool watched_count_check(Store *store, const char *table, Partition partition, GError **error);
+MUST_CHECK bool partitions_attempt_times(Store *store, const char *table, int64_t time, AttemptTimes *times,
+                                         GError **error);
 
-/* table_id and next_partition of every table that the history knows. */
-Rows *watched_list(Store *store, GError **error);
-MUST_CHECK bool watched_set_next(Store *store, const char *table, Partition next, GError **error);
+/* partition_id of each of the table's partitions whose last attempt is dated after that time. */
+Rows *partitions_list_attempted_after(Store *store, const char *table, int64_t time, GError **error);

@@ -46,7 +46,8 @@ static bool take_over(Store *store, const char *resume_key, bool fresh, char **i
         bool dead = false;
         if (!lease_run(store, candidate, &dead, error))
             return false;
-        if (dead && !*id && !fresh && clock_now() - rows_time(rows, i, 1) < RESUME_WITHIN)
+        const GTimeSpan age = clock_now() - rows_time(rows, i, 1);
+        if (dead && !*id && !fresh && ABS(age) < RESUME_WITHIN)
             *id = g_strdup(candidate);
         else if (dead &&
                  !store_run(store, "UPDATE runs SET resume_key = NULL WHERE id = ?", ARGS(arg_text(candidate)), error))

@@ -1,5 +1,6 @@
 #include "service/schedule/check_request.h"
 
+#include "checks/run/check.h"
 #include "common/clock.h"
 #include "common/units.h"
 #include "service/alerts/alerts.h"
@@ -8,7 +9,7 @@
 
 #include <inttypes.h>
 
-int64_t comparison_as_of(const TableConfig *table, const Signal *signal, const PartitionState *state)
+int64_t sync_as_of(const TableConfig *table, const Signal *signal, const PartitionState *state)
 {
     int64_t as_of = signal->status == SIGNAL_SUCCESS ? signal->as_of : 0;
     if (!table->signal && table->lag >= 0)
@@ -20,7 +21,7 @@ const char *comparison_baseline_reason(const TableConfig *table, Partition parti
 {
     if (table->baseline == BASELINE_SIGNAL)
         return "the table has baseline = \"signal\"";
-    return timetable_is_too_old(table, partition) ? "the partition is older than max_age" : NULL;
+    return clock_now() > timetable_source_until(table, partition) ? "the partition is older than max_age" : NULL;
 }
 
 static CheckRequest make_request(const Checker *checker, const Job *job, const TableSpec *spec)
@@ -40,7 +41,7 @@ static void apply_sync(CheckRequest *request, const Checker *checker, const Job 
     if (options->as_of)
         request->as_of = options->as_of;
     else if (!options->force || job->revisit || !job->table->signal)
-        request->as_of = comparison_as_of(job->table, signal, state);
+        request->as_of = sync_as_of(job->table, signal, state);
 
     /* Once later syncs have written to the partition, its own sync's count no longer describes it. */
     bool rewritten = job->table->revisit && state->revisit_as_of > signal->as_of;
@@ -48,18 +49,30 @@ static void apply_sync(CheckRequest *request, const Checker *checker, const Job 
         request->signal_rows = signal->rows;
 }
 
-TableResult *comparison_run(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
-                            Progress *progress, GError **error)
+/* A sample could not clear a difference that is already known, so the partition is then read whole. */
+static bool needs_whole_read(const Checker *checker, const Job *job, const PartitionState *state, bool *needed,
+                             GError **error)
+{
+    const TrackedPartition tracked = checker_track(checker, job->table, job->partition);
+    *needed = partition_is_known_to_differ(state, &tracked.rules);
+    if (*needed)
+        return true;
+    char label[PARTITION_LABEL_SIZE];
+    return alerts_need_whole_check(checker->store, job->table->spec.id, partition_label(job->partition, label), needed,
+                                   error);
+}
+
+TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
+                         Progress *progress, GError **error)
 {
     TableSpec spec = job->table->spec;
     if (checker->options.sample > 0)
         spec.sample = checker->options.sample;
     WatchedTable watched;
-    char label[PARTITION_LABEL_SIZE];
+    if (!watched_read(checker->store, spec.id, &watched, error))
+        return NULL;
     bool whole = false;
-    if (!watched_read(checker->store, spec.id, &watched, error) ||
-        (spec.sample < 1 && checker->options.sample == 0 &&
-         !alerts_need_whole_check(checker->store, spec.id, partition_label(job->partition, label), &whole, error)))
+    if (spec.sample < 1 && checker->options.sample == 0 && !needs_whole_read(checker, job, state, &whole, error))
         return NULL;
     if (whole)
         spec.sample = 1;
@@ -67,7 +80,7 @@ TableResult *comparison_run(Checker *checker, const Job *job, const Signal *sign
     CheckRequest request = make_request(checker, job, &spec);
     apply_sync(&request, checker, job, signal, state);
     g_autofree char *token = g_strdup_printf("%s %s %" PRId64 " %" PRId64 " %g %s", checker->config->digest,
-                                             signal->sync_id, state->revisit_as_of, state->check_id, spec.sample,
+                                             signal->sync_id, state->revisit_as_of, state->attempt.id, spec.sample,
                                              checker->options.fresh ? checker->run_id : "");
     request.rotation = (uint64_t)watched.check_count;
     request.resume_dir = checker->resume_dir;
@@ -89,7 +102,7 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* The source's columns, and all in which the target's are otherwise. */
+/* The source's columns and every schema finding, as one text that changes if either side's definition does. */
 static char *describe_schema(const TableResult *result)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_null_terminated(0, NULL, true);
@@ -111,7 +124,7 @@ static bool has_same_schema(Checker *checker, const Job *job, const TableResult 
     return present->status != STATUS_ERROR && strcmp(then, now) == 0;
 }
 
-bool comparison_resume(Checker *checker, const Job *job, const Signal *signal, TableResult **result, GError **error)
+bool job_resume_result(Checker *checker, const Job *job, const Signal *signal, TableResult **result, GError **error)
 {
     char label[PARTITION_LABEL_SIZE];
     int64_t check_id = 0;

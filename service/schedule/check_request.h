@@ -1,18 +1,18 @@
-/* From a job to the engine's request, and its result. */
+/* Turns a job into a CheckRequest, and runs it. */
 #pragma once
 
-#include "service/schedule/checker.h"
+#include "service/schedule/job.h"
 
 /* Up to when the target should hold the source's changes; 0 if that is not known. */
-int64_t comparison_as_of(const TableConfig *table, const Signal *signal, const PartitionState *state);
+int64_t sync_as_of(const TableConfig *table, const Signal *signal, const PartitionState *state);
 
 /* Why the source cannot be the baseline of this partition, or NULL if it can. */
 const char *comparison_baseline_reason(const TableConfig *table, Partition partition);
 
 /* Checks the job's partition. NULL if the history failed. */
-TableResult *comparison_run(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
-                            Progress *progress, GError **error);
+TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
+                         Progress *progress, GError **error);
 
 /* What the run that this one resumes found, if the signal and the schema are still the same. Else `*result` is NULL. */
-MUST_CHECK bool comparison_resume(Checker *checker, const Job *job, const Signal *signal, TableResult **result,
+MUST_CHECK bool job_resume_result(Checker *checker, const Job *job, const Signal *signal, TableResult **result,
                                   GError **error);

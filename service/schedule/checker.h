@@ -1,9 +1,8 @@
-/* What `run` and `tick` share: checking partitions, recording the results, and telling Redis. */
+/* What the checks of one `run` or `tick` share. */
 #pragma once
 
 #include "service/config/tables.h"
-#include "service/history/partitions.h"
-#include "service/schedule/signals.h"
+#include "service/schedule/tracked_partition.h"
 
 typedef struct {
     bool only_if_due; /* for tick: pass over a partition that needs nothing */
@@ -43,27 +42,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_close)
 MUST_CHECK bool checker_discover(Checker *checker, TableSet *tables, EntryFilter wanted, const void *context,
                                  GError **error);
 
-/* One partition to check. */
-typedef struct {
-    const TableConfig *table;
-    Partition partition;
-    bool revisit;          /* asked for by a later partition's sync, so it needs no signal of its own */
-    TableResult *result;   /* NULL until it is done, and if nothing was due */
-    int64_t revisits;      /* how many earlier partitions its sync has made due */
-    _Atomic bool compared; /* rows were read, and the job has ended */
-} Job;
-
-/* An array of Job that frees their results. */
-GArray *jobs_new(void);
-
-/* By priority, then the oldest partition first; else as they stand. */
-void jobs_sort(GArray *jobs);
-
-/* Sets job->result. False if the history failed. `progress` may be NULL. */
-MUST_CHECK bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error);
-
-/*
- * Performs, in parallel and in order, the sorted jobs that have no result. Alerts are delivered as each priority ends.
- * Once the history has failed or a stop is requested, no other job is begun.
- */
-MUST_CHECK bool jobs_perform(Checker *checker, GArray *jobs, GError **error);
+TrackedPartition checker_track(const Checker *checker, const TableConfig *table, Partition partition);

@@ -1,150 +1,174 @@
 #include "service/schedule/gate_state.h"
 
-#include "checks/model/result_json.h"
 #include "common/clock.h"
+#include "common/json_util.h"
 #include "common/units.h"
-#include "service/schedule/timetable.h"
+#include "service/alerts/alerts.h"
 
-bool gate_state_is_current(const PartitionState *state, const Signal *signal)
-{
-    if (!state->check_id || signal->status == SIGNAL_NONE)
-        return state->check_id != 0;
-    if (*state->sync_id || signal->status != SIGNAL_SUCCESS)
-        return strcmp(state->sync_id, signal->sync_id) == 0;
-    return state->status != STATUS_WAITING && state->checked_at > signal->seen_at;
-}
-
-const char *gate_state_signal_obstacle(const Signal *signal)
-{
-    static const char *const obstacles[] = {
-        [SIGNAL_NONE] = "no signal yet",
-        [SIGNAL_RUNNING] = "the sync is running",
-        [SIGNAL_FAILED] = "the sync failed",
-        [SIGNAL_INVALID] = "the signal is not valid",
-    };
-    return obstacles[signal->status];
-}
-
-/* A signal that has expired from Redis is still the latest sync. */
-static const char *latest_sync(const PartitionState *state, const Signal *signal)
-{
-    return signal->status == SIGNAL_NONE ? state->sync_id : signal->sync_id;
-}
-
-/* Where there are no syncs to end an acceptance, a worse verdict does. */
-static bool read_acceptance(Store *store, const TableConfig *table, Partition partition, GateState *gate,
-                            GError **error)
-{
-    char label[PARTITION_LABEL_SIZE];
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT a.accepted_by, a.reason, COALESCE(a.sync_id, ''),"
-                    " COALESCE(c.severity, 'none') FROM acceptances a"
-                    " LEFT JOIN checks c ON c.id = a.check_id"
-                    " WHERE a.table_id = ? AND a.partition_id = ? ORDER BY a.id DESC LIMIT 1",
-                    ARGS(arg_text(table->spec.id), arg_text(partition_label(partition, label))), error);
-    if (!rows || rows->count == 0)
-        return rows != NULL;
-    Severity accepted = SEVERITY_NONE;
-    severity_parse(rows_text(rows, 0, 3), &accepted);
-    bool holds = table->signal ? strcmp(rows_text(rows, 0, 2), latest_sync(&gate->state, &gate->signal)) == 0
-                               : gate->state.severity <= accepted;
-    if (holds) {
-        gate->accepted_by = g_strdup(rows_text(rows, 0, 0));
-        gate->accepted_reason = g_strdup(rows_text(rows, 0, 1));
-    }
-    return true;
-}
-
-static void judge(GateState *gate, const TableConfig *table, Partition partition)
-{
-    const Signal *signal = &gate->signal;
-    bool current = gate_state_is_current(&gate->state, signal) && !gate->state.shallow;
-    gate->status = current ? gate->state.status : STATUS_WAITING;
-    gate->severity = current ? gate->state.severity : SEVERITY_NONE;
-    if (signal->status == SIGNAL_INVALID)
-        gate->status = STATUS_ERROR;
-    if (signal->status == SIGNAL_RUNNING || signal->status == SIGNAL_FAILED)
-        gate->status = STATUS_WAITING;
-    if (gate->status != STATUS_WAITING)
-        return;
-    if (gate->state.shallow && gate_state_is_current(&gate->state, signal))
-        gate->waiting_for = "no verdict at the table's own level yet";
-    else if (table->signal && gate_state_signal_obstacle(signal))
-        gate->waiting_for = gate_state_signal_obstacle(signal);
-    else if (!timetable_includes(table, partition))
-        gate->waiting_for = "no verdict, and tick checks this table on another weekday";
-    else
-        gate->waiting_for = gate->state.check_id ? "no verdict on the latest sync yet" : "no verdict yet";
-}
-
-GateState *gate_state_read(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
-                           GError **error)
+static GateState *gate_state_new(const TrackedPartition *tracked, const Signal *signal, const PartitionState *state,
+                                 GError **error)
 {
     g_autoptr(GateState) gate = g_new0(GateState, 1);
+    gate->tracked = *tracked;
     gate->signal = *signal;
-    if (!partitions_read(store, table->spec.id, partition, &gate->state, error) ||
-        !read_acceptance(store, table, partition, gate, error))
+    gate->state = *state;
+    gate->gate = partition_gate(state, &tracked->rules, clock_now());
+    if (gate->gate.accepted && !acceptances_read_note(tracked->store, state->acceptance.id, &gate->accepted, error))
         return NULL;
-    judge(gate, table, partition);
     return g_steal_pointer(&gate);
+}
+
+GateState *gate_state_read(const TrackedPartition *tracked, GError **error)
+{
+    g_auto(Observation) seen = {0};
+    if (!tracked_observe(tracked, SAVE_SIGNAL_IF_POSSIBLE, &seen, error))
+        return NULL;
+    if (seen.redis_error) {
+        g_propagate_error(error, g_steal_pointer(&seen.redis_error));
+        return NULL;
+    }
+    return gate_state_new(tracked, &seen.signal, &seen.state, error);
 }
 
 void gate_state_free(GateState *gate)
 {
     if (!gate)
         return;
-    g_free(gate->accepted_by);
-    g_free(gate->accepted_reason);
+    acceptance_note_clear(&gate->accepted);
     g_free(gate);
 }
 
-json_t *gate_state_to_json(const GateState *gate, const TableConfig *table, Partition partition)
+const char *gate_waiting_text(WaitingFor waiting_for)
 {
-    char label[PARTITION_LABEL_SIZE];
-    const PartitionState *state = &gate->state;
-    bool checked = state->check_id && gate->status != STATUS_WAITING;
-    g_autofree char *checked_at = checked ? instant_text(state->checked_at) : NULL;
-    return json_pack("{ss ss ss ss ss? ss? ss? ss? sb ss? ss?}", "table", table->spec.id, "partition",
-                     partition_label(partition, label), "status", status_name(gate->status), "severity",
-                     severity_name(gate->severity), "level", checked ? level_name(state->level) : NULL, "checked_at",
-                     checked_at, "sync_id", signal_sync_id(&gate->signal), "waiting_for", gate->waiting_for, "accepted",
-                     gate->accepted_by != NULL, "accepted_by", gate->accepted_by, "accepted_reason",
-                     gate->accepted_reason);
+    static const char *const texts[] = {
+        [WAITING_FOR_SIGNAL] = "no signal yet",
+        [WAITING_FOR_RUNNING_SYNC] = "the sync is running",
+        [WAITING_FOR_FAILED_SYNC] = "the sync failed",
+        [WAITING_FOR_WEEKDAY] = "no verdict, and tick checks this table on another weekday",
+        [WAITING_FOR_CHECK] = "no verdict yet",
+        [WAITING_FOR_NEW_CHECK] = "no verdict on the latest sync yet",
+        [WAITING_FOR_FULL_CHECK] = "no verdict at the table's own level yet",
+    };
+    return texts[waiting_for];
 }
 
-bool gate_state_accept(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
-                       const char *person, const char *reason, GError **error)
+static char *explain_check(const GateState *gate)
+{
+    const CheckSummary *check = &gate->gate.check;
+    g_autoptr(TableResult) result = results_load(gate->tracked.store, check->id, NULL);
+    if (result && (result->error || result->findings->len))
+        return g_strdup(result->error ? result->error : result->findings->pdata[0]);
+    return g_strconcat("at ", level_name(check->level), NULL);
+}
+
+char *gate_state_explain(const GateState *gate)
+{
+    if (gate->gate.accepted)
+        return g_strdup_printf("accepted by %s: %s", gate->accepted.person, gate->accepted.reason);
+    if (gate->signal.status == SIGNAL_INVALID)
+        return g_strconcat("the signal is not valid: ", gate->signal.problem, NULL);
+    if (gate->gate.waiting_for)
+        return g_strdup(gate_waiting_text(gate->gate.waiting_for));
+    if (!gate->gate.check.id)
+        return g_strdup("the signal was not valid");
+    g_autofree char *reason = explain_check(gate);
+    const bool later_error = gate->gate.status != STATUS_ERROR && gate->state.attempt.status == STATUS_ERROR;
+    return g_strconcat(reason, later_error ? "; a later check could not run" : NULL, NULL);
+}
+
+json_t *gate_state_to_json(const GateState *gate)
+{
+    char label[PARTITION_LABEL_SIZE];
+    const TableConfig *table = gate->tracked.table;
+    const CheckSummary *check = &gate->gate.check;
+    const bool accepted = gate->gate.accepted;
+    g_autofree char *checked_at = check->id ? instant_text(check->started_at) : NULL;
+    return json_pack("{ss ss ss ss ss? ss? ss? ss? sb ss? ss? ss?}", "table", table->spec.id, "partition",
+                     partition_label(gate->tracked.partition, label), "status", status_name(gate->gate.status),
+                     "severity", severity_name(gate->gate.severity), "level",
+                     check->id ? level_name(check->level) : NULL, "checked_at", checked_at, "sync_id",
+                     table->signal ? signal_sync_id(&gate->state.sync) : NULL, "waiting_for",
+                     gate_waiting_text(gate->gate.waiting_for), "accepted", accepted, "accepted_by",
+                     gate->accepted.person, "accepted_reason", gate->accepted.reason, "accepted_what",
+                     accepted ? acceptance_kind_name(gate->state.acceptance.kind) : NULL);
+}
+
+typedef struct {
+    const GPtrArray *gates;
+    const AcceptanceNote *note;
+} AcceptRequest;
+
+/* What is accepted is what the gate showed, so a sync or a verdict that has come since must not slip in. */
+static bool accept_one(const GateState *gate, const AcceptanceNote *note, GError **error)
+{
+    const TrackedPartition *tracked = &gate->tracked;
+    const char *id = tracked->table->spec.id;
+    char label[PARTITION_LABEL_SIZE];
+    partition_label(tracked->partition, label);
+    PartitionState state;
+    if (!tracked_read(tracked, &state, error))
+        return false;
+    if (strcmp(state.sync.sync_id, gate->state.sync.sync_id) != 0 || state.verdict.id != gate->state.verdict.id)
+        return FAIL(error, ERROR_FAILED, "%s %s has just been synced or checked again: look at its gate first", id,
+                    label);
+    PartitionEvent event = {.kind = PARTITION_ACCEPTED,
+                            .acceptance = partition_acceptable(&state, &tracked->rules, clock_now())};
+    const char *sync_id = tracked->table->signal ? signal_sync_id(&state.sync) : NULL;
+    if (!acceptances_add(tracked->store, id, tracked->partition, sync_id, note, &event.acceptance, error))
+        return false;
+    if (!tracked_advance(tracked, &state, &event, error))
+        return false;
+    return alerts_record_acceptance(tracked->store, id, label, note->person, error);
+}
+
+static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError **error)
+{
+    const AcceptRequest *request = context;
+    for (guint i = 0; i < request->gates->len; i++)
+        if (!accept_one(request->gates->pdata[i], request->note, error))
+            return false;
+    return true;
+}
+
+/* In a transaction, so that a check which ends the acceptance cannot publish between our read and our write. */
+static bool publish_acceptance(G_GNUC_UNUSED Store *store, void *context, GError **error)
+{
+    const GateState *gate = context;
+    return gate_state_publish(&gate->tracked, &gate->signal, error);
+}
+
+bool gate_states_accept(const GPtrArray *gates, const AcceptanceNote *note, GError **error)
+{
+    const TrackedPartition *first = &((const GateState *)gates->pdata[0])->tracked;
+    if (!store_transact(first->store, write_acceptances, &(AcceptRequest){.gates = gates, .note = note}, error))
+        return false;
+    for (guint i = 0; first->signals && i < gates->len; i++)
+        if (!store_transact(first->store, publish_acceptance, gates->pdata[i], error))
+            return FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
+    return true;
+}
+
+bool gate_state_publish(const TrackedPartition *tracked, const Signal *signal, GError **error)
 {
     PartitionState state;
-    if (!partitions_read(store, table->spec.id, partition, &state, error))
+    if (!tracked_read(tracked, &state, error))
         return false;
-    char label[PARTITION_LABEL_SIZE];
-    g_autofree char *day = partition_format(partition, "%Y-%m-%d");
-    const char *sync_id = latest_sync(&state, signal);
-    return store_run(
-        store,
-        "INSERT INTO acceptances (table_id, partition_id, day, sync_id, check_id, accepted_at, accepted_by,"
-        " reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        ARGS(arg_text(table->spec.id), arg_text(partition_label(partition, label)), arg_text(day),
-             arg_text(*sync_id ? sync_id : NULL), arg_count(state.check_id ? state.check_id : COUNT_UNKNOWN),
-             arg_time(clock_now()), arg_text(person), arg_text(reason)),
-        error);
-}
-
-bool gate_state_publish(Store *store, Signals *signals, const TableConfig *table, Partition partition,
-                        const Signal *signal, GError **error)
-{
-    g_autoptr(GateState) gate = gate_state_read(store, table, partition, signal, error);
+    g_autoptr(GateState) gate = gate_state_new(tracked, signal, &state, error);
     if (!gate)
         return false;
-    g_autoptr(json_t) object = gate_state_to_json(gate, table, partition);
-    bool current = gate_state_is_current(&gate->state, signal);
-    g_autofree char *verdict = current || gate->accepted_by ? json_dumps(object, JSON_COMPACT) : NULL;
-    Publication publication = {
-        .signal = table->signal ? signal : NULL,
+    g_autoptr(json_t) object = gate_state_to_json(gate);
+    const bool has_news =
+        gate->gate.accepted || gate->gate.check.id || partition_was_attempted(&state, &tracked->rules);
+    g_autofree char *verdict = has_news ? json_dumps(object, JSON_COMPACT) : NULL;
+    const Publication publication = {
+        .signal = tracked->table->signal ? signal : NULL,
         .verdict = verdict,
-        .settle = (current && !gate->state.shallow) || !timetable_includes(table, partition),
+        .settle =
+            !partition_signal_is_news(&state, signal) && partition_is_settled(&state, &tracked->rules, clock_now()),
     };
-    return signals_publish(signals, table->spec.id, partition, &publication, error);
+    if (tracked->signals &&
+        !signals_publish(tracked->signals, tracked->table->spec.id, tracked->partition, &publication, error))
+        return false;
+    const PartitionEvent published = {.kind = PARTITION_PUBLISHED, .attempt_id = state.attempt.id};
+    return !state.unpublished || tracked_apply(tracked, &published, error);
 }

@@ -1,38 +1,36 @@
-/* Whether a partition may be used: its verdict, its signal and a person's acceptance, taken together. */
+/* A partition's gate, as `gate` shows it, `accept` opens it, and Redis keeps it. */
 #pragma once
 
-#include "service/history/partitions.h"
-#include "service/schedule/signals.h"
+#include "service/schedule/tracked_partition.h"
 
 #include <jansson.h>
 
 typedef struct {
-    Signal signal;
+    TrackedPartition tracked;
+    Signal signal; /* as Redis holds it */
     PartitionState state;
-    Status status; /* waiting unless the verdict is on the latest sync */
-    Severity severity;
-    const char *waiting_for; /* static; NULL unless it is waiting */
-    char *accepted_by;       /* NULL unless an acceptance holds */
-    char *accepted_reason;
+    Gate gate;
+    AcceptanceNote accepted; /* NULL members unless an acceptance holds */
 } GateState;
 
-/* Whether the latest check was made on what this signal's sync left. With no signal, any check was. */
-bool gate_state_is_current(const PartitionState *state, const Signal *signal);
-
-/* For people: why a partition with this signal cannot be checked. NULL if it can. */
-const char *gate_state_signal_obstacle(const Signal *signal);
-
-GateState *gate_state_read(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
-                           GError **error);
+/* Redis being down is an error. */
+GateState *gate_state_read(const TrackedPartition *tracked, GError **error);
 void gate_state_free(GateState *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GateState, gate_state_free)
 
-json_t *gate_state_to_json(const GateState *gate, const TableConfig *table, Partition partition);
+/* For people; NULL unless it is waiting. */
+const char *gate_waiting_text(WaitingFor waiting_for);
 
-/* Records that a person opens the gate. Call it inside a transaction. */
-MUST_CHECK bool gate_state_accept(Store *store, const TableConfig *table, Partition partition, const Signal *signal,
-                                  const char *person, const char *reason, GError **error);
+/* For people: why it is open or closed. */
+char *gate_state_explain(const GateState *gate);
 
-/* Sets the verdict's key from the history, and settles the signal if the history has all that follows from it. */
-MUST_CHECK bool gate_state_publish(Store *store, Signals *signals, const TableConfig *table, Partition partition,
-                                   const Signal *signal, GError **error);
+json_t *gate_state_to_json(const GateState *gate);
+
+/* Records that a person opens each GateState in spite of what it shows, all or none, and tells Redis. */
+MUST_CHECK bool gate_states_accept(const GPtrArray *gates, const AcceptanceNote *note, GError **error);
+
+/*
+ * Sets the verdict's key from the history, and settles the signal if the history has all that follows from it.
+ * It changes nothing in Redis if that no longer holds `signal`.
+ */
+MUST_CHECK bool gate_state_publish(const TrackedPartition *tracked, const Signal *signal, GError **error);

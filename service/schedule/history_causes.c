@@ -1,36 +1,18 @@
 #include "service/schedule/history_causes.h"
 
+#include "checks/verdict/unusual_size.h"
 #include "common/format.h"
+#include "common/moment.h"
+#include "service/history/earlier_verdicts.h"
 
 #include <math.h>
 
-enum { WEEKS_BACK = 8, MIN_WEEKS = 3, DAYS_TO_A_NEW_NORMAL = 3, MIN_ROWS_OFF = 10, CHANCE_DEVIATIONS = 4 };
-
-#define VERDICTS " FROM partitions p JOIN checks c ON c.id = p.check_id WHERE p.table_id = ?"
+enum { WEEKS_BACK = 8, MIN_WEEKS = 3, DAYS_TO_A_NEW_NORMAL = 3 };
 
 static const char *label_days_before(Partition partition, int64_t days, char label[PARTITION_LABEL_SIZE])
 {
     partition.wall -= days * SECONDS_PER_DAY;
     return partition_label(partition, label);
-}
-
-static bool find_since(Store *store, TableResult *result, GError **error)
-{
-    g_autoptr(Rows) good = store_query(store,
-                                       "SELECT p.partition_id" VERDICTS " AND p.partition_id < ? AND c.status = 'match'"
-                                       " ORDER BY p.partition_id DESC LIMIT 1",
-                                       ARGS(arg_text(result->table), arg_text(result->partition)), error);
-    if (!good)
-        return false;
-    g_autoptr(Rows) first = store_query(
-        store,
-        "SELECT p.partition_id" VERDICTS " AND p.partition_id > ? AND p.partition_id < ? AND c.status = 'differ'"
-        " ORDER BY p.partition_id LIMIT 1",
-        ARGS(arg_text(result->table), arg_text(good->count ? rows_text(good, 0, 0) : ""), arg_text(result->partition)),
-        error);
-    if (first)
-        result->differs_since = g_strdup(first->count ? rows_text(first, 0, 0) : result->partition);
-    return first != NULL;
 }
 
 static bool escalate(Store *store, const TableConfig *table, Partition partition, TableResult *result, GError **error)
@@ -42,12 +24,11 @@ static bool escalate(Store *store, const TableConfig *table, Partition partition
         char day[PARTITION_LABEL_SIZE];
         label_days_before(partition, back * step, day);
         day[strlen("2026-12-24")] = '\0';
-        g_autofree char *last_hour = g_strconcat(day, "T23", NULL);
-        g_autoptr(Rows) rows = store_query(
-            store, "SELECT 1" VERDICTS " AND p.partition_id BETWEEN ? AND ? AND c.status = 'differ' LIMIT 1",
-            ARGS(arg_text(result->table), arg_text(day), arg_text(last_hour)), error);
-        if (!rows || rows->count == 0)
-            return rows != NULL;
+        bool differs = false;
+        if (!verdicts_differ_on(store, result->table, day, &differs, error))
+            return false;
+        if (!differs)
+            return true;
     }
     result_raise(result, SEVERITY_WARNING, "it has differed for %d %s in a row", table->escalate_after,
                  step == 1 ? "days" : "weeks");
@@ -58,16 +39,7 @@ static bool escalate(Store *store, const TableConfig *table, Partition partition
 static bool add_size(Store *store, const char *table, Partition partition, int64_t days, GArray *sizes, GError **error)
 {
     char label[PARTITION_LABEL_SIZE];
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT COALESCE(c.source_rows, c.target_rows) / c.sampled" VERDICTS
-                    " AND p.partition_id = ? AND c.target_rows IS NOT NULL AND c.sampled > 0",
-                    ARGS(arg_text(table), arg_text(label_days_before(partition, days, label))), error);
-    if (rows && rows->count) {
-        double size = rows_real(rows, 0, 0);
-        g_array_append_val(sizes, size);
-    }
-    return rows != NULL;
+    return verdicts_add_size(store, table, label_days_before(partition, days, label), sizes, error);
 }
 
 static int compare_sizes(const void *a, const void *b)
@@ -92,15 +64,14 @@ static bool is_far_off(GArray *weeks, double size, double factor, double *usual)
         return false;
     g_array_sort(weeks, compare_sizes);
     *usual = g_array_index(weeks, double, weeks->len / 2);
-    return MAX(size, *usual) >= MIN(size, *usual) * factor &&
-           fabs(size - *usual) > MAX(MIN_ROWS_OFF, CHANCE_DEVIATIONS * sqrt(*usual)) &&
+    return MAX(size, *usual) >= MIN(size, *usual) * factor && size_differs_beyond_chance(size, *usual) &&
            count_alike(weeks, size, factor) < 2;
 }
 
-static bool judge_size(Store *store, const TableConfig *table, Partition partition, TableResult *result,
+static bool grade_size(Store *store, const TableConfig *table, Partition partition, TableResult *result,
                        int64_t *usual_rows, GError **error)
 {
-    /* An empty partition is the engine's to grade, and one that differs much is an alert already. */
+    /* The check itself grades an empty partition, and one that differs much is an alert already. */
     if (table->unusual_size == 0 || result->rows.side[TARGET] <= 0 || result->severity >= SEVERITY_WARNING)
         return true;
     double size = (double)result->rows.side[TARGET] / result->sampled;
@@ -135,18 +106,10 @@ static bool notice_new_columns(Store *store, TableResult *result, GError **error
 {
     if (result->uncovered->len == 0)
         return true;
-    g_autoptr(Rows) last =
-        store_query(store,
-                    "SELECT c.covered_columns, c.uncovered_columns" VERDICTS " AND c.status IN ('match', 'differ')"
-                    " AND (c.covered_columns <> '[]' OR c.uncovered_columns <> '[]')"
-                    " ORDER BY p.partition_id DESC LIMIT 1",
-                    ARGS(arg_text(result->table)), error);
-    if (!last || last->count == 0)
-        return last != NULL;
     g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
-    results_parse_names(rows_text(last, 0, 0), known);
-    results_parse_names(rows_text(last, 0, 1), known);
-    for (guint i = 0; i < result->uncovered->len; i++) {
+    if (!verdicts_add_columns(store, result->table, result->partition, known, error))
+        return false;
+    for (guint i = 0; known->len > 0 && i < result->uncovered->len; i++) {
         const char *name = result->uncovered->pdata[i];
         if (!is_listed(known, name) && !is_listed(result->ignored, name))
             result_note(result,
@@ -156,13 +119,19 @@ static bool notice_new_columns(Store *store, TableResult *result, GError **error
     return true;
 }
 
-bool patterns_apply(Store *store, const TableConfig *table, Partition partition, TableResult *result,
-                    int64_t *usual_rows, GError **error)
+bool history_causes_add(Store *store, const TableConfig *table, Partition partition, TableResult *result,
+                        int64_t *usual_rows, GError **error)
 {
     *usual_rows = COUNT_UNKNOWN;
-    if (result->status == STATUS_DIFFER &&
-        !(find_since(store, result, error) && escalate(store, table, partition, result, error)))
+    if (result->status == STATUS_ERROR || result->status == STATUS_WAITING)
+        return true;
+    if (result->status == STATUS_DIFFER) {
+        if (!verdicts_differing_since(store, result->table, result->partition, &result->differs_since, error))
+            return false;
+        if (!escalate(store, table, partition, result, error))
+            return false;
+    }
+    if (!notice_new_columns(store, result, error))
         return false;
-    return result->status > STATUS_DIFFER ||
-           (notice_new_columns(store, result, error) && judge_size(store, table, partition, result, usual_rows, error));
+    return grade_size(store, table, partition, result, usual_rows, error);
 }

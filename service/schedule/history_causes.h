@@ -9,5 +9,5 @@
  * partition of an unusual size, to a warning.
  * `*usual_rows` is the size that it is far from, or COUNT_UNKNOWN.
  */
-MUST_CHECK bool patterns_apply(Store *store, const TableConfig *table, Partition partition, TableResult *result,
-                               int64_t *usual_rows, GError **error);
+MUST_CHECK bool history_causes_add(Store *store, const TableConfig *table, Partition partition, TableResult *result,
+                                   int64_t *usual_rows, GError **error);

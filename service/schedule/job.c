@@ -1,236 +1,261 @@
-/* One partition, under its lease: from its signal to its verdict. */
+#include "service/schedule/job.h"
+
 #include "common/clock.h"
 #include "common/units.h"
 #include "service/schedule/check_request.h"
 #include "service/schedule/gate_state.h"
 #include "service/schedule/record.h"
-#include "service/schedule/timetable.h"
 
 typedef struct {
     Checker *checker;
     Job *job;
     Progress *progress;
-    Signal signal;
-    bool signal_known; /* false if --force went on without Redis */
-    PartitionState state;
+    TrackedPartition tracked;
+    Observation seen;
     bool compared;
-} Attempt;
+} RunningJob;
 
-static void begin_result(const Attempt *attempt)
+static TableResult *begin_result(const RunningJob *running)
 {
-    Job *job = attempt->job;
+    Job *job = running->job;
     result_free(job->result);
     job->result = result_new(&job->table->spec, &job->partition);
     job->result->started_at = clock_now();
-    if (attempt->checker->options.level)
-        job->result->level = attempt->checker->options.level;
+    if (running->checker->options.level)
+        job->result->level = running->checker->options.level;
+    return job->result;
+}
+
+static void set_waiting(const RunningJob *running, const char *reason)
+{
+    TableResult *result = begin_result(running);
+    result->status = STATUS_WAITING;
+    result_note(result, "%s", reason);
 }
 
 /* Tick and revisits have nothing to say of a partition that is not ready. */
-static bool wait_because(const Attempt *attempt, const char *reason)
+static void wait_because(const RunningJob *running, const char *reason)
 {
-    if (attempt->checker->options.only_if_due || attempt->job->revisit) {
-        g_clear_pointer(&attempt->job->result, result_free);
-        return true;
-    }
-    begin_result(attempt);
-    attempt->job->result->status = STATUS_WAITING;
-    result_note(attempt->job->result, "%s", reason);
-    return true;
+    if (!running->checker->options.only_if_due && !running->job->revisit)
+        set_waiting(running, reason);
 }
 
 /* The history has the verdict, and the next tick sets the key, so a failure here is only worth a warning. */
-static void publish(const Attempt *attempt)
+static void publish(const RunningJob *running)
 {
-    const Checker *checker = attempt->checker;
-    const Job *job = attempt->job;
     g_autoptr(GError) error = NULL;
-    if (checker->signals && attempt->signal_known &&
-        !gate_state_publish(checker->store, checker->signals, job->table, job->partition, &attempt->signal, &error))
-        g_warning("the verdict on %s is recorded, but not in Redis: %s", job->table->spec.id, error->message);
+    if (running->seen.redis_error || !(running->tracked.signals || running->seen.state.unpublished))
+        return;
+    if (!gate_state_publish(&running->tracked, &running->seen.signal, &error))
+        g_warning("the verdict on %s is recorded, but not in Redis: %s", running->job->table->spec.id, error->message);
 }
 
-static bool conclude(const Attempt *attempt, CheckKind kind, GError **error)
+/* Of a check that begins now. */
+static JobRecord record_of(const RunningJob *running, CheckKind kind)
 {
-    Record record = {attempt->job, &attempt->signal, attempt->checker->options.schema_only ? KIND_SCHEMA : kind,
-                     attempt->state.revisit_as_of};
-    if (!record_job(attempt->checker, &record, error))
+    const Observation *seen = &running->seen;
+    return (JobRecord){
+        .job = running->job,
+        .tracked = &running->tracked,
+        .kind = running->checker->options.schema_only ? KIND_SCHEMA : kind,
+        .sync = running->job->table->signal ? seen->state.sync : signal_none(),
+        .signal_lost = running->checker->options.force && !seen->redis_error && seen->signal.status == SIGNAL_NONE,
+        .revisit_as_of = seen->state.revisit_as_of,
+    };
+}
+
+static bool record_and_publish(const RunningJob *running, JobRecord *record, GError **error)
+{
+    if (!record_job(running->checker, record, error))
         return false;
-    publish(attempt);
+    publish(running);
     return true;
 }
 
-static bool fail_on_redis(Attempt *attempt, const GError *cause, GError **error)
+/* It names no sync, so a host that can read Redis still finds that sync unchecked. */
+static bool report_no_redis(const RunningJob *running, GError **error)
 {
-    begin_result(attempt);
-    result_fail(attempt->job->result, cause);
-    attempt->job->result->unreachable = g_strdup("signals");
-    attempt->signal_known = false;
-    return conclude(attempt, KIND_CHECK, error);
+    TableResult *result = begin_result(running);
+    result_fail(result, running->seen.redis_error);
+    result->unreachable = g_strdup("signals");
+    JobRecord record = record_of(running, KIND_CHECK);
+    record.sync = signal_none();
+    return record_job(running->checker, &record, error);
 }
 
-static void raise_sync_problem(const Job *job, const char *finding)
+static void set_sync_problem(const RunningJob *running, const char *finding)
 {
-    job->result->status = STATUS_WAITING;
-    result_raise(job->result, severity_of_failure(job->table->spec.level), "%s", finding);
+    TableResult *result = begin_result(running);
+    result->status = STATUS_WAITING;
+    result_raise(result, severity_of_failure(running->job->table->spec.level), "%s", finding);
 }
 
-/* A signal that is not valid, or that reports a failure, is recorded once. */
-static bool report_signal(const Attempt *attempt, GError **error)
+/* Returns the kind of check that this would be recorded as. */
+static CheckKind set_signal_problem(const RunningJob *running)
 {
-    Job *job = attempt->job;
-    bool known = gate_state_is_current(&attempt->state, &attempt->signal);
-    if (known && (attempt->checker->options.only_if_due || job->revisit)) {
-        publish(attempt);
-        return record_not_due(attempt->checker, job, &attempt->state, error);
+    const Job *job = running->job;
+    if (running->seen.state.sync.status == SIGNAL_FAILED) {
+        set_sync_problem(running, gate_waiting_text(WAITING_FOR_FAILED_SYNC));
+        return KIND_FAILED_SYNC;
     }
-    begin_result(attempt);
-    if (attempt->signal.status == SIGNAL_INVALID) {
-        g_autofree char *key = signals_key(attempt->checker->signals, job->table->spec.id, job->partition);
-        g_autoptr(GError) cause = NULL;
-        error_set(&cause, ERROR_USAGE, "the signal at %s is not valid: %s", key, attempt->signal.problem);
-        result_fail(job->result, cause);
-        return known || conclude(attempt, KIND_CHECK, error);
-    }
-    raise_sync_problem(job, gate_state_signal_obstacle(&attempt->signal));
-    return known || conclude(attempt, KIND_FAILED_SYNC, error);
+    const char *problem = running->seen.signal.problem;
+    g_autofree char *key = signals_key(running->checker->signals, job->table->spec.id, job->partition);
+    g_autoptr(GError) cause = NULL;
+    error_set(&cause, ERROR_USAGE, "the signal at %s is not valid: %s", key, *problem ? problem : "it has left Redis");
+    result_fail(begin_result(running), cause);
+    return KIND_CHECK;
 }
 
-/* A partition that has had a verdict, or whose failure is known, has not missed its deadline. */
-static bool report_lateness(const Attempt *attempt, GError **error)
+static bool report_signal(const RunningJob *running, GError **error)
 {
-    Job *job = attempt->job;
-    const PartitionState *state = &attempt->state;
-    int64_t deadline = timetable_deadline(job->table, job->partition);
-    bool unheard_of = !state->check_id || (state->status == STATUS_ERROR && !*state->sync_id);
-    if (!deadline || clock_now() < deadline || !unheard_of || !state->due_at || state->due_at > clock_now())
-        return record_not_due(attempt->checker, job, state, error);
-    g_autofree char *time = instant_local_text(deadline, job->table->spec.timezone);
-    begin_result(attempt);
+    JobRecord record = record_of(running, set_signal_problem(running));
+    return record_and_publish(running, &record, error);
+}
+
+static bool report_late(const RunningJob *running, GError **error)
+{
+    const bool still_running = running->seen.state.sync.status == SIGNAL_RUNNING;
+    g_autofree char *time = instant_local_text(running->tracked.rules.deadline, running->job->table->spec.timezone);
     g_autofree char *finding = g_strdup_printf(
-        "%s at the deadline, %.16s",
-        attempt->signal.status == SIGNAL_RUNNING ? "the sync was still running" : "there was no signal", time);
-    raise_sync_problem(job, finding);
-    return conclude(attempt, KIND_MISSED_DEADLINE, error);
+        "%s at the deadline, %.16s", still_running ? "the sync was still running" : "there was no signal", time);
+    set_sync_problem(running, finding);
+    JobRecord record = record_of(running, KIND_MISSED_DEADLINE);
+    return record_and_publish(running, &record, error);
+}
+
+static bool owe_nothing(const RunningJob *running, GError **error)
+{
+    const PartitionState *state = &running->seen.state;
+    const PartitionEvent event = {.kind = PARTITION_NOTHING_OWED, .due_at = state->due_at};
+    if (partition_is_due(state, &running->tracked.rules, clock_now()) &&
+        !tracked_apply(&running->tracked, &event, error))
+        return false;
+    if (running->seen.signal.status != SIGNAL_NONE || state->unpublished)
+        publish(running);
+    return true;
 }
 
 /* A partition from before the table's first check, which the target does not have, was never meant to be there. */
-static bool conclude_revisit(const Attempt *attempt, GError **error)
+static bool record_revisit(const RunningJob *running, JobRecord *record, GError **error)
 {
-    Job *job = attempt->job;
-    bool expected = job->result->rows.side[TARGET] != 0 || attempt->signal.status == SIGNAL_SUCCESS;
+    Job *job = running->job;
+    bool expected = job->result->rows.side[TARGET] != 0 || record->sync.status == SIGNAL_SUCCESS;
     if (!expected &&
-        !partitions_any_checked_up_to(attempt->checker->store, job->table->spec.id, job->partition, &expected, error))
+        !partitions_any_checked_up_to(running->checker->store, job->table->spec.id, job->partition, &expected, error))
         return false;
     if (expected)
-        return conclude(attempt, KIND_REVISIT, error);
-    g_clear_pointer(&job->result, result_free);
-    return record_not_due(attempt->checker, job, &attempt->state, error);
-}
-
-static bool compare(Attempt *attempt, GError **error)
-{
-    Checker *checker = attempt->checker;
-    Job *job = attempt->job;
-    if (!comparison_resume(checker, job, &attempt->signal, &job->result, error))
+        return record_and_publish(running, record, error);
+    if (!record_discarded(running->checker, record, "it is from before the table's first sync", error))
         return false;
-    if (job->result) {
-        publish(attempt);
-        return true;
-    }
-    attempt->compared = true;
-    job->result = comparison_run(checker, job, &attempt->signal, &attempt->state, attempt->progress, error);
-    if (!job->result || job->result->interrupted)
-        return job->result != NULL;
-
-    /* A sync that began while the rows were read may have shown half of its work. */
-    if (job->table->signal && !checker->options.force) {
-        Signal after;
-        g_autoptr(GError) cause = NULL;
-        if (!signals_read(checker->signals, job->table->spec.id, job->partition, &after, &cause))
-            return fail_on_redis(attempt, cause, error);
-        if (strcmp(after.sync_id, attempt->signal.sync_id) != 0)
-            return wait_because(attempt, after.status == SIGNAL_NONE ? "its signal left Redis during the check"
-                                                                     : "another sync began during the check");
-    }
-    return job->revisit ? conclude_revisit(attempt, error) : conclude(attempt, KIND_CHECK, error);
+    g_clear_pointer(&job->result, result_free);
+    return owe_nothing(running, error);
 }
 
 /*
- * A revisit compares with the source, so it ends where the source stops showing the partition. It also leaves alone
- * a partition that is known to be waiting for its own sync.
+ * A sync that began while the rows were read may have shown half of its work, so Redis is read again. A signal that
+ * has merely left Redis is still the latest.
  */
-static bool can_revisit(const Attempt *attempt)
+static bool finish_check(RunningJob *running, JobRecord *record, GError **error)
 {
-    const Job *job = attempt->job;
-    const PartitionState *state = &attempt->state;
-    return job->table->revisit && state->revisit_as_of && !(state->check_id && state->status == STATUS_WAITING) &&
-           !comparison_baseline_reason(job->table, job->partition) && timetable_includes(job->table, job->partition);
-}
-
-/* For tick, when the signal is one of success, or there is none. */
-static bool perform_if_due(Attempt *attempt, GError **error)
-{
-    Job *job = attempt->job;
-    const PartitionState *state = &attempt->state;
-    bool signalled = attempt->signal.status == SIGNAL_SUCCESS;
-    bool unchecked = !gate_state_is_current(state, &attempt->signal) || state->shallow;
-    if (signalled && unchecked && timetable_includes(job->table, job->partition))
-        return clock_now() < timetable_check_time(job->table, job->partition) || compare(attempt, error);
-
-    bool due = state->due_at && state->due_at <= clock_now();
-    bool ready = signalled || !job->table->signal;
-    bool retry = state->attempts > 0 && state->kind == KIND_CHECK;
-    bool scheduled = !job->table->signal && !state->revisit_as_of;
-    if (due && ready && (retry || scheduled))
-        return compare(attempt, error);
-    job->revisit = due && can_revisit(attempt);
-    if (job->revisit)
-        return compare(attempt, error);
-    if (signalled)
-        publish(attempt);
-    return ready ? record_not_due(attempt->checker, job, state, error) : report_lateness(attempt, error);
-}
-
-static bool perform(Attempt *attempt, GError **error)
-{
-    Checker *checker = attempt->checker;
-    const Job *job = attempt->job;
-    const CheckOptions *options = &checker->options;
-    g_autoptr(GError) cause = NULL;
-    attempt->signal_known = !job->table->signal || signals_read(checker->signals, job->table->spec.id, job->partition,
-                                                                &attempt->signal, &cause);
-    if (!partitions_read(checker->store, job->table->spec.id, job->partition, &attempt->state, error))
+    const bool forced = running->checker->options.force;
+    if (running->job->table->signal && !forced) {
+        if (!tracked_observe(&running->tracked, SAVE_SIGNAL, &running->seen, error))
+            return false;
+        if (running->seen.redis_error) {
+            if (!record_discarded(running->checker, record, "Redis could not say whether another sync had begun",
+                                  error))
+                return false;
+            return report_no_redis(running, error);
+        }
+    }
+    if (!(record->kind == KIND_REVISIT ? record_revisit : record_and_publish)(running, record, error))
         return false;
-    if (job->revisit && !can_revisit(attempt))
-        return record_not_due(checker, job, &attempt->state, error);
-    if (options->force)
-        return compare(attempt, error);
-    if (!attempt->signal_known)
-        return fail_on_redis(attempt, cause, error);
+    if (record->overtaken && !forced)
+        set_waiting(running, OVERTAKEN_REASON);
+    return true;
+}
 
-    SignalStatus status = attempt->signal.status;
-    if (status == SIGNAL_FAILED || status == SIGNAL_INVALID)
-        return report_signal(attempt, error);
-    if (options->only_if_due)
-        return status == SIGNAL_RUNNING ? report_lateness(attempt, error) : perform_if_due(attempt, error);
-    bool ready = status == SIGNAL_SUCCESS || (status == SIGNAL_NONE && (!job->table->signal || job->revisit));
-    return ready ? compare(attempt, error) : wait_because(attempt, gate_state_signal_obstacle(&attempt->signal));
+static bool check(RunningJob *running, CheckKind kind, GError **error)
+{
+    Job *job = running->job;
+    job->revisit = kind == KIND_REVISIT;
+    JobRecord record = record_of(running, kind);
+    if (!job_resume_result(running->checker, job, &record.sync, &job->result, error))
+        return false;
+    if (job->result) {
+        publish(running);
+        return true;
+    }
+    running->compared = true;
+    job->result = job_compare(running->checker, job, &record.sync, &running->seen.state, running->progress, error);
+    if (!job->result)
+        return false;
+    return job->result->interrupted || finish_check(running, &record, error);
+}
+
+static Trigger trigger_of(const RunningJob *running)
+{
+    if (running->checker->options.only_if_due)
+        return TRIGGER_TICK;
+    return running->job->revisit ? TRIGGER_REVISIT : TRIGGER_RUN;
+}
+
+static bool perform(RunningJob *running, GError **error)
+{
+    const Observation *seen = &running->seen;
+    if (!tracked_observe(&running->tracked, SAVE_SIGNAL, &running->seen, error))
+        return false;
+    const ActionOptions options = {.trigger = trigger_of(running), .force = running->checker->options.force};
+    const bool sync_runs = seen->state.sync.status == SIGNAL_RUNNING;
+    switch (partition_action(&seen->state, seen->redis_error ? NULL : &seen->signal, &running->tracked.rules, options,
+                             clock_now())) {
+    case ACTION_NONE:
+        return owe_nothing(running, error);
+    case ACTION_WAIT:
+        wait_because(running, gate_waiting_text(sync_runs ? WAITING_FOR_RUNNING_SYNC : WAITING_FOR_SIGNAL));
+        return true;
+    case ACTION_CHECK:
+        return check(running, KIND_CHECK, error);
+    case ACTION_REVISIT:
+        return check(running, KIND_REVISIT, error);
+    case ACTION_REPORT_SIGNAL:
+        return report_signal(running, error);
+    case ACTION_SHOW_SIGNAL:
+        set_signal_problem(running);
+        return true;
+    case ACTION_REPORT_LATE:
+        return report_late(running, error);
+    case ACTION_REPORT_NO_REDIS:
+        return report_no_redis(running, error);
+    }
+    g_assert_not_reached();
+}
+
+char *job_name(const Job *job)
+{
+    char label[PARTITION_LABEL_SIZE];
+    return g_strjoin(" ", "partition", partition_label(job->partition, label), job->table->spec.id, NULL);
 }
 
 bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error)
 {
-    Attempt attempt = {.checker = checker, .job = job, .progress = progress, .signal = signal_none()};
-    char label[PARTITION_LABEL_SIZE];
-    g_autofree char *lease =
-        g_strjoin(" ", "partition", partition_label(job->partition, label), job->table->spec.id, NULL);
+    RunningJob running = {
+        .checker = checker,
+        .job = job,
+        .progress = progress,
+        .tracked = checker_track(checker, job->table, job->partition),
+    };
+    g_autofree char *lease = job_name(job);
     bool taken = false;
     if (!store_lease(checker->store, lease, &taken, error))
         return false;
-    if (!taken)
-        return wait_because(&attempt, "another run holds the partition");
-    bool performed = perform(&attempt, error);
+    if (!taken) {
+        wait_because(&running, "another run holds the partition");
+        return true;
+    }
+    const bool performed = perform(&running, error);
     store_release(checker->store, lease);
-    job->compared = attempt.compared;
+    observation_clear(&running.seen);
+    job->compared = running.compared;
     return performed;
 }

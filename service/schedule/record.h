@@ -1,19 +1,27 @@
-/* A job's result into the history and the outbox, in one transaction. */
+/* Writes a job's result, its partition's next state and its alerts to the history, in one transaction. */
 #pragma once
 
-#include "service/schedule/checker.h"
+#include "service/schedule/job.h"
+
+#define OVERTAKEN_REASON "another sync began during the check"
 
 typedef struct {
     Job *job; /* its result may be raised by what the history knows, and its `revisits` is set */
-    const Signal *signal;
+    const TrackedPartition *tracked;
     CheckKind kind;
-    int64_t revisit_as_of; /* the partition's, when the check began */
-} Record;
 
-MUST_CHECK bool record_job(Checker *checker, const Record *record, GError **error);
+    /* As they were when the check began. See CheckReport. */
+    Signal sync;
+    bool signal_lost;
+    int64_t revisit_as_of;
+
+    bool overtaken; /* set if the result was discarded for OVERTAKEN_REASON */
+} JobRecord;
+
+MUST_CHECK bool record_job(Checker *checker, JobRecord *record, GError **error);
+
+/* Keeps a trace of a finished check, and changes nothing else. */
+MUST_CHECK bool record_discarded(Checker *checker, const JobRecord *record, const char *reason, GError **error);
 
 /* An error that belongs to no table, such as a glob whose tables could not be listed. */
 MUST_CHECK bool record_failure(Checker *checker, TableResult *failure, GError **error);
-
-/* Tick need not look at the partition again, unless it has fallen due anew since `seen`. */
-MUST_CHECK bool record_not_due(Checker *checker, const Job *job, const PartitionState *seen, GError **error);

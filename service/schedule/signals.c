@@ -1,5 +1,6 @@
 #include "service/schedule/signals.h"
 
+#include "common/template.h"
 #include "service/schedule/redis.h"
 
 #include <inttypes.h>
@@ -38,10 +39,7 @@ void signals_free(Signals *signals)
 
 static char *fill_key(const char *pattern, const char *table, const char *partition)
 {
-    GString *key = g_string_new(pattern);
-    g_string_replace(key, "{partition}", partition, 1);
-    g_string_replace(key, "{table}", table, 1);
-    return g_string_free(key, false);
+    return template_replace(pattern, "table", table, "partition", partition, NULL);
 }
 
 static char *make_key(const char *pattern, const char *table, Partition partition)
@@ -182,12 +180,12 @@ static bool publish(Signals *signals, Change change, const Publication *publicat
             return false;
         if (is_new(&current) || strcmp(current.sync_id, publication->signal->sync_id) != 0)
             return redis_run(signals->redis, WORDS("UNWATCH"), error);
-        bool settles = publication->settle && !current.settled &&
-                       (current.status == SIGNAL_SUCCESS || current.status == SIGNAL_FAILED);
+        const bool settles = publication->settle && !current.settled && current.status != SIGNAL_NONE &&
+                             current.status != SIGNAL_INVALID;
         current.settled = true;
         g_autofree char *value = settles ? signal_format(&current, text) : NULL;
         change.value = value;
-        if (change.life_ms <= 0)
+        if (change.life_ms <= 0 && current.status != SIGNAL_RUNNING)
             change.life_ms = signals->config->signals.keep / G_TIME_SPAN_MILLISECOND;
         if (!commit(signals, &change, &committed, error))
             return false;
@@ -246,7 +244,7 @@ static bool add_open_keys(Signals *signals, const redisReply *keys, const GRegex
         Signal signal;
         if (!receive_signal(signals, &signal, NULL, error))
             return false;
-        if (is_new(&signal) || (signal.status > SIGNAL_RUNNING && !signal.settled))
+        if (signal.status != SIGNAL_NONE && !signal.settled)
             add_key(found, regex, keys->element[i]->str);
     }
     return true;

@@ -26,7 +26,7 @@ MUST_CHECK bool signals_write(Signals *signals, const char *table, Partition par
 typedef struct {
     const Signal *signal; /* what the verdict rests on; NULL for a table that has no signals */
     const char *verdict;  /* JSON; NULL for none */
-    bool settle;          /* mark the signal, so that ticks pass over it, and let it expire */
+    bool settle;          /* mark the signal, so that ticks pass over it, and let it expire unless it is `running` */
 } Publication;
 
 /* Does nothing if another sync has signalled since. */
@@ -38,5 +38,5 @@ typedef struct {
     Partition partition;
 } Signalled;
 
-/* Signalled: every key whose signal is new, or has ended and is not settled. One may come twice. */
+/* Signalled: every key whose signal is not settled. One may come twice. */
 GArray *signals_list_open(Signals *signals, GError **error);

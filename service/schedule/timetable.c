@@ -1,7 +1,7 @@
 #include "service/schedule/timetable.h"
 
 #include "checks/model/placeholders.h"
-#include "common/clock.h"
+#include "common/moment.h"
 
 static Partition day_of(Partition partition)
 {
@@ -49,9 +49,11 @@ bool timetable_includes(const TableConfig *table, Partition partition)
     return table->every != EVERY_WEEK || partition_weekday(partition) == table->weekday;
 }
 
-bool timetable_is_too_old(const TableConfig *table, Partition partition)
+int64_t timetable_source_until(const TableConfig *table, Partition partition)
 {
-    return table->max_age && clock_now() - timetable_end(table, partition) > table->max_age;
+    if (table->baseline == BASELINE_SIGNAL)
+        return INT64_MIN;
+    return table->max_age ? timetable_end(table, partition) + table->max_age : INT64_MAX;
 }
 
 bool timetable_source_has_past(const TableConfig *table)

@@ -14,8 +14,8 @@ int64_t timetable_check_time(const TableConfig *table, Partition partition);
 /* False for an hour that the clocks skip, and for the six days on which a weekly table is not checked. */
 bool timetable_includes(const TableConfig *table, Partition partition);
 
-/* Whether the source no longer shows that partition, by the table's max_age. */
-bool timetable_is_too_old(const TableConfig *table, Partition partition);
+/* Until when the source still shows that partition, by the table's `baseline` and `max_age`. */
+int64_t timetable_source_until(const TableConfig *table, Partition partition);
 
 /* Whether the source's rows depend on the partition. If not, only the newest one can be compared with it. */
 bool timetable_source_has_past(const TableConfig *table);

@@ -1,0 +1,58 @@
+#include "service/history/watched_tables.h"
+
+#include "service/history/partition_key.h"
+
+bool watched_read(Store *store, const char *table, WatchedTable *watched, GError **error)
+{
+    g_autoptr(Rows) rows =
+        store_query(store, "SELECT check_count, COALESCE(newest_partition, '') FROM watched_tables WHERE table_id = ?",
+                    ARGS(arg_text(table)), error);
+    *watched = (WatchedTable){0};
+    if (rows && rows->count) {
+        watched->check_count = rows_int(rows, 0, 0);
+        g_strlcpy(watched->newest_partition, rows_text(rows, 0, 1), sizeof watched->newest_partition);
+    }
+    return rows != NULL;
+}
+
+#define NEWEST_CHECKED_UP_TO                                                                                           \
+    "(SELECT MAX(p.partition_id) FROM partitions p"                                                                    \
+    " WHERE p.table_id = watched_tables.table_id AND p.partition_id <= ? AND p.check_id IS NOT NULL)"
+
+bool watched_count_check(Store *store, const char *table, Partition checked, Partition current, GError **error)
+{
+    const PartitionKey key = partition_key(checked);
+    const PartitionKey limit = partition_key(current);
+    return store_run(store,
+                     "INSERT INTO watched_tables (table_id, check_count, newest_partition) VALUES (?, 1, ?)"
+                     " ON CONFLICT (table_id) DO UPDATE SET check_count = watched_tables.check_count + 1,"
+                     " newest_partition = CASE WHEN watched_tables.newest_partition > ? THEN " NEWEST_CHECKED_UP_TO
+                     " WHEN watched_tables.newest_partition > COALESCE(excluded.newest_partition, '')"
+                     " THEN watched_tables.newest_partition ELSE excluded.newest_partition END",
+                     ARGS(arg_text(table), arg_text(checked.wall <= current.wall ? key.id : NULL), arg_text(limit.id),
+                          arg_text(limit.id)),
+                     error);
+}
+
+bool watched_correct_newest(Store *store, const char *table, Partition current, GError **error)
+{
+    const PartitionKey limit = partition_key(current);
+    return store_run(store,
+                     "UPDATE watched_tables SET newest_partition = " NEWEST_CHECKED_UP_TO
+                     " WHERE table_id = ? AND newest_partition > ?",
+                     ARGS(arg_text(limit.id), arg_text(table), arg_text(limit.id)), error);
+}
+
+Rows *watched_list(Store *store, GError **error)
+{
+    return store_query(store, "SELECT table_id, next_partition FROM watched_tables ORDER BY table_id", NULL, error);
+}
+
+bool watched_set_next(Store *store, const char *table, Partition next, GError **error)
+{
+    const PartitionKey key = partition_key(next);
+    return store_run(store,
+                     "INSERT INTO watched_tables (table_id, next_partition) VALUES (?, ?)"
+                     " ON CONFLICT (table_id) DO UPDATE SET next_partition = excluded.next_partition",
+                     ARGS(arg_text(table), arg_text(key.id)), error);
+}

@@ -1,0 +1,144 @@
+#include "service/schedule/acceptance.h"
+
+#include <math.h>
+
+/* Where rows were not paired, the gap between the counts is all that is known. */
+static int64_t rows_of_kind(const RowCounts *rows, DifferenceKind kind)
+{
+    if (rows->kind[ROW_MISSING] != COUNT_UNKNOWN)
+        return MAX(rows->kind[kind], 0);
+    const int64_t gap = rows->side[SOURCE] - rows->side[TARGET];
+    return kind == ROW_CHANGED ? 0 : MAX(kind == ROW_MISSING ? gap : -gap, 0);
+}
+
+static int64_t graded_rows(const RowCounts *rows)
+{
+    int64_t total = -MAX(rows->in_flight, 0);
+    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
+        total += rows_of_kind(rows, kind);
+    return total;
+}
+
+/* Rows in flight are not counted by kind, so any kind may hold all of them. */
+static bool has_more_rows(const RowCounts *accepted, const RowCounts *later)
+{
+    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
+        if (rows_of_kind(later, kind) - MAX(later->in_flight, 0) > rows_of_kind(accepted, kind))
+            return true;
+    return graded_rows(later) > graded_rows(accepted);
+}
+
+/* With its length, so that no two lists of texts join to the same identity. */
+static void append_text(GString *identity, const char *text)
+{
+    g_string_append_printf(identity, "%zd:%s", text ? (ssize_t)strlen(text) : -1, text ? text : "");
+}
+
+static void append_fields(GString *identity, const GPtrArray *fields)
+{
+    for (guint i = 0; fields && i < fields->len; i++)
+        append_text(identity, ((const Field *)fields->pdata[i])->value);
+}
+
+/* The source's values may move on, so they count only where there is no key to know the row by. */
+static char *row_identity(const Difference *difference)
+{
+    GString *identity = g_string_new(difference_kind_name(difference->kind));
+    append_fields(identity, difference->key);
+    for (guint i = 0; i < difference->columns->len; i++) {
+        const ColumnDifference *column = difference->columns->pdata[i];
+        append_text(identity, column->name);
+        append_text(identity, column->value[TARGET]);
+        if (!difference->key)
+            append_text(identity, column->value[SOURCE]);
+    }
+    return g_string_free(identity, false);
+}
+
+/* If the accepted list was cut short, a row that it lacks may well have been accepted. */
+static bool has_other_rows(const TableResult *accepted, const TableResult *later)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    int64_t listed = 0;
+    for (guint i = 0; i < accepted->differences->len; i++) {
+        const Difference *difference = accepted->differences->pdata[i];
+        listed += !difference->in_flight;
+        g_hash_table_add(known, row_identity(difference));
+    }
+    if (listed < graded_rows(&accepted->rows))
+        return false;
+    for (guint i = 0; i < later->differences->len; i++) {
+        const Difference *difference = later->differences->pdata[i];
+        g_autofree char *identity = row_identity(difference);
+        if (!difference->in_flight && !g_hash_table_contains(known, identity))
+            return true;
+    }
+    return false;
+}
+
+static char *metric_identity(const Metric *metric)
+{
+    GString *identity = g_string_new(NULL);
+    append_text(identity, metric->name);
+    append_fields(identity, metric->group);
+    return g_string_free(identity, false);
+}
+
+static double sum_gap(const Metric *metric)
+{
+    if (!metric || !g_str_has_prefix(metric->name, "sum:"))
+        return 0;
+    double sums[SIDES];
+    for (Side side = SOURCE; side < SIDES; side++)
+        sums[side] = metric->value[side] ? g_ascii_strtod(metric->value[side], NULL) : 0;
+    return fabs(sums[SOURCE] - sums[TARGET]);
+}
+
+static bool has_wider_sum_gap(const TableResult *accepted, const TableResult *later)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < accepted->metrics->len; i++)
+        g_hash_table_insert(known, metric_identity(accepted->metrics->pdata[i]), accepted->metrics->pdata[i]);
+    for (guint i = 0; i < later->metrics->len; i++) {
+        g_autofree char *identity = metric_identity(later->metrics->pdata[i]);
+        if (sum_gap(later->metrics->pdata[i]) > sum_gap(g_hash_table_lookup(known, identity)))
+            return true;
+    }
+    return false;
+}
+
+static gboolean is_same_schema_difference(const void *a, const void *b)
+{
+    const SchemaFinding *first = a;
+    const SchemaFinding *second = b;
+    return first->differs && g_str_equal(first->aspect, second->aspect) &&
+           g_strcmp0(first->column, second->column) == 0;
+}
+
+static bool has_other_schema_difference(const TableResult *accepted, const TableResult *later)
+{
+    for (guint i = 0; i < later->schema->len; i++) {
+        const SchemaFinding *finding = later->schema->pdata[i];
+        if (finding->differs &&
+            !g_ptr_array_find_with_equal_func(accepted->schema, finding, is_same_schema_difference, NULL))
+            return true;
+    }
+    return false;
+}
+
+bool acceptance_covers(const TableResult *accepted, const TableResult *later)
+{
+    if (later->status == STATUS_ERROR)
+        return later->unreachable || (accepted && g_strcmp0(accepted->error, later->error) == 0);
+    if (later->severity == SEVERITY_NONE)
+        return true;
+    if (!accepted || accepted->status == STATUS_ERROR || later->severity > accepted->severity)
+        return false;
+    if (has_more_rows(&accepted->rows, &later->rows))
+        return false;
+
+    /* Where changed rows were not found one by one, the sums are the only sign of them. */
+    if (later->rows.kind[ROW_CHANGED] == COUNT_UNKNOWN && has_wider_sum_gap(accepted, later))
+        return false;
+    return !has_other_rows(accepted, later) && !has_other_schema_difference(accepted, later);
+}

@@ -1,0 +1,19 @@
+/* One partition, under its lease: asks the state machine what to do, and does it. */
+#pragma once
+
+#include "service/schedule/checker.h"
+
+typedef struct {
+    const TableConfig *table;
+    Partition partition;
+    bool revisit;          /* asked for by a later partition's sync, so it needs no signal of its own */
+    TableResult *result;   /* NULL until it is done, and if nothing was due */
+    int64_t revisits;      /* how many earlier partitions its sync has made due */
+    _Atomic bool compared; /* rows were read, and the job has ended */
+} Job;
+
+/* Sets job->result. False if the history failed. `progress` may be NULL. */
+MUST_CHECK bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error);
+
+/* Tells the partition from all others, as the name of its lease. */
+char *job_name(const Job *job);

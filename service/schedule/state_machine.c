@@ -1,0 +1,418 @@
+#include "service/schedule/state_machine.h"
+
+/* The wait doubles up to six hours, so a check is given up after about a week. */
+enum { MAX_ATTEMPTS = 36, MAX_DOUBLINGS = 20 };
+#define LONGEST_BACK_OFF (6 * G_TIME_SPAN_HOUR)
+
+/* Facts about a state */
+
+static SignalStatus sync_status(const PartitionState *state, const PartitionRules *rules)
+{
+    return rules->has_signal ? state->sync.status : SIGNAL_NONE;
+}
+
+/* Where there are no signals, nothing marks one load off from the next. */
+static bool is_of_latest_sync(const CheckSummary *check, const PartitionState *state, const PartitionRules *rules)
+{
+    return !rules->has_signal || strcmp(check->sync_id, state->sync.sync_id) == 0;
+}
+
+static bool is_verdict(const CheckSummary *check)
+{
+    return check->status == STATUS_MATCH || check->status == STATUS_DIFFER;
+}
+
+/* A check from before the partition began had a mistyped date, unless a sync had signalled it. */
+static bool has_current_verdict(const PartitionState *state, const PartitionRules *rules)
+{
+    const CheckSummary *verdict = &state->verdict;
+    const bool premature = verdict->started_at < rules->start && !*verdict->sync_id;
+    return verdict->id && is_of_latest_sync(verdict, state, rules) && !premature;
+}
+
+/* A pass against the signal's count is shallow too, while the source can still be compared. */
+static bool is_shallow(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const bool skipped_source = !state->verdict.coverage.read_source && now <= rules->source_until;
+    return state->shallow || (skipped_source && state->verdict.severity < SEVERITY_WARNING);
+}
+
+static bool has_full_verdict(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return has_current_verdict(state, rules) && !is_shallow(state, rules, now);
+}
+
+static bool has_current_error(const PartitionState *state, const PartitionRules *rules)
+{
+    return state->attempt.id && state->attempt.status == STATUS_ERROR &&
+           is_of_latest_sync(&state->attempt, state, rules);
+}
+
+/* The latest sync has had its check, even if that check has yet to be retried. */
+static bool was_checked(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return has_full_verdict(state, rules, now) || has_current_error(state, rules);
+}
+
+bool partition_was_attempted(const PartitionState *state, const PartitionRules *rules)
+{
+    return state->attempt.id && is_of_latest_sync(&state->attempt, state, rules);
+}
+
+/* Whether anything has come of its sync, or people have been told that nothing has. */
+static bool was_heard_of(const PartitionState *state, const PartitionRules *rules)
+{
+    const CheckSummary *attempt = &state->attempt;
+    const bool has_verdict = state->verdict.id && !state->shallow && state->verdict.started_at >= rules->start;
+    return has_verdict || (attempt->id && (attempt->status == STATUS_WAITING || *attempt->sync_id));
+}
+
+bool partition_is_known_to_differ(const PartitionState *state, const PartitionRules *rules)
+{
+    return has_current_verdict(state, rules) && state->verdict.status == STATUS_DIFFER;
+}
+
+bool partition_signal_is_news(const PartitionState *state, const Signal *signal)
+{
+    return signal->status != SIGNAL_NONE &&
+           (signal->status != state->sync.status || strcmp(signal->sync_id, state->sync.sync_id) != 0);
+}
+
+bool partition_is_settled(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    switch (sync_status(state, rules)) {
+    case SIGNAL_SUCCESS:
+        return !rules->scheduled || was_checked(state, rules, now);
+    case SIGNAL_FAILED:
+    case SIGNAL_INVALID:
+        return partition_was_attempted(state, rules);
+    default:
+        return true;
+    }
+}
+
+int64_t retry_horizon(GTimeSpan retry_after, int64_t now)
+{
+    return now + MAX(retry_after, LONGEST_BACK_OFF) + CLOCK_SKEW;
+}
+
+bool partition_is_due(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return state->due_at && (state->due_at <= now || state->due_at > retry_horizon(rules->retry_after, now));
+}
+
+/* What to do */
+
+/* A revisit compares with the source, and leaves alone a partition that is known to be waiting for its own sync. */
+static bool can_revisit(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const bool waiting = state->attempt.id && state->attempt.status == STATUS_WAITING;
+    return rules->revisits && rules->scheduled && state->revisit_as_of && !waiting && now <= rules->source_until;
+}
+
+static bool is_late(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return rules->deadline && rules->deadline <= now && !was_heard_of(state, rules);
+}
+
+static Action tick_action(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const SignalStatus sync = sync_status(state, rules);
+    if (sync == SIGNAL_SUCCESS && !partition_is_settled(state, rules, now))
+        return now < rules->check_time ? ACTION_WAIT : ACTION_CHECK;
+    if (!partition_is_due(state, rules, now))
+        return ACTION_NONE;
+
+    const bool loaded = sync == SIGNAL_SUCCESS || !rules->has_signal;
+    const bool retry = state->errors > 0 && state->attempt.kind == KIND_CHECK;
+    const bool at_set_time = !rules->has_signal && !state->revisit_as_of && rules->check_time <= now;
+    if (loaded && (retry || at_set_time))
+        return ACTION_CHECK;
+    if (sync != SIGNAL_RUNNING && can_revisit(state, rules, now))
+        return ACTION_REVISIT;
+    return !loaded && is_late(state, rules, now) ? ACTION_REPORT_LATE : ACTION_NONE;
+}
+
+/* With its signal gone, another sync may be under way unseen, so a run makes only a check that is still owed. */
+static Action run_action(const PartitionState *state, const Signal *signal, const PartitionRules *rules, int64_t now)
+{
+    const bool owed = sync_status(state, rules) == SIGNAL_SUCCESS && !has_full_verdict(state, rules, now);
+    return !rules->has_signal || signal->status == SIGNAL_SUCCESS || owed ? ACTION_CHECK : ACTION_WAIT;
+}
+
+Action partition_action(const PartitionState *state, const Signal *signal, const PartitionRules *rules,
+                        ActionOptions options, int64_t now)
+{
+    const bool revisit = options.trigger == TRIGGER_REVISIT;
+    if (revisit && !can_revisit(state, rules, now))
+        return ACTION_NONE;
+    if (options.force)
+        return revisit ? ACTION_REVISIT : ACTION_CHECK;
+    if (!signal)
+        return options.trigger != TRIGGER_TICK || partition_is_due(state, rules, now) ? ACTION_REPORT_NO_REDIS
+                                                                                      : ACTION_WAIT;
+    const SignalStatus sync = sync_status(state, rules);
+    if (sync == SIGNAL_FAILED || sync == SIGNAL_INVALID) {
+        if (!partition_was_attempted(state, rules))
+            return ACTION_REPORT_SIGNAL;
+        return options.trigger == TRIGGER_RUN ? ACTION_SHOW_SIGNAL : ACTION_NONE;
+    }
+    if (revisit)
+        return sync == SIGNAL_RUNNING ? ACTION_WAIT : ACTION_REVISIT;
+    return options.trigger == TRIGGER_TICK ? tick_action(state, rules, now) : run_action(state, signal, rules, now);
+}
+
+/* The gate */
+
+/*
+ * An error never hides bad data. It hides a pass only where the rows may have changed since that pass: there are no
+ * signals to say that they have not, or a later sync has updated them.
+ */
+static bool error_decides_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    if (!has_current_error(state, rules))
+        return false;
+    if (!has_full_verdict(state, rules, now))
+        return true;
+    const bool unchanged = rules->has_signal && *state->verdict.sync_id && state->verdict.as_of >= state->revisit_as_of;
+    return state->verdict.severity < SEVERITY_WARNING && !unchanged;
+}
+
+static WaitingFor missing_check(const PartitionState *state, const PartitionRules *rules)
+{
+    if (has_current_verdict(state, rules))
+        return WAITING_FOR_FULL_CHECK;
+    if (rules->has_signal && state->sync.status == SIGNAL_NONE)
+        return WAITING_FOR_SIGNAL;
+    if (!rules->scheduled)
+        return WAITING_FOR_WEEKDAY;
+    return state->attempt.id ? WAITING_FOR_NEW_CHECK : WAITING_FOR_CHECK;
+}
+
+Gate partition_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    Gate gate = {.status = STATUS_WAITING, .accepted = state->acceptance.id != 0};
+    const SignalStatus sync = sync_status(state, rules);
+    if (sync == SIGNAL_RUNNING || sync == SIGNAL_FAILED) {
+        gate.waiting_for = sync == SIGNAL_RUNNING ? WAITING_FOR_RUNNING_SYNC : WAITING_FOR_FAILED_SYNC;
+    } else if (sync == SIGNAL_INVALID || error_decides_gate(state, rules, now)) {
+        gate.status = STATUS_ERROR;
+        if (has_current_error(state, rules))
+            gate.check = state->attempt;
+    } else if (has_full_verdict(state, rules, now)) {
+        gate.status = state->verdict.status;
+        gate.check = state->verdict;
+    } else {
+        gate.waiting_for = missing_check(state, rules);
+    }
+    gate.severity = gate.check.severity;
+
+    /* A sync that failed or is late has a severity too, though no verdict. */
+    if (partition_was_attempted(state, rules) && state->attempt.status == STATUS_WAITING &&
+        gate.status == STATUS_WAITING)
+        gate.severity = state->attempt.severity;
+    return gate;
+}
+
+Acceptance partition_acceptable(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const Gate gate = partition_gate(state, rules, now);
+    const bool bad_data = has_current_verdict(state, rules) && state->verdict.severity >= SEVERITY_WARNING;
+    if (bad_data || gate.status == STATUS_MATCH || gate.status == STATUS_DIFFER)
+        return (Acceptance){.kind = ACCEPTED_VERDICT, .check_id = state->verdict.id};
+    if (gate.check.id)
+        return (Acceptance){.kind = ACCEPTED_ERROR, .check_id = gate.check.id};
+    return (Acceptance){.kind = ACCEPTED_UNCHECKED, .check_id = state->attempt.id};
+}
+
+/* The next state */
+
+/* In the past by any clock, so that a wrong one cannot put the check off. */
+static int64_t due_at_once(const PartitionRules *rules, int64_t now)
+{
+    return MIN(now, rules->end);
+}
+
+/* What a signal asks for is marked as due, so that it is done even if Redis loses the signal first. */
+static void apply_signal(PartitionState *state, const Signal *signal, const PartitionRules *rules, int64_t now)
+{
+    if (!partition_signal_is_news(state, signal))
+        return;
+    if (strcmp(signal->sync_id, state->sync.sync_id) != 0) {
+        state->acceptance = (Acceptance){0};
+        state->errors = 0;
+    }
+    state->sync = *signal;
+    if (!partition_is_settled(state, rules, now))
+        state->due_at = due_at_once(rules, now);
+}
+
+static bool is_shallow_pass(const CheckReport *check)
+{
+    return check->asked_for_less && is_verdict(&check->summary) && check->summary.severity < SEVERITY_WARNING;
+}
+
+CheckStanding partition_weigh_check(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
+                                    int64_t now)
+{
+    const CheckSummary *summary = &check->summary;
+    const bool knew_no_sync = summary->status == STATUS_ERROR && !*summary->sync_id;
+    if (!is_of_latest_sync(summary, state, rules) && !knew_no_sync)
+        return CHECK_OVERTAKEN;
+    if (!is_verdict(summary) || summary->severity > state->verdict.severity)
+        return CHECK_COUNTS;
+    if (partition_is_known_to_differ(state, rules) && !coverage_supersedes(summary->coverage, state->verdict.coverage))
+        return CHECK_SAW_LESS;
+    return is_shallow_pass(check) && has_full_verdict(state, rules, now) ? CHECK_REDUNDANT : CHECK_COUNTS;
+}
+
+/* Worse news from a check that saw less replaces the verdict, but what the deeper check found still has to be cleared.
+ */
+static void apply_verdict(PartitionState *state, const CheckReport *check, const PartitionRules *rules)
+{
+    CheckSummary verdict = check->summary;
+    const Coverage earlier = state->verdict.coverage;
+    const bool adds_to_earlier =
+        partition_is_known_to_differ(state, rules) && !coverage_supersedes(verdict.coverage, earlier);
+    if (adds_to_earlier) {
+        verdict.coverage.level = MAX(verdict.coverage.level, earlier.level);
+        verdict.coverage.read_source = verdict.coverage.read_source || earlier.read_source;
+    }
+    state->verdict = verdict;
+    state->shallow = is_shallow_pass(check);
+
+    /* Whoever forces a check vouches that the sync, whose end nobody will now signal, is over. */
+    if (check->signal_lost && state->sync.status != SIGNAL_SUCCESS)
+        state->sync.status = SIGNAL_NONE;
+}
+
+static int64_t retry_time(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
+                          int64_t now)
+{
+    const bool pointless = state->errors >= MAX_ATTEMPTS || check->quiet || sync_status(state, rules) == SIGNAL_INVALID;
+    if (pointless && partition_is_settled(state, rules, now))
+        return 0;
+    const GTimeSpan longest = MAX(rules->retry_after, LONGEST_BACK_OFF);
+    return now + MIN(rules->retry_after << MIN(state->errors - 1, MAX_DOUBLINGS), longest);
+}
+
+static void plan_next_look(PartitionState *state, const CheckReport *check, const PartitionRules *rules, int64_t now)
+{
+    const bool failed = check->summary.status == STATUS_ERROR;
+    const bool before_set_time = !rules->has_signal && check->summary.started_at < rules->check_time;
+    state->errors = failed ? state->errors + 1 : 0;
+    if (state->revisit_as_of != check->revisit_as_of)
+        return; /* a later sync asked for another revisit while this check ran */
+    if (failed)
+        state->due_at = retry_time(state, check, rules, now);
+    else if (!partition_is_settled(state, rules, now))
+        state->due_at = due_at_once(rules, now);
+    else if (!is_shallow_pass(check) && !before_set_time)
+        state->due_at = 0;
+}
+
+/* Whether the acceptance still names what stands in the gate's way, now that the check has been applied. */
+static bool acceptance_holds(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
+                             int64_t now)
+{
+    const AcceptanceKind kind = state->acceptance.kind;
+    const CheckSummary *summary = &check->summary;
+    if (summary->status == STATUS_WAITING)
+        return true;
+    if (summary->status == STATUS_ERROR)
+        return kind == ACCEPTED_UNCHECKED || !error_decides_gate(state, rules, now) ||
+               (kind == ACCEPTED_ERROR && check->within_accepted);
+    if (kind == ACCEPTED_VERDICT)
+        return check->within_accepted;
+    return is_shallow_pass(check);
+}
+
+static void apply_check(PartitionState *state, const CheckReport *check, const PartitionRules *rules, int64_t now)
+{
+    const CheckStanding standing = partition_weigh_check(state, check, rules, now);
+    if (standing == CHECK_OVERTAKEN || standing == CHECK_REDUNDANT)
+        return;
+    const bool was_published = has_current_verdict(state, rules) || state->acceptance.id;
+    if (standing == CHECK_COUNTS) {
+        state->attempt = check->summary;
+        if (is_verdict(&check->summary))
+            apply_verdict(state, check, rules);
+    }
+    if (state->acceptance.id && !acceptance_holds(state, check, rules, now))
+        state->acceptance = (Acceptance){0};
+    if (rules->publishes && was_published && check->summary.severity > SEVERITY_NONE)
+        state->unpublished = true;
+
+    /* Set aside or not, a check with the table's own settings is the one that tick owed. */
+    if (standing == CHECK_SAW_LESS && check->asked_for_less)
+        return;
+    if (standing == CHECK_SAW_LESS)
+        state->attempt = state->verdict;
+    plan_next_look(state, check, rules, now);
+}
+
+/* A check from before the set time may have seen a partition that was still filling. */
+static void apply_set_time(PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const CheckSummary *attempt = &state->attempt;
+    const bool in_time = attempt->id && attempt->started_at >= rules->check_time;
+    if (rules->has_signal && !was_heard_of(state, rules))
+        state->due_at = rules->deadline;
+    else if (!rules->has_signal && (!in_time || is_shallow(state, rules, now)))
+        state->due_at = rules->check_time;
+}
+
+/* An attempt that the timetable asked for too early is forgotten. One that a signal asked for was not early. */
+static void apply_clock_correction(PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const bool early = rules->has_signal ? state->attempt.kind == KIND_MISSED_DEADLINE && now < rules->deadline
+                                         : now < rules->check_time;
+    if (!early)
+        return;
+    if (!rules->has_signal && state->verdict.id && state->verdict.severity < SEVERITY_WARNING) {
+        state->shallow = true;
+        state->unpublished = rules->publishes;
+    }
+    state->attempt = (CheckSummary){0};
+    state->errors = 0;
+    state->revisit_as_of = 0;
+    if (partition_is_settled(state, rules, now))
+        state->due_at = 0;
+}
+
+PartitionState partition_next_state(const PartitionState *state, const PartitionEvent *event,
+                                    const PartitionRules *rules, int64_t now)
+{
+    PartitionState next = *state;
+    switch (event->kind) {
+    case PARTITION_SIGNALLED:
+        apply_signal(&next, event->signal, rules, now);
+        break;
+    case PARTITION_CHECKED:
+        apply_check(&next, event->check, rules, now);
+        break;
+    case PARTITION_ACCEPTED:
+        next.acceptance = event->acceptance;
+        break;
+    case PARTITION_TIME_CAME:
+        apply_set_time(&next, rules, now);
+        break;
+    case PARTITION_UPDATED_LATER:
+        next.revisit_as_of = event->later_sync.as_of;
+        if (!event->later_sync.quiet)
+            next.due_at = now;
+        break;
+    case PARTITION_NOTHING_OWED:
+        if (next.due_at == event->due_at && partition_is_settled(&next, rules, now))
+            next.due_at = 0;
+        break;
+    case PARTITION_PUBLISHED:
+        if (next.attempt.id == event->attempt_id)
+            next.unpublished = false;
+        break;
+    case PARTITION_CLOCK_CORRECTED:
+        apply_clock_correction(&next, rules, now);
+        break;
+    }
+    return next;
+}

@@ -1,0 +1,150 @@
+/*
+ * What happens to a partition. Nothing here touches a database, Redis or a clock. docs/architecture.md has the diagram.
+ *
+ *   partition_action()      what to do with it now
+ *   partition_next_state()  what an event makes of its state
+ *   partition_gate()        what its state means to a job that waits for it
+ *
+ * Times are Unix microseconds.
+ */
+#pragma once
+
+#include "service/history/partitions.h"
+
+/* How far apart the clocks of two hosts may be before one of them is taken to be wrong. */
+#define CLOCK_SKEW G_TIME_SPAN_HOUR
+
+/* The table's settings, worked out for one partition. */
+typedef struct {
+    bool has_signal; /* its syncs signal in Redis */
+    bool publishes;  /* its verdict is copied to Redis */
+    bool scheduled;  /* tick checks it: false on a weekly table's other six days */
+    bool revisits;
+    int64_t start;
+    int64_t end;
+    int64_t check_time;   /* tick does not check it before this; 0: its signal is enough */
+    int64_t deadline;     /* for its signal; 0: none */
+    int64_t source_until; /* after this it is held against the signal's count, and not the source */
+    GTimeSpan retry_after;
+} PartitionRules;
+
+typedef enum {
+    TRIGGER_TICK,    /* does only what is owed */
+    TRIGGER_RUN,     /* checks it if its sync has finished, whatever its state */
+    TRIGGER_REVISIT, /* a run that has just checked a later partition */
+} Trigger;
+
+typedef struct {
+    Trigger trigger;
+    bool force; /* do not wait for a signal */
+} ActionOptions;
+
+typedef enum {
+    ACTION_NONE,            /* nothing is owed */
+    ACTION_WAIT,            /* for its sync, or for its set time */
+    ACTION_CHECK,           /* against its own sync */
+    ACTION_REVISIT,         /* check it against a later partition's sync */
+    ACTION_REPORT_SIGNAL,   /* record and alert that the sync failed, or that its signal is not valid */
+    ACTION_SHOW_SIGNAL,     /* say so again, to a run, and record nothing */
+    ACTION_REPORT_LATE,     /* record and alert that the sync missed its deadline */
+    ACTION_REPORT_NO_REDIS, /* record and alert that its signal cannot be read */
+} Action;
+
+/*
+ * `signal` is what Redis holds now, and NULL if Redis cannot be read. A signal in it must have been applied to the
+ * state first, as PARTITION_SIGNALLED; so where Redis holds none, the state still knows the latest sync.
+ */
+Action partition_action(const PartitionState *state, const Signal *signal, const PartitionRules *rules,
+                        ActionOptions options, int64_t now);
+
+/* A finished check, or a report of a sync that failed or is late. */
+typedef struct {
+    CheckSummary summary;
+    bool asked_for_less;   /* --level or --sample was below the table's own */
+    bool quiet;            /* --no-alert, so tick must not retry it and alert after all */
+    bool signal_lost;      /* it was forced after Redis had lost the latest sync's signal */
+    bool within_accepted;  /* it found only what the acceptance in force names */
+    int64_t revisit_as_of; /* the partition's, when the check began */
+} CheckReport;
+
+typedef enum {
+    PARTITION_SIGNALLED,       /* Redis holds `signal` */
+    PARTITION_CHECKED,         /* `check` has ended */
+    PARTITION_ACCEPTED,        /* a person has made `acceptance` */
+    PARTITION_TIME_CAME,       /* its set time or deadline has passed */
+    PARTITION_UPDATED_LATER,   /* a later partition's sync has read the source up to `later_sync.as_of` */
+    PARTITION_NOTHING_OWED,    /* tick has looked at what fell due at `due_at` */
+    PARTITION_PUBLISHED,       /* Redis has its gate, as it was after the attempt `attempt_id` */
+    PARTITION_CLOCK_CORRECTED, /* its last attempt was made by a clock that ran ahead */
+} PartitionEventKind;
+
+typedef struct {
+    PartitionEventKind kind;
+    union {
+        const Signal *signal;
+        const CheckReport *check;
+        Acceptance acceptance;
+        struct {
+            int64_t as_of;
+            bool quiet;
+        } later_sync;
+        int64_t due_at;
+        int64_t attempt_id;
+    };
+} PartitionEvent;
+
+PartitionState partition_next_state(const PartitionState *state, const PartitionEvent *event,
+                                    const PartitionRules *rules, int64_t now);
+
+/* What partition_next_state() makes of a check. */
+typedef enum {
+    CHECK_COUNTS,    /* it becomes the attempt, and the verdict too if it is a match or a difference */
+    CHECK_SAW_LESS,  /* set aside: it could not have seen the differences that stand */
+    CHECK_REDUNDANT, /* set aside: a shallow pass, where a full one stands */
+    CHECK_OVERTAKEN, /* set aside: another sync has signalled since it began */
+} CheckStanding;
+
+CheckStanding partition_weigh_check(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
+                                    int64_t now);
+
+typedef enum {
+    WAITING_FOR_NOTHING,
+    WAITING_FOR_SIGNAL,
+    WAITING_FOR_RUNNING_SYNC,
+    WAITING_FOR_FAILED_SYNC,
+    WAITING_FOR_WEEKDAY,    /* tick does not check this day of a weekly table */
+    WAITING_FOR_CHECK,      /* it has had none */
+    WAITING_FOR_NEW_CHECK,  /* its verdict is on an earlier sync, or from before it began */
+    WAITING_FOR_FULL_CHECK, /* its verdict is shallow */
+} WaitingFor;
+
+typedef struct {
+    Status status;
+    Severity severity;
+    WaitingFor waiting_for;
+    CheckSummary check; /* that the status comes from; all zero if it is waiting */
+    bool accepted;      /* so it is open, whatever the status */
+} Gate;
+
+Gate partition_gate(const PartitionState *state, const PartitionRules *rules, int64_t now);
+
+/* What a person who accepts the partition now is accepting. Its id is left 0. */
+Acceptance partition_acceptable(const PartitionState *state, const PartitionRules *rules, int64_t now);
+
+/* Whether the state holds all that follows from the latest signal, so that ticks may pass over it in Redis. */
+bool partition_is_settled(const PartitionState *state, const PartitionRules *rules, int64_t now);
+
+/* Whether the last attempt was on the latest sync. */
+bool partition_was_attempted(const PartitionState *state, const PartitionRules *rules);
+
+/* Whether the signal tells the state anything new. */
+bool partition_signal_is_news(const PartitionState *state, const Signal *signal);
+
+/* Whether the latest sync's verdict is a difference. */
+bool partition_is_known_to_differ(const PartitionState *state, const PartitionRules *rules);
+
+/* Whether tick is to look at it now. */
+bool partition_is_due(const PartitionState *state, const PartitionRules *rules, int64_t now);
+
+/* The latest time for which a right clock can have set anything. */
+int64_t retry_horizon(GTimeSpan retry_after, int64_t now);

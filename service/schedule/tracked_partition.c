@@ -1,0 +1,114 @@
+#include "service/schedule/tracked_partition.h"
+
+#include "common/clock.h"
+#include "service/schedule/timetable.h"
+
+TrackedPartition tracked_partition(const Config *config, Store *store, Signals *signals, const TableConfig *table,
+                                   Partition partition)
+{
+    const PartitionRules rules = {
+        .has_signal = table->signal,
+        .publishes = config->signals.configured,
+        .scheduled = timetable_includes(table, partition),
+        .revisits = table->revisit > 0,
+        .start = partition_start(partition, table->spec.timezone) * G_USEC_PER_SEC,
+        .end = timetable_end(table, partition),
+        .check_time = timetable_check_time(table, partition),
+        .deadline = timetable_deadline(table, partition),
+        .source_until = timetable_source_until(table, partition),
+        .retry_after = config->tick.retry_after,
+    };
+    return (TrackedPartition){
+        .store = store, .signals = signals, .table = table, .partition = partition, .rules = rules};
+}
+
+bool tracked_read(const TrackedPartition *tracked, PartitionState *state, GError **error)
+{
+    return partitions_read(tracked->store, tracked->table->spec.id, tracked->partition, state, error);
+}
+
+bool tracked_advance(const TrackedPartition *tracked, PartitionState *state, const PartitionEvent *event,
+                     GError **error)
+{
+    *state = partition_next_state(state, event, &tracked->rules, clock_now());
+    return partitions_write(tracked->store, tracked->table->spec.id, tracked->partition, state, error);
+}
+
+typedef struct {
+    const TrackedPartition *tracked;
+    const PartitionEvent *event;
+} StateChange;
+
+static bool write_change(G_GNUC_UNUSED Store *store, void *context, GError **error)
+{
+    const StateChange *change = context;
+    PartitionState state;
+    if (!tracked_read(change->tracked, &state, error))
+        return false;
+    return tracked_advance(change->tracked, &state, change->event, error);
+}
+
+bool tracked_apply(const TrackedPartition *tracked, const PartitionEvent *event, GError **error)
+{
+    return store_transact(tracked->store, write_change, &(StateChange){.tracked = tracked, .event = event}, error);
+}
+
+void observation_clear(Observation *observation)
+{
+    g_clear_error(&observation->redis_error);
+}
+
+static bool read_signal_and_state(const TrackedPartition *tracked, Observation *observation, GError **error)
+{
+    observation_clear(observation);
+    observation->signal = signal_none();
+    if (tracked->table->signal && !signals_read(tracked->signals, tracked->table->spec.id, tracked->partition,
+                                                &observation->signal, &observation->redis_error))
+        observation->signal = signal_none();
+    return tracked_read(tracked, &observation->state, error);
+}
+
+typedef struct {
+    const TrackedPartition *tracked;
+    Observation *observation;
+} SignalWrite;
+
+/*
+ * Redis is read again inside the transaction, so that a slow process cannot store a signal over a newer one. If it has
+ * lost the signal by then, the one that was read first is still the latest, unless another was stored meanwhile.
+ */
+static bool write_signal(G_GNUC_UNUSED Store *store, void *context, GError **error)
+{
+    const SignalWrite *write = context;
+    Observation *observation = write->observation;
+    const Signal first = observation->signal;
+    const Signal stored = observation->state.sync;
+    if (!read_signal_and_state(write->tracked, observation, error))
+        return false;
+    const bool lost = observation->signal.status == SIGNAL_NONE;
+    if (lost && partition_signal_is_news(&(PartitionState){.sync = stored}, &observation->state.sync))
+        return true;
+    const PartitionEvent event = {.kind = PARTITION_SIGNALLED, .signal = lost ? &first : &observation->signal};
+    return tracked_advance(write->tracked, &observation->state, &event, error);
+}
+
+bool tracked_observe(const TrackedPartition *tracked, SignalSaving saving, Observation *observation, GError **error)
+{
+    if (!read_signal_and_state(tracked, observation, error))
+        return false;
+    if (!partition_signal_is_news(&observation->state, &observation->signal))
+        return true;
+    const Observation unsaved = *observation;
+    g_autoptr(GError) cause = NULL;
+    if (store_transact(tracked->store, write_signal, &(SignalWrite){.tracked = tracked, .observation = observation},
+                       saving == SAVE_SIGNAL ? error : &cause))
+        return true;
+    if (saving == SAVE_SIGNAL)
+        return false;
+    g_info("the signal of %s is not stored: %s", tracked->table->spec.id, cause->message);
+    observation_clear(observation);
+    *observation = unsaved;
+    const PartitionEvent event = {.kind = PARTITION_SIGNALLED, .signal = &unsaved.signal};
+    observation->state = partition_next_state(&unsaved.state, &event, &tracked->rules, clock_now());
+    return true;
+}
