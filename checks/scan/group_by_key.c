@@ -111,30 +111,30 @@ static bool emit_key(Workspace *space, uint32_t first, KeyHandler handler, void 
     return handler(state, records, count, true, error);
 }
 
-static bool group_part(const GroupByKey *job, Workspace *space, size_t part, void *state, GError **error)
+static bool group_part(const GroupByKey *grouping, Workspace *space, size_t part, void *state, GError **error)
 {
     uint64_t bytes = 0;
     for (Side side = SOURCE; side < SIDES; side++)
-        for (guint i = 0; i < hash_partitions_block_count(job->sides[side], part); i++)
-            bytes += hash_partitions_block(job->sides[side], part, i)->length;
+        for (guint i = 0; i < hash_partitions_block_count(grouping->sides[side], part); i++)
+            bytes += hash_partitions_block(grouping->sides[side], part, i)->length;
     if (bytes == 0)
         return true;
     if (!interrupt_sleep(0, error))
         return false;
-    if (bytes > resource_budget_workspace(job->sides[SOURCE]->spill->budget))
-        return external_sort_part(job->sides, part, job->handler, state, error);
-    if (!load(space, job->sides, part, error))
+    if (bytes > resource_budget_workspace(grouping->sides[SOURCE]->spill->budget))
+        return external_sort_part(grouping->sides, part, grouping->handler, state, error);
+    if (!load(space, grouping->sides, part, error))
         return false;
     const uint32_t keys = link_records(space);
     for (uint32_t i = 0; i < keys; i++)
-        if (!emit_key(space, g_array_index(space->firsts, uint32_t, i), job->handler, state, error))
+        if (!emit_key(space, g_array_index(space->firsts, uint32_t, i), grouping->handler, state, error))
             return false;
     return true;
 }
 
 static void group_parts(void *context, size_t thread)
 {
-    GroupByKey *job = context;
+    GroupByKey *grouping = context;
     g_autoptr(GString) bytes = g_string_new(NULL);
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(ChainLink));
     g_autoptr(GArray) table = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -142,27 +142,27 @@ static void group_parts(void *context, size_t thread)
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(KeyedRecord));
     Workspace space = {.bytes = bytes, .links = links, .table = table, .firsts = firsts, .records = records};
     g_autoptr(GError) error = NULL;
-    Slots *slots = &job->sides[SOURCE]->spill->budget->matchers;
+    Slots *slots = &grouping->sides[SOURCE]->spill->budget->matchers;
     slots_take(slots);
-    for (size_t part = 0; error == NULL && (part = job->next_part++) < HASH_PARTS;)
-        if (!group_part(job, &space, part, job->states[thread], &error))
-            job->next_part = HASH_PARTS;
+    for (size_t part = 0; error == NULL && (part = grouping->next_part++) < HASH_PARTS;)
+        if (!group_part(grouping, &space, part, grouping->states[thread], &error))
+            grouping->next_part = HASH_PARTS;
     slots_give(slots);
 
-    g_mutex_lock(&job->lock);
-    if (job->error == NULL)
-        job->error = g_steal_pointer(&error);
-    g_mutex_unlock(&job->lock);
+    g_mutex_lock(&grouping->lock);
+    if (grouping->error == NULL)
+        grouping->error = g_steal_pointer(&error);
+    g_mutex_unlock(&grouping->lock);
 }
 
 bool group_by_key(HashPartitions *const sides[SIDES], KeyHandler handler, void *const *states, size_t threads,
                   GError **error)
 {
-    GroupByKey job = {.sides = sides, .handler = handler, .states = states};
-    parallel_for(threads, threads, group_parts, &job);
-    if (job.error == NULL)
+    GroupByKey grouping = {.sides = sides, .handler = handler, .states = states};
+    parallel_for(threads, threads, group_parts, &grouping);
+    if (grouping.error == NULL)
         return true;
-    g_propagate_error(error, job.error);
+    g_propagate_error(error, grouping.error);
     return false;
 }
 

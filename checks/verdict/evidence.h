@@ -19,7 +19,7 @@ typedef struct {
     double extrapolation_factor;
 } DiffEvidence;
 
-/* The column of one of tally_width()'s sums, or NULL for the count of a group's rows. */
+/* The column of one of accumulator_width()'s sums, or NULL for the count of a group's rows. */
 static inline const PlanColumn *evidence_summed(const DiffEvidence *evidence, size_t sum)
 {
     const Plan *plan = evidence->plan;
