@@ -59,10 +59,10 @@ SideScan side_scan_empty(const Plan *plan, Side side, Spill *spill)
     return (SideScan){.output = scan_output_empty(spill), .relation_rows = g_new0(int64_t, plan->relations[side]->len)};
 }
 
-void side_scan_clear(SideScan *result)
+void side_scan_clear(SideScan *side_scan)
 {
-    scan_output_clear(&result->output);
-    g_clear_pointer(&result->relation_rows, g_free);
+    scan_output_clear(&side_scan->output);
+    g_clear_pointer(&side_scan->relation_rows, g_free);
 }
 
 Sql *scan_query(const Pass *pass, Side side, const Relation *relation, const Sql *range)
