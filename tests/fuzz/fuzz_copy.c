@@ -13,10 +13,10 @@ static bool compare_row(void *context, const Value *row, GError **error)
         const Comparison comparison =
             comparison_choose(types[i], types[i], &(CompareOptions){.scale = UNBOUNDED, .digits = UNBOUNDED});
         g_autoptr(Codec) codec = codec_new(&comparison, SOURCE, types[i], fuzz_zone());
-        Canon canon;
-        if (!codec_read(codec, &row[i], &canon, error))
+        CanonicalValue canonical;
+        if (!codec_read(codec, &row[i], &canonical, error))
             return false;
-        g_assert(row[i].kind != VALUE_NUMBER || !type_is_number(types[i]) || canon.kind == CANON_NUMBER);
+        g_assert(row[i].kind != VALUE_NUMBER || !type_is_number(types[i]) || canonical.kind == CANONICAL_NUMBER);
         g_autoptr(GString) text = g_string_new(NULL);
         value_append(text, &row[i]);
     }
