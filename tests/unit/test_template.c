@@ -15,7 +15,7 @@ static void assert_refused(const char *text, GError **error, const char *message
 {
     assert_null(text);
     assert_true(error_is(*error, ERROR_USAGE));
-    assert_non_null(strstr((*error)->message, message));
+    assert_true(*error && strstr((*error)->message, message));
     g_clear_error(error);
 }
 
