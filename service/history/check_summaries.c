@@ -15,7 +15,7 @@
 
 static void read_summary(RecordReader *reader, void *record)
 {
-    CheckSummary *check = record;
+    ListedCheck *check = record;
     check->id = row_next_int(reader);
     check->run_id = row_next_text(reader);
     check->table = row_next_text(reader);
@@ -35,7 +35,7 @@ static void read_summary(RecordReader *reader, void *record)
 
 static GArray *query_summaries(Store *store, const char *sql, const Arg *args, GStringChunk *strings, GError **error)
 {
-    const RecordQuery query = {.sql = sql, .record_size = sizeof(CheckSummary), .read = read_summary};
+    const RecordQuery query = {.sql = sql, .record_size = sizeof(ListedCheck), .read = read_summary};
     return records_query(store, &query, args, strings, error);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     double seconds;
     const char *cause;      /* the code of the first; or NULL */
     const char *acceptance; /* "accepted by WHO: WHY"; or NULL */
-} CheckSummary;
+} ListedCheck;
 
 typedef struct {
     const char *table;      /* NULL for all */
@@ -27,10 +27,10 @@ typedef struct {
     int64_t limit;
 } CheckFilter;
 
-/* CheckSummary, the last recorded first. */
+/* ListedCheck, the last recorded first. */
 GArray *check_summaries_list(Store *store, const CheckFilter *filter, GStringChunk *strings, GError **error);
 
-/* CheckSummary: the latest check of each table's newest partition, by table. `cause` and `acceptance` are not read. */
+/* ListedCheck: the latest check of each table's newest partition, by table. `cause` and `acceptance` are not read. */
 GArray *check_summaries_newest(Store *store, GStringChunk *strings, GError **error);
 
 MUST_CHECK bool check_summaries_has_table(Store *store, const char *table, bool *found, GError **error);

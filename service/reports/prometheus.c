@@ -38,7 +38,7 @@ static void append_label(GString *out, char before, const char *name, const char
 
 typedef struct {
     GString *family[FAMILIES];
-    const CheckSummary *check;
+    const ListedCheck *check;
 } SampleWriter;
 
 /* A count that the check did not establish has no sample. */
@@ -57,7 +57,7 @@ static void add_sample(const SampleWriter *writer, MetricFamily family, const ch
 
 static void add_table(const SampleWriter *writer, GTimeZone *zone)
 {
-    const CheckSummary *check = writer->check;
+    const ListedCheck *check = writer->check;
     for (Status status = STATUS_MATCH; status <= STATUS_WAITING; status++)
         add_sample(writer, STATUS, "status", status_name(status), check->status == status);
     add_sample(writer, SEVERITY, NULL, NULL, check->severity);
@@ -81,7 +81,7 @@ static void append_tables(GString *out, const Config *config, const GArray *chec
     for (MetricFamily family = 0; family < FAMILIES; family++)
         writer.family[family] = g_string_new(NULL);
     for (guint i = 0; i < checks->len; i++) {
-        writer.check = &g_array_index(checks, CheckSummary, i);
+        writer.check = &g_array_index(checks, ListedCheck, i);
         const char *id = writer.check->table;
         if (table_set_get(named, id) || table_glob_may_give(config, id))
             add_table(&writer, config->timezone);

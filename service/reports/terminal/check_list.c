@@ -39,7 +39,7 @@ json_t *check_list_json(const Config *config, Store *store, const CheckFilter *f
         return NULL;
     g_autoptr(json_t) list = json_array();
     for (guint i = 0; i < checks->len; i++) {
-        const CheckSummary *check = &g_array_index(checks, CheckSummary, i);
+        const ListedCheck *check = &g_array_index(checks, ListedCheck, i);
         g_autoptr(TableResult) result = results_load(store, check->id, error);
         if (!result)
             return NULL;
@@ -57,7 +57,7 @@ static void add_count(Grid *grid, int64_t count)
     grid_add_count(grid, count > 0 ? STYLE_PLAIN : STYLE_DIM, count);
 }
 
-static void add_line(Grid *grid, const CheckSummary *check, GTimeZone *zone)
+static void add_line(Grid *grid, const ListedCheck *check, GTimeZone *zone)
 {
     g_autofree char *time = instant_local_text(check->started_at, zone);
     grid_add(grid, STYLE_DIM, "%.16s", time);
@@ -93,11 +93,11 @@ bool check_list_print(const Config *config, Store *store, const CheckFilter *fil
     g_autoptr(Grid) grid = grid_new("CHECKED", "RESULT", "TABLE", "PARTITION", "LEVEL", ">SOURCE", ">TARGET",
                                     ">MISSING", ">EXTRA", ">CHANGED", "RUN", "REMARK", NULL);
     for (guint i = 0; i < checks->len; i++)
-        add_line(grid, &g_array_index(checks, CheckSummary, i), config->timezone);
+        add_line(grid, &g_array_index(checks, ListedCheck, i), config->timezone);
     grid_print(grid, stdout, 0);
     if (!filter->table)
         return true;
-    g_autoptr(TableResult) latest = results_load(store, g_array_index(checks, CheckSummary, 0).id, error);
+    g_autoptr(TableResult) latest = results_load(store, g_array_index(checks, ListedCheck, 0).id, error);
     if (latest)
         details_print(latest, true);
     return latest != NULL;
