@@ -110,7 +110,7 @@ const char *problem_name(Problem problem)
     return problem_names[problem];
 }
 
-static int place_of(const char *const *names, int count, const char *name, int otherwise)
+static int index_of(const char *const *names, int count, const char *name, int otherwise)
 {
     for (int i = 0; i < count; i++)
         if (g_strcmp0(names[i], name) == 0)
@@ -120,10 +120,10 @@ static int place_of(const char *const *names, int count, const char *name, int o
 
 AlertEvent event_named(const char *name)
 {
-    return (AlertEvent)place_of(event_names, EVENTS, name, EVENT_TEXT);
+    return (AlertEvent)index_of(event_names, EVENTS, name, EVENT_TEXT);
 }
 
 Problem problem_named(const char *name)
 {
-    return (Problem)place_of(problem_names, PROBLEMS, name, PROBLEM_ERROR);
+    return (Problem)index_of(problem_names, PROBLEMS, name, PROBLEM_ERROR);
 }

@@ -30,16 +30,16 @@ bool channel_covers(const Channel *channel, const TableResult *result)
            allows(channel->levels, level_name(result->configured_level));
 }
 
-bool channel_makes_digests(const Channel *channel)
+bool channel_groups_alerts(const Channel *channel)
 {
-    return channel->type->for_people || channel->group_wait > 0;
+    return channel->type->takes_text || channel->group_wait > 0;
 }
 
 GTimeSpan channel_group_wait(const Channel *channel)
 {
     if (channel->group_wait >= 0)
         return channel->group_wait;
-    return channel->type->for_people ? DEFAULT_GROUP_WAIT : 0;
+    return channel->type->takes_text ? DEFAULT_GROUP_WAIT : 0;
 }
 
 char *const *message_mentions(const Channel *channel, const Message *message)

@@ -65,8 +65,8 @@ struct ChannelType {
     const char *const *settings; /* those that it takes beyond the common ones; ends with NULL */
     const char *const *required; /* likewise; may be NULL */
     const char *default_url;
-    bool for_people; /* chat or mail: takes digests and plain texts */
-    bool forgets;    /* must hear of every open incident again, acknowledged or not */
+    bool takes_text;    /* chat or mail: takes digests and plain texts */
+    bool needs_renewal; /* must hear of every open incident again, acknowledged or not */
 
     /* At most this many messages in any such span. A count of 0 is no limit. */
     uint32_t rate_count;
@@ -90,7 +90,7 @@ const Channel *channels_find(const GPtrArray *channels, const char *name);
 /* Whether the table, configured level and owner are among those that the channel is limited to. */
 bool channel_covers(const Channel *channel, const TableResult *result);
 
-bool channel_makes_digests(const Channel *channel);
+bool channel_groups_alerts(const Channel *channel);
 GTimeSpan channel_group_wait(const Channel *channel);
 
 /* Whom to call by name: the channel's `mention` if the message has a critical alert. Never NULL. */

@@ -15,43 +15,43 @@ typedef struct {
     GString *text;
     size_t room;
     const TextLimits *limits;
-} Page;
+} BoundedText;
 
-static Page page_new(const TextLimits *limits, size_t room)
+static BoundedText bounded_text_new(const TextLimits *limits, size_t room)
 {
-    return (Page){.text = g_string_new(NULL), .room = room, .limits = limits};
+    return (BoundedText){.text = g_string_new(NULL), .room = room, .limits = limits};
 }
 
-static void page_clear(Page *page)
+static void bounded_text_clear(BoundedText *block)
 {
-    g_string_free(page->text, TRUE);
+    g_string_free(block->text, TRUE);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Page, page_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BoundedText, bounded_text_clear)
 
-static bool page_add(Page *page, const char *line)
+static bool bounded_text_add(BoundedText *block, const char *line)
 {
-    g_autofree char *escaped = page->limits->escape ? page->limits->escape(line) : g_strdup(line);
+    g_autofree char *escaped = block->limits->escape ? block->limits->escape(line) : g_strdup(line);
     g_autofree char *sent = text_json_escape(escaped);
     const size_t cost = strlen(sent) + LINE_FEED_COST;
-    if (cost > page->room)
+    if (cost > block->room)
         return false;
-    page->room -= cost;
-    g_string_append_printf(page->text, "%s\n", escaped);
+    block->room -= cost;
+    g_string_append_printf(block->text, "%s\n", escaped);
     return true;
 }
 
 /* Returns how many fitted. */
-static guint page_add_lines(Page *page, const GPtrArray *lines)
+static guint bounded_text_add_lines(BoundedText *block, const GPtrArray *lines)
 {
     guint added = 0;
-    while (added < lines->len && page_add(page, lines->pdata[added]))
+    while (added < lines->len && bounded_text_add(block, lines->pdata[added]))
         added++;
     return added;
 }
 
-static char *page_text(const Page *page)
+static char *bounded_text_string(const BoundedText *block)
 {
-    return g_strchomp(g_strdup(page->text->str));
+    return g_strchomp(g_strdup(block->text->str));
 }
 
 static Rank rank_of(const Alert *alert)
@@ -60,7 +60,7 @@ static Rank rank_of(const Alert *alert)
 }
 
 /* Each incident's latest alert, worst first and otherwise in order. `counts` gets the number of each rank. */
-static GPtrArray *word_alerts(const Message *message, Language language, guint counts[RANKS])
+static GPtrArray *wordings_worst_first(const Message *message, Language language, guint counts[RANKS])
 {
     const GPtrArray *alerts = message->alerts;
     g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
@@ -82,7 +82,7 @@ static GPtrArray *word_alerts(const Message *message, Language language, guint c
     return wordings;
 }
 
-static char *digest_headline(Language language, const guint counts[RANKS])
+static char *group_headline(Language language, const guint counts[RANKS])
 {
     static const Phrase phrases[RANKS] = {SAY_COUNT_CRITICAL, SAY_COUNT_WARNING, SAY_COUNT_RECOVERED};
     GString *line = g_string_new(NULL);
@@ -98,36 +98,37 @@ static char *digest_headline(Language language, const guint counts[RANKS])
 }
 
 /* As many of `lines` as leave room for `closing`, then the number of those left out, then `closing`. */
-static char *fit(const Page *title, Language language, const GPtrArray *lines, const GPtrArray *closing)
+static char *fit(const BoundedText *title, Language language, const GPtrArray *lines, const GPtrArray *closing)
 {
-    g_auto(Page) end = page_new(title->limits, title->room - MORE_LINE_COST);
-    page_add_lines(&end, closing);
-    g_auto(Page) page = page_new(title->limits, end.room);
-    const guint left_out = lines->len - page_add_lines(&page, lines);
+    g_auto(BoundedText) end = bounded_text_new(title->limits, title->room - MORE_LINE_COST);
+    bounded_text_add_lines(&end, closing);
+    g_auto(BoundedText) block = bounded_text_new(title->limits, end.room);
+    const guint left_out = lines->len - bounded_text_add_lines(&block, lines);
     if (left_out > 0) {
         g_autofree char *count = g_strdup_printf("%u", left_out);
-        phrase_append(page.text, language, SAY_MORE, count, NULL);
-        g_string_append_c(page.text, '\n');
+        phrase_append(block.text, language, SAY_MORE, count, NULL);
+        g_string_append_c(block.text, '\n');
     }
-    g_string_append(page.text, end.text->str);
-    return page_text(&page);
+    g_string_append(block.text, end.text->str);
+    return bounded_text_string(&block);
 }
 
 /* NULL if they do not all fit. */
-static char *write_in_full(const Page *title, const GPtrArray *wordings)
+static char *write_in_full(const BoundedText *title, const GPtrArray *wordings)
 {
-    g_auto(Page) page = page_new(title->limits, title->room);
+    g_auto(BoundedText) block = bounded_text_new(title->limits, title->room);
     for (guint i = 0; i < wordings->len; i++) {
         const Wording *wording = wordings->pdata[i];
-        if ((i > 0 && !page_add(&page, "")) || !page_add(&page, wording->headline) ||
-            page_add_lines(&page, wording->details) < wording->details->len ||
-            page_add_lines(&page, wording->closing) < wording->closing->len)
+        if ((i > 0 && !bounded_text_add(&block, "")) || !bounded_text_add(&block, wording->headline) ||
+            bounded_text_add_lines(&block, wording->details) < wording->details->len ||
+            bounded_text_add_lines(&block, wording->closing) < wording->closing->len)
             return NULL;
     }
-    return page_text(&page);
+    return bounded_text_string(&block);
 }
 
-static char *write_digest(const Page *title, Language language, const GPtrArray *wordings, const char *config_path)
+static char *write_group(const BoundedText *title, Language language, const GPtrArray *wordings,
+                         const char *config_path)
 {
     char *body = wordings->len <= title->limits->max_in_full ? write_in_full(title, wordings) : NULL;
     if (body)
@@ -142,47 +143,47 @@ static char *write_digest(const Page *title, Language language, const GPtrArray 
 }
 
 /* Escaping can make a headline several times longer, so it is cut until it takes at most half of the room. */
-static Page write_title(const TextLimits *limits, const char *headline)
+static BoundedText write_title(const TextLimits *limits, const char *headline)
 {
     const size_t half = limits->max_bytes / 2;
-    Page page = page_new(limits, half);
+    BoundedText block = bounded_text_new(limits, half);
     g_autofree char *whole = g_strconcat("odsrecon ", headline, NULL);
-    for (size_t bytes = strlen(whole); page.text->len == 0; bytes -= bytes / 4) {
+    for (size_t bytes = strlen(whole); block.text->len == 0; bytes -= bytes / 4) {
         g_autofree char *line = text_line(whole, bytes);
-        page_add(&page, line);
+        bounded_text_add(&block, line);
     }
-    page.room += half;
-    return page;
+    block.room += half;
+    return block;
 }
 
 Letter *letter_compose(const Message *message, Language language, TextLimits limits)
 {
     guint counts[RANKS] = {0};
-    g_autoptr(GPtrArray) wordings = word_alerts(message, language, counts);
+    g_autoptr(GPtrArray) wordings = wordings_worst_first(message, language, counts);
     const Wording *only = wordings->len == 1 ? wordings->pdata[0] : NULL;
-    g_autofree char *headline = only ? g_strdup(only->headline) : digest_headline(language, counts);
-    g_auto(Page) title = write_title(&limits, headline);
+    g_autofree char *headline = only ? g_strdup(only->headline) : group_headline(language, counts);
+    g_auto(BoundedText) title = write_title(&limits, headline);
 
-    Letter *letter = g_new0(Letter, 1);
-    letter->title = page_text(&title);
-    letter->body = only ? fit(&title, language, only->details, only->closing)
-                        : write_digest(&title, language, wordings, message->config_path);
-    return letter;
+    Letter *composed = g_new0(Letter, 1);
+    composed->title = bounded_text_string(&title);
+    composed->body = only ? fit(&title, language, only->details, only->closing)
+                          : write_group(&title, language, wordings, message->config_path);
+    return composed;
 }
 
-void letter_free(Letter *letter)
+void letter_free(Letter *composed)
 {
-    if (!letter)
+    if (!composed)
         return;
-    g_free(letter->title);
-    g_free(letter->body);
-    g_free(letter);
+    g_free(composed->title);
+    g_free(composed->body);
+    g_free(composed);
 }
 
-char *letter_text(const Message *message, Language language, TextLimits limits)
+char *compose_plain_text(const Message *message, Language language, TextLimits limits)
 {
-    Letter *letter = letter_compose(message, language, limits);
-    char *text = g_strconcat(letter->title, "\n", letter->body, NULL);
-    letter_free(letter);
+    Letter *composed = letter_compose(message, language, limits);
+    char *text = g_strconcat(composed->title, "\n", composed->body, NULL);
+    letter_free(composed);
     return g_strchomp(text);
 }

@@ -16,8 +16,8 @@ typedef struct {
 
 /* Worst first. What does not fit is counted in a last line. */
 Letter *letter_compose(const Message *message, Language language, TextLimits limits);
-void letter_free(Letter *letter);
+void letter_free(Letter *composed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Letter, letter_free)
 
 /* Title and body in one. */
-char *letter_text(const Message *message, Language language, TextLimits limits);
+char *compose_plain_text(const Message *message, Language language, TextLimits limits);

@@ -1,11 +1,11 @@
 #include "alerting/grouping.h"
 
-guint digest_length(const Channel *channel, const GPtrArray *waiting)
+guint group_size(const Channel *channel, const GPtrArray *waiting)
 {
-    if (!channel_makes_digests(channel))
+    if (!channel_groups_alerts(channel))
         return 1;
 
-    /* A digest is sorted by severity, so it cannot say that something broke and was then mended, or the reverse. */
+    /* A digest is sorted by severity, so it cannot say that something broke and was then fixed, or the reverse. */
     g_autoptr(GHashTable) firing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint length = 0;
     for (; length < waiting->len; length++) {
@@ -21,7 +21,7 @@ guint digest_length(const Channel *channel, const GPtrArray *waiting)
     return MAX(length, 1);
 }
 
-bool digest_is_due(const Channel *channel, const GPtrArray *waiting, RecentCriticals recent, int64_t now)
+bool group_is_due(const Channel *channel, const GPtrArray *waiting, RecentCriticals recent, int64_t now)
 {
     const GTimeSpan wait = channel_group_wait(channel);
     for (guint i = 0; i < waiting->len; i++) {

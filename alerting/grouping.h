@@ -10,7 +10,7 @@ typedef struct {
 } RecentCriticals;
 
 /* How many of `waiting` (Alert, oldest first, at least one) go together. */
-guint digest_length(const Channel *channel, const GPtrArray *waiting);
+guint group_size(const Channel *channel, const GPtrArray *waiting);
 
 /* False while the channel would rather wait for more. */
-bool digest_is_due(const Channel *channel, const GPtrArray *waiting, RecentCriticals recent, int64_t now);
+bool group_is_due(const Channel *channel, const GPtrArray *waiting, RecentCriticals recent, int64_t now);

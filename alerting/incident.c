@@ -112,7 +112,7 @@ int64_t incident_reminder_at(const Incident *incident, Severity severity, const 
                              const NotificationState *told, int64_t now)
 {
     const bool pressing = severity == SEVERITY_CRITICAL && incident->acknowledged_at == 0;
-    if (channel->repeat == 0 || told->last == SEVERITY_NONE || !(pressing || channel->type->forgets))
+    if (channel->repeat == 0 || told->last == SEVERITY_NONE || !(pressing || channel->type->needs_renewal))
         return 0;
     return (told->at != 0 ? told->at : now) + channel->repeat;
 }

@@ -1,4 +1,4 @@
-/* Something that is wrong, from when it is found until it is mended, and the rules for telling a channel of it. */
+/* Something that is wrong, from when it is found until it is fixed, and the rules for telling a channel of it. */
 #pragma once
 
 #include "alerting/channel.h"

@@ -55,11 +55,11 @@ static void append_date(GString *out, int64_t micros)
                            &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * (g_date_time_get_month(time) - 1)], rest);
 }
 
-/* No line of a letter comes near the 998 bytes that a mail's line may have. */
-static void append_body(GString *out, const Letter *letter)
+/* No line of a message comes near the 998 bytes that a mail's line may have. */
+static void append_body(GString *out, const Letter *composed)
 {
     g_autoptr(GString) body = g_string_new(NULL);
-    g_string_printf(body, "%s\n\n%s\n", letter->title, letter->body);
+    g_string_printf(body, "%s\n\n%s\n", composed->title, composed->body);
     g_string_replace(body, "\n", "\r\n", 0);
     if (g_str_is_ascii(body->str)) {
         g_string_append_printf(out, "Content-Transfer-Encoding: 7bit\r\n\r\n%s", body->str);
@@ -71,7 +71,7 @@ static void append_body(GString *out, const Letter *letter)
         g_string_append_printf(out, "%.*s\r\n", BASE64_LINE, encoded + at);
 }
 
-char *mail_write(const Channel *channel, const Message *message, const Letter *letter)
+char *mail_write(const Channel *channel, const Message *message, const Letter *composed)
 {
     GString *out = g_string_new("Date: ");
     append_date(out, message->now);
@@ -82,16 +82,16 @@ char *mail_write(const Channel *channel, const Message *message, const Letter *l
         append_mailbox(out, *to);
     }
     g_string_append(out, "\r\nSubject: ");
-    if (g_str_is_ascii(letter->title) && !strstr(letter->title, "=?"))
-        g_string_append(out, letter->title);
+    if (g_str_is_ascii(composed->title) && !strstr(composed->title, "=?"))
+        g_string_append(out, composed->title);
     else
-        append_encoded_words(out, letter->title);
+        append_encoded_words(out, composed->title);
 
     g_autofree char *sender = mail_address(channel->from);
     g_string_append_printf(out, "\r\nMessage-ID: <%s%s>\r\n", message->id, strchr(sender, '@'));
     g_string_append(out, "Auto-Submitted: auto-generated\r\n"
                          "MIME-Version: 1.0\r\n"
                          "Content-Type: text/plain; charset=UTF-8\r\n");
-    append_body(out, letter);
+    append_body(out, composed);
     return g_string_free(out, FALSE);
 }

@@ -23,7 +23,7 @@ static const char *advice_for(long code)
     return code == 404 || code == 410 ? "; check url" : "";
 }
 
-static SendOutcome judge_status(const HttpReply *reply, const ReplyRules *rules, GError **error)
+static SendOutcome classify_status(const HttpReply *reply, const ReplyRules *rules, GError **error)
 {
     g_autofree char *said = transfer_quote(reply->body);
     error_set(error, ERROR_FAILED, "HTTP %ld%s%s%s", reply->status, *said ? ": " : "", said, advice_for(reply->status));
@@ -59,7 +59,8 @@ static SendOutcome not_understood(const Channel *channel, const HttpReply *reply
     return (SendOutcome){.status = SEND_FAILED};
 }
 
-static SendOutcome judge_code(const Channel *channel, const HttpReply *reply, const ReplyRules *rules, GError **error)
+static SendOutcome classify_code(const Channel *channel, const HttpReply *reply, const ReplyRules *rules,
+                                 GError **error)
 {
     g_autoptr(json_t) object = nests_too_deep(reply->body) ? NULL : json_loads(reply->body, 0, NULL);
     const json_t *field = json_object_get(object, rules->code_field);
@@ -96,9 +97,9 @@ SendOutcome post_text(const Channel *channel, const char *url, const char *body,
     if (!reply)
         return (SendOutcome){.status = SEND_FAILED};
     if (reply->status / 100 != 2)
-        return judge_status(reply, rules, error);
+        return classify_status(reply, rules, error);
     if (rules->code_field)
-        return judge_code(channel, reply, rules, error);
+        return classify_code(channel, reply, rules, error);
     if (rules->body && !g_str_equal(g_strstrip(reply->body), rules->body))
         return not_understood(channel, reply, error);
     return (SendOutcome){.status = SEND_DONE};

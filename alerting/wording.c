@@ -12,17 +12,18 @@ typedef struct {
     const TableResult *result; /* or NULL */
     Language language;
     Wording *wording;
-} Writer;
+} WordingContext;
 
-static void add_line(const Writer *writer, GPtrArray *lines, Phrase phrase, const char *first, const char *second)
+static void add_line(const WordingContext *context, GPtrArray *lines, Phrase phrase, const char *first,
+                     const char *second)
 {
-    g_autofree char *text = phrase_text(writer->language, phrase, first, second);
+    g_autofree char *text = phrase_text(context->language, phrase, first, second);
     g_ptr_array_add(lines, text_line(g_strchomp(text), LINE_BYTES));
 }
 
-static void add_detail(const Writer *writer, Phrase phrase, const char *first, const char *second)
+static void add_detail(const WordingContext *context, Phrase phrase, const char *first, const char *second)
 {
-    add_line(writer, writer->wording->details, phrase, first, second);
+    add_line(context, context->wording->details, phrase, first, second);
 }
 
 /* 1,234,567; NULL for a count that is not known. */
@@ -39,47 +40,47 @@ static char *span_words(Language language, GTimeSpan span)
     return phrase_text(language, days ? SAY_DAYS : hours ? SAY_HOURS : SAY_MINUTES, count, NULL);
 }
 
-static Phrase state_phrase(const Writer *writer)
+static Phrase state_phrase(const WordingContext *context)
 {
     static const Phrase firing[PROBLEMS] = {SAY_DIFFERS,   SAY_NOT_CHECKED,   SAY_SYNC_FAILED,
                                             SAY_SYNC_LATE, SAY_DATABASE_DOWN, SAY_CHANNEL_DOWN};
-    const Problem problem = writer->alert->problem;
-    const bool matches = writer->result && writer->result->status == STATUS_MATCH;
-    if (problem == PROBLEM_UNREACHABLE && g_str_equal(writer->alert->subject, SIGNALS_SUBJECT))
-        return alert_is_firing(writer->alert) ? SAY_SIGNALS_DOWN : SAY_SIGNALS_UP;
-    if (alert_is_firing(writer->alert))
+    const Problem problem = context->alert->problem;
+    const bool matches = context->result && context->result->status == STATUS_MATCH;
+    if (problem == PROBLEM_UNREACHABLE && g_str_equal(context->alert->subject, SIGNALS_SUBJECT))
+        return alert_is_firing(context->alert) ? SAY_SIGNALS_DOWN : SAY_SIGNALS_UP;
+    if (alert_is_firing(context->alert))
         return problem == PROBLEM_DATA && matches ? SAY_SUSPECT : firing[problem];
     if (problem_is_of_table(problem))
-        return !writer->result ? SAY_TABLES_LISTED : matches ? SAY_TABLE_GOOD : SAY_TABLE_NEARLY_GOOD;
+        return !context->result ? SAY_TABLES_LISTED : matches ? SAY_TABLE_GOOD : SAY_TABLE_NEARLY_GOOD;
     return problem == PROBLEM_UNREACHABLE ? SAY_DATABASE_UP : SAY_CHANNEL_UP;
 }
 
-static char *headline(const Writer *writer)
+static char *headline(const WordingContext *context)
 {
-    const Alert *alert = writer->alert;
+    const Alert *alert = context->alert;
     const Phrase label = !alert_is_firing(alert) ? SAY_RECOVERED : alert_is_urgent(alert) ? SAY_CRITICAL : SAY_WARNING;
     g_autofree char *name = text_line(alert->subject, NAME_BYTES);
     g_autofree char *subject = g_strjoin(" ", name, alert->partition, NULL);
-    g_autofree char *age = span_words(writer->language, alert->created_at - alert->opened_at);
+    g_autofree char *age = span_words(context->language, alert->created_at - alert->opened_at);
     g_autoptr(GString) line = g_string_new(NULL);
     if (alert->event == EVENT_RESOLVED && alert->text) {
-        phrase_append(line, writer->language, SAY_CLOSED, subject, alert->text);
+        phrase_append(line, context->language, SAY_CLOSED, subject, alert->text);
     } else {
-        phrase_append(line, writer->language, label, NULL, NULL);
-        phrase_append(line, writer->language, state_phrase(writer), subject, NULL);
+        phrase_append(line, context->language, label, NULL, NULL);
+        phrase_append(line, context->language, state_phrase(context), subject, NULL);
     }
     if (alert->event == EVENT_WORSENED)
-        phrase_append(line, writer->language, SAY_WORSE, NULL, NULL);
+        phrase_append(line, context->language, SAY_WORSE, NULL, NULL);
     if (alert->event == EVENT_REMINDER)
-        phrase_append(line, writer->language, SAY_STILL, age, NULL);
+        phrase_append(line, context->language, SAY_STILL, age, NULL);
     return text_line(line->str, LINE_BYTES);
 }
 
 /* "source 100, target 99 (1 missing, 1 changed)"; NULL if nothing was counted. */
-static char *row_figures(const Writer *writer)
+static char *row_figures(const WordingContext *context)
 {
     static const Phrase kinds[ROW_KINDS] = {SAY_MISSING, SAY_EXTRA, SAY_CHANGED};
-    const RowCounts *rows = &writer->result->rows;
+    const RowCounts *rows = &context->result->rows;
     g_autofree char *source = count_words(rows->side[SOURCE]);
     g_autofree char *target = count_words(rows->side[TARGET]);
     if (!source && !target)
@@ -90,68 +91,69 @@ static char *row_figures(const Writer *writer)
         if (rows->kind[kind] <= 0)
             continue;
         g_autofree char *count = count_words(rows->kind[kind]);
-        if (counts->len > 0 || writer->result->lower_bounds)
-            phrase_append(counts, writer->language, counts->len > 0 ? SAY_COMMA : SAY_AT_LEAST, NULL, NULL);
-        phrase_append(counts, writer->language, kinds[kind], count, NULL);
+        if (counts->len > 0 || context->result->lower_bounds)
+            phrase_append(counts, context->language, counts->len > 0 ? SAY_COMMA : SAY_AT_LEAST, NULL, NULL);
+        phrase_append(counts, context->language, kinds[kind], count, NULL);
     }
-    g_autofree char *sides = phrase_text(writer->language, SAY_SIDES, source, target);
-    g_autofree char *share = g_strdup_printf("%.3g%%", writer->result->sampled * 100);
+    g_autofree char *sides = phrase_text(context->language, SAY_SIDES, source, target);
+    g_autofree char *share = g_strdup_printf("%.3g%%", context->result->sampled * 100);
     GString *figures = g_string_new(sides);
     if (counts->len > 0)
         g_string_append_printf(figures, " (%s)", counts->str);
-    if (writer->result->sampled < 1)
-        phrase_append(figures, writer->language, SAY_SAMPLE, share, NULL);
+    if (context->result->sampled < 1)
+        phrase_append(figures, context->language, SAY_SAMPLE, share, NULL);
     return g_string_free(figures, FALSE);
 }
 
-static void add_sums(const Writer *writer)
+static void add_sums(const WordingContext *context)
 {
     guint shown = 0;
-    for (guint i = 0; i < writer->result->metrics->len && shown < SHOWN_METRICS; i++) {
-        const Metric *metric = writer->result->metrics->pdata[i];
+    for (guint i = 0; i < context->result->metrics->len && shown < SHOWN_METRICS; i++) {
+        const Metric *metric = context->result->metrics->pdata[i];
         if (metric->group || metric->holds_row_value || !g_str_has_prefix(metric->name, "sum:") ||
             g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) == 0)
             continue;
-        g_autofree char *sides = phrase_text(writer->language, SAY_SIDES, metric->value[SOURCE], metric->value[TARGET]);
+        g_autofree char *sides =
+            phrase_text(context->language, SAY_SIDES, metric->value[SOURCE], metric->value[TARGET]);
         g_autofree char *line = g_strdup_printf("%s: %s", metric->name, sides);
-        g_ptr_array_add(writer->wording->details, text_line(line, LINE_BYTES));
+        g_ptr_array_add(context->wording->details, text_line(line, LINE_BYTES));
         shown++;
     }
 }
 
-static void add_changed_columns(const Writer *writer)
+static void add_changed_columns(const WordingContext *context)
 {
-    const GPtrArray *columns = writer->result->column_rows;
+    const GPtrArray *columns = context->result->column_rows;
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < MIN(columns->len, SHOWN_NAMES); i++)
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", ((const NamedCount *)columns->pdata[i])->name);
     if (columns->len > SHOWN_NAMES)
         g_string_append(names, ", …");
     if (columns->len > 0)
-        add_detail(writer, SAY_COLUMNS, names->str, NULL);
+        add_detail(context, SAY_COLUMNS, names->str, NULL);
 }
 
-static void add_diagnosis(const Writer *writer)
+static void add_diagnosis(const WordingContext *context)
 {
-    const TableResult *result = writer->result;
-    add_sums(writer);
+    const TableResult *result = context->result;
+    add_sums(context);
     for (guint i = 0; i < MIN(result->causes->len, SHOWN_CAUSES); i++) {
         const Cause *cause = result->causes->pdata[i];
-        g_autofree char *name = g_strdup_printf("%s (%s)", phrase_cause(writer->language, cause->code), cause->code);
-        add_detail(writer, SAY_CAUSE, name, cause->evidence ? cause->evidence : "");
-        if (phrase_advice(writer->language, cause))
-            add_detail(writer, SAY_ADVICE, phrase_advice(writer->language, cause), NULL);
+        g_autofree char *name = g_strdup_printf("%s (%s)", phrase_cause(context->language, cause->code), cause->code);
+        add_detail(context, SAY_CAUSE, name, cause->evidence ? cause->evidence : "");
+        if (phrase_advice(context->language, cause))
+            add_detail(context, SAY_ADVICE, phrase_advice(context->language, cause), NULL);
     }
     for (guint i = 0; i < MIN(result->findings->len, SHOWN_FINDINGS); i++)
-        add_detail(writer, SAY_FINDING, result->findings->pdata[i], NULL);
-    add_changed_columns(writer);
+        add_detail(context, SAY_FINDING, result->findings->pdata[i], NULL);
+    add_changed_columns(context);
     if (result->differs_since && g_strcmp0(result->differs_since, result->partition) != 0)
-        add_detail(writer, SAY_SINCE, result->differs_since, NULL);
+        add_detail(context, SAY_SINCE, result->differs_since, NULL);
 }
 
-static void add_outage(const Writer *writer)
+static void add_outage(const WordingContext *context)
 {
-    const GPtrArray *results = writer->alert->results;
+    const GPtrArray *results = context->alert->results;
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < MIN(results->len, SHOWN_NAMES); i++) {
         const TableResult *result = results->pdata[i];
@@ -161,84 +163,84 @@ static void add_outage(const Writer *writer)
     if (results->len > SHOWN_NAMES)
         g_string_append(names, ", …");
     g_autofree char *count = count_words(results->len);
-    add_detail(writer, SAY_ERROR, ((const TableResult *)results->pdata[0])->error, NULL);
-    add_detail(writer, SAY_HELD_UP, count, names->str);
+    add_detail(context, SAY_ERROR, ((const TableResult *)results->pdata[0])->error, NULL);
+    add_detail(context, SAY_HELD_UP, count, names->str);
 }
 
-static void add_details(const Writer *writer)
+static void add_details(const WordingContext *context)
 {
-    const Alert *alert = writer->alert;
-    g_autofree char *figures = writer->result ? row_figures(writer) : NULL;
+    const Alert *alert = context->alert;
+    g_autofree char *figures = context->result ? row_figures(context) : NULL;
     if (figures)
-        add_detail(writer, SAY_ROWS, figures, NULL);
+        add_detail(context, SAY_ROWS, figures, NULL);
     if (!alert_is_firing(alert))
         return;
     if (alert->problem == PROBLEM_UNREACHABLE && alert->results->len > 0)
-        add_outage(writer);
-    else if (!writer->result)
-        add_detail(writer, SAY_ERROR, alert->text, NULL);
+        add_outage(context);
+    else if (!context->result)
+        add_detail(context, SAY_ERROR, alert->text, NULL);
     else if (alert->problem == PROBLEM_DATA)
-        add_diagnosis(writer);
-    else if (writer->result->error)
-        add_detail(writer, alert->problem == PROBLEM_ERROR ? SAY_ERROR : SAY_DETAIL, writer->result->error, NULL);
+        add_diagnosis(context);
+    else if (context->result->error)
+        add_detail(context, alert->problem == PROBLEM_ERROR ? SAY_ERROR : SAY_DETAIL, context->result->error, NULL);
 }
 
-static void add_closing(const Writer *writer, const char *config_path)
+static void add_closing(const WordingContext *context, const char *config_path)
 {
-    const Alert *alert = writer->alert;
-    Wording *wording = writer->wording;
+    const Alert *alert = context->alert;
+    Wording *wording = context->wording;
     g_autofree char *owner = text_line(alert->owner, NAME_BYTES);
     if (*owner)
-        add_line(writer, wording->closing, SAY_OWNER, owner, NULL);
+        add_line(context, wording->closing, SAY_OWNER, owner, NULL);
     if (!alert_is_firing(alert))
         return;
     wording->command = advice_next_command(alert, config_path);
-    add_line(writer, wording->closing, SAY_NEXT, wording->command, NULL);
+    add_line(context, wording->closing, SAY_NEXT, wording->command, NULL);
     if (alert_is_urgent(alert)) {
         g_autofree char *ack = advice_ack_command(alert, config_path);
-        add_line(writer, wording->closing, SAY_ACKNOWLEDGE, ack, NULL);
+        add_line(context, wording->closing, SAY_ACKNOWLEDGE, ack, NULL);
     }
 }
 
 /* The one thing that best explains a firing alert, or NULL. */
-static const char *chief_reason(const Writer *writer)
+static const char *main_reason(const WordingContext *context)
 {
-    const TableResult *result = writer->result;
-    if (!result || writer->alert->problem != PROBLEM_DATA) {
-        const GPtrArray *details = writer->wording->details;
+    const TableResult *result = context->result;
+    if (!result || context->alert->problem != PROBLEM_DATA) {
+        const GPtrArray *details = context->wording->details;
         return details->len > 0 ? details->pdata[details->len - 1] : NULL;
     }
     if (result->causes->len > 0)
-        return phrase_cause(writer->language, ((const Cause *)result->causes->pdata[0])->code);
+        return phrase_cause(context->language, ((const Cause *)result->causes->pdata[0])->code);
     return result->findings->len > 0 ? result->findings->pdata[0] : NULL;
 }
 
-static char *summary(const Writer *writer)
+static char *summary(const WordingContext *context)
 {
-    g_autoptr(GString) line = g_string_new(writer->wording->headline);
-    if (alert_is_firing(writer->alert)) {
-        g_autofree char *figures = writer->result ? row_figures(writer) : NULL;
-        g_autofree char *reason = text_line(chief_reason(writer), NAME_BYTES);
+    g_autoptr(GString) line = g_string_new(context->wording->headline);
+    if (alert_is_firing(context->alert)) {
+        g_autofree char *figures = context->result ? row_figures(context) : NULL;
+        g_autofree char *reason = text_line(main_reason(context), NAME_BYTES);
         if (figures)
             g_string_append_printf(line, " | %s", figures);
         if (*reason)
             g_string_append_printf(line, " | %s", reason);
-        if (writer->alert->owner)
-            g_string_append_printf(line, " | %s", writer->alert->owner);
+        if (context->alert->owner)
+            g_string_append_printf(line, " | %s", context->alert->owner);
     }
     return text_line(line->str, LINE_BYTES);
 }
 
-static void write_notice(const Writer *writer)
+static void write_notice(const WordingContext *context)
 {
-    const Alert *alert = writer->alert;
-    g_autofree char *test = phrase_text(writer->language, SAY_TEST, alert->subject, NULL);
-    writer->wording->headline = text_line(alert->event == EVENT_TEST ? test : alert->subject, LINE_BYTES);
+    const Alert *alert = context->alert;
+    g_autofree char *test = phrase_text(context->language, SAY_TEST, alert->subject, NULL);
+    context->wording->headline = text_line(alert->event == EVENT_TEST ? test : alert->subject, LINE_BYTES);
     if (alert->event == EVENT_TEST)
-        add_detail(writer, SAY_TEST_BODY, NULL, NULL);
+        add_detail(context, SAY_TEST_BODY, NULL, NULL);
     g_auto(GStrv) lines = g_strsplit(alert->text ? alert->text : "", "\n", -1);
     for (char **line = lines; *line && (**line || line[1]); line++)
-        g_ptr_array_add(writer->wording->details, text_line(*line, LINE_BYTES));
+        g_ptr_array_add(context->wording->details, text_line(*line, LINE_BYTES));
 }
 
 Wording *wording_new(const Alert *alert, Language language, const char *config_path)
@@ -246,15 +248,16 @@ Wording *wording_new(const Alert *alert, Language language, const char *config_p
     Wording *wording = g_new0(Wording, 1);
     wording->details = g_ptr_array_new_with_free_func(g_free);
     wording->closing = g_ptr_array_new_with_free_func(g_free);
-    const Writer writer = {.alert = alert, .result = alert_result(alert), .language = language, .wording = wording};
+    const WordingContext context = {
+        .alert = alert, .result = alert_result(alert), .language = language, .wording = wording};
     if (alert->event == EVENT_TEXT || alert->event == EVENT_TEST) {
-        write_notice(&writer);
+        write_notice(&context);
     } else {
-        wording->headline = headline(&writer);
-        add_details(&writer);
-        add_closing(&writer, config_path);
+        wording->headline = headline(&context);
+        add_details(&context);
+        add_closing(&context, config_path);
     }
-    wording->summary = summary(&writer);
+    wording->summary = summary(&context);
     return wording;
 }
 

@@ -30,11 +30,11 @@ static json_t *entry(const Channel *channel, const Message *message, Severity se
 {
     const Alert *alert = message_first(message);
     g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
-    g_autoptr(Letter) letter = letter_compose(message, channel->language, limits);
+    g_autoptr(Letter) composed = letter_compose(message, channel->language, limits);
     g_autofree char *start = text_instant(MIN(alert->opened_at, message->now));
     g_autofree char *end = text_instant(message->now + lifetime);
     return json_pack("{so s{ss ss ss*} ss ss}", "labels", labels(alert, severity), "annotations", "summary",
-                     wording->summary, "description", letter->body, "command", wording->command, "startsAt", start,
+                     wording->summary, "description", composed->body, "command", wording->command, "startsAt", start,
                      "endsAt", end);
 }
 
@@ -64,7 +64,7 @@ static SendOutcome send_alertmanager(const Channel *channel, const Message *mess
 const ChannelType channel_alertmanager = {
     .name = "alertmanager",
     .settings = (const char *const[]){"headers", NULL},
-    .forgets = true,
+    .needs_renewal = true,
     .check = post_check,
     .send = send_alertmanager,
 };

@@ -53,7 +53,7 @@ static json_t *mentions(char *const *people)
 
 static SendOutcome send_dingtalk(const Channel *channel, const Message *message, GError **error)
 {
-    g_autofree char *text = letter_text(message, channel->language, limits);
+    g_autofree char *text = compose_plain_text(message, channel->language, limits);
     g_autofree char *url = signed_url(channel, message->now);
     json_t *body = json_pack("{ss s{ss} so ss}", "msgtype", "text", "text", "content", text, "at",
                              mentions(message_mentions(channel, message)), "msgUuid", message->id);
@@ -64,7 +64,7 @@ static SendOutcome send_dingtalk(const Channel *channel, const Message *message,
 const ChannelType channel_dingtalk = {
     .name = "dingtalk",
     .settings = (const char *const[]){"secret", "mention", "group_wait", NULL},
-    .for_people = true,
+    .takes_text = true,
     .rate_count = 15,
     .rate_span = G_TIME_SPAN_MINUTE,
     .check = post_check,

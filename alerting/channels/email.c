@@ -23,15 +23,15 @@ static size_t upload(char *buffer, size_t size, size_t count, void *context)
 
 typedef struct {
     GString *refusal; /* the server's last 4xx or 5xx line */
-    bool for_now;     /* one of them was a 4xx */
-} Dialogue;
+    bool temporary;   /* one of them was a 4xx */
+} SmtpReplies;
 
-static size_t hear(const char *line, size_t size, size_t count, void *context)
+static size_t collect_reply(const char *line, size_t size, size_t count, void *context)
 {
-    Dialogue *dialogue = context;
+    SmtpReplies *replies = context;
     if (size * count > 0 && (*line == '4' || *line == '5')) {
-        g_string_append_len(g_string_truncate(dialogue->refusal, 0), line, (gssize)(size * count));
-        dialogue->for_now = dialogue->for_now || *line == '4';
+        g_string_append_len(g_string_truncate(replies->refusal, 0), line, (gssize)(size * count));
+        replies->temporary = replies->temporary || *line == '4';
     }
     return size * count;
 }
@@ -63,12 +63,12 @@ static long tls_policy(const Channel *channel)
     return anonymous && g_strv_contains(this_host, g_uri_get_host(uri)) ? CURLUSESSL_TRY : CURLUSESSL_ALL;
 }
 
-static SendStatus status_of(CURLcode code, const Dialogue *dialogue, const Upload *mail)
+static SendStatus status_of(CURLcode code, const SmtpReplies *replies, const Upload *mail)
 {
     if (code == CURLE_USE_SSL_FAILED || code == CURLE_PEER_FAILED_VERIFICATION)
         return SEND_REFUSED;
-    if (dialogue->for_now || code == CURLE_OPERATION_TIMEDOUT ||
-        (dialogue->refusal->len == 0 && code != CURLE_LOGIN_DENIED))
+    if (replies->temporary || code == CURLE_OPERATION_TIMEDOUT ||
+        (replies->refusal->len == 0 && code != CURLE_LOGIN_DENIED))
         return SEND_FAILED;
     return mail->length == 0 ? SEND_REJECTED : SEND_REFUSED;
 }
@@ -76,7 +76,7 @@ static SendStatus status_of(CURLcode code, const Dialogue *dialogue, const Uploa
 static SendOutcome transmit(const Channel *channel, const char *text, GError **error)
 {
     g_autoptr(GString) refusal = g_string_new(NULL);
-    Dialogue dialogue = {.refusal = refusal};
+    SmtpReplies replies = {.refusal = refusal};
     Upload mail = {.unsent = text, .length = strlen(text)};
     CURL *handle = transfer_new(channel->url, "smtp,smtps", channel->ca_file, channel->timeout);
     g_autoptr(CurlList) recipients = address_envelope(handle, channel);
@@ -89,8 +89,8 @@ static SendOutcome transmit(const Channel *channel, const char *text, GError **e
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(handle, CURLOPT_READFUNCTION, upload);
     curl_easy_setopt(handle, CURLOPT_READDATA, &mail);
-    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, hear);
-    curl_easy_setopt(handle, CURLOPT_HEADERDATA, &dialogue);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, collect_reply);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, &replies);
 
     g_autoptr(GError) failure = NULL;
     const CURLcode code = transfer_run(handle, &failure);
@@ -102,13 +102,13 @@ static SendOutcome transmit(const Channel *channel, const char *text, GError **e
         return (SendOutcome){.status = SEND_DONE};
     }
     error_set(error, (ErrorKind)failure->code, "%s%s%s", said, *said ? ": " : "", failure->message);
-    return (SendOutcome){.status = status_of(code, &dialogue, &mail)};
+    return (SendOutcome){.status = status_of(code, &replies, &mail)};
 }
 
 static SendOutcome send_email(const Channel *channel, const Message *message, GError **error)
 {
-    g_autoptr(Letter) letter = letter_compose(message, channel->language, limits);
-    g_autofree char *text = mail_write(channel, message, letter);
+    g_autoptr(Letter) composed = letter_compose(message, channel->language, limits);
+    g_autofree char *text = mail_write(channel, message, composed);
     return transmit(channel, text, error);
 }
 
@@ -128,7 +128,7 @@ const ChannelType channel_email = {
     .name = "email",
     .settings = (const char *const[]){"from", "to", "user", "password", "starttls", "group_wait", NULL},
     .required = (const char *const[]){"from", "to", NULL},
-    .for_people = true,
+    .takes_text = true,
     .check = check_email,
     .send = send_email,
 };

@@ -17,8 +17,8 @@ static const ReplyRules rules = {.code_field = "code", .text_field = "msg", .cod
 
 static SendOutcome send_feishu(const Channel *channel, const Message *message, GError **error)
 {
-    g_autofree char *letter = letter_text(message, channel->language, limits);
-    g_autoptr(GString) text = g_string_new(letter);
+    g_autofree char *composed = compose_plain_text(message, channel->language, limits);
+    g_autoptr(GString) text = g_string_new(composed);
     char *const *people = message_mentions(channel, message);
     for (char *const *person = people; *person; person++)
         g_string_append_printf(text, "%c<at user_id=\"%s\">%s</at>", person == people ? '\n' : ' ', *person, *person);
@@ -37,7 +37,7 @@ static SendOutcome send_feishu(const Channel *channel, const Message *message, G
 const ChannelType channel_feishu = {
     .name = "feishu",
     .settings = (const char *const[]){"secret", "mention", "group_wait", NULL},
-    .for_people = true,
+    .takes_text = true,
     .rate_count = 3,
     .rate_span = 2 * G_TIME_SPAN_SECOND,
     .check = post_check,

@@ -31,7 +31,7 @@ static char *mentions(char *const *people)
 /* Slack looks for no mention, link or markup in plain_text. `text` is only what a notification shows. */
 static SendOutcome send_slack(const Channel *channel, const Message *message, GError **error)
 {
-    g_autofree char *text = letter_text(message, channel->language, limits);
+    g_autofree char *text = compose_plain_text(message, channel->language, limits);
     g_autofree char *people = mentions(message_mentions(channel, message));
     json_t *blocks =
         json_pack("[{ss s{ss ss sb}}]", "type", "section", "text", "type", "plain_text", "text", text, "emoji", false);
@@ -46,7 +46,7 @@ static SendOutcome send_slack(const Channel *channel, const Message *message, GE
 const ChannelType channel_slack = {
     .name = "slack",
     .settings = (const char *const[]){"mention", "group_wait", NULL},
-    .for_people = true,
+    .takes_text = true,
     .rate_count = 1,
     .rate_span = G_TIME_SPAN_SECOND,
     .check = post_check,

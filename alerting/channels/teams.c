@@ -34,9 +34,9 @@ static void add_mentions(json_t *card, char *const *people)
 
 static SendOutcome send_teams(const Channel *channel, const Message *message, GError **error)
 {
-    g_autoptr(Letter) letter = letter_compose(message, channel->language, limits);
-    g_auto(GStrv) lines = g_strsplit(letter->body, "\n", MAX_LINES);
-    json_t *blocks = json_pack("[o]", plain_block(letter->title, true));
+    g_autoptr(Letter) composed = letter_compose(message, channel->language, limits);
+    g_auto(GStrv) lines = g_strsplit(composed->body, "\n", MAX_LINES);
+    json_t *blocks = json_pack("[o]", plain_block(composed->title, true));
     for (char **line = lines; *line; line++)
         json_array_append_new(blocks, plain_block(*line, false));
 
@@ -58,7 +58,7 @@ static bool check_teams(const Channel *channel, GError **error)
 const ChannelType channel_teams = {
     .name = "teams",
     .settings = (const char *const[]){"mention", "group_wait", NULL},
-    .for_people = true,
+    .takes_text = true,
     .rate_count = 4,
     .rate_span = G_TIME_SPAN_SECOND,
     .check = check_teams,

@@ -18,7 +18,7 @@ static SendOutcome send_wecom(const Channel *channel, const Message *message, GE
     for (char *const *person = message_mentions(channel, message); *person; person++)
         json_array_append_new(mention_is_mobile(*person) ? mobiles : users,
                               json_string(g_str_equal(*person, MENTION_ALL) ? "@all" : *person));
-    g_autofree char *text = letter_text(message, channel->language, limits);
+    g_autofree char *text = compose_plain_text(message, channel->language, limits);
     json_t *body = json_pack("{ss s{ss so so}}", "msgtype", "text", "text", "content", text, "mentioned_list", users,
                              "mentioned_mobile_list", mobiles);
     return post_json(channel, channel->url, body, &rules, error);
@@ -27,7 +27,7 @@ static SendOutcome send_wecom(const Channel *channel, const Message *message, GE
 const ChannelType channel_wecom = {
     .name = "wecom",
     .settings = (const char *const[]){"mention", "group_wait", NULL},
-    .for_people = true,
+    .takes_text = true,
     .rate_count = 18,
     .rate_span = G_TIME_SPAN_MINUTE,
     .check = post_check,

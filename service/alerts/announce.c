@@ -63,7 +63,7 @@ static Severity severity_for(const Review *review, const Channel *channel, const
         if (channel_covers(channel, result) && !is_silenced(review, result->table, result->partition))
             severity = MAX(severity, result->severity);
     }
-    const bool needs_renewal = channel->type->forgets && told->last != SEVERITY_NONE;
+    const bool needs_renewal = channel->type->needs_renewal && told->last != SEVERITY_NONE;
     return severity >= channel->severity || needs_renewal ? severity : SEVERITY_NONE;
 }
 
@@ -109,7 +109,8 @@ static bool review_and_save(Review review, GError **error)
 {
     const Announcer *announcer = review.announcer;
     g_autoptr(GPtrArray) silences = silences_in_force(announcer->store, announcer->now, error);
-    g_autoptr(GHashTable) told = silences ? outbox_told(announcer->store, review.incident->id, error) : NULL;
+    g_autoptr(GHashTable) told =
+        silences ? outbox_notification_states(announcer->store, review.incident->id, error) : NULL;
     const bool of_channel = review.incident->problem == PROBLEM_CHANNEL;
     g_autoptr(GHashTable) failures = told && of_channel ? channel_failures(announcer->store, error) : NULL;
     if (!told || (of_channel && !failures))
@@ -154,7 +155,7 @@ bool announce_overdue(const Announcer *announcer, GError **error)
 bool announce_closing(const Announcer *announcer, const Incident *incident, const TableResult *result,
                       const char *person, GError **error)
 {
-    g_autoptr(GHashTable) channels = outbox_told(announcer->store, incident->id, error);
+    g_autoptr(GHashTable) channels = outbox_notification_states(announcer->store, incident->id, error);
     if (!channels)
         return false;
     for (guint i = 0; announcer->channels && i < announcer->channels->len; i++) {

@@ -16,6 +16,6 @@ MUST_CHECK bool announce_change(const Announcer *announcer, Incident *incident, 
 /* Queues the reminders that are due, and what a silence that has ended held back. */
 MUST_CHECK bool announce_overdue(const Announcer *announcer, GError **error);
 
-/* Closes the incident and tells whoever was told of it. `result` is what mended it, `person` who closed it, or NULL. */
+/* Closes the incident and tells whoever was told of it. `result` is what fixed it, `person` who closed it, or NULL. */
 MUST_CHECK bool announce_closing(const Announcer *announcer, const Incident *incident, const TableResult *result,
                                  const char *person, GError **error);

@@ -15,4 +15,4 @@ typedef struct {
     GError *error;    /* the history's */
 } ChannelSender;
 
-void channel_sender_deliver(ChannelSender *courier);
+void channel_sender_deliver(ChannelSender *sender);

@@ -12,7 +12,7 @@
 #include "service/history/silences.h"
 
 /* The first round may find a channel failing, the second tells the others, and one of those may fail in its turn. */
-enum { MAX_ROUNDS = 3, MAX_COURIERS = 16 };
+enum { MAX_ROUNDS = 3, MAX_SENDER_THREADS = 16 };
 
 static bool write_overdue(G_GNUC_UNUSED Store *store, void *context, GError **error)
 {
@@ -27,7 +27,7 @@ static bool queue_overdue(const Config *config, Store *store, GError **error)
     return due && (due->len == 0 || store_transact(store, write_overdue, &announcer, error));
 }
 
-static void run_courier(void *context, size_t index)
+static void run_sender(void *context, size_t index)
 {
     channel_sender_deliver(&g_array_index((GArray *)context, ChannelSender, index));
 }
@@ -38,25 +38,25 @@ static bool deliver_round(ChannelSender model, GPtrArray *failed, bool *again, G
     g_autoptr(GPtrArray) backlogs = outbox_backlogs(model.store, error);
     if (!backlogs)
         return false;
-    g_autoptr(GArray) couriers = g_array_new(FALSE, FALSE, sizeof(ChannelSender));
+    g_autoptr(GArray) senders = g_array_new(FALSE, FALSE, sizeof(ChannelSender));
     for (guint i = 0; i < backlogs->len; i++) {
         model.channel = channels_find(model.config->channels, ((const Backlog *)backlogs->pdata[i])->channel);
         if (model.channel && !g_ptr_array_find(failed, model.channel, NULL) &&
-            !(model.mode == DELIVER_PAGES && channel_makes_digests(model.channel)))
-            g_array_append_val(couriers, model);
+            !(model.mode == DELIVER_PAGES && channel_groups_alerts(model.channel)))
+            g_array_append_val(senders, model);
     }
-    parallel_for(couriers->len, MAX_COURIERS, run_courier, couriers);
+    parallel_for(senders->len, MAX_SENDER_THREADS, run_sender, senders);
 
     bool recorded = true;
     *again = false;
-    for (guint i = 0; i < couriers->len; i++) {
-        const ChannelSender *courier = &g_array_index(couriers, ChannelSender, i);
-        *again = *again || courier->told_others;
-        if (courier->failed)
-            g_ptr_array_add(failed, (void *)courier->channel);
-        if (courier->error)
-            g_propagate_error(recorded ? error : NULL, courier->error);
-        recorded = recorded && !courier->error;
+    for (guint i = 0; i < senders->len; i++) {
+        const ChannelSender *sender = &g_array_index(senders, ChannelSender, i);
+        *again = *again || sender->told_others;
+        if (sender->failed)
+            g_ptr_array_add(failed, (void *)sender->channel);
+        if (sender->error)
+            g_propagate_error(recorded ? error : NULL, sender->error);
+        recorded = recorded && !sender->error;
     }
     return recorded;
 }
@@ -93,7 +93,7 @@ bool alerts_check_text_channel(const Config *config, const char *name, GError **
     const Channel *channel = channel_named(config, name, error);
     if (!channel)
         return false;
-    return channel->type->for_people ||
+    return channel->type->takes_text ||
            FAIL(error, ERROR_USAGE, "channel %s is of type %s; only chat and mail take a text", name,
                 channel->type->name);
 }

@@ -8,22 +8,22 @@
 enum { REFUSALS_TO_REPORT = 3 };
 
 typedef struct {
-    ChannelSender *courier;
-    const Batch *batch;
+    ChannelSender *sender;
+    const OutboxBatch *batch;
     SendOutcome outcome;
     const char *why;
-} Attempt;
+} SendAttempt;
 
-static Announcer announcer_for(const ChannelSender *courier)
+static Announcer announcer_for(const ChannelSender *sender)
 {
-    return (Announcer){.channels = courier->config->channels, .store = courier->store, .now = clock_now()};
+    return (Announcer){.channels = sender->config->channels, .store = sender->store, .now = clock_now()};
 }
 
 static bool write_success(Store *store, void *context, GError **error)
 {
-    const Attempt *attempt = context;
-    const char *name = attempt->courier->channel->name;
-    const Announcer announcer = announcer_for(attempt->courier);
+    const SendAttempt *attempt = context;
+    const char *name = attempt->sender->channel->name;
+    const Announcer announcer = announcer_for(attempt->sender);
     g_autoptr(Incident) incident = NULL;
     if (!outbox_finish(store, name, attempt->batch, announcer.now, error) ||
         !channel_failure_clear(store, name, error) ||
@@ -31,20 +31,20 @@ static bool write_success(Store *store, void *context, GError **error)
         return false;
     if (!incident)
         return true;
-    attempt->courier->told_others = true;
+    attempt->sender->told_others = true;
     return announce_closing(&announcer, incident, NULL, NULL, error);
 }
 
-bool health_record_success(ChannelSender *courier, const Batch *batch)
+bool health_record_success(ChannelSender *sender, const OutboxBatch *batch)
 {
-    Attempt attempt = {.courier = courier, .batch = batch};
-    return store_transact(courier->store, write_success, &attempt, &courier->error);
+    SendAttempt attempt = {.sender = sender, .batch = batch};
+    return store_transact(sender->store, write_success, &attempt, &sender->error);
 }
 
 /* It is as bad as the worst alert that it holds up. */
-static bool report_failure(const Attempt *attempt, const Announcer *announcer, GError **error)
+static bool report_failure(const SendAttempt *attempt, const Announcer *announcer, GError **error)
 {
-    const char *name = attempt->courier->channel->name;
+    const char *name = attempt->sender->channel->name;
     g_autoptr(Incident) incident = NULL;
     g_autoptr(GPtrArray) backlogs = outbox_backlogs(announcer->store, error);
     if (!backlogs || !incident_find(announcer->store, PROBLEM_CHANNEL, name, NULL, &incident, error))
@@ -54,25 +54,25 @@ static bool report_failure(const Attempt *attempt, const Announcer *announcer, G
     const Backlog *backlog = backlogs_find(backlogs, name);
     incident_update(incident, PROBLEM_CHANNEL, backlog && backlog->critical ? SEVERITY_CRITICAL : SEVERITY_WARNING,
                     attempt->why, announcer->now);
-    attempt->courier->told_others = true;
+    attempt->sender->told_others = true;
     return announce_change(announcer, incident, NULL, error);
 }
 
 /* A refusal will not pass by itself, and after a `run` there may be no further attempt for a day. */
-static bool is_worth_reporting(const Attempt *attempt, const ChannelFailure *failure, int64_t now)
+static bool is_worth_reporting(const SendAttempt *attempt, const ChannelFailure *failure, int64_t now)
 {
-    if (now - failure->since >= attempt->courier->channel->report_after)
+    if (now - failure->since >= attempt->sender->channel->report_after)
         return true;
     return attempt->outcome.status != SEND_FAILED &&
-           (attempt->courier->mode == DELIVER_ALL || failure->failures >= REFUSALS_TO_REPORT);
+           (attempt->sender->mode == DELIVER_ALL || failure->failures >= REFUSALS_TO_REPORT);
 }
 
 /* The next attempt waits as long as the channel has been failing, which doubles the gap however often it is asked. */
 static bool write_failure(Store *store, void *context, GError **error)
 {
-    const Attempt *attempt = context;
-    const char *name = attempt->courier->channel->name;
-    const Announcer announcer = announcer_for(attempt->courier);
+    const SendAttempt *attempt = context;
+    const char *name = attempt->sender->channel->name;
+    const Announcer announcer = announcer_for(attempt->sender);
     const int64_t now = announcer.now;
     g_autoptr(GHashTable) failures = channel_failures(store, error);
     if (!failures)
@@ -93,8 +93,8 @@ static bool write_failure(Store *store, void *context, GError **error)
            (!is_worth_reporting(attempt, &failure, now) || report_failure(attempt, &announcer, error));
 }
 
-bool health_record_failure(ChannelSender *courier, const Batch *batch, SendOutcome outcome, const char *why)
+bool health_record_failure(ChannelSender *sender, const OutboxBatch *batch, SendOutcome outcome, const char *why)
 {
-    Attempt attempt = {.courier = courier, .batch = batch, .outcome = outcome, .why = why};
-    return store_transact(courier->store, write_failure, &attempt, &courier->error);
+    SendAttempt attempt = {.sender = sender, .batch = batch, .outcome = outcome, .why = why};
+    return store_transact(sender->store, write_failure, &attempt, &sender->error);
 }

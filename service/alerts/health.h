@@ -4,5 +4,6 @@
 #include "service/alerts/channel_sender.h"
 #include "service/history/outbox.h"
 
-MUST_CHECK bool health_record_success(ChannelSender *courier, const Batch *batch);
-MUST_CHECK bool health_record_failure(ChannelSender *courier, const Batch *batch, SendOutcome outcome, const char *why);
+MUST_CHECK bool health_record_success(ChannelSender *sender, const OutboxBatch *batch);
+MUST_CHECK bool health_record_failure(ChannelSender *sender, const OutboxBatch *batch, SendOutcome outcome,
+                                      const char *why);

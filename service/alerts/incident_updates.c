@@ -49,7 +49,7 @@ static bool close_outages(const Announcer *announcer, const TableResult *result,
 }
 
 /* A table with no partitions is read whole each time, so a good check also settles the days before it. */
-static bool close_mended(const Announcer *announcer, const TableResult *result, GError **error)
+static bool close_fixed(const Announcer *announcer, const TableResult *result, GError **error)
 {
     const bool whole = result->method && !result->filter[SOURCE] && !result->filter[TARGET];
     g_autoptr(GPtrArray) incidents = incidents_of_table(announcer->store, result->table, error);
@@ -74,7 +74,7 @@ bool alerts_record_result(const Config *config, Store *store, const TableResult 
     if (!close_outages(&announcer, result, error))
         return false;
     if (result->severity < SEVERITY_WARNING)
-        return close_mended(&announcer, result, error);
+        return close_fixed(&announcer, result, error);
     return quiet || record_table_problem(&announcer, PROBLEM_DATA, result, error);
 }
 

@@ -104,7 +104,7 @@ const Command command_ack = {
     .options =
         (const CommandOption[]){
             {"date", "D", "Only the incidents of this day or hour"},
-            {"close", NULL, "Also close them: for a partition that will never be mended"},
+            {"close", NULL, "Also close them: for a partition that will never be fixed"},
             {0},
         },
     .run = run_ack,

@@ -21,7 +21,7 @@ MUST_CHECK bool incident_save_result(Store *store, const Incident *incident, con
 /* TableResult, without row values. */
 GPtrArray *incident_results(Store *store, const char *id, GError **error);
 
-/* `person` is NULL if it was mended. */
+/* `person` is NULL if it was fixed. */
 MUST_CHECK bool incident_mark_closed(Store *store, const Incident *incident, const char *person, int64_t now,
                                      GError **error);
 

@@ -18,7 +18,7 @@ bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **
                      error);
 }
 
-GHashTable *outbox_told(Store *store, const char *incident, GError **error)
+GHashTable *outbox_notification_states(Store *store, const char *incident, GError **error)
 {
     g_autoptr(Rows) rows = store_query(
         store, "SELECT channel, severity, problem, finished_at FROM outbox WHERE incident_id = ? ORDER BY id",
@@ -41,14 +41,14 @@ GHashTable *outbox_told(Store *store, const char *incident, GError **error)
     return channels;
 }
 
-Batch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t limit, GError **error)
+OutboxBatch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t limit, GError **error)
 {
     g_autoptr(Rows) rows = store_query(
         store, "SELECT id, alert, message_id, attempts FROM outbox" WAITING " AND id > ? ORDER BY id LIMIT ?",
         ARGS(arg_text(channel), arg_int(after), arg_int(limit)), error);
     if (!rows)
         return NULL;
-    Batch *batch = g_new0(Batch, 1);
+    OutboxBatch *batch = g_new0(OutboxBatch, 1);
     batch->alerts = alerts_new();
     batch->ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     if (rows->count > 0) {
@@ -63,7 +63,7 @@ Batch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t 
     return batch;
 }
 
-void batch_free(Batch *batch)
+void outbox_batch_free(OutboxBatch *batch)
 {
     if (!batch)
         return;
@@ -73,18 +73,18 @@ void batch_free(Batch *batch)
     g_free(batch);
 }
 
-static int64_t batch_first_id(const Batch *batch)
+static int64_t batch_first_id(const OutboxBatch *batch)
 {
     return g_array_index(batch->ids, int64_t, 0);
 }
 
-int64_t batch_last_id(const Batch *batch)
+int64_t outbox_batch_last_id(const OutboxBatch *batch)
 {
     return g_array_index(batch->ids, int64_t, batch->ids->len - 1);
 }
 
 /* Write transactions run one at a time, so no row can appear inside a range of ids that has been read. */
-bool outbox_begin_attempt(Store *store, const char *channel, Batch *batch, guint length, GError **error)
+bool outbox_begin_attempt(Store *store, const char *channel, OutboxBatch *batch, guint length, GError **error)
 {
     if (!batch->message_id) {
         batch->message_id = g_uuid_string_random();
@@ -95,24 +95,26 @@ bool outbox_begin_attempt(Store *store, const char *channel, Batch *batch, guint
     return store_run(store,
                      "UPDATE outbox SET message_id = ?, attempts = attempts + 1" WAITING " AND id BETWEEN ? AND ?",
                      ARGS(arg_text(batch->message_id), arg_text(channel), arg_int(batch_first_id(batch)),
-                          arg_int(batch_last_id(batch))),
+                          arg_int(outbox_batch_last_id(batch))),
                      error);
 }
 
-bool outbox_note_failure(Store *store, const char *channel, const Batch *batch, const char *why, GError **error)
+bool outbox_note_failure(Store *store, const char *channel, const OutboxBatch *batch, const char *why, GError **error)
 {
     return store_run(
         store, "UPDATE outbox SET error = ?" WAITING " AND id BETWEEN ? AND ?",
-        ARGS(arg_text(why), arg_text(channel), arg_int(batch_first_id(batch)), arg_int(batch_last_id(batch))), error);
+        ARGS(arg_text(why), arg_text(channel), arg_int(batch_first_id(batch)), arg_int(outbox_batch_last_id(batch))),
+        error);
 }
 
-bool outbox_finish(Store *store, const char *channel, const Batch *batch, int64_t now, GError **error)
+bool outbox_finish(Store *store, const char *channel, const OutboxBatch *batch, int64_t now, GError **error)
 {
     return store_run(
         store,
         "UPDATE outbox SET finished_at = ?, outcome = CASE WHEN id < ? THEN 'rejected' ELSE 'sent' END" WAITING
         " AND id <= ?",
-        ARGS(arg_time(now), arg_int(batch_first_id(batch)), arg_text(channel), arg_int(batch_last_id(batch))), error);
+        ARGS(arg_time(now), arg_int(batch_first_id(batch)), arg_text(channel), arg_int(outbox_batch_last_id(batch))),
+        error);
 }
 
 bool outbox_recent_criticals(Store *store, const Channel *channel, int64_t now, RecentCriticals *recent, GError **error)

@@ -8,7 +8,7 @@
 MUST_CHECK bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **error);
 
 /* From a channel's name to its NotificationState. */
-GHashTable *outbox_told(Store *store, const char *incident, GError **error);
+GHashTable *outbox_notification_states(Store *store, const char *incident, GError **error);
 
 /* Consecutive alerts of one channel. */
 typedef struct {
@@ -16,21 +16,22 @@ typedef struct {
     GArray *ids;       /* int64_t, the row of each */
     char *message_id;  /* NULL unless they have been tried, as one message */
     int64_t attempts;
-} Batch;
+} OutboxBatch;
 
 /* The first waiting message after that row: one that has been tried, whole, or else up to `limit` alerts. */
-Batch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t limit, GError **error);
-void batch_free(Batch *batch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
-int64_t batch_last_id(const Batch *batch);
+OutboxBatch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t limit, GError **error);
+void outbox_batch_free(OutboxBatch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutboxBatch, outbox_batch_free)
+int64_t outbox_batch_last_id(const OutboxBatch *batch);
 
 /* Counts an attempt before it is made. The first fixes the message: its id, and its first `length` alerts. */
-MUST_CHECK bool outbox_begin_attempt(Store *store, const char *channel, Batch *batch, guint length, GError **error);
-MUST_CHECK bool outbox_note_failure(Store *store, const char *channel, const Batch *batch, const char *why,
+MUST_CHECK bool outbox_begin_attempt(Store *store, const char *channel, OutboxBatch *batch, guint length,
+                                     GError **error);
+MUST_CHECK bool outbox_note_failure(Store *store, const char *channel, const OutboxBatch *batch, const char *why,
                                     GError **error);
 
 /* Marks the batch as sent. What still waits ahead of it was passed over, and is marked as rejected. */
-MUST_CHECK bool outbox_finish(Store *store, const char *channel, const Batch *batch, int64_t now, GError **error);
+MUST_CHECK bool outbox_finish(Store *store, const char *channel, const OutboxBatch *batch, int64_t now, GError **error);
 
 MUST_CHECK bool outbox_recent_criticals(Store *store, const Channel *channel, int64_t now, RecentCriticals *recent,
                                         GError **error);

@@ -75,7 +75,7 @@ static inline int world_begin(G_GNUC_UNUSED void **state)
     world.store = store_open(url, NULL);
     world.config = (Config){.path = DEFAULT_CONFIG_PATH, .channels = g_ptr_array_new()};
     world.pager_type = (ChannelType){.name = "pager", .send = listen_to};
-    world.chat_type = (ChannelType){.name = "chat", .send = listen_to, .for_people = true};
+    world.chat_type = (ChannelType){.name = "chat", .send = listen_to, .takes_text = true};
     add_listener(&world.pager, "pager", &world.pager_type, SEVERITY_CRITICAL);
     add_listener(&world.chat, "chat", &world.chat_type, SEVERITY_WARNING);
     return !world.store || !store_run(world.store, "PRAGMA synchronous = off", NULL, NULL);

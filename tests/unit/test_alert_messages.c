@@ -55,7 +55,7 @@ static Alert *differing(const char *table, Severity severity)
 
 static char *compose(const GPtrArray *alerts, Language language, TextLimits limits)
 {
-    return letter_text(&(Message){.id = "id", .alerts = alerts}, language, limits);
+    return compose_plain_text(&(Message){.id = "id", .alerts = alerts}, language, limits);
 }
 
 TEST(a_message_says_it_all_at_a_glance)

@@ -137,7 +137,7 @@ TEST(only_the_critical_and_unacknowledged_is_repeated)
 
 TEST(a_channel_that_forgets_is_always_reminded)
 {
-    world.pager_type.forgets = true;
+    world.pager_type.needs_renewal = true;
     record(verdict("a", SEVERITY_CRITICAL));
     assert_tick_sends("opened a critical; ", "opened a critical; ");
     record(verdict("a", SEVERITY_WARNING));
@@ -208,9 +208,9 @@ TEST(signals_that_cannot_be_read_are_an_incident)
 TEST(a_quiet_run_only_closes)
 {
     record(verdict("a", SEVERITY_WARNING));
-    g_autoptr(TableResult) mended = verdict("a", SEVERITY_NONE);
+    g_autoptr(TableResult) fixed = verdict("a", SEVERITY_NONE);
     g_autoptr(TableResult) broken = verdict("b", SEVERITY_CRITICAL);
-    assert_true(alerts_record_result(&world.config, world.store, mended, true, NULL));
+    assert_true(alerts_record_result(&world.config, world.store, fixed, true, NULL));
     assert_true(alerts_record_result(&world.config, world.store, broken, true, NULL));
     let_pass(HOURS(24));
     assert_tick_sends("", "opened a warning; resolved a warning; ");
