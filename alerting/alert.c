@@ -1,8 +1,18 @@
 #include "alerting/alert.h"
 
-static const char *const event_names[EVENTS] = {"opened", "worsened", "reminder", "resolved", "text", "test"};
+static const char *const event_names[EVENTS] = {"opened",   "worsened", "updated", "reminder",
+                                                "resolved", "text",     "test"};
+static const char *const resolution_names[RESOLUTIONS] = {"recovered", "closed", "expired", "downgraded", "rerouted"};
 static const char *const problem_names[PROBLEMS] = {"data",      "error",       "sync_failed",
                                                     "sync_late", "unreachable", "channel"};
+
+static int index_of(const char *const *names, int count, const char *name, int otherwise)
+{
+    for (int i = 0; i < count; i++)
+        if (g_strcmp0(names[i], name) == 0)
+            return i;
+    return otherwise;
+}
 
 Alert *alert_new(AlertEvent event, const char *subject, int64_t created_at)
 {
@@ -43,6 +53,8 @@ char *alert_to_text(const Alert *alert)
                   severity_name(alert->previous), "incident", alert->incident, "subject", alert->subject, "partition",
                   alert->partition, "owner", alert->owner, "text", alert->text, "level", (int)alert->level, "opened_at",
                   (json_int_t)alert->opened_at, "created_at", (json_int_t)alert->created_at, "tables", tables);
+    if (alert->event == EVENT_RESOLVED)
+        json_object_set_new(object, "resolution", json_string(resolution_name(alert->resolution)));
     return json_dumps(object, JSON_COMPACT);
 }
 
@@ -72,6 +84,9 @@ Alert *alert_from_text(const char *text)
     alert->partition = g_strdup(member_text(object, "partition"));
     alert->owner = g_strdup(member_text(object, "owner"));
     alert->text = g_strdup(member_text(object, "text"));
+    /* Release 1.0 stored no resolution: there, only an incident that a person closed has a text. */
+    alert->resolution = (Resolution)index_of(resolution_names, RESOLUTIONS, member_text(object, "resolution"),
+                                             alert->text ? RESOLUTION_CLOSED : RESOLUTION_RECOVERED);
     alert->level = (Level)json_integer_value(json_object_get(object, "level"));
     alert->opened_at = json_integer_value(json_object_get(object, "opened_at"));
     const json_t *tables = json_object_get(object, "tables");
@@ -110,12 +125,9 @@ const char *problem_name(Problem problem)
     return problem_names[problem];
 }
 
-static int index_of(const char *const *names, int count, const char *name, int otherwise)
+const char *resolution_name(Resolution resolution)
 {
-    for (int i = 0; i < count; i++)
-        if (g_strcmp0(names[i], name) == 0)
-            return i;
-    return otherwise;
+    return resolution_names[resolution];
 }
 
 AlertEvent event_named(const char *name)

@@ -6,6 +6,7 @@
 typedef enum {
     EVENT_OPENED,
     EVENT_WORSENED,
+    EVENT_UPDATED, /* it is less severe, or its problem is another */
     EVENT_REMINDER,
     EVENT_RESOLVED,
     EVENT_TEXT,
@@ -23,13 +24,24 @@ typedef enum {
     PROBLEMS,
 } Problem;
 
+/* Why a channel will hear no more of an incident. */
+typedef enum {
+    RESOLUTION_RECOVERED,
+    RESOLUTION_CLOSED,     /* by a person */
+    RESOLUTION_EXPIRED,    /* an outage whose hosts have all stopped reporting */
+    RESOLUTION_DOWNGRADED, /* still open, but below the channel's severity */
+    RESOLUTION_REROUTED,   /* still open, but outside the channel's tables, owners or levels */
+    RESOLUTIONS,
+} Resolution;
+
 /* What an incident calls the Redis that holds the signals, in place of a connection's name. */
 #define SIGNALS_SUBJECT "signals"
 
 typedef struct {
     AlertEvent event;
+    Resolution resolution; /* of EVENT_RESOLVED */
     Problem problem;
-    Severity severity; /* of a recovery: the one that the channel was told */
+    Severity severity; /* of EVENT_RESOLVED: the one that the channel was told */
     Severity previous; /* what the channel was told before */
     char *incident;    /* the incident's key; NULL for a text */
     char *subject;     /* the table, connection or channel; a text's title */
@@ -62,5 +74,6 @@ bool problem_is_of_table(Problem problem);
 
 const char *event_name(AlertEvent event);
 const char *problem_name(Problem problem);
+const char *resolution_name(Resolution resolution);
 AlertEvent event_named(const char *name);
 Problem problem_named(const char *name);

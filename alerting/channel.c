@@ -30,6 +30,27 @@ bool channel_covers(const Channel *channel, const TableResult *result)
            allows(channel->levels, level_name(result->configured_level));
 }
 
+static void append_globs(GString *text, char *const *globs)
+{
+    for (; globs && *globs; globs++)
+        g_string_append_printf(text, "%s\t", *globs);
+    g_string_append_c(text, '\n');
+}
+
+char *channels_routing_checksum(const GPtrArray *channels)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; channels && i < channels->len; i++) {
+        const Channel *channel = channels->pdata[i];
+        g_string_append_printf(text, "%s\n%s %s %" G_GINT64_FORMAT "\n", channel->name, channel->type->name,
+                               severity_name(channel->severity), channel->repeat);
+        append_globs(text, channel->tables);
+        append_globs(text, channel->owners);
+        append_globs(text, channel->levels);
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+}
+
 bool channel_groups_alerts(const Channel *channel)
 {
     return channel->type->takes_text || channel->group_wait > 0;

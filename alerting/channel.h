@@ -90,6 +90,9 @@ const Channel *channels_find(const GPtrArray *channels, const char *name);
 /* Whether the table, configured level and owner are among those that the channel is limited to. */
 bool channel_covers(const Channel *channel, const TableResult *result);
 
+/* A checksum of all the settings that decide which of the channels hears of an incident, and when it is reminded. */
+char *channels_routing_checksum(const GPtrArray *channels);
+
 bool channel_groups_alerts(const Channel *channel);
 GTimeSpan channel_group_wait(const Channel *channel);
 

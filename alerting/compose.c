@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { LINE_FEED_COST = 2, MORE_LINE_COST = 40 };
-typedef enum { RANK_CRITICAL, RANK_WARNING, RANK_RECOVERED, RANKS } Rank;
+typedef enum { RANK_CRITICAL, RANK_WARNING, RANK_STOOD_DOWN, RANK_RECOVERED, RANKS } Rank;
 
 /* Lines, with the room that is left for more. */
 typedef struct {
@@ -56,7 +56,9 @@ static char *bounded_text_string(const BoundedText *block)
 
 static Rank rank_of(const Alert *alert)
 {
-    return !alert_is_firing(alert) ? RANK_RECOVERED : alert_is_urgent(alert) ? RANK_CRITICAL : RANK_WARNING;
+    if (alert_is_firing(alert))
+        return alert_is_urgent(alert) ? RANK_CRITICAL : RANK_WARNING;
+    return alert->resolution == RESOLUTION_RECOVERED ? RANK_RECOVERED : RANK_STOOD_DOWN;
 }
 
 /* Each incident's latest alert, worst first and otherwise in order. `counts` gets the number of each rank. */
@@ -84,7 +86,8 @@ static GPtrArray *wordings_worst_first(const Message *message, Language language
 
 static char *group_headline(Language language, const guint counts[RANKS])
 {
-    static const Phrase phrases[RANKS] = {SAY_COUNT_CRITICAL, SAY_COUNT_WARNING, SAY_COUNT_RECOVERED};
+    static const Phrase phrases[RANKS] = {SAY_COUNT_CRITICAL, SAY_COUNT_WARNING, SAY_COUNT_STOOD_DOWN,
+                                          SAY_COUNT_RECOVERED};
     GString *line = g_string_new(NULL);
     for (Rank rank = 0; rank < RANKS; rank++) {
         if (counts[rank] == 0)

@@ -30,15 +30,6 @@ static bool by_method(const TableResult *result, const char *method)
     return g_strcmp0(result->method, method) == 0;
 }
 
-bool incident_is_seen_by(const Incident *incident, const TableResult *result)
-{
-    if (result->status == STATUS_ERROR || by_method(result, "schema"))
-        return false;
-    if (by_method(result, "signal"))
-        return incident->evidence != EVIDENCE_SOURCE;
-    return result->level >= incident->level && (result->sampled >= 1 || incident->evidence == EVIDENCE_NONE);
-}
-
 /* The lowest level at which a check meets the same problem. */
 static Level level_to_see(Problem problem, const TableResult *result)
 {
@@ -71,15 +62,19 @@ void incident_update(Incident *incident, Problem problem, Severity severity, con
 
 bool incident_absorb(Incident *incident, Problem problem, const TableResult *result, int64_t now)
 {
-    const bool supersedes = problem == PROBLEM_DATA && incident_is_seen_by(incident, result);
+    const Coverage found_by = coverage_of(result);
+    const bool supersedes = problem == PROBLEM_DATA && coverage_supersedes(found_by, incident->coverage);
     if (incident->problem == PROBLEM_DATA && !supersedes && result->severity <= incident->severity)
         return false;
 
-    if (supersedes && incident->evidence == EVIDENCE_NONE)
-        incident->level = 0;
-    incident->level = MAX(incident->level, level_to_see(problem, result));
-    if (problem == PROBLEM_DATA && result->status == STATUS_DIFFER)
-        incident->evidence = MAX(incident->evidence, by_method(result, "signal") ? EVIDENCE_SIGNAL : EVIDENCE_SOURCE);
+    Coverage *needed = &incident->coverage;
+    if (supersedes && needed->sample <= 0)
+        needed->level = 0;
+    needed->level = MAX(needed->level, level_to_see(problem, result));
+    if (problem == PROBLEM_DATA && result->status == STATUS_DIFFER) {
+        needed->sample = 1;
+        needed->read_source = needed->read_source || !by_method(result, "signal");
+    }
     if (result->causes->len > 0 || supersedes)
         replace_text(&incident->cause, result->causes->len > 0 ? ((Cause *)result->causes->pdata[0])->code : NULL);
     const char *finding = result->findings->len > 0 ? result->findings->pdata[0] : NULL;
@@ -101,29 +96,9 @@ Alert *incident_alert(const Incident *incident, AlertEvent event, Severity sever
     alert->incident = g_strdup(incident->id);
     alert->partition = g_strdup(incident->partition);
     alert->owner = g_strdup(incident->owner);
-    alert->level = incident->level;
+    alert->level = incident->coverage.level;
     alert->opened_at = incident->opened_at;
     if (!problem_is_of_table(incident->problem) && event != EVENT_RESOLVED)
         alert->text = g_strdup(incident->detail);
     return alert;
-}
-
-int64_t incident_reminder_at(const Incident *incident, Severity severity, const Channel *channel,
-                             const NotificationState *told, int64_t now)
-{
-    const bool pressing = severity == SEVERITY_CRITICAL && incident->acknowledged_at == 0;
-    if (channel->repeat == 0 || told->last == SEVERITY_NONE || !(pressing || channel->type->needs_renewal))
-        return 0;
-    return (told->at != 0 ? told->at : now) + channel->repeat;
-}
-
-AlertEvent incident_news(const Incident *incident, Severity severity, const Channel *channel,
-                         const NotificationState *told, int64_t now)
-{
-    /* Wrong data is news even to those who heard that the sync was late, or that a check failed. */
-    const Severity known = incident->problem == PROBLEM_DATA ? told->worst_of_data : told->worst;
-    if (severity > known)
-        return told->last == SEVERITY_NONE ? EVENT_OPENED : EVENT_WORSENED;
-    const int64_t due = incident_reminder_at(incident, severity, channel, told, now);
-    return due != 0 && due <= now ? EVENT_REMINDER : EVENTS;
 }

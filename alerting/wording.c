@@ -10,6 +10,7 @@ enum { NAME_BYTES = 160, LINE_BYTES = 480, SHOWN_CAUSES = 2, SHOWN_FINDINGS = 3,
 typedef struct {
     const Alert *alert;
     const TableResult *result; /* or NULL */
+    const char *figures;       /* from row_figures(), or NULL */
     Language language;
     Wording *wording;
 } WordingContext;
@@ -42,45 +43,62 @@ static char *span_words(Language language, GTimeSpan span)
 
 static Phrase state_phrase(const WordingContext *context)
 {
-    static const Phrase firing[PROBLEMS] = {SAY_DIFFERS,   SAY_NOT_CHECKED,   SAY_SYNC_FAILED,
-                                            SAY_SYNC_LATE, SAY_DATABASE_DOWN, SAY_CHANNEL_DOWN};
-    const Problem problem = context->alert->problem;
+    static const Phrase open[PROBLEMS] = {SAY_DIFFERS,   SAY_NOT_CHECKED,   SAY_SYNC_FAILED,
+                                          SAY_SYNC_LATE, SAY_DATABASE_DOWN, SAY_CHANNEL_DOWN};
+    const Alert *alert = context->alert;
+    const bool recovered = !alert_is_firing(alert) && alert->resolution == RESOLUTION_RECOVERED;
     const bool matches = context->result && context->result->status == STATUS_MATCH;
-    if (problem == PROBLEM_UNREACHABLE && g_str_equal(context->alert->subject, SIGNALS_SUBJECT))
-        return alert_is_firing(context->alert) ? SAY_SIGNALS_DOWN : SAY_SIGNALS_UP;
-    if (alert_is_firing(context->alert))
-        return problem == PROBLEM_DATA && matches ? SAY_SUSPECT : firing[problem];
-    if (problem_is_of_table(problem))
+    if (alert->problem == PROBLEM_UNREACHABLE && g_str_equal(alert->subject, SIGNALS_SUBJECT))
+        return recovered ? SAY_SIGNALS_UP : SAY_SIGNALS_DOWN;
+    if (!recovered)
+        return alert->problem == PROBLEM_DATA && matches ? SAY_SUSPECT : open[alert->problem];
+    if (problem_is_of_table(alert->problem))
         return !context->result ? SAY_TABLES_LISTED : matches ? SAY_TABLE_GOOD : SAY_TABLE_NEARLY_GOOD;
-    return problem == PROBLEM_UNREACHABLE ? SAY_DATABASE_UP : SAY_CHANNEL_UP;
+    return alert->problem == PROBLEM_UNREACHABLE ? SAY_DATABASE_UP : SAY_CHANNEL_UP;
+}
+
+static void append_firing(GString *line, const WordingContext *context, const char *state)
+{
+    const Alert *alert = context->alert;
+    phrase_append(line, context->language, alert_is_urgent(alert) ? SAY_CRITICAL : SAY_WARNING, NULL, NULL);
+    g_string_append(line, state);
+    if (alert->event == EVENT_WORSENED) {
+        phrase_append(line, context->language, SAY_WORSE, NULL, NULL);
+    } else if (alert->event == EVENT_UPDATED) {
+        const Phrase change = alert->severity < alert->previous ? SAY_WAS_CRITICAL : SAY_UPDATE;
+        phrase_append(line, context->language, change, NULL, NULL);
+    } else if (alert->event == EVENT_REMINDER) {
+        g_autofree char *age = span_words(context->language, alert->created_at - alert->opened_at);
+        phrase_append(line, context->language, SAY_STILL, age, NULL);
+    }
 }
 
 static char *headline(const WordingContext *context)
 {
+    static const Phrase not_recovered[RESOLUTIONS] = {[RESOLUTION_EXPIRED] = SAY_EXPIRED,
+                                                      [RESOLUTION_DOWNGRADED] = SAY_DOWNGRADED,
+                                                      [RESOLUTION_REROUTED] = SAY_REROUTED};
     const Alert *alert = context->alert;
-    const Phrase label = !alert_is_firing(alert) ? SAY_RECOVERED : alert_is_urgent(alert) ? SAY_CRITICAL : SAY_WARNING;
     g_autofree char *name = text_line(alert->subject, NAME_BYTES);
     g_autofree char *subject = g_strjoin(" ", name, alert->partition, NULL);
-    g_autofree char *age = span_words(context->language, alert->created_at - alert->opened_at);
+    g_autofree char *state = phrase_text(context->language, state_phrase(context), subject, NULL);
     g_autoptr(GString) line = g_string_new(NULL);
-    if (alert->event == EVENT_RESOLVED && alert->text) {
+    if (alert_is_firing(alert))
+        append_firing(line, context, state);
+    else if (alert->resolution == RESOLUTION_RECOVERED)
+        phrase_append(line, context->language, SAY_RECOVERED, state, NULL);
+    else if (alert->resolution == RESOLUTION_CLOSED)
         phrase_append(line, context->language, SAY_CLOSED, subject, alert->text);
-    } else {
-        phrase_append(line, context->language, label, NULL, NULL);
-        phrase_append(line, context->language, state_phrase(context), subject, NULL);
-    }
-    if (alert->event == EVENT_WORSENED)
-        phrase_append(line, context->language, SAY_WORSE, NULL, NULL);
-    if (alert->event == EVENT_REMINDER)
-        phrase_append(line, context->language, SAY_STILL, age, NULL);
+    else
+        phrase_append(line, context->language, not_recovered[alert->resolution], state, NULL);
     return text_line(line->str, LINE_BYTES);
 }
 
 /* "source 100, target 99 (1 missing, 1 changed)"; NULL if nothing was counted. */
-static char *row_figures(const WordingContext *context)
+static char *row_figures(const TableResult *result, Language language)
 {
     static const Phrase kinds[ROW_KINDS] = {SAY_MISSING, SAY_EXTRA, SAY_CHANGED};
-    const RowCounts *rows = &context->result->rows;
+    const RowCounts *rows = &result->rows;
     g_autofree char *source = count_words(rows->side[SOURCE]);
     g_autofree char *target = count_words(rows->side[TARGET]);
     if (!source && !target)
@@ -91,17 +109,17 @@ static char *row_figures(const WordingContext *context)
         if (rows->kind[kind] <= 0)
             continue;
         g_autofree char *count = count_words(rows->kind[kind]);
-        if (counts->len > 0 || context->result->lower_bounds)
-            phrase_append(counts, context->language, counts->len > 0 ? SAY_COMMA : SAY_AT_LEAST, NULL, NULL);
-        phrase_append(counts, context->language, kinds[kind], count, NULL);
+        if (counts->len > 0 || result->lower_bounds)
+            phrase_append(counts, language, counts->len > 0 ? SAY_COMMA : SAY_AT_LEAST, NULL, NULL);
+        phrase_append(counts, language, kinds[kind], count, NULL);
     }
-    g_autofree char *sides = phrase_text(context->language, SAY_SIDES, source, target);
-    g_autofree char *share = g_strdup_printf("%.3g%%", context->result->sampled * 100);
+    g_autofree char *sides = phrase_text(language, SAY_SIDES, source, target);
+    g_autofree char *share = g_strdup_printf("%.3g%%", result->sampled * 100);
     GString *figures = g_string_new(sides);
     if (counts->len > 0)
         g_string_append_printf(figures, " (%s)", counts->str);
-    if (context->result->sampled < 1)
-        phrase_append(figures, context->language, SAY_SAMPLE, share, NULL);
+    if (result->sampled < 1)
+        phrase_append(figures, language, SAY_SAMPLE, share, NULL);
     return g_string_free(figures, FALSE);
 }
 
@@ -170,9 +188,8 @@ static void add_outage(const WordingContext *context)
 static void add_details(const WordingContext *context)
 {
     const Alert *alert = context->alert;
-    g_autofree char *figures = context->result ? row_figures(context) : NULL;
-    if (figures)
-        add_detail(context, SAY_ROWS, figures, NULL);
+    if (context->figures)
+        add_detail(context, SAY_ROWS, context->figures, NULL);
     if (!alert_is_firing(alert))
         return;
     if (alert->problem == PROBLEM_UNREACHABLE && alert->results->len > 0)
@@ -219,10 +236,9 @@ static char *summary(const WordingContext *context)
 {
     g_autoptr(GString) line = g_string_new(context->wording->headline);
     if (alert_is_firing(context->alert)) {
-        g_autofree char *figures = context->result ? row_figures(context) : NULL;
         g_autofree char *reason = text_line(main_reason(context), NAME_BYTES);
-        if (figures)
-            g_string_append_printf(line, " | %s", figures);
+        if (context->figures)
+            g_string_append_printf(line, " | %s", context->figures);
         if (*reason)
             g_string_append_printf(line, " | %s", reason);
         if (context->alert->owner)
@@ -248,8 +264,10 @@ Wording *wording_new(const Alert *alert, Language language, const char *config_p
     Wording *wording = g_new0(Wording, 1);
     wording->details = g_ptr_array_new_with_free_func(g_free);
     wording->closing = g_ptr_array_new_with_free_func(g_free);
+    const TableResult *result = alert_result(alert);
+    g_autofree char *figures = result ? row_figures(result, language) : NULL;
     const WordingContext context = {
-        .alert = alert, .result = alert_result(alert), .language = language, .wording = wording};
+        .alert = alert, .result = result, .figures = figures, .language = language, .wording = wording};
     if (alert->event == EVENT_TEXT || alert->event == EVENT_TEST) {
         write_notice(&context);
     } else {

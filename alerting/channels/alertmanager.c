@@ -55,8 +55,12 @@ static SendOutcome send_alertmanager(const Channel *channel, const Message *mess
     const Alert *alert = message_first(message);
     const GTimeSpan lifetime = alert_is_firing(alert) ? LIFETIME : alert->event == EVENT_RESOLVED ? 0 : TEST_LIFETIME;
     json_t *body = json_pack("[o]", entry(channel, message, alert->severity, lifetime));
-    if (alert->previous != SEVERITY_NONE && alert->previous != alert->severity)
-        json_array_append_new(body, entry(channel, message, alert->previous, 0));
+
+    /* Each severity is an alert of its own there. A dropped update may have left the other one firing. */
+    const bool changes_severity = alert->previous != SEVERITY_NONE && alert->previous != alert->severity;
+    const Severity other = alert->severity == SEVERITY_CRITICAL ? SEVERITY_WARNING : SEVERITY_CRITICAL;
+    if (changes_severity || alert->event == EVENT_RESOLVED)
+        json_array_append_new(body, entry(channel, message, other, 0));
     g_autofree char *url = api_url(channel->url);
     return post_json(channel, url, body, &rules, error);
 }

@@ -35,6 +35,8 @@ static char *standard_body(const Channel *channel, const Message *message)
                   event_name(alert->event), "incident", alert->incident, "problem",
                   alert->incident ? problem_name(alert->problem) : NULL, "subject", alert->subject, "severity",
                   severity_name(alert->severity), "summary", wording->summary, "command", wording->command);
+    if (alert->event == EVENT_RESOLVED)
+        json_object_set_new(data, "resolution", json_string(resolution_name(alert->resolution)));
     g_autoptr(json_t) body =
         json_pack("{ss ss so}", "type", template_type(message), "timestamp", timestamp, "data", data);
     return json_dumps(body, JSON_COMPACT);

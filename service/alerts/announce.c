@@ -1,20 +1,34 @@
+/*
+ * A channel's next alert follows from comparing the incident with what the outbox says that channel was last told.
+ *
+ * When an incident changes, what is new or worse is queued in the same transaction, for this config's channels, and
+ * the incident is marked for review. Each config reviews its marked incidents before it delivers. That queues the rest:
+ * downgrades, reminders, what a silence held back, and the news for the channels of a host that did not see the change.
+ * The end of an incident needs no channel's settings, so it is queued at once for the channels of all hosts.
+ */
 #include "service/alerts/announce.h"
 
+#include "common/clock.h"
+#include "common/host.h"
 #include "service/history/outbox.h"
 #include "service/history/outbox_failures.h"
 #include "service/history/silences.h"
 
-/* One look at one incident. */
 typedef struct {
     const Announcer *announcer;
     Incident *incident;
     const TableResult *const *results;
     guint result_count;
-    bool overdue; /* nothing has changed: only time has passed */
+    bool on_change; /* so `results` is only what just came in */
     GPtrArray *silences;
-    GHashTable *told;
-    GHashTable *failures;
-} Review;
+    GHashTable *states;   /* from a channel's name to its NotificationState */
+    GHashTable *failures; /* from a channel's name to its ChannelFailure; only for PROBLEM_CHANNEL */
+} IncidentReview;
+
+Announcer announcer_new(const Config *config, Store *store)
+{
+    return (Announcer){.config = config, .store = store, .now = clock_now()};
+}
 
 static void review_again_at(Incident *incident, int64_t time)
 {
@@ -22,49 +36,86 @@ static void review_again_at(Incident *incident, int64_t time)
         incident->review_at = time;
 }
 
-static bool is_silenced(const Review *review, const char *subject, const char *partition)
+static bool is_silenced(const IncidentReview *review, const char *subject, const char *partition)
 {
     const int64_t end = silences_end_for(review->silences, subject, partition);
     review_again_at(review->incident, end);
     return end != 0;
 }
 
-static bool can_report(const Review *review, const Channel *channel)
+/* A failing channel is not told of its own failure, or of another's. */
+static bool can_be_told(const IncidentReview *review, const char *channel)
 {
-    return review->incident->problem != PROBLEM_CHANNEL || (!g_str_equal(channel->name, review->incident->subject) &&
-                                                            !g_hash_table_contains(review->failures, channel->name));
+    if (review->incident->problem != PROBLEM_CHANNEL)
+        return true;
+    return !g_str_equal(channel, review->incident->subject) && !g_hash_table_contains(review->failures, channel);
 }
 
-/* For what belongs to no table. A channel that is meant for worse things hears of it only if no other would. */
-static bool hears_of_failure(const Review *review, const Channel *channel)
+static bool another_channel_hears(const IncidentReview *review)
+{
+    const GPtrArray *channels = review->announcer->config->channels;
+    for (guint i = 0; i < channels->len; i++) {
+        const Channel *other = channels->pdata[i];
+        if (can_be_told(review, other->name) && other->severity <= review->incident->severity)
+            return true;
+    }
+    GHashTableIter told;
+    void *name = NULL, *state = NULL;
+    g_hash_table_iter_init(&told, review->states);
+    while (g_hash_table_iter_next(&told, &name, &state)) {
+        const bool of_another_host = !channels_find(channels, name);
+        if (of_another_host && ((const NotificationState *)state)->firing != SEVERITY_NONE && can_be_told(review, name))
+            return true;
+    }
+    return false;
+}
+
+/* For an incident that concerns no table. A critical-only channel hears of a warning only if no other channel can. */
+static RoutedSeverity route_without_tables(const IncidentReview *review, const Channel *channel,
+                                           const NotificationState *state)
 {
     const Severity severity = review->incident->severity;
-    const GPtrArray *channels = review->announcer->channels;
-    for (guint i = 0; i < channels->len && channel->severity > severity; i++) {
-        const Channel *other = channels->pdata[i];
-        if (can_report(review, other) && other->severity <= severity)
-            return false;
-    }
-    return can_report(review, channel);
+    const bool already_told = state->severity == severity;
+    const bool wanted = severity >= channel->severity || !another_channel_hears(review);
+    if (already_told || (wanted && can_be_told(review, channel->name)))
+        return (RoutedSeverity){.actual = severity, .unsilenced = severity};
+    return (RoutedSeverity){.actual = wanted && state->severity != SEVERITY_NONE ? severity : SEVERITY_NONE};
 }
 
-/* How bad the incident is as far as this channel is concerned: SEVERITY_NONE if it is not to be told. */
-static Severity severity_for(const Review *review, const Channel *channel, const NotificationState *told)
+static RoutedSeverity route_by_tables(const IncidentReview *review, const Channel *channel)
 {
-    const Incident *incident = review->incident;
-    if (is_silenced(review, incident->subject, incident->partition))
-        return SEVERITY_NONE;
-    if (review->result_count == 0)
-        return hears_of_failure(review, channel) ? incident->severity : SEVERITY_NONE;
-
-    Severity severity = SEVERITY_NONE;
+    RoutedSeverity routed = {0};
     for (guint i = 0; i < review->result_count; i++) {
         const TableResult *result = review->results[i];
-        if (channel_covers(channel, result) && !is_silenced(review, result->table, result->partition))
-            severity = MAX(severity, result->severity);
+        if (!channel_covers(channel, result) || result->severity < channel->severity)
+            continue;
+        routed.actual = MAX(routed.actual, result->severity);
+        if (!is_silenced(review, result->table, result->partition))
+            routed.unsilenced = MAX(routed.unsilenced, result->severity);
     }
-    const bool needs_renewal = channel->type->needs_renewal && told->last != SEVERITY_NONE;
-    return severity >= channel->severity || needs_renewal ? severity : SEVERITY_NONE;
+    return routed;
+}
+
+static RoutedSeverity route(const IncidentReview *review, const Channel *channel, const NotificationState *state)
+{
+    const Incident *incident = review->incident;
+    RoutedSeverity routed =
+        review->result_count > 0 ? route_by_tables(review, channel) : route_without_tables(review, channel, state);
+
+    /* An outage of the signals goes on for those who were told of it, whichever tables it has since held up. */
+    if (incident->problem == PROBLEM_UNREACHABLE && g_str_equal(incident->subject, SIGNALS_SUBJECT))
+        routed.actual = MAX(routed.actual, state->severity);
+    if (is_silenced(review, incident->subject, incident->partition))
+        routed.unsilenced = SEVERITY_NONE;
+    return routed;
+}
+
+static Resolution stand_down_reason(const IncidentReview *review, const Channel *channel)
+{
+    for (guint i = 0; i < review->result_count; i++)
+        if (channel_covers(channel, review->results[i]))
+            return RESOLUTION_DOWNGRADED;
+    return review->result_count > 0 ? RESOLUTION_REROUTED : RESOLUTION_DOWNGRADED;
 }
 
 /* The result takes the incident's partition: a later check of a whole table may be what closes it. */
@@ -80,93 +131,154 @@ static bool queue(const Announcer *announcer, const char *channel, Alert *alert,
     return outbox_add(announcer->store, channel, alert, error);
 }
 
-static bool review_channel(const Review *review, const Channel *channel, GError **error)
+static bool is_left_unsaid(const IncidentReview *review, AlertEvent event, const NotificationState *state)
+{
+    const Incident *incident = review->incident;
+    if (event == EVENTS)
+        return true;
+
+    /* Better news waits for the review, by which time it may no longer be true. */
+    const bool found_wrong_data =
+        event == EVENT_UPDATED && incident->problem == PROBLEM_DATA && state->problem != PROBLEM_DATA;
+    if (review->on_change)
+        return event != EVENT_OPENED && event != EVENT_WORSENED && !found_wrong_data;
+
+    /* Someone is already at work on it, and nothing has happened since. */
+    return event == EVENT_OPENED && incident->acknowledged_at >= incident->updated_at;
+}
+
+static Severity severity_to_show(AlertEvent event, RoutedSeverity routed, const NotificationState *state)
+{
+    if (event == EVENT_OPENED || event == EVENT_WORSENED)
+        return routed.unsilenced;
+    return event == EVENT_UPDATED ? routed.actual : state->severity;
+}
+
+static bool review_channel(const IncidentReview *review, const Channel *channel, GError **error)
 {
     Incident *incident = review->incident;
     const int64_t now = review->announcer->now;
-    const NotificationState *earlier = g_hash_table_lookup(review->told, channel->name);
-    NotificationState told = earlier ? *earlier : (NotificationState){0};
-    const Severity severity = severity_for(review, channel, &told);
-    if (severity == SEVERITY_NONE || (review->overdue && incident->acknowledged_at != 0 && !earlier))
-        return true;
+    const NotificationState *stored = g_hash_table_lookup(review->states, channel->name);
+    NotificationState state = stored ? *stored : (NotificationState){0};
+    const RoutedSeverity routed = route(review, channel, &state);
+    const AlertEvent event = notification_next_event(incident, routed, channel, &state, now);
+    if (!is_left_unsaid(review, event, &state)) {
+        g_autoptr(Alert) alert = incident_alert(incident, event, severity_to_show(event, routed, &state), now);
+        alert->previous = state.firing;
+        if (event == EVENT_RESOLVED)
+            alert->resolution = stand_down_reason(review, channel);
 
-    const AlertEvent event = incident_news(incident, severity, channel, &told, now);
-    if (event != EVENTS) {
-        const Severity shown = severity < channel->severity && earlier ? told.last : severity;
-        g_autoptr(Alert) alert = incident_alert(incident, event, shown, now);
-        alert->previous = told.last;
         /* The tables that a database holds up are listed when the alert is sent, when more of them are known. */
         const bool of_table = problem_is_of_table(incident->problem) && review->result_count > 0;
         if (!queue(review->announcer, channel->name, alert, of_table ? review->results[0] : NULL, error))
             return false;
-        told = (NotificationState){.last = shown};
+        state = (NotificationState){.severity = alert->severity, .queued = true};
     }
-    review_again_at(incident, incident_reminder_at(incident, severity, channel, &told, now));
+    review_again_at(incident, notification_reminder_at(incident, routed, channel, &state, now));
     return true;
 }
 
-static bool review_and_save(Review review, GError **error)
+static bool review_and_save(IncidentReview review, GError **error)
 {
     const Announcer *announcer = review.announcer;
     g_autoptr(GPtrArray) silences = silences_in_force(announcer->store, announcer->now, error);
-    g_autoptr(GHashTable) told =
-        silences ? outbox_notification_states(announcer->store, review.incident->id, error) : NULL;
-    const bool of_channel = review.incident->problem == PROBLEM_CHANNEL;
-    g_autoptr(GHashTable) failures = told && of_channel ? channel_failures(announcer->store, error) : NULL;
-    if (!told || (of_channel && !failures))
+    if (!silences)
         return false;
+    g_autoptr(GHashTable) states =
+        outbox_notification_states(announcer->store, review.incident->id, announcer->now, error);
+    if (!states)
+        return false;
+    const bool of_channel = review.incident->problem == PROBLEM_CHANNEL;
+    g_autoptr(GHashTable) failures = of_channel ? channel_failures(announcer->store, error) : NULL;
+    if (of_channel && !failures)
+        return false;
+
     review.silences = silences;
-    review.told = told;
+    review.states = states;
     review.failures = failures;
-    for (guint i = 0; announcer->channels && i < announcer->channels->len; i++)
-        if (!review_channel(&review, announcer->channels->pdata[i], error))
+    review.incident->review_at = 0;
+    const GPtrArray *channels = announcer->config->channels;
+    for (guint i = 0; channels && i < channels->len; i++)
+        if (!review_channel(&review, channels->pdata[i], error))
             return false;
     return incident_save(announcer->store, review.incident, error);
 }
 
 bool announce_change(const Announcer *announcer, Incident *incident, const TableResult *result, GError **error)
 {
-    const Review review = {
-        .announcer = announcer, .incident = incident, .results = &result, .result_count = result != NULL};
-    return review_and_save(review, error) &&
-           (!result || incident_save_result(announcer->store, incident, result, error));
+    const IncidentReview review = {.announcer = announcer,
+                                   .incident = incident,
+                                   .results = &result,
+                                   .result_count = result != NULL,
+                                   .on_change = true};
+    if (!review_and_save(review, error))
+        return false;
+    if (result && !incident_save_result(announcer->store, incident, result, error))
+        return false;
+    return incident_request_review(announcer->store, incident, error);
+}
+
+static bool review_incident(const Announcer *announcer, const Reviewer *reviewer, Incident *incident, GError **error)
+{
+    g_autoptr(GPtrArray) results = incident_results(announcer->store, incident->id, error);
+    if (!results)
+        return false;
+    const IncidentReview review = {.announcer = announcer,
+                                   .incident = incident,
+                                   .results = (const TableResult *const *)results->pdata,
+                                   .result_count = results->len};
+    if (!review_and_save(review, error))
+        return false;
+    return incident_mark_reviewed(announcer->store, incident, reviewer, announcer->now, error);
+}
+
+typedef struct {
+    const Announcer *announcer;
+    Reviewer reviewer;
+} DueReviews;
+
+static bool write_reviews(Store *store, void *context, GError **error)
+{
+    const DueReviews *due = context;
+    g_autoptr(GPtrArray) incidents = incidents_to_review(store, &due->reviewer, due->announcer->now, error);
+    for (guint i = 0; incidents && i < incidents->len; i++)
+        if (!review_incident(due->announcer, &due->reviewer, incidents->pdata[i], error))
+            return false;
+    return incidents != NULL;
 }
 
 bool announce_overdue(const Announcer *announcer, GError **error)
 {
-    g_autoptr(GPtrArray) incidents = incidents_to_review(announcer->store, announcer->now, error);
-    for (guint i = 0; incidents && i < incidents->len; i++) {
-        Incident *incident = incidents->pdata[i];
-        g_autoptr(GPtrArray) results = incident_results(announcer->store, incident->id, error);
-        if (!results)
-            return false;
-        incident->review_at = 0;
-        const Review review = {.announcer = announcer,
-                               .incident = incident,
-                               .results = (const TableResult *const *)results->pdata,
-                               .result_count = results->len,
-                               .overdue = true};
-        if (!review_and_save(review, error))
-            return false;
-    }
-    return incidents != NULL;
+    g_autofree char *host = host_name();
+    g_autofree char *path = g_canonicalize_filename(announcer->config->path, NULL);
+    g_autofree char *shown_path = g_filename_display_name(path);
+    g_autofree char *name = g_strconcat(host, ":", shown_path, NULL);
+    g_autofree char *routing = channels_routing_checksum(announcer->config->channels);
+    DueReviews due = {.announcer = announcer, .reviewer = {.name = name, .routing = routing}};
+    g_autoptr(GPtrArray) incidents = incidents_to_review(announcer->store, &due.reviewer, announcer->now, error);
+    if (!incidents)
+        return false;
+    return incidents->len == 0 || store_transact(announcer->store, write_reviews, &due, error);
 }
 
-bool announce_closing(const Announcer *announcer, const Incident *incident, const TableResult *result,
-                      const char *person, GError **error)
+bool announce_end(const Announcer *announcer, const Incident *incident, IncidentEnd end, GError **error)
 {
-    g_autoptr(GHashTable) channels = outbox_notification_states(announcer->store, incident->id, error);
-    if (!channels)
+    g_autoptr(GHashTable) states = outbox_notification_states(announcer->store, incident->id, announcer->now, error);
+    if (!states)
         return false;
-    for (guint i = 0; announcer->channels && i < announcer->channels->len; i++) {
-        const Channel *channel = announcer->channels->pdata[i];
-        const NotificationState *told = g_hash_table_lookup(channels, channel->name);
-        if (!told)
+    GHashTableIter told;
+    void *channel = NULL, *state = NULL;
+    g_hash_table_iter_init(&told, states);
+    while (g_hash_table_iter_next(&told, &channel, &state)) {
+        const Severity firing = ((const NotificationState *)state)->firing;
+        if (firing == SEVERITY_NONE)
             continue;
-        g_autoptr(Alert) alert = incident_alert(incident, EVENT_RESOLVED, told->last, announcer->now);
-        alert->text = g_strdup(person);
-        if (!queue(announcer, channel->name, alert, result, error))
+        g_autoptr(Alert) alert = incident_alert(incident, EVENT_RESOLVED, firing, announcer->now);
+        alert->resolution = end.resolution;
+        alert->text = g_strdup(end.person);
+        if (!queue(announcer, channel, alert, end.result, error))
             return false;
     }
-    return incident_mark_closed(announcer->store, incident, person, announcer->now, error);
+    const char *closed_by = end.resolution == RESOLUTION_EXPIRED ? "odsrecon" : end.person;
+    return incident_mark_closed(announcer->store, incident, closed_by, announcer->now, error);
 }

@@ -1,21 +1,29 @@
-/* Queueing what each channel should hear of an incident. All of it runs inside a transaction. */
+/* Queueing what each channel should hear of an incident. */
 #pragma once
 
+#include "service/config/config.h"
 #include "service/history/incidents.h"
 
 typedef struct {
-    const GPtrArray *channels; /* Channel; may be NULL */
+    const Config *config;
     Store *store;
     int64_t now;
 } Announcer;
 
-/* Saves the incident, and tells those to whom it is news. `result` is what just came in; NULL if no table's. */
+Announcer announcer_new(const Config *config, Store *store);
+
+/* Saves the incident and queues what is new or worse. `result` is what just came in, or NULL. In a transaction. */
 MUST_CHECK bool announce_change(const Announcer *announcer, Incident *incident, const TableResult *result,
                                 GError **error);
 
-/* Queues the reminders that are due, and what a silence that has ended held back. */
+/* Queues all else that this config's channels are owed. Outside a transaction; it only reads if nothing is due. */
 MUST_CHECK bool announce_overdue(const Announcer *announcer, GError **error);
 
-/* Closes the incident and tells whoever was told of it. `result` is what fixed it, `person` who closed it, or NULL. */
-MUST_CHECK bool announce_closing(const Announcer *announcer, const Incident *incident, const TableResult *result,
-                                 const char *person, GError **error);
+typedef struct {
+    Resolution resolution;
+    const TableResult *result; /* for the alert to show, or NULL */
+    const char *person;        /* for RESOLUTION_CLOSED */
+} IncidentEnd;
+
+/* Closes the incident, and tells every channel that was told of it, on whichever host. In a transaction. */
+MUST_CHECK bool announce_end(const Announcer *announcer, const Incident *incident, IncidentEnd end, GError **error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "alerting/channel.h"
-#include "service/alerts/alerts.h"
+#include "service/alerts/deliver.h"
 
 typedef struct {
     const Config *config;

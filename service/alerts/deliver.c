@@ -1,11 +1,11 @@
-/* The outbox as a whole. */
-#include "service/alerts/alerts.h"
+#include "service/alerts/deliver.h"
 
 #include "common/clock.h"
 #include "common/interrupt.h"
 #include "common/parallel.h"
-#include "service/alerts/announce.h"
+#include "service/alerts/alerts.h"
 #include "service/alerts/channel_sender.h"
+#include "service/alerts/outages.h"
 #include "service/config/channel_settings.h"
 #include "service/history/outbox.h"
 #include "service/history/outbox_failures.h"
@@ -14,36 +14,23 @@
 /* The first round may find a channel failing, the second tells the others, and one of those may fail in its turn. */
 enum { MAX_ROUNDS = 3, MAX_SENDER_THREADS = 16 };
 
-static bool write_overdue(G_GNUC_UNUSED Store *store, void *context, GError **error)
-{
-    return announce_overdue(context, error);
-}
-
-/* An idle tick only reads. */
-static bool queue_overdue(const Config *config, Store *store, GError **error)
-{
-    Announcer announcer = {.channels = config->channels, .store = store, .now = clock_now()};
-    g_autoptr(GPtrArray) due = incidents_to_review(store, announcer.now, error);
-    return due && (due->len == 0 || store_transact(store, write_overdue, &announcer, error));
-}
-
 static void run_sender(void *context, size_t index)
 {
     channel_sender_deliver(&g_array_index((GArray *)context, ChannelSender, index));
 }
 
 /* Channels are served side by side, so that one that hangs holds up no other. Each that fails is added to `failed`. */
-static bool deliver_round(ChannelSender model, GPtrArray *failed, bool *again, GError **error)
+static bool deliver_round(ChannelSender defaults, GPtrArray *failed, bool *again, GError **error)
 {
-    g_autoptr(GPtrArray) backlogs = outbox_backlogs(model.store, error);
+    g_autoptr(GPtrArray) backlogs = outbox_backlogs(defaults.store, error);
     if (!backlogs)
         return false;
     g_autoptr(GArray) senders = g_array_new(FALSE, FALSE, sizeof(ChannelSender));
     for (guint i = 0; i < backlogs->len; i++) {
-        model.channel = channels_find(model.config->channels, ((const Backlog *)backlogs->pdata[i])->channel);
-        if (model.channel && !g_ptr_array_find(failed, model.channel, NULL) &&
-            !(model.mode == DELIVER_PAGES && channel_groups_alerts(model.channel)))
-            g_array_append_val(senders, model);
+        defaults.channel = channels_find(defaults.config->channels, ((const Backlog *)backlogs->pdata[i])->channel);
+        if (defaults.channel && !g_ptr_array_find(failed, defaults.channel, NULL) &&
+            !(defaults.mode == DELIVER_PAGES && channel_groups_alerts(defaults.channel)))
+            g_array_append_val(senders, defaults);
     }
     parallel_for(senders->len, MAX_SENDER_THREADS, run_sender, senders);
 
@@ -76,9 +63,14 @@ static bool warn_of_backlogs(const Config *config, Store *store, const GPtrArray
 
 bool alerts_deliver(const Config *config, Store *store, DeliveryMode mode, GError **error)
 {
-    if (!config->channels || interrupt_requested())
+    if (interrupt_requested())
         return true;
-    if (!queue_overdue(config, store, error))
+    const Announcer announcer = announcer_new(config, store);
+    if (!outages_expire(&announcer, error))
+        return false;
+    if (!config->channels)
+        return true;
+    if (!announce_overdue(&announcer, error))
         return false;
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     bool again = true;
@@ -88,24 +80,17 @@ bool alerts_deliver(const Config *config, Store *store, DeliveryMode mode, GErro
     return mode != DELIVER_ALL || warn_of_backlogs(config, store, failed, error);
 }
 
-bool alerts_check_text_channel(const Config *config, const char *name, GError **error)
-{
-    const Channel *channel = channel_named(config, name, error);
-    if (!channel)
-        return false;
-    return channel->type->takes_text ||
-           FAIL(error, ERROR_USAGE, "channel %s is of type %s; only chat and mail take a text", name,
-                channel->type->name);
-}
-
 bool alerts_queue_text(const Config *config, Store *store, char *const *channels, const char *title, const char *text,
                        GError **error)
 {
     g_autoptr(Alert) alert = alert_new(EVENT_TEXT, title, clock_now());
     alert->text = g_utf8_make_valid(text, -1);
-    for (char *const *name = channels; *name; name++)
-        if (!alerts_check_text_channel(config, *name, error) || !outbox_add(store, *name, alert, error))
+    for (char *const *name = channels; *name; name++) {
+        if (!channel_check_takes_text(config, *name, error))
             return false;
+        if (!outbox_add(store, *name, alert, error))
+            return false;
+    }
     return true;
 }
 
@@ -126,8 +111,9 @@ bool alerts_count(const Config *config, Store *store, AlertCounts *counts, GErro
         counts->oldest_queued_at = counts->queued > 0 ? MIN(counts->oldest_queued_at, oldest) : oldest;
         counts->queued += backlog->alerts;
     }
-    return incidents_count_open(store, SEVERITY_WARNING, &counts->open_warning, error) &&
-           incidents_count_open(store, SEVERITY_CRITICAL, &counts->open_critical, error);
+    if (!incidents_count_open(store, SEVERITY_WARNING, &counts->open_warning, error))
+        return false;
+    return incidents_count_open(store, SEVERITY_CRITICAL, &counts->open_critical, error);
 }
 
 bool alerts_prune(Store *store, int64_t before, GError **error)

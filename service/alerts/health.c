@@ -1,7 +1,7 @@
 #include "service/alerts/health.h"
 
-#include "common/clock.h"
-#include "service/alerts/announce.h"
+#include "common/host.h"
+#include "service/alerts/outages.h"
 #include "service/history/outbox_failures.h"
 
 #define MAX_BACK_OFF (10 * G_TIME_SPAN_MINUTE)
@@ -14,25 +14,22 @@ typedef struct {
     const char *why;
 } SendAttempt;
 
-static Announcer announcer_for(const ChannelSender *sender)
-{
-    return (Announcer){.channels = sender->config->channels, .store = sender->store, .now = clock_now()};
-}
-
 static bool write_success(Store *store, void *context, GError **error)
 {
     const SendAttempt *attempt = context;
     const char *name = attempt->sender->channel->name;
-    const Announcer announcer = announcer_for(attempt->sender);
+    const Announcer announcer = announcer_new(attempt->sender->config, store);
+    if (!outbox_mark_sent(store, name, attempt->batch, announcer.now, error))
+        return false;
+    if (!channel_failure_clear(store, name, error))
+        return false;
     g_autoptr(Incident) incident = NULL;
-    if (!outbox_finish(store, name, attempt->batch, announcer.now, error) ||
-        !channel_failure_clear(store, name, error) ||
-        !incident_find(store, PROBLEM_CHANNEL, name, NULL, &incident, error))
+    if (!incident_find(store, PROBLEM_CHANNEL, name, NULL, &incident, error))
         return false;
     if (!incident)
         return true;
     attempt->sender->told_others = true;
-    return announce_closing(&announcer, incident, NULL, NULL, error);
+    return announce_end(&announcer, incident, (IncidentEnd){.resolution = RESOLUTION_RECOVERED}, error);
 }
 
 bool health_record_success(ChannelSender *sender, const OutboxBatch *batch)
@@ -47,7 +44,9 @@ static bool report_failure(const SendAttempt *attempt, const Announcer *announce
     const char *name = attempt->sender->channel->name;
     g_autoptr(Incident) incident = NULL;
     g_autoptr(GPtrArray) backlogs = outbox_backlogs(announcer->store, error);
-    if (!backlogs || !incident_find(announcer->store, PROBLEM_CHANNEL, name, NULL, &incident, error))
+    if (!backlogs)
+        return false;
+    if (!incident_find(announcer->store, PROBLEM_CHANNEL, name, NULL, &incident, error))
         return false;
     if (!incident)
         incident = incident_new(PROBLEM_CHANNEL, name, NULL, announcer->now);
@@ -55,7 +54,9 @@ static bool report_failure(const SendAttempt *attempt, const Announcer *announce
     incident_update(incident, PROBLEM_CHANNEL, backlog && backlog->critical ? SEVERITY_CRITICAL : SEVERITY_WARNING,
                     attempt->why, announcer->now);
     attempt->sender->told_others = true;
-    return announce_change(announcer, incident, NULL, error);
+    if (!announce_change(announcer, incident, NULL, error))
+        return false;
+    return outage_note_failure(announcer, incident, error);
 }
 
 /* A refusal will not pass by itself, and after a `run` there may be no further attempt for a day. */
@@ -72,29 +73,32 @@ static bool write_failure(Store *store, void *context, GError **error)
 {
     const SendAttempt *attempt = context;
     const char *name = attempt->sender->channel->name;
-    const Announcer announcer = announcer_for(attempt->sender);
+    const Announcer announcer = announcer_new(attempt->sender->config, store);
     const int64_t now = announcer.now;
     g_autoptr(GHashTable) failures = channel_failures(store, error);
     if (!failures)
         return false;
     const ChannelFailure *earlier = g_hash_table_lookup(failures, name);
-    const int64_t since = earlier ? earlier->since : now;
+    const int64_t since = earlier ? MIN(earlier->since, now) : now;
+    g_autofree char *host = host_name();
     g_autofree char *why = g_strdup(attempt->why);
     const ChannelFailure failure = {
         .failures = earlier ? earlier->failures + 1 : 1,
         .since = since,
         .error = why,
-        .retry_at = now + (attempt->outcome.retry_after > 0 ? attempt->outcome.retry_after
-                                                            : CLAMP(now - since, 0, MAX_BACK_OFF)),
+        .retry_at =
+            now + (attempt->outcome.retry_after > 0 ? attempt->outcome.retry_after : MIN(now - since, MAX_BACK_OFF)),
         .held_until = attempt->outcome.retry_after > 0 ? now + attempt->outcome.retry_after : 0,
+        .host = host,
+        .rejected = attempt->outcome.status == SEND_REJECTED,
     };
-    return outbox_note_failure(store, name, attempt->batch, why, error) &&
-           channel_failure_save(store, name, &failure, error) &&
-           (!is_worth_reporting(attempt, &failure, now) || report_failure(attempt, &announcer, error));
+    if (!channel_failure_save(store, name, &failure, error))
+        return false;
+    return !is_worth_reporting(attempt, &failure, now) || report_failure(attempt, &announcer, error);
 }
 
-bool health_record_failure(ChannelSender *sender, const OutboxBatch *batch, SendOutcome outcome, const char *why)
+bool health_record_failure(ChannelSender *sender, SendOutcome outcome, const char *why)
 {
-    SendAttempt attempt = {.sender = sender, .batch = batch, .outcome = outcome, .why = why};
+    SendAttempt attempt = {.sender = sender, .outcome = outcome, .why = why};
     return store_transact(sender->store, write_failure, &attempt, &sender->error);
 }

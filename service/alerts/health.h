@@ -4,6 +4,6 @@
 #include "service/alerts/channel_sender.h"
 #include "service/history/outbox.h"
 
-MUST_CHECK bool health_record_success(ChannelSender *sender, const OutboxBatch *batch);
-MUST_CHECK bool health_record_failure(ChannelSender *sender, const OutboxBatch *batch, SendOutcome outcome,
-                                      const char *why);
+/* Each returns false, and sets the sender's `error`, if the history fails. */
+bool health_record_success(ChannelSender *sender, const OutboxBatch *batch);
+bool health_record_failure(ChannelSender *sender, SendOutcome outcome, const char *why);

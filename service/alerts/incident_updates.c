@@ -1,13 +1,10 @@
-/* What a verdict, or a sync that did not come, does to incidents. */
-#include "service/alerts/alerts.h"
+#include "service/alerts/incident_updates.h"
 
 #include "common/clock.h"
-#include "service/alerts/announce.h"
+#include "service/alerts/outages.h"
 
-static Announcer announcer_for(const Config *config, Store *store)
-{
-    return (Announcer){.channels = config->channels, .store = store, .now = clock_now()};
-}
+/* How often a tick that still cannot read the signals writes that down. */
+#define SIGNALS_FAILURE_RENEWAL (10 * G_TIME_SPAN_MINUTE)
 
 static bool record_table_problem(const Announcer *announcer, Problem problem, const TableResult *result, GError **error)
 {
@@ -18,8 +15,12 @@ static bool record_table_problem(const Announcer *announcer, Problem problem, co
         incident = incident_new(problem, result->table, result->partition, announcer->now);
         incident->owner = g_strdup(result->owner);
     }
-    return !incident_absorb(incident, problem, result, announcer->now) ||
-           announce_change(announcer, incident, result, error);
+    if (!incident_absorb(incident, problem, result, announcer->now))
+        return true;
+    if (!announce_change(announcer, incident, result, error))
+        return false;
+    const bool of_glob_listing = !result->partition;
+    return !of_glob_listing || outage_note_failure(announcer, incident, error);
 }
 
 static bool record_outage(const Announcer *announcer, const TableResult *result, GError **error)
@@ -31,33 +32,55 @@ static bool record_outage(const Announcer *announcer, const TableResult *result,
         incident = incident_new(PROBLEM_UNREACHABLE, result->unreachable, NULL, announcer->now);
     incident_update(incident, PROBLEM_UNREACHABLE, MAX(incident->severity, result->severity), result->error,
                     announcer->now);
-    return announce_change(announcer, incident, result, error);
+    if (!announce_change(announcer, incident, result, error))
+        return false;
+    return outage_note_failure(announcer, incident, error);
 }
 
-/* A check that began before the database last failed proves nothing. */
 static bool close_outages(const Announcer *announcer, const TableResult *result, GError **error)
 {
     const TableResult *good_news = result->severity < SEVERITY_WARNING ? result : NULL;
     g_autoptr(GPtrArray) outages = incidents_holding_up(announcer->store, result->table, error);
-    for (guint i = 0; outages && i < outages->len; i++) {
-        const Incident *outage = outages->pdata[i];
-        if (announcer->now - result->elapsed >= outage->updated_at &&
-            !announce_closing(announcer, outage, good_news, NULL, error))
+    for (guint i = 0; outages && i < outages->len; i++)
+        if (!outage_note_success(announcer, outages->pdata[i], announcer->now - result->elapsed, good_news, error))
             return false;
-    }
     return outages != NULL;
 }
 
-/* A table with no partitions is read whole each time, so a good check also settles the days before it. */
+/* True of a mistyped date, and of one that a wrong clock gave. */
+static bool has_not_begun(const Announcer *announcer, const char *label)
+{
+    Partition partition;
+    if (!label || !partition_parse(label, &partition, NULL))
+        return false;
+    return partition_start(partition, announcer->config->timezone) * G_USEC_PER_SEC > announcer->now + MAX_CLOCK_SKEW;
+}
+
+/*
+ * A table with no partitions is read whole each time, so a good check also speaks for the days before it. If it
+ * excused no row as in flight, it speaks too for a check that was filed under a day that has not begun.
+ */
+static bool speaks_for(const Announcer *announcer, const TableResult *result, const Incident *incident)
+{
+    const int order = g_strcmp0(incident->partition, result->partition);
+    if (order == 0)
+        return true;
+    const bool whole = result->method && !result->filter[SOURCE] && !result->filter[TARGET];
+    if (!whole || has_not_begun(announcer, result->partition))
+        return false;
+    const bool of_check = incident->problem == PROBLEM_DATA || incident->problem == PROBLEM_ERROR;
+    return order < 0 || (of_check && result->rows.in_flight <= 0 && has_not_begun(announcer, incident->partition));
+}
+
 static bool close_fixed(const Announcer *announcer, const TableResult *result, GError **error)
 {
-    const bool whole = result->method && !result->filter[SOURCE] && !result->filter[TARGET];
+    const IncidentEnd end = {.resolution = RESOLUTION_RECOVERED, .result = result};
     g_autoptr(GPtrArray) incidents = incidents_of_table(announcer->store, result->table, error);
     for (guint i = 0; incidents && i < incidents->len; i++) {
         const Incident *incident = incidents->pdata[i];
-        const int order = g_strcmp0(incident->partition, result->partition);
-        if ((order == 0 || (whole && order < 0)) && incident_is_seen_by(incident, result) &&
-            !announce_closing(announcer, incident, result, NULL, error))
+        if (!speaks_for(announcer, result, incident) || !coverage_supersedes(coverage_of(result), incident->coverage))
+            continue;
+        if (!announce_end(announcer, incident, end, error))
             return false;
     }
     return incidents != NULL;
@@ -65,7 +88,7 @@ static bool close_fixed(const Announcer *announcer, const TableResult *result, G
 
 bool alerts_record_result(const Config *config, Store *store, const TableResult *result, bool quiet, GError **error)
 {
-    const Announcer announcer = announcer_for(config, store);
+    const Announcer announcer = announcer_new(config, store);
     if (result->status == STATUS_WAITING || result->interrupted)
         return true;
     if (result->status == STATUS_ERROR)
@@ -81,7 +104,7 @@ bool alerts_record_result(const Config *config, Store *store, const TableResult 
 typedef struct {
     Announcer announcer;
     const char *glob;
-} Listing;
+} ListedGlob;
 
 static GPtrArray *incidents_of_glob(Store *store, const char *glob, GError **error)
 {
@@ -92,21 +115,23 @@ static GPtrArray *incidents_of_glob(Store *store, const char *glob, GError **err
     return incidents;
 }
 
-static bool close_listing_failures(Store *store, void *context, GError **error)
+static bool write_listing(Store *store, void *context, GError **error)
 {
-    const Listing *listing = context;
-    g_autoptr(GPtrArray) incidents = incidents_of_glob(store, listing->glob, error);
+    const ListedGlob *listed = context;
+    g_autoptr(GPtrArray) incidents = incidents_of_glob(store, listed->glob, error);
     for (guint i = 0; incidents && i < incidents->len; i++)
-        if (!announce_closing(&listing->announcer, incidents->pdata[i], NULL, NULL, error))
+        if (!outage_note_success(&listed->announcer, incidents->pdata[i], listed->announcer.now, NULL, error))
             return false;
     return incidents != NULL;
 }
 
 bool alerts_record_listing(const Config *config, Store *store, const char *glob, GError **error)
 {
-    Listing listing = {.announcer = announcer_for(config, store), .glob = glob};
+    ListedGlob listed = {.announcer = announcer_new(config, store), .glob = glob};
     g_autoptr(GPtrArray) incidents = incidents_of_glob(store, glob, error);
-    return incidents && (incidents->len == 0 || store_transact(store, close_listing_failures, &listing, error));
+    if (!incidents)
+        return false;
+    return incidents->len == 0 || store_transact(store, write_listing, &listed, error);
 }
 
 typedef struct {
@@ -117,33 +142,46 @@ typedef struct {
 static bool write_signals_state(Store *store, void *context, GError **error)
 {
     const SignalsState *state = context;
+    const Announcer *announcer = &state->announcer;
     g_autoptr(Incident) incident = NULL;
     if (!incident_find(store, PROBLEM_UNREACHABLE, SIGNALS_SUBJECT, NULL, &incident, error))
         return false;
     if (!state->failure)
-        return !incident || announce_closing(&state->announcer, incident, NULL, NULL, error);
-    if (incident)
-        return true;
-    incident = incident_new(PROBLEM_UNREACHABLE, SIGNALS_SUBJECT, NULL, state->announcer.now);
-    incident_update(incident, PROBLEM_UNREACHABLE, SEVERITY_WARNING, state->failure->message, state->announcer.now);
-    return announce_change(&state->announcer, incident, NULL, error);
+        return !incident || outage_note_success(announcer, incident, announcer->now, NULL, error);
+    if (!incident) {
+        incident = incident_new(PROBLEM_UNREACHABLE, SIGNALS_SUBJECT, NULL, announcer->now);
+        incident_update(incident, PROBLEM_UNREACHABLE, SEVERITY_WARNING, state->failure->message, announcer->now);
+        if (!announce_change(announcer, incident, NULL, error))
+            return false;
+    }
+    return outage_note_failure(announcer, incident, error);
+}
+
+static bool is_already_recorded(const SignalsState *state, const Incident *incident, OutageState outage)
+{
+    if (state->failure)
+        return ABS(state->announcer.now - outage.own_failure_at) < SIGNALS_FAILURE_RENEWAL;
+    return !incident || (outage.own_failure_at == 0 && outage.seen_by_others);
 }
 
 bool alerts_record_signals(const Config *config, Store *store, const GError *failure, GError **error)
 {
-    g_autoptr(Incident) incident = NULL;
     if (error_is(failure, ERROR_INTERRUPTED))
         return true;
+    SignalsState state = {.announcer = announcer_new(config, store), .failure = failure};
+    g_autoptr(Incident) incident = NULL;
     if (!incident_find(store, PROBLEM_UNREACHABLE, SIGNALS_SUBJECT, NULL, &incident, error))
         return false;
-    SignalsState state = {.announcer = announcer_for(config, store), .failure = failure};
-    return (incident != NULL) == (failure != NULL) || store_transact(store, write_signals_state, &state, error);
+    OutageState outage = {0};
+    if (incident && !outage_read_state(&state.announcer, incident, &outage, error))
+        return false;
+    return is_already_recorded(&state, incident, outage) || store_transact(store, write_signals_state, &state, error);
 }
 
 bool alerts_record_sync_problem(const Config *config, Store *store, const TableSpec *table, Partition partition,
                                 SyncProblem problem, const char *detail, GError **error)
 {
-    const Announcer announcer = announcer_for(config, store);
+    const Announcer announcer = announcer_new(config, store);
     g_autoptr(TableResult) result = result_new(table, &partition);
     result->status = STATUS_WAITING;
     result->severity = severity_of_failure(table->level);
@@ -168,6 +206,6 @@ bool alerts_need_whole_check(Store *store, const char *table, const char *partit
 {
     g_autoptr(Incident) incident = NULL;
     const bool found = incident_find(store, PROBLEM_DATA, table, partition, &incident, error);
-    *needed = incident && incident->evidence != EVIDENCE_NONE;
+    *needed = incident && incident->coverage.sample > 0;
     return found;
 }

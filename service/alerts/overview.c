@@ -5,9 +5,11 @@
 #include "service/history/incidents.h"
 #include "service/history/outbox.h"
 #include "service/history/outbox_failures.h"
+#include "service/history/outbox_undelivered.h"
 #include "service/history/silences.h"
 
-#define REJECTED_SHOWN_FOR (7 * G_TIME_SPAN_DAY)
+#define GIVEN_UP_SHOWN_FOR (7 * G_TIME_SPAN_DAY)
+enum { MAX_STUCK_SHOWN = 50 };
 
 static json_t *time_json(int64_t micros)
 {
@@ -45,7 +47,7 @@ static bool add_incidents(json_t *overview, Store *store, GError **error)
     return true;
 }
 
-/* `type` is NULL for a channel that has alerts queued and is no longer in the config. */
+/* `type` is NULL for a channel that has alerts queued and is not in this config. */
 static json_t *channel_json(const char *name, const char *type, const GPtrArray *backlogs, GHashTable *failures)
 {
     const Backlog *backlog = backlogs_find(backlogs, name);
@@ -58,14 +60,38 @@ static json_t *channel_json(const char *name, const char *type, const GPtrArray 
                      time_json(failure->retry_at));
 }
 
-static bool add_rejected(json_t *overview, Store *store, const char *channel, GError **error)
+json_t *overview_alert_json(const UndeliveredAlert *alert)
 {
-    g_autoptr(Rows) rows = outbox_rejected(store, channel, clock_now() - REJECTED_SHOWN_FOR, error);
-    for (size_t row = 0; rows && row < rows->count; row++)
-        json_array_append_new(json_object_get(overview, "rejected"),
-                              json_pack("{ss ss ss? so}", "channel", channel, "subject", rows_text(rows, row, 0),
-                                        "error", rows_text(rows, row, 1), "at", time_json(rows_time(rows, row, 2))));
-    return rows != NULL;
+    return json_pack("{sI ss ss ss ss? so sI ss?}", "id", (json_int_t)alert->id, "channel", alert->channel, "event",
+                     alert->event, "subject", alert->subject, "partition", alert->partition, "queued_at",
+                     time_json(alert->created_at), "attempts", (json_int_t)alert->attempts, "error", alert->error);
+}
+
+static bool add_given_up(json_t *overview, Store *store, const char *channel, GError **error)
+{
+    g_autoptr(GPtrArray) alerts = outbox_list_given_up(store, channel, clock_now() - GIVEN_UP_SHOWN_FOR, error);
+    for (guint i = 0; alerts && i < alerts->len; i++) {
+        const UndeliveredAlert *alert = alerts->pdata[i];
+        json_t *object = overview_alert_json(alert);
+        json_object_set_new(object, "at", time_json(alert->finished_at));
+        if (alert->dropped_by)
+            json_object_update_new(object,
+                                   json_pack("{ss ss?}", "by", alert->dropped_by, "reason", alert->drop_reason));
+        json_array_append_new(json_object_get(overview, alert->dropped_by ? "dropped" : "rejected"), object);
+    }
+    return alerts != NULL;
+}
+
+/* Those whose attempts have failed; or with `all`, every one that waits. */
+static bool add_stuck(json_t *overview, Store *store, const char *channel, bool all, GError **error)
+{
+    g_autoptr(GPtrArray) alerts = outbox_list_waiting(store, channel, MAX_STUCK_SHOWN, error);
+    for (guint i = 0; alerts && i < alerts->len; i++) {
+        const UndeliveredAlert *alert = alerts->pdata[i];
+        if (all || alert->error)
+            json_array_append_new(json_object_get(overview, "stuck"), overview_alert_json(alert));
+    }
+    return alerts != NULL;
 }
 
 static bool add_channels(json_t *overview, const Config *config, Store *store, GError **error)
@@ -78,21 +104,27 @@ static bool add_channels(json_t *overview, const Config *config, Store *store, G
     for (guint i = 0; config->channels && i < config->channels->len; i++) {
         const Channel *channel = config->channels->pdata[i];
         json_array_append_new(channels, channel_json(channel->name, channel->type->name, backlogs, failures));
-        if (!add_rejected(overview, store, channel->name, error))
+        if (!add_given_up(overview, store, channel->name, error))
             return false;
     }
     for (guint i = 0; i < backlogs->len; i++) {
-        const Backlog *backlog = backlogs->pdata[i];
-        if (!channels_find(config->channels, backlog->channel))
-            json_array_append_new(channels, channel_json(backlog->channel, NULL, backlogs, failures));
+        const char *name = ((const Backlog *)backlogs->pdata[i])->channel;
+        const bool configured = channels_find(config->channels, name) != NULL;
+        if (!configured)
+            json_array_append_new(channels, channel_json(name, NULL, backlogs, failures));
+        if (!add_stuck(overview, store, name, !configured || g_hash_table_contains(failures, name), error))
+            return false;
     }
     return true;
 }
 
 json_t *overview_read(const Config *config, Store *store, GError **error)
 {
-    g_autoptr(json_t) overview = json_pack("{s[] s[] s[] s[]}", "incidents", "silences", "channels", "rejected");
-    return add_incidents(overview, store, error) && add_channels(overview, config, store, error)
-               ? g_steal_pointer(&overview)
-               : NULL;
+    g_autoptr(json_t) overview =
+        json_pack("{s[] s[] s[] s[] s[] s[]}", "incidents", "silences", "channels", "stuck", "rejected", "dropped");
+    if (!add_incidents(overview, store, error))
+        return NULL;
+    if (!add_channels(overview, config, store, error))
+        return NULL;
+    return g_steal_pointer(&overview);
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "service/config/config.h"
-#include "service/history/store.h"
+#include "service/history/outbox_undelivered.h"
 
 #include <jansson.h>
 
-/* The document of `alert list --format json`: incidents, silences, channels and rejected. */
+/* The document of `alert list --format json`: incidents, silences, channels, stuck, rejected and dropped. */
 json_t *overview_read(const Config *config, Store *store, GError **error);
+
+json_t *overview_alert_json(const UndeliveredAlert *alert);

@@ -101,15 +101,38 @@ static void print_channels(const json_t *channels, GTimeZone *zone)
     print_section(grid, channels);
 }
 
-static void print_rejected(const json_t *alerts, GTimeZone *zone)
+static void print_stuck(const json_t *alerts, GTimeZone *zone)
 {
-    g_autoptr(Grid) grid = grid_new("NOT DELIVERED", "CHANNEL", "GIVEN UP", "ERROR", NULL);
+    g_autoptr(Grid) grid = grid_new("STUCK", "PARTITION", "EVENT", "CHANNEL", ">ID", "QUEUED", "ERROR", NULL);
+    for (size_t i = 0; i < json_array_size(alerts); i++) {
+        const json_t *alert = json_array_get(alerts, i);
+        grid_add_text(grid, STYLE_BOLD, text_at(alert, "subject"));
+        grid_add_text(grid, STYLE_PLAIN, text_at(alert, "partition"));
+        grid_add_text(grid, STYLE_PLAIN, text_at(alert, "event"));
+        grid_add_text(grid, STYLE_PLAIN, text_at(alert, "channel"));
+        grid_add(grid, STYLE_PLAIN, "%" JSON_INTEGER_FORMAT, json_integer_value(json_object_get(alert, "id")));
+        add_time(grid, alert, "queued_at", zone);
+        grid_add_text(grid, STYLE_BAD, text_at(alert, "error"));
+    }
+    print_section(grid, alerts);
+    if (json_array_size(alerts) > 0)
+        terminal_print(stdout, STYLE_DIM, "To give one up: odsrecon alert drop ID --reason TEXT\n");
+}
+
+static void print_given_up(const json_t *overview, GTimeZone *zone)
+{
+    g_autoptr(json_t) alerts = json_copy(json_object_get(overview, "rejected"));
+    json_array_extend(alerts, json_object_get(overview, "dropped"));
+    g_autoptr(Grid) grid = grid_new("NOT DELIVERED", "CHANNEL", "GIVEN UP", "WHY", NULL);
     for (size_t i = 0; i < json_array_size(alerts); i++) {
         const json_t *alert = json_array_get(alerts, i);
         grid_add_text(grid, STYLE_BOLD, text_at(alert, "subject"));
         grid_add_text(grid, STYLE_PLAIN, text_at(alert, "channel"));
         add_time(grid, alert, "at", zone);
-        grid_add_text(grid, STYLE_BAD, text_at(alert, "error"));
+        if (text_at(alert, "by"))
+            grid_add(grid, STYLE_PLAIN, "dropped by %s: %s", text_at(alert, "by"), text_at(alert, "reason"));
+        else
+            grid_add_text(grid, STYLE_BAD, text_at(alert, "error"));
     }
     print_section(grid, alerts);
 }
@@ -128,7 +151,8 @@ static ExitStatus run_alert_list(const Invocation *call, GError **error)
     print_incidents(json_object_get(overview, "incidents"), config->timezone);
     print_silences(json_object_get(overview, "silences"), config->timezone);
     print_channels(json_object_get(overview, "channels"), config->timezone);
-    print_rejected(json_object_get(overview, "rejected"), config->timezone);
+    print_stuck(json_object_get(overview, "stuck"), config->timezone);
+    print_given_up(overview, config->timezone);
     return EXIT_PASSED;
 }
 

@@ -18,6 +18,7 @@
     X(explain) \
     X(alert_test) \
     X(alert_list) \
+    X(alert_drop) \
     X(ack) \
     X(silence) \
     X(generate) \

@@ -1,25 +1,18 @@
 #include "common/clock.h"
 #include "common/terminal.h"
 #include "common/units.h"
+#include "service/alerts/operator_actions.h"
 #include "service/commands/alert_subject.h"
-#include "service/history/incidents.h"
-#include "service/history/silences.h"
 
 #define LONGEST_SILENCE (366 * G_TIME_SPAN_DAY)
-
-/* It may cut another silence short, so what that one holds back is looked at again. */
-static bool write_silence(Store *store, void *context, GError **error)
-{
-    const int64_t now = clock_now();
-    return silence_add(store, context, now, error) && incidents_review_all(store, now, error);
-}
 
 static bool read_span(const Invocation *call, GTimeSpan *span, GError **error)
 {
     if (!option_given(call, "for"))
         return FAIL(error, ERROR_USAGE, "say for how long, such as --for 2h");
-    return option_duration(call, "for", span, error) &&
-           (*span <= LONGEST_SILENCE || FAIL(error, ERROR_USAGE, "--for: a silence lasts at most a year"));
+    if (!option_duration(call, "for", span, error))
+        return false;
+    return *span <= LONGEST_SILENCE || FAIL(error, ERROR_USAGE, "--for: a silence lasts at most a year");
 }
 
 static void print_outcome(const Invocation *call, const Config *config, const Silence *silence, GTimeSpan span)
@@ -40,10 +33,13 @@ static void print_outcome(const Invocation *call, const Config *config, const Si
 static ExitStatus run_silence(const Invocation *call, GError **error)
 {
     GTimeSpan span = 0;
-    g_autoptr(Config) config = read_span(call, &span, error) ? command_config(call, NEEDS_HISTORY, error) : NULL;
+    if (!read_span(call, &span, error))
+        return EXIT_ERROR;
+    g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
+    if (!config || !subject_check(config, call->arguments[0], error))
+        return EXIT_ERROR;
     g_autofree char *partition = NULL;
-    if (!config || !subject_check(config, call->arguments[0], error) ||
-        !subject_partition(call, config, &partition, error))
+    if (!subject_partition(call, config, &partition, error))
         return EXIT_ERROR;
     g_autofree char *person = command_person(call);
     g_autofree char *reason = option_given(call, "reason") ? g_utf8_make_valid(option_text(call, "reason"), -1) : NULL;
@@ -53,7 +49,9 @@ static ExitStatus run_silence(const Invocation *call, GError **error)
                        .created_by = person,
                        .ends_at = clock_now() + span};
     g_autoptr(Store) store = store_open(config->history, error);
-    if (!store || !store_transact(store, write_silence, &silence, error))
+    if (!store)
+        return EXIT_ERROR;
+    if (!alerts_silence(store, &silence, error))
         return EXIT_ERROR;
     print_outcome(call, config, &silence, span);
     return EXIT_PASSED;

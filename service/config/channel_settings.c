@@ -209,3 +209,14 @@ const Channel *channel_named(const Config *config, const char *name, GError **er
     error_set(error, ERROR_USAGE, "%s has no channel named %s%s", config->path, name, suggestion);
     return NULL;
 }
+
+bool channel_check_takes_text(const Config *config, const char *name, GError **error)
+{
+    const Channel *channel = channel_named(config, name, error);
+    if (!channel)
+        return false;
+    if (!channel->type->takes_text)
+        return FAIL(error, ERROR_USAGE, "channel %s is of type %s; only chat and mail take a text", name,
+                    channel->type->name);
+    return true;
+}

@@ -11,3 +11,6 @@ void channels_read(SettingsReader *reader, const config_setting_t *node, void *f
 
 /* The error suggests the nearest name. */
 const Channel *channel_named(const Config *config, const char *name, GError **error);
+
+/* Fails unless `name` is a chat or mail channel. */
+MUST_CHECK bool channel_check_takes_text(const Config *config, const char *name, GError **error);

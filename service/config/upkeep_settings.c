@@ -1,18 +1,8 @@
 #include "service/config/upkeep_settings.h"
 
 #include "common/units.h"
-#include "service/alerts/alerts.h"
-
-#include <string.h>
-
-static bool parse_time_of_day(const char *text, void *field, GError **error)
-{
-    Moment time = {0};
-    if (!moment_parse_time(text, strlen(text), &time) || time.seconds < 0 || time.seconds >= SECONDS_PER_DAY)
-        return FAIL(error, ERROR_USAGE, "\"%s\" is not a time of day, such as \"09:00\"", text);
-    *(int64_t *)field = time.seconds;
-    return true;
-}
+#include "service/config/channel_settings.h"
+#include "service/config/time_of_day.h"
 
 const Setting weekly_digest_settings[] = {
     {SETTING("channels", SETTING_LIST, WeeklyDigestSettings, channels), .required = true,
@@ -20,7 +10,7 @@ const Setting weekly_digest_settings[] = {
     {SETTING("weekday", SETTING_CHOICE, WeeklyDigestSettings, weekday), .min = G_DATE_MONDAY, .fallback = "monday",
      CHOICES("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
      .help = "The day to send it"},
-    {SETTING("at", SETTING_CUSTOM, WeeklyDigestSettings, at), .parse = parse_time_of_day, .fallback = "09:00",
+    {SETTING("at", SETTING_CUSTOM, WeeklyDigestSettings, at), .parse = setting_parse_time_of_day, .fallback = "09:00",
      .help = "The time to send it"},
     {0},
 };
@@ -29,10 +19,12 @@ const Setting weekly_digest_settings[] = {
 static bool parse_age(const char *text, void *field, GError **error)
 {
     GTimeSpan *age = field;
-    return duration_parse(text, age, error) &&
-           (*age == 0 || *age >= G_TIME_SPAN_DAY ||
-            FAIL(error, ERROR_USAGE, "\"%s\" is less than a day; write days or weeks, such as \"90d\", or 0 for ever",
-                 text));
+    if (!duration_parse(text, age, error))
+        return false;
+    if (*age != 0 && *age < G_TIME_SPAN_DAY)
+        return FAIL(error, ERROR_USAGE,
+                    "\"%s\" is less than a day; write days or weeks, such as \"90d\", or 0 for ever", text);
+    return true;
 }
 
 const Setting retention_settings[] = {
@@ -47,7 +39,7 @@ void weekly_digest_check(Config *config, const config_setting_t *root)
 {
     for (char **name = config->weekly_digest.channels; name && *name; name++) {
         g_autoptr(GError) problem = NULL;
-        if (!alerts_check_text_channel(config, *name, &problem))
+        if (!channel_check_takes_text(config, *name, &problem))
             settings_problem(config->reader, config_setting_get_member(root, "weekly_digest"), "%s", problem->message);
     }
 }

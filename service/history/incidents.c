@@ -5,7 +5,19 @@
     "updated_at, acknowledged_at, acknowledged_by, review_at"
 #define SELECT_OPEN "SELECT " COLUMNS " FROM incidents WHERE closed_at IS NULL"
 
-static const char *const evidence_names[] = {NULL, "signal", "source"};
+/* The column `evidence` says what the target was found to differ from. */
+static const char *evidence_name(Coverage coverage)
+{
+    return coverage.sample <= 0 ? NULL : coverage.read_source ? "source" : "signal";
+}
+
+static Coverage read_coverage(const char *level, const char *evidence)
+{
+    Coverage coverage = {.sample = evidence ? 1 : 0, .read_source = g_strcmp0(evidence, "source") == 0};
+    if (level)
+        level_parse(level, &coverage.level);
+    return coverage;
+}
 
 static const char *kind_name(Problem problem)
 {
@@ -29,11 +41,7 @@ static Incident *read_incident(const Rows *rows, size_t row)
     incident->detail = g_strdup(rows_text(rows, row, 6));
     severity_parse(rows_text(rows, row, 7), &incident->severity);
     severity_parse(rows_text(rows, row, 8), &incident->worst_severity);
-    if (rows_text(rows, row, 9))
-        level_parse(rows_text(rows, row, 9), &incident->level);
-    if (rows_text(rows, row, 10))
-        incident->evidence =
-            g_str_equal(rows_text(rows, row, 10), evidence_names[EVIDENCE_SIGNAL]) ? EVIDENCE_SIGNAL : EVIDENCE_SOURCE;
+    incident->coverage = read_coverage(rows_text(rows, row, 9), rows_text(rows, row, 10));
     incident->opened_at = rows_time(rows, row, 11);
     incident->updated_at = rows_time(rows, row, 12);
     incident->acknowledged_at = rows_time(rows, row, 13);
@@ -61,11 +69,15 @@ GPtrArray *incidents_open(Store *store, GError **error)
                             NULL, error);
 }
 
-/* A closed incident has no review_at. */
-GPtrArray *incidents_to_review(Store *store, int64_t now, GError **error)
+GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error)
 {
-    return select_incidents(store, "SELECT " COLUMNS " FROM incidents WHERE review_at <= ? ORDER BY review_at",
-                            ARGS(arg_time(now)), error);
+    return select_incidents(
+        store,
+        SELECT_OPEN " AND NOT EXISTS (SELECT 1 FROM incident_reviews r WHERE r.incident_id = id "
+                    "AND r.reviewer = ? AND r.routing = ? AND r.reviewed_at <= ? "
+                    "AND (r.review_at IS NULL OR r.review_at > ?)) ORDER BY opened_at, id",
+        ARGS(arg_text(reviewer->name), arg_text(reviewer->routing), arg_time(now + MAX_CLOCK_SKEW), arg_time(now)),
+        error);
 }
 
 GPtrArray *incidents_of_table(Store *store, const char *table, GError **error)
@@ -92,6 +104,13 @@ bool incident_find(Store *store, Problem problem, const char *subject, const cha
     return rows != NULL;
 }
 
+bool incident_find_by_id(Store *store, const char *id, Incident **incident, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, SELECT_OPEN " AND id = ?", ARGS(arg_text(id)), error);
+    *incident = rows && rows->count > 0 ? read_incident(rows, 0) : NULL;
+    return rows != NULL;
+}
+
 bool incident_save(Store *store, const Incident *incident, GError **error)
 {
     return store_run(
@@ -105,10 +124,9 @@ bool incident_save(Store *store, const Incident *incident, GError **error)
              arg_text(incident->subject), arg_partition(incident->partition), arg_text(incident->owner),
              arg_text(incident->cause), arg_text(incident->detail), arg_text(severity_name(incident->severity)),
              arg_text(severity_name(incident->worst_severity)),
-             arg_text(incident->level ? level_name(incident->level) : NULL),
-             arg_text(evidence_names[incident->evidence]), arg_time(incident->opened_at),
-             arg_time(incident->updated_at), arg_time(incident->acknowledged_at), arg_text(incident->acknowledged_by),
-             arg_time(incident->review_at)),
+             arg_text(incident->coverage.level ? level_name(incident->coverage.level) : NULL),
+             arg_text(evidence_name(incident->coverage)), arg_time(incident->opened_at), arg_time(incident->updated_at),
+             arg_time(incident->acknowledged_at), arg_text(incident->acknowledged_by), arg_time(incident->review_at)),
         error);
 }
 
@@ -141,13 +159,37 @@ GPtrArray *incident_results(Store *store, const char *id, GError **error)
 
 bool incident_mark_closed(Store *store, const Incident *incident, const char *person, int64_t now, GError **error)
 {
+    if (!incident_request_review(store, incident, error))
+        return false;
+    if (!store_run(store, "DELETE FROM outage_hosts WHERE incident_id = ?", ARGS(arg_text(incident->id)), error))
+        return false;
     return store_run(store, "UPDATE incidents SET closed_at = ?, closed_by = ?, review_at = NULL WHERE id = ?",
                      ARGS(arg_time(now), arg_text(person), arg_text(incident->id)), error);
 }
 
-bool incidents_review_all(Store *store, int64_t now, GError **error)
+/* Old reviews are deleted so that hosts whose names change leave nothing behind. One that lives reviews again. */
+bool incident_mark_reviewed(Store *store, const Incident *incident, const Reviewer *reviewer, int64_t now,
+                            GError **error)
 {
-    return store_run(store, "UPDATE incidents SET review_at = ? WHERE closed_at IS NULL", ARGS(arg_time(now)), error);
+    if (!store_run(store, "DELETE FROM incident_reviews WHERE incident_id = ? AND (reviewer = ? OR reviewed_at < ?)",
+                   ARGS(arg_text(incident->id), arg_text(reviewer->name), arg_time(now - G_TIME_SPAN_DAY)), error))
+        return false;
+    return store_run(store,
+                     "INSERT INTO incident_reviews (incident_id, reviewer, routing, reviewed_at, review_at) "
+                     "VALUES (?, ?, ?, ?, ?)",
+                     ARGS(arg_text(incident->id), arg_text(reviewer->name), arg_text(reviewer->routing), arg_time(now),
+                          arg_time(incident->review_at)),
+                     error);
+}
+
+bool incident_request_review(Store *store, const Incident *incident, GError **error)
+{
+    return store_run(store, "DELETE FROM incident_reviews WHERE incident_id = ?", ARGS(arg_text(incident->id)), error);
+}
+
+bool incidents_request_review(Store *store, GError **error)
+{
+    return store_run(store, "DELETE FROM incident_reviews", NULL, error);
 }
 
 bool incidents_count_open(Store *store, Severity severity, int64_t *count, GError **error)
@@ -160,8 +202,9 @@ bool incidents_count_open(Store *store, Severity severity, int64_t *count, GErro
 
 bool incidents_prune(Store *store, int64_t before, GError **error)
 {
-    return store_run(store,
-                     "DELETE FROM incident_tables WHERE incident_id IN (SELECT id FROM incidents WHERE closed_at < ?)",
-                     ARGS(arg_time(before)), error) &&
-           store_run(store, "DELETE FROM incidents WHERE closed_at < ?", ARGS(arg_time(before)), error);
+    if (!store_run(store,
+                   "DELETE FROM incident_tables WHERE incident_id IN (SELECT id FROM incidents WHERE closed_at < ?)",
+                   ARGS(arg_time(before)), error))
+        return false;
+    return store_run(store, "DELETE FROM incidents WHERE closed_at < ?", ARGS(arg_time(before)), error);
 }

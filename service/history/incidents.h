@@ -4,15 +4,24 @@
 #include "alerting/incident.h"
 #include "service/history/store.h"
 
+/* One config on one host. Each has channels of its own, and so its own reminders to keep. */
+typedef struct {
+    const char *name;
+    const char *routing; /* from channels_routing_checksum() */
+} Reviewer;
+
 /* Each of these gives an array of open Incident, or NULL on failure. */
 GPtrArray *incidents_open(Store *store, GError **error); /* worst first, then newest */
-GPtrArray *incidents_to_review(Store *store, int64_t now, GError **error);
 GPtrArray *incidents_of_table(Store *store, const char *table, GError **error);
 GPtrArray *incidents_holding_up(Store *store, const char *table, GError **error); /* those of connections */
+
+/* Those whose review_at has come, or that this reviewer has not seen since they, a silence or its routing changed. */
+GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error);
 
 /* The open incident with that subject, of the kind that `problem` belongs to. `*incident` is NULL if there is none. */
 MUST_CHECK bool incident_find(Store *store, Problem problem, const char *subject, const char *partition,
                               Incident **incident, GError **error);
+MUST_CHECK bool incident_find_by_id(Store *store, const char *id, Incident **incident, GError **error);
 
 /* Inserts or updates. */
 MUST_CHECK bool incident_save(Store *store, const Incident *incident, GError **error);
@@ -25,6 +34,13 @@ GPtrArray *incident_results(Store *store, const char *id, GError **error);
 MUST_CHECK bool incident_mark_closed(Store *store, const Incident *incident, const char *person, int64_t now,
                                      GError **error);
 
-MUST_CHECK bool incidents_review_all(Store *store, int64_t now, GError **error);
+/* The reviewer has nothing more to do for it until its review_at. */
+MUST_CHECK bool incident_mark_reviewed(Store *store, const Incident *incident, const Reviewer *reviewer, int64_t now,
+                                       GError **error);
+
+/* Has every reviewer look again, at one incident or at all. */
+MUST_CHECK bool incident_request_review(Store *store, const Incident *incident, GError **error);
+MUST_CHECK bool incidents_request_review(Store *store, GError **error);
+
 MUST_CHECK bool incidents_count_open(Store *store, Severity severity, int64_t *count, GError **error);
 MUST_CHECK bool incidents_prune(Store *store, int64_t before, GError **error);

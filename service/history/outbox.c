@@ -18,34 +18,56 @@ bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **
                      error);
 }
 
-GHashTable *outbox_notification_states(Store *store, const char *incident, GError **error)
+static void apply_row(NotificationState *state, const Rows *rows, size_t row, int64_t now)
 {
-    g_autoptr(Rows) rows = store_query(
-        store, "SELECT channel, severity, problem, finished_at FROM outbox WHERE incident_id = ? ORDER BY id",
-        ARGS(arg_text(incident)), error);
-    if (!rows)
-        return NULL;
-    GHashTable *channels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (size_t row = 0; row < rows->count; row++) {
-        NotificationState *told = g_hash_table_lookup(channels, rows_text(rows, row, 0));
-        if (!told) {
-            told = g_new0(NotificationState, 1);
-            g_hash_table_insert(channels, g_strdup(rows_text(rows, row, 0)), told);
-        }
-        severity_parse(rows_text(rows, row, 1), &told->last);
-        told->worst = MAX(told->worst, told->last);
-        if (problem_named(rows_text(rows, row, 2)) == PROBLEM_DATA)
-            told->worst_of_data = MAX(told->worst_of_data, told->last);
-        told->at = rows_time(rows, row, 3);
-    }
-    return channels;
+    const bool ends = event_named(rows_text(rows, row, 1)) == EVENT_RESOLVED;
+    Severity severity = SEVERITY_NONE;
+    if (!ends)
+        severity_parse(rows_text(rows, row, 2), &severity);
+    state->severity = severity;
+    state->problem = problem_named(rows_text(rows, row, 3));
+
+    const int64_t finished_at = rows_time(rows, row, 4);
+    state->queued = finished_at == 0;
+    if (finished_at <= now + MAX_CLOCK_SKEW)
+        state->finished_at = MAX(state->finished_at, finished_at);
+
+    /* An attempt that was not plainly rejected may have arrived, although its reply did not. */
+    const bool given_up = !state->queued && g_strcmp0(rows_text(rows, row, 5), "sent") != 0;
+    const bool may_have_arrived = rows_int(rows, row, 6) > 0;
+    if (!given_up || (!ends && may_have_arrived))
+        state->firing = severity;
 }
 
-OutboxBatch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t limit, GError **error)
+GHashTable *outbox_notification_states(Store *store, const char *incident, int64_t now, GError **error)
 {
-    g_autoptr(Rows) rows = store_query(
-        store, "SELECT id, alert, message_id, attempts FROM outbox" WAITING " AND id > ? ORDER BY id LIMIT ?",
-        ARGS(arg_text(channel), arg_int(after), arg_int(limit)), error);
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT channel, event, severity, problem, finished_at, outcome, attempts - rejections "
+                    "FROM outbox WHERE incident_id = ? ORDER BY id",
+                    ARGS(arg_text(incident)), error);
+    if (!rows)
+        return NULL;
+    GHashTable *states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (size_t row = 0; row < rows->count; row++) {
+        NotificationState *state = g_hash_table_lookup(states, rows_text(rows, row, 0));
+        if (!state) {
+            state = g_new0(NotificationState, 1);
+            g_hash_table_insert(states, g_strdup(rows_text(rows, row, 0)), state);
+        }
+        apply_row(state, rows, row, now);
+    }
+    return states;
+}
+
+OutboxBatch *outbox_waiting(Store *store, const char *channel, OutboxFilter filter, int64_t limit, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store,
+                                       "SELECT id, alert, message_id, rejections FROM outbox" WAITING
+                                       " AND id > ? AND id < ? AND rejections <= ? ORDER BY id LIMIT ?",
+                                       ARGS(arg_text(channel), arg_int(filter.after_id), arg_int(filter.before_id),
+                                            arg_int(filter.max_rejections), arg_int(limit)),
+                                       error);
     if (!rows)
         return NULL;
     OutboxBatch *batch = g_new0(OutboxBatch, 1);
@@ -53,7 +75,7 @@ OutboxBatch *outbox_waiting(Store *store, const char *channel, int64_t after, in
     batch->ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     if (rows->count > 0) {
         batch->message_id = g_strdup(rows_text(rows, 0, 2));
-        batch->attempts = rows_int(rows, 0, 3);
+        batch->rejections = rows_int(rows, 0, 3);
     }
     for (size_t row = 0; row < rows->count && g_strcmp0(rows_text(rows, row, 2), batch->message_id) == 0; row++) {
         const int64_t id = rows_int(rows, row, 0);
@@ -73,7 +95,7 @@ void outbox_batch_free(OutboxBatch *batch)
     g_free(batch);
 }
 
-static int64_t batch_first_id(const OutboxBatch *batch)
+int64_t outbox_batch_first_id(const OutboxBatch *batch)
 {
     return g_array_index(batch->ids, int64_t, 0);
 }
@@ -91,40 +113,93 @@ bool outbox_begin_attempt(Store *store, const char *channel, OutboxBatch *batch,
         g_ptr_array_set_size(batch->alerts, (gint)length);
         g_array_set_size(batch->ids, length);
     }
-    batch->attempts++;
     return store_run(store,
                      "UPDATE outbox SET message_id = ?, attempts = attempts + 1" WAITING " AND id BETWEEN ? AND ?",
-                     ARGS(arg_text(batch->message_id), arg_text(channel), arg_int(batch_first_id(batch)),
+                     ARGS(arg_text(batch->message_id), arg_text(channel), arg_int(outbox_batch_first_id(batch)),
                           arg_int(outbox_batch_last_id(batch))),
                      error);
 }
 
 bool outbox_note_failure(Store *store, const char *channel, const OutboxBatch *batch, const char *why, GError **error)
 {
+    return store_run(store, "UPDATE outbox SET error = ?" WAITING " AND id BETWEEN ? AND ?",
+                     ARGS(arg_text(why), arg_text(channel), arg_int(outbox_batch_first_id(batch)),
+                          arg_int(outbox_batch_last_id(batch))),
+                     error);
+}
+
+bool outbox_note_rejection(Store *store, const char *channel, OutboxBatch *batch, const char *why, int64_t now,
+                           GError **error)
+{
+    batch->rejections++;
+    return store_run(store,
+                     "UPDATE outbox SET rejections = rejections + 1, rejected_at = ?, error = ?" WAITING
+                     " AND id BETWEEN ? AND ?",
+                     ARGS(arg_time(now), arg_text(why), arg_text(channel), arg_int(outbox_batch_first_id(batch)),
+                          arg_int(outbox_batch_last_id(batch))),
+                     error);
+}
+
+bool outbox_split(Store *store, const char *channel, const OutboxBatch *batch, GError **error)
+{
+    g_autofree char *first_half = g_uuid_string_random();
+    g_autofree char *second_half = g_uuid_string_random();
+    const int64_t middle = g_array_index(batch->ids, int64_t, batch->ids->len / 2);
     return store_run(
-        store, "UPDATE outbox SET error = ?" WAITING " AND id BETWEEN ? AND ?",
-        ARGS(arg_text(why), arg_text(channel), arg_int(batch_first_id(batch)), arg_int(outbox_batch_last_id(batch))),
+        store, "UPDATE outbox SET message_id = CASE WHEN id < ? THEN ? ELSE ? END" WAITING " AND id BETWEEN ? AND ?",
+        ARGS(arg_int(middle), arg_text(first_half), arg_text(second_half), arg_text(channel),
+             arg_int(outbox_batch_first_id(batch)), arg_int(outbox_batch_last_id(batch))),
         error);
 }
 
-bool outbox_finish(Store *store, const char *channel, const OutboxBatch *batch, int64_t now, GError **error)
+static bool finish(Store *store, const char *channel, const OutboxBatch *batch, const char *outcome, int64_t now,
+                   GError **error)
 {
-    return store_run(
-        store,
-        "UPDATE outbox SET finished_at = ?, outcome = CASE WHEN id < ? THEN 'rejected' ELSE 'sent' END" WAITING
-        " AND id <= ?",
-        ARGS(arg_time(now), arg_int(batch_first_id(batch)), arg_text(channel), arg_int(outbox_batch_last_id(batch))),
-        error);
+    return store_run(store, "UPDATE outbox SET finished_at = ?, outcome = ?" WAITING " AND id BETWEEN ? AND ?",
+                     ARGS(arg_time(now), arg_text(outcome), arg_text(channel), arg_int(outbox_batch_first_id(batch)),
+                          arg_int(outbox_batch_last_id(batch))),
+                     error);
+}
+
+bool outbox_mark_sent(Store *store, const char *channel, const OutboxBatch *batch, int64_t now, GError **error)
+{
+    const Arg first = arg_int(outbox_batch_first_id(batch));
+    if (!store_run(store,
+                   "UPDATE outbox SET finished_at = ?, outcome = 'rejected'" WAITING " AND id < ? AND EXISTS "
+                   "(SELECT 1 FROM outbox sent JOIN incidents newer ON newer.id = sent.incident_id "
+                   "JOIN incidents older ON older.id = outbox.incident_id "
+                   "WHERE sent.finished_at IS NULL AND sent.channel = outbox.channel AND sent.id BETWEEN ? AND ? "
+                   "AND older.kind = newer.kind AND older.subject = newer.subject "
+                   "AND older.partition_id = newer.partition_id)",
+                   ARGS(arg_time(now), arg_text(channel), first, first, arg_int(outbox_batch_last_id(batch))), error))
+        return false;
+    return finish(store, channel, batch, "sent", now, error);
+}
+
+bool outbox_give_up(Store *store, const char *channel, const OutboxBatch *batch, int64_t now, GError **error)
+{
+    return finish(store, channel, batch, "rejected", now, error);
+}
+
+bool outbox_rejection_counts(Store *store, const char *channel, RejectionCounts *counts, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(
+        store, "SELECT count(CASE WHEN rejections = 0 THEN 1 END), min(nullif(rejections, 0)) FROM outbox" WAITING,
+        ARGS(arg_text(channel)), error);
+    if (!rows)
+        return false;
+    *counts = (RejectionCounts){.never_rejected = rows_int(rows, 0, 0), .fewest_rejections = rows_int(rows, 0, 1)};
+    return true;
 }
 
 bool outbox_recent_criticals(Store *store, const Channel *channel, int64_t now, RecentCriticals *recent, GError **error)
 {
     const GTimeSpan wait = channel_group_wait(channel);
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT DISTINCT event FROM outbox WHERE channel = ? AND finished_at > ? "
-                    "AND finished_at < ? AND outcome = 'sent' AND severity = 'critical'",
-                    ARGS(arg_text(channel->name), arg_time(now - wait), arg_time(now + wait)), error);
+    g_autoptr(Rows) rows = store_query(
+        store,
+        "SELECT DISTINCT event FROM outbox WHERE channel = ? AND finished_at > ? "
+        "AND finished_at < ? AND outcome = 'sent' AND severity = 'critical'",
+        ARGS(arg_text(channel->name), arg_time(now - wait), arg_time(now + MIN(wait, MAX_CLOCK_SKEW))), error);
     *recent = (RecentCriticals){0};
     for (size_t row = 0; rows && row < rows->count; row++) {
         const AlertEvent event = event_named(rows_text(rows, row, 0));
@@ -134,19 +209,20 @@ bool outbox_recent_criticals(Store *store, const Channel *channel, int64_t now, 
     return rows != NULL;
 }
 
-/* The alerts of one message share their finished_at. */
+/* The alerts of one message share their finished_at, or their rejected_at. */
 bool outbox_rate_wait(Store *store, const Channel *channel, int64_t now, GTimeSpan *wait, GError **error)
 {
     *wait = 0;
     if (channel->type->rate_count == 0)
         return true;
     const GTimeSpan span = channel->type->rate_span + RATE_MARGIN;
-    g_autoptr(Rows) rows = store_query(store,
-                                       "SELECT DISTINCT finished_at FROM outbox WHERE channel = ? AND finished_at > ? "
-                                       "AND finished_at < ? ORDER BY finished_at DESC LIMIT 1 OFFSET ?",
-                                       ARGS(arg_text(channel->name), arg_time(now - span), arg_time(now + span),
-                                            arg_int(channel->type->rate_count - 1)),
-                                       error);
+    const Arg name = arg_text(channel->name), from = arg_time(now - span), to = arg_time(now + span);
+    g_autoptr(Rows) rows = store_query(
+        store,
+        "SELECT finished_at FROM outbox WHERE channel = ? AND finished_at > ? AND finished_at < ? AND outcome = 'sent' "
+        "UNION SELECT rejected_at FROM outbox WHERE channel = ? AND rejected_at > ? AND rejected_at < ? "
+        "ORDER BY 1 DESC LIMIT 1 OFFSET ?",
+        ARGS(name, from, to, name, from, to, arg_int(channel->type->rate_count - 1)), error);
     if (rows && rows->count > 0)
         *wait = MIN(rows_time(rows, 0, 0) + span - now, span);
     return rows != NULL;
@@ -184,14 +260,6 @@ const Backlog *backlogs_find(const GPtrArray *backlogs, const char *channel)
         if (g_str_equal(((const Backlog *)backlogs->pdata[i])->channel, channel))
             return backlogs->pdata[i];
     return NULL;
-}
-
-Rows *outbox_rejected(Store *store, const char *channel, int64_t since, GError **error)
-{
-    return store_query(store,
-                       "SELECT subject, error, finished_at FROM outbox "
-                       "WHERE channel = ? AND finished_at > ? AND outcome = 'rejected' ORDER BY id",
-                       ARGS(arg_text(channel), arg_time(since)), error);
 }
 
 bool outbox_prune(Store *store, int64_t before, GError **error)

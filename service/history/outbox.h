@@ -2,26 +2,33 @@
 #pragma once
 
 #include "alerting/grouping.h"
-#include "alerting/incident.h"
+#include "alerting/notification.h"
 #include "service/history/store.h"
 
 MUST_CHECK bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **error);
 
 /* From a channel's name to its NotificationState. */
-GHashTable *outbox_notification_states(Store *store, const char *incident, GError **error);
+GHashTable *outbox_notification_states(Store *store, const char *incident, int64_t now, GError **error);
 
 /* Consecutive alerts of one channel. */
 typedef struct {
     GPtrArray *alerts; /* Alert */
     GArray *ids;       /* int64_t, the row of each */
     char *message_id;  /* NULL unless they have been tried, as one message */
-    int64_t attempts;
+    int64_t rejections;
 } OutboxBatch;
 
-/* The first waiting message after that row: one that has been tried, whole, or else up to `limit` alerts. */
-OutboxBatch *outbox_waiting(Store *store, const char *channel, int64_t after, int64_t limit, GError **error);
+typedef struct {
+    int64_t after_id;
+    int64_t before_id;
+    int64_t max_rejections;
+} OutboxFilter;
+
+/* The first waiting message that passes the filter: one that has been tried, whole, or else up to `limit` alerts. */
+OutboxBatch *outbox_waiting(Store *store, const char *channel, OutboxFilter filter, int64_t limit, GError **error);
 void outbox_batch_free(OutboxBatch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutboxBatch, outbox_batch_free)
+int64_t outbox_batch_first_id(const OutboxBatch *batch);
 int64_t outbox_batch_last_id(const OutboxBatch *batch);
 
 /* Counts an attempt before it is made. The first fixes the message: its id, and its first `length` alerts. */
@@ -29,9 +36,25 @@ MUST_CHECK bool outbox_begin_attempt(Store *store, const char *channel, OutboxBa
                                      GError **error);
 MUST_CHECK bool outbox_note_failure(Store *store, const char *channel, const OutboxBatch *batch, const char *why,
                                     GError **error);
+MUST_CHECK bool outbox_note_rejection(Store *store, const char *channel, OutboxBatch *batch, const char *why,
+                                      int64_t now, GError **error);
 
-/* Marks the batch as sent. What still waits ahead of it was passed over, and is marked as rejected. */
-MUST_CHECK bool outbox_finish(Store *store, const char *channel, const OutboxBatch *batch, int64_t now, GError **error);
+/* Makes two messages of one that has at least two alerts. */
+MUST_CHECK bool outbox_split(Store *store, const char *channel, const OutboxBatch *batch, GError **error);
+
+/* Also gives up earlier alerts on the same subject and partition, which could now only arrive out of order. */
+MUST_CHECK bool outbox_mark_sent(Store *store, const char *channel, const OutboxBatch *batch, int64_t now,
+                                 GError **error);
+MUST_CHECK bool outbox_give_up(Store *store, const char *channel, const OutboxBatch *batch, int64_t now,
+                               GError **error);
+
+/* Of a channel's waiting alerts. */
+typedef struct {
+    int64_t never_rejected;    /* how many */
+    int64_t fewest_rejections; /* among the others; 0 if there are none */
+} RejectionCounts;
+
+MUST_CHECK bool outbox_rejection_counts(Store *store, const char *channel, RejectionCounts *counts, GError **error);
 
 MUST_CHECK bool outbox_recent_criticals(Store *store, const Channel *channel, int64_t now, RecentCriticals *recent,
                                         GError **error);
@@ -49,9 +72,6 @@ typedef struct {
 /* Backlog, for each channel that has one. */
 GPtrArray *outbox_backlogs(Store *store, GError **error);
 const Backlog *backlogs_find(const GPtrArray *backlogs, const char *channel);
-
-/* The subject, error and finished_at of the channel's alerts that were rejected since that time. */
-Rows *outbox_rejected(Store *store, const char *channel, int64_t since, GError **error);
 
 /* Keeps those of open incidents, which record who was told. */
 MUST_CHECK bool outbox_prune(Store *store, int64_t before, GError **error);

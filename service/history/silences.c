@@ -32,8 +32,8 @@ GPtrArray *silences_in_force(Store *store, int64_t now, GError **error)
 {
     g_autoptr(Rows) rows = store_query(store,
                                        "SELECT pattern, nullif(partition_id, ''), reason, created_by, ends_at "
-                                       "FROM silences WHERE ends_at > ? ORDER BY ends_at",
-                                       ARGS(arg_time(now)), error);
+                                       "FROM silences WHERE ends_at > ? AND created_at <= ? ORDER BY ends_at",
+                                       ARGS(arg_time(now), arg_time(now + MAX_CLOCK_SKEW)), error);
     if (!rows)
         return NULL;
     GPtrArray *silences = g_ptr_array_new_with_free_func((GDestroyNotify)silence_free);
@@ -66,5 +66,7 @@ int64_t silences_end_for(const GPtrArray *silences, const char *subject, const c
 
 bool silences_prune(Store *store, int64_t before, GError **error)
 {
-    return store_run(store, "DELETE FROM silences WHERE ends_at < ?", ARGS(arg_time(before)), error);
+    return store_run(store,
+                     "DELETE FROM silences WHERE ends_at < ? AND ends_at < (SELECT max(created_at) FROM silences)",
+                     ARGS(arg_time(before)), error);
 }

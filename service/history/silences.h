@@ -14,7 +14,7 @@ typedef struct {
 /* Ends any other with the same pattern and partition, so one that has already ended lifts it. */
 MUST_CHECK bool silence_add(Store *store, const Silence *silence, int64_t now, GError **error);
 
-/* Silence. */
+/* An array of Silence. One that was made under a clock that ran ahead is not in force. */
 GPtrArray *silences_in_force(Store *store, int64_t now, GError **error);
 
 /* When the last of those that cover the subject ends; 0 if none does. */
@@ -23,4 +23,5 @@ int64_t silences_end_for(const GPtrArray *silences, const char *subject, const c
 /* Whether `partition` is `wanted` or one of its hours. A NULL `wanted` covers all. */
 bool partition_label_covers(const char *wanted, const char *partition);
 
+/* Deletes only those that a later silence shows to have ended, so a clock that runs ahead cannot end one. */
 MUST_CHECK bool silences_prune(Store *store, int64_t before, GError **error);

@@ -6,7 +6,7 @@
 #include "alerting/channel.h"
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
-#include "service/history/incidents.h"
+#include "service/alerts/operator_actions.h"
 
 #include <glib/gstdio.h>
 
@@ -17,7 +17,7 @@ typedef struct {
     Channel channel;
     GString *heard;      /* "opened orders critical; …": a ; ends each message, a + joins the alerts of a digest */
     SendOutcome outcome; /* what it answers */
-    const char *rejects; /* a subject whose messages it will not take */
+    const char *rejects; /* a glob on the subjects that it will not take */
     int attempts;
 } Listener;
 
@@ -33,7 +33,10 @@ static struct {
 static inline SendOutcome listen_to(const Channel *channel, const Message *message, GError **error)
 {
     Listener *listener = channel == &world.pager.channel ? &world.pager : &world.chat;
-    const bool rejected = g_strcmp0(listener->rejects, message_first(message)->subject) == 0;
+    bool rejected = false;
+    for (guint i = 0; listener->rejects && i < message->alerts->len; i++)
+        rejected =
+            rejected || g_pattern_match_simple(listener->rejects, ((const Alert *)message->alerts->pdata[i])->subject);
     listener->attempts++;
     if (rejected || listener->outcome.status != SEND_DONE) {
         error_set(error, ERROR_FAILED, "no");
@@ -70,10 +73,14 @@ static inline void ignore_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GL
 static inline int world_begin(G_GNUC_UNUSED void **state)
 {
     g_log_set_handler(NULL, G_LOG_LEVEL_WARNING, ignore_log, NULL);
+    g_setenv("ODSRECON_NOW", "2026-12-27T01:00:00Z", TRUE);
+    assert_true(clock_init(NULL));
+    g_setenv("ODSRECON_HOST", "one", TRUE);
     world.folder = g_dir_make_tmp("odsrecon-test-XXXXXX", NULL);
     g_autofree char *url = g_strconcat("sqlite:", world.folder, "/history.db", NULL);
     world.store = store_open(url, NULL);
-    world.config = (Config){.path = DEFAULT_CONFIG_PATH, .channels = g_ptr_array_new()};
+    world.config =
+        (Config){.path = DEFAULT_CONFIG_PATH, .channels = g_ptr_array_new(), .timezone = g_time_zone_new_utc()};
     world.pager_type = (ChannelType){.name = "pager", .send = listen_to};
     world.chat_type = (ChannelType){.name = "chat", .send = listen_to, .takes_text = true};
     add_listener(&world.pager, "pager", &world.pager_type, SEVERITY_CRITICAL);
@@ -92,6 +99,7 @@ static inline int world_end(G_GNUC_UNUSED void **state)
     g_rmdir(world.folder);
     g_free(world.folder);
     g_ptr_array_unref(world.config.channels);
+    g_time_zone_unref(world.config.timezone);
     g_string_free(world.pager.heard, TRUE);
     g_string_free(world.chat.heard, TRUE);
     return 0;
@@ -113,6 +121,45 @@ static inline TableResult *verdict(const char *table, Severity severity)
     return result;
 }
 
+static inline TableResult *failure(const char *table, Severity severity, const char *unreachable)
+{
+    TableResult *result = verdict(table, severity);
+    result->status = STATUS_ERROR;
+    result->error = g_strdup("it broke");
+    result->unreachable = g_strdup(unreachable);
+    return result;
+}
+
+static inline TableResult *on_day(TableResult *result, const char *partition)
+{
+    g_free(result->partition);
+    result->partition = g_strdup(partition);
+    return result;
+}
+
+static inline void silence(const char *pattern, GTimeSpan span)
+{
+    const Silence quiet = {.pattern = (char *)pattern, .created_by = "ann", .ends_at = clock_now() + span};
+    assert_true(alerts_silence(world.store, &quiet, NULL));
+}
+
+static inline void record_sync_problem(const char *id, SyncProblem problem)
+{
+    TableSpec table = table_spec_default();
+    table.id = id;
+    table.level = LEVEL_L3;
+    Partition day;
+    assert_true(partition_parse("2026-12-24", &day, NULL));
+    assert_true(alerts_record_sync_problem(&world.config, world.store, &table, day, problem, "no signal", NULL));
+}
+
+static inline AlertCounts counts(void)
+{
+    AlertCounts counts;
+    assert_true(alerts_count(&world.config, world.store, &counts, NULL));
+    return counts;
+}
+
 static inline void record(TableResult *result)
 {
     assert_true(alerts_record_result(&world.config, world.store, result, false, NULL));
@@ -122,6 +169,14 @@ static inline void record(TableResult *result)
 static inline void deliver(DeliveryMode mode)
 {
     assert_true(alerts_deliver(&world.config, world.store, mode, NULL));
+}
+
+static inline void tick_each_minute(int minutes)
+{
+    for (int i = 0; i < minutes; i++) {
+        deliver(DELIVER_DUE);
+        let_pass(MINUTES(1));
+    }
 }
 
 /* After a tick, each channel has heard just this since the last time. */

@@ -1,16 +1,5 @@
 #include "tests/unit/alert_world.h"
 
-#include "service/history/silences.h"
-
-static TableResult *failure(const char *table, Severity severity, const char *unreachable)
-{
-    TableResult *result = verdict(table, severity);
-    result->status = STATUS_ERROR;
-    result->error = g_strdup("it broke");
-    result->unreachable = g_strdup(unreachable);
-    return result;
-}
-
 static TableResult *seen_by(TableResult *result, Level level, const char *method, double sampled)
 {
     g_free(result->method);
@@ -20,22 +9,9 @@ static TableResult *seen_by(TableResult *result, Level level, const char *method
     return result;
 }
 
-static TableResult *on_day(TableResult *result, const char *partition)
-{
-    g_free(result->partition);
-    result->partition = g_strdup(partition);
-    return result;
-}
-
 static void acknowledge(const char *table)
 {
     assert_true(alerts_record_acceptance(world.store, table, "2026-12-24", "ann", NULL));
-}
-
-static void silence(const char *pattern, GTimeSpan span)
-{
-    const Silence quiet = {.pattern = (char *)pattern, .created_by = "ann", .ends_at = clock_now() + span};
-    assert_true(silence_add(world.store, &quiet, clock_now(), NULL));
 }
 
 TEST(told_once_then_if_worse_then_of_the_recovery)
@@ -99,14 +75,8 @@ TEST(a_whole_table_that_matches_settles_earlier_days_only)
 
 TEST(wrong_data_is_news_after_a_late_sync)
 {
-    TableSpec table = table_spec_default();
-    table.id = "orders";
-    table.level = LEVEL_L3;
-    Partition day;
-    assert_true(partition_parse("2026-12-24", &day, NULL));
     for (int i = 0; i < 2; i++)
-        assert_true(
-            alerts_record_sync_problem(&world.config, world.store, &table, day, SYNC_PROBLEM_LATE, "late", NULL));
+        record_sync_problem("orders", SYNC_PROBLEM_LATE);
     assert_tick_sends("opened orders critical; ", "opened orders critical; ");
     acknowledge("orders");
     record(verdict("orders", SEVERITY_CRITICAL));
@@ -131,16 +101,16 @@ TEST(only_the_critical_and_unacknowledged_is_repeated)
     let_pass(HOURS(24));
     record(verdict("a", SEVERITY_CRITICAL));
     assert_tick_sends("", "");
-    g_autoptr(GPtrArray) watched = incidents_to_review(world.store, clock_now() + HOURS(9999), NULL);
-    assert_int_equal(watched->len, 0);
+    g_autoptr(Rows) watched =
+        store_query(world.store, "SELECT 1 FROM incident_reviews WHERE review_at IS NOT NULL", NULL, NULL);
+    assert_int_equal(watched->count, 0);
 }
 
-TEST(a_channel_that_forgets_is_always_reminded)
+TEST(a_channel_that_needs_renewal_is_always_reminded)
 {
     world.pager_type.needs_renewal = true;
     record(verdict("a", SEVERITY_CRITICAL));
     assert_tick_sends("opened a critical; ", "opened a critical; ");
-    record(verdict("a", SEVERITY_WARNING));
     acknowledge("a");
     let_pass(HOURS(4));
     assert_tick_sends("reminder a critical; ", "");
@@ -240,7 +210,7 @@ int main(void)
         IN_WORLD(a_whole_table_that_matches_settles_earlier_days_only),
         IN_WORLD(wrong_data_is_news_after_a_late_sync),
         IN_WORLD(only_the_critical_and_unacknowledged_is_repeated),
-        IN_WORLD(a_channel_that_forgets_is_always_reminded),
+        IN_WORLD(a_channel_that_needs_renewal_is_always_reminded),
         IN_WORLD(what_outlasts_a_silence_is_announced),
         IN_WORLD(a_database_that_is_down_is_one_incident),
         IN_WORLD(a_listing_closes_what_its_failure_opened),

@@ -1,19 +1,6 @@
 #include "tests/unit/alert_world.h"
 
-static AlertCounts counts(void)
-{
-    AlertCounts counts;
-    assert_true(alerts_count(&world.config, world.store, &counts, NULL));
-    return counts;
-}
-
-static void tick_each_minute(int minutes)
-{
-    for (int i = 0; i < minutes; i++) {
-        deliver(DELIVER_DUE);
-        let_pass(MINUTES(1));
-    }
-}
+#include "service/config/channel_settings.h"
 
 TEST(warnings_gather_across_ticks)
 {
@@ -80,7 +67,7 @@ TEST(a_text_is_a_message_of_its_own)
     world.chat.channel.group_wait = HOURS(1);
     record(verdict("a", SEVERITY_WARNING));
     assert_true(alerts_queue_text(&world.config, world.store, (char *[]){"chat", NULL}, "week", "all well", NULL));
-    assert_false(alerts_check_text_channel(&world.config, "pager", NULL));
+    assert_false(channel_check_takes_text(&world.config, "pager", NULL));
     assert_tick_sends("", "opened a warning; text week none; ");
 }
 
