@@ -40,7 +40,7 @@ static bool refuse_if_denied(Db *db, void *context, GError **error)
     sql_append(sql, " WHERE 1 = 0");
     g_autoptr(GError) refusal = NULL;
     g_autoptr(GPtrArray) rows = db_fetch(db, sql, 1, &refusal);
-    if (rows != NULL || !name_matches("* denied*", refusal->message))
+    if (rows != NULL || !(db->access_denied || name_matches("* denied*", refusal->message)))
         return true;
     g_propagate_error(error, g_steal_pointer(&refusal));
     return false;

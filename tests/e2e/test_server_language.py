@@ -18,3 +18,9 @@ def test_column_grants_are_recognised(lab, german, route):
     url = getattr(source, route).replace("root", f"schmal_{route}")
     assert "grant" in lab.diff(url, target).failure
     assert lab.diff(url, target, "--hash-columns", "id").counts == [0, 0, 0]
+
+
+def test_a_table_that_the_account_may_not_see_is_not_called_absent(lab, german):
+    source, target = lab.pair("id int", "values (1)", "values (1)", engine="mysql")
+    target.sql("create table other (id int); create user blind_de; grant select on other to blind_de")
+    assert "grant it SELECT" in lab.diff(source, target.url.replace("root", "blind_de"), "t").failure
