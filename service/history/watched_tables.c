@@ -34,13 +34,11 @@ bool watched_count_check(Store *store, const char *table, Partition checked, Par
                      error);
 }
 
-bool watched_correct_newest(Store *store, const char *table, Partition current, GError **error)
+bool watched_find_newest(Store *store, const char *table, Partition current, GError **error)
 {
     const PartitionKey limit = partition_key(current);
-    return store_run(store,
-                     "UPDATE watched_tables SET newest_partition = " NEWEST_CHECKED_UP_TO
-                     " WHERE table_id = ? AND newest_partition > ?",
-                     ARGS(arg_text(limit.id), arg_text(table), arg_text(limit.id)), error);
+    return store_run(store, "UPDATE watched_tables SET newest_partition = " NEWEST_CHECKED_UP_TO " WHERE table_id = ?",
+                     ARGS(arg_text(limit.id), arg_text(table)), error);
 }
 
 Rows *watched_list(Store *store, GError **error)

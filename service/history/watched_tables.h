@@ -18,8 +18,8 @@ MUST_CHECK bool watched_read(Store *store, const char *table, WatchedTable *watc
 MUST_CHECK bool watched_count_check(Store *store, const char *table, Partition checked, Partition current,
                                     GError **error);
 
-/* Only replaces a newest partition that is later than `current`. */
-MUST_CHECK bool watched_correct_newest(Store *store, const char *table, Partition current, GError **error);
+/* Works the newest partition out afresh, after a clock has jumped. */
+MUST_CHECK bool watched_find_newest(Store *store, const char *table, Partition current, GError **error);
 
 /* table_id and next_partition of every table that the history knows. */
 Rows *watched_list(Store *store, GError **error);

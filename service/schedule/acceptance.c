@@ -2,30 +2,34 @@
 
 #include <math.h>
 
-/* Where rows were not paired, the gap between the counts is all that is known. */
-static int64_t rows_of_kind(const RowCounts *rows, DifferenceKind kind)
+static bool were_paired(const RowCounts *rows)
 {
-    if (rows->kind[ROW_MISSING] != COUNT_UNKNOWN)
-        return MAX(rows->kind[kind], 0);
+    return rows->kind[ROW_MISSING] != COUNT_UNKNOWN;
+}
+
+/* What the two counts alone say: their gap, as missing or as extra rows. */
+static RowCounts by_counts_alone(const RowCounts *rows)
+{
     const int64_t gap = rows->side[SOURCE] - rows->side[TARGET];
-    return kind == ROW_CHANGED ? 0 : MAX(kind == ROW_MISSING ? gap : -gap, 0);
+    return (RowCounts){.kind = {[ROW_MISSING] = MAX(gap, 0), [ROW_EXTRA] = MAX(-gap, 0)}};
 }
 
 static int64_t graded_rows(const RowCounts *rows)
 {
-    int64_t total = -MAX(rows->in_flight, 0);
-    for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
-        total += rows_of_kind(rows, kind);
-    return total;
+    const RowCounts known = were_paired(rows) ? *rows : by_counts_alone(rows);
+    return known.kind[ROW_MISSING] + known.kind[ROW_EXTRA] + MAX(known.kind[ROW_CHANGED], 0) - MAX(known.in_flight, 0);
 }
 
 /* Rows in flight are not counted by kind, so any kind may hold all of them. */
-static bool has_more_rows(const RowCounts *accepted, const RowCounts *later)
+static bool has_more_rows(const RowCounts *accepted_rows, const RowCounts *later_rows)
 {
+    const RowCounts later = were_paired(later_rows) ? *later_rows : by_counts_alone(later_rows);
+    const RowCounts accepted =
+        were_paired(accepted_rows) && were_paired(later_rows) ? *accepted_rows : by_counts_alone(accepted_rows);
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
-        if (rows_of_kind(later, kind) - MAX(later->in_flight, 0) > rows_of_kind(accepted, kind))
+        if (later.kind[kind] - MAX(later.in_flight, 0) > MAX(accepted.kind[kind], 0))
             return true;
-    return graded_rows(later) > graded_rows(accepted);
+    return graded_rows(&later) > graded_rows(&accepted);
 }
 
 /* With its length, so that no two lists of texts join to the same identity. */

@@ -151,27 +151,45 @@ static bool record_revisit(const RunningJob *running, JobRecord *record, GError 
     return owe_nothing(running, error);
 }
 
-/*
- * A sync that began while the rows were read may have shown half of its work, so Redis is read again. A signal that
- * has merely left Redis is still the latest.
- */
+/* A sync that began while the rows were read may have shown half of its work, so Redis is read again. */
+static bool confirm_sync(RunningJob *running, JobRecord *record, GError **error)
+{
+    const Observation *seen = &running->seen;
+    const bool had_signal = seen->signal.status != SIGNAL_NONE;
+    if (!tracked_observe(&running->tracked, SAVE_SIGNAL, &running->seen, error))
+        return false;
+    if (seen->redis_error)
+        record->unconfirmed = "Redis could not be read at the end of the check";
+    else if (had_signal && seen->signal.status == SIGNAL_NONE)
+        record->unconfirmed = "its signal left Redis during the check";
+    return true;
+}
+
+/* Replaces the result of a discarded check. */
+static void say_discarded(const RunningJob *running, const char *reason)
+{
+    g_autoptr(TableResult) discarded = g_steal_pointer(&running->job->result);
+    set_waiting(running, reason);
+    if (discarded->findings->len > 0)
+        result_note(running->job->result, "that check does not count; it had found: %s",
+                    (const char *)discarded->findings->pdata[0]);
+    running->job->made_more_due = true;
+}
+
 static bool finish_check(RunningJob *running, JobRecord *record, GError **error)
 {
     const bool forced = running->checker->options.force;
-    if (running->job->table->signal && !forced) {
-        if (!tracked_observe(&running->tracked, SAVE_SIGNAL, &running->seen, error))
-            return false;
-        if (running->seen.redis_error) {
-            if (!record_discarded(running->checker, record, "Redis could not say whether another sync had begun",
-                                  error))
-                return false;
-            return report_no_redis(running, error);
-        }
-    }
+    if (running->job->table->signal && !forced && !confirm_sync(running, record, error))
+        return false;
     if (!(record->kind == KIND_REVISIT ? record_revisit : record_and_publish)(running, record, error))
         return false;
-    if (record->overtaken && !forced)
-        set_waiting(running, OVERTAKEN_REASON);
+    if (forced && record->discarded)
+        result_note(running->job->result, "%s, so it is no verdict", record->discarded);
+    if (forced || !record->discarded)
+        return true;
+    if (running->seen.redis_error)
+        return report_no_redis(running, error);
+    say_discarded(running, record->discarded);
     return true;
 }
 

@@ -41,6 +41,7 @@ static CheckReport report_of(const CheckOptions *options, const JobRecord *recor
             (options->level && options->level < spec->level) || (options->sample > 0 && options->sample < spec->sample),
         .quiet = options->quiet,
         .signal_lost = record->signal_lost,
+        .unconfirmed = record->unconfirmed != NULL,
         .revisit_as_of = record->revisit_as_of,
     };
     g_strlcpy(report.summary.sync_id, record->sync.sync_id, sizeof report.summary.sync_id);
@@ -96,6 +97,7 @@ static bool plan_revisits(const Checker *checker, const JobRecord *record, GErro
     if (!is_newest_sync(job, &watched))
         return true;
     job->revisits = table->revisit / (table->spec.grain == GRAIN_HOUR ? G_TIME_SPAN_HOUR : G_TIME_SPAN_DAY);
+    job->made_more_due = job->revisits > 0;
     const PartitionEvent event = {
         .kind = PARTITION_UPDATED_LATER,
         .later_sync = {.as_of = job->result->as_of ? job->result->as_of : job->result->started_at,
@@ -141,19 +143,22 @@ static bool write_check(const Checker *checker, JobRecord *record, GError **erro
         return false;
 
     CheckReport report = report_of(&checker->options, record);
-    const CheckStanding standing = partition_weigh_check(&state, &report, &record->tracked->rules, clock_now());
-    record->overtaken = standing == CHECK_OVERTAKEN;
-    if (record->overtaken)
-        return discarded_checks_add(store, job->result, &context, OVERTAKEN_REASON, error);
-    note_why_set_aside(job->result, standing, &state);
+    const PartitionEvent checked = {.kind = PARTITION_CHECKED, .check = &report};
     if (state.acceptance.id &&
         !is_within_accepted(store, &state.acceptance, job->result, &report.within_accepted, error))
         return false;
+    const CheckStanding standing = partition_weigh_check(&state, &report, &record->tracked->rules, clock_now());
+    if (standing == CHECK_OVERTAKEN || standing == CHECK_UNCONFIRMED) {
+        record->discarded = standing == CHECK_OVERTAKEN ? "another sync began during the check" : record->unconfirmed;
+        if (!discarded_checks_add(store, job->result, &context, record->discarded, error))
+            return false;
+        return tracked_advance(record->tracked, &state, &checked, error);
+    }
 
+    note_why_set_aside(job->result, standing, &state);
     if (!results_save(store, job->result, &context, &report.summary.id, error))
         return false;
-    if (!tracked_advance(record->tracked, &state, &(PartitionEvent){.kind = PARTITION_CHECKED, .check = &report},
-                         error))
+    if (!tracked_advance(record->tracked, &state, &checked, error))
         return false;
     if (!save_sync(record, error))
         return false;

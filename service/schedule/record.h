@@ -3,8 +3,6 @@
 
 #include "service/schedule/job.h"
 
-#define OVERTAKEN_REASON "another sync began during the check"
-
 typedef struct {
     Job *job; /* its result may be raised by what the history knows, and its `revisits` is set */
     const TrackedPartition *tracked;
@@ -15,7 +13,8 @@ typedef struct {
     bool signal_lost;
     int64_t revisit_as_of;
 
-    bool overtaken; /* set if the result was discarded for OVERTAKEN_REASON */
+    const char *unconfirmed; /* why Redis could not say, at the end, that no other sync had begun; else NULL */
+    const char *discarded;   /* set, to the reason, if the result was discarded */
 } JobRecord;
 
 MUST_CHECK bool record_job(Checker *checker, JobRecord *record, GError **error);

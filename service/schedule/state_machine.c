@@ -64,7 +64,8 @@ static bool was_heard_of(const PartitionState *state, const PartitionRules *rule
 {
     const CheckSummary *attempt = &state->attempt;
     const bool has_verdict = state->verdict.id && !state->shallow && state->verdict.started_at >= rules->start;
-    return has_verdict || (attempt->id && (attempt->status == STATUS_WAITING || *attempt->sync_id));
+    const bool reported = attempt->id && attempt->status == STATUS_WAITING;
+    return has_verdict || reported || (has_current_error(state, rules) && *attempt->sync_id);
 }
 
 bool partition_is_known_to_differ(const PartitionState *state, const PartitionRules *rules)
@@ -259,11 +260,14 @@ CheckStanding partition_weigh_check(const PartitionState *state, const CheckRepo
     const bool knew_no_sync = summary->status == STATUS_ERROR && !*summary->sync_id;
     if (!is_of_latest_sync(summary, state, rules) && !knew_no_sync)
         return CHECK_OVERTAKEN;
+    if (check->unconfirmed)
+        return CHECK_UNCONFIRMED;
     if (!is_verdict(summary) || summary->severity > state->verdict.severity)
         return CHECK_COUNTS;
     if (partition_is_known_to_differ(state, rules) && !coverage_supersedes(summary->coverage, state->verdict.coverage))
         return CHECK_SAW_LESS;
-    return is_shallow_pass(check) && has_full_verdict(state, rules, now) ? CHECK_REDUNDANT : CHECK_COUNTS;
+    const bool matched_in_full = has_full_verdict(state, rules, now) && state->verdict.status == STATUS_MATCH;
+    return is_shallow_pass(check) && matched_in_full ? CHECK_REDUNDANT : CHECK_COUNTS;
 }
 
 /* Worse news from a check that saw less replaces the verdict, but what the deeper check found still has to be cleared.
@@ -327,11 +331,30 @@ static bool acceptance_holds(const PartitionState *state, const CheckReport *che
     return is_shallow_pass(check);
 }
 
+/* The rows that it found wrong may be real, so a pass or an acceptance that knows nothing of them no longer holds. */
+static void apply_unconfirmed_check(PartitionState *state, const CheckReport *check, const PartitionRules *rules,
+                                    int64_t now)
+{
+    if (!is_verdict(&check->summary) || check->summary.severity < SEVERITY_WARNING)
+        return;
+    if (state->verdict.id && state->verdict.severity < SEVERITY_WARNING)
+        state->shallow = true;
+    if (state->acceptance.kind != ACCEPTED_VERDICT || !check->within_accepted)
+        state->acceptance = (Acceptance){0};
+    state->unpublished = rules->publishes;
+    if (!partition_is_settled(state, rules, now))
+        state->due_at = due_at_once(rules, now);
+}
+
 static void apply_check(PartitionState *state, const CheckReport *check, const PartitionRules *rules, int64_t now)
 {
     const CheckStanding standing = partition_weigh_check(state, check, rules, now);
     if (standing == CHECK_OVERTAKEN || standing == CHECK_REDUNDANT)
         return;
+    if (standing == CHECK_UNCONFIRMED) {
+        apply_unconfirmed_check(state, check, rules, now);
+        return;
+    }
     const bool was_published = has_current_verdict(state, rules) || state->acceptance.id;
     if (standing == CHECK_COUNTS) {
         state->attempt = check->summary;

@@ -63,6 +63,7 @@ typedef struct {
     bool asked_for_less;   /* --level or --sample was below the table's own */
     bool quiet;            /* --no-alert, so tick must not retry it and alert after all */
     bool signal_lost;      /* it was forced after Redis had lost the latest sync's signal */
+    bool unconfirmed;      /* at its end Redis could not say that no other sync had begun */
     bool within_accepted;  /* it found only what the acceptance in force names */
     int64_t revisit_as_of; /* the partition's, when the check began */
 } CheckReport;
@@ -98,10 +99,11 @@ PartitionState partition_next_state(const PartitionState *state, const Partition
 
 /* What partition_next_state() makes of a check. */
 typedef enum {
-    CHECK_COUNTS,    /* it becomes the attempt, and the verdict too if it is a match or a difference */
-    CHECK_SAW_LESS,  /* set aside: it could not have seen the differences that stand */
-    CHECK_REDUNDANT, /* set aside: a shallow pass, where a full one stands */
-    CHECK_OVERTAKEN, /* set aside: another sync has signalled since it began */
+    CHECK_COUNTS,      /* it becomes the attempt, and the verdict too if it is a match or a difference */
+    CHECK_SAW_LESS,    /* set aside: it could not have seen the differences that stand */
+    CHECK_REDUNDANT,   /* set aside: a shallow pass, where a full one stands */
+    CHECK_OVERTAKEN,   /* set aside: another sync has signalled since it began */
+    CHECK_UNCONFIRMED, /* set aside: another sync may have */
 } CheckStanding;
 
 CheckStanding partition_weigh_check(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,

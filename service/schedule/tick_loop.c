@@ -14,7 +14,7 @@ typedef struct {
     GPtrArray *results;
     GMutex mutex;
     GCond batch_ended;
-    bool revisits_due; /* a batch has made revisits due */
+    bool more_is_due; /* a batch that ended has made more jobs due */
     GError *failure;
 } TickLoop;
 
@@ -68,7 +68,7 @@ static void collect_batch(TickLoop *loop, BatchThread *batch)
         g_autofree char *name = job_name(job);
         if (g_hash_table_lookup(loop->busy, name) == job)
             g_hash_table_remove(loop->busy, name);
-        loop->revisits_due |= job->revisits > 0;
+        loop->more_is_due |= job->made_more_due;
         if (job->result)
             g_ptr_array_add(loop->results, g_steal_pointer(&job->result));
     }
@@ -106,9 +106,9 @@ static void run_batches(TickLoop *loop, TickHeartbeat heartbeat)
             collect_batch(loop, ended);
         else
             next_poll = g_get_monotonic_time() + config->tick.poll;
-        if (loop->failure || interrupt_requested() || (ended && !loop->revisits_due))
+        if (loop->failure || interrupt_requested() || (ended && !loop->more_is_due))
             continue;
-        loop->revisits_due = false;
+        loop->more_is_due = false;
         if (!ended && !alerts_deliver(config, checker->store, DELIVER_DUE, &loop->failure))
             continue;
         if (loop->batches->len < MAX_BATCHES)

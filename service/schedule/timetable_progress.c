@@ -100,9 +100,7 @@ static bool rewind_timetable(const Checker *checker, const TableConfig *table, P
         *next = first_due_after(table, MIN(times.last_before, now));
     else
         *next = brief ? first_partition(table) : first_due_after(table, now);
-    if (brief && !undo_early_attempts(checker, table, now + CLOCK_SKEW, error))
-        return false;
-    return watched_correct_newest(checker->store, table->spec.id, partition_at(table, table->spec.grain, now), error);
+    return !brief || undo_early_attempts(checker, table, now + CLOCK_SKEW, error);
 }
 
 /* A source with no partitions shows only the present, so of several partitions only the newest can be checked. */
@@ -116,10 +114,16 @@ static bool is_worth_a_look(const Config *config, const TableConfig *table, Part
 
 static bool advance_table(const Checker *checker, const TableConfig *table, const char *stored, GError **error)
 {
+    const int64_t now = clock_now();
     Partition next;
     if (!parse_next(table, stored, &next))
         next = first_partition(table);
-    else if (is_ahead_of_clock(table, next) && !rewind_timetable(checker, table, &next, error))
+    const bool ahead = is_ahead_of_clock(table, next);
+    if (ahead && !rewind_timetable(checker, table, &next, error))
+        return false;
+    const bool jumped = ahead || due_time(table, next) < now - checker->config->tick.catch_up;
+    if (jumped &&
+        !watched_find_newest(checker->store, table->spec.id, partition_at(table, table->spec.grain, now), error))
         return false;
     for (; due_time(table, next) <= clock_now(); next = partition_add(next, 1)) {
         if (!is_worth_a_look(checker->config, table, next))
