@@ -1,0 +1,101 @@
+"""What must hold on any night, told from the facts alone: what was loaded, what was found, and what was accepted.
+
+It shares no rule with the product. It knows which rows are really wrong, and which of them each kind of check can see.
+"""
+
+from dataclasses import dataclass, field
+
+# Each fault spoils these rows, and a check needs this level to see it.
+FAULTS = {"one missing": ({1}, 1), "many missing": ({1, 2, 3, 4, 5, 6}, 1), "swapped": ({10}, 2), "changed": ({20}, 3)}
+
+
+def spoiled(faults, level=3):
+    return {row for fault in faults for row in FAULTS[fault][0] if FAULTS[fault][1] <= level}
+
+
+@dataclass
+class Check:
+    """A line of the history's log of verdicts."""
+    status: str
+    severity: str
+    level: int
+    whole: bool
+    read_source: bool
+    listed_rows: set
+
+
+@dataclass
+class Load:
+    """One partition, from one signal to the next."""
+    signal: str = "none"
+    seen: bool = True  # some command has read the signal
+    lost: bool = False  # Redis was flushed
+    vouched_for: bool = False  # a person forced a check after that
+    fully_checked: bool = False
+    reported: set = field(default_factory=set)  # wrong rows that checks have found
+    known: set = field(default_factory=set)  # those of them that are still wrong
+    accepted: set | None = None
+    last_severity: str | None = None
+
+    @property
+    def unknowable(self):
+        """Nobody can act on a signal that was gone before anybody read it."""
+        return self.lost and not self.seen
+
+
+class Partition:
+    def __init__(self, level, has_signal, reads_source):
+        self.level, self.has_signal, self.reads_source = level, has_signal, reads_source
+        self.faults, self.load, self.ever_had_verdict = set(), Load(), False
+
+    def signalled(self, signal):
+        self.load = Load(signal=signal, seen=False)
+
+    def written(self, faults):
+        self.faults = faults
+        self.load.known &= spoiled(faults)
+
+    def checked(self, check, forced):
+        load = self.load
+        found = spoiled(self.faults, check.level) if check.whole else spoiled(self.faults) & check.listed_rows
+        assert not check.whole or (check.status == "differ") == bool(found), f"{check} of a table with {self.faults}"
+        load.reported |= found
+        load.known |= found
+        load.last_severity = check.severity
+        load.vouched_for |= forced and load.lost
+        self.ever_had_verdict = True
+        if check.whole and check.level >= self.level and check.read_source >= self.reads_source:
+            load.fully_checked = True
+            if not found and check.level == 3:
+                load.reported = set()
+
+    def accepted(self):
+        self.load.accepted = set(self.load.reported)
+
+    def why_closed(self):
+        """Why the gate must be closed; None if it may be open."""
+        load = self.load
+        if load.unknowable:
+            return None
+        if load.known - (load.accepted or set()):
+            return f"rows {sorted(load.known)} are known to be wrong, and {load.accepted} were accepted"
+        if load.accepted is not None:
+            return None
+        if load.signal in ("running", "failed", "invalid") and not load.vouched_for:
+            return f"the latest signal is {load.signal}"
+        return None if load.fully_checked else "no full check has read the latest load"
+
+    def is_owed_a_check(self):
+        return not self.has_signal or (self.load.signal == "success" and not self.load.unknowable)
+
+    def is_owed_an_alert(self):
+        """By morning: for wrong rows, or for a sync of which nothing came."""
+        load = self.load
+        nothing_came = self.has_signal and load.signal != "success" and not self.ever_had_verdict
+        return bool(load.known) or (nothing_came and not load.unknowable)
+
+
+def open_incidents(messages):
+    """The last message on each incident that a channel has heard of, but not heard the end of."""
+    last = {message["data"]["incident"]: message for message in messages}
+    return [message["data"] for message in last.values() if message["type"] != "odsrecon.resolved"]
