@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 
-/* Two of them and a headline fit the smallest message of any channel. */
+/* Two commands of this size and a headline fit the smallest message of any channel. */
 enum { MAX_COMMAND_BYTES = 400 };
 
 static void add_option(GString *command, const char *option, const char *value)
@@ -13,7 +13,7 @@ static void add_option(GString *command, const char *option, const char *value)
     text_append_shell_word(command, value);
 }
 
-/* Ends the command with its argument, if it has one. A command cut short could do harm, so a long one gives way. */
+/* Adds -c and the argument, if there is one. A command cut short could do harm, so one that is too long is replaced. */
 static char *finish(GString *command, const char *config_path, const char *argument)
 {
     add_option(command, "-c", config_path);

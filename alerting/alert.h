@@ -59,7 +59,7 @@ void alert_free(Alert *alert);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Alert, alert_free)
 GPtrArray *alerts_new(void);
 
-/* With no row's value. */
+/* As the outbox stores it: JSON, with no row's value. */
 char *alert_to_text(const Alert *alert);
 
 /* Never NULL: what cannot be read becomes a text that says so. */

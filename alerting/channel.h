@@ -25,7 +25,7 @@ typedef struct {
     char **owners;          /* globs */
     GTimeSpan group_wait;   /* negative: its type's default */
     GTimeSpan repeat;       /* 0: never */
-    GTimeSpan report_after; /* of failing, before the other channels are told */
+    GTimeSpan report_after; /* how long it may fail before the other channels are told */
 
     const char *secret;
     char **mention;
@@ -43,7 +43,7 @@ typedef struct {
 /* What one request carries. */
 typedef struct {
     const char *id;          /* the same on every attempt */
-    const GPtrArray *alerts; /* Alert, oldest first; just one, unless the channel makes digests */
+    const GPtrArray *alerts; /* Alert, oldest first; just one, unless the channel groups them */
     const char *config_path; /* for the commands that it suggests; NULL if they need no -c */
     int64_t now;             /* Unix microseconds on the real clock, which signatures need */
 } Message;
@@ -65,8 +65,8 @@ struct ChannelType {
     const char *const *settings; /* those that it takes beyond the common ones; ends with NULL */
     const char *const *required; /* likewise; may be NULL */
     const char *default_url;
-    bool takes_text;    /* chat or mail: takes digests and plain texts */
-    bool needs_renewal; /* must hear of every open incident again, acknowledged or not */
+    bool takes_text;    /* chat or mail: groups alerts, and takes plain texts */
+    bool needs_renewal; /* forgets alerts, so is reminded of every open incident, acknowledged or not */
 
     /* At most this many messages in any such span. A count of 0 is no limit. */
     uint32_t rate_count;

@@ -122,9 +122,13 @@ static char *write_in_full(const BoundedText *title, const GPtrArray *wordings)
     g_auto(BoundedText) block = bounded_text_new(title->limits, title->room);
     for (guint i = 0; i < wordings->len; i++) {
         const Wording *wording = wordings->pdata[i];
-        if ((i > 0 && !bounded_text_add(&block, "")) || !bounded_text_add(&block, wording->headline) ||
-            bounded_text_add_lines(&block, wording->details) < wording->details->len ||
-            bounded_text_add_lines(&block, wording->closing) < wording->closing->len)
+        if (i > 0 && !bounded_text_add(&block, ""))
+            return NULL;
+        if (!bounded_text_add(&block, wording->headline))
+            return NULL;
+        if (bounded_text_add_lines(&block, wording->details) < wording->details->len)
+            return NULL;
+        if (bounded_text_add_lines(&block, wording->closing) < wording->closing->len)
             return NULL;
     }
     return bounded_text_string(&block);

@@ -5,7 +5,7 @@ guint group_size(const Channel *channel, const GPtrArray *waiting)
     if (!channel_groups_alerts(channel))
         return 1;
 
-    /* A digest is sorted by severity, so it cannot say that something broke and was then fixed, or the reverse. */
+    /* A group is sorted by severity, so it cannot say that something broke and was then fixed, or the reverse. */
     g_autoptr(GHashTable) firing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint length = 0;
     for (; length < waiting->len; length++) {

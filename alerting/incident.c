@@ -30,7 +30,7 @@ static bool by_method(const TableResult *result, const char *method)
     return g_strcmp0(result->method, method) == 0;
 }
 
-/* The lowest level at which a check meets the same problem. */
+/* The lowest level at which a check would find the same problem; 0 if any check would. */
 static Level level_to_see(Problem problem, const TableResult *result)
 {
     if (problem == PROBLEM_ERROR)

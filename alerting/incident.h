@@ -30,7 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Incident, incident_free)
 /* Adds a further bad result of the table. False, with nothing changed, if it says less than what is known. */
 bool incident_absorb(Incident *incident, Problem problem, const TableResult *result, int64_t now);
 
-/* Sets the state. A turn for the worse withdraws an acknowledgement. */
+/* Sets the problem, severity and detail. If that is worse, any acknowledgement is withdrawn. */
 void incident_update(Incident *incident, Problem problem, Severity severity, const char *detail, int64_t now);
 
 void incident_acknowledge(Incident *incident, const char *person, int64_t now);

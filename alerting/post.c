@@ -28,7 +28,7 @@ static SendOutcome classify_status(const HttpReply *reply, const ReplyRules *rul
     g_autofree char *said = transfer_quote(reply->body);
     error_set(error, ERROR_FAILED, "HTTP %ld%s%s%s", reply->status, *said ? ": " : "", said, advice_for(reply->status));
     const GTimeSpan asked = reply->retry_after == 0 && reply->status == 429 ? rules->throttled_for : reply->retry_after;
-    return (SendOutcome){status_of(reply->status), MIN(asked, MAX_RETRY_AFTER)};
+    return (SendOutcome){.status = status_of(reply->status), .retry_after = MIN(asked, MAX_RETRY_AFTER)};
 }
 
 static bool nests_too_deep(const char *json)
@@ -76,7 +76,7 @@ static SendOutcome classify_code(const Channel *channel, const HttpReply *reply,
     g_autofree char *said = transfer_quote(json_string_value(json_object_get(object, rules->text_field)));
     error_set(error, ERROR_FAILED, "%s %" G_GINT64_FORMAT ": %s%s%s", rules->code_field, code, said,
               known->advice ? "; " : "", known->advice ? known->advice : "");
-    return (SendOutcome){known->code != 0 ? known->status : SEND_FAILED, known->retry_after};
+    return (SendOutcome){.status = known->code != 0 ? known->status : SEND_FAILED, .retry_after = known->retry_after};
 }
 
 SendOutcome post_text(const Channel *channel, const char *url, const char *body, char *const *headers,

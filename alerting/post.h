@@ -1,4 +1,4 @@
-/* Posting a message over HTTP, and judging the reply. */
+/* Posting a message over HTTP, and classifying the reply. */
 #pragma once
 
 #include "alerting/channel.h"

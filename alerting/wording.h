@@ -5,7 +5,7 @@
 
 typedef struct {
     char *headline;     /* how bad, which table and partition, and what is wrong */
-    char *summary;      /* the headline with figures, cause and owner: its line in a digest */
+    char *summary;      /* the headline with figures, cause and owner: its line in a group */
     GPtrArray *details; /* lines, the most telling first */
     GPtrArray *closing; /* the lines that must not be cut: owner and commands */
     char *command;      /* what to run next; NULL for a recovery, a text or a test */

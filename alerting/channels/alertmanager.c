@@ -14,7 +14,7 @@
 static const TextLimits limits = {.max_bytes = 16000};
 static const ReplyRules rules = {0};
 
-/* These are the alert's identity, so they hold only what an incident keeps for life, and the severity. */
+/* Labels identify an alert there, so apart from the severity they hold only what never changes in an incident. */
 static json_t *labels(const Alert *alert, Severity severity)
 {
     if (!alert->incident)

@@ -61,7 +61,9 @@ static bool check_webhook(const Channel *channel, GError **error)
                     "secret must be whsec_ and Base64; make one with: echo whsec_$(openssl rand -base64 32)");
     if (channel->group_wait > 0 && !channel->body_template)
         return FAIL(error, ERROR_USAGE, "group_wait needs a body_template: the standard body holds one incident");
-    return post_check(channel, error) && (!channel->body_template || template_check(channel, error));
+    if (!post_check(channel, error))
+        return false;
+    return !channel->body_template || template_check(channel, error);
 }
 
 const ChannelType channel_webhook = {

@@ -6,6 +6,3 @@
 
 #include "service/alerts/deliver.h"
 #include "service/alerts/incident_updates.h"
-
-/* Deletes incidents closed, alerts delivered and silences ended before that time (Unix microseconds). */
-MUST_CHECK bool alerts_prune(Store *store, int64_t before, GError **error);

@@ -258,7 +258,9 @@ bool announce_overdue(const Announcer *announcer, GError **error)
     g_autoptr(GPtrArray) incidents = incidents_to_review(announcer->store, &due.reviewer, announcer->now, error);
     if (!incidents)
         return false;
-    return incidents->len == 0 || store_transact(announcer->store, write_reviews, &due, error);
+    if (incidents->len == 0)
+        return true;
+    return store_transact(announcer->store, write_reviews, &due, error);
 }
 
 bool announce_end(const Announcer *announcer, const Incident *incident, IncidentEnd end, GError **error)

@@ -13,7 +13,7 @@
 #include "common/clock.h"
 #include "common/host.h"
 #include "common/interrupt.h"
-#include "service/alerts/health.h"
+#include "service/alerts/channel_health.h"
 #include "service/history/incidents.h"
 #include "service/history/outbox_failures.h"
 
@@ -29,7 +29,7 @@ enum { RETRIES_PER_SWEEP = 5, MAX_REJECTIONS_TO_SPLIT = 4 };
 #define LEASE_POLL (50 * G_TIME_SPAN_MILLISECOND)
 #define RETRY_PAUSE G_TIME_SPAN_SECOND
 
-/* No pause that is stored is longer, so one that seems to be is from a clock that has been set back. */
+/* No back-off or Retry-After is longer than this, so a longer wait was stored under a wrong clock and is ignored. */
 #define LONGEST_PAUSE G_TIME_SPAN_HOUR
 
 typedef struct {
@@ -43,6 +43,7 @@ static const WaitLimits wait_limits[] = {
     [DELIVER_ALL] = {.pause = 65 * G_TIME_SPAN_SECOND, .total = 10 * G_TIME_SPAN_MINUTE},
 };
 
+/* For the -c of the commands that a message suggests; NULL if they need none. */
 static char *config_path_for_commands(const Config *config)
 {
     return g_str_equal(config->path, DEFAULT_CONFIG_PATH) ? NULL : g_canonicalize_filename(config->path, NULL);
@@ -191,7 +192,7 @@ static bool after_success(Delivery *delivery, const OutboxBatch *batch)
     delivery->sender->failed = delivery->failure_recorded = false;
     g_clear_pointer(&delivery->rejection, g_free);
     delivery->last_sent_id = delivery->filter.after_id = outbox_batch_last_id(batch);
-    return health_record_success(delivery->sender, batch);
+    return channel_record_success(delivery->sender, batch);
 }
 
 static bool record_failure(Delivery *delivery, SendOutcome outcome, const char *why)
@@ -199,7 +200,7 @@ static bool record_failure(Delivery *delivery, SendOutcome outcome, const char *
     ChannelSender *sender = delivery->sender;
     g_warning("channel %s did not take an alert, which stays queued: %s", sender->channel->name, why);
     sender->failed = delivery->failure_recorded = true;
-    return health_record_failure(sender, outcome, why);
+    return channel_record_failure(sender, outcome, why);
 }
 
 static bool after_failure(Delivery *delivery, const OutboxBatch *batch, SendOutcome outcome, const char *why)
@@ -289,7 +290,7 @@ static void deliver_queue(Delivery *delivery)
         record_failure(delivery, (SendOutcome){.status = SEND_REJECTED}, last_rejection);
 }
 
-/* Whoever holds it goes on until nothing is due, so giving up on it loses nothing. */
+/* The lease's holder sends all that is due, so nothing is lost by not waiting long for it. */
 static bool take_lease(ChannelSender *sender, const char *name)
 {
     const int64_t deadline = g_get_monotonic_time() + wait_limits[sender->mode].pause;

@@ -3,13 +3,11 @@
 #include "common/clock.h"
 #include "common/interrupt.h"
 #include "common/parallel.h"
-#include "service/alerts/alerts.h"
 #include "service/alerts/channel_sender.h"
 #include "service/alerts/outages.h"
 #include "service/config/channel_settings.h"
 #include "service/history/outbox.h"
 #include "service/history/outbox_failures.h"
-#include "service/history/silences.h"
 
 /* The first round may find a channel failing, the second tells the others, and one of those may fail in its turn. */
 enum { MAX_ROUNDS = 3, MAX_SENDER_THREADS = 16 };
@@ -77,7 +75,9 @@ bool alerts_deliver(const Config *config, Store *store, DeliveryMode mode, GErro
     for (int round = 0; round < MAX_ROUNDS && again; round++)
         if (!deliver_round((ChannelSender){.config = config, .store = store, .mode = mode}, failed, &again, error))
             return false;
-    return mode != DELIVER_ALL || warn_of_backlogs(config, store, failed, error);
+    if (mode != DELIVER_ALL)
+        return true;
+    return warn_of_backlogs(config, store, failed, error);
 }
 
 bool alerts_queue_text(const Config *config, Store *store, char *const *channels, const char *title, const char *text,
@@ -114,10 +114,4 @@ bool alerts_count(const Config *config, Store *store, AlertCounts *counts, GErro
     if (!incidents_count_open(store, SEVERITY_WARNING, &counts->open_warning, error))
         return false;
     return incidents_count_open(store, SEVERITY_CRITICAL, &counts->open_critical, error);
-}
-
-bool alerts_prune(Store *store, int64_t before, GError **error)
-{
-    return outbox_prune(store, before, error) && incidents_prune(store, before, error) &&
-           silences_prune(store, before, error);
 }

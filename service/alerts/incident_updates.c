@@ -20,7 +20,9 @@ static bool record_table_problem(const Announcer *announcer, Problem problem, co
     if (!announce_change(announcer, incident, result, error))
         return false;
     const bool of_glob_listing = !result->partition;
-    return !of_glob_listing || outage_note_failure(announcer, incident, error);
+    if (!of_glob_listing)
+        return true;
+    return outage_note_failure(announcer, incident, error);
 }
 
 static bool record_outage(const Announcer *announcer, const TableResult *result, GError **error)
@@ -91,14 +93,19 @@ bool alerts_record_result(const Config *config, Store *store, const TableResult 
     const Announcer announcer = announcer_new(config, store);
     if (result->status == STATUS_WAITING || result->interrupted)
         return true;
+    if (result->status == STATUS_ERROR && quiet)
+        return true;
+    if (result->status == STATUS_ERROR && result->unreachable)
+        return record_outage(&announcer, result, error);
     if (result->status == STATUS_ERROR)
-        return quiet || (result->unreachable ? record_outage(&announcer, result, error)
-                                             : record_table_problem(&announcer, PROBLEM_ERROR, result, error));
+        return record_table_problem(&announcer, PROBLEM_ERROR, result, error);
     if (!close_outages(&announcer, result, error))
         return false;
     if (result->severity < SEVERITY_WARNING)
         return close_fixed(&announcer, result, error);
-    return quiet || record_table_problem(&announcer, PROBLEM_DATA, result, error);
+    if (quiet)
+        return true;
+    return record_table_problem(&announcer, PROBLEM_DATA, result, error);
 }
 
 typedef struct {
@@ -131,7 +138,9 @@ bool alerts_record_listing(const Config *config, Store *store, const char *glob,
     g_autoptr(GPtrArray) incidents = incidents_of_glob(store, glob, error);
     if (!incidents)
         return false;
-    return incidents->len == 0 || store_transact(store, write_listing, &listed, error);
+    if (incidents->len == 0)
+        return true;
+    return store_transact(store, write_listing, &listed, error);
 }
 
 typedef struct {
@@ -175,7 +184,9 @@ bool alerts_record_signals(const Config *config, Store *store, const GError *fai
     OutageState outage = {0};
     if (incident && !outage_read_state(&state.announcer, incident, &outage, error))
         return false;
-    return is_already_recorded(&state, incident, outage) || store_transact(store, write_signals_state, &state, error);
+    if (is_already_recorded(&state, incident, outage))
+        return true;
+    return store_transact(store, write_signals_state, &state, error);
 }
 
 bool alerts_record_sync_problem(const Config *config, Store *store, const TableSpec *table, Partition partition,

@@ -82,7 +82,9 @@ static bool settle_channel(const DropTransaction *work, const char *channel, GEr
     g_autoptr(Incident) incident = NULL;
     if (!incident_find(store, PROBLEM_CHANNEL, channel, NULL, &incident, error))
         return false;
-    return !incident || close_by_hand(&work->announcer, incident, work->request->person, error);
+    if (!incident)
+        return true;
+    return close_by_hand(&work->announcer, incident, work->request->person, error);
 }
 
 /* Takes `alerts`, which are all one channel's. */

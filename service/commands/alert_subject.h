@@ -1,4 +1,4 @@
-/* What `ack` and `silence` are aimed at. */
+/* The TABLE and --date of `ack` and `silence`. */
 #pragma once
 
 #include "service/commands/command.h"

@@ -13,7 +13,7 @@ typedef struct {
 /* Each of these gives an array of open Incident, or NULL on failure. */
 GPtrArray *incidents_open(Store *store, GError **error); /* worst first, then newest */
 GPtrArray *incidents_of_table(Store *store, const char *table, GError **error);
-GPtrArray *incidents_holding_up(Store *store, const char *table, GError **error); /* those of connections */
+GPtrArray *incidents_holding_up(Store *store, const char *table, GError **error); /* outages that kept it unchecked */
 
 /* Those whose review_at has come, or that this reviewer has not seen since they, a silence or its routing changed. */
 GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error);

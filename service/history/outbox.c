@@ -2,7 +2,7 @@
 
 #define WAITING " WHERE finished_at IS NULL AND channel = ?"
 
-/* A service counts a message when it arrives, which is a little after the count is taken here. */
+/* Added to a rate limit's span, since the service counts a message slightly later than it is counted here. */
 #define RATE_MARGIN (50 * G_TIME_SPAN_MILLISECOND)
 
 bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **error)

@@ -19,8 +19,9 @@ bool silence_add(Store *store, const Silence *silence, int64_t now, GError **err
             "UPDATE silences SET ends_at = ? WHERE ends_at > ? AND lower(pattern) = lower(?) AND partition_id = ?",
             ARGS(arg_time(now), arg_time(now), arg_text(silence->pattern), partition), error))
         return false;
-    return silence->ends_at <= now ||
-           store_run(store,
+    if (silence->ends_at <= now)
+        return true;
+    return store_run(store,
                      "INSERT INTO silences (pattern, partition_id, reason, created_by, created_at, ends_at) "
                      "VALUES (?, ?, ?, ?, ?, ?)",
                      ARGS(arg_text(silence->pattern), partition, arg_text(silence->reason),

@@ -21,7 +21,7 @@ def quoted(name):
 
 
 class Shop:
-    """Tables of 100 rows on both sides, which a test damages and mends."""
+    """Tables of 100 rows on both sides, which a test damages and fixes."""
 
     def __init__(self, lab):
         self.lab = lab
@@ -43,7 +43,7 @@ class Shop:
     def lose(self, rows, *names):
         self.target.sql("".join(f"delete from {quoted(name)} where id <= {rows};" for name in names))
 
-    def mend(self, *names):
+    def fix(self, *names):
         self.target.sql(f"attach '{self.source.name}' as source;" + "".join(
             f"insert or replace into main.{quoted(name)} select * from source.{quoted(name)};" for name in names))
 
@@ -94,7 +94,7 @@ def test_every_channel_hears_once_and_then_of_the_recovery(lab, shop, receivers,
     assert (table["severity"], table["rows"]["missing"]) == ("critical", 7) and "differences" not in table
     assert not any(ROW_VALUE.encode() in hook.requests[0].raw for hook in hooks.values())
 
-    shop.mend("orders")
+    shop.fix("orders")
     assert [lab.run().code, lab.run().code] == [0, 0]
     assert all(len(receiver.texts) == 2 for receiver in (*hooks.values(), mailbox))
     assert all(f"RECOVERED: orders {DAY} now matches" in r.texts[1] for r in (mailbox, *map(hooks.get, CHATS)))
@@ -142,7 +142,7 @@ def test_receiver_down_then_up_each_alert_arrives_once(lab, shop, receivers, eit
     shop.lose(1, "a", "b")
     outcome = lab.run("--jobs", "1")
     assert outcome.code == 1 and "channel hook did not take an alert, which stays queued" in outcome.err
-    shop.mend("a")
+    shop.fix("a")
     assert lab.run("--tables", "a").code == 0
     assert [(c["queued"], c["failures"]) for c in shop.listed()["channels"]] == [(3, 2), (3, 2)]
 
@@ -335,6 +335,6 @@ def test_a_real_alertmanager_shows_it_firing_then_resolved(lab, shop, alertmanag
         (alert,) = firing()
         assert alert["labels"] == {**labels, "severity": severity} and alert["status"]["state"] == "active"
         assert f"target {100 - rows}" in alert["annotations"]["summary"]
-    shop.mend("orders")
+    shop.fix("orders")
     lab.run()
     assert firing() == []

@@ -15,7 +15,7 @@
 
 typedef struct {
     Channel channel;
-    GString *heard;      /* "opened orders critical; …": a ; ends each message, a + joins the alerts of a digest */
+    GString *heard;      /* "opened orders critical; …": a ; ends each message, a + joins the alerts of a group */
     SendOutcome outcome; /* what it answers */
     const char *rejects; /* a glob on the subjects that it will not take */
     int attempts;
@@ -27,7 +27,7 @@ static struct {
     Store *store;
     ChannelType pager_type, chat_type;
     Listener pager; /* critical only, one alert a message */
-    Listener chat;  /* warnings too, in digests, with no group_wait unless a test sets one */
+    Listener chat;  /* warnings too, in groups, with no group_wait unless a test sets one */
 } world;
 
 static inline SendOutcome listen_to(const Channel *channel, const Message *message, GError **error)

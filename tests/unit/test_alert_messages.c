@@ -79,7 +79,7 @@ TEST(a_message_says_it_all_at_a_glance)
     assert_non_null(strstr(sampled, "(1 missing, 2 changed) in a sample of 10%\n"));
 }
 
-TEST(a_digest_puts_the_worst_first_and_counts_what_it_leaves_out)
+TEST(a_group_puts_the_worst_first_and_counts_what_it_leaves_out)
 {
     g_autoptr(GPtrArray) alerts = alerts_new();
     for (int i = 0; i < 200; i++) {
@@ -95,6 +95,22 @@ TEST(a_digest_puts_the_worst_first_and_counts_what_it_leaves_out)
                                   "(1 missing, 2 changed) | updates were missed | payments");
     assert_string_equal(lines[count - 2], more);
     assert_string_equal(lines[count - 1], "All open incidents: odsrecon alert list");
+}
+
+TEST(a_stand_down_is_not_counted_as_a_recovery)
+{
+    g_autoptr(GPtrArray) alerts = alerts_new();
+    for (Resolution resolution = 0; resolution < RESOLUTIONS; resolution++) {
+        Alert *alert = differing("orders", SEVERITY_CRITICAL);
+        alert->event = EVENT_RESOLVED;
+        alert->resolution = resolution;
+        g_autofree char *stored = alert_to_text(alert);
+        alert_free(alert);
+        g_ptr_array_add(alerts, alert_from_text(stored));
+    }
+    g_autofree char *text = compose(alerts, LANGUAGE_EN, (TextLimits){.max_bytes = 2048});
+    assert_true(g_str_has_prefix(text, "odsrecon 4 stood down, 1 recovered\n"));
+    assert_non_null(strstr(text, "STOOD DOWN: orders 2026-12-24 differs (still open, but no longer routed"));
 }
 
 static char *awkward_name(GRand *random, int longest)
@@ -118,7 +134,8 @@ TEST(any_names_fit_and_stay_text)
             result_add_cause(alert->results->pdata[0], name, name, name);
             g_ptr_array_add(alerts, alert);
         }
-        g_autofree char *text = compose(alerts, (Language)(round % 5 == 0), (TextLimits){2048, text_defuse, 3});
+        g_autofree char *text = compose(alerts, (Language)(round % 5 == 0),
+                                        (TextLimits){.max_bytes = 2048, .escape = text_defuse, .max_in_full = 3});
         g_autofree char *sent = text_json_escape(text);
         assert_in_range(strlen(sent), 1, 2048);
         assert_null(strpbrk(text, "<>@[]\r\x1b"));
@@ -173,7 +190,8 @@ int main(void)
         cmocka_unit_test(signatures_match_the_vectors),
         cmocka_unit_test(a_webhook_secret_may_lack_its_prefix_or_padding),
         cmocka_unit_test(a_message_says_it_all_at_a_glance),
-        cmocka_unit_test(a_digest_puts_the_worst_first_and_counts_what_it_leaves_out),
+        cmocka_unit_test(a_group_puts_the_worst_first_and_counts_what_it_leaves_out),
+        cmocka_unit_test(a_stand_down_is_not_counted_as_a_recovery),
         cmocka_unit_test(any_names_fit_and_stay_text),
         cmocka_unit_test(a_shell_reads_a_quoted_name_back_even_from_a_chat),
         cmocka_unit_test(the_next_command_can_close_the_incident),

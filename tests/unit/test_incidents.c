@@ -1,5 +1,7 @@
 #include "tests/unit/alert_world.h"
 
+#include "service/history/outbox.h"
+
 static TableResult *seen_by(TableResult *result, Level level, const char *method, double sampled)
 {
     g_free(result->method);
@@ -193,7 +195,8 @@ TEST(pruning_keeps_who_was_told_of_what_is_open)
     record(verdict("closed", SEVERITY_NONE));
     assert_tick_sends("", "opened open warning + opened closed warning; resolved closed warning; ");
     let_pass(HOURS(1));
-    assert_true(alerts_prune(world.store, clock_now(), NULL));
+    assert_true(outbox_prune(world.store, clock_now(), NULL));
+    assert_true(incidents_prune(world.store, clock_now(), NULL));
     g_autoptr(Rows) left =
         store_query(world.store, "SELECT subject FROM outbox UNION SELECT subject FROM incidents", NULL, NULL);
     assert_int_equal(left->count, 1);

@@ -38,7 +38,7 @@ TEST(a_reminder_does_not_delay_a_new_critical)
     assert_tick_sends("opened b critical; ", "opened b critical; ");
 }
 
-TEST(a_run_waits_for_neither_a_digest_nor_a_back_off)
+TEST(a_run_waits_for_neither_a_group_nor_a_back_off)
 {
     world.chat.channel.group_wait = HOURS(1);
     world.pager.outcome.status = SEND_FAILED;
@@ -53,7 +53,7 @@ TEST(a_run_waits_for_neither_a_digest_nor_a_back_off)
     assert_tick_sends("opened a critical; ", "opened b warning; ");
 }
 
-TEST(a_long_run_pages_early_and_keeps_its_digest_whole)
+TEST(a_long_run_pages_early_and_keeps_its_group_whole)
 {
     record(verdict("a", SEVERITY_CRITICAL));
     deliver(DELIVER_PAGES);
@@ -101,7 +101,7 @@ TEST(a_pager_hears_of_a_failing_chat_when_nobody_else_can)
 
 TEST(a_long_retry_after_holds_even_a_run)
 {
-    world.pager.outcome = (SendOutcome){SEND_FAILED, MINUTES(8)};
+    world.pager.outcome = (SendOutcome){.status = SEND_FAILED, .retry_after = MINUTES(8)};
     record(verdict("a", SEVERITY_CRITICAL));
     tick_each_minute(5);
     deliver(DELIVER_ALL);
@@ -157,8 +157,8 @@ int main(void)
         IN_WORLD(warnings_gather_across_ticks),
         IN_WORLD(a_first_critical_goes_at_once_and_those_behind_it_gather),
         IN_WORLD(a_reminder_does_not_delay_a_new_critical),
-        IN_WORLD(a_run_waits_for_neither_a_digest_nor_a_back_off),
-        IN_WORLD(a_long_run_pages_early_and_keeps_its_digest_whole),
+        IN_WORLD(a_run_waits_for_neither_a_group_nor_a_back_off),
+        IN_WORLD(a_long_run_pages_early_and_keeps_its_group_whole),
         IN_WORLD(a_text_is_a_message_of_its_own),
         IN_WORLD(a_failing_channel_backs_off_is_reported_and_catches_up_in_order),
         IN_WORLD(a_pager_hears_of_a_failing_chat_when_nobody_else_can),

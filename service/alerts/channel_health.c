@@ -1,4 +1,4 @@
-#include "service/alerts/health.h"
+#include "service/alerts/channel_health.h"
 
 #include "common/host.h"
 #include "service/alerts/outages.h"
@@ -32,13 +32,13 @@ static bool write_success(Store *store, void *context, GError **error)
     return announce_end(&announcer, incident, (IncidentEnd){.resolution = RESOLUTION_RECOVERED}, error);
 }
 
-bool health_record_success(ChannelSender *sender, const OutboxBatch *batch)
+bool channel_record_success(ChannelSender *sender, const OutboxBatch *batch)
 {
     SendAttempt attempt = {.sender = sender, .batch = batch};
     return store_transact(sender->store, write_success, &attempt, &sender->error);
 }
 
-/* It is as bad as the worst alert that it holds up. */
+/* Opens the channel's own incident, at the severity of the worst alert that it holds up. */
 static bool report_failure(const SendAttempt *attempt, const Announcer *announcer, GError **error)
 {
     const char *name = attempt->sender->channel->name;
@@ -94,10 +94,12 @@ static bool write_failure(Store *store, void *context, GError **error)
     };
     if (!channel_failure_save(store, name, &failure, error))
         return false;
-    return !is_worth_reporting(attempt, &failure, now) || report_failure(attempt, &announcer, error);
+    if (!is_worth_reporting(attempt, &failure, now))
+        return true;
+    return report_failure(attempt, &announcer, error);
 }
 
-bool health_record_failure(ChannelSender *sender, SendOutcome outcome, const char *why)
+bool channel_record_failure(ChannelSender *sender, SendOutcome outcome, const char *why)
 {
     SendAttempt attempt = {.sender = sender, .outcome = outcome, .why = why};
     return store_transact(sender->store, write_failure, &attempt, &sender->error);

@@ -5,5 +5,5 @@
 #include "service/history/outbox.h"
 
 /* Each returns false, and sets the sender's `error`, if the history fails. */
-bool health_record_success(ChannelSender *sender, const OutboxBatch *batch);
-bool health_record_failure(ChannelSender *sender, SendOutcome outcome, const char *why);
+bool channel_record_success(ChannelSender *sender, const OutboxBatch *batch);
+bool channel_record_failure(ChannelSender *sender, SendOutcome outcome, const char *why);
