@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Signal sync;          /* the latest signal that was seen, so that Redis may lose it */
     CheckSummary verdict; /* the match or difference that stands */
-    bool shallow;         /* the verdict is a pass that saw less than the table's settings ask, so it opens no gate */
+    bool shallow;         /* the verdict is not of a full check, which is still owed; it can only close the gate */
     CheckSummary attempt; /* the verdict, or a later error, failed sync or missed deadline */
     Acceptance acceptance;
     int64_t errors;        /* attempts in a row that were errors */

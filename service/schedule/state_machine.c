@@ -30,16 +30,21 @@ static bool has_current_verdict(const PartitionState *state, const PartitionRule
     return verdict->id && is_of_latest_sync(verdict, state, rules) && !premature;
 }
 
-/* A pass against the signal's count is shallow too, while the source can still be compared. */
+/* A verdict against the signal's count is shallow too, while the source can still be compared. */
 static bool is_shallow(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
     const bool skipped_source = !state->verdict.coverage.read_source && now <= rules->source_until;
-    return state->shallow || (skipped_source && state->verdict.severity < SEVERITY_WARNING);
+    return state->shallow || skipped_source;
 }
 
 static bool has_full_verdict(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
     return has_current_verdict(state, rules) && !is_shallow(state, rules, now);
+}
+
+static bool has_bad_verdict(const PartitionState *state, const PartitionRules *rules)
+{
+    return has_current_verdict(state, rules) && state->verdict.severity >= SEVERITY_WARNING;
 }
 
 static bool has_current_error(const PartitionState *state, const PartitionRules *rules)
@@ -165,6 +170,12 @@ Action partition_action(const PartitionState *state, const Signal *signal, const
 
 /* The gate */
 
+/* A shallow verdict can close the gate, but not open it. */
+static bool verdict_decides_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return has_full_verdict(state, rules, now) || has_bad_verdict(state, rules);
+}
+
 /*
  * An error never hides bad data. It hides a pass only where the rows may have changed since that pass: there are no
  * signals to say that they have not, or a later sync has updated them.
@@ -173,7 +184,7 @@ static bool error_decides_gate(const PartitionState *state, const PartitionRules
 {
     if (!has_current_error(state, rules))
         return false;
-    if (!has_full_verdict(state, rules, now))
+    if (!verdict_decides_gate(state, rules, now))
         return true;
     const bool unchanged = rules->has_signal && *state->verdict.sync_id && state->verdict.as_of >= state->revisit_as_of;
     return state->verdict.severity < SEVERITY_WARNING && !unchanged;
@@ -200,7 +211,7 @@ Gate partition_gate(const PartitionState *state, const PartitionRules *rules, in
         gate.status = STATUS_ERROR;
         if (has_current_error(state, rules))
             gate.check = state->attempt;
-    } else if (has_full_verdict(state, rules, now)) {
+    } else if (verdict_decides_gate(state, rules, now)) {
         gate.status = state->verdict.status;
         gate.check = state->verdict;
     } else {
@@ -218,8 +229,7 @@ Gate partition_gate(const PartitionState *state, const PartitionRules *rules, in
 Acceptance partition_acceptable(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
     const Gate gate = partition_gate(state, rules, now);
-    const bool bad_data = has_current_verdict(state, rules) && state->verdict.severity >= SEVERITY_WARNING;
-    if (bad_data || gate.status == STATUS_MATCH || gate.status == STATUS_DIFFER)
+    if (has_bad_verdict(state, rules) || gate.status == STATUS_MATCH || gate.status == STATUS_DIFFER)
         return (Acceptance){.kind = ACCEPTED_VERDICT, .check_id = state->verdict.id};
     if (gate.check.id)
         return (Acceptance){.kind = ACCEPTED_ERROR, .check_id = gate.check.id};
@@ -283,7 +293,7 @@ static void apply_verdict(PartitionState *state, const CheckReport *check, const
         verdict.coverage.read_source = verdict.coverage.read_source || earlier.read_source;
     }
     state->verdict = verdict;
-    state->shallow = is_shallow_pass(check);
+    state->shallow = check->asked_for_less;
 
     /* Whoever forces a check vouches that the sync, whose end nobody will now signal, is over. */
     if (check->signal_lost && state->sync.status != SIGNAL_SUCCESS)
@@ -311,7 +321,7 @@ static void plan_next_look(PartitionState *state, const CheckReport *check, cons
         state->due_at = retry_time(state, check, rules, now);
     else if (!partition_is_settled(state, rules, now))
         state->due_at = due_at_once(rules, now);
-    else if (!is_shallow_pass(check) && !before_set_time)
+    else if (!(check->asked_for_less && is_verdict(&check->summary)) && !before_set_time)
         state->due_at = 0;
 }
 
@@ -337,8 +347,7 @@ static void apply_unconfirmed_check(PartitionState *state, const CheckReport *ch
 {
     if (!is_verdict(&check->summary) || check->summary.severity < SEVERITY_WARNING)
         return;
-    if (state->verdict.id && state->verdict.severity < SEVERITY_WARNING)
-        state->shallow = true;
+    state->shallow = state->verdict.id != 0;
     if (state->acceptance.kind != ACCEPTED_VERDICT || !check->within_accepted)
         state->acceptance = (Acceptance){0};
     state->unpublished = rules->publishes;
@@ -369,8 +378,10 @@ static void apply_check(PartitionState *state, const CheckReport *check, const P
     /* Set aside or not, a check with the table's own settings is the one that tick owed. */
     if (standing == CHECK_SAW_LESS && check->asked_for_less)
         return;
-    if (standing == CHECK_SAW_LESS)
+    if (standing == CHECK_SAW_LESS) {
         state->attempt = state->verdict;
+        state->shallow = false;
+    }
     plan_next_look(state, check, rules, now);
 }
 
@@ -392,7 +403,7 @@ static void apply_clock_correction(PartitionState *state, const PartitionRules *
                                          : now < rules->check_time;
     if (!early)
         return;
-    if (!rules->has_signal && state->verdict.id && state->verdict.severity < SEVERITY_WARNING) {
+    if (!rules->has_signal && state->verdict.id) {
         state->shallow = true;
         state->unpublished = rules->publishes;
     }

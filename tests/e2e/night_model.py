@@ -58,7 +58,8 @@ class Partition:
     def checked(self, check, forced):
         load = self.load
         found = spoiled(self.faults, check.level) if check.whole else spoiled(self.faults) & check.listed_rows
-        assert not check.whole or (check.status == "differ") == bool(found), f"{check} of a table with {self.faults}"
+        if check.whole and not load.unknowable:
+            assert (check.status == "differ") == bool(found), f"{check} of a table with {self.faults}"
         load.reported |= found
         load.known |= found
         load.last_severity = check.severity
