@@ -1,11 +1,16 @@
 # `make test TESTS='-k signal'` passes TESTS to pytest.
-.PHONY: test test-threads lint format
+.PHONY: test simulate test-threads lint format
 PYTEST = $(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile
 
 test:
 	@scripts/need-packages build demo test
 	@+$(call build,asan,build/asan/odsrecon unit-tests)
 	ODSRECON=build/asan/odsrecon $(PYTEST) $(TESTS)
+
+NIGHTS ?= 10000
+simulate: all
+	@scripts/need-packages test
+	SIMULATION_NIGHTS=$(NIGHTS) $(PYTEST) --dist load tests/e2e/test_simulation.py $(TESTS)
 
 test-threads:
 	@scripts/need-packages build test
@@ -19,6 +24,7 @@ TYPED_PYTHON = $(shell find $(CODE_FOLDERS) -name '*.py' -not -path 'tests/*')
 
 lint:
 	@scripts/need-packages build lint
+	@$(PYTHON) scripts/check_layout.py
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck $(SHELL_SCRIPTS)
 	@$(PYTHON) -m flake8 $(CODE_FOLDERS)

@@ -31,7 +31,7 @@ def redis_call(port, *words):
 
 
 class RedisLink(socketserver.ThreadingTCPServer):
-    """One host's way to Redis. It can be cut, and can run `interruption` before the request that `countdown` counts to."""
+    """One host's way to Redis. It can be cut, and runs `interruption` before request number `countdown`."""
     daemon_threads = True
 
     class Relay(socketserver.BaseRequestHandler):
@@ -137,8 +137,8 @@ class World:
 
     def new_verdicts(self, day):
         """(table, the target's count, Check) for each verdict on that day since the last call."""
-        lines = self.history.sql(f"""select id, table_id, partition_id, target_rows, status, severity, level, sampled, method
-            from checks where id > {self.last_check} and status in ('match', 'differ') order by id""")
+        lines = self.history.sql(f"""select id, table_id, partition_id, target_rows, status, severity, level, sampled,
+            method from checks where id > {self.last_check} and status in ('match', 'differ') order by id""")
         for self.last_check, table, partition, count, status, severity, level, sampled, method in lines:
             if partition == day:
                 keys = self.history.sql(f"select row_key from differences where check_id = {self.last_check}"

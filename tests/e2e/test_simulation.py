@@ -136,7 +136,7 @@ class Night:
 
     def run(self):
         table = self.any_table()
-        options = self.chance.choice([[], [], ["--level", "L1"], ["--level", "L2"], ["--level", "L3"], ["--sample", "0.5"]])
+        options = self.chance.choice(["", "", "--level L1", "--level L2", "--level L3", "--sample 0.5"]).split()
         force = ["--force"] * (self.chance.random() < 0.3)
         self.call(self.any_host(), "run", "--tables", table, "--date", self.day, *options, *force, reads=[table])
 
@@ -153,7 +153,8 @@ class Night:
         self.call(self.any_host(), *words, jump=jump)
 
     def mistype_the_year(self):
-        self.call(self.any_host(), "run", "--force", "--no-alert", "--date", f"{self.now + timedelta(days=364):%Y-%m-%d}")
+        next_year = f"{self.now + timedelta(days=364):%Y-%m-%d}"
+        self.call(self.any_host(), "run", "--force", "--no-alert", "--date", next_year)
 
     def break_or_fix_something(self):
         host, table, channel = self.any_host(), self.any_table(), self.chance.choice(list(CHANNELS))
