@@ -2,9 +2,35 @@
 
 #include "common/secret.h"
 
-GQuark recon_error_quark(void)
+typedef struct {
+    const char *connection; /* interned */
+} ReconErrorPrivate;
+
+static void recon_error_private_init(ReconErrorPrivate *extra)
 {
-    return g_quark_from_static_string("odsrecon");
+    extra->connection = NULL;
+}
+
+static void recon_error_private_copy(const ReconErrorPrivate *from, ReconErrorPrivate *to)
+{
+    *to = *from;
+}
+
+static void recon_error_private_clear(G_GNUC_UNUSED ReconErrorPrivate *extra)
+{
+}
+
+G_DEFINE_EXTENDED_ERROR(ReconError, recon_error)
+
+void error_set_connection(GError *error, const char *connection)
+{
+    if (error != NULL && error->domain == RECON_ERROR)
+        recon_error_get_private(error)->connection = g_intern_string(connection);
+}
+
+const char *error_connection(const GError *error)
+{
+    return error->domain == RECON_ERROR ? recon_error_get_private(error)->connection : NULL;
 }
 
 void error_set(GError **error, ErrorKind kind, const char *format, ...)

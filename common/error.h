@@ -25,6 +25,12 @@ void error_set(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_P
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_WITHIN(...) (g_prefix_error(__VA_ARGS__), false)
 
+/* Marks it as a failure to connect to the connection of that name. Either may be NULL. */
+void error_set_connection(GError *error, const char *connection);
+
+/* NULL unless it is a failure to connect. */
+const char *error_connection(const GError *error);
+
 static inline bool error_is(const GError *error, ErrorKind kind)
 {
     return error != NULL && error->domain == RECON_ERROR && error->code == (int)kind;

@@ -72,7 +72,8 @@ static Db *open_session(DbPool *pool, GError **error)
         return db;
     pool->sessions--;
     g_cond_broadcast(&pool->released);
-    g_prefix_error(&failure, CONNECTION_FAILURE_PREFIX, pool->spec.name);
+    g_prefix_error(&failure, "connection '%s': ", pool->spec.name);
+    error_set_connection(failure, pool->spec.name);
     if (error_is(failure, ERROR_USAGE) || g_get_monotonic_time() - started > SLOW_FAILURE) {
         g_clear_error(&pool->failure);
         pool->failure = g_error_copy(failure);

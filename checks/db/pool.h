@@ -5,9 +5,6 @@
 
 typedef struct DbPool DbPool;
 
-/* Every failure to connect has this prefix, with the connection's name. */
-#define CONNECTION_FAILURE_PREFIX "connection '%s': "
-
 /* Does not connect. What `spec` points to must outlive the pool. */
 DbPool *db_pool_new(const ConnectionSpec *spec);
 void db_pool_free(DbPool *pool);

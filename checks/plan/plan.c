@@ -56,6 +56,8 @@ bool plan_keep_problem(Plan *plan, GError **error)
         return false;
     if (!g_ptr_array_find_with_equal_func(plan->problems, (*error)->message, g_str_equal, NULL))
         g_ptr_array_add(plan->problems, g_strdup((*error)->message));
+    if (plan->refused_connection == NULL)
+        plan->refused_connection = error_connection(*error);
     g_clear_error(error);
     return true;
 }
@@ -105,9 +107,12 @@ bool plan_make(Plan *plan, GError **error)
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < plan->problems->len; i++)
         g_string_append_printf(all, "%s%s", i > 0 ? "; " : "", (const char *)plan->problems->pdata[i]);
-    if (all->len > 0)
-        return FAIL(error, ERROR_USAGE, "%s", all->str);
-    return true;
+    if (all->len == 0)
+        return true;
+    error_set(&failure, ERROR_USAGE, "%s", all->str);
+    error_set_connection(failure, plan->refused_connection);
+    g_propagate_error(error, failure);
+    return false;
 }
 
 bool plan_is_sharded(const Plan *plan)

@@ -56,8 +56,9 @@ typedef struct {
     ssize_t updated;             /* a column, or NO_COLUMN */
     ssize_t event_time;          /* the source's partition column, if it is cut like a timestamp; or NO_COLUMN */
     KeySample sample;
-    GPtrArray *notes;    /* strings, for the result */
-    GPtrArray *problems; /* strings: the settings that do not fit the tables */
+    GPtrArray *notes;               /* strings, for the result */
+    GPtrArray *problems;            /* strings: the settings that do not fit the tables */
+    const char *refused_connection; /* the first whose failure to connect is among them; or NULL */
 } Plan;
 
 /* Never NULL, and usable only after plan_make() has succeeded. */

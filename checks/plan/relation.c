@@ -2,8 +2,10 @@
 
 #include "checks/model/placeholders.h"
 #include "checks/plan/bounds.h"
+#include "checks/plan/column_lookup.h"
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
+#include "common/template.h"
 
 /* The offsets that every MySQL and MariaDB takes for a session. */
 enum { MIN_OFFSET = -12 * SECONDS_PER_HOUR, MAX_OFFSET = 13 * SECONDS_PER_HOUR };
@@ -168,18 +170,16 @@ char *relation_absence(DbPool *pool, const char *qualified)
 
 char *relation_table_name(const TableSpec *spec, Side side)
 {
-    GString *pattern = g_string_new(spec->side[side].table != NULL ? spec->side[side].table : "{name}");
+    const char *pattern = spec->side[side].table != NULL ? spec->side[side].table : "{name}";
     /* A pattern with a schema of its own wants only the table's name. */
     g_autofree char *bare = bare_name(spec->name);
     g_autofree char *quoted = name_protect(bare);
-    if (*quoted == '"' && g_str_equal(quoted, spec->name) && strpbrk(pattern->str, ".\"*?") == NULL) {
+    if (*quoted == '"' && g_str_equal(quoted, spec->name) && strpbrk(pattern, ".\"*?") == NULL) {
         /* Quotes go around the whole name, prefix and all. */
-        g_string_replace(pattern, "{name}", bare, 0);
-        g_autofree char *whole = g_string_free(pattern, FALSE);
+        g_autofree char *whole = template_replace(pattern, "name", bare, NULL);
         return name_protect(whole);
     }
-    g_string_replace(pattern, "{name}", strchr(pattern->str, '.') != NULL ? bare : spec->name, 0);
-    return g_string_free(pattern, FALSE);
+    return template_replace(pattern, "name", strchr(pattern, '.') != NULL ? bare : spec->name, NULL);
 }
 
 static bool add_table(GPtrArray *relations, DbPool *pool, const char *qualified, bool required, GError **error)
@@ -246,21 +246,10 @@ GPtrArray *relations_open(const CheckRequest *request, Side side, GError **error
     return g_steal_pointer(&relations);
 }
 
-static GPtrArray *column_names(const Relation *relation)
-{
-    GPtrArray *names = g_ptr_array_sized_new(relation->table->columns->len);
-    for (guint i = 0; i < relation->table->columns->len; i++)
-        g_ptr_array_add(names, ((const DbColumn *)relation->table->columns->pdata[i])->name);
-    return names;
-}
-
 bool relation_find_column(const Relation *relation, const char *name, const DbColumn **column, GError **error)
 {
-    g_autoptr(GPtrArray) names = column_names(relation);
-    const char *found = NULL;
-    if (!names_find(names, name, &found, error))
+    if (!table_find_column(relation->table, name, column, error))
         return FAIL_WITHIN(error, "in %s, ", relation->label);
-    *column = found != NULL ? db_table_column(relation->table, found) : NULL;
     return true;
 }
 
@@ -269,7 +258,7 @@ const DbColumn *relation_need_column(const Relation *relation, const char *name,
     const DbColumn *column = NULL;
     if (!relation_find_column(relation, name, &column, error) || column != NULL)
         return column;
-    g_autoptr(GPtrArray) names = column_names(relation);
+    g_autoptr(GPtrArray) names = table_column_names(relation->table);
     const char *nearest = names_nearest(names, name);
     if (nearest != NULL)
         error_set(error, ERROR_USAGE, "%s: %s has no column '%s'; did you mean '%s'?", setting, relation->label, name,

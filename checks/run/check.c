@@ -111,17 +111,6 @@ static bool check(ResourceBudget *budget, const CheckRequest *request, TableResu
     return true;
 }
 
-/* The pool starts the message of every failure to connect with CONNECTION_FAILURE_PREFIX. */
-static void name_unreachable_connection(const TableSpec *spec, const GError *error, TableResult *result)
-{
-    for (guint i = 0; i <= spec->sources->len && result->unreachable == NULL; i++) {
-        const char *name = db_pool_spec(i < spec->sources->len ? spec->sources->pdata[i] : spec->target)->name;
-        g_autofree char *prefix = g_strdup_printf(CONNECTION_FAILURE_PREFIX, name);
-        if (!error_is(error, ERROR_INTERRUPTED) && strstr(error->message, prefix) != NULL)
-            result->unreachable = g_utf8_make_valid(name, -1);
-    }
-}
-
 static TableResult *check_once(ResourceBudget *budget, const CheckRequest *request, GTimeSpan delay)
 {
     TableResult *result = result_new(request->table, request->partition);
@@ -133,7 +122,8 @@ static TableResult *check_once(ResourceBudget *budget, const CheckRequest *reque
         ok = check(budget, request, result, &error);
     if (!ok) {
         result_fail(result, error);
-        name_unreachable_connection(request->table, error, result);
+        if (error_connection(error) != NULL && !result->interrupted)
+            result->unreachable = g_utf8_make_valid(error_connection(error), -1);
     }
     /* Whatever checks this partition next, a recheck included, must read it as it is then. */
     if (!result->interrupted)
