@@ -1,6 +1,7 @@
 #include "service/history/runs.h"
 
 #include "common/clock.h"
+#include "common/host.h"
 
 #define RESUME_WITHIN (12 * G_TIME_SPAN_HOUR)
 
@@ -14,7 +15,7 @@ char *run_id_new(void)
 bool runs_add(Store *store, const char *id, const char *command, int64_t started_at, const char *resume_key,
               GError **error)
 {
-    g_autofree char *host = g_utf8_make_valid(g_get_host_name(), -1);
+    g_autofree char *host = host_name();
     return store_run(store,
                      "INSERT INTO runs (id, command, host, version, started_at, resume_key) VALUES (?, ?, ?, ?, ?, ?)"
                      " ON CONFLICT (id) DO NOTHING",
