@@ -54,7 +54,7 @@ static const Alert *worst_alert(const Message *message)
     return worst;
 }
 
-const char *template_type(const Message *message)
+const char *webhook_event_type(const Message *message)
 {
     return worst_alert(message)->event == EVENT_RESOLVED ? "odsrecon.resolved" : "odsrecon.alert";
 }
@@ -76,15 +76,15 @@ static GPtrArray *message_fields(const Channel *channel, const Message *message)
     const Alert *alert = worst_alert(message);
     const TableResult *result = alert_result(alert);
     g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
-    g_autoptr(Letter) letter = letter_compose(message, channel->language, limits);
-    g_autofree char *timestamp = text_instant(alert->created_at);
+    g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
+    g_autofree char *timestamp = instant_rfc3339(alert->created_at);
     GPtrArray *fields = fields_new();
-    fields_add(fields, "title", letter->title);
-    fields_add(fields, "text", letter->body);
+    fields_add(fields, "title", composed->title);
+    fields_add(fields, "text", composed->body);
     fields_add(fields, "summary", wording->summary);
     fields_add(fields, "id", message->id);
     fields_add(fields, "incident", alert->incident);
-    fields_add(fields, "type", template_type(message));
+    fields_add(fields, "type", webhook_event_type(message));
     fields_add(fields, "event", event_name(alert->event));
     fields_add(fields, "timestamp", timestamp);
     fields_add(fields, "severity", severity_name(alert->severity));
@@ -126,12 +126,12 @@ static char *fill(const Channel *channel, const Message *message, GError **error
     return template_expand(channel->body_template, &syntax, &values, error);
 }
 
-char *template_fill(const Channel *channel, const Message *message)
+char *body_template_fill(const Channel *channel, const Message *message)
 {
     return fill(channel, message, NULL);
 }
 
-bool template_check(const Channel *channel, GError **error)
+bool body_template_check(const Channel *channel, GError **error)
 {
     g_autoptr(GPtrArray) alerts = alerts_new();
     g_ptr_array_add(alerts, alert_new(EVENT_TEST, "test", 0));

@@ -4,9 +4,9 @@
 #include "alerting/channel.h"
 
 /* Refuses an unknown placeholder, and a template that claims to be JSON and is not. */
-MUST_CHECK bool template_check(const Channel *channel, GError **error);
+MUST_CHECK bool body_template_check(const Channel *channel, GError **error);
 
-char *template_fill(const Channel *channel, const Message *message);
+char *body_template_fill(const Channel *channel, const Message *message);
 
 /* odsrecon.resolved if the message holds only recoveries, else odsrecon.alert. */
-const char *template_type(const Message *message);
+const char *webhook_event_type(const Message *message);

@@ -163,7 +163,7 @@ static BoundedText write_title(const TextLimits *limits, const char *headline)
     return block;
 }
 
-Letter *letter_compose(const Message *message, Language language, TextLimits limits)
+ComposedText *compose_text(const Message *message, Language language, TextLimits limits)
 {
     guint counts[RANKS] = {0};
     g_autoptr(GPtrArray) wordings = wordings_worst_first(message, language, counts);
@@ -171,14 +171,14 @@ Letter *letter_compose(const Message *message, Language language, TextLimits lim
     g_autofree char *headline = only ? g_strdup(only->headline) : group_headline(language, counts);
     g_auto(BoundedText) title = write_title(&limits, headline);
 
-    Letter *composed = g_new0(Letter, 1);
+    ComposedText *composed = g_new0(ComposedText, 1);
     composed->title = bounded_text_string(&title);
     composed->body = only ? fit(&title, language, only->details, only->closing)
                           : write_group(&title, language, wordings, message->config_path);
     return composed;
 }
 
-void letter_free(Letter *composed)
+void composed_text_free(ComposedText *composed)
 {
     if (!composed)
         return;
@@ -189,8 +189,8 @@ void letter_free(Letter *composed)
 
 char *compose_plain_text(const Message *message, Language language, TextLimits limits)
 {
-    Letter *composed = letter_compose(message, language, limits);
+    ComposedText *composed = compose_text(message, language, limits);
     char *text = g_strconcat(composed->title, "\n", composed->body, NULL);
-    letter_free(composed);
+    composed_text_free(composed);
     return g_strchomp(text);
 }

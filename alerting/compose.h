@@ -12,12 +12,12 @@ typedef struct {
 typedef struct {
     char *title; /* one line, which begins with the program's name */
     char *body;
-} Letter;
+} ComposedText;
 
 /* Worst first. What does not fit is counted in a last line. */
-Letter *letter_compose(const Message *message, Language language, TextLimits limits);
-void letter_free(Letter *composed);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Letter, letter_free)
+ComposedText *compose_text(const Message *message, Language language, TextLimits limits);
+void composed_text_free(ComposedText *composed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ComposedText, composed_text_free)
 
 /* Title and body in one. */
 char *compose_plain_text(const Message *message, Language language, TextLimits limits);

@@ -56,7 +56,7 @@ static void append_date(GString *out, int64_t micros)
 }
 
 /* No line of a message comes near the 998 bytes that a mail's line may have. */
-static void append_body(GString *out, const Letter *composed)
+static void append_body(GString *out, const ComposedText *composed)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     g_string_printf(body, "%s\n\n%s\n", composed->title, composed->body);
@@ -71,7 +71,7 @@ static void append_body(GString *out, const Letter *composed)
         g_string_append_printf(out, "%.*s\r\n", BASE64_LINE, encoded + at);
 }
 
-char *mail_write(const Channel *channel, const Message *message, const Letter *composed)
+char *mail_write(const Channel *channel, const Message *message, const ComposedText *composed)
 {
     GString *out = g_string_new("Date: ");
     append_date(out, message->now);

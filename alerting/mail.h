@@ -7,4 +7,4 @@
 char *mail_address(const char *mailbox);
 
 /* Headers and body, in short ASCII lines that end with CRLF. */
-char *mail_write(const Channel *channel, const Message *message, const Letter *composed);
+char *mail_write(const Channel *channel, const Message *message, const ComposedText *composed);

@@ -152,7 +152,7 @@ void name_split(const char *qualified, char **schema, char **name)
     }
 }
 
-char *name_protect(const char *name)
+char *name_quote_if_special(const char *name)
 {
     if (strpbrk(name, ".\"*?") == NULL)
         return g_strdup(name);

@@ -25,4 +25,4 @@ const char *names_nearest(const GPtrArray *names, const char *wanted);
 void name_split(const char *qualified, char **schema, char **name);
 
 /* A copy of `name`, in double quotes if it has a character that is special to name_split() or name_is_glob(). */
-char *name_protect(const char *name);
+char *name_quote_if_special(const char *name);

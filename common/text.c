@@ -26,14 +26,14 @@ char *text_line(const char *text, size_t max_bytes)
     return g_string_free(line, FALSE);
 }
 
-char *text_unlink(const char *text)
+char *text_break_links(const char *text)
 {
     GString *out = g_string_new(text);
     g_string_replace(out, "://", "：//", 0);
     return g_string_free(out, FALSE);
 }
 
-char *text_defuse(const char *text)
+char *text_escape_chat(const char *text)
 {
     const gunichar to_full_width = 0xFF21 - 'A';
     g_autoptr(GString) out = g_string_new(NULL);
@@ -43,7 +43,7 @@ char *text_defuse(const char *text)
         else
             g_string_append_c(out, *at);
     }
-    return text_unlink(out->str);
+    return text_break_links(out->str);
 }
 
 static bool needs_shell_escape(const char *at)
@@ -84,7 +84,7 @@ char *text_json_escape(const char *text)
     return quoted ? g_strndup(quoted + 1, strlen(quoted) - 2) : g_strdup("");
 }
 
-char *text_instant(int64_t micros)
+char *instant_rfc3339(int64_t micros)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(micros / G_USEC_PER_SEC);
     return g_date_time_format(time, "%Y-%m-%dT%H:%M:%SZ");

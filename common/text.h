@@ -12,10 +12,10 @@ bool text_is_hidden(gunichar character);
 char *text_line(const char *text, size_t max_bytes);
 
 /* For chat services that have no escapes: characters that could form a mention or a link become full-width ones. */
-char *text_defuse(const char *text);
+char *text_escape_chat(const char *text);
 
 /* Makes the colon of each :// full-width, so that URLs do not become links. */
-char *text_unlink(const char *text);
+char *text_break_links(const char *text);
 
 /* Appends a shell-quoted word, using only characters that the functions above leave unchanged. */
 void text_append_shell_word(GString *out, const char *word);
@@ -24,4 +24,4 @@ void text_append_shell_word(GString *out, const char *word);
 char *text_json_escape(const char *text);
 
 /* RFC 3339, in UTC, from Unix microseconds. */
-char *text_instant(int64_t micros);
+char *instant_rfc3339(int64_t micros);

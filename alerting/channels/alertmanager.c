@@ -30,9 +30,9 @@ static json_t *entry(const Channel *channel, const Message *message, Severity se
 {
     const Alert *alert = message_first(message);
     g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
-    g_autoptr(Letter) composed = letter_compose(message, channel->language, limits);
-    g_autofree char *start = text_instant(MIN(alert->opened_at, message->now));
-    g_autofree char *end = text_instant(message->now + lifetime);
+    g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
+    g_autofree char *start = instant_rfc3339(MIN(alert->opened_at, message->now));
+    g_autofree char *end = instant_rfc3339(message->now + lifetime);
     return json_pack("{so s{ss ss ss*} ss ss}", "labels", labels(alert, severity), "annotations", "summary",
                      wording->summary, "description", composed->body, "command", wording->command, "startsAt", start,
                      "endsAt", end);

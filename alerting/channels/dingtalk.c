@@ -8,7 +8,7 @@
 #define BLOCKED_FOR (10 * G_TIME_SPAN_MINUTE)
 #define BAD_ROBOT "check the access token in url, and that the robot is enabled"
 
-static const TextLimits limits = {.max_bytes = 16000, .escape = text_defuse, .max_in_full = 3};
+static const TextLimits limits = {.max_bytes = 16000, .escape = text_escape_chat, .max_in_full = 3};
 
 static const ReplyCode codes[] = {
     {130101, SEND_FAILED, BLOCKED_FOR, NULL},

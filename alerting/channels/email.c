@@ -107,7 +107,7 @@ static SendOutcome transmit(const Channel *channel, const char *text, GError **e
 
 static SendOutcome send_email(const Channel *channel, const Message *message, GError **error)
 {
-    g_autoptr(Letter) composed = letter_compose(message, channel->language, limits);
+    g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
     g_autofree char *text = mail_write(channel, message, composed);
     return transmit(channel, text, error);
 }

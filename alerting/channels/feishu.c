@@ -3,7 +3,7 @@
 #include "alerting/signing.h"
 #include "common/text.h"
 
-static const TextLimits limits = {.max_bytes = 15000, .escape = text_defuse, .max_in_full = 3};
+static const TextLimits limits = {.max_bytes = 15000, .escape = text_escape_chat, .max_in_full = 3};
 
 static const ReplyCode codes[] = {
     {11232, SEND_FAILED, 2 * G_TIME_SPAN_SECOND, NULL},

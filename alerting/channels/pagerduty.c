@@ -10,7 +10,7 @@ static json_t *payload(const Channel *channel, const Message *message)
 {
     const Alert *alert = message_first(message);
     g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
-    g_autoptr(Letter) composed = letter_compose(message, channel->language, limits);
+    g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
     g_autofree char *subject = text_line(alert->subject, 255);
     const bool test = alert->event == EVENT_TEST;
     json_t *details = json_pack("{ss ss* ss* ss*}", "message", composed->body, "partition", alert->partition, "owner",

@@ -8,7 +8,7 @@ static char *escape(const char *text)
     g_string_replace(out, "&", "&amp;", 0);
     g_string_replace(out, "<", "&lt;", 0);
     g_string_replace(out, ">", "&gt;", 0);
-    return text_unlink(out->str);
+    return text_break_links(out->str);
 }
 
 static const TextLimits limits = {.max_bytes = 3000, .escape = escape, .max_in_full = 3};

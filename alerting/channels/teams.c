@@ -5,7 +5,7 @@
 /* Each line costs some 70 bytes of card around it, so a text of short lines is held to a number of them as well. */
 enum { MAX_LINES = 100 };
 
-static const TextLimits limits = {.max_bytes = 7000, .escape = text_defuse, .max_in_full = 3};
+static const TextLimits limits = {.max_bytes = 7000, .escape = text_escape_chat, .max_in_full = 3};
 static const ReplyRules rules = {0};
 
 /* Markdown is not parsed in a TextRun. */
@@ -34,7 +34,7 @@ static void add_mentions(json_t *card, char *const *people)
 
 static SendOutcome send_teams(const Channel *channel, const Message *message, GError **error)
 {
-    g_autoptr(Letter) composed = letter_compose(message, channel->language, limits);
+    g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
     g_auto(GStrv) lines = g_strsplit(composed->body, "\n", MAX_LINES);
     json_t *blocks = json_pack("[o]", plain_block(composed->title, true));
     for (char **line = lines; *line; line++)

@@ -27,7 +27,7 @@ static char *standard_body(const Channel *channel, const Message *message)
 {
     const Alert *alert = message_first(message);
     g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
-    g_autofree char *timestamp = text_instant(alert->created_at);
+    g_autofree char *timestamp = instant_rfc3339(alert->created_at);
     json_t *tables = tables_that_fit(alert);
     const json_int_t omitted = (json_int_t)(alert->results->len - json_array_size(tables));
     json_t *data =
@@ -38,13 +38,14 @@ static char *standard_body(const Channel *channel, const Message *message)
     if (alert->event == EVENT_RESOLVED)
         json_object_set_new(data, "resolution", json_string(resolution_name(alert->resolution)));
     g_autoptr(json_t) body =
-        json_pack("{ss ss so}", "type", template_type(message), "timestamp", timestamp, "data", data);
+        json_pack("{ss ss so}", "type", webhook_event_type(message), "timestamp", timestamp, "data", data);
     return json_dumps(body, JSON_COMPACT);
 }
 
 static SendOutcome send_webhook(const Channel *channel, const Message *message, GError **error)
 {
-    g_autofree char *body = channel->body_template ? template_fill(channel, message) : standard_body(channel, message);
+    g_autofree char *body =
+        channel->body_template ? body_template_fill(channel, message) : standard_body(channel, message);
     const int64_t seconds = message->now / G_USEC_PER_SEC;
     g_autofree char *signature = channel->secret ? sign_webhook(channel->secret, message->id, seconds, body) : NULL;
     g_autofree char *id_header = g_strconcat("webhook-id: ", message->id, NULL);
@@ -63,7 +64,7 @@ static bool check_webhook(const Channel *channel, GError **error)
         return FAIL(error, ERROR_USAGE, "group_wait needs a body_template: the standard body holds one incident");
     if (!post_check(channel, error))
         return false;
-    return !channel->body_template || template_check(channel, error);
+    return !channel->body_template || body_template_check(channel, error);
 }
 
 const ChannelType channel_webhook = {

@@ -2,7 +2,7 @@
 #include "alerting/post.h"
 #include "common/text.h"
 
-static const TextLimits limits = {.max_bytes = 2048, .escape = text_defuse, .max_in_full = 3};
+static const TextLimits limits = {.max_bytes = 2048, .escape = text_escape_chat, .max_in_full = 3};
 
 static const ReplyCode codes[] = {
     {45009, SEND_FAILED, G_TIME_SPAN_MINUTE, NULL},

@@ -126,7 +126,7 @@ static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **err
     const FetchedRows *fetched = context;
     GPtrArray *cells = g_ptr_array_new_full((guint)fetched->width, g_free);
     for (size_t i = 0; i < fetched->width; i++)
-        g_ptr_array_add(cells, row[i].kind != VALUE_NULL ? value_spell(&row[i]) : NULL);
+        g_ptr_array_add(cells, row[i].kind != VALUE_NULL ? value_to_text(&row[i]) : NULL);
     g_ptr_array_add(fetched->rows, cells);
     return true;
 }

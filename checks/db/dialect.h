@@ -12,23 +12,23 @@ typedef struct Db Db;
  * equal. For a value that an engine cannot write as described, it gives NULL or a text that no other value has.
  */
 typedef enum {
-    SPELL_TEXT,      /* the characters, with a CHAR(n)'s padding or without */
-    SPELL_NUMBER,    /* -12.5, 0.5, 100: no exponent, no trailing zero in a fraction. Booleans are 1 and 0;
+    TEXT_FORM_TEXT,      /* the characters, with a CHAR(n)'s padding or without */
+    TEXT_FORM_NUMBER,    /* -12.5, 0.5, 100: no exponent, no trailing zero in a fraction. Booleans are 1 and 0;
                         a float is its shortest round-trip decimal */
-    SPELL_FIXED,     /* a decimal with exactly its declared places: 12.50 */
-    SPELL_HEX,       /* binary, in lower case */
-    SPELL_DATE,      /* 2026-12-24 */
-    SPELL_TIME,      /* 10:00:00.120000 */
-    SPELL_TIMESTAMP, /* 2026-12-24 10:00:00.120000; a date as its midnight; an instant in UTC. Finer digits follow
+    TEXT_FORM_FIXED,     /* a decimal with exactly its declared places: 12.50 */
+    TEXT_FORM_HEX,       /* binary, in lower case */
+    TEXT_FORM_DATE,      /* 2026-12-24 */
+    TEXT_FORM_TIME,      /* 10:00:00.120000 */
+    TEXT_FORM_TIMESTAMP, /* 2026-12-24 10:00:00.120000; a date as its midnight; an instant in UTC. Finer digits follow
                         only if they are not zero */
-    SPELL_UUID,      /* hyphenated, in lower case */
-    SPELL_NATIVE,    /* any lossless text: used only when both sides have the same dialect and type */
-} Spelling;
+    TEXT_FORM_UUID,      /* hyphenated, in lower case */
+    TEXT_FORM_NATIVE,    /* any lossless text: used only when both sides have the same dialect and type */
+} SqlTextForm;
 
 /* The SQL of pushdown. Patterns are for sql_fill(). */
 typedef struct {
     /* An expression for the value's text, NULL for NULL. Returns NULL if the engine has no safe one. */
-    char *(*spell)(const DbType *type, const char *expression, Spelling form);
+    char *(*text_form)(const DbType *type, const char *expression, SqlTextForm form);
 
     /* The text expressions joined, with nothing between; NULL if any of them is. */
     char *(*concat)(const GPtrArray *texts);

@@ -69,7 +69,7 @@ static ShortDecimal search(double real, bool single)
     return nearest(real, most);
 }
 
-ShortDecimal real_shortest(double real, bool single)
+ShortDecimal shortest_decimal(double real, bool single)
 {
     ShortDecimal decimal = {0};
     if (real == 0)

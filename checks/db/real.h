@@ -11,4 +11,4 @@ typedef struct {
 } ShortDecimal;
 
 /* `real` is finite. With `single` it holds a 32-bit float, and the decimal reads back at that width. */
-ShortDecimal real_shortest(double real, bool single);
+ShortDecimal shortest_decimal(double real, bool single);

@@ -37,8 +37,8 @@ typedef struct {
     int32_t digits;    /* significant digits that a decimal float keeps (Oracle's FLOAT(n)), or UNBOUNDED */
     bool is_unsigned;
     bool padded;         /* CHAR(n) */
-    bool labelled;       /* an enum or set: text that neither sorts nor compares as text */
-    bool loose;          /* as in SQLite: any value can be stored, and a fraction is kept as a 64-bit float */
+    bool is_enum;        /* an enum or set: text that neither sorts nor compares as text */
+    bool dynamic;        /* as in SQLite: any value can be stored, and a fraction is kept as a 64-bit float */
     const char *charset; /* iconv's name, if the text is read as raw bytes in this charset; static */
     int32_t utc_offset;  /* of an instant's text that states none, and of its literals: see Dialect.set_offset */
     GPtrArray *members;  /* DbColumn: an array's element, a map's key and value, a struct's fields; else NULL */

@@ -47,7 +47,7 @@ static void append_real(GString *out, double real, bool single)
         g_string_append(out, isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity");
         return;
     }
-    const ShortDecimal decimal = real_shortest(real, single);
+    const ShortDecimal decimal = shortest_decimal(real, single);
     if (ABS(decimal.exponent) > PLAIN_EXPONENT_LIMIT)
         g_string_append_printf(out, "%" PRId64 "e%" PRId32, decimal.units, decimal.exponent);
     else
@@ -110,7 +110,7 @@ void value_append(GString *out, const Value *value)
     }
 }
 
-char *value_spell(const Value *value)
+char *value_to_text(const Value *value)
 {
     GString *text = g_string_new(NULL);
     value_append(text, value);

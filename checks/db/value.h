@@ -71,7 +71,7 @@ static inline Value value_moment(ValueKind kind, Moment moment)
  * as it is, bytes as lower-case hex, NULL as nothing.
  */
 void value_append(GString *out, const Value *value);
-char *value_spell(const Value *value); /* the same, as a new string */
+char *value_to_text(const Value *value); /* the same, as a new string */
 
 /* Appends digits × 10^exponent with no exponent: 12.5, 0.05, 1200. */
 void value_append_decimal(GString *out, bool negative, const char *digits, size_t length, int32_t exponent);

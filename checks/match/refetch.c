@@ -122,7 +122,7 @@ static void narrow_to_changes(const KeyList *list, const Relation *relation, Sql
 {
     const Input *updated = relation_input(relation, (size_t)list->plan->updated);
     const DbType *type = &updated->column->type;
-    if ((type->kind != TYPE_TIMESTAMP && type->kind != TYPE_INSTANT) || type->loose)
+    if ((type->kind != TYPE_TIMESTAMP && type->kind != TYPE_INSTANT) || type->dynamic)
         return;
     const Value since = bounds_instant(relation, type, list->changed_after / G_USEC_PER_SEC - 2 * SECONDS_PER_HOUR);
     sql_and(conditions);

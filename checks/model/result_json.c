@@ -190,7 +190,7 @@ static int64_t count_at(const json_t *object, const char *name)
 
 static int64_t time_at(const json_t *object, const char *name)
 {
-    const char *text = text_at(object, name);
+    const char *text = json_text_member(object, name);
     g_autoptr(GDateTime) time = text != NULL ? g_date_time_new_from_iso8601(text, NULL) : NULL;
     return time != NULL ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time) : 0;
 }
@@ -225,8 +225,8 @@ static void read_counts(json_t *object, GPtrArray *counts)
 
 static void read_metric(TableResult *result, const json_t *object)
 {
-    Metric *metric =
-        result_add_metric(result, text_at(object, "name"), text_at(object, "source"), text_at(object, "target"));
+    Metric *metric = result_add_metric(result, json_text_member(object, "name"), json_text_member(object, "source"),
+                                       json_text_member(object, "target"));
     metric->group = fields_from_json(json_object_get(object, "group"));
     metric->holds_row_value = flag_at(object, "holds_row_value");
 }
@@ -234,28 +234,29 @@ static void read_metric(TableResult *result, const json_t *object)
 static void read_difference(TableResult *result, const json_t *object)
 {
     Difference *difference = result_add_difference(result, ROW_CHANGED);
-    difference_kind_parse(text_at(object, "kind"), &difference->kind);
+    difference_kind_parse(json_text_member(object, "kind"), &difference->kind);
     difference->key = fields_from_json(json_object_get(object, "key"));
-    difference->shard = g_strdup(text_at(object, "shard"));
+    difference->shard = g_strdup(json_text_member(object, "shard"));
     difference->in_flight = flag_at(object, "in_flight");
     json_t *columns = json_object_get(object, "columns");
     for (void *at = json_object_iter(columns); at != NULL; at = json_object_iter_next(columns, at)) {
         const json_t *values = json_object_iter_value(at);
-        difference_add_column(difference, json_object_iter_key(at), text_at(values, "source"),
-                              text_at(values, "target"));
+        difference_add_column(difference, json_object_iter_key(at), json_text_member(values, "source"),
+                              json_text_member(values, "target"));
     }
 }
 
 static void read_cause(TableResult *result, const json_t *object)
 {
-    result_add_cause(result, text_at(object, "code"), text_at(object, "evidence"), text_at(object, "next"));
+    result_add_cause(result, json_text_member(object, "code"), json_text_member(object, "evidence"),
+                     json_text_member(object, "next"));
 }
 
 static void read_schema(TableResult *result, const json_t *object)
 {
-    SchemaFinding *finding =
-        result_add_schema(result, text_at(object, "aspect"), text_at(object, "column"), text_at(object, "source"),
-                          text_at(object, "target"), text_at(object, "message"));
+    SchemaFinding *finding = result_add_schema(result, json_text_member(object, "aspect"),
+                                               json_text_member(object, "column"), json_text_member(object, "source"),
+                                               json_text_member(object, "target"), json_text_member(object, "message"));
     finding->differs = flag_at(object, "differs");
 }
 
@@ -282,7 +283,7 @@ static void read_findings(TableResult *result, const json_t *object)
     read_counts(json_object_get(object, "column_rows"), result->column_rows);
     read_counts(json_object_get(object, "shard_rows"), result->shard_rows);
     result->examined_rows = json_integer_value(json_object_get(object, "examined_rows"));
-    result->differs_since = g_strdup(text_at(object, "differs_since"));
+    result->differs_since = g_strdup(json_text_member(object, "differs_since"));
 }
 
 static void read_context(TableResult *result, const json_t *object)
@@ -295,17 +296,17 @@ static void read_context(TableResult *result, const json_t *object)
     if (json_is_number(json_object_get(coverage, "sampled")))
         result->sampled = json_number_value(json_object_get(coverage, "sampled"));
     result->lower_bounds = flag_at(coverage, "lower_bounds");
-    result->owner = g_strdup(text_at(object, "owner"));
-    level_parse(text_at(object, "configured_level"), &result->configured_level);
-    result->unreachable = g_strdup(text_at(object, "unreachable"));
+    result->owner = g_strdup(json_text_member(object, "owner"));
+    level_parse(json_text_member(object, "configured_level"), &result->configured_level);
+    result->unreachable = g_strdup(json_text_member(object, "unreachable"));
     result->resumed = flag_at(object, "resumed");
     result->as_of = time_at(object, "as_of");
     result->started_at = time_at(object, "started_at");
     const json_t *milliseconds = json_object_get(object, "milliseconds");
     result->elapsed = span_at(milliseconds, "total");
     for (Side side = SOURCE; side < SIDES; side++) {
-        result->relation[side] = g_strdup(text_at(json_object_get(object, "relation"), side_name(side)));
-        result->filter[side] = g_strdup(text_at(json_object_get(object, "filter"), side_name(side)));
+        result->relation[side] = g_strdup(json_text_member(json_object_get(object, "relation"), side_name(side)));
+        result->filter[side] = g_strdup(json_text_member(json_object_get(object, "filter"), side_name(side)));
         result->reading[side] = span_at(milliseconds, side_name(side));
     }
 }
@@ -313,13 +314,13 @@ static void read_context(TableResult *result, const json_t *object)
 TableResult *result_from_json(const json_t *object)
 {
     TableResult *result = result_new(NULL, NULL);
-    result->table = g_strdup(text_at(object, "table"));
-    result->partition = g_strdup(text_at(object, "partition"));
-    level_parse(text_at(object, "level"), &result->level);
-    result->method = g_strdup(text_at(object, "method"));
-    status_parse(text_at(object, "status"), &result->status);
-    severity_parse(text_at(object, "severity"), &result->severity);
-    result->error = g_strdup(text_at(object, "error"));
+    result->table = g_strdup(json_text_member(object, "table"));
+    result->partition = g_strdup(json_text_member(object, "partition"));
+    level_parse(json_text_member(object, "level"), &result->level);
+    result->method = g_strdup(json_text_member(object, "method"));
+    status_parse(json_text_member(object, "status"), &result->status);
+    severity_parse(json_text_member(object, "severity"), &result->severity);
+    result->error = g_strdup(json_text_member(object, "error"));
     read_findings(result, object);
     read_context(result, object);
     return result;

@@ -173,11 +173,11 @@ char *relation_table_name(const TableSpec *spec, Side side)
     const char *pattern = spec->side[side].table != NULL ? spec->side[side].table : "{name}";
     /* A pattern with a schema of its own wants only the table's name. */
     g_autofree char *bare = bare_name(spec->name);
-    g_autofree char *quoted = name_protect(bare);
+    g_autofree char *quoted = name_quote_if_special(bare);
     if (*quoted == '"' && g_str_equal(quoted, spec->name) && strpbrk(pattern, ".\"*?") == NULL) {
         /* Quotes go around the whole name, prefix and all. */
         g_autofree char *whole = template_replace(pattern, "name", bare, NULL);
-        return name_protect(whole);
+        return name_quote_if_special(whole);
     }
     return template_replace(pattern, "name", strchr(pattern, '.') != NULL ? bare : spec->name, NULL);
 }
@@ -206,9 +206,9 @@ static bool add_shards(GPtrArray *relations, DbPool *pool, const char *pattern, 
     g_autofree char *schema = NULL;
     g_autofree char *glob = NULL;
     name_split(pattern, &schema, &glob);
-    g_autofree char *prefix = schema != NULL ? name_protect(schema) : NULL;
+    g_autofree char *prefix = schema != NULL ? name_quote_if_special(schema) : NULL;
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *name = name_protect(names->pdata[i]);
+        g_autofree char *name = name_quote_if_special(names->pdata[i]);
         g_autofree char *qualified = prefix != NULL ? g_strconcat(prefix, ".", name, NULL) : g_strdup(name);
         if (!add_table(relations, pool, qualified, true, error))
             return false;

@@ -139,7 +139,7 @@ static bool is_large(const Plan *plan, const ColumnMapping *mapping)
 {
     for (Side side = SOURCE; side < SIDES; side++) {
         const DbType *type = mapping->stored[side] != NULL ? &mapping->stored[side]->type : NULL;
-        if (type == NULL || mapping->rule.sql[side] != NULL || type->labelled ||
+        if (type == NULL || mapping->rule.sql[side] != NULL || type->is_enum ||
             (type->kind != TYPE_TEXT && type->kind != TYPE_BINARY) ||
             (type->length != UNBOUNDED && type->length < LARGE_LENGTH))
             return false;

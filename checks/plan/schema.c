@@ -47,7 +47,7 @@ static bool number_holds(const DbType *target, const DbType *source)
  */
 static bool type_holds(const DbType *target, const DbType *source)
 {
-    if (target->loose || source->loose)
+    if (target->dynamic || source->dynamic)
         return true;
     if (type_is_number(source) && type_is_number(target))
         return number_holds(target, source);
@@ -59,17 +59,18 @@ static bool type_holds(const DbType *target, const DbType *source)
         return true;
     if (source->kind == TYPE_UUID)
         return bound_holds(target->length, target->kind == TYPE_TEXT ? UUID_TEXT_LENGTH : UUID_BYTES);
-    return source->kind != target->kind || source->labelled || bound_holds(target->length, source->length);
+    return source->kind != target->kind || source->is_enum || bound_holds(target->length, source->length);
 }
 
 static bool same_kind(const DbType *a, const DbType *b)
 {
-    if (a->kind != b->kind || (!a->loose && !b->loose && (a->is_unsigned != b->is_unsigned || a->padded != b->padded)))
+    if (a->kind != b->kind ||
+        (!a->dynamic && !b->dynamic && (a->is_unsigned != b->is_unsigned || a->padded != b->padded)))
         return false;
-    if (a->kind == TYPE_OTHER || (a->labelled && b->labelled && strchr(a->name, '(') && strchr(b->name, '(')))
+    if (a->kind == TYPE_OTHER || (a->is_enum && b->is_enum && strchr(a->name, '(') && strchr(b->name, '(')))
         return g_ascii_strcasecmp(a->name, b->name) == 0;
     if (!type_is_nested(a))
-        return a->labelled == b->labelled;
+        return a->is_enum == b->is_enum;
     for (guint i = 0; i < MIN(a->members->len, b->members->len); i++)
         if (!same_kind(&((const DbColumn *)a->members->pdata[i])->type,
                        &((const DbColumn *)b->members->pdata[i])->type))
@@ -80,7 +81,7 @@ static bool same_kind(const DbType *a, const DbType *b)
 /* Where an engine enforces no bounds, those that were declared still say what was meant. */
 static bool same_bounds(const DbType *a, const DbType *b)
 {
-    if (!a->loose && !b->loose)
+    if (!a->dynamic && !b->dynamic)
         return a->length == b->length && a->scale == b->scale &&
                (a->kind != TYPE_DECIMAL || a->precision == b->precision);
     int64_t first[SIDES];

@@ -23,22 +23,22 @@ static int typed_form(const Comparison *comparison, const DbType *own)
     case COMPARE_NUMBER:
         if (source->kind == TYPE_DECIMAL && target->kind == TYPE_DECIMAL && source->scale != UNBOUNDED &&
             source->scale == target->scale)
-            return SPELL_FIXED;
-        return type_is_number(own) ? SPELL_NUMBER : NO_FORM;
+            return TEXT_FORM_FIXED;
+        return type_is_number(own) ? TEXT_FORM_NUMBER : NO_FORM;
     case COMPARE_MOMENT:
         if (!type_is_moment(own))
             return NO_FORM;
         return comparison->wall_clock && source->kind != TYPE_TIMESTAMP && target->kind != TYPE_TIMESTAMP
-                   ? SPELL_DATE
-                   : SPELL_TIMESTAMP;
+                   ? TEXT_FORM_DATE
+                   : TEXT_FORM_TIMESTAMP;
     case COMPARE_TIME:
-        return own->kind == TYPE_TIME ? SPELL_TIME : NO_FORM;
+        return own->kind == TYPE_TIME ? TEXT_FORM_TIME : NO_FORM;
     case COMPARE_UUID:
-        return own->kind == TYPE_UUID ? SPELL_UUID : NO_FORM;
+        return own->kind == TYPE_UUID ? TEXT_FORM_UUID : NO_FORM;
     case COMPARE_BINARY:
-        return SPELL_HEX;
+        return TEXT_FORM_HEX;
     case COMPARE_JSON:
-        return own->kind == TYPE_JSON ? SPELL_TEXT : NO_FORM;
+        return own->kind == TYPE_JSON ? TEXT_FORM_TEXT : NO_FORM;
     default:
         return NO_FORM;
     }
@@ -48,11 +48,11 @@ static int choose_form(const Plan *plan, const Comparison *comparison, const DbT
 {
     const DbType *source = comparison->types[SOURCE];
     if (own->kind == TYPE_TEXT)
-        return SPELL_TEXT;
+        return TEXT_FORM_TEXT;
     const bool opaque = type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
                         (type_is_nested(own) && comparison->options.same_zone);
     if (opaque && has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
-        return SPELL_NATIVE;
+        return TEXT_FORM_NATIVE;
     return typed_form(comparison, own);
 }
 
@@ -100,7 +100,7 @@ static char *value_text_sql(const Plan *plan, const Relation *relation, size_t c
         return NULL;
     const bool zoneless = comparison->kind == COMPARE_MOMENT && !comparison->wall_clock && type->kind != TYPE_INSTANT;
     g_autofree char *expression = zoneless ? in_utc(relation, input) : g_strdup(input->expression);
-    g_autofree char *text = expression != NULL ? checksums->spell(type, expression, (Spelling)form) : NULL;
+    g_autofree char *text = expression != NULL ? checksums->text_form(type, expression, (SqlTextForm)form) : NULL;
     return text != NULL ? sql_fill(comparison->trims && type->kind == TYPE_TEXT ? checksums->trim : "$", text) : NULL;
 }
 

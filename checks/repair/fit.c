@@ -15,12 +15,12 @@ static bool integer_fits(const DbType *type, const Number *number)
 
 static bool number_fits(const DbType *type, const Number *number)
 {
-    if (type->loose && !(number->form == NUMBER_SHORT && number->exponent == 0)) {
+    if (type->dynamic && !(number->form == NUMBER_SHORT && number->exponent == 0)) {
         g_autoptr(GString) scratch = g_string_new(NULL);
         const Number stored = number_from_real(number_to_real(number), false, scratch);
         return number_compare(&stored, number) == 0;
     }
-    if (type->loose || type_is_float(type))
+    if (type->dynamic || type_is_float(type))
         return true;
     if (type->kind != TYPE_DECIMAL || type->length != UNBOUNDED)
         return integer_fits(type, number);
@@ -36,12 +36,12 @@ static bool time_fits(const DbType *type, const Value *value)
     for (int32_t place = 0; place < (type->scale == UNBOUNDED ? MOMENT_PLACES : MIN(type->scale, MOMENT_PLACES));
          place++)
         step /= 10;
-    return type->loose || (value->moment.picos % step == 0 && (type->kind != TYPE_DATE || value->kind == VALUE_DATE));
+    return type->dynamic || (value->moment.picos % step == 0 && (type->kind != TYPE_DATE || value->kind == VALUE_DATE));
 }
 
 static bool text_fits(const DbType *type, const Value *value)
 {
-    if (type->loose)
+    if (type->dynamic)
         return true;
     if (value->kind == VALUE_TEXT && !g_utf8_validate_len(value->data, value->length, NULL))
         return false;
@@ -54,7 +54,7 @@ static bool text_fits(const DbType *type, const Value *value)
 static bool fit_null(const Value *stored, const DbColumn *target, const Codec *codec, Value *value)
 {
     const bool takes_empty =
-        target->type.kind == TYPE_TEXT && !target->type.labelled && comparison_is_lenient(&codec->comparison);
+        target->type.kind == TYPE_TEXT && !target->type.is_enum && comparison_is_lenient(&codec->comparison);
     const bool empty = takes_empty && (!target->nullable || (stored->kind != VALUE_NULL && stored->length == 0));
     *value = empty ? value_text("", 0) : value_null();
     return empty || target->nullable;
@@ -68,10 +68,10 @@ bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *
         return fit_null(&source->values[column], target, codec, value);
     if (canonical->kind == CANONICAL_JSON) {
         *value = codec_decode(source->codecs[column], &source->values[column]);
-        return value->kind != VALUE_TEXT ? type->loose
+        return value->kind != VALUE_TEXT ? type->dynamic
                : type_is_nested(type)
                    ? strcmp(type->name, source->codecs[column]->type->name) == 0
-                   : (type->kind == TYPE_JSON || type->kind == TYPE_TEXT || type->loose) && text_fits(type, value);
+                   : (type->kind == TYPE_JSON || type->kind == TYPE_TEXT || type->dynamic) && text_fits(type, value);
     }
     if (!codec_value(codec, canonical, value))
         return false;

@@ -13,14 +13,15 @@ static void append_equality(Sql *sql, const Relation *target, const Input *input
 {
     static const DbType text = {.kind = TYPE_TEXT, .name = "text", .length = UNBOUNDED};
     const DbType *type = &input->column->type;
-    const bool by_text = !type->loose && (type->kind == TYPE_JSON || type->kind == TYPE_OTHER || type_is_nested(type));
-    while (type->padded && !type->loose && value.length > 0 && value.data[value.length - 1] == ' ')
+    const bool by_text =
+        !type->dynamic && (type->kind == TYPE_JSON || type->kind == TYPE_OTHER || type_is_nested(type));
+    while (type->padded && !type->dynamic && value.length > 0 && value.data[value.length - 1] == ' ')
         value.length--;
     g_autoptr(Sql) literal = sql_new_literal(sql->dialect);
     sql_append_value(literal, by_text ? &text : type, &value);
     if (!by_text)
         g_string_append_printf(sql->text, "%s = %s", input->expression, literal->text->str);
-    if (!by_text && (type->kind != TYPE_TEXT && !(type->loose && value.kind == VALUE_TEXT)))
+    if (!by_text && (type->kind != TYPE_TEXT && !(type->dynamic && value.kind == VALUE_TEXT)))
         return;
     g_autofree char *read = relation_read_expression(target, type, input->expression);
     g_autofree char *enclosed = sql_fill("($)", read);
@@ -39,7 +40,7 @@ static char *append_where(const RepairWriter *writer, const Row *row, GString *o
         const Value value = codec_decode(row->codecs[i], &row->values[i]);
         if (plan_column(plan, i)->masked)
             return g_strdup_printf("%s is in mask_columns", plan_column(plan, i)->name);
-        if (value.kind == VALUE_BYTES && input->column->type.kind == TYPE_TEXT && !input->column->type.loose)
+        if (value.kind == VALUE_BYTES && input->column->type.kind == TYPE_TEXT && !input->column->type.dynamic)
             return g_strdup_printf("%s is not valid text", plan_column(plan, i)->name);
         sql_and(where);
         if (value.kind == VALUE_NULL)

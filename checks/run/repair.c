@@ -116,7 +116,7 @@ static bool end_key(void *context, GError **error)
     repair->summary->in_flight += repair->in_flight ? rows : 0;
     repair->summary->unsafe += unsafe != NULL ? rows : 0;
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++) {
-        repair->summary->mended[kind] += unsafe == NULL && !repair->in_flight ? repair->differing[kind] : 0;
+        repair->summary->fixed[kind] += unsafe == NULL && !repair->in_flight ? repair->differing[kind] : 0;
         repair->differing[kind] = 0;
     }
     for (Side side = SOURCE; side < SIDES; side++)
@@ -139,8 +139,8 @@ static char *heading(const Repair *repair, const TableResult *result)
     g_autofree char *what = g_strdup_printf(
         "Fixes %s%s%s: %s missing, %s extra, %s changed.", result->relation[TARGET],
         plan_is_partitioned(plan) ? ", partition " : "", plan_is_partitioned(plan) ? result->partition : "",
-        show_count(summary->mended[ROW_MISSING]).text, show_count(summary->mended[ROW_EXTRA]).text,
-        show_count(summary->mended[ROW_CHANGED]).text);
+        show_count(summary->fixed[ROW_MISSING]).text, show_count(summary->fixed[ROW_EXTRA]).text,
+        show_count(summary->fixed[ROW_CHANGED]).text);
     append_comment(text, what);
     if (summary->in_flight > 0)
         g_string_append_printf(text, "-- Leaves alone %s in flight.\n", show_rows(summary->in_flight).text);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 typedef struct {
-    int64_t mended[ROW_KINDS];
+    int64_t fixed[ROW_KINDS];
     int64_t in_flight; /* left alone */
     int64_t unsafe;    /* left alone; the script says why */
 } RepairSummary;

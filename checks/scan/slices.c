@@ -100,7 +100,7 @@ static bool can_cut_by(const DbType *type)
 {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_DECIMAL || type->kind == TYPE_BINARY ||
            type->kind == TYPE_UUID || type->kind == TYPE_DATE || type->kind == TYPE_TIMESTAMP ||
-           (type->kind == TYPE_TEXT && !type->labelled && type->charset == NULL);
+           (type->kind == TYPE_TEXT && !type->is_enum && type->charset == NULL);
 }
 
 /* Only a key will do: a row whose other columns change while we read could move from one slice to another. */
@@ -192,7 +192,7 @@ static bool keep_extent(void *context, const Value *row, G_GNUC_UNUSED GError **
 {
     int64_t *extent = context;
     for (size_t i = 0; i < 2; i++) {
-        g_autofree char *text = value_spell(&row[i]);
+        g_autofree char *text = value_to_text(&row[i]);
         extent[i] = g_ascii_strtoll(text, NULL, 10);
     }
     return true;
@@ -243,7 +243,7 @@ static bool find_cuts(Db *db, void *context, GError **error)
     if (search->by_pages || search->column == NULL || (!in_order && !must_slice))
         return true;
     bool done = false;
-    if (search->column->type.kind == TYPE_INTEGER && !search->column->type.loose && search->rows != UNBOUNDED &&
+    if (search->column->type.kind == TYPE_INTEGER && !search->column->type.dynamic && search->rows != UNBOUNDED &&
         !cut_by_arithmetic(db, search, &done, error))
         return false;
     /* Under a filter, each step would scan all the rows that pass it. */

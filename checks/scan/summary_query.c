@@ -32,7 +32,7 @@ bool summary_query_run(ResourceBudget *budget, const Relation *relation, const S
 
 static bool keep_count(void *rows, const Value *row, G_GNUC_UNUSED GError **error)
 {
-    g_autofree char *text = value_spell(row);
+    g_autofree char *text = value_to_text(row);
     *(int64_t *)rows = g_ascii_strtoll(text, NULL, 10);
     return true;
 }

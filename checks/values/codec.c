@@ -422,5 +422,5 @@ bool codec_value(Codec *codec, const CanonicalValue *canonical, Value *value)
     if (type->kind == TYPE_BINARY ||
         (type->kind == TYPE_ANY && codec->comparison.types[!codec->side]->kind == TYPE_BINARY))
         value->kind = VALUE_BYTES;
-    return type->loose || type->kind == TYPE_TEXT || type->kind == TYPE_BINARY || type->kind == TYPE_OTHER;
+    return type->dynamic || type->kind == TYPE_TEXT || type->kind == TYPE_BINARY || type->kind == TYPE_OTHER;
 }

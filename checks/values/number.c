@@ -58,7 +58,7 @@ Number number_from_real(double real, bool single, GString *scratch)
     if (!isfinite(real))
         return isnan(real) ? (Number){.form = NUMBER_NAN}
                            : (Number){.form = NUMBER_INFINITY, .units = real < 0 ? -1 : 1};
-    const ShortDecimal decimal = real_shortest(real, single);
+    const ShortDecimal decimal = shortest_decimal(real, single);
     return number_from_units(decimal.units, decimal.exponent, scratch);
 }
 

@@ -39,12 +39,12 @@ char *show_value(Codec *codec, const Value *value)
         return NULL;
     if (decoded.kind == VALUE_BYTES && type->kind == TYPE_UUID && decoded.length == 16)
         return show_uuid(decoded.data);
-    if (decoded.kind == VALUE_TEXT && !type->loose &&
+    if (decoded.kind == VALUE_TEXT && !type->dynamic &&
         (type_is_number(type) || type_is_moment(type) || type->kind == TYPE_TIME))
         return show_typed_text(codec, &decoded);
     if (decoded.kind == VALUE_TEXT || decoded.kind == VALUE_BYTES)
         return show_bytes(decoded.data, decoded.length, decoded.kind == VALUE_BYTES);
-    return value_spell(&decoded);
+    return value_to_text(&decoded);
 }
 
 static ValueKind moment_kind(const Comparison *comparison, const CanonicalValue *canonical)
@@ -69,9 +69,9 @@ char *show_canonical(const Comparison *comparison, const CanonicalValue *canonic
     }
     case CANONICAL_MOMENT:
     case CANONICAL_REPEATED_HOUR:
-        return value_spell(&(Value){.kind = moment_kind(comparison, canonical), .moment = canonical->moment});
+        return value_to_text(&(Value){.kind = moment_kind(comparison, canonical), .moment = canonical->moment});
     case CANONICAL_TIME:
-        return value_spell(&(Value){.kind = VALUE_TIME, .moment = canonical->moment});
+        return value_to_text(&(Value){.kind = VALUE_TIME, .moment = canonical->moment});
     case CANONICAL_UUID:
         return show_uuid(canonical->data);
     default:

@@ -64,7 +64,7 @@ static void add_quantiles(const DiffEvidence *evidence, const PlanColumn *column
             Value value = {.kind = VALUE_FLOAT64};
             if (!quantiles_at(quantiles, side, *share, &value.real))
                 continue;
-            values[side] = masked_or(column, value_spell(&value));
+            values[side] = masked_or(column, value_to_text(&value));
         }
         g_autofree char *name = g_strconcat("quantile:", *share, NULL);
         add_texts(result, name, column->name, values)->holds_row_value = true;

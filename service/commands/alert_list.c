@@ -14,7 +14,8 @@ enum { DETAIL_WIDTH = 70 };
 static int64_t time_at(const json_t *object, const char *name, GTimeZone *zone)
 {
     int64_t micros = 0;
-    return text_at(object, name) && instant_parse(text_at(object, name), zone, &micros, NULL) ? micros : 0;
+    return json_text_member(object, name) && instant_parse(json_text_member(object, name), zone, &micros, NULL) ? micros
+                                                                                                                : 0;
 }
 
 static void add_time(Grid *grid, const json_t *object, const char *name, GTimeZone *zone)
@@ -28,9 +29,9 @@ static void add_problem(Grid *grid, const json_t *incident)
 {
     static const char *const words[PROBLEMS] = {
         "", "not checked: ", "sync failed: ", "sync late: ", "database down: ", "channel failing: "};
-    const Problem problem = problem_named(text_at(incident, "problem"));
-    const char *cause = problem == PROBLEM_DATA ? text_at(incident, "cause") : NULL;
-    const char *detail = text_at(incident, "detail");
+    const Problem problem = problem_named(json_text_member(incident, "problem"));
+    const char *cause = problem == PROBLEM_DATA ? json_text_member(incident, "cause") : NULL;
+    const char *detail = json_text_member(incident, "detail");
     g_autofree char *text = g_strconcat(words[problem], cause ? cause : "", cause && detail ? ": " : "", detail, NULL);
     g_autofree char *clipped = terminal_clip(text, DETAIL_WIDTH);
     grid_add_text(grid, STYLE_PLAIN, clipped);
@@ -47,17 +48,17 @@ static void print_incidents(const json_t *incidents, GTimeZone *zone)
     for (size_t i = 0; i < json_array_size(incidents); i++) {
         const json_t *incident = json_array_get(incidents, i);
         Severity severity = SEVERITY_WARNING;
-        severity_parse(text_at(incident, "severity"), &severity);
+        severity_parse(json_text_member(incident, "severity"), &severity);
         g_autofree char *age = duration_text(MAX(clock_now() - time_at(incident, "opened_at", zone), 0));
         grid_add_text(grid, severity_style(severity), severity_name(severity));
-        grid_add_text(grid, STYLE_BOLD, text_at(incident, "subject"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(incident, "partition"));
+        grid_add_text(grid, STYLE_BOLD, json_text_member(incident, "subject"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(incident, "partition"));
         grid_add_text(grid, STYLE_PLAIN, age);
-        grid_add_text(grid, STYLE_PLAIN, text_at(incident, "owner"));
-        if (text_at(incident, "acknowledged_by"))
-            grid_add(grid, STYLE_DIM, "acknowledged by %s", text_at(incident, "acknowledged_by"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(incident, "owner"));
+        if (json_text_member(incident, "acknowledged_by"))
+            grid_add(grid, STYLE_DIM, "acknowledged by %s", json_text_member(incident, "acknowledged_by"));
         else
-            grid_add_text(grid, STYLE_DIM, text_at(incident, "silenced_until") ? "silenced" : NULL);
+            grid_add_text(grid, STYLE_DIM, json_text_member(incident, "silenced_until") ? "silenced" : NULL);
         add_problem(grid, incident);
     }
     grid_print(grid, stdout, 0);
@@ -76,11 +77,11 @@ static void print_silences(const json_t *silences, GTimeZone *zone)
     g_autoptr(Grid) grid = grid_new("SILENCED", "PARTITION", "UNTIL", "BY", "REASON", NULL);
     for (size_t i = 0; i < json_array_size(silences); i++) {
         const json_t *silence = json_array_get(silences, i);
-        grid_add_text(grid, STYLE_BOLD, text_at(silence, "pattern"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(silence, "partition"));
+        grid_add_text(grid, STYLE_BOLD, json_text_member(silence, "pattern"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(silence, "partition"));
         add_time(grid, silence, "until", zone);
-        grid_add_text(grid, STYLE_PLAIN, text_at(silence, "by"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(silence, "reason"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(silence, "by"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(silence, "reason"));
     }
     print_section(grid, silences);
 }
@@ -90,13 +91,13 @@ static void print_channels(const json_t *channels, GTimeZone *zone)
     g_autoptr(Grid) grid = grid_new("CHANNEL", "TYPE", ">QUEUED", "FAILING SINCE", "NEXT TRY", "ERROR", NULL);
     for (size_t i = 0; i < json_array_size(channels); i++) {
         const json_t *channel = json_array_get(channels, i);
-        const char *type = text_at(channel, "type");
-        grid_add_text(grid, STYLE_BOLD, text_at(channel, "name"));
+        const char *type = json_text_member(channel, "type");
+        grid_add_text(grid, STYLE_BOLD, json_text_member(channel, "name"));
         grid_add_text(grid, type ? STYLE_PLAIN : STYLE_WARNING, type ? type : "not in the config");
         grid_add_count(grid, STYLE_PLAIN, json_integer_value(json_object_get(channel, "queued")));
         add_time(grid, channel, "failing_since", zone);
         add_time(grid, channel, "retry_at", zone);
-        grid_add_text(grid, STYLE_BAD, text_at(channel, "error"));
+        grid_add_text(grid, STYLE_BAD, json_text_member(channel, "error"));
     }
     print_section(grid, channels);
 }
@@ -106,13 +107,13 @@ static void print_stuck(const json_t *alerts, GTimeZone *zone)
     g_autoptr(Grid) grid = grid_new("STUCK", "PARTITION", "EVENT", "CHANNEL", ">ID", "QUEUED", "ERROR", NULL);
     for (size_t i = 0; i < json_array_size(alerts); i++) {
         const json_t *alert = json_array_get(alerts, i);
-        grid_add_text(grid, STYLE_BOLD, text_at(alert, "subject"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(alert, "partition"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(alert, "event"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(alert, "channel"));
+        grid_add_text(grid, STYLE_BOLD, json_text_member(alert, "subject"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(alert, "partition"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(alert, "event"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(alert, "channel"));
         grid_add(grid, STYLE_PLAIN, "%" JSON_INTEGER_FORMAT, json_integer_value(json_object_get(alert, "id")));
         add_time(grid, alert, "queued_at", zone);
-        grid_add_text(grid, STYLE_BAD, text_at(alert, "error"));
+        grid_add_text(grid, STYLE_BAD, json_text_member(alert, "error"));
     }
     print_section(grid, alerts);
     if (json_array_size(alerts) > 0)
@@ -126,13 +127,14 @@ static void print_given_up(const json_t *overview, GTimeZone *zone)
     g_autoptr(Grid) grid = grid_new("NOT DELIVERED", "CHANNEL", "GIVEN UP", "WHY", NULL);
     for (size_t i = 0; i < json_array_size(alerts); i++) {
         const json_t *alert = json_array_get(alerts, i);
-        grid_add_text(grid, STYLE_BOLD, text_at(alert, "subject"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(alert, "channel"));
+        grid_add_text(grid, STYLE_BOLD, json_text_member(alert, "subject"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(alert, "channel"));
         add_time(grid, alert, "at", zone);
-        if (text_at(alert, "by"))
-            grid_add(grid, STYLE_PLAIN, "dropped by %s: %s", text_at(alert, "by"), text_at(alert, "reason"));
+        if (json_text_member(alert, "by"))
+            grid_add(grid, STYLE_PLAIN, "dropped by %s: %s", json_text_member(alert, "by"),
+                     json_text_member(alert, "reason"));
         else
-            grid_add_text(grid, STYLE_BAD, text_at(alert, "error"));
+            grid_add_text(grid, STYLE_BAD, json_text_member(alert, "error"));
     }
     print_section(grid, alerts);
 }

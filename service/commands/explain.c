@@ -56,7 +56,7 @@ static ExitStatus explain(const Invocation *call, GError **error)
         return EXIT_ERROR;
     Partition partition = g_array_index(subject->partitions, Partition, 0);
     CheckRequest request = check_request_default(&subject->table->spec, &partition);
-    request.baseline_reason = comparison_baseline_reason(subject->table, partition);
+    request.baseline_reason = signal_baseline_reason(subject->table, partition);
     g_autoptr(GPtrArray) fields =
         option_level(call, "level", &request.level, error) ? check_explain(&request, error) : NULL;
     if (!fields)

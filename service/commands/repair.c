@@ -39,7 +39,7 @@ static bool find_as_of(const RepairCall *repair, Partition partition, int64_t *a
 static ExitStatus repair_partition(RepairCall *repair, Partition partition, GError **error)
 {
     const TableConfig *table = repair->subject->table;
-    const char *no_source = comparison_baseline_reason(table, partition);
+    const char *no_source = signal_baseline_reason(table, partition);
     if (no_source) {
         error_set(error, ERROR_USAGE, "%s cannot be repaired from the source, since %s", table->spec.id, no_source);
         return EXIT_ERROR;
@@ -56,7 +56,7 @@ static ExitStatus repair_partition(RepairCall *repair, Partition partition, GErr
     if (!check_repair(repair->budget, &request, repair->out, &summary, error))
         return EXIT_ERROR;
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
-        repair->total.mended[kind] += summary.mended[kind];
+        repair->total.fixed[kind] += summary.fixed[kind];
     repair->total.in_flight += summary.in_flight;
     repair->total.unsafe += summary.unsafe;
     return EXIT_PASSED;
@@ -69,14 +69,14 @@ static void report(const RepairCall *repair, const char *script)
     if (script) {
         g_autofree char *valid = g_utf8_make_valid(script, -1);
         command_print_json(json_pack(
-            "{ss ss sI sI sI sI sI}", "table", id, "sql", valid, "missing", (json_int_t)total->mended[ROW_MISSING],
-            "extra", (json_int_t)total->mended[ROW_EXTRA], "changed", (json_int_t)total->mended[ROW_CHANGED],
-            "in_flight", (json_int_t)total->in_flight, "unsafe", (json_int_t)total->unsafe));
+            "{ss ss sI sI sI sI sI}", "table", id, "sql", valid, "missing", (json_int_t)total->fixed[ROW_MISSING],
+            "extra", (json_int_t)total->fixed[ROW_EXTRA], "changed", (json_int_t)total->fixed[ROW_CHANGED], "in_flight",
+            (json_int_t)total->in_flight, "unsafe", (json_int_t)total->unsafe));
         return;
     }
     fflush(stdout);
     g_message("%s: this repairs %" PRId64 " missing, %" PRId64 " extra and %" PRId64 " changed rows. Nothing was run.",
-              id, total->mended[ROW_MISSING], total->mended[ROW_EXTRA], total->mended[ROW_CHANGED]);
+              id, total->fixed[ROW_MISSING], total->fixed[ROW_EXTRA], total->fixed[ROW_CHANGED]);
     if (total->in_flight)
         g_message("rows in flight, which it leaves alone: %" PRId64, total->in_flight);
     if (total->unsafe)

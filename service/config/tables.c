@@ -91,7 +91,7 @@ static TableConfig *add_table(TableSet *set, const TableConfig *entry, const cha
 static TableConfig *add_discovered(TableSet *set, const TableConfig *entry, const char *name)
 {
     g_autofree char *id = table_entry_id(entry, name);
-    g_autofree char *protected = name_protect(name);
+    g_autofree char *protected = name_quote_if_special(name);
     return add_table(set, entry, protected, id);
 }
 

@@ -17,7 +17,7 @@ int64_t sync_as_of(const TableConfig *table, const Signal *signal, const Partiti
     return table->revisit ? MAX(as_of, state->revisit_as_of) : as_of;
 }
 
-const char *comparison_baseline_reason(const TableConfig *table, Partition partition)
+const char *signal_baseline_reason(const TableConfig *table, Partition partition)
 {
     if (table->baseline == BASELINE_SIGNAL)
         return "the table has baseline = \"signal\"";
@@ -37,7 +37,7 @@ static void apply_sync(CheckRequest *request, const Checker *checker, const Job 
                        const PartitionState *state)
 {
     const CheckOptions *options = &checker->options;
-    request->baseline_reason = options->schema_only ? NULL : comparison_baseline_reason(job->table, job->partition);
+    request->baseline_reason = options->schema_only ? NULL : signal_baseline_reason(job->table, job->partition);
     if (options->as_of)
         request->as_of = options->as_of;
     else if (!options->force || job->revisit || !job->table->signal)

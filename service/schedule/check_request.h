@@ -7,7 +7,7 @@
 int64_t sync_as_of(const TableConfig *table, const Signal *signal, const PartitionState *state);
 
 /* Why the source cannot be the baseline of this partition, or NULL if it can. */
-const char *comparison_baseline_reason(const TableConfig *table, Partition partition);
+const char *signal_baseline_reason(const TableConfig *table, Partition partition);
 
 /* Checks the job's partition. NULL if the history failed. */
 TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,

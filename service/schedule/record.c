@@ -58,12 +58,12 @@ static bool is_within_accepted(Store *store, const Acceptance *acceptance, const
     return true;
 }
 
-static void note_why_set_aside(TableResult *result, CheckStanding standing, const PartitionState *state)
+static void note_why_set_aside(TableResult *result, CheckEffect effect, const PartitionState *state)
 {
-    if (standing == CHECK_SAW_LESS)
+    if (effect == CHECK_SAW_LESS)
         result_note(result, "this check saw less than the last one, whose %s verdict still stands",
                     severity_name(state->verdict.severity));
-    if (standing == CHECK_REDUNDANT)
+    if (effect == CHECK_REDUNDANT)
         result_note(result, "this check saw less than the table's settings ask, so the last verdict still stands");
 }
 
@@ -147,15 +147,15 @@ static bool write_check(const Checker *checker, JobRecord *record, GError **erro
     if (state.acceptance.id &&
         !is_within_accepted(store, &state.acceptance, job->result, &report.within_accepted, error))
         return false;
-    const CheckStanding standing = partition_weigh_check(&state, &report, &record->tracked->rules, clock_now());
-    if (standing == CHECK_OVERTAKEN || standing == CHECK_UNCONFIRMED) {
-        record->discarded = standing == CHECK_OVERTAKEN ? "another sync began during the check" : record->unconfirmed;
+    const CheckEffect effect = partition_check_effect(&state, &report, &record->tracked->rules, clock_now());
+    if (effect == CHECK_OVERTAKEN || effect == CHECK_UNCONFIRMED) {
+        record->discarded = effect == CHECK_OVERTAKEN ? "another sync began during the check" : record->unconfirmed;
         if (!discarded_checks_add(store, job->result, &context, record->discarded, error))
             return false;
         return tracked_advance(record->tracked, &state, &checked, error);
     }
 
-    note_why_set_aside(job->result, standing, &state);
+    note_why_set_aside(job->result, effect, &state);
     if (!results_save(store, job->result, &context, &report.summary.id, error))
         return false;
     if (!tracked_advance(record->tracked, &state, &checked, error))

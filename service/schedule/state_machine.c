@@ -99,7 +99,7 @@ bool partition_is_settled(const PartitionState *state, const PartitionRules *rul
 
 int64_t retry_horizon(GTimeSpan retry_after, int64_t now)
 {
-    return now + MAX(retry_after, LONGEST_BACK_OFF) + CLOCK_SKEW;
+    return now + MAX(retry_after, LONGEST_BACK_OFF) + MAX_CLOCK_SKEW;
 }
 
 bool partition_is_due(const PartitionState *state, const PartitionRules *rules, int64_t now)
@@ -263,8 +263,8 @@ static bool is_shallow_pass(const CheckReport *check)
     return check->asked_for_less && is_verdict(&check->summary) && check->summary.severity < SEVERITY_WARNING;
 }
 
-CheckStanding partition_weigh_check(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
-                                    int64_t now)
+CheckEffect partition_check_effect(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
+                                   int64_t now)
 {
     const CheckSummary *summary = &check->summary;
     const bool knew_no_sync = summary->status == STATUS_ERROR && !*summary->sync_id;
@@ -357,15 +357,15 @@ static void apply_unconfirmed_check(PartitionState *state, const CheckReport *ch
 
 static void apply_check(PartitionState *state, const CheckReport *check, const PartitionRules *rules, int64_t now)
 {
-    const CheckStanding standing = partition_weigh_check(state, check, rules, now);
-    if (standing == CHECK_OVERTAKEN || standing == CHECK_REDUNDANT)
+    const CheckEffect effect = partition_check_effect(state, check, rules, now);
+    if (effect == CHECK_OVERTAKEN || effect == CHECK_REDUNDANT)
         return;
-    if (standing == CHECK_UNCONFIRMED) {
+    if (effect == CHECK_UNCONFIRMED) {
         apply_unconfirmed_check(state, check, rules, now);
         return;
     }
     const bool was_published = has_current_verdict(state, rules) || state->acceptance.id;
-    if (standing == CHECK_COUNTS) {
+    if (effect == CHECK_COUNTS) {
         state->attempt = check->summary;
         if (is_verdict(&check->summary))
             apply_verdict(state, check, rules);
@@ -376,9 +376,9 @@ static void apply_check(PartitionState *state, const CheckReport *check, const P
         state->unpublished = true;
 
     /* Set aside or not, a check with the table's own settings is the one that tick owed. */
-    if (standing == CHECK_SAW_LESS && check->asked_for_less)
+    if (effect == CHECK_SAW_LESS && check->asked_for_less)
         return;
-    if (standing == CHECK_SAW_LESS) {
+    if (effect == CHECK_SAW_LESS) {
         state->attempt = state->verdict;
         state->shallow = false;
     }

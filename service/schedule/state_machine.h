@@ -11,9 +11,6 @@
 
 #include "service/history/partitions.h"
 
-/* How far apart the clocks of two hosts may be before one of them is taken to be wrong. */
-#define CLOCK_SKEW G_TIME_SPAN_HOUR
-
 /* The table's settings, worked out for one partition. */
 typedef struct {
     bool has_signal; /* its syncs signal in Redis */
@@ -104,10 +101,10 @@ typedef enum {
     CHECK_REDUNDANT,   /* set aside: a shallow pass, where a full one stands */
     CHECK_OVERTAKEN,   /* set aside: another sync has signalled since it began */
     CHECK_UNCONFIRMED, /* set aside: another sync may have */
-} CheckStanding;
+} CheckEffect;
 
-CheckStanding partition_weigh_check(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
-                                    int64_t now);
+CheckEffect partition_check_effect(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
+                                   int64_t now);
 
 typedef enum {
     WAITING_FOR_NOTHING,

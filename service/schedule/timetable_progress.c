@@ -42,7 +42,7 @@ static bool parse_next(const TableConfig *table, const char *stored, Partition *
 static bool is_ahead_of_clock(const TableConfig *table, Partition next)
 {
     const Partition passed = partition_add(next, -1);
-    const int64_t limit = clock_now() + CLOCK_SKEW;
+    const int64_t limit = clock_now() + MAX_CLOCK_SKEW;
     return due_time(table, passed) > limit && next.wall > first_partition(table).wall;
 }
 
@@ -93,14 +93,14 @@ static bool rewind_timetable(const Checker *checker, const TableConfig *table, P
     g_warning("%s: its timetable had reached %s, but the clock says %s; going on by the clock", table->spec.id,
               partition_label(*next, label), time);
     AttemptTimes times;
-    if (!partitions_attempt_times(checker->store, table->spec.id, now + CLOCK_SKEW, &times, error))
+    if (!partitions_attempt_times(checker->store, table->spec.id, now + MAX_CLOCK_SKEW, &times, error))
         return false;
     const bool brief = times.last_after - times.first_after < checker->config->tick.catch_up;
     if (times.last_before)
         *next = first_due_after(table, MIN(times.last_before, now));
     else
         *next = brief ? first_partition(table) : first_due_after(table, now);
-    return !brief || undo_early_attempts(checker, table, now + CLOCK_SKEW, error);
+    return !brief || undo_early_attempts(checker, table, now + MAX_CLOCK_SKEW, error);
 }
 
 /* A source with no partitions shows only the present, so of several partitions only the newest can be checked. */

@@ -28,7 +28,7 @@ static bool add_matches(DiffTables *tables, const TableSpec *common, const char 
     g_autoptr(GPtrArray) names =
         table_names_matching(spec.sources->pdata[0], spec.side[SOURCE].table, glob, ignored, error);
     for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *name = name_protect(names->pdata[i]);
+        g_autofree char *name = name_quote_if_special(names->pdata[i]);
         add_table(tables, &spec, names->pdata[i], name, target);
     }
     return names != NULL;

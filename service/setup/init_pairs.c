@@ -27,7 +27,7 @@ static bool try_naming(Proposal *proposal, const TargetTables *targets, const ch
         return false;
     if (!found)
         return true;
-    g_autofree char *protected = name_protect(found);
+    g_autofree char *protected = name_quote_if_special(found);
     proposal->target = g_strconcat(in_ods ? "ods." : "", protected, NULL);
     proposal->naming = g_str_equal(protected, found) ? naming : NULL;
     return true;

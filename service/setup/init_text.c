@@ -50,7 +50,7 @@ static void write_partition(GString *out, const Proposal *proposal)
 
 static void write_entry(GString *out, const Proposal *proposal, const char *usual_naming)
 {
-    g_autofree char *name = name_protect(proposal->name);
+    g_autofree char *name = name_quote_if_special(proposal->name);
     g_string_append(out, "  {");
     write_text(out, "name", name);
     if (!g_str_equal(name, proposal->name) && !strpbrk(name, "{}"))

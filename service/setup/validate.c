@@ -83,7 +83,7 @@ static void validate_table(void *context, size_t index)
     const Partition latest =
         partition_add(partition_containing(table->spec.grain, clock_now() / G_USEC_PER_SEC, table->spec.timezone), -1);
     CheckRequest request = check_request_default(&table->spec, &latest);
-    request.baseline_reason = comparison_baseline_reason(table, latest);
+    request.baseline_reason = signal_baseline_reason(table, latest);
     check_validate(&request, item->problems);
 }
 

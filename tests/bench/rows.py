@@ -58,7 +58,7 @@ class Bench:
                   flush=True)
         return figures
 
-    def judge(self, what, value, target, unit="×"):
+    def report(self, what, value, target, unit="×"):
         self.verdicts.append(f"  {what:72}{value:8.2f} {unit:2}  at most {target:<5} "
                              f"{'met' if value <= target else 'MISSED'}")
 
@@ -90,16 +90,16 @@ class Bench:
                                                lambda output: output.count("UPDATE") == CHANGES)
             got = self.compare(f"{engine} to PostgreSQL, {self.rows:,} rows", contenders)
             equal = got["equal"]
-            self.judge(f"{engine}: equal / the dump", equal.wall / got["the dump"].wall,
+            self.report(f"{engine}: equal / the dump", equal.wall / got["the dump"].wall,
                        1.25 if engine == "PostgreSQL" else 1.0)
-            self.judge(f"{engine}: equal / the MD5 SQL", equal.wall / got["the MD5 SQL"].wall, 0.5)
-            self.judge(f"{engine}: database CPU / the MD5 SQL", equal.database_cpu / got["the MD5 SQL"].database_cpu,
+            self.report(f"{engine}: equal / the MD5 SQL", equal.wall / got["the MD5 SQL"].wall, 0.5)
+            self.report(f"{engine}: database CPU / the MD5 SQL", equal.database_cpu / got["the MD5 SQL"].database_cpu,
                        0.45)
             for name, target in (("1,000 changes", 1.25), ("no index", 1.75), ("text keys", 1.75), ("no key", 2.5),
                                  ("every row changed", 2.5)):
-                self.judge(f"{engine}: {name} / equal", got[name].wall / equal.wall, target)
+                self.report(f"{engine}: {name} / equal", got[name].wall / equal.wall, target)
             if "pg_comparator" in got:
-                self.judge(f"{engine}: 1,000 changes / pg_comparator",
+                self.report(f"{engine}: 1,000 changes / pg_comparator",
                            got["1,000 changes"].wall / got["pg_comparator"].wall, 0.4)
 
     def prepare_scale(self):
@@ -116,8 +116,8 @@ class Bench:
                                min(self.rounds, LARGE_ROUNDS))
             for name in wanted:
                 small, large = got[name], got[f"{name} × 10"]
-                self.judge(f"{engine}: {name}, ten times the rows", large.wall / small.wall, 11)
-                self.judge(f"{engine}: {name}, peak memory", max(small.peak_mb, large.peak_mb), 256, "MB")
+                self.report(f"{engine}: {name}, ten times the rows", large.wall / small.wall, 11)
+                self.report(f"{engine}: {name}, peak memory", max(small.peak_mb, large.peak_mb), 256, "MB")
 
     def prepare_tables(self):
         for database, first in itertools.product((self.sources["MariaDB"], self.target), range(0, 1000, 100)):
@@ -134,8 +134,8 @@ class Bench:
         got = self.compare("Small tables, MariaDB to PostgreSQL",
                            {"100": self.odsrecon(source.url, "small_00*", [0, 0, 0]),
                             "1,000": self.odsrecon(source.url, "small_*", [0, 0, 0])})
-        self.judge("1,000 tables / 100", got["1,000"].wall / got["100"].wall, 12)
-        self.judge("connections to the source in a run", (connections() - before - 1) / (2 * self.rounds), 4, "")
+        self.report("1,000 tables / 100", got["1,000"].wall / got["100"].wall, 12)
+        self.report("connections to the source in a run", (connections() - before - 1) / (2 * self.rounds), 4, "")
 
     def prepare_pushdown(self):
         self.create([(self.target, "ten_changed", self.rows, {"amount_sql": tables.scattered(self.rows, 10)})])
@@ -154,8 +154,8 @@ class Bench:
             return total
         print(f"\n{'Through a counting proxy':46}  wall s           bytes")
         streamed = moved("stream", "t", 0)
-        self.judge("pushdown's bytes / the stream's, equal", 100 * moved("pushdown", "t", 0) / streamed, 1, "%")
-        self.judge("the same, 10 changes", 100 * moved("pushdown", "ten_changed", 10) / streamed, 2, "%")
+        self.report("pushdown's bytes / the stream's, equal", 100 * moved("pushdown", "t", 0) / streamed, 1, "%")
+        self.report("the same, 10 changes", 100 * moved("pushdown", "ten_changed", 10) / streamed, 2, "%")
 
 
 def main():

@@ -135,7 +135,7 @@ TEST(any_names_fit_and_stay_text)
             g_ptr_array_add(alerts, alert);
         }
         g_autofree char *text = compose(alerts, (Language)(round % 5 == 0),
-                                        (TextLimits){.max_bytes = 2048, .escape = text_defuse, .max_in_full = 3});
+                                        (TextLimits){.max_bytes = 2048, .escape = text_escape_chat, .max_in_full = 3});
         g_autofree char *sent = text_json_escape(text);
         assert_in_range(strlen(sent), 1, 2048);
         assert_null(strpbrk(text, "<>@[]\r\x1b"));
@@ -156,7 +156,7 @@ TEST(a_shell_reads_a_quoted_name_back_even_from_a_chat)
         text_append_shell_word(script, name);
         g_string_append_printf(expected, "%s|", name);
     }
-    g_autofree char *pasted = text_defuse(script->str);
+    g_autofree char *pasted = text_escape_chat(script->str);
     char *printed = NULL;
     char *arguments[] = {"bash", "-c", pasted, NULL};
     assert_true(g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, NULL, NULL, NULL));

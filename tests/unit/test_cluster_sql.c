@@ -78,10 +78,10 @@ TEST(values_stay_values)
 TEST(each_type_offers_only_its_own_text_forms)
 {
     enum {
-        NATIVE = 1 << SPELL_NATIVE,
-        NUMBER = 1 << SPELL_NUMBER | NATIVE,
-        EXACT = NUMBER | 1 << SPELL_FIXED,
-        MOMENT = 1 << SPELL_TIMESTAMP | NATIVE
+        NATIVE = 1 << TEXT_FORM_NATIVE,
+        NUMBER = 1 << TEXT_FORM_NUMBER | NATIVE,
+        EXACT = NUMBER | 1 << TEXT_FORM_FIXED,
+        MOMENT = 1 << TEXT_FORM_TIMESTAMP | NATIVE
     };
     static const struct {
         const char *trino;
@@ -94,23 +94,23 @@ TEST(each_type_offers_only_its_own_text_forms)
         {"decimal(30,10)", "decimal(30,10)", EXACT},
         {"real", "float", NUMBER},
         {"double", "double", NUMBER},
-        {"char(2)", "string", 1 << SPELL_TEXT | NATIVE},
-        {"varbinary", "binary", 1 << SPELL_HEX | NATIVE},
-        {"date", "date", 1 << SPELL_DATE | MOMENT},
+        {"char(2)", "string", 1 << TEXT_FORM_TEXT | NATIVE},
+        {"varbinary", "binary", 1 << TEXT_FORM_HEX | NATIVE},
+        {"date", "date", 1 << TEXT_FORM_DATE | MOMENT},
         {"timestamp(9)", "timestamp_ntz", MOMENT},
         {"timestamp(3) with time zone", "timestamp", MOMENT},
-        {"json", "variant", 1 << SPELL_TEXT | NATIVE},
+        {"json", "variant", 1 << TEXT_FORM_TEXT | NATIVE},
         {"map(date, row(a array(real)))", "map<date,struct<a:array<float>>>", NATIVE},
         {"array(ipaddress)", "array<interval day>", 0},
-        {"time(3)", NULL, 1 << SPELL_TIME | NATIVE},
-        {"uuid", NULL, 1 << SPELL_UUID | NATIVE},
+        {"time(3)", NULL, 1 << TEXT_FORM_TIME | NATIVE},
+        {"uuid", NULL, 1 << TEXT_FORM_UUID | NATIVE},
     };
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
         const Dialect *dialect = i % 2 ? &dialect_spark : &dialect_trino;
         const char *type_name = i % 2 ? cases[i / 2].spark : cases[i / 2].trino;
         g_autoptr(DbColumn) column = type_name ? column_of(dialect, type_name) : NULL;
-        for (int form = 0; column && form <= SPELL_NATIVE; form++) {
-            g_autofree char *text = dialect->checksums->spell(&column->type, "the_column", (Spelling)form);
+        for (int form = 0; column && form <= TEXT_FORM_NATIVE; form++) {
+            g_autofree char *text = dialect->checksums->text_form(&column->type, "the_column", (SqlTextForm)form);
             if ((text && strstr(text, "the_column")) != (cases[i / 2].offered >> form & 1))
                 fail_msg("%s, form %d: %s", type_name, form, text ? text : "none");
         }
@@ -121,7 +121,7 @@ TEST(each_type_offers_only_its_own_text_forms)
 TEST(hive_keeps_nanoseconds_through_a_cast)
 {
     g_autoptr(DbColumn) column = column_of(&dialect_hive, "timestamp");
-    g_autofree char *text = dialect_hive.checksums->spell(&column->type, "c", SPELL_TIMESTAMP);
+    g_autofree char *text = dialect_hive.checksums->text_form(&column->type, "c", TEXT_FORM_TIMESTAMP);
     assert_non_null(strstr(text, "CAST(c AS string)"));
     assert_null(strstr(text, "date_format"));
 }

@@ -142,7 +142,7 @@ TEST(floats_have_their_shortest_decimal)
                  {16777216.0F, 16777216, 0, true},
                  {FLT_TRUE_MIN, 1, -45, true}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const ShortDecimal decimal = real_shortest(cases[i].real, cases[i].single);
+        const ShortDecimal decimal = shortest_decimal(cases[i].real, cases[i].single);
         assert_int_equal(decimal.units, cases[i].units);
         assert_int_equal(decimal.exponent, cases[i].exponent);
     }

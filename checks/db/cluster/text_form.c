@@ -46,7 +46,7 @@ static char *elements_text_form(const NestedSyntax *syntax, const DbType *type, 
 static char *member_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression, int depth)
 {
     if (!type_is_nested(type))
-        return syntax->scalar_text_form(type, expression, SPELL_NATIVE);
+        return syntax->scalar_text_form(type, expression, TEXT_FORM_NATIVE);
     g_autofree char *text =
         (type->kind == TYPE_STRUCT ? fields_text_form : elements_text_form)(syntax, type, expression, depth);
     return text ? g_strdup_printf("CASE WHEN %s IS NOT NULL THEN %s END", expression, text) : NULL;

@@ -7,7 +7,7 @@
 enum { FLOAT_PLACES = 23 };
 
 typedef struct {
-    char *(*scalar_text_form)(const DbType *type, const char *expression, Spelling form);
+    char *(*scalar_text_form)(const DbType *type, const char *expression, SqlTextForm form);
     char *(*field)(const char *expression, const char *name, guint position); /* of a struct */
     const char *map_entry[2]; /* the names of an entry's key and value */
     const char *array;        /* an array of the expressions in $ */
@@ -18,8 +18,8 @@ typedef struct {
 char *nested_text_form(const NestedSyntax *syntax, const DbType *type, const char *expression);
 
 /*
- * SPELL_NUMBER of a float. Both patterns are for sql_fill(): `java_pattern` gives a float's text as Java prints it, and
- * `decimal_pattern` gives SPELL_NUMBER of a decimal that has a fraction.
+ * TEXT_FORM_NUMBER of a float. Both patterns are for sql_fill(): `java_pattern` gives a float's text as Java prints it,
+ * and `decimal_pattern` gives TEXT_FORM_NUMBER of a decimal that has a fraction.
  */
 char *float_text_form(const DbType *type, const char *expression, const char *java_pattern,
                       const char *decimal_pattern);

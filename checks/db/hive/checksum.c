@@ -46,24 +46,24 @@ static char *timestamp_text_form(const DbType *type, const char *expression)
                     expression);
 }
 
-static char *scalar_text_form(const DbType *type, const char *expression, Spelling form)
+static char *scalar_text_form(const DbType *type, const char *expression, SqlTextForm form)
 {
     if (type->kind == TYPE_BINARY)
-        return form == SPELL_HEX || form == SPELL_NATIVE ? sql_fill("lower(hex($))", expression) : NULL;
+        return form == TEXT_FORM_HEX || form == TEXT_FORM_NATIVE ? sql_fill("lower(hex($))", expression) : NULL;
     g_autofree char *fixed = fixed_pattern(type->scale);
     switch (form) {
-    case SPELL_TEXT:
-        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? scalar_text_form(type, expression, SPELL_NATIVE)
+    case TEXT_FORM_TEXT:
+        return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? scalar_text_form(type, expression, TEXT_FORM_NATIVE)
                                                                   : NULL;
-    case SPELL_NUMBER:
+    case TEXT_FORM_NUMBER:
         return number_text_form(type, expression);
-    case SPELL_FIXED:
+    case TEXT_FORM_FIXED:
         return type->kind == TYPE_DECIMAL || type->kind == TYPE_INTEGER ? sql_fill(fixed, expression) : NULL;
-    case SPELL_DATE:
+    case TEXT_FORM_DATE:
         return type->kind == TYPE_DATE ? sql_fill(AS_TEXT, expression) : NULL;
-    case SPELL_TIMESTAMP:
+    case TEXT_FORM_TIMESTAMP:
         return type_is_moment(type) ? timestamp_text_form(type, expression) : NULL;
-    case SPELL_NATIVE:
+    case TEXT_FORM_NATIVE:
         if (type->kind == TYPE_OTHER || type_is_nested(type))
             return NULL;
         return sql_fill(type->kind == TYPE_JSON ? "to_json($)" : AS_TEXT, expression);
@@ -78,14 +78,14 @@ static char *field(const char *expression, const char *name, G_GNUC_UNUSED guint
     return g_strdup_printf("(%s).%s", expression, quoted);
 }
 
-static char *spark_text_form(const DbType *type, const char *expression, Spelling form)
+static char *spark_text_form(const DbType *type, const char *expression, SqlTextForm form)
 {
     static const NestedSyntax syntax = {.scalar_text_form = scalar_text_form,
                                         .field = field,
                                         .map_entry = {"key", "value"},
                                         .array = "array($)",
                                         .json = "to_json($)"};
-    if (type_is_nested(type) && form == SPELL_NATIVE)
+    if (type_is_nested(type) && form == TEXT_FORM_NATIVE)
         return nested_text_form(&syntax, type, expression);
     return scalar_text_form(type, expression, form);
 }
@@ -104,5 +104,5 @@ static char *shift_in_spark(const char *expression, int32_t seconds)
              [HASH_SHA256] = FIRST_60_BITS("sha2($, 256)"),                                                            \
              [HASH_CRC32] = "crc32($)"}
 
-const ChecksumSql spark_checksums = {.spell = spark_text_form, .shift = shift_in_spark, SHARED_MEMBERS};
-const ChecksumSql hive_checksums = {.spell = scalar_text_form, SHARED_MEMBERS};
+const ChecksumSql spark_checksums = {.text_form = spark_text_form, .shift = shift_in_spark, SHARED_MEMBERS};
+const ChecksumSql hive_checksums = {.text_form = scalar_text_form, SHARED_MEMBERS};

@@ -62,7 +62,7 @@ static void apply_bounds(DbType *type, const char *bare)
     } else if (type->length == UNBOUNDED && !type_is_float(type)) {
         type->length = first;
     }
-    type->labelled = strcmp(bare, "enum") == 0 || strcmp(bare, "set") == 0;
+    type->is_enum = strcmp(bare, "enum") == 0 || strcmp(bare, "set") == 0;
     type->padded = strcmp(bare, "char") == 0;
     type->is_unsigned = type_is_number(type) && (strstr(type->name, "unsigned") != NULL || strcmp(bare, "bit") == 0);
 }

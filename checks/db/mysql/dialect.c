@@ -110,25 +110,25 @@ static const char *number_pattern(const DbType *type)
     return AS_TEXT("$ + 0");
 }
 
-static const char *text_form_pattern(const DbType *type, Spelling form)
+static const char *text_form_pattern(const DbType *type, SqlTextForm form)
 {
     switch (form) {
-    case SPELL_TEXT:
+    case TEXT_FORM_TEXT:
         /* A '?' may stand for a character that the server could not convert. */
         return type->charset == NULL ? "CONVERT($ USING utf8mb4)"
                                      : "IF(LOCATE(X'3f', CAST(CONVERT($ USING utf8mb4) AS BINARY)) = 0, "
                                        "CONVERT($ USING utf8mb4), NULL)";
-    case SPELL_NUMBER:
+    case TEXT_FORM_NUMBER:
         return number_pattern(type);
-    case SPELL_FIXED:
+    case TEXT_FORM_FIXED:
         return AS_TEXT("$ + 0");
-    case SPELL_HEX:
+    case TEXT_FORM_HEX:
         return "LOWER(HEX($))";
-    case SPELL_TIME:
+    case TEXT_FORM_TIME:
         return AS_TEXT("CAST($ AS TIME(6))");
-    case SPELL_TIMESTAMP:
+    case TEXT_FORM_TIMESTAMP:
         return "DATE_FORMAT($, '%Y-%m-%d %H:%i:%s.%f')";
-    case SPELL_NATIVE:
+    case TEXT_FORM_NATIVE:
         return type_is_float(type)       ? AS_TEXT("$ + 0e0")
                : type_is_number(type)    ? AS_TEXT("$ + 0")
                : type->kind == TYPE_JSON ? "CONVERT($ USING utf8mb4)"
@@ -143,7 +143,7 @@ static char *shift(const char *expression, int32_t seconds)
     return g_strdup_printf("(%s + INTERVAL %d SECOND)", expression, seconds);
 }
 
-static char *text_form(const DbType *type, const char *expression, Spelling form)
+static char *text_form(const DbType *type, const char *expression, SqlTextForm form)
 {
     const bool in_session_zone = type->kind == TYPE_INSTANT && type->utc_offset != 0;
     g_autofree char *value = in_session_zone ? shift(expression, -type->utc_offset) : g_strdup(expression);
@@ -159,7 +159,7 @@ static char *concat(const GPtrArray *texts)
 }
 
 static const ChecksumSql checksums = {
-    .spell = text_form,
+    .text_form = text_form,
     .concat = concat,
     .shift = shift,
     .length = "CHAR_LENGTH($)",

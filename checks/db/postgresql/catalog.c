@@ -133,7 +133,7 @@ static DbColumn *column_at_depth(Db *db, const char *name, uint32_t oid, int32_t
     bool ok = true;
     if (class[0] == 'e' || strcmp(db_cell(rows, 0, 2), "citext") == 0) {
         type->kind = TYPE_TEXT;
-        type->labelled = class[0] == 'e';
+        type->is_enum = class[0] == 'e';
     } else if (class[0] == 'c') {
         type->kind = TYPE_STRUCT;
         ok = add_fields(db, type, db_cell_number(rows, 0, 6, 0), depth, error);

@@ -199,21 +199,21 @@ static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, 
  * PostgreSQL's text for a large float is not always the shortest, and to_char() loses BC and the infinities. Such
  * values get a control character as a prefix, so that they cannot match another value's text.
  */
-static const char *text_form_pattern(const DbType *type, Spelling form)
+static const char *text_form_pattern(const DbType *type, SqlTextForm form)
 {
     switch (form) {
-    case SPELL_NUMBER:
+    case TEXT_FORM_NUMBER:
         return type->kind == TYPE_BOOLEAN   ? "$::int::text"
                : type->kind == TYPE_INTEGER ? "$::text"
                : type->kind == TYPE_DECIMAL ? "trim_scale($)::text"
                : type->kind == TYPE_FLOAT32
                    ? "CASE WHEN abs($) < 1e7 THEN $::text::numeric::text ELSE chr(1) || $::text END"
                    : "CASE WHEN abs($) < 1e15 THEN $::text::numeric::text ELSE chr(2) || $::text END";
-    case SPELL_HEX:
+    case TEXT_FORM_HEX:
         return "encode($, 'hex')";
-    case SPELL_TIME:
+    case TEXT_FORM_TIME:
         return "to_char($, 'HH24:MI:SS.US')";
-    case SPELL_TIMESTAMP:
+    case TEXT_FORM_TIMESTAMP:
         return type->kind == TYPE_INSTANT
                    ? "CASE WHEN $ BETWEEN '0001-01-01Z' AND '9999-12-31Z' THEN "
                      "to_char($ AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US') ELSE chr(1) || $::text END"
@@ -224,7 +224,7 @@ static const char *text_form_pattern(const DbType *type, Spelling form)
     }
 }
 
-static char *text_form(const DbType *type, const char *expression, Spelling form)
+static char *text_form(const DbType *type, const char *expression, SqlTextForm form)
 {
     g_autofree char *value = read_expression(type, expression);
     g_autofree char *operand = g_strconcat("(", value, ")", NULL);
@@ -245,7 +245,7 @@ static char *shift(const char *expression, int32_t seconds)
 }
 
 static const ChecksumSql checksums = {
-    .spell = text_form,
+    .text_form = text_form,
     .concat = concat,
     .shift = shift,
     .length = "length($)::text",

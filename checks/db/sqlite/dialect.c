@@ -30,7 +30,7 @@ DbColumn *sqlite_column(const char *name, const char *declared)
             break;
         }
     }
-    column->type.loose = true;
+    column->type.dynamic = true;
     column->type.length = column->type.kind == TYPE_INTEGER ? 64 : UNBOUNDED;
     column->type.padded = g_regex_match_simple("^n?char(acter)? *\\(", lower, G_REGEX_RAW, 0);
     return column;
@@ -94,7 +94,7 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
 /* SQLite parses a decimal in extended precision and so rounds twice, which sometimes gives an adjacent float. */
 static bool is_read_exactly(double real)
 {
-    const ShortDecimal decimal = real_shortest(real, false);
+    const ShortDecimal decimal = shortest_decimal(real, false);
     if (ABS(decimal.exponent) > 22)
         return false;
     const long double power = powl(10, ABS(decimal.exponent));

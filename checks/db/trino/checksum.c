@@ -61,25 +61,25 @@ static char *native_text_form(const DbType *type, const char *expression)
     }
 }
 
-static char *scalar_text_form(const DbType *type, const char *expression, Spelling form)
+static char *scalar_text_form(const DbType *type, const char *expression, SqlTextForm form)
 {
     switch (form) {
-    case SPELL_TEXT:
+    case TEXT_FORM_TEXT:
         return type->kind == TYPE_TEXT || type->kind == TYPE_JSON ? native_text_form(type, expression) : NULL;
-    case SPELL_NUMBER:
+    case TEXT_FORM_NUMBER:
         return number_text_form(type, expression);
-    case SPELL_FIXED:
+    case TEXT_FORM_FIXED:
         return type->kind == TYPE_DECIMAL || type->kind == TYPE_INTEGER ? sql_fill(AS_TEXT, expression) : NULL;
-    case SPELL_HEX:
+    case TEXT_FORM_HEX:
         return type->kind == TYPE_BINARY ? sql_fill("lower(to_hex($))", expression) : NULL;
-    case SPELL_DATE:
+    case TEXT_FORM_DATE:
         return type->kind == TYPE_DATE ? sql_fill(AS_TEXT, expression) : NULL;
-    case SPELL_TIME:
+    case TEXT_FORM_TIME:
         return type->kind == TYPE_TIME ? time_text_form(expression, "time", type->scale, sizeof "10:00:00.120000" - 1)
                                        : NULL;
-    case SPELL_TIMESTAMP:
+    case TEXT_FORM_TIMESTAMP:
         return type_is_moment(type) ? timestamp_text_form(type, expression) : NULL;
-    case SPELL_UUID:
+    case TEXT_FORM_UUID:
         return type->kind == TYPE_UUID ? sql_fill(AS_TEXT, expression) : NULL;
     default:
         return native_text_form(type, expression);
@@ -91,14 +91,14 @@ static char *field(const char *expression, G_GNUC_UNUSED const char *name, guint
     return g_strdup_printf("(%s)[%u]", expression, position + 1);
 }
 
-static char *text_form(const DbType *type, const char *expression, Spelling form)
+static char *text_form(const DbType *type, const char *expression, SqlTextForm form)
 {
     static const NestedSyntax syntax = {.scalar_text_form = scalar_text_form,
                                         .field = field,
                                         .array = "ARRAY[$]",
                                         .json = "json_format(CAST($ AS json))"};
     if (type_is_nested(type))
-        return form == SPELL_NATIVE ? nested_text_form(&syntax, type, expression) : NULL;
+        return form == TEXT_FORM_NATIVE ? nested_text_form(&syntax, type, expression) : NULL;
     return scalar_text_form(type, expression, form);
 }
 
@@ -133,7 +133,7 @@ static char *shift(const char *expression, int32_t seconds)
 #define FIRST_60_BITS(digest) "bitwise_right_shift(from_big_endian_64(substr(" digest ", 1, 8)), 4)"
 
 const ChecksumSql trino_checksums = {
-    .spell = text_form,
+    .text_form = text_form,
     .concat = concat,
     .shift = shift,
     .length = "CAST(length($) AS varchar)",

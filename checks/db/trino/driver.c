@@ -169,8 +169,8 @@ static bool collect_columns(void *context, const json_t *page, GError **error)
     GPtrArray *columns = context;
     const json_t *described = json_object_get(page, "columns");
     for (size_t i = columns->len; i < json_array_size(described); i++) {
-        const char *name = text_at(json_array_get(described, i), "name");
-        const char *type = text_at(json_array_get(described, i), "type");
+        const char *name = json_text_member(json_array_get(described, i), "name");
+        const char *type = json_text_member(json_array_get(described, i), "type");
         if (!name || !type)
             return FAIL(error, ERROR_FAILED, "Trino described a column without its name or type");
         DbColumn *column = cluster_column_new(name, type, trino_types, error);

@@ -23,7 +23,7 @@ static const char *const value_errors[] = {"INVALID_CAST_ARGUMENT", "INVALID_FUN
 
 static const char *text_member(const json_t *object, const char *name)
 {
-    const char *text = text_at(object, name);
+    const char *text = json_text_member(object, name);
     return text ? text : "";
 }
 
@@ -121,7 +121,7 @@ static bool follow_pages(ClusterClient *client, const GString *statement, char *
         if (*path)
             continue;
         const char *state = text_member(json_object_get(page, "stats"), "state");
-        if (text_at(page, "nextUri") || !g_str_equal(state, "FINISHED"))
+        if (json_text_member(page, "nextUri") || !g_str_equal(state, "FINISHED"))
             return FAIL(error, ERROR_FAILED, "the result ended before Trino said that it was complete");
         return true;
     }

@@ -39,8 +39,8 @@ static int compare_scores(gconstpointer a, gconstpointer b)
 {
     double more = ((const RankedItem *)b)->score - ((const RankedItem *)a)->score;
     return more != 0 ? (more > 0) - (more < 0)
-                     : strcmp(text_at(((const RankedItem *)a)->item, "table"),
-                              text_at(((const RankedItem *)b)->item, "table"));
+                     : strcmp(json_text_member(((const RankedItem *)a)->item, "table"),
+                              json_text_member(((const RankedItem *)b)->item, "table"));
 }
 
 /* Moves the items to the end of `list`, highest score first. */

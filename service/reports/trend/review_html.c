@@ -59,7 +59,7 @@ static json_t *topic_values(const ReviewTopic *topic, const json_t *review)
     json_t *rest = json_array();
     for (size_t i = 0; i < json_array_size(items); i++)
         json_array_append(i < UNFOLDED_ITEMS ? first : rest, json_array_get(items, i));
-    const char *lead = text_at(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
+    const char *lead = json_text_member(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
     return json_pack("{ss ss? so so sI}", "title", topic->title, "lead", topic->analyse ? NULL : lead, "first", first,
                      "rest", rest, "more", (json_int_t)json_array_size(rest));
 }
@@ -71,8 +71,9 @@ static json_t *advice_values(const json_t *items)
     json_t *rest = json_array();
     for (size_t i = 0; i < json_array_size(items); i++) {
         json_t *item = json_array_get(items, i);
-        bool folded = i >= UNFOLDED_ADVICE &&
-                      strcmp(text_at(item, "code"), text_at(json_array_get(items, i - UNFOLDED_ADVICE), "code")) == 0;
+        bool folded =
+            i >= UNFOLDED_ADVICE && strcmp(json_text_member(item, "code"),
+                                           json_text_member(json_array_get(items, i - UNFOLDED_ADVICE), "code")) == 0;
         json_array_append(folded ? rest : first, item);
     }
     return json_pack("{so so sI}", "first", first, "rest", rest, "more", (json_int_t)json_array_size(rest));
@@ -97,8 +98,8 @@ GString *review_html(const Trend *trend, const json_t *review)
         json_array_append_new(topics, topic_values(topic, review));
     json_t *totals = json_object_get(review, "totals");
     g_autoptr(json_t) values = json_pack(
-        "{ss ss si ss so sO so sI so so so so}", "from", text_at(review, "from"), "until", text_at(review, "until"),
-        "days", (int)trend->length, "version", ODSRECON_VERSION, "written_at",
+        "{ss ss si ss so sO so sI so so so so}", "from", json_text_member(review, "from"), "until",
+        json_text_member(review, "until"), "days", (int)trend->length, "version", ODSRECON_VERSION, "written_at",
         local_time_json(clock_now(), trend->config->timezone), "totals", totals, "clean_share", clean_share(totals),
         "differing", (json_int_t)json_array_size(json_object_get(review, "differing")), "columns", column_values(trend),
         "tables", tables, "topics", topics, "advice", advice_values(json_object_get(review, "advice")));

@@ -54,13 +54,13 @@ static void print_topic(const ReviewTopic *topic, const json_t *review, size_t l
     const json_t *items = json_object_get(review, topic->key);
     terminal_print(stdout, STYLE_BOLD, "\n%s", topic->title);
     terminal_print(stdout, STYLE_DIM, "%s\n", json_array_size(items) ? "" : ": none");
-    const char *total = text_at(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
+    const char *total = json_text_member(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
     if (!topic->analyse && *total)
         terminal_print(stdout, STYLE_PLAIN, "  %s\n", total);
     g_autoptr(Grid) grid = grid_new("", "", NULL);
     for (size_t i = 0; i < MIN(json_array_size(items), limit); i++) {
-        grid_add_text(grid, STYLE_PLAIN, text_at(json_array_get(items, i), "table"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(json_array_get(items, i), "text"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(json_array_get(items, i), "table"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(json_array_get(items, i), "text"));
     }
     grid_print(grid, stdout, 2);
     print_rest(limit, json_array_size(items));
@@ -75,13 +75,14 @@ static void print_advice(const json_t *items, size_t limit)
     size_t shown = 0;
     for (size_t i = 0; i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
-        if (i >= limit && strcmp(text_at(item, "code"), text_at(json_array_get(items, i - limit), "code")) == 0)
+        if (i >= limit &&
+            strcmp(json_text_member(item, "code"), json_text_member(json_array_get(items, i - limit), "code")) == 0)
             continue;
         shown++;
-        grid_add_text(grid, STYLE_PLAIN, text_at(item, "table"));
-        grid_add_text(grid, STYLE_PLAIN, text_at(item, "advice"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(item, "table"));
+        grid_add_text(grid, STYLE_PLAIN, json_text_member(item, "advice"));
         grid_add_text(grid, STYLE_PLAIN, NULL);
-        grid_add_text(grid, STYLE_DIM, text_at(item, "evidence"));
+        grid_add_text(grid, STYLE_DIM, json_text_member(item, "evidence"));
     }
     grid_print(grid, stdout, 2);
     print_rest(shown, json_array_size(items));
@@ -90,8 +91,9 @@ static void print_advice(const json_t *items, size_t limit)
 void review_print(const Trend *trend, const json_t *review, bool everything)
 {
     const json_t *totals = json_object_get(review, "totals");
-    terminal_print(stdout, STYLE_BOLD, "%s to %s: ", text_at(review, "from"), text_at(review, "until"));
-    terminal_print(stdout, STYLE_PLAIN, "%s\n", text_at(totals, "text"));
+    terminal_print(stdout, STYLE_BOLD, "%s to %s: ", json_text_member(review, "from"),
+                   json_text_member(review, "until"));
+    terminal_print(stdout, STYLE_PLAIN, "%s\n", json_text_member(totals, "text"));
     if (json_integer_value(json_object_get(totals, "checked_days")) == 0)
         terminal_print(stdout, STYLE_WARNING,
                        "The history has no check of these days; --days and --until choose others.\n");

@@ -36,10 +36,10 @@ static void add_items(GString *text, const char *title, const json_t *items, con
         append_item(text, "\n", "%s:", title);
     for (size_t i = 0; i < MIN(count, limit); i++) {
         const json_t *item = json_array_get(items, i);
-        append_item(text, "\n", "• %s", text_at(item, "table"));
-        if (text_at(item, "owner"))
-            append_item(text, " ", "(%s)", text_at(item, "owner"));
-        append_item(text, ": ", "%s", text_at(item, field));
+        append_item(text, "\n", "• %s", json_text_member(item, "table"));
+        if (json_text_member(item, "owner"))
+            append_item(text, " ", "(%s)", json_text_member(item, "owner"));
+        append_item(text, ": ", "%s", json_text_member(item, field));
     }
     if (count > limit)
         append_item(text, "\n", "• and %zu more", count - limit);
@@ -49,15 +49,15 @@ static void add_items(GString *text, const char *title, const json_t *items, con
 static GString *write_text(const json_t *review)
 {
     const json_t *totals = json_object_get(review, "totals");
-    const char *incidents = text_at(json_object_get(totals, "incidents"), "text");
-    GString *text = g_string_new(text_at(totals, "text"));
+    const char *incidents = json_text_member(json_object_get(totals, "incidents"), "text");
+    GString *text = g_string_new(json_text_member(totals, "text"));
     if (*incidents)
         append_item(text, "\n", "Incidents: %s", incidents);
     add_items(text, "Advice", json_object_get(review, "advice"), "advice", ADVICE_ITEMS);
     for (const ReviewTopic *topic = review_topics; topic->key; topic++)
         if (topic->analyse)
             add_items(text, topic->title, json_object_get(review, topic->key), "text", ITEMS);
-    append_item(text, "\n", "In full: odsrecon trend --until %s", text_at(review, "until"));
+    append_item(text, "\n", "In full: odsrecon trend --until %s", json_text_member(review, "until"));
     return text;
 }
 
@@ -78,7 +78,7 @@ static bool review_week(const Config *config, Store *store, const char *task_nam
         return false;
     g_autoptr(json_t) review = review_new(trend);
     g_autofree char *title =
-        g_strdup_printf("weekly review, %s to %s", text_at(review, "from"), text_at(review, "until"));
+        g_strdup_printf("weekly review, %s to %s", json_text_member(review, "from"), json_text_member(review, "until"));
     g_autoptr(GString) text = write_text(review);
     DigestMessage message = {.config = config, .task_name = task_name, .title = title, .text = text->str};
     return store_transact(store, queue, &message, error);
