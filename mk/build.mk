@@ -63,6 +63,9 @@ $(OUT)/tests/unit/test_%: $(OUT)/tests/unit/test_%.o $(OUT)/resources.o $(OUT)/l
 unit-tests: $(UNIT_TESTS)
 	@set -e; for test in $^; do G_SLICE=always-malloc $$test; done
 
+$(OUT)/tests/simulation/fork_server: $(OUT)/tests/simulation/fork_server.o $(OUT)/resources.o $(OUT)/libodsrecon.a
+	@$(LINK) -o $@ $^ $(LIBS)
+
 $(OUT)/tests/fuzz/fuzz_%: $(OUT)/tests/fuzz/fuzz_%.o $(OUT)/resources.o $(OUT)/libodsrecon.a
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 

@@ -8,9 +8,11 @@ test:
 	ODSRECON=build/asan/odsrecon $(PYTEST) $(TESTS)
 
 NIGHTS ?= 10000
-simulate: all
-	@scripts/need-packages test
-	SIMULATION_NIGHTS=$(NIGHTS) $(PYTEST) --dist load tests/e2e/test_simulation.py $(TESTS)
+simulate:
+	@scripts/need-packages build test
+	@+$(call build,release,build/release/tests/simulation/fork_server)
+	SIMULATION_NIGHTS=$(NIGHTS) FORK_SERVER=build/release/tests/simulation/fork_server \
+		$(PYTEST) --dist load tests/e2e/test_simulation.py $(TESTS)
 
 test-threads:
 	@scripts/need-packages build test

@@ -97,6 +97,11 @@ class Partition:
 
 
 def open_incidents(messages):
-    """The last message on each incident that a channel has heard of, but not heard the end of."""
-    last = {message["data"]["incident"]: message for message in messages}
-    return [message["data"] for message in last.values() if message["type"] != "odsrecon.resolved"]
+    """The messages so far, for each incident that a channel has heard of, but not heard the end of."""
+    told = {}
+    for message in messages:
+        if message["type"] == "odsrecon.resolved":
+            told.pop(message["data"]["incident"], None)
+        else:
+            told.setdefault(message["data"]["incident"], []).append(message["data"])
+    return told

@@ -8,9 +8,11 @@ import sqlite3
 import threading
 from contextlib import closing, suppress
 
+from fork_client import ForkServer
 from night_model import Check, spoiled
 from receivers import Reply
 
+FORK_SERVER = os.environ.get("FORK_SERVER")
 TABLES = {
     "core": 'level = "L3"; deadline = "04:00"; max_age = "3d";',
     "plain": 'level = "L2"; deadline = "04:00"; revisit = "1d"; updated_column = "up";',
@@ -69,6 +71,8 @@ class Host:
         folder = world.lab.folder
         self.config, self.target = folder / f"{name}.conf", folder / f"{name}-target.db"
         self.reach_target(True)
+        self.env = {"ODSRECON_CONFIG": str(self.config), "ODSRECON_HOST": name}
+        self.forks = FORK_SERVER and ForkServer(FORK_SERVER, folder / name, {**world.lab.env, **self.env})
         hooks = ", ".join(world.hooks[each].channel(each, CHANNELS[each]) for each in channels)
         tables = ", ".join(f'{{ name = "{table}"; {TABLES[table]} }}' for table in world.tables)
         self.config.write_text(f"""history = "{world.history.url}"; state_dir = "{folder / name}";
@@ -84,9 +88,16 @@ class Host:
             os.symlink(self.world.target, self.target)
 
     def start(self, *words, now):
-        env = {"ODSRECON_CONFIG": str(self.config), "ODSRECON_NOW": f"{now:%Y-%m-%dT%H:%M:%SZ}",
-               "ODSRECON_HOST": self.name}
-        return self.world.lab.start(*words, env=env)
+        time = f"{now:%Y-%m-%dT%H:%M:%SZ}"
+        if self.forks:
+            return self.forks.start(time, words)
+        return self.world.lab.start(*words, env={**self.env, "ODSRECON_NOW": time})
+
+    def close(self):
+        self.link.shutdown()
+        self.link.server_close()
+        if self.forks:
+            self.forks.close()
 
 
 class World:
@@ -102,8 +113,7 @@ class World:
 
     def close(self):
         for host in self.hosts:
-            host.link.shutdown()
-            host.link.server_close()
+            host.close()
 
     @staticmethod
     def sql(path, statements):

@@ -1,11 +1,12 @@
 """Plays seeded random nights with the real program, and holds each to night_model.py.
 
-SIMULATION_NIGHTS says how many. A failure prints its seed's steps; `-k 'nights and [SEED]'` plays them again.
+SIMULATION_NIGHTS says how many. A failure prints its steps, and `make simulate TESTS='-k [SEED]'` plays them again.
 """
 
 import json
 import os
 import random
+import re
 import shlex
 from datetime import datetime, timedelta
 
@@ -181,7 +182,7 @@ class Night:
         return outcome.code == 0
 
     def heard(self, channel, table):
-        return [data for data in open_incidents(self.world.hooks[channel].bodies)
+        return [data for told in open_incidents(self.world.hooks[channel].bodies).values() for data in told
                 if any((each["table"], each["partition"]) == (table, self.day) for each in data["tables"])]
 
     def check_morning(self, table):
@@ -197,7 +198,8 @@ class Night:
         assert not says_open or not partition.why_closed(), f"Redis has {verdict}, but {partition.why_closed()}"
 
     def still_open(self):
-        return {data["incident"]: data for hook in self.world.hooks.values() for data in open_incidents(hook.bodies)}
+        return {incident: told[-1] for hook in self.world.hooks.values()
+                for incident, told in open_incidents(hook.bodies).items()}
 
     def tick_everywhere(self, minutes):
         self.now += timedelta(minutes=minutes)
@@ -214,7 +216,9 @@ class Night:
             elif data["problem"] == "unreachable":
                 self.call(host, "run", "--date", self.day)
             elif data["problem"] != "channel":
-                self.call(host, *shlex.split(data["command"])[1:])
+                advice = self.call(host, *shlex.split(data["command"])[1:], "--verbose")
+                if deeper := re.search(r"stays open.*(--level L.)", advice.out):
+                    self.call(host, "run", "--tables", data["subject"], "--date", self.day, *deeper[1].split())
 
     def play(self):
         for _ in range(self.chance.randint(4, 14)):
