@@ -30,11 +30,11 @@ static bool by_method(const TableResult *result, const char *method)
     return g_strcmp0(result->method, method) == 0;
 }
 
-/* The lowest level at which a check would find the same problem; 0 if any check would. */
+/* The lowest level at which a check would find the same problem, or for an error at most the table's; 0 for any. */
 static Level level_to_see(Problem problem, const TableResult *result)
 {
     if (problem == PROBLEM_ERROR)
-        return result->level;
+        return MIN(result->level, result->configured_level);
     if (problem != PROBLEM_DATA)
         return 0;
     const bool by_rows = by_method(result, "stream") || by_method(result, "pushdown");

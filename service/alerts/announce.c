@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *silences;
     GHashTable *states;   /* from a channel's name to its NotificationState */
     GHashTable *failures; /* from a channel's name to its ChannelFailure; only for PROBLEM_CHANNEL */
+    bool remind_now;
 } IncidentReview;
 
 Announcer announcer_new(const Config *config, Store *store)
@@ -161,7 +162,9 @@ static bool review_channel(const IncidentReview *review, const Channel *channel,
     const NotificationState *stored = g_hash_table_lookup(review->states, channel->name);
     NotificationState state = stored ? *stored : (NotificationState){0};
     const RoutedSeverity routed = route(review, channel, &state);
-    const AlertEvent event = notification_next_event(incident, routed, channel, &state, now);
+    AlertEvent event = notification_next_event(incident, routed, channel, &state, now);
+    if (event == EVENTS && review->remind_now && routed.unsilenced != SEVERITY_NONE)
+        event = EVENT_REMINDER;
     if (!is_left_unsaid(review, event, &state)) {
         g_autoptr(Alert) alert = incident_alert(incident, event, severity_to_show(event, routed, &state), now);
         alert->previous = state.firing;
@@ -202,6 +205,15 @@ static bool review_and_save(IncidentReview review, GError **error)
         if (!review_channel(&review, channels->pdata[i], error))
             return false;
     return incident_save(announcer->store, review.incident, error);
+}
+
+bool announce_again(const Announcer *announcer, Incident *incident, const TableResult *result, GError **error)
+{
+    const IncidentReview review = {
+        .announcer = announcer, .incident = incident, .results = &result, .result_count = 1, .remind_now = true};
+    if (!review_and_save(review, error))
+        return false;
+    return incident_request_review(announcer->store, incident, error);
 }
 
 bool announce_change(const Announcer *announcer, Incident *incident, const TableResult *result, GError **error)

@@ -16,6 +16,10 @@ Announcer announcer_new(const Config *config, Store *store);
 MUST_CHECK bool announce_change(const Announcer *announcer, Incident *incident, const TableResult *result,
                                 GError **error);
 
+/* Saves the incident, and reminds its channels at once, with `result`. In a transaction. */
+MUST_CHECK bool announce_again(const Announcer *announcer, Incident *incident, const TableResult *result,
+                               GError **error);
+
 /* Queues all else that this config's channels are owed. Outside a transaction; it only reads if nothing is due. */
 MUST_CHECK bool announce_overdue(const Announcer *announcer, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "service/alerts/outages.h"
+#include "service/history/acceptances.h"
 
 /* How often a tick that still cannot read the signals writes that down. */
 #define SIGNALS_FAILURE_RENEWAL (10 * G_TIME_SPAN_MINUTE)
@@ -211,6 +212,31 @@ bool alerts_record_acceptance(Store *store, const char *table, const char *parti
         return true;
     incident_acknowledge(incident, person, clock_now());
     return incident_save(store, incident, error);
+}
+
+bool alerts_record_unaccepted(const Config *config, Store *store, const TableResult *result, GError **error)
+{
+    g_autoptr(Incident) incident = NULL;
+    if (!incident_find(store, PROBLEM_DATA, result->table, result->partition, &incident, error))
+        return false;
+    if (!incident || !incident->acknowledged_at)
+        return true;
+    int64_t accepted_at = 0;
+    if (!acceptances_last_time(store, result->table, result->partition, &accepted_at, error))
+        return false;
+    if (accepted_at < incident->acknowledged_at)
+        return true; /* `ack` stopped the reminders, not `accept` */
+    incident_acknowledge(incident, NULL, 0);
+    const Announcer announcer = announcer_new(config, store);
+    return announce_again(&announcer, incident, result, error);
+}
+
+bool alerts_level_to_close(Store *store, const char *table, const char *partition, Level *level, GError **error)
+{
+    g_autoptr(Incident) incident = NULL;
+    const bool found = incident_find(store, PROBLEM_DATA, table, partition, &incident, error);
+    *level = incident ? incident->coverage.level : 0;
+    return found;
 }
 
 bool alerts_need_whole_check(Store *store, const char *table, const char *partition, bool *needed, GError **error)

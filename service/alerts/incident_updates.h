@@ -32,9 +32,19 @@ MUST_CHECK bool alerts_record_sync_problem(const Config *config, Store *store, c
                                            Partition partition, SyncProblem problem, const char *detail,
                                            GError **error);
 
-/* Stops the reminders for a partition that a person has accepted. Inside the transaction that records that. */
+/* Stops the reminders for a partition that a person has accepted. In the transaction that records that, just before. */
 MUST_CHECK bool alerts_record_acceptance(Store *store, const char *table, const char *partition, const char *person,
                                          GError **error);
+
+/*
+ * After alerts_record_result(), for a bad result that no acceptance covers. If `accept` had stopped the reminders, the
+ * gate has closed again behind people's backs, so they are told.
+ */
+MUST_CHECK bool alerts_record_unaccepted(const Config *config, Store *store, const TableResult *result, GError **error);
+
+/* The level that a check needs to close the partition's incident; 0 if it has none. */
+MUST_CHECK bool alerts_level_to_close(Store *store, const char *table, const char *partition, Level *level,
+                                      GError **error);
 
 /* Whether the partition has an open incident that a sample could not close, so that it should be read whole. */
 MUST_CHECK bool alerts_need_whole_check(Store *store, const char *table, const char *partition, bool *needed,

@@ -40,6 +40,15 @@ bool acceptances_add(Store *store, const char *table, Partition partition, const
     return true;
 }
 
+bool acceptances_last_time(Store *store, const char *table, const char *partition, int64_t *time, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(
+        store, "SELECT accepted_at FROM acceptances WHERE table_id = ? AND partition_id = ? ORDER BY id DESC LIMIT 1",
+        ARGS(arg_text(table), arg_text(partition)), error);
+    *time = rows && rows->count > 0 ? rows_time(rows, 0, 0) : 0;
+    return rows != NULL;
+}
+
 bool acceptances_read_note(Store *store, int64_t id, AcceptanceNote *note, GError **error)
 {
     g_autoptr(Rows) rows =

@@ -30,5 +30,9 @@ AcceptanceKind acceptance_kind_parse(const char *name);
 MUST_CHECK bool acceptances_add(Store *store, const char *table, Partition partition, const char *sync_id,
                                 const AcceptanceNote *note, Acceptance *acceptance, GError **error);
 
+/* When the partition with that label was last accepted; 0 if never. */
+MUST_CHECK bool acceptances_last_time(Store *store, const char *table, const char *partition, int64_t *time,
+                                      GError **error);
+
 MUST_CHECK bool acceptances_read_note(Store *store, int64_t id, AcceptanceNote *note, GError **error);
 void acceptance_note_clear(AcceptanceNote *note);

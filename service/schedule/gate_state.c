@@ -114,11 +114,11 @@ static bool accept_one(const GateState *gate, const AcceptanceNote *note, GError
     PartitionEvent event = {.kind = PARTITION_ACCEPTED,
                             .acceptance = partition_acceptable(&state, &tracked->rules, clock_now())};
     const char *sync_id = tracked->table->signal ? signal_sync_id(&state.sync) : NULL;
+    if (!alerts_record_acceptance(tracked->store, id, label, note->person, error))
+        return false;
     if (!acceptances_add(tracked->store, id, tracked->partition, sync_id, note, &event.acceptance, error))
         return false;
-    if (!tracked_advance(tracked, &state, &event, error))
-        return false;
-    return alerts_record_acceptance(tracked->store, id, label, note->person, error);
+    return tracked_advance(tracked, &state, &event, error);
 }
 
 static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError **error)

@@ -118,17 +118,33 @@ static bool count_check(Store *store, const Job *job, GError **error)
     return watched_count_check(store, spec->id, job->partition, current, error);
 }
 
-static bool queue_alerts(const Checker *checker, const JobRecord *record, GError **error)
+static bool queue_alerts(const Checker *checker, const JobRecord *record, bool accepted, GError **error)
 {
     const Job *job = record->job;
+    const TableResult *result = job->result;
     const bool quiet = checker->options.quiet || (record->sync.quiet && record->kind != KIND_REVISIT);
-    if (record->kind != KIND_FAILED_SYNC && record->kind != KIND_MISSED_DEADLINE)
-        return alerts_record_result(checker->config, checker->store, job->result, quiet, error);
-    if (quiet)
+    if (record->kind == KIND_FAILED_SYNC || record->kind == KIND_MISSED_DEADLINE) {
+        const SyncProblem problem = record->kind == KIND_FAILED_SYNC ? SYNC_PROBLEM_FAILED : SYNC_PROBLEM_LATE;
+        if (!quiet && !alerts_record_sync_problem(checker->config, checker->store, &job->table->spec, job->partition,
+                                                  problem, result->findings->pdata[0], error))
+            return false;
+    } else if (!alerts_record_result(checker->config, checker->store, result, quiet, error)) {
+        return false;
+    }
+    if (quiet || accepted || result->severity < SEVERITY_WARNING || result->unreachable)
         return true;
-    const SyncProblem problem = record->kind == KIND_FAILED_SYNC ? SYNC_PROBLEM_FAILED : SYNC_PROBLEM_LATE;
-    return alerts_record_sync_problem(checker->config, checker->store, &job->table->spec, job->partition, problem,
-                                      job->result->findings->pdata[0], error);
+    return alerts_record_unaccepted(checker->config, checker->store, result, error);
+}
+
+/* A check by hand at a higher level may have found what the table's own checks cannot see. */
+static bool note_deeper_incident(Store *store, TableResult *result, GError **error)
+{
+    Level needed = 0;
+    if (!alerts_level_to_close(store, result->table, result->partition, &needed, error))
+        return false;
+    if (needed > MAX(result->level, result->configured_level))
+        result_note(result, "its incident stays open until a check with --level %s passes", level_name(needed));
+    return true;
 }
 
 static bool write_check(const Checker *checker, JobRecord *record, GError **error)
@@ -156,6 +172,9 @@ static bool write_check(const Checker *checker, JobRecord *record, GError **erro
     }
 
     note_why_set_aside(job->result, effect, &state);
+    const bool passes_after_others = state.attempt.id && job->result->severity < SEVERITY_WARNING;
+    if (passes_after_others && !note_deeper_incident(store, job->result, error))
+        return false;
     if (!results_save(store, job->result, &context, &report.summary.id, error))
         return false;
     if (!tracked_advance(record->tracked, &state, &checked, error))
@@ -166,7 +185,7 @@ static bool write_check(const Checker *checker, JobRecord *record, GError **erro
         return false;
     if (!plan_revisits(checker, record, error))
         return false;
-    return queue_alerts(checker, record, error);
+    return queue_alerts(checker, record, state.acceptance.id != 0, error);
 }
 
 typedef struct {

@@ -53,10 +53,11 @@ static bool has_current_error(const PartitionState *state, const PartitionRules 
            is_of_latest_sync(&state->attempt, state, rules);
 }
 
-/* The latest sync has had its check, even if that check has yet to be retried. */
+/* The latest sync has had its check, even one that has yet to be retried, or that came too late to read the source. */
 static bool was_checked(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    return has_full_verdict(state, rules, now) || has_current_error(state, rules);
+    const bool past_full_check = has_bad_verdict(state, rules) && now > rules->source_until && !state->due_at;
+    return has_full_verdict(state, rules, now) || has_current_error(state, rules) || past_full_check;
 }
 
 bool partition_was_attempted(const PartitionState *state, const PartitionRules *rules)
@@ -380,7 +381,9 @@ static void apply_check(PartitionState *state, const CheckReport *check, const P
         return;
     if (effect == CHECK_SAW_LESS) {
         state->attempt = state->verdict;
-        state->shallow = false;
+        state->shallow = state->shallow && !check->summary.coverage.read_source;
+        if (state->shallow)
+            state->due_at = 0;
     }
     plan_next_look(state, check, rules, now);
 }

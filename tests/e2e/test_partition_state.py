@@ -72,6 +72,34 @@ def test_accepting_differences_accepts_only_those(shop, lab, redis, accepted_at,
     assert (shop.gate("t").code, verdict(redis, "t")["accepted"]) == (code, code == 0)
 
 
+@pytest.mark.parametrize("command, new_sync, told", [("accept", False, 2), ("accept", True, 2), ("ack", True, 1)])
+def test_people_hear_when_an_acceptance_ends_on_bad_rows(any_shop, lab, redis, command, new_sync, told):
+    shop = any_shop
+    shop.create("t", rows=100)
+    shop.target.sql("delete from t where id = 1")
+    shop.configure('{ name = "t"; }', redis=redis)
+    signal(redis, "t")
+    assert lab.run().table["severity"] == "warning"
+    assert lab.call(command, "t", "--date", DAY, *["--reason", "known"] * (command == "accept")).code == 0
+    assert lab.run().code == 1 and len(shop.alerts()) == 1
+    if new_sync:
+        signal(redis, "t")
+    shop.target.sql("delete from t where id = 2")
+    assert [lab.run().table["severity"] for _ in range(2)] == ["warning"] * 2
+    assert (shop.gate("t").code, len(shop.alerts())) == (1, told)
+
+
+def test_a_pass_says_what_would_close_a_deeper_incident(shop, lab, redis):
+    shop.create("t")
+    shop.target.sql("update t set v = 0")
+    shop.configure('{ name = "t"; level = "L1"; }', redis=redis)
+    signal(redis, "t")
+    assert (lab.run("--level", "L3").code, lab.run().code, shop.gate("t").code) == (1, 0, 1)
+    signal(redis, "t")
+    assert "stays open until a check with --level L3 passes" in lab.call("run", "--date", DAY).out
+    assert shop.alerts("odsrecon.resolved") == []
+
+
 def test_a_sum_that_drifts_further_is_not_the_accepted_one(shop, lab):
     shop.both(f"create table t (dt text, v int); insert into t values ('{DAY}', 100)")
     shop.configure('{ name = "t"; level = "L2"; sums = ["v"]; }')

@@ -208,6 +208,7 @@ TEST(what_tick_and_run_do)
         {&other_weekday, "success", ACTION_NONE, ACTION_CHECK},
 
         /* A clock that ran ahead */
+        {&signalled, "success differ/L1 @9000 match/count @1", ACTION_CHECK, ACTION_CHECK},
         {&signalled, "success @9000 error @1", ACTION_CHECK, ACTION_CHECK},
         {&signalled, "success @9000 match/count @1", ACTION_CHECK, ACTION_CHECK},
         {&signalled, "@25 time late @1 corrected @4 time", ACTION_REPORT_LATE, ACTION_WAIT},
