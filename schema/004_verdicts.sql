@@ -44,9 +44,9 @@ WHERE NOT EXISTS (SELECT 1 FROM partitions p WHERE p.table_id = a.table_id AND p
 UPDATE partitions SET verdict_id = check_id
 WHERE EXISTS (SELECT 1 FROM checks c WHERE c.id = partitions.check_id AND c.status IN ('match', 'differ'));
 
--- Differences that an error had hidden come back. A hidden match does not: it is not known whether it was shallow.
+-- Differences that an error had hidden come back. A hidden pass does not: it is not known whether it was shallow.
 UPDATE partitions SET verdict_id = (
-    SELECT CASE WHEN c.status = 'differ' THEN c.id END FROM checks c
+    SELECT CASE WHEN c.status = 'differ' AND c.severity IN ('warning', 'critical') THEN c.id END FROM checks c
     WHERE c.table_id = partitions.table_id AND c.partition_id = partitions.partition_id AND c.id < partitions.check_id
       AND c.kind IN ('check', 'revisit') AND c.status IN ('match', 'differ')
       AND NOT EXISTS (SELECT 1 FROM remarks r WHERE r.check_id = c.id AND r.message LIKE 'this check saw less than %')

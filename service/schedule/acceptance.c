@@ -1,5 +1,7 @@
 #include "service/schedule/acceptance.h"
 
+#include "checks/verdict/unusual_size.h"
+
 #include <math.h>
 
 static bool were_paired(const RowCounts *rows)
@@ -30,6 +32,16 @@ static bool has_more_rows(const RowCounts *accepted_rows, const RowCounts *later
         if (later.kind[kind] - MAX(later.in_flight, 0) > MAX(accepted.kind[kind], 0))
             return true;
     return graded_rows(&later) > graded_rows(&accepted);
+}
+
+/* A smaller sample should meet only its share of the accepted rows. */
+static bool sample_has_more_rows(const TableResult *accepted, const TableResult *later)
+{
+    if (later->sampled >= accepted->sampled)
+        return false;
+    const double expected = (double)graded_rows(&accepted->rows) * later->sampled / accepted->sampled;
+    const double found = (double)graded_rows(&later->rows);
+    return found > expected && size_differs_beyond_chance(found, expected);
 }
 
 /* With its length, so that no two lists of texts join to the same identity. */
@@ -138,7 +150,7 @@ bool acceptance_covers(const TableResult *accepted, const TableResult *later)
         return true;
     if (!accepted || accepted->status == STATUS_ERROR || later->severity > accepted->severity)
         return false;
-    if (has_more_rows(&accepted->rows, &later->rows))
+    if (has_more_rows(&accepted->rows, &later->rows) || sample_has_more_rows(accepted, later))
         return false;
 
     /* Where changed rows were not found one by one, the sums are the only sign of them. */

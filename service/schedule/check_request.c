@@ -49,19 +49,6 @@ static void apply_sync(CheckRequest *request, const Checker *checker, const Job 
         request->signal_rows = signal->rows;
 }
 
-/* A sample could not clear a difference that is already known, so the partition is then read whole. */
-static bool needs_whole_read(const Checker *checker, const Job *job, const PartitionState *state, bool *needed,
-                             GError **error)
-{
-    const TrackedPartition tracked = checker_track(checker, job->table, job->partition);
-    *needed = partition_is_known_to_differ(state, &tracked.rules);
-    if (*needed)
-        return true;
-    char label[PARTITION_LABEL_SIZE];
-    return alerts_need_whole_check(checker->store, job->table->spec.id, partition_label(job->partition, label), needed,
-                                   error);
-}
-
 TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
                          Progress *progress, GError **error)
 {
@@ -72,7 +59,9 @@ TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal,
     if (!watched_read(checker->store, spec.id, &watched, error))
         return NULL;
     bool whole = false;
-    if (spec.sample < 1 && checker->options.sample == 0 && !needs_whole_read(checker, job, state, &whole, error))
+    char label[PARTITION_LABEL_SIZE];
+    if (spec.sample < 1 && checker->options.sample == 0 &&
+        !alerts_need_whole_check(checker->store, spec.id, partition_label(job->partition, label), &whole, error))
         return NULL;
     if (whole)
         spec.sample = 1;

@@ -30,11 +30,12 @@ static bool has_current_verdict(const PartitionState *state, const PartitionRule
     return verdict->id && is_of_latest_sync(verdict, state, rules) && !premature;
 }
 
-/* A verdict against the signal's count is shallow too, while the source can still be compared. */
+/* A verdict is shallow too if it skipped the source only because a clock that ran ahead put it past max_age. */
 static bool is_shallow(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    const bool skipped_source = !state->verdict.coverage.read_source && now <= rules->source_until;
-    return state->shallow || skipped_source;
+    const CheckSummary *verdict = &state->verdict;
+    const bool by_wrong_clock = verdict->started_at > now + MAX_CLOCK_SKEW && now <= rules->source_until;
+    return state->shallow || (by_wrong_clock && !verdict->coverage.read_source);
 }
 
 static bool has_full_verdict(const PartitionState *state, const PartitionRules *rules, int64_t now)
@@ -47,6 +48,11 @@ static bool has_bad_verdict(const PartitionState *state, const PartitionRules *r
     return has_current_verdict(state, rules) && state->verdict.severity >= SEVERITY_WARNING;
 }
 
+static bool is_known_to_differ(const PartitionState *state, const PartitionRules *rules)
+{
+    return has_current_verdict(state, rules) && state->verdict.status == STATUS_DIFFER;
+}
+
 static bool has_current_error(const PartitionState *state, const PartitionRules *rules)
 {
     return state->attempt.id && state->attempt.status == STATUS_ERROR &&
@@ -56,8 +62,8 @@ static bool has_current_error(const PartitionState *state, const PartitionRules 
 /* The latest sync has had its check, even one that has yet to be retried, or that came too late to read the source. */
 static bool was_checked(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    const bool past_full_check = has_bad_verdict(state, rules) && now > rules->source_until && !state->due_at;
-    return has_full_verdict(state, rules, now) || has_current_error(state, rules) || past_full_check;
+    const bool too_old_for_full_check = is_known_to_differ(state, rules) && now > rules->source_until && !state->due_at;
+    return has_full_verdict(state, rules, now) || has_current_error(state, rules) || too_old_for_full_check;
 }
 
 bool partition_was_attempted(const PartitionState *state, const PartitionRules *rules)
@@ -66,17 +72,12 @@ bool partition_was_attempted(const PartitionState *state, const PartitionRules *
 }
 
 /* Whether anything has come of its sync, or people have been told that nothing has. */
-static bool was_heard_of(const PartitionState *state, const PartitionRules *rules)
+static bool deadline_is_met_or_reported(const PartitionState *state, const PartitionRules *rules)
 {
     const CheckSummary *attempt = &state->attempt;
     const bool has_verdict = state->verdict.id && !state->shallow && state->verdict.started_at >= rules->start;
     const bool reported = attempt->id && attempt->status == STATUS_WAITING;
     return has_verdict || reported || (has_current_error(state, rules) && *attempt->sync_id);
-}
-
-bool partition_is_known_to_differ(const PartitionState *state, const PartitionRules *rules)
-{
-    return has_current_verdict(state, rules) && state->verdict.status == STATUS_DIFFER;
 }
 
 bool partition_signal_is_news(const PartitionState *state, const Signal *signal)
@@ -119,7 +120,7 @@ static bool can_revisit(const PartitionState *state, const PartitionRules *rules
 
 static bool is_late(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    return rules->deadline && rules->deadline <= now && !was_heard_of(state, rules);
+    return rules->deadline && rules->deadline <= now && !deadline_is_met_or_reported(state, rules);
 }
 
 static Action tick_action(const PartitionState *state, const PartitionRules *rules, int64_t now)
@@ -135,9 +136,13 @@ static Action tick_action(const PartitionState *state, const PartitionRules *rul
     const bool at_set_time = !rules->has_signal && !state->revisit_as_of && rules->check_time <= now;
     if (loaded && (retry || at_set_time))
         return ACTION_CHECK;
-    if (sync != SIGNAL_RUNNING && can_revisit(state, rules, now))
+
+    /* A partition that is due only for a revisit may be from before the table's timetable began. */
+    const bool late = !loaded && is_late(state, rules, now);
+    const bool at_deadline = late && state->due_at == rules->deadline;
+    if (!at_deadline && sync != SIGNAL_RUNNING && can_revisit(state, rules, now))
         return ACTION_REVISIT;
-    return !loaded && is_late(state, rules, now) ? ACTION_REPORT_LATE : ACTION_NONE;
+    return late ? ACTION_REPORT_LATE : ACTION_NONE;
 }
 
 /* With its signal gone, another sync may be under way unseen, so a run makes only a check that is still owed. */
@@ -275,7 +280,7 @@ CheckEffect partition_check_effect(const PartitionState *state, const CheckRepor
         return CHECK_UNCONFIRMED;
     if (!is_verdict(summary) || summary->severity > state->verdict.severity)
         return CHECK_COUNTS;
-    if (partition_is_known_to_differ(state, rules) && !coverage_supersedes(summary->coverage, state->verdict.coverage))
+    if (is_known_to_differ(state, rules) && !coverage_supersedes(summary->coverage, state->verdict.coverage))
         return CHECK_SAW_LESS;
     const bool matched_in_full = has_full_verdict(state, rules, now) && state->verdict.status == STATUS_MATCH;
     return is_shallow_pass(check) && matched_in_full ? CHECK_REDUNDANT : CHECK_COUNTS;
@@ -287,8 +292,7 @@ static void apply_verdict(PartitionState *state, const CheckReport *check, const
 {
     CheckSummary verdict = check->summary;
     const Coverage earlier = state->verdict.coverage;
-    const bool adds_to_earlier =
-        partition_is_known_to_differ(state, rules) && !coverage_supersedes(verdict.coverage, earlier);
+    const bool adds_to_earlier = is_known_to_differ(state, rules) && !coverage_supersedes(verdict.coverage, earlier);
     if (adds_to_earlier) {
         verdict.coverage.level = MAX(verdict.coverage.level, earlier.level);
         verdict.coverage.read_source = verdict.coverage.read_source || earlier.read_source;
@@ -304,8 +308,9 @@ static void apply_verdict(PartitionState *state, const CheckReport *check, const
 static int64_t retry_time(const PartitionState *state, const CheckReport *check, const PartitionRules *rules,
                           int64_t now)
 {
-    const bool pointless = state->errors >= MAX_ATTEMPTS || check->quiet || sync_status(state, rules) == SIGNAL_INVALID;
-    if (pointless && partition_is_settled(state, rules, now))
+    const bool give_up = state->errors >= MAX_ATTEMPTS || (check->quiet && !state->due_at) ||
+                         sync_status(state, rules) == SIGNAL_INVALID;
+    if (give_up && partition_is_settled(state, rules, now))
         return 0;
     const GTimeSpan longest = MAX(rules->retry_after, LONGEST_BACK_OFF);
     return now + MIN(rules->retry_after << MIN(state->errors - 1, MAX_DOUBLINGS), longest);
@@ -322,7 +327,9 @@ static void plan_next_look(PartitionState *state, const CheckReport *check, cons
         state->due_at = retry_time(state, check, rules, now);
     else if (!partition_is_settled(state, rules, now))
         state->due_at = due_at_once(rules, now);
-    else if (!(check->asked_for_less && is_verdict(&check->summary)) && !before_set_time)
+    else if (before_set_time)
+        state->due_at = now < rules->check_time ? 0 : rules->check_time;
+    else if (!(check->asked_for_less && is_verdict(&check->summary)))
         state->due_at = 0;
 }
 
@@ -337,8 +344,9 @@ static bool acceptance_holds(const PartitionState *state, const CheckReport *che
     if (summary->status == STATUS_ERROR)
         return kind == ACCEPTED_UNCHECKED || !error_decides_gate(state, rules, now) ||
                (kind == ACCEPTED_ERROR && check->within_accepted);
+    const bool fixed = has_full_verdict(state, rules, now) && state->verdict.severity == SEVERITY_NONE;
     if (kind == ACCEPTED_VERDICT)
-        return check->within_accepted;
+        return check->within_accepted && !fixed;
     return is_shallow_pass(check);
 }
 
@@ -366,7 +374,10 @@ static void apply_check(PartitionState *state, const CheckReport *check, const P
         return;
     }
     const bool was_published = has_current_verdict(state, rules) || state->acceptance.id;
-    if (effect == CHECK_COUNTS) {
+
+    /* A failure to read Redis belongs to no sync, so it must not replace the error of one. */
+    const bool hides_error = has_current_error(state, rules) && !is_of_latest_sync(&check->summary, state, rules);
+    if (effect == CHECK_COUNTS && !hides_error) {
         state->attempt = check->summary;
         if (is_verdict(&check->summary))
             apply_verdict(state, check, rules);
@@ -393,7 +404,7 @@ static void apply_set_time(PartitionState *state, const PartitionRules *rules, i
 {
     const CheckSummary *attempt = &state->attempt;
     const bool in_time = attempt->id && attempt->started_at >= rules->check_time;
-    if (rules->has_signal && !was_heard_of(state, rules))
+    if (rules->has_signal && !deadline_is_met_or_reported(state, rules))
         state->due_at = rules->deadline;
     else if (!rules->has_signal && (!in_time || is_shallow(state, rules, now)))
         state->due_at = rules->check_time;
@@ -431,12 +442,12 @@ PartitionState partition_next_state(const PartitionState *state, const Partition
     case PARTITION_ACCEPTED:
         next.acceptance = event->acceptance;
         break;
-    case PARTITION_TIME_CAME:
+    case PARTITION_FELL_DUE:
         apply_set_time(&next, rules, now);
         break;
     case PARTITION_UPDATED_LATER:
         next.revisit_as_of = event->later_sync.as_of;
-        if (!event->later_sync.quiet)
+        if (!event->later_sync.quiet && !(next.due_at == rules->deadline && is_late(&next, rules, now)))
             next.due_at = now;
         break;
     case PARTITION_NOTHING_OWED:

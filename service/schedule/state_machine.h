@@ -58,7 +58,7 @@ Action partition_action(const PartitionState *state, const Signal *signal, const
 typedef struct {
     CheckSummary summary;
     bool asked_for_less;   /* --level or --sample was below the table's own */
-    bool quiet;            /* --no-alert, so tick must not retry it and alert after all */
+    bool quiet;            /* --no-alert, so tick retries an error only if it owed a check anyway */
     bool signal_lost;      /* it was forced after Redis had lost the latest sync's signal */
     bool unconfirmed;      /* at its end Redis could not say that no other sync had begun */
     bool within_accepted;  /* it found only what the acceptance in force names */
@@ -69,7 +69,7 @@ typedef enum {
     PARTITION_SIGNALLED,       /* Redis holds `signal` */
     PARTITION_CHECKED,         /* `check` has ended */
     PARTITION_ACCEPTED,        /* a person has made `acceptance` */
-    PARTITION_TIME_CAME,       /* its set time or deadline has passed */
+    PARTITION_FELL_DUE,        /* its set time or deadline has passed */
     PARTITION_UPDATED_LATER,   /* a later partition's sync has read the source up to `later_sync.as_of` */
     PARTITION_NOTHING_OWED,    /* tick has looked at what fell due at `due_at` */
     PARTITION_PUBLISHED,       /* Redis has its gate, as it was after the attempt `attempt_id` */
@@ -138,9 +138,6 @@ bool partition_was_attempted(const PartitionState *state, const PartitionRules *
 
 /* Whether the signal tells the state anything new. */
 bool partition_signal_is_news(const PartitionState *state, const Signal *signal);
-
-/* Whether the latest sync's verdict is a difference. */
-bool partition_is_known_to_differ(const PartitionState *state, const PartitionRules *rules);
 
 /* Whether tick is to look at it now. */
 bool partition_is_due(const PartitionState *state, const PartitionRules *rules, int64_t now);

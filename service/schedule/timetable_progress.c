@@ -82,8 +82,8 @@ static Partition first_due_after(const TableConfig *table, int64_t time)
 
 /*
  * Either an earlier tick's clock ran ahead, or this one's is behind, and nothing here can tell which. So the timetable
- * goes back to the last attempt that this clock agrees with, which is harmless. Attempts from after that are undone
- * only if they span less than `catch_up`: were they right after all, the next right clock would make them up.
+ * goes back to the last attempt that this clock agrees with, which is harmless. Later attempts are undone only if they
+ * span less than `catch_up`: if this clock turns out to be the wrong one, catching up will then repeat them all.
  */
 static bool rewind_timetable(const Checker *checker, const TableConfig *table, Partition *next, GError **error)
 {
@@ -129,7 +129,7 @@ static bool advance_table(const Checker *checker, const TableConfig *table, cons
         if (!is_worth_a_look(checker->config, table, next))
             continue;
         const TrackedPartition tracked = checker_track(checker, table, next);
-        if (!tracked_apply(&tracked, &(PartitionEvent){.kind = PARTITION_TIME_CAME}, error))
+        if (!tracked_apply(&tracked, &(PartitionEvent){.kind = PARTITION_FELL_DUE}, error))
             return false;
     }
     return watched_set_next(checker->store, table->spec.id, next, error);

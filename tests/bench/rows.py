@@ -91,16 +91,16 @@ class Bench:
             got = self.compare(f"{engine} to PostgreSQL, {self.rows:,} rows", contenders)
             equal = got["equal"]
             self.report(f"{engine}: equal / the dump", equal.wall / got["the dump"].wall,
-                       1.25 if engine == "PostgreSQL" else 1.0)
+                        1.25 if engine == "PostgreSQL" else 1.0)
             self.report(f"{engine}: equal / the MD5 SQL", equal.wall / got["the MD5 SQL"].wall, 0.5)
             self.report(f"{engine}: database CPU / the MD5 SQL", equal.database_cpu / got["the MD5 SQL"].database_cpu,
-                       0.45)
+                        0.45)
             for name, target in (("1,000 changes", 1.25), ("no index", 1.75), ("text keys", 1.75), ("no key", 2.5),
                                  ("every row changed", 2.5)):
                 self.report(f"{engine}: {name} / equal", got[name].wall / equal.wall, target)
             if "pg_comparator" in got:
                 self.report(f"{engine}: 1,000 changes / pg_comparator",
-                           got["1,000 changes"].wall / got["pg_comparator"].wall, 0.4)
+                            got["1,000 changes"].wall / got["pg_comparator"].wall, 0.4)
 
     def prepare_scale(self):
         self.create_everywhere("large", 10 * self.rows)

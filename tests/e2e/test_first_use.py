@@ -135,7 +135,7 @@ def test_validate_names_a_config_that_cannot_be_parsed_or_checks_nothing(shop, l
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("val", "validate"), ("alert ", "test list"), ("run --le", "--level"), ("run --level ", "L1 L2 L3"),
+    ("val", "validate"), ("alert ", "test list drop"), ("run --le", "--level"), ("run --level ", "L1 L2 L3"),
     ("-c x alert list --form", "--format"), ("run -c ", "")])
 def test_bash_completes_commands_options_and_choices(lab, line, expected):
     script = lab.call("generate", "bash").out + """

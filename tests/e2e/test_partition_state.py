@@ -100,6 +100,26 @@ def test_a_pass_says_what_would_close_a_deeper_incident(shop, lab, redis):
     assert shop.alerts("odsrecon.resolved") == []
 
 
+def test_a_sample_is_held_to_its_share_of_the_accepted_rows(shop, lab):
+    shop.create("t", rows=4000)
+    shop.configure('{ name = "t"; max_differences = 10; }')
+    shop.target.sql("delete from t where id <= 800")
+    assert lab.run().code == 1
+    accept(lab)
+    assert (lab.run("--sample", "0.1").code, shop.gate("t").code) == (1, 0)
+    shop.target.sql("delete from t where id <= 3600")
+    assert (lab.run("--sample", "0.1").code, shop.gate("t").code) == (1, 1)
+
+
+def test_a_count_stays_a_verdict_when_the_baseline_changes(shop, lab, redis):
+    shop.create("t")
+    shop.configure('{ name = "t"; baseline = "signal"; }', redis=redis)
+    signal(redis, "t", {"status": "success", "rows": 3})
+    shop.tick()
+    lab.replace_in_config('baseline = "signal";', "")
+    assert shop.gate("t").code == 0
+
+
 def test_a_sum_that_drifts_further_is_not_the_accepted_one(shop, lab):
     shop.both(f"create table t (dt text, v int); insert into t values ('{DAY}', 100)")
     shop.configure('{ name = "t"; level = "L2"; sums = ["v"]; }')

@@ -103,7 +103,7 @@ class Table:
 
 @pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.threaded] * (seed < 3))
                                   for seed in range(BATCHES)])
-def test_exactly_the_planted_faults_are_found_and_mended(lab, seed):
+def test_exactly_the_planted_faults_are_found_and_repaired(lab, seed):
     rng, engines, zone = random.Random(seed), PAIRS[seed % len(PAIRS)], ZONES[seed % len(ZONES)]
     databases = [lab.database(engine) for engine in engines]
     tables = {f"t{number}": Table(rng, f"t{number}", engines, ZoneInfo(zone)) for number in range(BATCH)}
@@ -129,8 +129,8 @@ def test_exactly_the_planted_faults_are_found_and_mended(lab, seed):
     scripts = [lab.call("repair", name, "--date", DAY).out
                for name, table in tables.items() if any(table.expected()[0])]
     databases[1].sql("".join(scripts))
-    mended = run()
-    assert [table for table in mended.json["tables"] if table["status"] != "match"] == [], "".join(scripts)
+    repaired = run()
+    assert [table for table in repaired.json["tables"] if table["status"] != "match"] == [], "".join(scripts)
     for database in databases:
         if database.engine != "sqlite":
             database.server.sql(database.server.admin_database, f"drop database {database.name}")

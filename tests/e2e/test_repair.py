@@ -1,4 +1,4 @@
-"""What `repair` mends, and what it leaves. Random tables are mended in test_properties.py."""
+"""What `repair` fixes, and what it leaves. Random tables are repaired in test_properties.py."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-/* Any text through the scan that mends a config for libconfig. Includes are left out, since they would read files. */
+/* Any text through the scan that prepares a config for libconfig. Includes are left out: they would read files. */
 #include "service/config/document.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -24,6 +24,8 @@ static const PartitionRules signalled = {COMMON_RULES,     .has_signal = true, .
 static const PartitionRules timed = {COMMON_RULES, .scheduled = true, .check_time = AT(2), .source_until = INT64_MAX};
 static const PartitionRules by_the_day = {COMMON_RULES, .has_signal = true, .scheduled = true, .check_time = AT(2),
                                           .source_until = INT64_MAX};
+static const PartitionRules timed_revisits = {COMMON_RULES, .scheduled = true, .revisits = true, .check_time = AT(2),
+                                              .source_until = AT(48)};
 static const PartitionRules other_weekday = {COMMON_RULES, .has_signal = true, .source_until = INT64_MAX};
 
 typedef struct {
@@ -111,7 +113,7 @@ static void play_word(Story *story, const char *word)
         acceptance.id = ++story->last_id;
         happen(story, (PartitionEvent){.kind = PARTITION_ACCEPTED, .acceptance = acceptance});
     } else if (g_str_equal(word, "time")) {
-        happen(story, (PartitionEvent){.kind = PARTITION_TIME_CAME});
+        happen(story, (PartitionEvent){.kind = PARTITION_FELL_DUE});
     } else if (g_str_equal(word, "later")) {
         happen(story, (PartitionEvent){.kind = PARTITION_UPDATED_LATER, .later_sync.as_of = story->now});
     } else if (g_str_equal(word, "idle")) {
@@ -174,7 +176,8 @@ TEST(what_tick_and_run_do)
         /* Retries */
         {&signalled, "success error", ACTION_NONE, ACTION_CHECK},
         {&signalled, "success error @2", ACTION_CHECK, ACTION_CHECK},
-        {&signalled, "success error/quiet @2", ACTION_NONE, ACTION_CHECK},
+        {&signalled, "success error/quiet @2", ACTION_CHECK, ACTION_CHECK},
+        {&signalled, "success match error/quiet @2", ACTION_NONE, ACTION_CHECK},
         {&signalled, "success differ error match/L1 @2", ACTION_CHECK, ACTION_CHECK},
         {&signalled, "success differ error @50 match/count", ACTION_NONE, ACTION_CHECK},
 
@@ -194,6 +197,9 @@ TEST(what_tick_and_run_do)
         {&signalled, "success match @25 later", ACTION_REVISIT, ACTION_CHECK},
         {&signalled, "success match @25 later match", ACTION_NONE, ACTION_CHECK},
         {&signalled, "success match @49 later", ACTION_NONE, ACTION_CHECK},
+        {&signalled, "later idle @4 time", ACTION_REPORT_LATE, ACTION_WAIT},
+        {&signalled, "@4 time @5 later", ACTION_REPORT_LATE, ACTION_WAIT},
+        {&timed_revisits, "later match", ACTION_NONE, ACTION_CHECK},
         {&signalled, "@4 time late @25 later", ACTION_NONE, ACTION_WAIT},
         {&signalled, "success match running @25 later", ACTION_NONE, ACTION_WAIT},
 
@@ -299,6 +305,7 @@ TEST(what_the_gate_shows)
         {&signalled, "success differ noredis match/L1", "differ"},
         {&signalled, "success match success error", "error"},
         {&signalled, "success match @25 later error", "error"},
+        {&signalled, "success match @25 later error noredis", "error"},
         {&timed, "@2 match error", "error"},
         {&timed, "@2 differ error", "differ"},
         {&timed, "@2 differ error match/L1", "differ"},
@@ -318,6 +325,7 @@ TEST(what_the_gate_shows)
         {&signalled, "success differ accept differ", "differ"},
         {&signalled, "success differ accept differ/L1", "differ"},
         {&signalled, "success differ accept running", "waiting"},
+        {&timed, "@2 differ accept match differ/same", "differ"},
         {&timed, "@2 error accept critical", "differ"},
         {&timed, "@2 differ error accept differ/same", "accepted"},
         {&timed, "@2 match accept error", "error"},
@@ -334,6 +342,60 @@ TEST(what_the_gate_shows)
         if (!g_str_equal(shown, rows[i].gate))
             fail_msg("after \"%s\", the gate shows %s", rows[i].events, shown);
         assert_int_equal(gate.status == STATUS_WAITING, gate.waiting_for != WAITING_FOR_NOTHING);
+    }
+}
+
+/* Does what tick asks, with that outcome for each check. False once it asks for nothing that reads or alerts. */
+static bool obey_tick(Story *story, const char *outcome)
+{
+    g_autofree char *check = g_strconcat(outcome, story->now > story->rules->source_until ? "/count" : NULL, NULL);
+    switch (action_after(story, (ActionOptions){.trigger = TRIGGER_TICK})) {
+    case ACTION_CHECK:
+    case ACTION_REVISIT:
+        play_word(story, check);
+        return true;
+    case ACTION_REPORT_SIGNAL:
+        play_word(story, story->state.sync.status == SIGNAL_FAILED ? "reported" : "error");
+        return true;
+    case ACTION_REPORT_LATE:
+        play_word(story, "late");
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void assert_tick_comes_to_rest(const Story *story, GString *events, int more)
+{
+    static const char *const outcomes[] = {"match", "minor", "differ", "error"};
+    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++) {
+        Story ticking = *story;
+        for (int actions = 0; obey_tick(&ticking, outcomes[i]); actions++)
+            if (actions == 2)
+                fail_msg("after \"%s\", tick goes on for ever if checks give %s", events->str, outcomes[i]);
+    }
+    static const char *const words[] = {
+        "success",      "running",       "failed",        "invalid", "flush", "match", "differ",    "error", "minor/L1",
+        "match/sample", "differ/sample", "differ/unsure", "noredis", "time",  "later", "corrected", "@1",    "@5",
+        "@50"};
+    const size_t length = events->len;
+    for (size_t i = 0; more > 0 && i < G_N_ELEMENTS(words); i++) {
+        Story next = *story;
+        play_word(&next, words[i]);
+        assert_tick_comes_to_rest(&next, g_string_append(g_string_append_c(events, ' '), words[i]), more - 1);
+        g_string_truncate(events, length);
+    }
+}
+
+/* A partition that tick checked again each minute would keep production busy all day. */
+TEST(after_any_four_events_tick_comes_to_rest)
+{
+    const PartitionRules *const all_rules[] = {&signalled, &timed, &timed_revisits, &by_the_day};
+    g_autoptr(GString) events = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(all_rules); i++) {
+        const Story story = play(all_rules[i], "");
+        assert_tick_comes_to_rest(&story, g_string_assign(events, all_rules[i]->has_signal ? "signalled:" : "timed:"),
+                                  4);
     }
 }
 
@@ -386,6 +448,7 @@ int main(void)
         cmocka_unit_test(what_tick_and_run_do),
         cmocka_unit_test(what_happens_without_redis),
         cmocka_unit_test(what_the_gate_shows),
+        cmocka_unit_test(after_any_four_events_tick_comes_to_rest),
         cmocka_unit_test(retries_back_off_to_six_hours_and_end),
         cmocka_unit_test(a_pass_that_redis_may_still_hold_is_owed_a_correction),
         cmocka_unit_test(which_coverage_supersedes_which),
