@@ -15,7 +15,7 @@ from scenario import HISTORIES, RELEASES, Site, columns_of, rows_of  # noqa: E40
 EVE = "2026-12-23"
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
-# The release let an error replace a verdict that differed. A later one may show either.
+# The release let an error replace a verdict that differed. The migration brings the verdict back.
 DIFFERED_THEN_FAILED = {"differed_then_error", "differed_then_accepted_error"}
 
 GATES = {  # table: (exit code, status, accepted by)
@@ -167,14 +167,14 @@ def test_gates_answer_as_they_did(site):
         verdict = json.loads(keys.get(f"odsrecon:verdict:{table}:{DAY}", "{}"))
         verdict.pop("waiting_for", None)  # wording
         assert pick(outcome.table, verdict) == verdict
-    assert gate(site, "differed_then_error").code != 0
+    assert [gate(site, table).code for table in DIFFERED_THEN_FAILED] == [1, 1]
 
     # Only a signal that nothing had seen is rewritten.
     assert [key for key, value in site.redis_keys().items() if keys.get(key) != value] == [
         f"odsrecon:sync:unseen:{DAY}"]
     site.redis.cli("flushall")
     assert [gate(site, table).code for table in ("matched", "differs", "accepted", "accepted_error")] == [0, 1, 0, 0]
-    assert gate(site, "differed_then_error").code != 0
+    assert [gate(site, table).code for table in DIFFERED_THEN_FAILED] == [1, 1]
 
 
 def test_an_acceptance_holds_for_the_same_differences_until_the_next_sync(site):
@@ -220,7 +220,7 @@ def test_retries_the_silence_and_acknowledgements_run_their_course(site):
     checked, sent = tick(site, "2026-12-25T03:55:00Z")
     assert (checked["retried", DAY], checked["unreachable", DAY]) == ("match", "error")
     assert sent == {"team": [("resolved", "retried")], "pager": []}
-    assert gate(site, "retried").code == 0 and gate(site, "differed_then_error").code != 0
+    assert gate(site, "retried").code == 0 and gate(site, "differed_then_error").code == 1
 
     assert tick(site, "2026-12-25T04:05:00Z")[1] == {"team": [("opened", "silenced")],
                                                      "pager": [("opened", "silenced")]}
