@@ -8,7 +8,8 @@ bool alerts_withdraw(const Config *config, Store *store, const char *table, cons
     g_autoptr(Incident) incident = NULL;
     if (!incident_find(store, PROBLEM_DATA, table, partition, &incident, error))
         return false;
-    if (!incident)
+    const bool opened_by_wrong_clock = incident && incident->opened_at > announcer.now + MAX_CLOCK_SKEW;
+    if (!opened_by_wrong_clock)
         return true;
     const IncidentEnd end = {.resolution = RESOLUTION_CLOSED, .person = "odsrecon, whose clock had run ahead"};
     return announce_end(&announcer, incident, end, error);

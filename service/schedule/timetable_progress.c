@@ -57,7 +57,10 @@ static bool undo_early_attempt(const Checker *checker, const TableConfig *table,
         return false;
     if (!tracked_advance(&tracked, &state, &(PartitionEvent){.kind = PARTITION_CLOCK_CORRECTED}, error))
         return false;
-    if (state.attempt.id)
+
+    /* Wrong rows are real by any clock, and on a signalled table no set time will bring them up again. */
+    const bool has_wrong_rows = table->signal && state.verdict.severity >= SEVERITY_WARNING;
+    if (state.attempt.id || has_wrong_rows)
         return true;
     return alerts_withdraw(checker->config, checker->store, table->spec.id, label, error);
 }

@@ -235,6 +235,18 @@ def test_one_wrong_clock_does_not_stop_the_schedule(any_shop, lab, redis, wrong)
     assert {("signalled", next_day), ("timed", next_day)} <= set(shop.alerts()[told:])
 
 
+@pytest.mark.parametrize("checked_at", [NIGHT, "2026-12-26T01:00:00Z"])
+def test_correcting_the_clock_withdraws_no_alert_on_wrong_rows(shop, lab, redis, checked_at):
+    shop.create("t")
+    shop.target.sql("delete from t where id = 1")
+    shop.configure('{ name = "t"; deadline = "04:00"; }', redis=redis)
+    shop.tick()
+    assert lab.run("--force", "--level", "L1", **at(checked_at)).code == 1
+    assert shop.tick("2026-12-26T02:00:00Z")["t", DAY]["status"] == "waiting"
+    shop.tick()
+    assert shop.alerts("odsrecon.resolved") == [] and shop.history.sql("select count(*) from open_incidents") == [(1,)]
+
+
 def test_a_retry_that_a_wrong_clock_put_off_is_made(shop, redis):
     shop.create("t")
     shop.configure('{ name = "t"; }', redis=redis)
