@@ -4,8 +4,8 @@
 #include "checks/model/result.h"
 
 typedef struct {
-    Level level;      /* 0 if it counted no rows: it failed, or compared only the schemas */
     double sample;    /* the share of keys that it read */
+    Level level;      /* 0 if it counted no rows: it failed, or compared only the schemas */
     bool read_source; /* false if the target was only held against the signal's count */
 } Coverage;
 
