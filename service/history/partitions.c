@@ -151,11 +151,13 @@ Rows *partitions_list_due(Store *store, int64_t now, int64_t horizon, GError **e
 
 bool partitions_attempt_times(Store *store, const char *table, int64_t time, AttemptTimes *times, GError **error)
 {
-    g_autoptr(Rows) rows = store_query(store,
-                                       "SELECT MAX(CASE WHEN c.started_at <= ? THEN c.started_at END),"
-                                       " MIN(CASE WHEN c.started_at > ? THEN c.started_at END),"
-                                       " MAX(CASE WHEN c.started_at > ? THEN c.started_at END)" ATTEMPTS_OF_TABLE,
-                                       ARGS(arg_time(time), arg_time(time), arg_time(time), arg_text(table)), error);
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT MAX(CASE WHEN c.started_at <= ?"
+                    " AND (SELECT command FROM runs WHERE id = c.run_id) = 'tick' THEN c.started_at END),"
+                    " MIN(CASE WHEN c.started_at > ? THEN c.started_at END),"
+                    " MAX(CASE WHEN c.started_at > ? THEN c.started_at END)" ATTEMPTS_OF_TABLE,
+                    ARGS(arg_time(time), arg_time(time), arg_time(time), arg_text(table)), error);
     if (!rows)
         return false;
     *times = (AttemptTimes){

@@ -50,7 +50,7 @@ Rows *partitions_list_due(Store *store, int64_t now, int64_t horizon, GError **e
 
 /* When a table's last attempts were made, on each side of a time. Each is 0 if there is none. */
 typedef struct {
-    int64_t last_before;
+    int64_t last_before; /* by a tick, which had followed the timetable that far */
     int64_t first_after;
     int64_t last_after;
 } AttemptTimes;

@@ -250,6 +250,17 @@ static int64_t due_at_once(const PartitionRules *rules, int64_t now)
     return MIN(now, rules->end);
 }
 
+/*
+ * Its set time or unmet deadline if that is less than MAX_CLOCK_SKEW away; else 0. A clock slightly ahead may already
+ * have taken the timetable past it, and so small a lead is not rewound.
+ */
+static int64_t imminent_due_time(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const int64_t time = rules->has_signal ? rules->deadline : rules->check_time;
+    const bool owed = rules->scheduled && !(rules->has_signal && deadline_is_met_or_reported(state, rules));
+    return owed && now < time && time <= now + MAX_CLOCK_SKEW ? time : 0;
+}
+
 /* What a signal asks for is marked as due, so that it is done even if Redis loses the signal first. */
 static void apply_signal(PartitionState *state, const Signal *signal, const PartitionRules *rules, int64_t now)
 {
@@ -328,7 +339,7 @@ static void plan_next_look(PartitionState *state, const CheckReport *check, cons
     else if (!partition_is_settled(state, rules, now))
         state->due_at = due_at_once(rules, now);
     else if (before_set_time)
-        state->due_at = now < rules->check_time ? 0 : rules->check_time;
+        state->due_at = now < rules->check_time ? imminent_due_time(state, rules, now) : rules->check_time;
     else if (!(check->asked_for_less && is_verdict(&check->summary)))
         state->due_at = 0;
 }
@@ -452,7 +463,7 @@ PartitionState partition_next_state(const PartitionState *state, const Partition
         break;
     case PARTITION_NOTHING_OWED:
         if (next.due_at == event->due_at && partition_is_settled(&next, rules, now))
-            next.due_at = 0;
+            next.due_at = imminent_due_time(&next, rules, now);
         break;
     case PARTITION_PUBLISHED:
         if (next.attempt.id == event->attempt_id)

@@ -85,7 +85,7 @@ static Partition first_due_after(const TableConfig *table, int64_t time)
 
 /*
  * Either an earlier tick's clock ran ahead, or this one's is behind, and nothing here can tell which. So the timetable
- * goes back to the last attempt that this clock agrees with, which is harmless. Later attempts are undone only if they
+ * goes back to the last tick that this clock agrees with, which is harmless. Later attempts are undone only if they
  * span less than `catch_up`: if this clock turns out to be the wrong one, catching up will then repeat them all.
  */
 static bool rewind_timetable(const Checker *checker, const TableConfig *table, Partition *next, GError **error)

@@ -247,6 +247,15 @@ def test_correcting_the_clock_withdraws_no_alert_on_wrong_rows(shop, lab, redis,
     assert shop.alerts("odsrecon.resolved") == [] and shop.history.sql("select count(*) from open_incidents") == [(1,)]
 
 
+def test_a_run_by_hand_does_not_hide_what_a_wrong_clock_skipped(shop, lab):
+    shop.create("t")
+    shop.configure('{ name = "t"; at = "02:00"; allow_empty = true; }')
+    shop.tick()
+    shop.tick("2027-12-25T01:00:00Z")
+    assert lab.run("--level", "L1", **at("2026-12-25T03:00:00Z")).code == 0
+    assert shop.tick("2026-12-25T03:01:00Z")["t", DAY]["level"] == "L2"
+
+
 def test_a_retry_that_a_wrong_clock_put_off_is_made(shop, redis):
     shop.create("t")
     shop.configure('{ name = "t"; }', redis=redis)

@@ -23,13 +23,13 @@ JUMPS = [timedelta(hours=3), timedelta(days=1), timedelta(days=4), timedelta(day
 
 
 class Night:
-    def __init__(self, world, chance, start):
+    def __init__(self, world, chance, start, jumps):
         self.world, self.chance, self.now = world, chance, start
         self.day = f"{start - timedelta(days=1):%Y-%m-%d}"
         self.model = {table: Partition(level=int(TABLES[table].split('"')[1][1]), has_signal=table != "cdc",
                                        reads_source=table != "counted") for table in world.tables}
         self.rows = dict.fromkeys(world.tables, 30)
-        self.jumps = []
+        self.jumps = jumps  # of all the nights so far
         for table in world.tables:
             self.write(table, self.some_faults())
 
@@ -267,9 +267,9 @@ def test_random_nights(lab, receivers, redis, seed):
     history = lab.database("postgresql") if on_postgresql else Database(lab.servers["sqlite"], str(lab.history_path))
     world = World(lab, receivers, redis, history, chance.sample(list(TABLES), chance.choice([1, 1, 2])))
     try:
-        first = datetime(2026, 12, 25, 0, 30)
+        first, jumps = datetime(2026, 12, 25, 0, 30), []
         lab.finish(world.hosts[0].start("tick", now=first))
         for night in range(NIGHTS_PER_SEED):
-            Night(world, chance, first + timedelta(days=night)).play()
+            Night(world, chance, first + timedelta(days=night), jumps).play()
     finally:
         world.close()

@@ -215,6 +215,8 @@ TEST(what_tick_and_run_do)
 
         /* A clock that ran ahead */
         {&signalled, "success differ/L1 @9000 match/count @1", ACTION_CHECK, ACTION_CHECK},
+        {&signalled, "@26 time noredis @3 idle @4", ACTION_REPORT_LATE, ACTION_WAIT},
+        {&timed, "@26 time error @1 match @2", ACTION_CHECK, ACTION_CHECK},
         {&signalled, "success @9000 error @1", ACTION_CHECK, ACTION_CHECK},
         {&signalled, "success @9000 match/count @1", ACTION_CHECK, ACTION_CHECK},
         {&signalled, "@25 time late @1 corrected @4 time", ACTION_REPORT_LATE, ACTION_WAIT},
@@ -432,7 +434,7 @@ TEST(which_coverage_supersedes_which)
         {.level = LEVEL_L2, .sample = 1, .read_source = true},
         {.level = LEVEL_L3, .sample = 0.5, .read_source = true},
         {.level = LEVEL_L1, .sample = 1},
-        {0},
+        {.level = 0},
     };
     /* A line for each later coverage, and a column for each earlier one. */
     static const char *const supersedes[] = {"yyyyy", "-y-yy", "----y", "---yy", "-----"};
