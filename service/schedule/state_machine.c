@@ -297,8 +297,7 @@ CheckEffect partition_check_effect(const PartitionState *state, const CheckRepor
     return is_shallow_pass(check) && matched_in_full ? CHECK_REDUNDANT : CHECK_COUNTS;
 }
 
-/* Worse news from a check that saw less replaces the verdict, but what the deeper check found still has to be cleared.
- */
+/* Worse news from a shallower check replaces the verdict, but only a check as deep as the earlier one can clear it. */
 static void apply_verdict(PartitionState *state, const CheckReport *check, const PartitionRules *rules)
 {
     CheckSummary verdict = check->summary;
