@@ -23,6 +23,9 @@ class Check:
     read_source: bool
     listed_rows: set
 
+    def finds(self, faults):
+        return spoiled(faults, self.level) if self.whole else spoiled(faults) & self.listed_rows
+
 
 @dataclass
 class Load:
@@ -47,6 +50,7 @@ class Partition:
     def __init__(self, level, has_signal, reads_source):
         self.level, self.has_signal, self.reads_source = level, has_signal, reads_source
         self.faults, self.load, self.ever_had_verdict = set(), Load(), False
+        self.faults_at_start = None  # set while a command runs under which the rows change without a signal
 
     def signalled(self, signal):
         self.load = Load(signal=signal, seen=False)
@@ -57,11 +61,14 @@ class Partition:
 
     def checked(self, check, forced):
         load = self.load
-        found = spoiled(self.faults, check.level) if check.whole else spoiled(self.faults) & check.listed_rows
+        versions = [self.faults] + [self.faults_at_start] * (self.faults_at_start is not None)
+        findings = [check.finds(faults) for faults in versions]
         if check.whole and not load.unknowable:
-            assert (check.status == "differ") == bool(found), f"{check} of a table with {self.faults}"
+            findings = [rows for rows in findings if (check.status == "differ") == bool(rows)]
+            assert findings, f"{check} of a table with {versions}"
+        found = set.union(*findings)
         load.reported |= found
-        load.known |= found
+        load.known |= set.intersection(*findings) & spoiled(self.faults)
         load.last_severity = check.severity
         load.vouched_for |= forced and load.lost
         self.ever_had_verdict = True

@@ -111,7 +111,10 @@ class Night:
 
         def sync():
             self.read_log()
-            self.sync()
+            table = self.any_table()
+            if not self.model[table].has_signal:  # its check may have read the rows, and not yet recorded its verdict
+                self.model[table].faults_at_start = self.model[table].faults
+            self.sync(table)
 
         def cut():
             self.say("cut", host.name, "off from Redis")
@@ -134,6 +137,8 @@ class Night:
         link.countdown = 0
         vars(hook).pop("answer", None)
         self.read_log()
+        for partition in self.model.values():
+            partition.faults_at_start = None
 
     def run(self):
         table = self.any_table()
