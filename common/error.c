@@ -22,6 +22,12 @@ static void recon_error_private_clear(G_GNUC_UNUSED ReconErrorPrivate *extra)
 
 G_DEFINE_EXTENDED_ERROR(ReconError, recon_error)
 
+/* GLib's macro registers the domain on first use, without a lock, so use it before any thread exists. */
+__attribute__((constructor)) static void register_error_domain(void)
+{
+    recon_error_quark();
+}
+
 void error_set_connection(GError *error, const char *connection)
 {
     if (error != NULL && error->domain == RECON_ERROR)
