@@ -84,6 +84,15 @@ static const CauseWords causes[] = {
     {"schema_drift",
      {"the target lacks a column or table", "目标端缺少列或表"},
      "在目标端和同步任务中补上缺少的列或表。"},
+    {"too_many_in_flight",
+     {"too many rows are in flight to verify", "在途数据过多，无法核验"},
+     "核对 as_of 是否正确、同步是否完整，并设置 created_column。"},
+    {"soft_deletes",
+     {"deleted rows are kept with a flag", "删除的行以标记形式保留"},
+     "将 deleted_column 设为该标记列。"},
+    {"rewritten",
+     {"an old snapshot was rewritten", "历史快照被改写"},
+     "查明是哪个任务写入了该分区，并从备份恢复；若是有意重载，请用 run --force 重新核对。"},
 };
 
 void phrase_append(GString *out, Language language, Phrase phrase, const char *first, const char *second)

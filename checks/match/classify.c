@@ -2,15 +2,11 @@
 
 #include "checks/values/threshold.h"
 
-/* An update time this far ahead is a placeholder, such as 9999-12-31, and would keep its row in flight for ever. */
-#define CREDIBLE_LEAD (30 * G_TIME_SPAN_DAY)
-
 typedef struct {
     const Plan *plan;
     Classification *classification;
     const ClassifyListener *listener;
-    int64_t as_of;
-    int64_t latest_credible;
+    const InFlightRule *in_flight;
     RowReader *readers[SIDES];
     RowReader *outside_reader;
     Accumulator *accumulators[SIDES];
@@ -72,14 +68,6 @@ static bool compare_columns(Classifier *classifier, ClassifiedPair *classified)
         classified->is_counted = classified->is_counted || (classifier->differs[i] && i < plan->role_end[ROLE_HASHED]);
     }
     return any;
-}
-
-static bool is_in_flight(const Classifier *classifier, const ClassifiedPair *classified)
-{
-    const Row *source = classified->row[SOURCE] != NULL ? classified->row[SOURCE] : classified->outside;
-    int64_t updated = 0;
-    return classifier->as_of != 0 && source != NULL && row_instant(source, classifier->plan->updated, &updated) &&
-           updated > classifier->as_of && updated < classifier->latest_credible;
 }
 
 static bool is_stale(const Classifier *classifier, const ClassifiedPair *classified)
@@ -144,7 +132,8 @@ static bool classify_pair(void *context, const RowPair *pair, GError **error)
         return true;
 
     Classification *classification = classifier->classification;
-    classified.in_flight = is_in_flight(classifier, &classified);
+    const Row *source = classified.row[SOURCE] != NULL ? classified.row[SOURCE] : classified.outside;
+    classified.in_flight = row_is_in_flight(classifier->in_flight, classified.kind, source, classified.row[TARGET]);
     classification->kind[classified.kind] += classified.is_counted ? classified.count : 0;
     classification->in_flight[classified.kind] += classified.is_counted && classified.in_flight ? classified.count : 0;
     classification->stale += !classified.in_flight && is_stale(classifier, &classified) ? classified.count : 0;
@@ -166,7 +155,8 @@ static bool forward_end_key(void *context, GError **error)
 }
 
 bool classify_pairs(Classification *classification, const Plan *plan, HashPartitions *const details[SIDES],
-                    int64_t as_of, HashPartitions *const *graded, const ClassifyListener *listener, GError **error)
+                    const InFlightRule *in_flight, HashPartitions *const *graded, const ClassifyListener *listener,
+                    GError **error)
 {
     *classification = (Classification){.tolerated = g_new0(int64_t, plan->columns->len)};
     g_autofree bool *differs = g_new0(bool, plan->columns->len);
@@ -179,8 +169,7 @@ bool classify_pairs(Classification *classification, const Plan *plan, HashPartit
     Classifier classifier = {.plan = plan,
                              .classification = classification,
                              .listener = listener,
-                             .as_of = as_of,
-                             .latest_credible = MAX(as_of, g_get_real_time()) + CREDIBLE_LEAD,
+                             .in_flight = in_flight,
                              .readers = {source, target},
                              .outside_reader = outside,
                              .accumulators = {source_accumulator, target_accumulator},

@@ -1,7 +1,7 @@
 /* Classifies each pair of fetched rows as missing, extra or changed, allowing for tolerances and rows in flight. */
 #pragma once
 
-#include "checks/match/fetched_row.h"
+#include "checks/match/in_flight.h"
 #include "checks/match/pairs.h"
 
 typedef struct {
@@ -33,9 +33,9 @@ typedef struct {
 void classification_clear(Classification *classification);
 
 /*
- * `details` is the second pass's records. `as_of` is 0 if no row can be in flight. If `graded` is not NULL, it is each
+ * `details` is the second pass's records. If `graded` is not NULL, it is each
  * side's measures, and the pairs that count against the sums are added to them.
  */
 MUST_CHECK bool classify_pairs(Classification *classification, const Plan *plan, HashPartitions *const details[SIDES],
-                               int64_t as_of, HashPartitions *const *graded, const ClassifyListener *listener,
-                               GError **error);
+                               const InFlightRule *in_flight, HashPartitions *const *graded,
+                               const ClassifyListener *listener, GError **error);

@@ -8,6 +8,7 @@ TableSpec table_spec_default(void)
 {
     return (TableSpec){.grain = GRAIN_DAY,
                        .level = LEVEL_L2,
+                       .max_in_flight = "25%",
                        .max_differences = 1000,
                        .sample = 1,
                        .slice_rows = 1000000,

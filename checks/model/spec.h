@@ -76,12 +76,15 @@ typedef struct {
     char **hash_columns;
     char **mask_columns;
     const char *updated_column;
-    GArray *rules; /* ColumnRule */
+    const char *created_column;
+    const char *deleted_column; /* the target's */
+    GArray *rules;              /* ColumnRule */
 
     Thresholds rows;
     Thresholds extra;
     Thresholds sum;
     const char *stop_on_count; /* a threshold */
+    const char *max_in_flight; /* a threshold; NULL for no limit */
     bool allow_empty;
     uint32_t max_differences;
 

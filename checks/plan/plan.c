@@ -29,6 +29,7 @@ Plan *plan_new(const CheckRequest *request, bool for_repair)
                    .sums = g_array_new(FALSE, FALSE, sizeof(size_t)),
                    .groups = g_array_new(FALSE, FALSE, sizeof(size_t)),
                    .updated = NO_COLUMN,
+                   .created = NO_COLUMN,
                    .event_time = NO_COLUMN,
                    .notes = g_ptr_array_new_with_free_func(g_free),
                    .problems = g_ptr_array_new_with_free_func(g_free)};

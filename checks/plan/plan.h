@@ -54,6 +54,7 @@ typedef struct {
     GArray *sums;                /* size_t: columns */
     GArray *groups;              /* likewise */
     ssize_t updated;             /* a column, or NO_COLUMN */
+    ssize_t created;             /* likewise */
     ssize_t event_time;          /* the source's partition column, if it is cut like a timestamp; or NO_COLUMN */
     KeySample sample;
     GPtrArray *notes;               /* strings, for the result */

@@ -222,7 +222,9 @@ static const ColumnMapping *find_event_time(const Plan *plan)
 
 static void add_times(Plan *plan, const ColumnMapping *updated)
 {
-    const ColumnMapping *const times[] = {updated, find_event_time(plan)};
+    const char *created = plan->spec->created_column;
+    const ColumnMapping *const times[] = {updated, find_event_time(plan),
+                                          created != NULL ? plan_find_mapping(plan, created, "created_column") : NULL};
     for (Role role = ROLE_DETAIL; role <= ROLE_SOURCE_ONLY; role++) {
         for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
             if (times[i] != NULL && (role == ROLE_SOURCE_ONLY || mapping_has_target(times[i])))
@@ -231,6 +233,7 @@ static void add_times(Plan *plan, const ColumnMapping *updated)
     }
     plan->updated = position_of(plan, times[0]);
     plan->event_time = position_of(plan, times[1]);
+    plan->created = position_of(plan, times[2]);
 }
 
 static void add_measures(Plan *plan, const GPtrArray *mappings, GArray *columns)

@@ -221,7 +221,9 @@ static bool read_second_pass(RowDiff *diff, GError **error)
         ok = refetch_rows(&request, details, &evidence->looked_outside, error);
     if (ok) {
         HashPartitions *const rows[SIDES] = {details[SOURCE].output.entries, details[TARGET].output.entries};
-        ok = classify_pairs(&evidence->classification, plan, rows, as_of, evidence->classified_all ? graded : NULL,
+        const InFlightRule in_flight =
+            in_flight_rule(plan, as_of, measures_watermark(&evidence->measures, WATERMARK_UPDATED, TARGET));
+        ok = classify_pairs(&evidence->classification, plan, rows, &in_flight, evidence->classified_all ? graded : NULL,
                             &listener, error);
     }
     for (Side side = SOURCE; side < SIDES; side++) {

@@ -9,6 +9,9 @@
 static const Thresholds default_row_thresholds = {.warning = "0.1%", .critical = "5%"};
 static const Thresholds default_sum_thresholds = {.warning = "0.1%", .critical = "1%"};
 
+/* Up to this many rows in flight are normal, whatever share of a small table they are. */
+enum { FEW_IN_FLIGHT = 100 };
+
 void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES])
 {
     char texts[SIDES][24];
@@ -151,6 +154,32 @@ static void grade_rows(const DiffEvidence *evidence, TableResult *result)
                show_share((double)stale, (double)source).text);
 }
 
+/* A changed row in flight is at least known to be there. A missing or extra one has been verified in no way. */
+static void grade_in_flight(const DiffEvidence *evidence, TableResult *result)
+{
+    const Plan *plan = evidence->plan;
+    const int64_t *in_flight = evidence->classification.in_flight;
+    const int64_t unverified = extrapolate(evidence, in_flight[ROW_MISSING] + in_flight[ROW_EXTRA]);
+    const int64_t source = result->rows.side[SOURCE];
+    const int64_t in_partition = llround((double)unverified / result->sampled);
+    if (plan->spec->max_in_flight == NULL || in_partition <= FEW_IN_FLIGHT)
+        return;
+    g_auto(Ratio) part = ratio_of_count(in_partition);
+    g_auto(Ratio) whole = ratio_of_count(llround((double)source / result->sampled));
+    if (threshold_compare(plan->spec->max_in_flight, &part, &whole) < 0)
+        return;
+    DIFFER(result, SEVERITY_WARNING, "too little was verified: %s missing or extra rows are in flight (%s)",
+           show_count(unverified).text, show_share((double)unverified, (double)source).text);
+    g_autofree char *why = g_strdup_printf(
+        "%s missing and %s extra rows are excused only by their %s being after as_of; max_in_flight is %s",
+        show_count(extrapolate(evidence, in_flight[ROW_MISSING])).text,
+        show_count(extrapolate(evidence, in_flight[ROW_EXTRA])).text, plan_column(plan, (size_t)plan->updated)->name,
+        plan->spec->max_in_flight);
+    result_add_cause(result, "too_many_in_flight", why,
+                     "see whether as_of is right and the load complete, or a batch job has touched the source since; "
+                     "created_column tells lost rows from new ones");
+}
+
 static void grade_sum(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
 {
     const TableSpec *spec = evidence->plan->spec;
@@ -220,6 +249,7 @@ void evidence_grade(const DiffEvidence *evidence, TableResult *result)
         grade_rows(evidence, result);
     else
         grade_counts(plan, result);
+    grade_in_flight(evidence, result);
     for (size_t i = 0; i < evidence->measures.width; i++)
         grade_sum(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
     const bool has_exemptions =

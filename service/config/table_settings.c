@@ -22,6 +22,16 @@ static bool check_quantile(const char *text, GError **error)
            FAIL(error, ERROR_USAGE, "\"%s\" is not a number from 0 to 1", text);
 }
 
+static bool is_none(const char *text)
+{
+    return g_ascii_strcasecmp(text, "none") == 0;
+}
+
+static bool check_threshold_or_none(const char *text, GError **error)
+{
+    return is_none(text) || setting_check_threshold(text, error);
+}
+
 static bool check_id(const char *text, GError **error)
 {
     g_autofree char *rest = template_replace(text, "name", "", "source", "", NULL);
@@ -35,7 +45,7 @@ static bool parse_due_time(const char *text, void *field, GError **error)
         due->kind = DUE_AFTER_END;
         return duration_parse(text + 1, &due->span, error);
     }
-    if (g_ascii_strcasecmp(text, "none") == 0) {
+    if (is_none(text)) {
         *due = (DueTime){.kind = DUE_UNSET};
         return true;
     }
@@ -107,6 +117,8 @@ const Setting table_settings[] = {
     {SPEC(hash_columns, SETTING_LIST), .flag = true, .help = "The only columns that L3 compares; globs"},
     {SPEC(mask_columns, SETTING_LIST), .flag = true, .help = "Columns whose values are never shown or kept; globs"},
     {SPEC(updated_column, SETTING_TEXT), .flag = true, .help = "The source's time of last change"},
+    {SPEC(created_column, SETTING_TEXT), .flag = true, .help = "The source's time of creation"},
+    {SPEC(deleted_column, SETTING_TEXT), .flag = true, .help = "The target's flag or time that marks a deleted row"},
     {SETTING("columns", SETTING_CUSTOM, TableConfig, spec.rules), .read = column_rules_read,
      .members = column_rule_settings, .flag = true, .help = "Column rules, as a list as in the config"},
 
@@ -114,6 +126,8 @@ const Setting table_settings[] = {
      .help = "What is a warning, and what is critical"},
     {SPEC(stop_on_count, SETTING_TEXT), .check = setting_check_threshold, .flag = true,
      .help = "Count first, and stop if the counts are this far apart"},
+    {SPEC(max_in_flight, SETTING_TEXT), .fallback = "25%", .check = check_threshold_or_none, .flag = true,
+     .help = "Missing and extra rows in flight from which too little was verified; or none"},
     {SPEC(allow_empty, SETTING_SWITCH), .flag = true, .help = "A partition that is empty on both sides is no warning"},
     {SPEC(max_differences, SETTING_INT32), .max = 1000000, .flag = true, .help = "Differing rows to list"},
     {OWN(escalate_after, SETTING_INT32), .fallback = "3", .max = 365,
@@ -157,6 +171,8 @@ bool table_config_finish(TableConfig *table, GError **error)
 {
     TableSpec *spec = &table->spec;
     spec->exact_schema = table->schema == SCHEMA_EXACT;
+    if (spec->max_in_flight && is_none(spec->max_in_flight))
+        spec->max_in_flight = NULL;
     spec->grain = table->every == EVERY_HOUR ? GRAIN_HOUR : table->partition.grain;
     for (Side side = SOURCE; side < SIDES; side++)
         spec->side[side].partition = table->partition.side[side];

@@ -9,14 +9,23 @@ static const char select_state[] =
     " COALESCE(p.verdict_level, v.level), v.sampled,"
     " COALESCE(p.verdict_read_source, CASE WHEN v.method = 'signal' THEN 0 ELSE 1 END),"
     " v.id, v.kind, v.status, v.severity, COALESCE(v.sync_id, ''), v.as_of, v.started_at, v.level,"
-    " c.id, c.kind, c.status, c.severity, COALESCE(c.sync_id, ''), c.as_of, c.started_at, c.level"
+    " c.id, c.kind, c.status, c.severity, COALESCE(c.sync_id, ''), c.as_of, c.started_at, c.level,"
+    " v.in_flight_rows, v.source_rows"
     " FROM partitions p LEFT JOIN checks v ON v.id = p.verdict_id LEFT JOIN checks c ON c.id = p.check_id"
     " LEFT JOIN acceptances a ON a.id = p.acceptance_id LEFT JOIN checks accepted_check ON accepted_check.id = "
     "a.check_id"
     " WHERE p.table_id = ? AND p.partition_id = ?";
 
 /* Where each group of columns begins in select_state. */
-enum { AT_SYNC = 0, AT_SCHEDULE = 6, AT_ACCEPTANCE = 11, AT_COVERAGE = 14, AT_VERDICT = 17, AT_ATTEMPT = 25 };
+enum {
+    AT_SYNC = 0,
+    AT_SCHEDULE = 6,
+    AT_ACCEPTANCE = 11,
+    AT_COVERAGE = 14,
+    AT_VERDICT = 17,
+    AT_ATTEMPT = 25,
+    AT_ROWS = 33
+};
 
 static Signal read_sync(const Rows *rows, size_t at)
 {
@@ -84,8 +93,12 @@ bool partitions_read(Store *store, const char *table, Partition partition, Parti
         .revisit_as_of = rows_time(rows, 0, AT_SCHEDULE + 3),
         .unpublished = rows_int(rows, 0, AT_SCHEDULE + 4),
     };
-    if (state->verdict.id)
-        state->verdict.coverage = read_coverage(rows, AT_COVERAGE);
+    if (!state->verdict.id)
+        return true;
+    state->verdict.coverage = read_coverage(rows, AT_COVERAGE);
+    const int64_t in_flight = rows_int(rows, 0, AT_ROWS);
+    if (in_flight > 0)
+        state->verdict.in_flight_share = (double)in_flight / (double)MAX(rows_int(rows, 0, AT_ROWS + 1), in_flight);
     return true;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     Level level;
     Coverage coverage;          /* of a verdict: what a check needs to clear it */
     char sync_id[SYNC_ID_SIZE]; /* of the sync whose work it read; empty if none was known */
+    double in_flight_share;     /* of a stored verdict: its rows in flight, as a share of the source's */
     int64_t as_of;
     int64_t started_at;
 } CheckSummary;

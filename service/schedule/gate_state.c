@@ -1,6 +1,7 @@
 #include "service/schedule/gate_state.h"
 
 #include "common/clock.h"
+#include "common/format.h"
 #include "common/json_util.h"
 #include "common/units.h"
 #include "service/alerts/alerts.h"
@@ -73,7 +74,10 @@ char *gate_state_explain(const GateState *gate)
         return g_strdup("the signal was not valid");
     g_autofree char *reason = explain_check(gate);
     const bool later_error = gate->gate.status != STATUS_ERROR && gate->state.attempt.status == STATUS_ERROR;
-    return g_strconcat(reason, later_error ? "; a later check could not run" : NULL, NULL);
+    const double share = gate->gate.check.in_flight_share;
+    g_autofree char *in_flight =
+        share > 0 ? g_strdup_printf("; %s of the rows were in flight", show_share(share, 1).text) : g_strdup("");
+    return g_strconcat(reason, in_flight, later_error ? "; a later check could not run" : NULL, NULL);
 }
 
 json_t *gate_state_to_json(const GateState *gate)
@@ -82,15 +86,17 @@ json_t *gate_state_to_json(const GateState *gate)
     const TableConfig *table = gate->tracked.table;
     const CheckSummary *check = &gate->gate.check;
     const bool accepted = gate->gate.accepted;
+    const bool has_verdict = check->id && check->status != STATUS_ERROR;
     g_autofree char *checked_at = check->id ? instant_text(check->started_at) : NULL;
-    return json_pack("{ss ss ss ss ss? ss? ss? ss? sb ss? ss? ss?}", "table", table->spec.id, "partition",
+    return json_pack("{ss ss ss ss ss? ss? ss? ss? sb ss? ss? ss? so}", "table", table->spec.id, "partition",
                      partition_label(gate->tracked.partition, label), "status", status_name(gate->gate.status),
                      "severity", severity_name(gate->gate.severity), "level",
                      check->id ? level_name(check->level) : NULL, "checked_at", checked_at, "sync_id",
                      table->signal ? signal_sync_id(&gate->state.sync) : NULL, "waiting_for",
                      gate_waiting_text(gate->gate.waiting_for), "accepted", accepted, "accepted_by",
                      gate->accepted.person, "accepted_reason", gate->accepted.reason, "accepted_what",
-                     accepted ? acceptance_kind_name(gate->state.acceptance.kind) : NULL);
+                     accepted ? acceptance_kind_name(gate->state.acceptance.kind) : NULL, "in_flight_share",
+                     has_verdict ? json_real(check->in_flight_share) : json_null());
 }
 
 typedef struct {
