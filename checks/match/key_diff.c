@@ -6,6 +6,12 @@
 
 #include "checks/scan/group_by_key.h"
 
+/* Of one column's lenient values in a run: the source's less the target's. */
+typedef struct {
+    int64_t rows;
+    uint64_t leniency; /* two nested values may each be lenient, in different places */
+} LenientBalance;
+
 /* One thread's counts, and its place within a key that comes in several calls. */
 typedef struct {
     KeyDiff key_diff;
@@ -15,8 +21,8 @@ typedef struct {
     int64_t rows[SIDES];
     int64_t left[SIDES]; /* that did not pair off */
     char digest[DIGEST_BYTES];
-    int64_t run[SIDES];       /* rows so far with that digest */
-    int64_t *lenient_balance; /* by column, in this run: source less target */
+    int64_t run[SIDES];              /* rows so far with that digest */
+    LenientBalance *lenient_balance; /* by column */
     bool run_is_lenient;
 } Matcher;
 
@@ -47,10 +53,10 @@ static void end_run(Matcher *matcher)
 {
     const int64_t pairs = MIN(matcher->run[SOURCE], matcher->run[TARGET]);
     for (size_t i = 0; matcher->run_is_lenient && i < matcher->columns; i++) {
-        const int64_t balance = matcher->lenient_balance[i];
-        const int64_t unpaired = matcher->run[balance > 0 ? SOURCE : TARGET] - pairs;
-        matcher->key_diff.lenient[i] += MAX(ABS(balance) - unpaired, 0);
-        matcher->lenient_balance[i] = 0;
+        const LenientBalance balance = matcher->lenient_balance[i];
+        const int64_t unpaired = matcher->run[balance.rows > 0 ? SOURCE : TARGET] - pairs;
+        matcher->key_diff.lenient[i] += MAX(MAX(ABS(balance.rows), balance.leniency != 0) - unpaired, 0);
+        matcher->lenient_balance[i] = (LenientBalance){0};
     }
     matcher->run_is_lenient = false;
     for (Side side = SOURCE; side < SIDES; side++) {
@@ -68,7 +74,10 @@ static void add_record(Matcher *matcher, const KeyedRecord *record)
     }
     matcher->run[record->side]++;
     for (const char *at = record->payload + matcher->digest_bytes; at < record->payload + record->payload_length;) {
-        matcher->lenient_balance[varint_take(&at)] += record->side == SOURCE ? 1 : -1;
+        LenientBalance *balance = &matcher->lenient_balance[varint_take(&at)];
+        const uint64_t leniency = varint_take(&at);
+        balance->rows += record->side == SOURCE ? 1 : -1;
+        balance->leniency += record->side == SOURCE ? leniency : -leniency;
         matcher->run_is_lenient = true;
     }
 }
@@ -170,7 +179,7 @@ bool key_diff_compute(KeyDiff *key_diff, const Pass *pass, const SideScan scans[
                              .keyed = plan_has_key(pass->plan),
                              .digest_bytes = pass_has_digest(pass) ? DIGEST_BYTES : 0,
                              .columns = columns,
-                             .lenient_balance = g_new0(int64_t, columns)};
+                             .lenient_balance = g_new0(LenientBalance, columns)};
         matcher->key_diff.all_keys = key_diff->all_keys;
         g_ptr_array_add(matchers, matcher);
     }

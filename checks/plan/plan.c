@@ -177,6 +177,8 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     relation_append_filter(first, filter);
     result->filter[side] = filter->text->len > 0 ? g_utf8_make_valid(filter->text->str, -1) : NULL;
 
+    if (first->delete_flag != NULL)
+        result_note(result, "the target's rows that %s marks as deleted were left out", first->delete_flag->name);
     for (guint i = 0; i < count; i++) {
         const Relation *each = plan_relation(plan, side, i);
         if (each->caveat != NULL)

@@ -3,6 +3,7 @@
 #include "checks/model/placeholders.h"
 #include "checks/plan/bounds.h"
 #include "checks/plan/column_lookup.h"
+#include "checks/plan/delete_flag.h"
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
 #include "common/template.h"
@@ -33,6 +34,7 @@ static void relation_free(gpointer data)
     g_free(relation->label);
     g_free(relation->from);
     g_free(relation->where);
+    g_free(relation->is_deleted);
     g_free(relation->sample);
     g_free(relation);
 }
@@ -152,6 +154,9 @@ static bool prepare(Relation *relation, const CheckRequest *request, Side side, 
         relation->where = enclose(where);
     }
     choose_offset(relation, request);
+    const char *delete_flag = side == TARGET ? request->table->deleted_column : NULL;
+    if (delete_flag != NULL && !delete_flag_apply(relation, delete_flag, error))
+        return false;
     if (relation->is_query || request->partition == NULL || spec->partition == NULL)
         return true;
     return bounds_add(relation, spec->partition, *request->partition, request->table->timezone, error);
@@ -294,7 +299,7 @@ bool relation_add_expression(Relation *relation, const char *name, const char *e
     return true;
 }
 
-void relation_append_filter(const Relation *relation, Sql *conditions)
+void relation_append_scope(const Relation *relation, Sql *conditions)
 {
     for (guint i = 0; i < relation->bounds->len; i++) {
         const Bound *bound = &g_array_index(relation->bounds, Bound, i);
@@ -305,6 +310,15 @@ void relation_append_filter(const Relation *relation, Sql *conditions)
     if (relation->where != NULL) {
         sql_and(conditions);
         sql_append(conditions, relation->where);
+    }
+}
+
+void relation_append_filter(const Relation *relation, Sql *conditions)
+{
+    relation_append_scope(relation, conditions);
+    if (relation->is_deleted != NULL) {
+        sql_and(conditions);
+        g_string_append_printf(conditions->text, "NOT %s", relation->is_deleted);
     }
 }
 

@@ -34,9 +34,11 @@ typedef struct {
 
     GArray *bounds; /* Bound */
     GStringChunk *bound_texts;
-    char *where;       /* the user's filter, or NULL */
-    char *sample;      /* the condition that picks the sample, or NULL */
-    GPtrArray *inputs; /* Input, for the plan's columns that this side has */
+    char *where;                 /* the user's filter, or NULL */
+    const DbColumn *delete_flag; /* the deleted_column, or NULL */
+    char *is_deleted;            /* the condition that it marks a row, or NULL */
+    char *sample;                /* the condition that picks the sample, or NULL */
+    GPtrArray *inputs;           /* Input, for the plan's columns that this side has */
 } Relation;
 
 /* A side's relations: several for shards, and none for a target table that does not exist. */
@@ -74,6 +76,9 @@ static inline bool relation_is_filtered(const Relation *relation)
 }
 
 /* Adds the partition's bounds and the user's filter to a list of conditions. */
+void relation_append_scope(const Relation *relation, Sql *conditions);
+
+/* Adds those, and that the row is not marked as deleted. */
 void relation_append_filter(const Relation *relation, Sql *conditions);
 
 /* The filter and the sample, to which a caller may add. */

@@ -249,7 +249,7 @@ void schema_compare(const Plan *plan, TableResult *result)
     }
     for (guint i = 0; i < target->table->columns->len; i++) {
         const DbColumn *column = target->table->columns->pdata[i];
-        if (mapping_of(plan, TARGET, column->name) == NULL &&
+        if (mapping_of(plan, TARGET, column->name) == NULL && column != target->delete_flag &&
             !name_matches_any(plan->spec->ignore_columns, column->name))
             report(plan, result, "column", column->name, NULL, column->type.name, "only the target has the column %s",
                    column->name);

@@ -7,6 +7,7 @@
 #include "checks/values/threshold.h"
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
+#include "checks/verdict/soft_deletes.h"
 #include "common/format.h"
 #include "common/interrupt.h"
 
@@ -83,7 +84,7 @@ static bool check_rows(ResourceBudget *budget, const Plan *plan, TableResult *re
     report_counts(plan, &counts, result);
     grade_counts(plan, result);
     causes_from_counts(plan, counts.side[SOURCE], counts.side[TARGET], result);
-    return true;
+    return soft_deletes_find(budget, plan, NULL, result, error);
 }
 
 static bool check(ResourceBudget *budget, const CheckRequest *request, TableResult *result, GError **error)

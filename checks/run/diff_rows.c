@@ -16,6 +16,7 @@
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
 #include "checks/verdict/result_metrics.h"
+#include "checks/verdict/soft_deletes.h"
 #include "checks/verdict/value_causes.h"
 #include "common/format.h"
 #include "common/interrupt.h"
@@ -362,6 +363,8 @@ static bool fill_result(RowDiff *diff, GError **error)
                     "the counts are lower bounds: past max_stream_rows, only %s of the differing buckets were read, "
                     "and the grade is scaled up from those",
                     show_share(1, evidence->extrapolation_factor).text);
+    if (!soft_deletes_find(diff->budget, diff->plan, plan_matches_rows(diff->plan) ? evidence : NULL, result, error))
+        return false;
     if (differs && !causes_from_counts(diff->plan, result->rows.side[SOURCE], result->rows.side[TARGET], result)) {
         causes_from_keys(evidence, result);
         causes_from_values(evidence, result);

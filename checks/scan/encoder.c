@@ -75,8 +75,10 @@ static bool encode(Encoder *encoder, const Value *row, size_t first, size_t end,
         if (!fast_path_read(codec, &row[i], &canonicals[i])) {
             if (!codec_read(codec, &row[i], &canonicals[i], error))
                 return FAIL_WITHIN(error, "column '%s': ", plan_column(encoder->plan, i)->name);
-            if (codec->was_lenient && i < encoder->pass->digest_width)
+            if (codec->leniency != 0 && i < encoder->pass->digest_width) {
                 bytes_add_varint(encoder->payload, i);
+                bytes_add_varint(encoder->payload, codec->leniency);
+            }
         }
         canonical_write(bytes, &canonicals[i]);
         ends[i + 1] = bytes->len;

@@ -13,7 +13,7 @@ enum { DIGEST_BYTES = 16 };
 typedef enum {
     /*
      * The first pass: every row, which is also added to the measures. Payload: a digest, if pass_has_digest(); then the
-     * numbers of the columns in which an empty string or a zero date was read as NULL.
+     * number and the Codec.leniency of each column in which an empty string or a zero date was read as NULL.
      */
     PASS_DIGEST,
 

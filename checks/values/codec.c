@@ -207,9 +207,9 @@ static bool read_moment(Codec *codec, const Value *value, CanonicalValue *canoni
     if (shape == MOMENT_INVALID) {
         if (!is_zero_date(value))
             return false;
-        codec->was_lenient = !codec->comparison.options.strict;
+        codec->leniency = !codec->comparison.options.strict;
         *canonical = (CanonicalValue){
-            .kind = codec->was_lenient ? CANONICAL_NULL : CANONICAL_TEXT, .data = "0000-00-00", .length = 10};
+            .kind = codec->leniency != 0 ? CANONICAL_NULL : CANONICAL_TEXT, .data = "0000-00-00", .length = 10};
         return true;
     }
     canonical->kind = CANONICAL_MOMENT;
@@ -295,7 +295,7 @@ static bool read_typed(Codec *codec, const Value *value, CanonicalValue *canonic
 bool codec_read(Codec *codec, const Value *value, CanonicalValue *canonical, GError **error)
 {
     Value text;
-    codec->was_lenient = false;
+    codec->leniency = 0;
     if (has_bytes(value)) {
         if (G_UNLIKELY(value->length > MAX_VALUE_BYTES))
             return FAIL(error, ERROR_FAILED, "a value of %zu MB is over the limit of %d MB; see large_columns",
@@ -304,10 +304,10 @@ bool codec_read(Codec *codec, const Value *value, CanonicalValue *canonical, GEr
         while (codec->comparison.trims && text.kind == VALUE_TEXT && text.length > 0 &&
                text.data[text.length - 1] == ' ')
             text.length--;
-        codec->was_lenient = text.length == 0 && comparison_is_lenient(&codec->comparison);
+        codec->leniency = text.length == 0 && comparison_is_lenient(&codec->comparison);
         value = &text;
     }
-    if (value->kind == VALUE_NULL || codec->was_lenient) {
+    if (value->kind == VALUE_NULL || codec->leniency != 0) {
         canonical->kind = CANONICAL_NULL;
         return true;
     }

@@ -17,7 +17,12 @@ typedef struct {
     Side side;
     const DbType *type; /* this table's own, which among shards may not be the comparison's */
     GTimeZone *zone;
-    bool was_lenient; /* the last value was the empty string or a zero date, read as NULL */
+
+    /*
+     * Not 0 if the last value was the empty string or a zero date, and was read as NULL. For a nested value it is a
+     * hash of the places where that happened.
+     */
+    uint64_t leniency;
 
     TypeKind float_width;
     ZoneCache *zone_cache;

@@ -6,6 +6,8 @@
 
 #include "checks/values/bytes.h"
 
+#include <xxhash.h>
+
 /* Each differs from the first byte of any canonical value. */
 enum { MARK_ARRAY = '[', MARK_OBJECT = '{', MARK_END = ']', MARK_TRUE = 'T', MARK_FALSE = 'F' };
 
@@ -15,6 +17,8 @@ typedef struct {
     GString *out;
     GString *string;  /* the last string that had escapes */
     GString *scratch; /* a long number's digits, or an object's members while they are put in order */
+    uint64_t path;    /* a hash of the positions and names that lead to the current value */
+    uint64_t lenient_paths;
     bool too_deep;
 } JsonParser;
 
@@ -124,6 +128,8 @@ static bool write_scalar(JsonParser *parser, Codec *codec, const Value *value)
     CanonicalValue canonical = {.kind = CANONICAL_TEXT, .data = value->data, .length = value->length};
     if (is_scalar(codec) && !codec_read(codec, value, &canonical, NULL))
         return false;
+    if (is_scalar(codec) && codec->leniency != 0)
+        parser->lenient_paths += parser->path | 1;
     canonical_write(parser->out, &canonical);
     return true;
 }
@@ -175,7 +181,11 @@ static bool parse_array(JsonParser *parser, Codec *codec, int depth)
     Codec *element = is_scalar(codec) ? codec : member_of(codec, TYPE_ARRAY, 0);
     g_string_append_c(parser->out, MARK_ARRAY);
     if (!take(parser, ']')) {
+        const uint64_t path = parser->path;
+        uint64_t position = 0;
         do {
+            parser->path = XXH3_64bits_withSeed(&position, sizeof position, path);
+            position++;
             if (!parse_value(parser, element, depth))
                 return false;
         } while (take(parser, ','));
@@ -234,12 +244,15 @@ static bool parse_object(JsonParser *parser, const Codec *codec, int depth)
     GString *out = g_string_append_c(parser->out, MARK_OBJECT);
     if (!take(parser, '}')) {
         g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(JsonMember));
+        const uint64_t path = parser->path;
         do {
             JsonMember member = {.start = out->len};
+            parser->path = path;
             Codec *value_codec = NULL;
             if (!parse_name(parser, codec, &value_codec))
                 return false;
             member.name_length = out->len - member.start;
+            parser->path = XXH3_64bits_withSeed(out->str + member.start, member.name_length, path);
             if (!take(parser, ':'))
                 return false;
             if (!parse_value(parser, value_codec, depth))
@@ -275,5 +288,11 @@ JsonOutcome json_canonicalize(Codec *codec, const char *text, size_t length, GSt
     JsonParser parser = {.at = text, .end = text + length, .out = out, .string = string, .scratch = scratch};
     const bool parsed = parse_value(&parser, codec, 0);
     skip_space(&parser);
-    return parser.too_deep ? JSON_TOO_DEEP : parsed && parser.at == parser.end ? JSON_VALID : JSON_INVALID;
+    if (parser.too_deep)
+        return JSON_TOO_DEEP;
+    if (!parsed || parser.at != parser.end)
+        return JSON_INVALID;
+    if (codec != NULL)
+        codec->leniency = parser.lenient_paths;
+    return JSON_VALID;
 }

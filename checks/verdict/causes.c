@@ -11,15 +11,21 @@ static void join(char **text, char *more)
     *text = strstr(first, second) != NULL ? g_strdup(first) : g_strconcat(first, "; ", second, NULL);
 }
 
+static Cause *find_cause(const TableResult *result, const char *code)
+{
+    for (guint i = 0; i < result->causes->len; i++)
+        if (strcmp(((const Cause *)result->causes->pdata[i])->code, code) == 0)
+            return result->causes->pdata[i];
+    return NULL;
+}
+
 void causes_add(TableResult *result, const char *code, char *evidence, char *next)
 {
-    for (guint i = 0; i < result->causes->len; i++) {
-        Cause *cause = result->causes->pdata[i];
-        if (strcmp(cause->code, code) == 0) {
-            join(&cause->evidence, evidence);
-            join(&cause->next, next);
-            return;
-        }
+    Cause *cause = find_cause(result, code);
+    if (cause != NULL) {
+        join(&cause->evidence, evidence);
+        join(&cause->next, next);
+        return;
     }
     result_add_cause(result, code, evidence, next);
     g_free(evidence);
@@ -189,5 +195,6 @@ void causes_from_keys(const DiffEvidence *evidence, TableResult *result)
     find_duplicates(evidence, result);
     if (!find_partition_shift(evidence, result))
         find_missing_tail(evidence, result);
-    find_missed_deletes(evidence, result);
+    if (find_cause(result, "soft_deletes") == NULL)
+        find_missed_deletes(evidence, result);
 }

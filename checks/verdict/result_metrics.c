@@ -122,7 +122,9 @@ static void note_leniency(const DiffEvidence *evidence, TableResult *result)
         const PlanColumn *column = plan_column(evidence->plan, i);
         if (evidence->key_diff.lenient[i] > 0)
             result_note(result, "%s: NULL was taken to equal %s in %s; strict = true would not allow it", column->name,
-                        column->comparison.kind == COMPARE_MOMENT ? "a zero or empty date" : "the empty string",
+                        column->comparison.kind == COMPARE_MOMENT   ? "a zero or empty date"
+                        : column->comparison.kind == COMPARE_NESTED ? "an empty value or element"
+                                                                    : "the empty string",
                         show_rows(evidence->key_diff.lenient[i]).text);
         if (evidence->classified_all && evidence->classification.tolerated[i] > 0)
             result_note(result, "%s: %s differed within the tolerance of %s", column->name,
