@@ -6,7 +6,7 @@
 typedef struct {
     double sample;    /* the share of keys that it read */
     Level level;      /* 0 if it counted no rows: it failed, or compared only the schemas */
-    bool read_source; /* false if the target was only held against the signal's count */
+    bool read_source; /* or its record; false if the target was only held against the signal's count */
 } Coverage;
 
 Coverage coverage_of(const TableResult *result);

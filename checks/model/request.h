@@ -4,6 +4,12 @@
 #include "checks/model/result.h"
 #include "common/progress_bar.h"
 
+/* What the history keeps of a snapshot from its own day, when the source still showed it. */
+typedef struct {
+    const TableResult *result;
+    const char *digest_layout; /* NULL if it has no digest */
+} SnapshotRecord;
+
 typedef struct {
     const TableSpec *table;
     const Partition *partition; /* NULL for `diff` */
@@ -14,6 +20,9 @@ typedef struct {
 
     /* If not NULL, the source is not read, and the target is graded against signal_rows. The text says why. */
     const char *baseline_reason;
+
+    /* If its `result` is not NULL, the source is not read either, and the target is compared with this record. */
+    SnapshotRecord record;
     uint64_t rotation; /* with sampling, which share to read: one more for each check of the table */
 
     /*

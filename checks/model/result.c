@@ -126,8 +126,8 @@ void result_free(TableResult *result)
                                 result->key_columns, result->covered,     result->uncovered,   result->ignored};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
-    char *const texts[] = {result->table, result->partition,   result->owner,        result->method,
-                           result->error, result->unreachable, result->differs_since};
+    char *const texts[] = {result->table, result->partition,   result->owner,         result->method,
+                           result->error, result->unreachable, result->differs_since, result->digest_layout};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     free_sides(result->relation);
@@ -214,6 +214,24 @@ SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const 
                                    .value = {copy_text(source), copy_text(target)},
                                    .message = copy_text(message)};
     return add_copy(result->schema, &finding, sizeof finding);
+}
+
+const Metric *result_find_metric(const TableResult *result, const char *name)
+{
+    for (guint i = 0; i < result->metrics->len; i++) {
+        const Metric *metric = result->metrics->pdata[i];
+        if (metric->group == NULL && strcmp(metric->name, name) == 0)
+            return metric;
+    }
+    return NULL;
+}
+
+Cause *result_find_cause(const TableResult *result, const char *code)
+{
+    for (guint i = 0; i < result->causes->len; i++)
+        if (strcmp(((const Cause *)result->causes->pdata[i])->code, code) == 0)
+            return result->causes->pdata[i];
+    return NULL;
 }
 
 void difference_add_column(Difference *difference, const char *name, const char *source, const char *target)

@@ -70,7 +70,8 @@ typedef struct {
     char *owner;     /* or NULL */
     Level level;
     Level configured_level;
-    /* stream, pushdown, count (L1), signal (against the signal's rows) or schema; NULL if nothing was read. */
+    /* stream, pushdown, count (L1), signal (against the signal's rows), history (against the record of a superseded
+     * snapshot) or schema; NULL if nothing was read. */
     char *method;
     Status status;
     Severity severity;
@@ -97,6 +98,7 @@ typedef struct {
     bool resumed;
     char *differs_since; /* the first partition of an unbroken run of differing ones; from the history, or NULL */
 
+    char *digest_layout;   /* of a snapshot's digest, for the history: see checks/plan/digest_layout.h; or NULL */
     char *relation[SIDES]; /* connection and table, for people: "shop: orders" */
     char *filter[SIDES];   /* the WHERE clause, or the query; NULL for none */
     int64_t as_of;         /* Unix microseconds; 0 for none */
@@ -123,6 +125,10 @@ Difference *result_add_difference(TableResult *result, DifferenceKind kind);
 Cause *result_add_cause(TableResult *result, const char *code, const char *evidence, const char *next);
 SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const char *column, const char *source,
                                  const char *target, const char *message);
+
+/* The metric of that name for the whole table, and the cause with that code. NULL if there is none. */
+const Metric *result_find_metric(const TableResult *result, const char *name);
+Cause *result_find_cause(const TableResult *result, const char *code);
 
 /* For a difference that no result owns yet. */
 Difference *difference_new(DifferenceKind kind);

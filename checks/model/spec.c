@@ -49,6 +49,18 @@ bool spec_grades_extra_apart(const TableSpec *spec)
     return spec->extra.warning != NULL || spec->extra.critical != NULL;
 }
 
+bool spec_picks_by_date(const TableSpec *spec, Side side)
+{
+    const SideSpec *own = &spec->side[side];
+    return (own->partition != NULL && own->partition->len > 0) || placeholders_name_a_date(own->query) ||
+           placeholders_name_a_date(own->where);
+}
+
+bool spec_is_snapshot(const TableSpec *spec)
+{
+    return spec_picks_by_date(spec, TARGET) && !spec_picks_by_date(spec, SOURCE);
+}
+
 const char *side_name(Side side)
 {
     return side == SOURCE ? "source" : "target";

@@ -108,5 +108,11 @@ MUST_CHECK bool spec_check_placeholders(const char *text, GError **error);
 /* Whether extra rows have thresholds of their own, and so are not held against the sums. */
 bool spec_grades_extra_apart(const TableSpec *spec);
 
+/* Whether a side's partition column, filter or query picks its rows by date. */
+bool spec_picks_by_date(const TableSpec *spec, Side side);
+
+/* Whether each of the target's partitions is a copy of the whole source, which shows only the present. */
+bool spec_is_snapshot(const TableSpec *spec);
+
 const char *side_name(Side side);
 const char *level_name(Level level);

@@ -56,10 +56,9 @@ static bool lists_shard(char *const *names)
 }
 
 /* A rule with source_sql may also add a column, under a name that the source does not have. */
-static void add_source_columns(Plan *plan)
+static void add_source_columns(Plan *plan, const GPtrArray *columns)
 {
     const TableSpec *spec = plan->spec;
-    const GPtrArray *columns = plan_relation(plan, SOURCE, 0)->table->columns;
     for (guint i = 0; i < columns->len; i++)
         add_mapping(plan, ((const DbColumn *)columns->pdata[i])->name, columns->pdata[i]);
     for (guint i = 0; spec->rules != NULL && i < spec->rules->len; i++) {
@@ -124,8 +123,8 @@ static void map_similar_names(Plan *plan, const GPtrArray *unclaimed)
 /* A column that the first shard lacks would otherwise go unnoticed. */
 static void check_shards_agree(Plan *plan)
 {
-    const Relation *first = plan_relation(plan, SOURCE, 0);
     for (guint i = 1; i < plan->relations[SOURCE]->len && plan->problems->len == 0; i++) {
+        const Relation *first = plan_relation(plan, SOURCE, 0);
         const Relation *shard = plan_relation(plan, SOURCE, i);
         for (guint k = 0; k < shard->table->columns->len; k++) {
             const char *name = ((const DbColumn *)shard->table->columns->pdata[k])->name;
@@ -139,9 +138,9 @@ static void check_shards_agree(Plan *plan)
     }
 }
 
-bool plan_map_columns(Plan *plan, GError **error)
+bool plan_map_columns(Plan *plan, const GPtrArray *source_columns, GError **error)
 {
-    add_source_columns(plan);
+    add_source_columns(plan, source_columns);
     check_shards_agree(plan);
     const GPtrArray *columns = plan_relation(plan, TARGET, 0)->table->columns;
     g_autoptr(GPtrArray) unclaimed = g_ptr_array_new();

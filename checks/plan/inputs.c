@@ -51,23 +51,25 @@ static bool add_inputs(Plan *plan, Side side, Relation *relation, size_t width, 
     return true;
 }
 
-static bool in_one_zone(const Plan *plan)
+bool sides_share_a_zone(const TableSpec *spec)
 {
-    const char *zone = g_time_zone_get_identifier(plan_relation(plan, TARGET, 0)->zone);
-    for (guint i = 0; i < plan->relations[SOURCE]->len; i++)
-        if (strcmp(g_time_zone_get_identifier(plan_relation(plan, SOURCE, i)->zone), zone) != 0)
+    const char *zone = g_time_zone_get_identifier(db_pool_spec(spec->target)->timezone);
+    for (guint i = 0; i < spec->sources->len; i++)
+        if (strcmp(g_time_zone_get_identifier(db_pool_spec(spec->sources->pdata[i])->timezone), zone) != 0)
             return false;
     return true;
 }
 
 static const DbType *type_at(const Plan *plan, Side side, size_t relation, size_t column)
 {
+    if (plan->relations[side]->len == 0)
+        return &((const DbColumn *)plan->recorded_inputs->pdata[column])->type;
     return &relation_input(plan_relation(plan, side, relation), column)->column->type;
 }
 
 static void choose_comparisons(Plan *plan)
 {
-    const bool same_zone = in_one_zone(plan);
+    const bool same_zone = sides_share_a_zone(plan->spec);
     for (guint i = 0; i < plan->columns->len; i++) {
         PlanColumn *column = plan->columns->pdata[i];
         const ColumnRule *rule = &column->mapping->rule;

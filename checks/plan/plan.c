@@ -1,10 +1,11 @@
 #include "checks/plan/plan.h"
 
-#include "checks/model/placeholders.h"
 #include "checks/plan/column_mapping.h"
+#include "checks/plan/digest_layout.h"
 #include "checks/plan/inputs.h"
 #include "checks/plan/roles.h"
 #include "checks/plan/sample.h"
+#include "common/names.h"
 
 static void mapping_free(gpointer data)
 {
@@ -26,6 +27,8 @@ Plan *plan_new(const CheckRequest *request, bool for_repair)
                    .for_repair = for_repair,
                    .mappings = g_ptr_array_new_with_free_func(mapping_free),
                    .columns = g_ptr_array_new_with_free_func(column_free),
+                   .recorded_columns = db_columns_new(),
+                   .recorded_inputs = db_columns_new(),
                    .sums = g_array_new(FALSE, FALSE, sizeof(size_t)),
                    .groups = g_array_new(FALSE, FALSE, sizeof(size_t)),
                    .updated = NO_COLUMN,
@@ -44,6 +47,8 @@ void plan_free(Plan *plan)
         g_clear_pointer(&plan->relations[side], g_ptr_array_unref);
     g_ptr_array_unref(plan->mappings);
     g_ptr_array_unref(plan->columns);
+    g_ptr_array_unref(plan->recorded_inputs);
+    g_ptr_array_unref(plan->recorded_columns);
     g_array_unref(plan->sums);
     g_array_unref(plan->groups);
     g_ptr_array_unref(plan->notes);
@@ -66,7 +71,7 @@ bool plan_keep_problem(Plan *plan, GError **error)
 static bool open_sides(Plan *plan, GError **error)
 {
     for (Side side = SOURCE; side < SIDES; side++) {
-        if (side == SOURCE && plan->request.baseline_reason != NULL)
+        if (side == SOURCE && (plan->request.baseline_reason != NULL || plan->request.record.result != NULL))
             plan->relations[side] = g_ptr_array_new();
         else
             plan->relations[side] = relations_open(&plan->request, side, error);
@@ -80,9 +85,13 @@ static bool take_steps(Plan *plan, GError **error)
 {
     if (!open_sides(plan, error))
         return false;
-    if (plan->problems->len > 0 || plan->relations[SOURCE]->len == 0 || plan->relations[TARGET]->len == 0)
+    if (plan->problems->len > 0 || plan->relations[TARGET]->len == 0)
         return true;
-    if (!plan_map_columns(plan, error))
+    if (plan->request.record.result != NULL)
+        return plan_follow_record(plan, error);
+    if (plan->relations[SOURCE]->len == 0)
+        return true;
+    if (!plan_map_columns(plan, plan_relation(plan, SOURCE, 0)->table->columns, error))
         return false;
     if (plan->request.level == LEVEL_L1 || plan->request.schema_only)
         return true;
@@ -116,6 +125,16 @@ bool plan_make(Plan *plan, GError **error)
     return false;
 }
 
+void plan_add_column(Plan *plan, const ColumnMapping *mapping, ColumnPart part)
+{
+    PlanColumn *column = g_new(PlanColumn, 1);
+    *column = (PlanColumn){.name = g_strconcat(mapping->name, part == PART_LENGTH ? " (length)" : "", NULL),
+                           .mapping = mapping,
+                           .part = part,
+                           .masked = name_matches_any(plan->spec->mask_columns, mapping->name)};
+    g_ptr_array_add(plan->columns, column);
+}
+
 bool plan_is_sharded(const Plan *plan)
 {
     return plan->relations[SOURCE]->len > 1 || (plan->relations[SOURCE]->len > 0 && plan->spec->shards > 0);
@@ -123,13 +142,8 @@ bool plan_is_sharded(const Plan *plan)
 
 bool plan_is_partitioned(const Plan *plan)
 {
-    for (Side side = SOURCE; side < SIDES && plan->request.partition != NULL; side++) {
-        const SideSpec *spec = &plan->spec->side[side];
-        if ((spec->partition != NULL && spec->partition->len > 0) || placeholders_name_a_date(spec->query) ||
-            placeholders_name_a_date(spec->where))
-            return true;
-    }
-    return false;
+    return plan->request.partition != NULL &&
+           (spec_picks_by_date(plan->spec, SOURCE) || spec_picks_by_date(plan->spec, TARGET));
 }
 
 char *plan_absent_target(const Plan *plan)

@@ -57,6 +57,12 @@ typedef struct {
     ssize_t created;             /* likewise */
     ssize_t event_time;          /* the source's partition column, if it is cut like a timestamp; or NO_COLUMN */
     KeySample sample;
+
+    /* Against a snapshot's record, these stand in for the source, which has no relation. Otherwise they are empty. */
+    GPtrArray *recorded_columns;  /* DbColumn, for `mappings` */
+    GPtrArray *recorded_inputs;   /* DbColumn, one for each of `columns` */
+    const char *no_digest_reason; /* why the record's digest cannot be computed again; NULL if it can */
+
     GPtrArray *notes;               /* strings, for the result */
     GPtrArray *problems;            /* strings: the settings that do not fit the tables */
     const char *refused_connection; /* the first whose failure to connect is among them; or NULL */
@@ -72,6 +78,8 @@ MUST_CHECK bool plan_make(Plan *plan, GError **error);
 
 /* Moves a usage error to `problems` and returns true; any other is left in `*error`. */
 bool plan_keep_problem(Plan *plan, GError **error);
+
+void plan_add_column(Plan *plan, const ColumnMapping *mapping, ColumnPart part);
 
 static inline const PlanColumn *plan_column(const Plan *plan, size_t column)
 {

@@ -15,20 +15,10 @@ static ssize_t position_of(const Plan *plan, const ColumnMapping *mapping)
     return NO_COLUMN;
 }
 
-static void add_part(Plan *plan, const ColumnMapping *mapping, ColumnPart part)
-{
-    PlanColumn *column = g_new(PlanColumn, 1);
-    *column = (PlanColumn){.name = g_strconcat(mapping->name, part == PART_LENGTH ? " (length)" : "", NULL),
-                           .mapping = mapping,
-                           .part = part,
-                           .masked = name_matches_any(plan->spec->mask_columns, mapping->name)};
-    g_ptr_array_add(plan->columns, column);
-}
-
 static size_t add_once(Plan *plan, const ColumnMapping *mapping)
 {
     if (position_of(plan, mapping) == NO_COLUMN)
-        add_part(plan, mapping, PART_WHOLE);
+        plan_add_column(plan, mapping, PART_WHOLE);
     return (size_t)position_of(plan, mapping);
 }
 
@@ -175,11 +165,11 @@ static void add_hashed(Plan *plan, GPtrArray *measured)
             add_name(unhashed, mapping->name);
         } else if (!is_large(plan, mapping) || g_ptr_array_find(measured, mapping, NULL) ||
                    (!skips && !can_sample_large(plan, mapping))) {
-            add_part(plan, mapping, PART_WHOLE);
+            plan_add_column(plan, mapping, PART_WHOLE);
         } else {
             add_name(large, mapping->name);
             for (ColumnPart part = PART_HEAD; part <= PART_LENGTH && !skips; part++)
-                add_part(plan, mapping, part);
+                plan_add_column(plan, mapping, part);
         }
     }
     if (unhashed->len > 0)

@@ -3,6 +3,7 @@
 #include "checks/plan/schema.h"
 #include "checks/run/count.h"
 #include "checks/run/diff_rows.h"
+#include "checks/run/superseded.h"
 #include "checks/scan/checkpoint.h"
 #include "checks/values/threshold.h"
 #include "checks/verdict/causes.h"
@@ -93,6 +94,8 @@ static bool check(ResourceBudget *budget, const CheckRequest *request, TableResu
     if (!plan_make(plan, error))
         return false;
     plan_describe(plan, result);
+    if (request->record.result != NULL)
+        return check_superseded(budget, plan, result, error);
     if (plan->relations[TARGET]->len == 0)
         return check_absent_table(budget, plan, result, error);
     if (request->baseline_reason == NULL) {

@@ -10,6 +10,7 @@
 #include "checks/run/diff_rows.h"
 
 #include "checks/match/refetch.h"
+#include "checks/plan/digest_layout.h"
 #include "checks/plan/sql_text_form.h"
 #include "checks/pushdown/cleared_totals.h"
 #include "checks/pushdown/pushdown.h"
@@ -314,6 +315,32 @@ static void count_rows(RowDiff *diff)
         rows->side[SOURCE] = rows->side[TARGET] + gap;
 }
 
+static int64_t caught_up_rows(const RowDiff *diff)
+{
+    const DiffEvidence *evidence = &diff->evidence;
+    if (diff->plan->spec->recheck == 0)
+        return 0;
+    return key_diff_differing_rows(&evidence->key_diff) - evidence->rows.kind[ROW_MISSING] -
+           evidence->rows.kind[ROW_EXTRA] - evidence->rows.kind[ROW_CHANGED];
+}
+
+/* Of a first pass that read every row. If rows then caught up, the target is no longer what that pass read. */
+static void report_digests(const RowDiff *diff)
+{
+    const Plan *plan = diff->plan;
+    const bool streamed_all = diff->pushdown == NULL || diff->pushdown->streams_all;
+    if (!streamed_all || plan->sample.divisor != 0)
+        return;
+    g_autofree char *source = partition_digest_text(diff->scans[SOURCE].output.digest);
+    g_autofree char *target = partition_digest_text(diff->scans[TARGET].output.digest);
+    result_add_metric(diff->result, "digest", source, caught_up_rows(diff) > 0 ? NULL : target);
+    if (plan->request.partition == NULL || !spec_is_snapshot(plan->spec))
+        return;
+    diff->result->digest_layout = digest_layout_write(plan);
+    g_autofree char *id = digest_layout_id(diff->result->digest_layout);
+    result_add_metric(diff->result, "digest_layout", id, id);
+}
+
 static void report_counts(const RowDiff *diff)
 {
     const Plan *plan = diff->plan;
@@ -335,9 +362,8 @@ static void report_counts(const RowDiff *diff)
     grade_add_counts(result, "rows", result->rows.side);
     if (result->resumed)
         result_note(result, "resumed: slices that an interrupted run had finished were not read again");
-    const int64_t caught_up = key_diff_differing_rows(&evidence->key_diff) - evidence->rows.kind[ROW_MISSING] -
-                              evidence->rows.kind[ROW_EXTRA] - evidence->rows.kind[ROW_CHANGED];
-    if (plan->spec->recheck > 0 && caught_up > 0)
+    const int64_t caught_up = caught_up_rows(diff);
+    if (caught_up > 0)
         result_note(result, "%s that differed at first did not count as differing when read again after %s",
                     show_rows(caught_up).text, show_span(plan->spec->recheck / G_TIME_SPAN_SECOND).text);
 }
@@ -351,6 +377,7 @@ static bool fill_result(RowDiff *diff, GError **error)
     report_counts(diff);
     examples_list(&evidence->examples, result);
     evidence_add_metrics(evidence, result);
+    report_digests(diff);
     evidence_grade(evidence, result);
     const bool differs = result->findings->len > findings;
     result->lower_bounds = evidence->extrapolation_factor > 1;

@@ -114,6 +114,17 @@ static void write_detail(Encoder *encoder, const Value *row)
         packed_add(encoder->payload, &row[i]);
 }
 
+static void write_digests(Encoder *encoder)
+{
+    const size_t width = encoder->plan->role_end[ROLE_MEASURED];
+    const XXH128_hash_t whole = XXH3_128bits(encoder->bytes->str, encoder->ends[width]);
+    partition_digest_add(&encoder->output->digest, whole.low64, whole.high64);
+    if (encoder->has_digest && encoder->pass->digest_width == width)
+        memcpy(encoder->payload->str, &whole, DIGEST_BYTES);
+    else if (encoder->has_digest)
+        put_digest(encoder, encoder->pass->digest_width, encoder->payload->str);
+}
+
 bool encoder_add(Encoder *encoder, const Value *row, GError **error)
 {
     const Plan *plan = encoder->plan;
@@ -137,11 +148,11 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
         return false;
     if (encoder->pass->kind != PASS_DIGEST)
         write_detail(encoder, row);
-    else if (encoder->has_digest)
-        put_digest(encoder, encoder->pass->digest_width, encoder->payload->str);
+    else
+        write_digests(encoder);
     encoder->output->rows++;
-    if (identity == 0)
-        return true; /* rows are only counted and summed */
+    if (identity == 0 || encoder->pass->totals_only)
+        return true;
     return hash_partitions_add(encoder->output->entries, plan_has_key(plan) ? encoder->bytes->str : digest, key_length,
                                encoder->payload->str, encoder->payload->len, error);
 }

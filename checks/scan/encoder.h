@@ -36,6 +36,7 @@ typedef struct {
     const Plan *plan;
     PassKind kind;
     size_t digest_width; /* for PASS_DIGEST: how many columns the digest covers */
+    bool totals_only;    /* for PASS_DIGEST: rows are counted and summed, and no record is kept of each */
     const KeyFilter *filter;
 
     /* Adds conditions that spare the server rows which are not wanted. With it, tables are not sliced. May be NULL. */

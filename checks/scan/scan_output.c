@@ -1,14 +1,22 @@
 #include "checks/scan/scan_output.h"
 
-/* A file is a series of blocks, each after its header. A last header ends it, and its `length` is the row count. */
+#include <inttypes.h>
+
+/* A file is a series of blocks, each after its header. A last header ends it, with the row count as `length`. */
 enum { END_OF_FILE = 2 * HASH_PARTS };
 
 typedef struct {
     uint64_t part; /* of the entries; past HASH_PARTS, of the measures */
     uint64_t length;
     uint64_t block_hash;
+    PartitionDigest digest; /* in the last header */
     uint64_t header_hash;
 } BlockHeader;
+
+char *partition_digest_text(PartitionDigest digest)
+{
+    return g_strdup_printf("%016" PRIx64 "%016" PRIx64, digest.high, digest.low);
+}
 
 ScanOutput scan_output_empty(Spill *spill)
 {
@@ -26,6 +34,8 @@ void scan_output_absorb(ScanOutput *output, ScanOutput *other)
 {
     output->rows += other->rows;
     other->rows = 0;
+    partition_digest_add(&output->digest, other->digest.low, other->digest.high);
+    other->digest = (PartitionDigest){0};
     hash_partitions_absorb(output->entries, other->entries);
     hash_partitions_absorb(output->measures, other->measures);
 }
@@ -63,7 +73,8 @@ bool scan_output_save(const ScanOutput *output, FILE *file)
                 return false;
         }
     }
-    return write_header(file, (BlockHeader){.part = END_OF_FILE, .length = (uint64_t)output->rows});
+    return write_header(file,
+                        (BlockHeader){.part = END_OF_FILE, .length = (uint64_t)output->rows, .digest = output->digest});
 }
 
 bool scan_output_load(ScanOutput *output, FILE *file)
@@ -72,6 +83,7 @@ bool scan_output_load(ScanOutput *output, FILE *file)
     while (fread(&header, sizeof header, 1, file) == 1 && header.header_hash == hash_of(&header)) {
         if (header.part == END_OF_FILE) {
             output->rows = (int64_t)header.length;
+            output->digest = header.digest;
             return true;
         }
         g_autofree char *data = g_malloc(header.length);

@@ -5,8 +5,24 @@
 
 #include <stdio.h>
 
+/* The sum of the rows' hashes, so that their order plays no part, and a repeated row does. */
+typedef struct {
+    uint64_t low;
+    uint64_t high;
+} PartitionDigest;
+
+static inline void partition_digest_add(PartitionDigest *digest, uint64_t low, uint64_t high)
+{
+    digest->low += low;
+    digest->high += high;
+}
+
+/* In hex. The caller frees it. */
+char *partition_digest_text(PartitionDigest digest);
+
 typedef struct {
     int64_t rows;
+    PartitionDigest digest;   /* of the first pass, over all the columns that it reads */
     HashPartitions *entries;  /* a record for each row: see encoder.h */
     HashPartitions *measures; /* see accumulator.h */
 } ScanOutput;

@@ -11,17 +11,9 @@ static void join(char **text, char *more)
     *text = strstr(first, second) != NULL ? g_strdup(first) : g_strconcat(first, "; ", second, NULL);
 }
 
-static Cause *find_cause(const TableResult *result, const char *code)
-{
-    for (guint i = 0; i < result->causes->len; i++)
-        if (strcmp(((const Cause *)result->causes->pdata[i])->code, code) == 0)
-            return result->causes->pdata[i];
-    return NULL;
-}
-
 void causes_add(TableResult *result, const char *code, char *evidence, char *next)
 {
-    Cause *cause = find_cause(result, code);
+    Cause *cause = result_find_cause(result, code);
     if (cause != NULL) {
         join(&cause->evidence, evidence);
         join(&cause->next, next);
@@ -195,6 +187,6 @@ void causes_from_keys(const DiffEvidence *evidence, TableResult *result)
     find_duplicates(evidence, result);
     if (!find_partition_shift(evidence, result))
         find_missing_tail(evidence, result);
-    if (find_cause(result, "soft_deletes") == NULL)
+    if (result_find_cause(result, "soft_deletes") == NULL)
         find_missed_deletes(evidence, result);
 }

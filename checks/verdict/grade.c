@@ -88,19 +88,26 @@ void grade_counts(const Plan *plan, TableResult *result)
                show_share((double)ABS(source - target), (double)source).text);
 }
 
+void grade_signal_rows(const Plan *plan, int64_t target, TableResult *result)
+{
+    const int64_t signalled = plan->request.signal_rows;
+    if (signalled == COUNT_UNKNOWN)
+        return;
+    grade_add_counts(result, "signal_rows", (int64_t[]){signalled, target});
+    if (signalled != target)
+        DIFFER(result, severity_of_gap(plan->spec, signalled, target),
+               "the sync reported %s, but the target has %s (%s)", show_rows(signalled).text, show_count(target).text,
+               show_share((double)ABS(signalled - target), (double)signalled).text);
+}
+
 void grade_volume(const Plan *plan, TableResult *result)
 {
     const int64_t signalled = plan->request.signal_rows;
     const int64_t target = result->rows.side[TARGET];
-    if (signalled != COUNT_UNKNOWN && result->sampled < 1) {
+    if (result->sampled >= 1)
+        grade_signal_rows(plan, target, result);
+    else if (signalled != COUNT_UNKNOWN)
         result_note(result, "the signal's count of rows was not checked, since only a sample was read");
-    } else if (signalled != COUNT_UNKNOWN) {
-        grade_add_counts(result, "signal_rows", (int64_t[]){signalled, target});
-        if (signalled != target)
-            DIFFER(result, severity_of_gap(plan->spec, signalled, target),
-                   "the sync reported %s, but the target has %s (%s)", show_rows(signalled).text,
-                   show_count(target).text, show_share((double)ABS(signalled - target), (double)signalled).text);
-    }
     const int64_t expected = plan->request.baseline_reason != NULL ? signalled : result->rows.side[SOURCE];
     if (expected == 0 && target == 0 && plan_is_partitioned(plan) && !plan->spec->allow_empty)
         result_raise(result, SEVERITY_WARNING,
@@ -117,6 +124,17 @@ void grade_absent_table(const Plan *plan, TableResult *result)
            message);
     result_add_cause(result, "schema_drift", message,
                      "create it and load it; if it goes by another name there, set target_table");
+}
+
+void grade_rewritten(const Plan *plan, int64_t rows_then, const char *evidence, TableResult *result)
+{
+    const int64_t at_least = MAX(ABS(result->rows.side[TARGET] - rows_then), 1);
+    const Severity by_rows = severity_of_rows(plan->spec, at_least, rows_then);
+    DIFFER(result, MAX(MAX(by_rows, plan->request.record.result->severity), SEVERITY_WARNING),
+           "the snapshot is no longer what it was on its day");
+    result_add_cause(result, "rewritten", evidence,
+                     "find the job that wrote to it, such as a backfill from today's source, and restore it; if it is "
+                     "meant to hold today's rows, check it with --force");
 }
 
 static int64_t extrapolate(const DiffEvidence *evidence, int64_t rows)

@@ -12,11 +12,17 @@ void grade_schema(TableResult *result);
 /* The difference between `result`'s two counts, where rows were not paired. */
 void grade_counts(const Plan *plan, TableResult *result);
 
+/* The signal's count, if it has one, against the whole partition's in the target. */
+void grade_signal_rows(const Plan *plan, int64_t target, TableResult *result);
+
 /* What holds at any level: the signal's count against the target's, and a partition that is empty on both sides. */
 void grade_volume(const Plan *plan, TableResult *result);
 
 /* For a result with the source's count. */
 void grade_absent_table(const Plan *plan, TableResult *result);
+
+/* A superseded snapshot that is like neither side of its record. It is never graded milder than that record. */
+void grade_rewritten(const Plan *plan, int64_t rows_then, const char *evidence, TableResult *result);
 
 /* The differing rows, sums and quantiles, for a result whose counts are filled in. */
 void evidence_grade(const DiffEvidence *evidence, TableResult *result);

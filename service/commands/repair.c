@@ -1,6 +1,7 @@
 #include "checks/run/check.h"
 #include "service/commands/subject.h"
 #include "service/schedule/check_request.h"
+#include "service/schedule/snapshots.h"
 
 #include <inttypes.h>
 
@@ -36,6 +37,25 @@ static bool find_as_of(const RepairCall *repair, Partition partition, int64_t *a
     return option_instant(repair->call, "as-of", subject->config->timezone, as_of, error);
 }
 
+static bool refuse_old_snapshot(const RepairCall *repair, Partition partition, GError **error)
+{
+    const TableSpec *spec = &repair->subject->table->spec;
+    PartitionState state;
+    SnapshotAge age = SNAPSHOT_CURRENT;
+    if (!partitions_read(repair->store, spec->id, partition, &state, error))
+        return false;
+    if (!snapshot_age(repair->store, spec, partition, &state, &age, error))
+        return false;
+    if (age == SNAPSHOT_CURRENT || (age == SNAPSHOT_UNRECORDED && option_given(repair->call, "force")))
+        return true;
+    char label[PARTITION_LABEL_SIZE];
+    return FAIL(error, ERROR_USAGE,
+                "%s %s is a superseded snapshot: a later one has been checked, so the source no longer shows that "
+                "day; %s",
+                spec->id, partition_label(partition, label),
+                age == SNAPSHOT_UNRECORDED ? "to fill it with today's rows, use --force" : "restore it from a backup");
+}
+
 static ExitStatus repair_partition(RepairCall *repair, Partition partition, GError **error)
 {
     const TableConfig *table = repair->subject->table;
@@ -44,6 +64,8 @@ static ExitStatus repair_partition(RepairCall *repair, Partition partition, GErr
         error_set(error, ERROR_USAGE, "%s cannot be repaired from the source, since %s", table->spec.id, no_source);
         return EXIT_ERROR;
     }
+    if (!refuse_old_snapshot(repair, partition, error))
+        return EXIT_ERROR;
     CheckRequest request = check_request_default(&table->spec, &partition);
     bool running = false;
     if (!find_as_of(repair, partition, &request.as_of, &running, error))

@@ -64,13 +64,14 @@ static const PruneRule row_values = {
     " OR EXISTS (SELECT 1 FROM incidents i WHERE i.kind = 'table' AND i.subject = p.table_id"                          \
     "  AND i.partition_id = p.partition_id AND i.closed_at IS NULL))"
 
-/* A partition that is kept needs its latest check, its verdict, and the check that was accepted. */
+/* A partition that is kept needs its latest check, its verdict, its record, and the check that was accepted. */
 static Rows *select_unneeded(Store *store, int64_t before, GError **error)
 {
     static const char sql[] =
         "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
         " (SELECT 1 FROM partitions p WHERE p.table_id = c.table_id AND p.partition_id = c.partition_id"
-        "  AND c.id IN (p.check_id, p.verdict_id, (SELECT check_id FROM acceptances WHERE id = p.acceptance_id))"
+        "  AND c.id IN (p.check_id, p.verdict_id, p.record_id,"
+        "   (SELECT check_id FROM acceptances WHERE id = p.acceptance_id))"
         "  AND" IS_KEPT ") ORDER BY c.started_at LIMIT ?";
     const Arg time = arg_time(before);
     return store_query(store, sql, ARGS(time, time, time, time, arg_int(BATCH)), error);

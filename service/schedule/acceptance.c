@@ -142,6 +142,17 @@ static bool has_other_schema_difference(const TableResult *accepted, const Table
     return false;
 }
 
+/* Its rows are not known one by one, so it must be the very rewrite that was accepted. */
+static bool is_another_rewrite(const TableResult *accepted, const TableResult *later)
+{
+    if (!result_find_cause(later, "rewritten"))
+        return false;
+    const Metric *then = result_find_metric(accepted, "digest");
+    const Metric *now = result_find_metric(later, "digest");
+    return !result_find_cause(accepted, "rewritten") || accepted->rows.side[TARGET] != later->rows.side[TARGET] ||
+           (then && now && g_strcmp0(then->value[TARGET], now->value[TARGET]) != 0);
+}
+
 bool acceptance_covers(const TableResult *accepted, const TableResult *later)
 {
     if (later->status == STATUS_ERROR)
@@ -149,6 +160,8 @@ bool acceptance_covers(const TableResult *accepted, const TableResult *later)
     if (later->severity == SEVERITY_NONE)
         return true;
     if (!accepted || accepted->status == STATUS_ERROR || later->severity > accepted->severity)
+        return false;
+    if (is_another_rewrite(accepted, later))
         return false;
     if (has_more_rows(&accepted->rows, &later->rows) || sample_has_more_rows(accepted, later))
         return false;

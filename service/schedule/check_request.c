@@ -5,6 +5,7 @@
 #include "common/units.h"
 #include "service/alerts/alerts.h"
 #include "service/history/runs.h"
+#include "service/schedule/snapshots.h"
 #include "service/schedule/timetable.h"
 
 #include <inttypes.h>
@@ -49,6 +50,16 @@ static void apply_sync(CheckRequest *request, const Checker *checker, const Job 
         request->signal_rows = signal->rows;
 }
 
+/* A count that the record has already been held against is part of its verdict. */
+static void apply_record(CheckRequest *request, const LoadedRecord *record)
+{
+    request->record = (SnapshotRecord){.result = record->result, .digest_layout = record->digest_layout};
+    const Metric *signalled = result_find_metric(record->result, "signal_rows");
+    if (signalled && signalled->value[SOURCE] &&
+        g_ascii_strtoll(signalled->value[SOURCE], NULL, 10) == request->signal_rows)
+        request->signal_rows = COUNT_UNKNOWN;
+}
+
 TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
                          Progress *progress, GError **error)
 {
@@ -68,6 +79,14 @@ TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal,
 
     CheckRequest request = make_request(checker, job, &spec);
     apply_sync(&request, checker, job, signal, state);
+    SnapshotAge age = SNAPSHOT_CURRENT;
+    g_auto(LoadedRecord) record = {0};
+    if (!request.schema_only && !snapshot_age(checker->store, &spec, job->partition, state, &age, error))
+        return NULL;
+    if (age == SNAPSHOT_SUPERSEDED && !snapshot_load_record(checker->store, &spec, job->partition, &record, error))
+        return NULL;
+    if (record.result && !request.baseline_reason && !checker->options.force)
+        apply_record(&request, &record);
     g_autofree char *token = g_strdup_printf("%s %s %" PRId64 " %" PRId64 " %g %s", checker->config->digest,
                                              signal->sync_id, state->revisit_as_of, state->attempt.id, spec.sample,
                                              checker->options.fresh ? checker->run_id : "");
@@ -77,13 +96,17 @@ TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal,
     request.progress = progress;
 
     int64_t started_at = clock_now();
-    TableResult *result = check_table(checker->budget, &request);
+    g_autoptr(TableResult) result = check_table(checker->budget, &request);
     result->started_at = started_at;
-    if (job->revisit && result->status != STATUS_ERROR) {
+    if (!snapshot_save_layout(checker->store, result, error))
+        return NULL;
+    if (age != SNAPSHOT_CURRENT && !request.record.result && !request.baseline_reason)
+        result_note(result, "this is an old snapshot, and it was compared with the source as it is today");
+    if (job->revisit && result->status != STATUS_ERROR && !request.record.result) {
         g_autofree char *time = instant_local_text(request.as_of, spec.timezone);
         result_note(result, "revisited, against the later sync of %s", time);
     }
-    return result;
+    return g_steal_pointer(&result);
 }
 
 static int compare_texts(const void *a, const void *b)

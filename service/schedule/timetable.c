@@ -1,6 +1,5 @@
 #include "service/schedule/timetable.h"
 
-#include "checks/model/placeholders.h"
 #include "common/moment.h"
 
 static Partition day_of(Partition partition)
@@ -58,7 +57,5 @@ int64_t timetable_source_until(const TableConfig *table, Partition partition)
 
 bool timetable_source_has_past(const TableConfig *table)
 {
-    const SideSpec *source = &table->spec.side[SOURCE];
-    return source->partition || placeholders_name_a_date(source->query) || placeholders_name_a_date(source->where) ||
-           placeholders_name_a_date(source->table);
+    return spec_picks_by_date(&table->spec, SOURCE);
 }

@@ -7,9 +7,19 @@ static bool read_rows(const TableResult *result)
     return result->status <= STATUS_DIFFER && result->method && strcmp(result->method, "schema") != 0;
 }
 
+static bool against_signal(const TableResult *result)
+{
+    return read_rows(result) && strcmp(result->method, "signal") == 0;
+}
+
+static bool against_record(const TableResult *result)
+{
+    return read_rows(result) && strcmp(result->method, "history") == 0;
+}
+
 static bool read_source(const TableResult *result)
 {
-    return read_rows(result) && strcmp(result->method, "signal") != 0;
+    return read_rows(result) && !against_signal(result) && !against_record(result);
 }
 
 static bool at_l3(const TableResult *result)
@@ -25,11 +35,6 @@ static bool at_l2(const TableResult *result)
 static bool only_counted(const TableResult *result)
 {
     return read_source(result) && !at_l3(result) && !at_l2(result);
-}
-
-static bool against_signal(const TableResult *result)
-{
-    return read_rows(result) && !read_source(result);
 }
 
 static bool only_schema(const TableResult *result)
@@ -79,6 +84,7 @@ static const struct {
     {at_l2, "compared by keys and totals (L2)", "at L2, where other values are not compared"},
     {only_counted, "compared by row count", "only counted, with no value compared"},
     {against_signal, "compared with the count that the sync stated", "not compared with the source"},
+    {against_record, "compared with the record of the snapshot's own day", NULL},
     {only_schema, "compared by definition", "with no row read"},
     {sampled, NULL, "read only in part"},
     {has_rows_in_flight, NULL, "with rows in flight, which are not graded"},

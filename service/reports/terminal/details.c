@@ -136,14 +136,15 @@ static void print_counts(const char *label, const GPtrArray *counts, guint limit
     print_line(&(LabelledLines){.label = label, .limit = 1}, STYLE_PLAIN, "%s", line->str);
 }
 
-/* The counts of rows are in the table's line already. */
 static void print_metrics(const GPtrArray *metrics, bool everything)
 {
+    /* The table's line has the counts, and that the sides differ is all that a digest says. */
+    static const char *const said_elsewhere[] = {"rows", "distinct_keys", "digest", NULL};
     LabelledLines lines = {.label = "metrics", .limit = everything ? VERBOSE_LIMIT : SHORT_LIMIT};
     for (guint i = 0; i < metrics->len; i++) {
         const Metric *metric = metrics->pdata[i];
         bool equal = g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) == 0;
-        if (!everything && (equal || strcmp(metric->name, "rows") == 0 || strcmp(metric->name, "distinct_keys") == 0))
+        if (!everything && (equal || g_strv_contains(said_elsewhere, metric->name)))
             continue;
         g_autoptr(GString) line = g_string_new(metric->name);
         g_string_append(line, metric->group ? " for " : "");
