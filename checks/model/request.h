@@ -33,7 +33,8 @@ typedef struct {
      */
     const char *resume_dir;
     const char *resume_token;
-    Progress *progress; /* or NULL */
+    const char *const *transformed_columns; /* that a repair neither compares nor writes; or NULL */
+    Progress *progress;                     /* or NULL */
 } CheckRequest;
 
 /* At the table's own level, with nothing known of the sync. */

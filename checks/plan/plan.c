@@ -19,12 +19,12 @@ static void column_free(gpointer data)
     g_free(data);
 }
 
-Plan *plan_new(const CheckRequest *request, bool for_repair)
+Plan *plan_new(const CheckRequest *request, PlanPurpose purpose)
 {
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){.request = *request,
                    .spec = request->table,
-                   .for_repair = for_repair,
+                   .purpose = purpose,
                    .mappings = g_ptr_array_new_with_free_func(mapping_free),
                    .columns = g_ptr_array_new_with_free_func(column_free),
                    .recorded_columns = db_columns_new(),

@@ -43,10 +43,17 @@ typedef struct {
     bool in_client; /* no condition could be written, so rows are picked as they arrive */
 } KeySample;
 
+/* All but a check read every row and every column whole. */
+typedef enum {
+    PLAN_FOR_CHECK,
+    PLAN_FOR_REPAIR,     /* every differing row is fetched, with all its columns */
+    PLAN_FOR_STATISTICS, /* only the counts are used */
+} PlanPurpose;
+
 typedef struct {
     CheckRequest request;
     const TableSpec *spec;
-    bool for_repair;
+    PlanPurpose purpose;
     GPtrArray *relations[SIDES]; /* Relation */
     GPtrArray *mappings;         /* ColumnMapping, in the source's order */
     GPtrArray *columns;          /* PlanColumn */
@@ -69,7 +76,7 @@ typedef struct {
 } Plan;
 
 /* Never NULL, and usable only after plan_make() has succeeded. */
-Plan *plan_new(const CheckRequest *request, bool for_repair);
+Plan *plan_new(const CheckRequest *request, PlanPurpose purpose);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
@@ -111,6 +118,12 @@ static inline bool plan_is_shared(const Plan *plan, ssize_t column)
 static inline bool mapping_has_target(const ColumnMapping *mapping)
 {
     return mapping->stored[TARGET] != NULL || mapping->rule.sql[TARGET] != NULL;
+}
+
+static inline bool plan_leaves_alone(const Plan *plan, const ColumnMapping *mapping)
+{
+    const char *const *names = plan->request.transformed_columns;
+    return names != NULL && g_strv_contains(names, mapping->name);
 }
 
 bool plan_is_sharded(const Plan *plan);

@@ -134,7 +134,7 @@ static bool is_large(const Plan *plan, const ColumnMapping *mapping)
             (type->length != UNBOUNDED && type->length < LARGE_LENGTH))
             return false;
     }
-    return !plan->for_repair && plan->spec->large_columns != LARGE_FULL;
+    return plan->purpose == PLAN_FOR_CHECK && plan->spec->large_columns != LARGE_FULL;
 }
 
 static bool can_sample_large(const Plan *plan, const ColumnMapping *mapping)
@@ -161,7 +161,8 @@ static void add_hashed(Plan *plan, GPtrArray *measured)
         const ColumnMapping *mapping = plan->mappings->pdata[i];
         if (!mapping_has_target(mapping) || position_of(plan, mapping) != NO_COLUMN)
             continue;
-        if (mapping->ignored || (wanted != NULL && !g_ptr_array_find(wanted, mapping, NULL))) {
+        if (mapping->ignored || plan_leaves_alone(plan, mapping) ||
+            (wanted != NULL && !g_ptr_array_find(wanted, mapping, NULL))) {
             add_name(unhashed, mapping->name);
         } else if (!is_large(plan, mapping) || g_ptr_array_find(measured, mapping, NULL) ||
                    (!skips && !can_sample_large(plan, mapping))) {
@@ -258,7 +259,7 @@ void plan_assign_roles(Plan *plan)
         add_once(plan, updated);
     plan->role_end[ROLE_MEASURED] = plan->columns->len;
 
-    for (guint i = 0; i < plan->mappings->len && plan->for_repair; i++)
+    for (guint i = 0; i < plan->mappings->len && plan->purpose == PLAN_FOR_REPAIR; i++)
         if (mapping_has_target(plan->mappings->pdata[i]))
             add_once(plan, plan->mappings->pdata[i]);
     add_times(plan, updated);

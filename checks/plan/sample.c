@@ -49,7 +49,7 @@ static bool set_conditions(const Plan *plan, HashKind hash, bool wanted)
 bool plan_choose_sample(Plan *plan, GError **error)
 {
     const KeySample sample = choose_share(plan->spec->sample, plan->request.rotation);
-    if (plan->for_repair || sample.width >= sample.divisor)
+    if (plan->purpose != PLAN_FOR_CHECK || sample.width >= sample.divisor)
         return true;
     if (!plan_matches_rows(plan)) {
         g_ptr_array_add(plan->notes, g_strdup("with no key there is nothing to sample by, so every row was read"));

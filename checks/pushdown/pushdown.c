@@ -34,7 +34,7 @@ bool pushdown_reads_a_cluster(const Plan *plan)
 bool pushdown_is_wanted(const Plan *plan)
 {
     const Method method = plan->spec->method;
-    return !plan->for_repair &&
+    return plan->purpose == PLAN_FOR_CHECK &&
            (method == METHOD_PUSHDOWN || (method == METHOD_AUTO && pushdown_reads_a_cluster(plan)));
 }
 

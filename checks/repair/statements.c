@@ -59,6 +59,24 @@ char *repair_write_delete(const RepairWriter *writer, const Row *target, GString
     return append_where(writer, target, out);
 }
 
+/* A flagged copy of the row may hold its key, and would make the insert fail. */
+static void write_delete_of_flagged(const RepairWriter *writer, const Row *source, GString *out)
+{
+    const Relation *target = writer->target;
+    g_autoptr(Sql) where = sql_new_literal(target->dialect);
+    for (size_t i = 0; i < writer->plan->role_end[ROLE_KEY]; i++) {
+        const Input *input = relation_input(target, i);
+        Value value;
+        if (!fit_value(source, i, input->column, writer->codecs->pdata[i], &value) || value.kind == VALUE_NULL)
+            return;
+        sql_and(where);
+        append_equality(where, target, input, value);
+    }
+    relation_append_scope(target, where);
+    g_string_append_printf(out, "DELETE FROM %s WHERE %s AND %s;\n", target->from, where->text->str,
+                           target->is_deleted);
+}
+
 static char *append_new_value(const RepairWriter *writer, const Row *source, size_t column, Sql *sql)
 {
     const Input *input = relation_input(writer->target, column);
@@ -66,6 +84,8 @@ static char *append_new_value(const RepairWriter *writer, const Row *source, siz
     Value value;
     if (plan_column(writer->plan, column)->masked)
         return g_strdup_printf("%s is in mask_columns", name);
+    if (plan_leaves_alone(writer->plan, plan_column(writer->plan, column)->mapping))
+        return g_strdup_printf("it needs a value for %s, which the sync changes", name);
     if (input->derived)
         return g_strdup_printf("%s is read through target_sql, so what to store is not known", name);
     if (!fit_value(source, column, input->column, writer->codecs->pdata[column], &value))
@@ -105,20 +125,30 @@ static bool is_written(const RepairWriter *writer, const DbColumn *column)
     return false;
 }
 
+static void append_own_value(const DbColumn *column, const Value *value, Sql *names, Sql *values)
+{
+    sql_append(names, ", ");
+    sql_append_name(names, column->name);
+    sql_append(values, ", ");
+    sql_append_value(values, &column->type, value);
+}
+
 /* A column that only the target has gets the partition's value, or else its default if that will do. */
 static char *append_own_column(const RepairWriter *writer, const DbColumn *column, Sql *names, Sql *values)
 {
     const Relation *target = writer->target;
+    if (column == target->delete_flag && type_is_number(&column->type)) {
+        const Value live = value_integer(0);
+        append_own_value(column, &live, names, values);
+        return NULL;
+    }
     bool decides_filter = false;
     for (guint i = 0; i < target->bounds->len; i++) {
         const Bound *bound = &g_array_index(target->bounds, Bound, i);
         decides_filter = decides_filter || bound->column == column;
         if (bound->column != column || !bound->names_partition)
             continue;
-        sql_append(names, ", ");
-        sql_append_name(names, column->name);
-        sql_append(values, ", ");
-        sql_append_value(values, &column->type, &bound->value);
+        append_own_value(column, &bound->value, names, values);
         return NULL;
     }
     g_autofree char *escaped = g_regex_escape_string(column->name, -1);
@@ -153,6 +183,8 @@ char *repair_write_insert(const RepairWriter *writer, const Row *source, GString
     }
     if (unsafe != NULL || names->text->len == 0)
         return unsafe != NULL ? unsafe : g_strdup("the target computes all its columns");
+    if (target->is_deleted != NULL && plan_has_key(writer->plan))
+        write_delete_of_flagged(writer, source, out);
     const char *overriding = sets_identity ? target->dialect->overriding_identity : NULL;
     g_string_append_printf(out, "INSERT INTO %s (%s) %s%sVALUES (%s);\n", target->from, names->text->str + 2,
                            overriding != NULL ? overriding : "", overriding != NULL ? " " : "", values->text->str + 2);

@@ -90,7 +90,7 @@ static bool check_rows(ResourceBudget *budget, const Plan *plan, TableResult *re
 
 static bool check(ResourceBudget *budget, const CheckRequest *request, TableResult *result, GError **error)
 {
-    g_autoptr(Plan) plan = plan_new(request, false);
+    g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
     if (!plan_make(plan, error))
         return false;
     plan_describe(plan, result);

@@ -49,7 +49,7 @@ static bool must_classify_all(const Plan *plan)
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
         if (plan_column(plan, i)->mapping->rule.tolerance != NULL)
             return true;
-    return plan->for_repair || plan->spec->recheck > 0;
+    return plan->purpose == PLAN_FOR_REPAIR || plan->spec->recheck > 0;
 }
 
 static bool sums_exclude_extra_rows(const Plan *plan)

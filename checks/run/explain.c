@@ -32,7 +32,7 @@ static void try_relation(const Relation *relation, GPtrArray *problems)
 
 void check_validate(const CheckRequest *request, GPtrArray *problems)
 {
-    g_autoptr(Plan) plan = plan_new(request, false);
+    g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
     const bool made = plan_make(plan, NULL);
     for (guint i = 0; !made && i < plan->problems->len; i++)
         g_ptr_array_add(problems, g_strdup(plan->problems->pdata[i]));
@@ -96,7 +96,7 @@ static bool add_method(GPtrArray *fields, const Plan *plan, Pushdown **pushdown,
 
 GPtrArray *check_explain(const CheckRequest *request, GError **error)
 {
-    g_autoptr(Plan) plan = plan_new(request, false);
+    g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
     if (!plan_make(plan, error))
         return NULL;
     if (plan->relations[TARGET]->len == 0) {

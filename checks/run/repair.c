@@ -7,7 +7,9 @@
 #include "checks/model/placeholders.h"
 #include "checks/repair/statements.h"
 #include "checks/run/diff_rows.h"
+#include "checks/run/transformed_columns.h"
 #include "common/format.h"
+#include "common/names.h"
 
 #include <unistd.h>
 
@@ -20,6 +22,7 @@ typedef struct {
     ResourceBudget *budget;
     RepairWriter writer;
     RepairSummary *summary;
+    const TransformedColumns *transformed;
     RowReader *readers[SIDES];
     FILE *files[SECTIONS];
 
@@ -31,6 +34,11 @@ typedef struct {
     bool *differs;
     GString *texts[SECTIONS];
 } Repair;
+
+void repair_summary_clear(RepairSummary *summary)
+{
+    g_clear_pointer(&summary->transformed, g_ptr_array_unref);
+}
 
 static bool keep_row(void *context, const KeyedRecord *record, G_GNUC_UNUSED GError **error)
 {
@@ -131,6 +139,24 @@ static bool end_key(void *context, GError **error)
     return true;
 }
 
+static void describe_transformed(const Repair *repair, GString *text)
+{
+    const TransformedColumns *columns = repair->transformed;
+    for (guint i = 0; i < columns->names->len; i++) {
+        g_autofree char *line =
+            g_strdup_printf("Leaves alone %s: it differs in most rows and the table's check does not compare it, so "
+                            "the sync changes it. To write the source's values, name it in --overwrite.",
+                            (const char *)columns->names->pdata[i]);
+        append_comment(text, line);
+    }
+    for (guint i = 0; i < columns->unknown->len && repair->summary->fixed[ROW_MISSING] > 0; i++) {
+        g_autofree char *line = g_strdup_printf(
+            "Writes %s as the source has it. No row is on both sides to show whether the sync masks or changes it.",
+            (const char *)columns->unknown->pdata[i]);
+        append_comment(text, line);
+    }
+}
+
 static char *heading(const Repair *repair, const TableResult *result)
 {
     const RepairSummary *summary = repair->summary;
@@ -144,6 +170,7 @@ static char *heading(const Repair *repair, const TableResult *result)
     append_comment(text, what);
     if (summary->in_flight > 0)
         g_string_append_printf(text, "-- Leaves alone %s in flight.\n", show_rows(summary->in_flight).text);
+    describe_transformed(repair, text);
     if (summary->unsafe > 0)
         g_string_append_printf(text, "-- Cannot safely fix %s, listed below.\n", show_rows(summary->unsafe).text);
     for (guint i = 0; i < plan->mappings->len; i++) {
@@ -200,12 +227,14 @@ static bool open_files(Repair *repair, GError **error)
     return true;
 }
 
-static bool repair_planned(ResourceBudget *budget, const Plan *plan, FILE *out, RepairSummary *summary, GError **error)
+static bool repair_planned(ResourceBudget *budget, const Plan *plan, const TransformedColumns *transformed, FILE *out,
+                           RepairSummary *summary, GError **error)
 {
     const Relation *target = plan_relation(plan, TARGET, 0);
     Repair repair = {.budget = budget,
                      .writer = {.plan = plan, .target = target, .codecs = plan_codecs(plan, TARGET, target)},
                      .summary = summary,
+                     .transformed = transformed,
                      .differs = g_new0(bool, plan->columns->len)};
     for (Side side = SOURCE; side < SIDES; side++) {
         repair.readers[side] = row_reader_new(plan, side);
@@ -246,8 +275,42 @@ static bool has_plain_names(const Relation *target)
     return plain;
 }
 
-bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out, RepairSummary *summary,
-                  GError **error)
+static bool check_overwrite(const Plan *plan, char *const *globs, GError **error)
+{
+    for (; globs != NULL && *globs != NULL; globs++) {
+        bool found = false;
+        for (guint i = 0; i < plan->mappings->len; i++)
+            found = found || name_matches(*globs, ((const ColumnMapping *)plan->mappings->pdata[i])->name);
+        if (!found)
+            return FAIL(error, ERROR_USAGE, "--overwrite: %s has no column '%s'", plan_relation(plan, SOURCE, 0)->label,
+                        *globs);
+    }
+    return true;
+}
+
+static bool repair_untransformed(ResourceBudget *budget, const Plan *plan, char *const *overwrite, FILE *out,
+                                 RepairSummary *summary, GError **error)
+{
+    g_auto(TransformedColumns) transformed = {0};
+    if (!transformed_columns_find(budget, plan, overwrite, &transformed, error))
+        return false;
+    summary->transformed = g_ptr_array_ref(transformed.names);
+    if (transformed.names->len == 0)
+        return repair_planned(budget, plan, &transformed, out, summary, error);
+    CheckRequest request = plan->request;
+    request.transformed_columns = (const char *const *)transformed.names->pdata;
+    g_autoptr(Plan) narrower = plan_new(&request, PLAN_FOR_REPAIR);
+    if (!plan_make(narrower, error))
+        return false;
+    if (!plan_matches_rows(narrower))
+        return FAIL(error, ERROR_USAGE,
+                    "the table has no key, and every column differs in most rows; run the sync again, or name the "
+                    "columns in --overwrite");
+    return repair_planned(budget, narrower, &transformed, out, summary, error);
+}
+
+bool check_repair(ResourceBudget *budget, const CheckRequest *request, char *const *overwrite, FILE *out,
+                  RepairSummary *summary, GError **error)
 {
     const SideSpec *sides = request->table->side;
     *summary = (RepairSummary){0};
@@ -260,7 +323,7 @@ bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out
     CheckRequest whole = *request;
     whole.level = LEVEL_L3;
     whole.resume_dir = NULL;
-    g_autoptr(Plan) plan = plan_new(&whole, true);
+    g_autoptr(Plan) plan = plan_new(&whole, PLAN_FOR_REPAIR);
     if (!plan_make(plan, error))
         return false;
     if (plan->relations[TARGET]->len == 0 || !plan_matches_rows(plan))
@@ -272,5 +335,7 @@ bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out
                     dialect->name);
     if (!has_plain_names(plan_relation(plan, TARGET, 0)))
         return FAIL(error, ERROR_USAGE, "a name in the target has a control character; run the sync again");
-    return repair_planned(budget, plan, out, summary, error);
+    if (!check_overwrite(plan, overwrite, error))
+        return false;
+    return repair_untransformed(budget, plan, overwrite, out, summary, error);
 }

@@ -8,10 +8,17 @@
 
 typedef struct {
     int64_t fixed[ROW_KINDS];
-    int64_t in_flight; /* left alone */
-    int64_t unsafe;    /* left alone; the script says why */
+    int64_t in_flight;      /* left alone */
+    int64_t unsafe;         /* left alone; the script says why */
+    GPtrArray *transformed; /* names of the columns that the sync changes, which it leaves alone */
 } RepairSummary;
 
-/* Compares at L3, and writes one transaction that would fix the target. On failure nothing has been written. */
-MUST_CHECK bool check_repair(ResourceBudget *budget, const CheckRequest *request, FILE *out, RepairSummary *summary,
-                             GError **error);
+void repair_summary_clear(RepairSummary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RepairSummary, repair_summary_clear)
+
+/*
+ * Compares at L3, and writes one transaction that would fix the target. `overwrite` is globs, or NULL, for the columns
+ * to write even if the sync seems to change them. On failure nothing has been written.
+ */
+MUST_CHECK bool check_repair(ResourceBudget *budget, const CheckRequest *request, char *const *overwrite, FILE *out,
+                             RepairSummary *summary, GError **error);

@@ -136,7 +136,7 @@ bool soft_deletes_find(ResourceBudget *budget, const Plan *plan, const DiffEvide
                        GError **error)
 {
     const Relation *target = plan_relation(plan, TARGET, 0);
-    if (target->delete_flag != NULL || plan->for_repair)
+    if (target->delete_flag != NULL || plan->purpose != PLAN_FOR_CHECK)
         return true;
     const int64_t surplus = MAX(result->rows.side[TARGET] - result->rows.side[SOURCE], 0);
     const FlagSearch search = {.budget = budget,

@@ -1,3 +1,4 @@
+#include "checks/model/result_json.h"
 #include "checks/run/check.h"
 #include "service/commands/subject.h"
 #include "service/schedule/check_request.h"
@@ -10,6 +11,7 @@ typedef struct {
     const Subject *subject;
     Store *store;
     ResourceBudget *budget;
+    char **overwrite; /* or NULL */
     FILE *out;
     RepairSummary total;
 } RepairCall;
@@ -74,13 +76,17 @@ static ExitStatus repair_partition(RepairCall *repair, Partition partition, GErr
         g_message("%s: the sync is running, so wait for it, or use --force", table->spec.id);
         return EXIT_NOT_READY;
     }
-    RepairSummary summary = {0};
-    if (!check_repair(repair->budget, &request, repair->out, &summary, error))
+    g_auto(RepairSummary) summary = {0};
+    if (!check_repair(repair->budget, &request, repair->overwrite, repair->out, &summary, error))
         return EXIT_ERROR;
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         repair->total.fixed[kind] += summary.fixed[kind];
     repair->total.in_flight += summary.in_flight;
     repair->total.unsafe += summary.unsafe;
+    for (guint i = 0; i < summary.transformed->len; i++)
+        if (!g_ptr_array_find_with_equal_func(repair->total.transformed, summary.transformed->pdata[i], g_str_equal,
+                                              NULL))
+            g_ptr_array_add(repair->total.transformed, g_utf8_make_valid(summary.transformed->pdata[i], -1));
     return EXIT_PASSED;
 }
 
@@ -90,10 +96,11 @@ static void report(const RepairCall *repair, const char *script)
     const char *id = repair->subject->table->spec.id;
     if (script) {
         g_autofree char *valid = g_utf8_make_valid(script, -1);
-        command_print_json(json_pack(
-            "{ss ss sI sI sI sI sI}", "table", id, "sql", valid, "missing", (json_int_t)total->fixed[ROW_MISSING],
-            "extra", (json_int_t)total->fixed[ROW_EXTRA], "changed", (json_int_t)total->fixed[ROW_CHANGED], "in_flight",
-            (json_int_t)total->in_flight, "unsafe", (json_int_t)total->unsafe));
+        command_print_json(
+            json_pack("{ss ss sI sI sI sI sI so}", "table", id, "sql", valid, "missing",
+                      (json_int_t)total->fixed[ROW_MISSING], "extra", (json_int_t)total->fixed[ROW_EXTRA], "changed",
+                      (json_int_t)total->fixed[ROW_CHANGED], "in_flight", (json_int_t)total->in_flight, "unsafe",
+                      (json_int_t)total->unsafe, "transformed_columns", strings_json(total->transformed)));
         return;
     }
     fflush(stdout);
@@ -101,6 +108,9 @@ static void report(const RepairCall *repair, const char *script)
               id, total->fixed[ROW_MISSING], total->fixed[ROW_EXTRA], total->fixed[ROW_CHANGED]);
     if (total->in_flight)
         g_message("rows in flight, which it leaves alone: %" PRId64, total->in_flight);
+    for (guint i = 0; i < total->transformed->len; i++)
+        g_warning("it leaves %s alone, since the sync seems to change it; --overwrite writes the source's values",
+                  (const char *)total->transformed->pdata[i]);
     if (total->unsafe)
         g_warning("rows that it cannot repair safely: %" PRId64 "; its comments say why", total->unsafe);
 }
@@ -114,11 +124,16 @@ static ExitStatus run_repair(const Invocation *call, GError **error)
     g_autoptr(ResourceBudget) budget = resource_budget_new(&subject->config->limits);
     g_autofree char *script = NULL;
     size_t size = 0;
+    g_auto(GStrv) overwrite =
+        option_given(call, "overwrite") ? g_strsplit(option_text(call, "overwrite"), ",", 0) : NULL;
+    g_autoptr(GPtrArray) transformed = g_ptr_array_new_with_free_func(g_free);
     RepairCall repair = {
         .call = call,
         .subject = subject,
         .store = store,
         .budget = budget,
+        .overwrite = overwrite,
+        .total = {.transformed = transformed},
         .out = call->json ? open_memstream(&script, &size) : stdout,
     };
     ExitStatus status = EXIT_PASSED;
@@ -142,6 +157,7 @@ const Command command_repair = {
         (const CommandOption[]){
             {"date", "D", DATE_HELP},
             {"as-of", "TIME", "Leave rows that the source changed after this; default the sync's"},
+            {"overwrite", "COLUMNS", "Write these columns even if the sync seems to change them; globs"},
             {"force", NULL, "Do not look at the signal"},
             {0},
         },
