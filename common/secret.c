@@ -28,6 +28,20 @@ static bool is_word_byte(char byte)
     return g_ascii_isalnum(byte) || byte == '_';
 }
 
+void secret_register_within(const char *text, size_t start, size_t end)
+{
+    g_autofree char *secret = g_strndup(text + start, end - start);
+    secret_register(secret);
+    if (start == end || end - start >= SHORT_SECRET_BYTES)
+        return;
+    while (start > 0 && is_word_byte(text[start - 1]))
+        start--;
+    while (is_word_byte(text[end]))
+        end++;
+    g_autofree char *word = g_strndup(text + start, end - start);
+    secret_register(word);
+}
+
 static size_t secret_length_at(const char *text, const char *at)
 {
     for (const GSList *item = secrets; item != NULL; item = item->next) {

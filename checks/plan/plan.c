@@ -6,6 +6,7 @@
 #include "checks/plan/roles.h"
 #include "checks/plan/sample.h"
 #include "common/names.h"
+#include "common/secret.h"
 
 static void mapping_free(gpointer data)
 {
@@ -189,7 +190,8 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     if (first->is_query)
         sql_append(filter, first->from);
     relation_append_filter(first, filter);
-    result->filter[side] = filter->text->len > 0 ? g_utf8_make_valid(filter->text->str, -1) : NULL;
+    g_autofree char *shown = secret_scrub(filter->text->str);
+    result->filter[side] = *shown != '\0' ? g_utf8_make_valid(shown, -1) : NULL;
 
     if (first->delete_flag != NULL)
         result_note(result, "the target's rows that %s marks as deleted were left out", first->delete_flag->name);

@@ -2,6 +2,7 @@
 
 #include "checks/pushdown/pushdown.h"
 #include "checks/scan/summary_query.h"
+#include "common/secret.h"
 
 static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Value *row, G_GNUC_UNUSED GError **error)
 {
@@ -69,7 +70,8 @@ static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushd
                          : plan->role_end[ROLE_MEASURED] == 0 ? relation_select(relation, "COUNT(*)", conditions)
                                                               : scan_query(&(Pass){.plan = plan}, side, relation, NULL);
     g_autofree char *title = g_strconcat(side_name(side), " query", NULL);
-    fields_add(fields, title, sql->text->str);
+    g_autofree char *shown = secret_scrub(sql->text->str);
+    fields_add(fields, title, shown);
 }
 
 static bool add_method(GPtrArray *fields, const Plan *plan, Pushdown **pushdown, GError **error)

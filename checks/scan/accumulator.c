@@ -52,6 +52,22 @@ ssize_t accumulator_watermark_column(const Plan *plan, Watermark watermark)
     return column < (ssize_t)plan->role_end[ROLE_MEASURED] ? column : NO_COLUMN;
 }
 
+static bool has_column(const GArray *columns, size_t column)
+{
+    for (guint i = 0; i < columns->len; i++)
+        if (g_array_index(columns, size_t, i) == column)
+            return true;
+    return false;
+}
+
+bool accumulator_keeps_values(const Plan *plan, size_t column)
+{
+    for (Watermark watermark = 0; watermark < WATERMARKS; watermark++)
+        if (accumulator_watermark_column(plan, watermark) == (ssize_t)column)
+            return true;
+    return has_column(plan->sums, column) || has_column(plan->groups, column);
+}
+
 size_t accumulator_width(const Plan *plan)
 {
     return MAX(plan->sums->len, plan->groups->len > 0);

@@ -26,6 +26,9 @@ size_t accumulator_width(const Plan *plan);
 
 bool accumulator_wants_quantiles(const Plan *plan);
 
+/* Whether its records hold values of that column: as a group, a total or a highest value. */
+bool accumulator_keeps_values(const Plan *plan, size_t column);
+
 typedef struct Accumulator Accumulator;
 
 /* A `graded` accumulator takes only the differing rows that count against the sums, and keeps only totals. */

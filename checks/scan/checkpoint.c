@@ -5,6 +5,8 @@
  */
 #include "checks/scan/checkpoint.h"
 
+#include "common/names.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -155,11 +157,46 @@ static void remove_expired_folders(const char *resume_dir)
     }
 }
 
+static bool is_in_primary_key(const Plan *plan, const ColumnMapping *mapping)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        for (guint i = 0; i < plan->relations[side]->len && mapping->stored[side] != NULL; i++) {
+            const GPtrArray *indexes = plan_relation(plan, side, i)->table->indexes;
+            for (guint k = 0; k < indexes->len; k++) {
+                const DbIndex *index = indexes->pdata[k];
+                if (index->primary &&
+                    g_ptr_array_find_with_equal_func(index->columns, mapping->stored[side]->name, g_str_equal, NULL))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A slice holds keys, groups, totals and highest values as they are, and is cut by a key or a primary key. */
+static bool would_keep_masked_values(const Plan *plan)
+{
+    for (size_t i = 0; i < plan->columns->len; i++)
+        if (plan_column(plan, i)->masked && (i < plan->role_end[ROLE_KEY] || accumulator_keeps_values(plan, i)))
+            return true;
+    for (guint i = 0; i < plan->mappings->len; i++) {
+        const ColumnMapping *mapping = plan->mappings->pdata[i];
+        if (name_matches_any(plan->spec->mask_columns, mapping->name) && is_in_primary_key(plan, mapping))
+            return true;
+    }
+    return false;
+}
+
 Checkpoint *checkpoint_open(const Pass *pass)
 {
     char *folder = folder_for(&pass->plan->request);
     if (folder == NULL)
         return NULL;
+    if (would_keep_masked_values(pass->plan)) {
+        clean_folder(folder, NULL);
+        g_free(folder);
+        return NULL;
+    }
     Checkpoint *checkpoint = g_new(Checkpoint, 1);
     *checkpoint = (Checkpoint){.folder = folder, .fingerprint = fingerprint_of(pass)};
     clean_folder(checkpoint->folder, checkpoint->fingerprint);

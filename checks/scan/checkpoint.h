@@ -9,8 +9,8 @@
 typedef struct Checkpoint Checkpoint;
 
 /*
- * Deletes what any other check of this table and partition left. NULL if the request keeps no slices; the functions
- * below take NULL, and then do nothing.
+ * Deletes what any other check of this table and partition left. NULL if the request keeps no slices, or they would
+ * hold a masked value; the functions below take NULL, and then do nothing.
  */
 Checkpoint *checkpoint_open(const Pass *pass);
 void checkpoint_free(Checkpoint *checkpoint);

@@ -6,7 +6,13 @@
 
 #include <string.h>
 
-static bool append_file(GString *out, const char *path, GError **error)
+/* Where a file's content stands in the expanded text. */
+typedef struct {
+    size_t start;
+    size_t end;
+} SecretSpan;
+
+static bool append_file(GString *out, const char *path, GArray *spans, GError **error)
 {
     g_autoptr(GString) content = file_read_limited(path, SECRET_FILE_MAX_BYTES, error);
     if (!content)
@@ -17,15 +23,16 @@ static bool append_file(GString *out, const char *path, GError **error)
         g_string_erase(content, 0, 3);
     while (content->len > 0 && strchr("\r\n", content->str[content->len - 1]))
         g_string_truncate(content, content->len - 1);
-    secret_register(content->str);
+    const SecretSpan span = {.start = out->len, .end = out->len + content->len};
+    g_array_append_val(spans, span);
     g_string_append(out, content->str);
     return true;
 }
 
-static bool append_reference(GString *out, const char *name, GError **error)
+static bool append_reference(GString *out, const char *name, GArray *spans, GError **error)
 {
     if (g_str_has_prefix(name, "file:"))
-        return append_file(out, name + strlen("file:"), error);
+        return append_file(out, name + strlen("file:"), spans, error);
     const char *value = g_getenv(name);
     if (!value)
         return FAIL(error, ERROR_USAGE, "the environment variable %s is not set", name);
@@ -33,17 +40,23 @@ static bool append_reference(GString *out, const char *name, GError **error)
     return true;
 }
 
-static TagOutcome resolve_reference(const TemplateTag *tag, GString *out, G_GNUC_UNUSED void *context, GError **error)
+static TagOutcome resolve_reference(const TemplateTag *tag, GString *out, void *spans, GError **error)
 {
     if (!tag->body) {
         error_set(error, ERROR_USAGE, "a ${ is never closed; write $${ for the characters themselves");
         return TAG_FAILED;
     }
-    return append_reference(out, tag->body, error) ? TAG_REPLACED : TAG_FAILED;
+    return append_reference(out, tag->body, spans, error) ? TAG_REPLACED : TAG_FAILED;
 }
 
 char *expand_references(const char *text, GError **error)
 {
     static const TemplateSyntax syntax = {.opening = "${", .escape = "$${", .resolve = resolve_reference};
-    return template_expand(text, &syntax, NULL, error);
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(SecretSpan));
+    char *expanded = template_expand(text, &syntax, spans, error);
+    for (guint i = 0; expanded && i < spans->len; i++) {
+        const SecretSpan *span = &g_array_index(spans, SecretSpan, i);
+        secret_register_within(expanded, span->start, span->end);
+    }
+    return expanded;
 }
