@@ -2,6 +2,7 @@
 
 #include "checks/plan/column_mapping.h"
 #include "checks/plan/inputs.h"
+#include "checks/plan/sql_text_form.h"
 #include "common/json_util.h"
 
 /* Raise it if a value's canonical bytes or a row's hash change, so that old digests are not taken for other data. */
@@ -58,8 +59,8 @@ static char *settings_hash(const TableSpec *spec)
 /* Of a type, only what decides how the other side's values are read. */
 static json_t *column_json(const char *name, const DbType *type)
 {
-    json_t *object = json_pack("{so ss sb si}", "name", text_json(name), "kind", kind_names[type->kind], "padded",
-                               type->padded, "digits", type->digits);
+    json_t *object = json_pack("{so ss sb si si}", "name", text_json(name), "kind", kind_names[type->kind], "padded",
+                               type->padded, "digits", type->digits, "scale", type->scale);
     if (type->members == NULL)
         return object;
     json_t *members = json_array();
@@ -71,7 +72,15 @@ static json_t *column_json(const char *name, const DbType *type)
     return object;
 }
 
-char *digest_layout_write(const Plan *plan)
+/* Stands for the SQL that hashes a row of the target: the same SQL gives the same checksums. Empty if there is none. */
+static char *row_hash_id(const Plan *plan, HashKind hash)
+{
+    g_autofree char *sql =
+        text_form_row_hash(plan, plan_relation(plan, TARGET, 0), hash, plan->role_end[ROLE_MEASURED]);
+    return sql != NULL ? digest_layout_id(sql) : g_strdup("");
+}
+
+char *digest_layout_write(const Plan *plan, HashKind hash)
 {
     json_t *columns = json_array();
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
@@ -79,12 +88,18 @@ char *digest_layout_write(const Plan *plan)
         const DbColumn *stored = column->mapping->stored[SOURCE];
         json_t *object = column_json(column->mapping->name, column->comparison.types[SOURCE]);
         json_object_set_new(object, "declared", text_json(stored != NULL ? stored->type.name : ""));
+        if (text_form_has_one_dialect(plan))
+            json_object_set_new(object, "native", text_json(column->comparison.types[SOURCE]->name));
         json_object_set_new(object, "part", json_integer(column->part));
         json_array_append_new(columns, object);
     }
     g_autofree char *settings = settings_hash(plan->spec);
     g_autoptr(json_t) layout = json_pack("{ss sI so}", "settings", settings, "key_columns",
                                          (json_int_t)plan->role_end[ROLE_KEY], "columns", columns);
+    if (hash != HASH_AUTO) {
+        g_autofree char *id = row_hash_id(plan, hash);
+        json_object_update_new(layout, json_pack("{si ss}", "hash", (int)hash, "row_hash", id));
+    }
     return json_dumps(layout, JSON_COMPACT | JSON_ENSURE_ASCII);
 }
 
@@ -103,20 +118,27 @@ static const char *text_or_empty(const json_t *object, const char *name)
     return text != NULL ? text : "";
 }
 
-static DbColumn *column_from_json(const json_t *object)
+static int32_t bound_at(const json_t *object, const char *name)
 {
-    DbColumn *column = db_column_new(text_or_empty(object, "name"), TYPE_ANY, text_or_empty(object, "declared"));
+    const json_t *bound = json_object_get(object, name);
+    return json_is_integer(bound) ? (int32_t)json_integer_value(bound) : UNBOUNDED;
+}
+
+/* `type_member` is the member that names its type. */
+static DbColumn *column_from_json(const json_t *object, const char *type_member)
+{
+    DbColumn *column = db_column_new(text_or_empty(object, "name"), TYPE_ANY, text_or_empty(object, type_member));
     for (size_t kind = 0; kind < G_N_ELEMENTS(kind_names); kind++)
         if (strcmp(kind_names[kind], text_or_empty(object, "kind")) == 0)
             column->type.kind = (TypeKind)kind;
     column->type.padded = json_is_true(json_object_get(object, "padded"));
-    if (json_is_integer(json_object_get(object, "digits")))
-        column->type.digits = (int32_t)json_integer_value(json_object_get(object, "digits"));
+    column->type.digits = bound_at(object, "digits");
+    column->type.scale = bound_at(object, "scale");
     const json_t *members = json_object_get(object, "members");
-    if (members != NULL && column->type.members == NULL)
+    if (members != NULL)
         column->type.members = db_columns_new();
     for (size_t i = 0; i < json_array_size(members); i++)
-        g_ptr_array_add(column->type.members, column_from_json(json_array_get(members, i)));
+        g_ptr_array_add(column->type.members, column_from_json(json_array_get(members, i), type_member));
     return column;
 }
 
@@ -186,8 +208,20 @@ static void add_columns(Plan *plan, const json_t *columns)
         if (summed)
             g_array_append_val(plan->sums, position);
         plan_add_column(plan, mapping, part_of(column));
-        g_ptr_array_add(plan->recorded_inputs, column_from_json(column));
+        g_ptr_array_add(plan->recorded_inputs, column_from_json(column, "native"));
     }
+}
+
+static void follow_hash(Plan *plan, const json_t *layout)
+{
+    const int32_t hash = bound_at(layout, "hash");
+    if (hash <= HASH_AUTO || hash >= HASH_KINDS)
+        return;
+    g_autofree char *id = row_hash_id(plan, (HashKind)hash);
+    if (strcmp(id, text_or_empty(layout, "row_hash")) == 0)
+        plan->recorded_hash = (HashKind)hash;
+    else
+        plan->no_digest_reason = "the target's checksums would no longer be computed as they were for its record";
 }
 
 bool plan_follow_record(Plan *plan, GError **error)
@@ -198,7 +232,7 @@ bool plan_follow_record(Plan *plan, GError **error)
         layout != NULL ? json_incref(json_object_get(layout, "columns")) : columns_of_sums(plan);
     for (size_t i = 0; i < json_array_size(columns); i++)
         if (part_of(json_array_get(columns, i)) != PART_LENGTH) /* it follows the head of the same column */
-            g_ptr_array_add(plan->recorded_columns, column_from_json(json_array_get(columns, i)));
+            g_ptr_array_add(plan->recorded_columns, column_from_json(json_array_get(columns, i), "declared"));
     if (!plan_map_columns(plan, plan->recorded_columns, error))
         return false;
 
@@ -209,5 +243,9 @@ bool plan_follow_record(Plan *plan, GError **error)
     if (plan->no_digest_reason == NULL)
         plan->role_end[ROLE_KEY] =
             MIN((size_t)json_integer_value(json_object_get(layout, "key_columns")), plan->columns->len);
-    return plan_bind_inputs(plan, error);
+    if (!plan_bind_inputs(plan, error))
+        return false;
+    if (plan->no_digest_reason == NULL && plan->problems->len == 0)
+        follow_hash(plan, layout);
+    return true;
 }

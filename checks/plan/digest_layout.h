@@ -6,8 +6,8 @@
 
 #include "checks/plan/plan.h"
 
-/* The caller frees both. */
-char *digest_layout_write(const Plan *plan);
+/* `hash` is the servers' under pushdown, and HASH_AUTO for a stream. The caller frees what both return. */
+char *digest_layout_write(const Plan *plan, HashKind hash);
 char *digest_layout_id(const char *layout);
 
 /*

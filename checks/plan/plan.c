@@ -210,10 +210,22 @@ static bool is_compared(const Plan *plan, const ColumnMapping *mapping)
     return false;
 }
 
+static bool reads_one_table_twice(const Plan *plan, const TableResult *result)
+{
+    if (plan->relations[SOURCE]->len != 1 || plan->relations[TARGET]->len != 1)
+        return false;
+    const Relation *source = plan_relation(plan, SOURCE, 0);
+    const Relation *target = plan_relation(plan, TARGET, 0);
+    return strcmp(db_pool_spec(source->pool)->url, db_pool_spec(target->pool)->url) == 0 &&
+           strcmp(source->from, target->from) == 0 && g_strcmp0(result->filter[SOURCE], result->filter[TARGET]) == 0;
+}
+
 void plan_describe(const Plan *plan, TableResult *result)
 {
     for (Side side = SOURCE; side < SIDES; side++)
         describe_side(plan, side, result);
+    if (reads_one_table_twice(plan, result))
+        result_note(result, "the source and the target are the same table of one database, so a match proves nothing");
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++)
         g_ptr_array_add(result->key_columns, g_utf8_make_valid(plan_column(plan, i)->name, -1));
     for (guint i = 0; i < plan->mappings->len; i++) {

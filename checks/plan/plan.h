@@ -68,6 +68,7 @@ typedef struct {
     /* Against a snapshot's record, these stand in for the source, which has no relation. Otherwise they are empty. */
     GPtrArray *recorded_columns;  /* DbColumn, for `mappings` */
     GPtrArray *recorded_inputs;   /* DbColumn, one for each of `columns` */
+    HashKind recorded_hash;       /* with which the server computes the digest; HASH_AUTO: the rows are streamed */
     const char *no_digest_reason; /* why the record's digest cannot be computed again; NULL if it can */
 
     GPtrArray *notes;               /* strings, for the result */

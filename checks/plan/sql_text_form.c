@@ -7,7 +7,7 @@ static const char probe[] = "odsrecon \u8ba2\u5355";
 static const char *const probe_hashes[HASH_KINDS] = {
     [HASH_MD5] = "251828906952154459", [HASH_SHA256] = "27603840356129409", [HASH_CRC32] = "2047684851"};
 
-static bool has_one_dialect(const Plan *plan)
+bool text_form_has_one_dialect(const Plan *plan)
 {
     for (guint i = 0; i < plan->relations[SOURCE]->len; i++)
         if (strcmp(plan_relation(plan, SOURCE, i)->dialect->name, plan_relation(plan, TARGET, 0)->dialect->name) != 0)
@@ -51,7 +51,7 @@ static int choose_form(const Plan *plan, const Comparison *comparison, const DbT
         return TEXT_FORM_TEXT;
     const bool opaque = type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
                         (type_is_nested(own) && comparison->options.same_zone);
-    if (opaque && has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
+    if (opaque && text_form_has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
         return TEXT_FORM_NATIVE;
     return typed_form(comparison, own);
 }
@@ -67,7 +67,7 @@ static char *in_utc(const Relation *relation, const Input *input)
     const int last = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now);
     const int32_t offset = g_time_zone_get_offset(zone, last);
     int64_t since = 0;
-    for (int64_t until = now; until - since > SECONDS_PER_DAY && last > 0;) {
+    for (int64_t until = now; until - since > 1 && last > 0;) {
         const int64_t middle = since + (until - since) / 2;
         if (g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, middle) == last)
             until = middle;
@@ -153,6 +153,16 @@ char *text_form_row(const Plan *plan, const Relation *relation, size_t width, co
     return fields->len == 1 ? g_strdup(fields->pdata[0]) : relation->dialect->checksums->concat(fields);
 }
 
+char *text_form_row_hash(const Plan *plan, const Relation *relation, HashKind hash, size_t width)
+{
+    const char *obstacle = NULL;
+    const ChecksumSql *checksums = relation->dialect->checksums;
+    if (checksums == NULL || checksums->hash[hash] == NULL)
+        return NULL;
+    g_autofree char *text = text_form_row(plan, relation, width, &obstacle);
+    return text != NULL ? sql_fill(checksums->hash[hash], text) : NULL;
+}
+
 char *text_form_null_key(const Plan *plan, const Relation *relation)
 {
     GString *test = g_string_new("(");
@@ -235,12 +245,10 @@ char *text_form_key_residue(const Plan *plan, const Relation *relation, HashKind
             g_string_append_printf(sum, "%sCOALESCE(ABS(%s), 0)", sum->len > 0 ? " + " : "", residue);
         }
     } else {
-        const char *obstacle = NULL;
         const size_t width = plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_MEASURED];
-        g_autofree char *text = hash != HASH_AUTO ? text_form_row(plan, relation, width, &obstacle) : NULL;
-        if (text == NULL)
+        g_autofree char *hashed = hash != HASH_AUTO ? text_form_row_hash(plan, relation, hash, width) : NULL;
+        if (hashed == NULL)
             return NULL;
-        g_autofree char *hashed = sql_fill(dialect->checksums->hash[hash], text);
         g_string_printf(sum, "COALESCE(%s, 0)", hashed);
     }
     return sql_modulo(dialect, g_string_append_c(g_string_prepend_c(sum, '('), ')')->str, prime);

@@ -9,6 +9,12 @@ char *text_form_field(const Plan *plan, const Relation *relation, size_t column)
 /* The text of the first `width` columns. NULL if one has no safe form here, and then `*obstacle` names it. */
 char *text_form_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle);
 
+/* That text's hash, as an integer; NULL if the server has no such text or hash. */
+char *text_form_row_hash(const Plan *plan, const Relation *relation, HashKind hash, size_t width);
+
+/* Whether all relations have one dialect, so that a type of the same name on both sides may use its native text. */
+bool text_form_has_one_dialect(const Plan *plan);
+
 /* A condition that holds where a part of the key is NULL. Only for a key that text_form_row() accepts. */
 char *text_form_null_key(const Plan *plan, const Relation *relation);
 

@@ -96,9 +96,7 @@ char *checksum_plan_bucket(const ChecksumPlan *checksum_plan, const Relation *re
 
 static char *hash_of(const ChecksumPlan *checksum_plan, const Relation *relation, size_t width)
 {
-    const char *obstacle = NULL;
-    g_autofree char *text = text_form_row(checksum_plan->plan, relation, width, &obstacle);
-    return sql_fill(relation->dialect->checksums->hash[checksum_plan->hash], text);
+    return text_form_row_hash(checksum_plan->plan, relation, checksum_plan->hash, width);
 }
 
 static char *aggregate_operand(const ChecksumPlan *checksum_plan, const Relation *relation, const Aggregate *aggregate)
@@ -147,7 +145,6 @@ static Sql *group_by(const Relation *relation, const char *outer, const char *in
     return sql;
 }
 
-/* A row whose hash is NULL adds 1 at the source and 2 at the target, so that its bucket is not cleared. */
 Sql *checksum_plan_bucket_query(const ChecksumPlan *checksum_plan, Side side, const Relation *relation, size_t *width)
 {
     g_autofree char *bucket = checksum_plan_bucket(checksum_plan, relation);
@@ -155,7 +152,7 @@ Sql *checksum_plan_bucket_query(const ChecksumPlan *checksum_plan, Side side, co
     g_autofree char *checksum = sum_of(relation, "h");
     g_autoptr(GString) inner = g_string_new(NULL);
     g_autoptr(GString) outer = g_string_new(NULL);
-    g_string_printf(inner, "%s AS b, COALESCE(%s, %d) AS h", bucket, hash, side == SOURCE ? 1 : 2);
+    g_string_printf(inner, "%s AS b, COALESCE(%s, %d) AS h", bucket, hash, checksum_of_unhashed_row(side));
     g_string_printf(outer, "b, COUNT(*), %s", checksum);
     *width = FIXED_CELLS;
     for (guint i = 0; i < checksum_plan->aggregates->len; i++) {

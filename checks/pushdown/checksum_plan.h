@@ -30,6 +30,12 @@ typedef struct {
     Side group_side; /* the one that can total groups exactly */
 } ChecksumPlan;
 
+/* What a row whose hash is NULL adds. It differs between the sides, so that the row's bucket is not cleared. */
+static inline int checksum_of_unhashed_row(Side side)
+{
+    return side == SOURCE ? 1 : 2;
+}
+
 /* Chooses the aggregates. Returns why the check cannot be pushed down, or NULL; the caller frees it. */
 char *checksum_plan_complete(ChecksumPlan *checksum_plan);
 

@@ -12,6 +12,7 @@
 #include "checks/match/refetch.h"
 #include "checks/plan/digest_layout.h"
 #include "checks/plan/sql_text_form.h"
+#include "checks/pushdown/checksum_digest.h"
 #include "checks/pushdown/cleared_totals.h"
 #include "checks/pushdown/pushdown.h"
 #include "checks/verdict/causes.h"
@@ -324,19 +325,25 @@ static int64_t caught_up_rows(const RowDiff *diff)
            evidence->rows.kind[ROW_EXTRA] - evidence->rows.kind[ROW_CHANGED];
 }
 
-/* Of a first pass that read every row. If rows then caught up, the target is no longer what that pass read. */
+static char *digest_of(const RowDiff *diff, Side side)
+{
+    return diff->pushdown != NULL ? checksum_digest_of(&diff->pushdown->buckets, side)
+                                  : partition_digest_text(diff->scans[side].output.digest);
+}
+
+/* They are of the first pass. If rows then caught up, the target is no longer what that pass read. */
 static void report_digests(const RowDiff *diff)
 {
     const Plan *plan = diff->plan;
-    const bool streamed_all = diff->pushdown == NULL || diff->pushdown->streams_all;
-    if (!streamed_all || plan->sample.divisor != 0)
+    if (plan->sample.divisor != 0)
         return;
-    g_autofree char *source = partition_digest_text(diff->scans[SOURCE].output.digest);
-    g_autofree char *target = partition_digest_text(diff->scans[TARGET].output.digest);
+    g_autofree char *source = digest_of(diff, SOURCE);
+    g_autofree char *target = digest_of(diff, TARGET);
     result_add_metric(diff->result, "digest", source, caught_up_rows(diff) > 0 ? NULL : target);
     if (plan->request.partition == NULL || !spec_is_snapshot(plan->spec))
         return;
-    diff->result->digest_layout = digest_layout_write(plan);
+    diff->result->digest_layout =
+        digest_layout_write(plan, diff->pushdown != NULL ? diff->pushdown->checksum_plan.hash : HASH_AUTO);
     g_autofree char *id = digest_layout_id(diff->result->digest_layout);
     result_add_metric(diff->result, "digest_layout", id, id);
 }

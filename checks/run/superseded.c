@@ -2,6 +2,7 @@
 
 #include "checks/match/measures.h"
 #include "checks/model/result_json.h"
+#include "checks/pushdown/checksum_digest.h"
 #include "checks/run/count.h"
 #include "checks/verdict/grade.h"
 #include "checks/verdict/unusual_size.h"
@@ -18,9 +19,9 @@ typedef struct {
     const Plan *plan;
     const TableResult *record;
     int64_t rows;
-    char *digest;    /* or NULL */
-    GPtrArray *sums; /* strings, in the order of the plan's; empty if the rows were only counted */
-    GTimeSpan elapsed;
+    char *digest;          /* or NULL */
+    GPtrArray *sums;       /* strings, in the order of the plan's; empty if the rows were only counted */
+    int64_t unhashed_rows; /* see ChecksumDigest */
 } TargetSummary;
 
 static void target_summary_clear(TargetSummary *target)
@@ -44,12 +45,21 @@ static bool scan_target(ResourceBudget *budget, TargetSummary *target, GError **
     if (!measures_merge(&measures, plan, (SideScan[]){source, scan}, false, error))
         return false;
     target->rows = scan.output.rows;
-    target->elapsed += scan.elapsed;
     if (plan->no_digest_reason == NULL)
         target->digest = partition_digest_text(scan.output.digest);
     for (guint i = 0; i < plan->sums->len; i++)
         g_ptr_array_add(target->sums, total_text(&measures.sums[i].total[TARGET]));
     return true;
+}
+
+static bool hash_at_target(ResourceBudget *budget, TargetSummary *target, GError **error)
+{
+    ChecksumDigest found = {0};
+    const bool ok = checksum_digest_fetch(budget, target->plan, target->plan->recorded_hash, &found, error);
+    target->digest = found.digest;
+    target->rows = found.rows;
+    target->unhashed_rows = found.unhashed_rows;
+    return ok;
 }
 
 /* Sums alone are not worth streaming more than max_stream_rows from a cluster. */
@@ -58,6 +68,8 @@ static bool read_target(ResourceBudget *budget, TargetSummary *target, GError **
     const Plan *plan = target->plan;
     if (plan->relations[TARGET]->len == 0)
         return true;
+    if (plan->recorded_hash != HASH_AUTO)
+        return hash_at_target(budget, target, error);
     const bool sums_on_cluster =
         plan->no_digest_reason != NULL && plan_relation(plan, TARGET, 0)->dialect->prefers_pushdown;
     if (plan->columns->len > 0 && !sums_on_cluster)
@@ -66,7 +78,6 @@ static bool read_target(ResourceBudget *budget, TargetSummary *target, GError **
     if (!count_both_sides(budget, plan, &counts, error))
         return false;
     target->rows = counts.side[TARGET];
-    target->elapsed = counts.elapsed[TARGET];
     if (plan->columns->len == 0 || (uint64_t)target->rows > plan->spec->max_stream_rows)
         return true;
     return scan_target(budget, target, error);
@@ -223,10 +234,11 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
 {
     g_auto(TargetSummary)
         target = {.plan = plan, .record = plan->request.record.result, .sums = g_ptr_array_new_with_free_func(g_free)};
+    const int64_t started = g_get_monotonic_time();
     if (!read_target(budget, &target, error))
         return false;
     result->method = g_strdup("history");
-    result->reading[TARGET] = target.elapsed;
+    result->reading[TARGET] = g_get_monotonic_time() - started;
     g_autoptr(json_t) object = result_to_json(target.record, DETAIL_ALL);
     g_autoptr(TableResult) record = result_from_json(object);
     take_description(result, record);
@@ -241,8 +253,11 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
     result_note(result, "a superseded snapshot: it was compared with its check of %.16s, and the source was not read",
                 day);
     if (!by_digest)
-        result_note(result, "only its count and %s were compared: %s", target.sums->len > 0 ? "sums" : "no sums",
+        result_note(result, "it was compared only by its count and sums%s: %s", target.sums->len > 0 ? "" : " (none)",
                     why_only_totals(&target));
+    if (target.unhashed_rows > 0)
+        result_note(result, "the server cannot hash %s, which the digest only counts",
+                    show_rows(target.unhashed_rows).text);
     if (!by_digest && !(unchanged && record->status == STATUS_DIFFER))
         lower_to_counts(&target, result);
 

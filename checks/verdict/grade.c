@@ -259,6 +259,13 @@ static void grade_distribution(const DiffEvidence *evidence, TableResult *result
                canonical_compare(&source, &target) > 0 ? "earlier" : "later");
 }
 
+static bool was_synced_early(const Plan *plan)
+{
+    const Partition *partition = plan->request.partition;
+    return partition != NULL && spec_picks_by_date(plan->spec, SOURCE) &&
+           plan->request.as_of < partition_end(*partition, plan->spec->timezone) * G_USEC_PER_SEC;
+}
+
 void evidence_grade(const DiffEvidence *evidence, TableResult *result)
 {
     const Plan *plan = evidence->plan;
@@ -277,4 +284,7 @@ void evidence_grade(const DiffEvidence *evidence, TableResult *result)
     if (result->rows.in_flight > 0)
         result_note(result, "%s changed at the source after the sync read it; in flight, and not graded",
                     show_rows(result->rows.in_flight).text);
+    if (evidence->classification.in_flight[ROW_MISSING] > 0 && was_synced_early(plan))
+        result_note(result,
+                    "as_of is before the partition's end, so only another sync of it can bring its missing rows");
 }

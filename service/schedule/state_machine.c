@@ -176,10 +176,17 @@ Action partition_action(const PartitionState *state, const Signal *signal, const
 
 /* The gate */
 
-/* A shallow verdict can close the gate, but not open it. */
+/* The source has gained rows since, and no signal said that the load was complete. */
+static bool saw_unfinished_partition(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return rules->fills && !*state->verdict.sync_id && state->verdict.started_at < rules->end && rules->end <= now;
+}
+
+/* A verdict that is shallow, or on part of the day, can close the gate, but not open it. */
 static bool verdict_decides_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    return has_full_verdict(state, rules, now) || has_bad_verdict(state, rules);
+    return (has_full_verdict(state, rules, now) && !saw_unfinished_partition(state, rules, now)) ||
+           has_bad_verdict(state, rules);
 }
 
 /*
@@ -196,10 +203,10 @@ static bool error_decides_gate(const PartitionState *state, const PartitionRules
     return state->verdict.severity < SEVERITY_WARNING && !unchanged;
 }
 
-static WaitingFor missing_check(const PartitionState *state, const PartitionRules *rules)
+static WaitingFor missing_check(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
     if (has_current_verdict(state, rules))
-        return WAITING_FOR_FULL_CHECK;
+        return is_shallow(state, rules, now) ? WAITING_FOR_FULL_CHECK : WAITING_FOR_FINAL_CHECK;
     if (rules->has_signal && state->sync.status == SIGNAL_NONE)
         return WAITING_FOR_SIGNAL;
     if (!rules->scheduled)
@@ -221,7 +228,7 @@ Gate partition_gate(const PartitionState *state, const PartitionRules *rules, in
         gate.status = state->verdict.status;
         gate.check = state->verdict;
     } else {
-        gate.waiting_for = missing_check(state, rules);
+        gate.waiting_for = missing_check(state, rules, now);
     }
     gate.severity = gate.check.severity;
 

@@ -17,6 +17,7 @@ typedef struct {
     bool publishes;  /* its verdict is copied to Redis */
     bool scheduled;  /* tick checks it: false on a weekly table's other six days */
     bool revisits;
+    bool fills; /* the source goes on adding rows to it until its end */
     int64_t start;
     int64_t end;
     int64_t check_time;   /* tick does not check it before this; 0: its signal is enough */
@@ -111,10 +112,11 @@ typedef enum {
     WAITING_FOR_SIGNAL,
     WAITING_FOR_RUNNING_SYNC,
     WAITING_FOR_FAILED_SYNC,
-    WAITING_FOR_WEEKDAY,    /* tick does not check this day of a weekly table */
-    WAITING_FOR_CHECK,      /* it has had none */
-    WAITING_FOR_NEW_CHECK,  /* its verdict is on an earlier sync, or from before it began */
-    WAITING_FOR_FULL_CHECK, /* its verdict is shallow */
+    WAITING_FOR_WEEKDAY,     /* tick does not check this day of a weekly table */
+    WAITING_FOR_CHECK,       /* it has had none */
+    WAITING_FOR_NEW_CHECK,   /* its verdict is on an earlier sync, or from before it began */
+    WAITING_FOR_FULL_CHECK,  /* its verdict is shallow */
+    WAITING_FOR_FINAL_CHECK, /* its verdict is from before it ended */
 } WaitingFor;
 
 typedef struct {

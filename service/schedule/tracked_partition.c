@@ -11,6 +11,7 @@ TrackedPartition tracked_partition(const Config *config, Store *store, Signals *
         .publishes = config->signals.configured,
         .scheduled = timetable_includes(table, partition),
         .revisits = table->revisit > 0,
+        .fills = timetable_source_has_past(table),
         .start = partition_start(partition, table->spec.timezone) * G_USEC_PER_SEC,
         .end = timetable_end(table, partition),
         .check_time = timetable_check_time(table, partition),

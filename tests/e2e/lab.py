@@ -58,8 +58,15 @@ class Outcome:
     @property
     def findings(self):
         """What must not depend on how the rows were read. As JSON text, so that order counts too."""
-        return {(table["table"], field): json.dumps(table[field]) for table in self.json["tables"]
+        tables = [{**table, "metrics": [m for m in table["metrics"] if not m["name"].startswith("digest")]}
+                  for table in self.json["tables"]]  # each method has its own kind of digest
+        return {(table["table"], field): json.dumps(table[field]) for table in tables
                 for field in ("rows", "metrics", "differences", "causes", "severity")}
+
+    @property
+    def digests(self):
+        return {table["table"]: metric for table in self.json["tables"] for metric in table["metrics"]
+                if metric["name"] == "digest"}
 
     def metric(self, name):
         (found,) = [m for m in self.table["metrics"] if m["name"] == name and not m["group"]]

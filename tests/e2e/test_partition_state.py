@@ -288,3 +288,15 @@ def test_a_future_partition_is_not_the_newest(any_shop, lab, redis, stored):
     assert shop.history.sql("select partition_id from table_status") == [(DAY,)]
     assert shop.gate("t", date=future, now="2027-12-25T01:00:00Z").code == 75
     assert shop.tick("2027-12-25T04:00:00Z")["t", future]["status"] == "waiting"
+
+
+@pytest.mark.parametrize("settings, next_day", [("", 75), ('partition = { target = "dt"; };', 0)],
+                         ids=["filling", "snapshot"])
+def test_a_pass_on_half_a_day_does_not_open_the_whole_days_gate(shop, settings, next_day):
+    shop.create("t")
+    shop.configure(f'{{ name = "t"; at = "02:00"; {settings} }}')
+    assert shop.lab.run(**at("2026-12-24T12:00:00Z")).code == 0
+    assert shop.gate("t", now="2026-12-24T12:05:00Z").code == 0
+    assert shop.gate("t", now="2026-12-25T01:00:00Z").code == next_day
+    shop.tick("2026-12-25T02:01:00Z")
+    assert shop.gate("t", now="2026-12-25T02:02:00Z").code == 0

@@ -114,18 +114,32 @@ def test_exactly_the_planted_faults_are_found_and_repaired(lab, seed):
             if database.engine == "postgresql":
                 connection.cursor().execute(f"analyze {', '.join(tables)}")
 
-    def run(top="", defaults=""):
+    def configure(top="", defaults=""):
         lab.configure(*databases, ", ".join(table.settings() for table in tables.values()),
                       top=f'timezone = "{zone}"; {top}', defaults=f'level = "L3"; {defaults}')
+
+    def run(top="", defaults=""):
+        configure(top, defaults)
         return lab.run()
+
+    def run_as_old_snapshot(date, method):
+        """Checks that day, which DAY supersedes, twice: the target alone must give the same digest."""
+        configure(defaults=f"""method = "{method}"; target_where = "'{{date}}' is not null";""")
+        lab.run(date=date)
+        for table in lab.run(date=date).json["tables"]:
+            assert any("by its digest it is unchanged" in note for note in table["notes"]), table
 
     streamed = run()
     for result in streamed.json["tables"]:
         tables[result["table"]].check(result)
-    assert run('memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};").findings == streamed.findings
+    sliced = run('memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};")
+    assert (sliced.findings, sliced.digests) == (streamed.findings, streamed.digests)
+    run_as_old_snapshot("2026-12-01", "stream")
     if "sqlite" not in engines:
         assert run(defaults='method = "pushdown";').findings == streamed.findings
+        run_as_old_snapshot("2026-12-02", "pushdown")
 
+    configure()
     scripts = [lab.call("repair", name, "--date", DAY).out
                for name, table in tables.items() if any(table.expected()[0])]
     databases[1].sql("".join(scripts))

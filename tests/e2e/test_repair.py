@@ -66,3 +66,51 @@ def test_change_logs_and_zipper_tables_are_refused(lab, settings):
     lab.configure(*sides, f'{{ name = "t"; {settings} }}')
     outcome = lab.call("repair", "t", "--date", DAY)
     assert (outcome.code, outcome.out) == (2, "") and "zipper" in outcome.err
+
+
+def masked_pair(lab, key="primary key"):
+    """The sync masks `mobile`. It has lost row 9, kept row 10 too long, and has a wrong v in row 1."""
+    def table(numbers, mobile):
+        rows = ", ".join(f"({number}, {number}, '{mobile}{number}')" for number in numbers)
+        return lab.database("sqlite", f"create table t (id int {key}, v int, mobile text); insert into t values {rows}")
+    source, target = table(range(1, 10), "1301234000"), table([*range(1, 9), 10], "130****000")
+    target.sql("update t set v = 0 where id = 1")
+    return source, target
+
+
+@pytest.mark.parametrize("settings", ['level = "L1";', 'level = "L2";', 'level = "L3"; ignore_columns = ["mob*"];',
+                                      'level = "L3"; hash_columns = ["id", "v"];'])
+def test_a_column_that_the_sync_changes_is_left_with_the_rows_that_need_it(lab, settings):
+    source, target = masked_pair(lab)
+    lab.configure(source, target, f'{{ name = "t"; {settings} }}')
+    fix = lab.call("repair", "t", "--date", DAY, "--format", "json").json
+    assert [fix[count] for count in ("missing", "extra", "changed", "unsafe")] == [0, 1, 1, 1]
+    assert fix["transformed_columns"] == ["mobile"] and "1301234" not in fix["sql"]
+    assert "Leaves alone mobile" in fix["sql"] and "id = 9: it needs a value for mobile" in fix["sql"]
+    target.sql(fix["sql"])
+    assert target.sql("select id, v, mobile from t order by id") == [(n, n, f"130****000{n}") for n in range(1, 9)]
+
+
+def test_without_a_key_the_masked_rows_are_not_replaced(lab):
+    source, target = masked_pair(lab, key="")
+    lab.configure(source, target, '{ name = "t"; }')
+    script = lab.call("repair", "t", "--date", DAY).out
+    target.sql(script)
+    assert "1301234" not in script and target.sql("select id from t order by id") == [(n,) for n in range(2, 9)]
+
+
+@pytest.mark.parametrize("settings, flags", [('level = "L2";', ["--overwrite", "MOBILE"]), ('level = "L3";', [])],
+                         ids=["named", "compared"])
+def test_such_a_column_is_written_if_it_is_named_or_compared(lab, settings, flags):
+    source, target = masked_pair(lab)
+    lab.configure(source, target, f'{{ name = "t"; {settings} }}')
+    assert "no column 'phone'" in lab.call("repair", "t", "--date", DAY, "--overwrite", "phone").err
+    target.sql(lab.call("repair", "t", "--date", DAY, *flags).out)
+    assert lab.run("--level", "L3").code == 0
+
+
+def test_an_empty_target_cannot_show_what_the_sync_changes_and_the_script_says_so(lab):
+    source, target = masked_pair(lab)
+    target.sql("delete from t")
+    lab.configure(source, target, '{ name = "t"; }')
+    assert "-- Writes mobile as the source has it" in lab.call("repair", "t", "--date", DAY).out

@@ -38,8 +38,8 @@ class HeldTable:
     def saved(self):
         return list(self.lab.folder.glob("**/slices-*/*"))
 
-    def start_and_hold(self, *arguments, **options):
-        """Returns the process, once it has saved all of the source's slices."""
+    def start_until_held(self, *arguments, **options):
+        """Returns the process, once it has read all of the source's slices."""
         self.set_target("held")
         process = self.lab.start(*arguments, "--format", "json", "-v", **options)
         finished = 0
@@ -48,6 +48,10 @@ class HeldTable:
             assert line
             finished += "src.t, " in line
         wait_until(lambda: self.target.sql(PAUSED), "the target's read")
+        return process
+
+    def start_and_hold(self, *arguments, **options):
+        process = self.start_until_held(*arguments, **options)
         assert len(self.saved()) >= 4
         return process
 
@@ -82,6 +86,20 @@ def test_the_same_check_resumes_and_then_leaves_nothing(lab, how):
     held.stop_half_way("run", "--date", DAY, "--as-of", "2026-12-25T01:00:00Z", how=how)
     outcome = lab.run("--as-of", "2026-12-25T01:00:00Z")
     assert (outcome.table["resumed"], outcome.table["status"], held.saved()) == (True, "match", [])
+    assert outcome.metric("digest")[0] == outcome.metric("digest")[1] == lab.run().metric("digest")[0]
+
+
+@pytest.mark.parametrize("settings, keeps", [
+    ('mask_columns = ["id"];', False), ('mask_columns = ["id"]; key = ["v"];', False),
+    ('mask_columns = ["v"]; group_by = ["v"];', False), ('mask_columns = ["v"]; sums = ["v"];', False),
+    ('mask_columns = ["updated"]; updated_column = "updated";', False), ('mask_columns = ["v"];', True),
+], ids=["key", "cut", "group", "sum", "latest", "only hashed"])
+def test_no_slice_is_saved_that_would_hold_a_masked_value(lab, settings, keeps):
+    held = HeldTable(lab, settings)
+    process = held.start_until_held("run", "--date", DAY)
+    assert bool(held.saved()) == keeps
+    held.set_target("open")
+    assert lab.finish(process).code == 0
 
 
 def test_a_check_that_ends_in_an_error_leaves_nothing(lab):

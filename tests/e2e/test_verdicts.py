@@ -216,3 +216,24 @@ def test_a_wrong_name_is_named(lab, flags, words):
 def test_two_candidates_for_a_column_are_an_error(lab):
     sides = lab.pair("userid int", "values (1)", "values (1, 1)", 'user_id int, "User_Id" int')
     assert "could mean" in lab.diff(*sides).table["error"]
+
+
+@pytest.mark.parametrize("kind, source, target, noted", [
+    ("text[]", "{a,NULL}", '{a,""}', True), ("text[]", '{NULL,""}', '{"",NULL}', True),
+    ("text[]", '{{a},{""}}', "{{a},{NULL}}", True), ("hstore", "k=>NULL", 'k=>""', True),
+    ("pair", "(1,)", '(1,"")', True), ("text[]", '{"",NULL}', '{"",NULL}', False),
+    ("hstore", 'a=>"",b=>NULL', 'b=>NULL,a=>""', False),
+])
+def test_null_for_an_empty_element_is_noted_or_differs(lab, kind, source, target, noted):
+    sides = [lab.database("postgresql", f"""create extension hstore; create type pair as (n int, s text);
+        create table t (id int primary key, v {kind}); insert into t values (1, '{value}')""")
+             for value in (source, target)]
+    table = lab.diff(*sides).table
+    assert table["status"] == "match" and any("v: NULL was taken" in note for note in table["notes"]) == noted
+    assert lab.diff(*sides, "--strict").counts == [0, 0, int(noted)]
+
+
+def test_a_table_that_is_compared_with_itself_says_so(lab):
+    source, target = lab.pair("id int primary key", "values (1)", "values (1)", engine="sqlite")
+    assert ["same table" in note for note in lab.diff(source, source).table["notes"]] == [True]
+    assert lab.diff(source, target).table["notes"] == []

@@ -1,7 +1,8 @@
 """A week of a warehouse, from MariaDB to PostgreSQL, while a writer keeps changing the source.
 
 Each day the writer works, the syncs read the source at 00:10 and signal, the writer works again at 00:40, and a tick
-checks at 01:00. The hourly log is synced and signalled with the others, to spare the test 168 ticks.
+checks at 01:00. At 00:45 a batch job touches every row of `products`. `tickets` carries its deletes as a flag.
+The hourly log is synced and signalled with the others, to spare the test 168 ticks.
 """
 
 import random
@@ -16,7 +17,7 @@ FIRST = date(2026, 12, 14)
 SHARDS = 16
 LIVE = "id int primary key, v int, created datetime, updated datetime"
 COPY = "id int, v int, created timestamp, updated timestamp"
-SYNCED = ["orders", "bookings", "customers", "accounts", "members", "payments"]
+SYNCED = ["orders", "bookings", "customers", "accounts", "members", "products", "tickets", "payments"]
 
 TABLES = """
 { name = "orders"; partition = { source = "updated"; target = "dt"; }; },
@@ -28,6 +29,8 @@ TABLES = """
                  " from accounts where dt <= '{date}') latest where n = 1 and op <> 'D'"; },
 { name = "members"; max_age = "1d";
   target_query = "select id, v, created, updated from members where since <= '{date}' and until > '{date}'"; },
+{ name = "products"; partition = { target = "dt"; }; created_column = "created"; },
+{ name = "tickets"; deleted_column = "_fivetran_deleted"; },
 { name = "clicks"; partition = { grain = "hour"; source = ( { column = "ms"; format = "epoch_ms"; } );
   target = ( { column = "dt"; format = "%Y%m%d"; }, { column = "hr"; format = "%H"; } ); }; },
 { name = "payments"; source = ["shard_*"]; source_table = "payments_*"; shards = 16;
@@ -54,6 +57,7 @@ class Week:
         self.ods = lab.database("postgresql", f"""
             create table orders ({COPY}, dt date); create table bookings ({COPY}, dt date);
             create table customers ({COPY}, dt date); create table payments ({COPY}, dt date);
+            create table products ({COPY}, dt date); create table tickets ({COPY}, _fivetran_deleted boolean);
             create table accounts ({COPY}, op text, seq int, dt date);
             create table members ({COPY}, since date, until date);
             create table clicks (id int, v int, ms bigint, updated timestamp, dt text, hr text)""")
@@ -85,6 +89,10 @@ class Week:
         for database, text in statements.items():
             database.sql(text)
 
+    def touch_every_product(self, now):
+        self.rows["products"] = {key: (key, v + 1, created, now) for key, v, created, _ in self.rows["products"].values()}
+        self.shop.sql(f"update products set v = v + 1, updated = '{now}'")
+
     def place(self, name, key):
         return (self.shards[key % 2], f"payments_{key % SHARDS}") if name == "payments" else (self.shop, name)
 
@@ -115,12 +123,18 @@ class Week:
             closed = [] if faulty else [row[0] for row in changed + gone]  # leaves the old versions open
             return (f"update members set until = '{day}' where until = '9999-12-31' and id = any(array{closed}::int[]);"
                     + insert(name, [(*row, day, "9999-12-31") for row in changed]))
+        if name == "tickets":
+            flagged = [row[0] for row in gone] + ([min(rows)] if faulty else [])  # flags a live row too
+            return (f"delete from tickets where id = any(array{[row[0] for row in changed]}::int[]);"
+                    + insert(name, [(*row, False) for row in changed])
+                    + f"update tickets set _fivetran_deleted = true where id = any(array{flagged}::int[]);")
         if name == "bookings" and not faulty:  # the faulty one selects by creation time, as `payments` does by design
             return "delete from bookings;" + insert(name, [(*row, row[2].date()) for row in rows.values()])
         cut_by = 3 if name == "orders" else 2
-        loaded = [row for row in rows.values() if name == "customers" or row[cut_by].date() == day]
+        loaded = [row for row in rows.values() if name in ("customers", "products") or row[cut_by].date() == day]
         if faulty and name != "bookings":
             loaded = {"orders": loaded * 2, "customers": [(key, v + 1, *rest) for key, v, *rest in loaded],
+                      "products": loaded[3:],  # the batch job makes these three look as if they were in flight
                       "payments": [row for row in loaded if row[0] % SHARDS != 5]}[name]
         return f"delete from {name} where dt = '{day}';" + insert(name, [(*row, day) for row in loaded])
 
@@ -142,10 +156,11 @@ class Week:
             self.send_signals(name, day, midnight + timedelta(minutes=10))
         self.synced = {name: dict(self.rows[name]) for name in SYNCED}
         self.work(midnight + timedelta(minutes=40), inserts=2)
+        self.touch_every_product(midnight + timedelta(minutes=45))
         return self.tick(midnight + timedelta(hours=1))
 
     def backfill(self, days, now):
-        """Loads the tables that have a past again, and signals each old snapshot's count."""
+        """Loads the tables that have a past again, and signals each old snapshot, which it leaves as it is."""
         for day in days:
             for name in ("orders", "clicks", "payments"):
                 self.ods.sql(self.load(name, day, faulty=False))
@@ -153,6 +168,13 @@ class Week:
             self.send_signals("bookings", day, now - timedelta(hours=2))
             ((count,),) = self.ods.sql(f"select count(*) from customers where dt = '{day}'")
             self.send_signals("customers", day, now, rows=count)
+            self.send_signals("products", day, now)
+        return self.tick(now)
+
+    def overwrite_snapshot(self, day, now):
+        """A backfill that fills an old snapshot from today's source."""
+        self.ods.sql(self.load("products", day, faulty=False))
+        self.send_signals("products", day, now)
         return self.tick(now)
 
 
@@ -163,17 +185,27 @@ def test_correct_syncs_raise_no_alert_and_each_fault_raises_its_own(lab, redis, 
     days = [FIRST + timedelta(days=offset) for offset in range(8)]
     results = [table for day in days[:7] for table in week.play(day)]
     assert {table["table"] for table in results if table["rows"]["in_flight"]} == set(SYNCED)
+    assert all(t["rows"]["in_flight"] >= t["rows"]["source"] for t in results if t["table"] == "products")
+    assert week.ods.sql("select count(*) from tickets where _fivetran_deleted")[0][0] >= 7
     backfilled = week.backfill(days[:5], datetime.combine(days[7], time(2, 10)))
-    assert len(backfilled) == 5 * (4 + 24)
+    assert len(backfilled) == 5 * (5 + 24)
     assert {table["method"] for table in backfilled if table["table"] == "customers"} == {"signal"}
+    assert {table["method"] for table in backfilled if table["table"] == "products"} == {"history"}
     assert [(t["table"], t["partition"], t["error"], t["findings"]) for t in hook.tables()] == []
+
+    week.overwrite_snapshot(days[2], datetime.combine(days[7], time(3)))
+    (rewritten,) = hook.tables()
+    assert (rewritten["table"], rewritten["partition"]) == ("products", str(days[2]))
 
     day = days[7]
     week.play(day, faulty=week.rows)
     alerts = {(t["table"], t["partition"]): {cause["code"] for cause in t["causes"]} for t in hook.tables()}
+    assert alerts.pop(("products", str(days[2]))) == {"rewritten"}
     revisited = {key: alerts.pop(key) for key in list(alerts) if key[0] == "bookings"}
     assert revisited
     assert all(partition < str(day) and "missed_updates" in causes for (_, partition), causes in revisited.items())
     assert set(alerts) == {("clicks", f"{day}T23"), *((name, str(day)) for name in SYNCED if name != "bookings")}
     assert "duplicate_load" in alerts["orders", str(day)] and "duplicate_load" in alerts["members", str(day)]
     assert "missed_updates" in alerts["accounts", str(day)]
+    lost = {t["table"]: t["findings"][0] for t in hook.tables() if t["partition"] == str(day)}
+    assert lost["products"].startswith("3 missing against") and lost["tickets"].startswith("1 missing against")
