@@ -60,6 +60,11 @@ char *name_fold(const char *name)
     return fold(name, true);
 }
 
+bool name_equal_any_case(const char *first, const char *second)
+{
+    return same_name(first, second, MATCH_ANY_CASE);
+}
+
 bool name_is_glob(const char *pattern)
 {
     bool quoted = false;
@@ -159,4 +164,13 @@ char *name_quote_if_special(const char *name)
     g_autoptr(GString) doubled = g_string_new(name);
     g_string_replace(doubled, "\"", "\"\"", 0);
     return g_strconcat("\"", doubled->str, "\"", NULL);
+}
+
+char *name_qualify(const char *schema, const char *name)
+{
+    g_autofree char *quoted = name_quote_if_special(name);
+    if (schema == NULL)
+        return g_steal_pointer(&quoted);
+    g_autofree char *quoted_schema = name_quote_if_special(schema);
+    return g_strconcat(quoted_schema, ".", quoted, NULL);
 }

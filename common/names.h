@@ -12,6 +12,7 @@ MUST_CHECK bool names_find(const GPtrArray *names, const char *wanted, const cha
 /* The name in lower case without underscores. Two names that names_find() could match fold to the same text. */
 char *name_fold(const char *name);
 
+bool name_equal_any_case(const char *first, const char *second);
 bool name_is_glob(const char *pattern);
 
 /* Globs have * and ?, and ignore case. A NULL list matches nothing. */
@@ -26,3 +27,6 @@ void name_split(const char *qualified, char **schema, char **name);
 
 /* A copy of `name`, in double quotes if it has a character that is special to name_split() or name_is_glob(). */
 char *name_quote_if_special(const char *name);
+
+/* The reverse of name_split(). `schema` may be NULL. */
+char *name_qualify(const char *schema, const char *name);

@@ -59,8 +59,18 @@ struct Dialect {
     /* Adds the names of the tables, and with `views` of views too, in `schema` (NULL: the connection's own). */
     bool (*list_tables)(Db *db, const char *schema, bool views, GPtrArray *names, GError **error);
 
-    /* A query for the database's schemas that hold tables which list_tables(NULL) does not give. May be NULL. */
-    const char *other_schemas;
+    /*
+     * Where a database has several schemas, a query for all its tables and views but the system's and partitions: the
+     * schema (NULL if list_tables(NULL) gives the name), the name, v or m for a plain or materialized view, and 1 if
+     * the account may use the schema. Else NULL.
+     */
+    const char *all_relations;
+
+    /* A query for the schema in which a name without one ($, a string) is found. May be NULL. */
+    const char *schema_of;
+
+    /* A query for a text that two sessions share if schema.name is the same table in both. May be NULL. */
+    const char *catalog_id;
 
     /* Fills in a table whose schema and name are set, exactly as list_tables gave the name. */
     bool (*describe_table)(Db *db, DbTable *table, GError **error);

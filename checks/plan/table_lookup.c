@@ -17,17 +17,16 @@ GPtrArray *catalog_match(DbPool *pool, const char *pattern, GError **error)
     return matches;
 }
 
-static bool list_other_schemas(Db *db, void *names, GError **error)
+static bool read_dialect(Db *db, void *dialect, G_GNUC_UNUSED GError **error)
 {
-    if (db->dialect->other_schemas == NULL)
-        return true;
-    return db_fetch_column(db, db->dialect->other_schemas, names, error);
+    *(const Dialect **)dialect = db->dialect;
+    return true;
 }
 
-GPtrArray *catalog_other_schemas(DbPool *pool, GError **error)
+const Dialect *catalog_dialect(DbPool *pool, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    return db_pool_run(pool, list_other_schemas, names, error) ? g_steal_pointer(&names) : NULL;
+    const Dialect *dialect = NULL;
+    return db_pool_run(pool, read_dialect, (void *)&dialect, error) ? dialect : NULL;
 }
 
 /* Some catalogs hide a table that the account may not read. Selecting from it tells that case from its absence. */
@@ -65,6 +64,15 @@ static bool find(DbPool *pool, const char *schema, const char *name, DbTable **t
         return false;
     *table = found != NULL ? db_table_new(schema, found) : NULL;
     return true;
+}
+
+bool catalog_find(DbPool *pool, const char *qualified, DbTable **table, GError **error)
+{
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    name_split(qualified, &schema, &name);
+    *table = NULL;
+    return find(pool, schema, name, table, error);
 }
 
 bool catalog_describe(DbPool *pool, const char *qualified, DbTable **table, GError **error)

@@ -6,8 +6,11 @@
 /* The tables (not views) that match [schema.]glob, sorted, as names without the schema. */
 GPtrArray *catalog_match(DbPool *pool, const char *pattern, GError **error);
 
-/* The names of the database's other schemas that hold tables; empty where a connection sees only one. */
-GPtrArray *catalog_other_schemas(DbPool *pool, GError **error);
+/* Connects, unless a session is idle. */
+const Dialect *catalog_dialect(DbPool *pool, GError **error);
+
+/* Like catalog_describe(), but from the list of names alone: `*table` has its name and no columns. */
+MUST_CHECK bool catalog_find(DbPool *pool, const char *qualified, DbTable **table, GError **error);
 
 /* Describes the table or view that [schema.]name pairs with. `*table` is NULL if there is none. */
 MUST_CHECK bool catalog_describe(DbPool *pool, const char *qualified, DbTable **table, GError **error);

@@ -1,5 +1,7 @@
 #include "service/setup/init_pairs.h"
 
+#include "checks/plan/catalog_entries.h"
+#include "checks/plan/table_identity.h"
 #include "checks/plan/table_lookup.h"
 #include "common/names.h"
 #include "common/template.h"
@@ -10,72 +12,158 @@ static const char *const namings[] = {"ods.ods_{name}", "ods.{name}",        "od
                                       "ods_{name}_di",  "ods.ods_{name}_di", "ods_{name}_df", "ods.ods_{name}_df"};
 
 typedef struct {
-    GPtrArray *own;
-    GPtrArray *ods;     /* of the schema of that name; NULL if there is none */
-    bool same_database; /* then a table of the same name is the source itself */
+    DbPool *pool;
+    GHashTable *schemas; /* those beside its own that hold tables or views */
+    bool shares_schemas; /* a schema of the same name is the source's itself */
+    bool same_database;  /* then a table of the same name is the source itself */
 } TargetTables;
 
-static bool try_naming(Proposal *proposal, const TargetTables *targets, const char *naming, GError **error)
+/* A proposal's way to its target. */
+typedef struct {
+    Proposal *proposal;
+    bool exact;          /* the target spells the name as the naming does */
+    bool in_like_schema; /* the source's own schema, or one that the target has too */
+} PairingAttempt;
+
+static bool look_for(PairingAttempt *attempt, const TargetTables *targets, const char *schema, const char *name,
+                     GError **error)
 {
-    const bool in_ods = g_str_has_prefix(naming, "ods.");
-    const GPtrArray *names = in_ods ? targets->ods : targets->own;
-    if (!names || (targets->same_database && g_str_equal(naming, "{name}")))
+    if (schema && !g_hash_table_contains(targets->schemas, schema))
         return true;
-    g_autofree char *wanted = template_replace(naming + (in_ods ? strlen("ods.") : 0), "name", proposal->name, NULL);
-    const char *found = NULL;
-    if (!names_find(names, wanted, &found, error))
+    g_autofree char *wanted = name_qualify(schema, name);
+    g_autoptr(DbTable) found = NULL;
+    if (!catalog_find(targets->pool, wanted, &found, error))
         return false;
-    if (!found)
-        return true;
-    g_autofree char *protected = name_quote_if_special(found);
-    proposal->target = g_strconcat(in_ods ? "ods." : "", protected, NULL);
-    proposal->naming = g_str_equal(protected, found) ? naming : NULL;
+    if (found) {
+        attempt->proposal->target = name_qualify(schema, found->name);
+        attempt->exact = g_str_equal(found->name, name);
+    }
     return true;
 }
 
-static Proposal *pair_table(const char *name, const TargetTables *targets)
+static bool try_naming(PairingAttempt *attempt, const TargetTables *targets, const char *naming, GError **error)
 {
-    Proposal *proposal = proposal_new(name);
-    g_autoptr(GError) error = NULL;
+    Proposal *proposal = attempt->proposal;
+    const bool in_ods = g_str_has_prefix(naming, "ods.");
+    const bool is_itself = targets->same_database || (targets->shares_schemas && proposal->schema);
+    if (is_itself && g_str_equal(naming, "{name}"))
+        return true;
+    g_autofree char *wanted = template_replace(naming + (in_ods ? strlen("ods.") : 0), "name", proposal->name, NULL);
+    if (!look_for(attempt, targets, in_ods ? "ods" : NULL, wanted, error))
+        return false;
+    if (proposal->target && !proposal->schema && !strchr(proposal->target, '"'))
+        proposal->naming = naming;
+    return true;
+}
+
+static bool find_target(PairingAttempt *attempt, const TargetTables *targets, GError **error)
+{
+    const Proposal *proposal = attempt->proposal;
+    if (proposal->schema && !targets->shares_schemas &&
+        !look_for(attempt, targets, proposal->schema, proposal->name, error))
+        return false;
+    attempt->in_like_schema = !proposal->schema || proposal->target;
     for (size_t i = 0; i < G_N_ELEMENTS(namings) && !proposal->target; i++)
-        if (!try_naming(proposal, targets, namings[i], &error))
-            break;
-    g_autofree char *safe = terminal_safe(name);
-    if (error)
+        if (!try_naming(attempt, targets, namings[i], error))
+            return false;
+    return true;
+}
+
+static PairingAttempt pair_table(const CatalogEntry *entry, const TargetTables *targets)
+{
+    Proposal *proposal = proposal_new(entry->schema, entry->name);
+    PairingAttempt attempt = {.proposal = proposal};
+    g_autofree char *label = proposal_label(proposal);
+    g_autofree char *safe = terminal_safe(label);
+    g_autoptr(GError) error = NULL;
+    if (!entry->readable)
+        proposal->problem = g_strdup("this account may not use its schema");
+    else if (entry->kind != ENTRY_TABLE)
+        proposal->problem = g_strdup_printf("it is a %s; an entry may name it", catalog_entry_kind_name(entry->kind));
+    else if (!find_target(&attempt, targets, &error))
         proposal->problem = g_strdup(error->message);
     else if (!proposal->target)
         proposal->problem = g_strdup("the target has no such table, with or without ods_ or ods. before it");
-    else if (!g_str_equal(safe, name))
+    else if (!g_str_equal(safe, label))
         proposal->problem = g_strdup("its name has a character that cannot be shown; a glob finds it");
-    return proposal;
+    return attempt;
 }
 
-static bool list_ods_schema(DbPool *target, GPtrArray **names, GError **error)
+static int strength_of(const PairingAttempt *attempt)
 {
-    g_autoptr(GPtrArray) schemas = catalog_other_schemas(target, error);
-    if (!schemas)
+    return 2 * attempt->in_like_schema + attempt->exact;
+}
+
+static void leave_out_for(const PairingAttempt *attempt, const PairingAttempt *rival)
+{
+    Proposal *proposal = attempt->proposal;
+    g_autofree char *label = proposal_label(rival->proposal);
+    if (!proposal->problem)
+        proposal->problem = g_strdup_printf("the target's %s could be the copy of %s", proposal->target, label);
+}
+
+/* Of several tables that found one target, only one that fits it better than the others keeps it. */
+static void settle_shared_targets(const GArray *attempts)
+{
+    g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < attempts->len; i++) {
+        PairingAttempt *attempt = &g_array_index(attempts, PairingAttempt, i);
+        char *target = attempt->proposal->target;
+        if (!target)
+            continue;
+        const PairingAttempt *rival = g_hash_table_lookup(best, target);
+        if (rival && strength_of(rival) >= strength_of(attempt))
+            leave_out_for(attempt, rival);
+        else
+            g_hash_table_insert(best, target, attempt);
+        if (rival && strength_of(rival) <= strength_of(attempt))
+            leave_out_for(rival, attempt);
+    }
+}
+
+/* Where both sides are one database, the source's list holds the copies too. */
+static bool is_a_copy(const CatalogEntry *entry, const TargetTables *targets)
+{
+    return (targets->same_database && name_matches("ods_*", entry->name)) ||
+           (targets->shares_schemas && g_strcmp0(entry->schema, "ods") == 0);
+}
+
+static bool find_overlap(DbPool *const connections[SIDES], const GPtrArray *sources, TargetTables *targets,
+                         GError **error)
+{
+    if (!catalog_shared(connections[SOURCE], connections[TARGET], &targets->shares_schemas, error))
         return false;
-    if (!g_ptr_array_find_with_equal_func(schemas, "ods", g_str_equal, NULL))
+    const CatalogEntry *first = sources->len > 0 ? sources->pdata[0] : NULL;
+    if (!targets->shares_schemas || !first || first->schema)
         return true;
-    *names = db_pool_tables(target, "ods", true, error);
-    return *names != NULL;
+    g_autofree char *name = name_quote_if_special(first->name);
+    return catalog_same_table_across(connections, (char *const[SIDES]){name, name}, &targets->same_database, error);
 }
 
 GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error)
 {
-    g_autoptr(GPtrArray) names = catalog_match(connections[SOURCE], "*", error);
-    g_autoptr(GPtrArray) own = names ? db_pool_tables(connections[TARGET], NULL, true, error) : NULL;
-    g_autoptr(GPtrArray) ods = NULL;
-    if (!own)
+    g_autoptr(GPtrArray) sources = catalog_entries(connections[SOURCE], error);
+    g_autoptr(GPtrArray) copies = sources ? catalog_entries(connections[TARGET], error) : NULL;
+    if (!copies)
         return NULL;
-    if (!list_ods_schema(connections[TARGET], &ods, error))
+    g_autoptr(GHashTable) schemas = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < copies->len; i++) {
+        const CatalogEntry *entry = copies->pdata[i];
+        if (entry->schema)
+            g_hash_table_add(schemas, entry->schema);
+    }
+    TargetTables targets = {.pool = connections[TARGET], .schemas = schemas};
+    if (!find_overlap(connections, sources, &targets, error))
         return NULL;
-    const bool same_database =
-        g_str_equal(db_pool_spec(connections[SOURCE])->url, db_pool_spec(connections[TARGET])->url);
-    const TargetTables targets = {.own = own, .ods = ods, .same_database = same_database};
     GPtrArray *proposals = g_ptr_array_new_with_free_func((GDestroyNotify)proposal_free);
-    for (guint i = 0; i < names->len; i++)
-        if (!targets.same_database || !name_matches("ods_*", names->pdata[i]))
-            g_ptr_array_add(proposals, pair_table(names->pdata[i], &targets));
+    g_autoptr(GArray) attempts = g_array_new(false, false, sizeof(PairingAttempt));
+    for (guint i = 0; i < sources->len; i++) {
+        if (is_a_copy(sources->pdata[i], &targets))
+            continue;
+        const PairingAttempt attempt = pair_table(sources->pdata[i], &targets);
+        g_array_append_val(attempts, attempt);
+        g_ptr_array_add(proposals, attempt.proposal);
+    }
+    settle_shared_targets(attempts);
     return proposals;
 }

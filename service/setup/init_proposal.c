@@ -58,7 +58,7 @@ static void propose_level(Proposal *proposal)
 
 void init_propose(DbPool *const connections[SIDES], Proposal *proposal)
 {
-    g_autofree char *source = name_quote_if_special(proposal->name);
+    g_autofree char *source = name_qualify(proposal->schema, proposal->name);
     const char *const names[SIDES] = {source, proposal->target};
     for (Side side = SOURCE; side < SIDES; side++) {
         g_autoptr(GError) error = NULL;

@@ -50,11 +50,12 @@ static void write_partition(GString *out, const Proposal *proposal)
 
 static void write_entry(GString *out, const Proposal *proposal, const char *usual_naming)
 {
-    g_autofree char *name = name_quote_if_special(proposal->name);
+    g_autofree char *name = name_qualify(proposal->schema, proposal->name);
     g_string_append(out, "  {");
     write_text(out, "name", name);
-    if (!g_str_equal(name, proposal->name) && !strpbrk(name, "{}"))
-        write_text(out, "id", proposal->name);
+    g_autofree char *label = proposal_label(proposal);
+    if (!g_str_equal(name, label) && !strpbrk(name, "{}"))
+        write_text(out, "id", label);
     if (g_strcmp0(proposal->naming, usual_naming) != 0)
         write_text(out, "target_table", proposal->target);
     write_text(out, "level", level_name(proposal->level));
@@ -96,7 +97,8 @@ static void write_tables(GString *out, const GPtrArray *proposals)
     for (guint i = 0; i < proposals->len; i++) {
         const Proposal *proposal = proposals->pdata[i];
         if (proposal->problem) {
-            g_autofree char *line = g_strdup_printf("%s: %s", proposal->name, proposal->problem);
+            g_autofree char *label = proposal_label(proposal);
+            g_autofree char *line = g_strdup_printf("%s: %s", label, proposal->problem);
             g_autofree char *safe = terminal_safe(line);
             g_string_append_printf(left_out, "#   %s\n", safe);
         } else {

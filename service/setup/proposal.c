@@ -3,10 +3,11 @@
 #include "common/names.h"
 #include "common/terminal.h"
 
-Proposal *proposal_new(const char *name)
+Proposal *proposal_new(const char *schema, const char *name)
 {
     Proposal *proposal = g_new(Proposal, 1);
-    *proposal = (Proposal){.name = g_strdup(name), .key = g_ptr_array_new(), .sums = g_ptr_array_new()};
+    *proposal = (Proposal){
+        .schema = g_strdup(schema), .name = g_strdup(name), .key = g_ptr_array_new(), .sums = g_ptr_array_new()};
     return proposal;
 }
 
@@ -16,11 +17,17 @@ void proposal_free(Proposal *proposal)
         g_clear_pointer(&proposal->tables[side], db_table_free);
     g_ptr_array_unref(proposal->key);
     g_ptr_array_unref(proposal->sums);
+    g_free(proposal->schema);
     g_free(proposal->name);
     g_free(proposal->target);
     g_free(proposal->problem);
     g_free(proposal->reason);
     g_free(proposal);
+}
+
+char *proposal_label(const Proposal *proposal)
+{
+    return proposal->schema ? g_strconcat(proposal->schema, ".", proposal->name, NULL) : g_strdup(proposal->name);
 }
 
 bool column_name_is_printable(const DbColumn *column)

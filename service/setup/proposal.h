@@ -6,6 +6,7 @@
 
 /* One entry of `tables`. Names of columns are borrowed from `tables`. */
 typedef struct {
+    char *schema;           /* NULL for the source's own */
     char *name;             /* at the source */
     char *target;           /* [schema.]name, quoted as a config needs; NULL if it has no pair */
     const char *naming;     /* the target_table that gives `target`; NULL if none does. Static */
@@ -22,8 +23,11 @@ typedef struct {
     bool partition_is_guessed;    /* there were no rows to confirm it */
 } Proposal;
 
-Proposal *proposal_new(const char *name);
+Proposal *proposal_new(const char *schema, const char *name);
 void proposal_free(Proposal *proposal);
+
+/* [schema.]name, without quotes. */
+char *proposal_label(const Proposal *proposal);
 
 /* Whether the name is printable, and so can be written into a config. */
 bool column_name_is_printable(const DbColumn *column);

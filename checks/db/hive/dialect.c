@@ -200,7 +200,7 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     .quote_open = '`', .quote_close = '`', .prefers_pushdown = true, .max_list_items = MAX_LIST_ITEMS,                 \
     .prepare_session = prepare_session, .list_tables = list_tables, .describe_table = describe_table,                  \
     .append_literal = append_literal, .modulo = "(($) % #)", .large_length = "length($)",                              \
-    .large_head = "substr($, 1, 1024)"
+    .large_head = "substr($, 1, 1024)", .schema_of = "SELECT current_database()"
 
 const Dialect dialect_spark = {
     .name = "spark",

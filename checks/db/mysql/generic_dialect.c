@@ -94,6 +94,7 @@ const Dialect dialect_generic_mysql = {
     .max_list_items = GENERIC_LIST_ITEMS,
     .prepare_session = prepare_session,
     .list_tables = mysql_catalog_list,
+    .schema_of = "SELECT DATABASE()",
     .describe_table = describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,

@@ -10,3 +10,13 @@ MUST_CHECK bool postgresql_describe_table(Db *db, DbTable *table, GError **error
 DbColumn *postgresql_column(Db *db, const char *name, uint32_t oid, int32_t modifier, GError **error);
 
 #define POSTGRESQL_RELATIONS "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
+
+/* Dialect.all_relations, from two conditions on c and n: whether it is found without its schema, and is listed. */
+#define POSTGRESQL_ALL_RELATIONS(visible, listed)                                                                      \
+    "SELECT CASE WHEN " visible " THEN NULL ELSE n.nspname END, c.relname, c.relkind, "                                \
+    "CASE WHEN pg_catalog.has_schema_privilege(n.oid, 'USAGE') THEN 1 ELSE 0 END FROM " POSTGRESQL_RELATIONS           \
+    " WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' "     \
+    "AND " listed
+
+#define POSTGRESQL_CATALOG_ID                                                                                          \
+    "SELECT current_database() || ' ' || CAST(extract(epoch FROM pg_catalog.pg_postmaster_start_time()) AS text)"

@@ -261,10 +261,10 @@ const Dialect dialect_postgresql = {
     .quote_close = '"',
     .prepare_session = prepare_session,
     .list_tables = postgresql_list_tables,
-    .other_schemas = "SELECT DISTINCT n.nspname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = "
-                     "c.relnamespace WHERE c.relkind IN ('r', 'p', 'f') AND NOT c.relispartition AND NOT "
-                     "pg_catalog.pg_table_is_visible(c.oid) AND n.nspname !~ '^pg_' AND "
-                     "n.nspname <> 'information_schema' ORDER BY 1",
+    .all_relations = POSTGRESQL_ALL_RELATIONS("pg_catalog.pg_table_is_visible(c.oid)", "NOT c.relispartition"),
+    .schema_of =
+        "SELECT n.nspname FROM " POSTGRESQL_RELATIONS " WHERE c.relname = $ AND pg_catalog.pg_table_is_visible(c.oid)",
+    .catalog_id = POSTGRESQL_CATALOG_ID,
     .describe_table = postgresql_describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,

@@ -112,6 +112,11 @@ const Dialect dialect_generic_postgresql = {
     .max_list_items = GENERIC_LIST_ITEMS,
     .prepare_session = prepare_session,
     .list_tables = list_tables,
+    /* A compatible engine's own schemas have other names, but like PostgreSQL's they have low OIDs. */
+    .all_relations = POSTGRESQL_ALL_RELATIONS("n.nspname = current_schema()",
+                                              "(n.oid >= 16384 OR n.nspname IN ('public', current_schema()))"),
+    .schema_of = "SELECT current_schema()",
+    .catalog_id = POSTGRESQL_CATALOG_ID,
     .describe_table = describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,

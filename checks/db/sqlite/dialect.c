@@ -148,6 +148,7 @@ const Dialect dialect_sqlite = {
     .quote_open = '`',
     .quote_close = '`',
     .list_tables = list_tables,
+    .schema_of = "SELECT 'main'",
     .describe_table = describe_table,
     .append_literal = append_literal,
     .sortable_time = "replace(substr($ || ' 00:00:00', 1, 16), 'T', ' ') || ':00'",

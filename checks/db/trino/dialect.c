@@ -176,6 +176,7 @@ const Dialect dialect_trino = {
     .prefers_pushdown = true,
     .max_list_items = MAX_LIST_ITEMS,
     .list_tables = list_tables,
+    .schema_of = "SELECT current_schema",
     .describe_table = describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,
