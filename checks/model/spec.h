@@ -51,6 +51,14 @@ typedef struct {
     GArray *partition; /* PartitionColumn */
 } SideSpec;
 
+/* What the other tables of the same command mean for this one's target. See checks/plan/target_pairing.h. */
+typedef struct {
+    bool schema_from_glob; /* the target's schema was not set, but taken from a glob such as sales.* */
+    const GPtrArray
+        *namesakes;       /* TableSpec: those whose target's name differs only in case or underscores, if at all */
+    const char *conflict; /* why it cannot be checked at all */
+} PairingSpec;
+
 typedef struct {
     const char *id;
     const char *name;
@@ -60,6 +68,7 @@ typedef struct {
     struct DbPool *target;
     uint32_t shards; /* how many source tables there must be; 0: any number, but one or more on each connection */
     SideSpec side[SIDES];
+    PairingSpec pairing;
     GTimeZone *timezone; /* where the business day starts */
     Grain grain;
 

@@ -5,6 +5,7 @@
 #include "checks/plan/column_lookup.h"
 #include "checks/plan/delete_flag.h"
 #include "checks/plan/table_lookup.h"
+#include "checks/plan/target_pairing.h"
 #include "common/names.h"
 #include "common/template.h"
 
@@ -179,10 +180,13 @@ char *relation_table_name(const TableSpec *spec, Side side)
     /* A pattern with a schema of its own wants only the table's name. */
     g_autofree char *bare = bare_name(spec->name);
     g_autofree char *quoted = name_quote_if_special(bare);
-    if (*quoted == '"' && g_str_equal(quoted, spec->name) && strpbrk(pattern, ".\"*?") == NULL) {
+    if (*quoted == '"' && g_str_equal(quoted, spec->name) && !name_is_glob(pattern)) {
         /* Quotes go around the whole name, prefix and all. */
-        g_autofree char *whole = template_replace(pattern, "name", bare, NULL);
-        return name_quote_if_special(whole);
+        g_autofree char *schema = NULL;
+        g_autofree char *naming = NULL;
+        name_split(pattern, &schema, &naming);
+        g_autofree char *whole = template_replace(naming, "name", bare, NULL);
+        return name_qualify(schema, whole);
     }
     return template_replace(pattern, "name", strchr(pattern, '.') != NULL ? bare : spec->name, NULL);
 }
@@ -223,7 +227,9 @@ static bool add_shards(GPtrArray *relations, DbPool *pool, const char *pattern, 
 
 static bool add_relations(GPtrArray *relations, DbPool *pool, const TableSpec *spec, Side side, GError **error)
 {
-    g_autofree char *pattern = relation_table_name(spec, side);
+    g_autofree char *pattern = side == SOURCE ? relation_table_name(spec, side) : pairing_claim_target(spec, error);
+    if (pattern == NULL)
+        return false;
     if (side == SOURCE && name_is_glob(pattern))
         return add_shards(relations, pool, pattern, error);
     if (spec->side[side].query == NULL)
