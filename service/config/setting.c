@@ -170,10 +170,13 @@ static void read_list(SettingsReader *reader, const config_setting_t *node, cons
 {
     bool several = config_setting_is_array(node) || config_setting_is_list(node);
     unsigned count = several ? (unsigned)config_setting_length(node) : 1;
-    char **items = settings_keep(reader, g_new0(char *, count + 1), g_free);
+    const unsigned inherited = setting->adds_up && *field ? g_strv_length(*field) : 0;
+    char **items = settings_keep(reader, g_new0(char *, inherited + count + 1), g_free);
+    for (unsigned i = 0; i < inherited; i++)
+        items[i] = (*field)[i];
     Setting item = *setting;
     item.type = SETTING_TEXT;
-    for (unsigned i = 0, filled = 0; i < count; i++) {
+    for (unsigned i = 0, filled = inherited; i < count; i++) {
         read_scalar(reader, several ? config_setting_get_elem(node, i) : node, &item, &items[filled]);
         filled += items[filled] != NULL;
     }

@@ -42,7 +42,8 @@ typedef struct Setting {
     bool required;
     bool secret; /* registered with secret_register(), and never quoted in a message */
     bool multiline;
-    bool flag; /* also a flag of `diff`: --name, or --group-name for a member of a named group */
+    bool adds_up; /* a list that is added to the one from `defaults`, in place of replacing it */
+    bool flag;    /* also a flag of `diff`: --name, or --group-name for a member of a named group */
 
     /* Refuses a text, or an item of a list. */
     bool (*check)(const char *text, GError **error);

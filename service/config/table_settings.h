@@ -21,9 +21,10 @@ typedef struct {
 
 typedef struct {
     TableSpec spec;
-    bool discovered;     /* by a glob */
-    bool assumed;        /* a glob would give it, but the source was not asked whether it exists */
-    char **source_names; /* globs on the connections' names */
+    const config_setting_t *node; /* its entry; NULL in `diff` */
+    bool discovered;              /* by a glob */
+    bool assumed;                 /* a glob would give it, but the source was not asked whether it exists */
+    char **source_names;          /* globs on the connections' names */
     const char *target_name;
     PartitionSettings partition;
     enum { SCHEMA_COMPATIBLE, SCHEMA_EXACT } schema;
