@@ -90,6 +90,7 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     g_autoptr(Config) config = g_new0(Config, 1);
     config->reader = settings_reader_new();
     config->path = settings_keep(config->reader, g_strdup(path), g_free);
+    config->strings = settings_keep(config->reader, g_string_chunk_new(256), (GDestroyNotify)g_string_chunk_free);
     config->limits = resource_limits_default();
     config->connections = g_ptr_array_new_with_free_func((GDestroyNotify)db_pool_free);
     config->entries = g_ptr_array_new_with_free_func(g_free);

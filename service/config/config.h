@@ -52,6 +52,7 @@ typedef struct Config {
     char **ignore_tables;
     GPtrArray *channels; /* see service/alerts/ */
     SettingsReader *reader;
+    GStringChunk *strings; /* texts that were worked out from the settings */
 
     /* Sections that are read last, since they build on others. */
     struct {

@@ -1,7 +1,7 @@
 #include "service/config/entries.h"
 
 #include "common/names.h"
-#include "service/config/tables.h"
+#include "service/config/table_entry.h"
 
 #include <string.h>
 
@@ -72,17 +72,6 @@ static bool claim_id(GHashTable *ids, const TableConfig *entry, GError **error)
                 id);
 }
 
-/* "sales.dim_*" finds tables in that schema. Their names and ids leave the schema out. */
-static void move_schema_of_glob(SettingsReader *reader, TableConfig *entry)
-{
-    const char *dot = strrchr(entry->spec.name, '.');
-    if (!dot || !name_is_glob(entry->spec.name) || entry->spec.side[SOURCE].table)
-        return;
-    char *table = g_strdup_printf("%.*s.{name}", (int)(dot - entry->spec.name), entry->spec.name);
-    entry->spec.side[SOURCE].table = settings_keep(reader, table, g_free);
-    entry->spec.name = dot + 1;
-}
-
 static bool finish_entry(const Config *config, TableConfig *entry, GHashTable *ids, GError **error)
 {
     if (!connect_entry(config, entry, error))
@@ -104,7 +93,8 @@ static void read_entry(Config *config, const config_setting_t *node, const Table
         settings_problem(reader, node, "name is missing");
         return;
     }
-    move_schema_of_glob(reader, &entry);
+    entry.node = node;
+    table_glob_move_schema(&entry.spec, config->strings);
     entry.signal = entry.signal && config->signals.configured;
     g_autoptr(GError) error = NULL;
     if (finish_entry(config, &entry, ids, &error))

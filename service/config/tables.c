@@ -1,119 +1,107 @@
 #include "service/config/tables.h"
 
+#include "checks/plan/relation.h"
 #include "checks/plan/table_lookup.h"
+#include "checks/plan/target_pairing.h"
 #include "common/names.h"
 #include "common/template.h"
+#include "service/config/id_conflicts.h"
 
 #include <string.h>
 
-bool table_entry_is_glob(const TableConfig *entry)
+/* The connection and the source's table, as the settings spell it. */
+static char *source_identity(const TableConfig *table)
 {
-    return name_is_glob(entry->spec.name);
+    g_autofree char *name = relation_table_name(&table->spec, SOURCE);
+    return g_strconcat(table_entry_source(table), ":", name, NULL);
 }
 
-static const char *source_name(const TableConfig *entry)
+static char *fold_case(const char *identity)
 {
-    return db_pool_spec(entry->spec.sources->pdata[0])->name;
+    g_autofree char *valid = g_utf8_make_valid(identity, -1);
+    return g_utf8_casefold(valid, -1);
 }
 
-static char *expand_name(const char *pattern, const TableConfig *entry, const char *name)
+/* What a glob hides stays hidden in a table that takes its other settings from another entry. */
+static void add_masks_of_globs(TableSet *set, TableConfig *table)
 {
-    return template_replace(pattern, "source", source_name(entry), "name", name, NULL);
-}
-
-char *table_entry_id(const TableConfig *entry, const char *name)
-{
-    return expand_name(entry->spec.id, entry, name);
-}
-
-/* [schema.]name at the source. */
-static char *source_table(const TableConfig *entry, const char *name)
-{
-    const char *pattern = entry->spec.side[SOURCE].table;
-    return expand_name(pattern ? pattern : "{name}", entry, name);
-}
-
-/* The same for every entry that reads this table through this connection. */
-static char *source_identity(const TableConfig *entry, const char *name)
-{
-    g_autofree char *table = source_table(entry, name);
-    g_autofree char *folded = g_utf8_casefold(table, -1);
-    return g_strconcat(source_name(entry), ":", folded, NULL);
-}
-
-/* What {name} stands for if `pattern` is to give `text`, or NULL. */
-static char *match_name_pattern(const char *pattern, const char *text)
-{
-    const char *slot = strstr(pattern, "{name}");
-    if (!slot)
-        return NULL;
-    size_t before = (size_t)(slot - pattern);
-    const char *after = slot + strlen("{name}");
-    size_t length = strlen(text);
-    if (length <= before + strlen(after) || g_ascii_strncasecmp(text, pattern, before) != 0 ||
-        g_ascii_strcasecmp(text + length - strlen(after), after) != 0)
-        return NULL;
-    return g_strndup(text + before, length - before - strlen(after));
-}
-
-char *table_entry_name_for(const Config *config, const TableConfig *entry, const char *id)
-{
-    if (!table_entry_is_glob(entry))
-        return NULL;
-    g_autofree char *pattern = table_entry_id(entry, "{name}");
-    g_autofree char *name = match_name_pattern(pattern, id);
-    if (!name || !name_matches(entry->spec.name, name) || name_matches_any(config->ignore_tables, name))
-        return NULL;
-    return g_steal_pointer(&name);
-}
-
-bool table_glob_may_give(const Config *config, const char *id)
-{
-    for (guint i = 0; i < config->entries->len; i++) {
-        g_autofree char *name = table_entry_name_for(config, config->entries->pdata[i], id);
-        if (name)
-            return true;
+    for (guint i = 0; i < set->masking->len; i++) {
+        const TableConfig *glob = set->masking->pdata[i];
+        if (glob->node == table->node || !table_entry_covers(glob, &table->spec))
+            continue;
+        g_autoptr(GStrvBuilder) masks = g_strv_builder_new();
+        if (table->spec.mask_columns)
+            g_strv_builder_addv(masks, (const char **)table->spec.mask_columns);
+        g_strv_builder_addv(masks, (const char **)glob->spec.mask_columns);
+        table->spec.mask_columns = g_strv_builder_end(masks);
+        g_ptr_array_add(set->masks, (void *)table->spec.mask_columns);
     }
-    return false;
 }
 
-static TableConfig *add_table(TableSet *set, const TableConfig *entry, const char *name, const char *id)
+/* The table of that name as the entry gives it. It is not yet in the set. */
+static TableConfig make_table(TableSet *set, const TableConfig *entry, const char *name)
 {
-    TableConfig *table = g_memdup2(entry, sizeof *entry);
-    table->discovered = table_entry_is_glob(entry);
-    table->spec.name = g_string_chunk_insert(set->strings, name);
-    table->spec.id = g_string_chunk_insert(set->strings, id);
-    g_ptr_array_add(set->tables, table);
-    g_hash_table_insert(set->by_id, (char *)table->spec.id, table);
+    TableConfig table = *entry;
+    table.discovered = table_entry_is_glob(entry);
+    g_autofree char *id = table_entry_id(entry, name);
+    g_autofree char *protected = table.discovered ? name_quote_if_special(name) : g_strdup(name);
+    table.spec.name = g_string_chunk_insert(set->strings, protected);
+    table.spec.id = g_string_chunk_insert(set->strings, id);
     return table;
 }
 
-static TableConfig *add_discovered(TableSet *set, const TableConfig *entry, const char *name)
+static TableConfig *add_table(TableSet *set, const TableConfig *made)
 {
-    g_autofree char *id = table_entry_id(entry, name);
-    g_autofree char *protected = name_quote_if_special(name);
-    return add_table(set, entry, protected, id);
+    TableConfig *table = g_memdup2(made, sizeof *made);
+    add_masks_of_globs(set, table);
+    g_ptr_array_add(set->tables, table);
+    g_hash_table_insert(set->by_id, (char *)table->spec.id, table);
+    if (!g_utf8_validate(table->spec.id, -1, NULL))
+        g_hash_table_insert(set->by_valid_id, g_utf8_make_valid(table->spec.id, -1), table);
+    return table;
+}
+
+static void link_namesakes(TableSet *set, guint first)
+{
+    g_autoptr(GPtrArray) specs = g_ptr_array_sized_new(set->tables->len);
+    for (guint i = 0; i < set->tables->len; i++)
+        g_ptr_array_add(specs, &((TableConfig *)set->tables->pdata[i])->spec);
+    g_ptr_array_add(set->namesakes, pairing_link_namesakes(specs, first));
 }
 
 TableSet *table_set_new(const Config *config)
 {
-    TableSet *set = g_new0(TableSet, 1);
-    set->tables = g_ptr_array_new_with_free_func(g_free);
-    set->failures = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    set->unlisted = g_ptr_array_new();
-    set->listed = g_ptr_array_new();
-    set->by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    set->named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    set->matched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    set->strings = g_string_chunk_new(4096);
+    TableSet *set = g_new(TableSet, 1);
+    *set = (TableSet){
+        .tables = g_ptr_array_new_with_free_func(g_free),
+        .failures = g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
+        .unlisted = g_ptr_array_new(),
+        .unmatched = g_ptr_array_new(),
+        .listed = g_ptr_array_new(),
+        .by_id = g_hash_table_new(g_str_hash, g_str_equal),
+        .by_valid_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .masking = g_ptr_array_new(),
+        .masks = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+        .namesakes = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
+        .strings = g_string_chunk_new(4096),
+    };
+    for (guint i = 0; i < config->entries->len; i++) {
+        TableConfig *entry = config->entries->pdata[i];
+        if (table_entry_is_glob(entry) && config_setting_get_member(entry->node, "mask_columns"))
+            g_ptr_array_add(set->masking, entry);
+    }
     for (guint i = 0; i < config->entries->len; i++) {
         const TableConfig *entry = config->entries->pdata[i];
         if (table_entry_is_glob(entry))
             continue;
-        g_autofree char *id = table_entry_id(entry, entry->spec.name);
-        add_table(set, entry, entry->spec.name, id);
-        g_hash_table_add(set->named, source_identity(entry, entry->spec.name));
+        const TableConfig made = make_table(set, entry, entry->spec.name);
+        char *identity = source_identity(&made);
+        g_hash_table_insert(set->named, fold_case(identity), add_table(set, &made));
+        g_hash_table_add(set->claimed, identity);
     }
+    link_namesakes(set, 0);
     return set;
 }
 
@@ -124,29 +112,51 @@ static void add_failure(TableSet *set, const TableConfig *entry, const GError *e
     TableResult *failure = result_new(&spec, NULL);
     result_fail(failure, error);
     if (error_is(error, ERROR_UNREACHABLE))
-        failure->unreachable = g_strdup(source_name(entry));
+        failure->unreachable = g_strdup(table_entry_source(entry));
     g_ptr_array_add(set->failures, failure);
 }
 
-static void add_match(TableSet *set, const TableConfig *entry, const char *name)
+/* The table that already has this id, in the history or, since commands take an id in any letter case, for people. */
+static TableConfig *holder_of_id(const TableSet *set, const TableConfig *found, TableConfig *named_alike)
 {
-    g_autofree char *identity = source_identity(entry, name);
-    if (g_hash_table_contains(set->named, identity))
-        return;
-    g_autofree char *id = table_entry_id(entry, name);
-    const TableConfig *other = table_set_get(set, id);
-    const TableConfig *first = g_hash_table_lookup(set->matched, identity);
-    if (first && first != entry)
-        return;
-    g_hash_table_insert(set->matched, g_steal_pointer(&identity), (TableConfig *)entry);
-    if (!other) {
-        add_discovered(set, entry, name);
-    } else if (strcmp(source_name(other), source_name(entry)) != 0 && other->discovered) {
-        g_autoptr(GError) error = NULL;
-        error_set(&error, ERROR_USAGE, "%s and %s both have a table %s: set id = \"{source}.{name}\"",
-                  source_name(other), source_name(entry), id);
-        add_failure(set, entry, error);
+    TableConfig *holder = g_hash_table_lookup(set->by_id, found->spec.id);
+    g_autofree char *valid = g_utf8_make_valid(found->spec.id, -1);
+    if (!holder)
+        holder = g_hash_table_lookup(set->by_valid_id, valid);
+    if (!holder && named_alike && name_equal_any_case(named_alike->spec.id, found->spec.id))
+        holder = named_alike;
+    return holder;
+}
+
+/* Adds a text to `conflicts` if the table cannot have its id. */
+static bool add_match(TableSet *set, const TableConfig *entry, const char *name, GPtrArray *conflicts, GError **error)
+{
+    const TableConfig found = make_table(set, entry, name);
+    g_autofree char *identity = source_identity(&found);
+    g_autofree char *folded = fold_case(identity);
+    if (!g_hash_table_add(set->claimed, g_steal_pointer(&identity)))
+        return true;
+    IdClash clash = ID_CONFLICT;
+    TableConfig *named_alike = g_hash_table_lookup(set->named, folded);
+    if (named_alike && !id_clash_classify(named_alike, &found, &clash, error))
+        return false;
+    if (clash == ID_SAME_TABLE)
+        return true;
+    TableConfig *holder = holder_of_id(set, &found, named_alike);
+    if (!holder) {
+        add_table(set, &found);
+        return true;
     }
+    if (!id_clash_classify(holder, &found, &clash, error))
+        return false;
+    if (clash == ID_SAME_TABLE)
+        return true;
+    char *text = id_conflict_text(holder, &found);
+    g_ptr_array_add(conflicts, text);
+    /* A signal or a gate with this id could be meant for either table, so neither may answer. */
+    if (holder->discovered)
+        holder->spec.pairing.conflict = g_string_chunk_insert(set->strings, text);
+    return true;
 }
 
 GPtrArray *table_names_matching(DbPool *connection, const char *naming, const char *glob, char *const *ignored,
@@ -162,38 +172,81 @@ GPtrArray *table_names_matching(DbPool *connection, const char *naming, const ch
     name_split(naming, &schema, &unqualified);
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < found->len; i++) {
-        g_autofree char *name = match_name_pattern(unqualified, found->pdata[i]);
-        if (name && !name_matches_any(ignored, name) && !name_matches_any(ignored, found->pdata[i]))
+        g_autofree char *name = table_name_in(unqualified, found->pdata[i]);
+        if (name && !table_is_ignored(ignored, schema, name) && !table_is_ignored(ignored, schema, found->pdata[i]))
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
     return names;
 }
 
+static bool add_matches(TableSet *set, const Config *config, const TableConfig *entry, GPtrArray *conflicts,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) names = table_names_matching(entry->spec.sources->pdata[0], entry->spec.side[SOURCE].table,
+                                                      entry->spec.name, config->ignore_tables, error);
+    if (!names)
+        return false;
+    if (names->len == 0)
+        g_ptr_array_add(set->unmatched, (TableConfig *)entry);
+    for (guint i = 0; i < names->len; i++)
+        if (!add_match(set, entry, names->pdata[i], conflicts, error))
+            return false;
+    return true;
+}
+
 static void discover_entry(TableSet *set, const Config *config, const TableConfig *entry)
 {
-    guint known = set->failures->len;
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) names = table_names_matching(entry->spec.sources->pdata[0], entry->spec.side[SOURCE].table,
-                                                      entry->spec.name, config->ignore_tables, &error);
-    if (!names) {
+    g_autoptr(GPtrArray) conflicts = g_ptr_array_new_with_free_func(g_free);
+    if (!add_matches(set, config, entry, conflicts, &error))
         g_ptr_array_add(set->unlisted, (TableConfig *)entry);
+    else if (conflicts->len == 1)
+        error_set(&error, ERROR_USAGE, "%s", (const char *)conflicts->pdata[0]);
+    else if (conflicts->len > 1)
+        error_set(&error, ERROR_USAGE, "%s (and so for %u more)", (const char *)conflicts->pdata[0],
+                  conflicts->len - 1);
+    if (error)
         add_failure(set, entry, error);
-    }
-    for (guint i = 0; names && i < names->len; i++)
-        add_match(set, entry, names->pdata[i]);
-    if (set->failures->len == known)
+    else
         g_ptr_array_add(set->listed, (char *)entry->spec.name);
+}
+
+/* An incident goes by the glob's name, so one `*` that works must not close that of another. */
+static void unlist_failed_names(TableSet *set)
+{
+    for (guint i = 0; i < set->failures->len; i++) {
+        const TableResult *failure = set->failures->pdata[i];
+        for (guint at = 0; g_ptr_array_find_with_equal_func(set->listed, failure->table, g_str_equal, &at);)
+            g_ptr_array_remove_index(set->listed, at);
+    }
+}
+
+/* A later glob on the same source may hold a table that competes for a target. */
+static guint count_entries_to_list(const Config *config, EntryFilter wanted, const void *context)
+{
+    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
+    guint end = 0;
+    for (guint i = 0; i < config->entries->len; i++) {
+        const TableConfig *entry = config->entries->pdata[i];
+        if (!table_entry_is_glob(entry))
+            continue;
+        if (!wanted || wanted(entry, context))
+            g_hash_table_add(sources, entry->spec.sources->pdata[0]);
+        if (g_hash_table_contains(sources, entry->spec.sources->pdata[0]))
+            end = i + 1;
+    }
+    return end;
 }
 
 void table_set_discover(TableSet *set, const Config *config, EntryFilter wanted, const void *context)
 {
-    guint end = 0;
-    for (guint i = 0; i < config->entries->len; i++)
-        if (table_entry_is_glob(config->entries->pdata[i]) && (!wanted || wanted(config->entries->pdata[i], context)))
-            end = i + 1;
+    const guint known = set->tables->len;
+    const guint end = count_entries_to_list(config, wanted, context);
     for (guint i = 0; i < end; i++)
         if (table_entry_is_glob(config->entries->pdata[i]))
             discover_entry(set, config, config->entries->pdata[i]);
+    unlist_failed_names(set);
+    link_namesakes(set, known);
 }
 
 const TableConfig *table_set_get(const TableSet *set, const char *id)
@@ -206,9 +259,9 @@ static const TableConfig *assume(TableSet *set, const Config *config, const GPtr
     for (guint i = 0; i < entries->len; i++) {
         g_autofree char *name = table_entry_name_for(config, entries->pdata[i], id);
         if (name) {
-            TableConfig *table = add_discovered(set, entries->pdata[i], name);
-            table->assumed = true;
-            return table;
+            TableConfig table = make_table(set, entries->pdata[i], name);
+            table.assumed = true;
+            return add_table(set, &table);
         }
     }
     return NULL;
@@ -224,12 +277,21 @@ const TableConfig *table_set_find(TableSet *set, const Config *config, const cha
     if (table_set_get(set, id))
         return table_set_get(set, id);
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    const TableConfig *alike = NULL;
     for (guint i = 0; i < set->tables->len; i++) {
         const TableConfig *table = set->tables->pdata[i];
-        if (g_ascii_strcasecmp(table->spec.id, id) == 0)
-            return table;
         g_ptr_array_add(ids, (char *)table->spec.id);
+        if (g_ascii_strcasecmp(table->spec.id, id) != 0)
+            continue;
+        if (alike) {
+            error_set(error, ERROR_USAGE, "%s could mean %s or %s; name one of them exactly", id, alike->spec.id,
+                      table->spec.id);
+            return NULL;
+        }
+        alike = table;
     }
+    if (alike)
+        return alike;
     const TableConfig *assumed = assume(set, config, config->entries, id);
     if (assumed)
         return assumed;
@@ -248,7 +310,12 @@ void table_set_free(TableSet *set)
     g_ptr_array_unref(set->listed);
     g_hash_table_unref(set->by_id);
     g_hash_table_unref(set->named);
-    g_hash_table_unref(set->matched);
+    g_hash_table_unref(set->by_valid_id);
+    g_hash_table_unref(set->claimed);
+    g_ptr_array_unref(set->unmatched);
+    g_ptr_array_unref(set->masking);
+    g_ptr_array_unref(set->masks);
+    g_ptr_array_unref(set->namesakes);
     g_string_chunk_free(set->strings);
     g_free(set);
 }

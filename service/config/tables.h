@@ -1,16 +1,21 @@
 /* From the config's entries to the tables that they stand for. */
 #pragma once
 
-#include "service/config/config.h"
+#include "service/config/table_entry.h"
 
 typedef struct {
-    GPtrArray *tables;   /* TableConfig, each with its own name and id; the named ones first */
-    GPtrArray *failures; /* TableResult: an error for each glob whose tables could not be listed */
-    GPtrArray *unlisted; /* TableConfig: those globs */
-    GPtrArray *listed;   /* the names of the globs that had no failure */
+    GPtrArray *tables;    /* TableConfig, each with its own name and id; the named ones first */
+    GPtrArray *failures;  /* TableResult: an error for each glob whose tables could not be listed, or given ids */
+    GPtrArray *unlisted;  /* TableConfig: the globs whose tables could not be listed */
+    GPtrArray *unmatched; /* TableConfig: the globs that match no table of their source */
+    GPtrArray *listed;    /* the names of the globs that had no failure */
     GHashTable *by_id;
-    GHashTable *named;   /* the source tables that entries name, which globs pass over */
-    GHashTable *matched; /* those that a glob has found, and that glob */
+    GHashTable *by_valid_id; /* the tables whose id is not UTF-8, by the id that their results have */
+    GHashTable *claimed;     /* the source tables that an entry names or a glob has found, as they are spelled */
+    GHashTable *named;       /* the tables that entries name, by their source table in any letter case */
+    GPtrArray *masking;      /* TableConfig: the globs that set mask_columns themselves */
+    GPtrArray *masks;        /* the lists that were joined for single tables */
+    GPtrArray *namesakes;    /* from pairing_link_namesakes() */
     GStringChunk *strings;
 } TableSet;
 
@@ -20,7 +25,11 @@ typedef bool (*EntryFilter)(const TableConfig *entry, const void *context);
 /* The entries that name a table. Connects to nothing. */
 TableSet *table_set_new(const Config *config);
 
-/* Adds the source's tables that the globs match. With a filter, it stops after the last glob that passes. */
+/*
+ * Adds the source's tables that the globs match. With a filter, it stops after the last glob that passes or shares
+ * the source of one that does. Two tables never get one id: the glob then fails, and so does a check of that id if it
+ * came from a glob too.
+ */
 void table_set_discover(TableSet *set, const Config *config, EntryFilter wanted, const void *context);
 
 /* Adds the table with this id if a glob whose tables could not be listed would give it. Else NULL. */
@@ -38,17 +47,6 @@ const TableConfig *table_set_find(TableSet *set, const Config *config, const cha
 /* What {name} stands for in each table that `naming`, such as ods.ods_{name} or NULL, gives for the glob. */
 GPtrArray *table_names_matching(DbPool *connection, const char *naming, const char *glob, char *const *ignored,
                                 GError **error);
-
-bool table_entry_is_glob(const TableConfig *entry);
-
-/* Whether some glob would give a table this id, if the source had it. */
-bool table_glob_may_give(const Config *config, const char *id);
-
-/* The id that the entry gives the table of that name. */
-char *table_entry_id(const TableConfig *entry, const char *name);
-
-/* The name of the table to which this glob entry would give `id`, or NULL. */
-char *table_entry_name_for(const Config *config, const TableConfig *entry, const char *id);
 
 void table_set_free(TableSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableSet, table_set_free)

@@ -3,10 +3,11 @@
 #include "common/parallel.h"
 #include "common/progress_bar.h"
 #include "service/setup/diff_tables.h"
+#include "service/setup/target_only.h"
 
 typedef struct {
     const CheckRequest *request;
-    const GArray *specs; /* TableSpec */
+    const GPtrArray *specs; /* TableSpec */
     ResourceBudget *budget;
     ProgressBar *progress_bar;
     GPtrArray *results; /* a slot for each spec */
@@ -16,13 +17,13 @@ static void compare_one(void *context, size_t index)
 {
     const DiffWork *work = context;
     CheckRequest request = *work->request;
-    request.table = &g_array_index(work->specs, TableSpec, index);
+    request.table = work->specs->pdata[index];
     request.progress = progress_bar_begin(work->progress_bar, index, request.table->id);
     work->results->pdata[index] = check_table(work->budget, &request);
     progress_bar_end(work->progress_bar, index);
 }
 
-static GPtrArray *compare_all(const DiffRequest *diff, const GArray *specs)
+static GPtrArray *compare_all(const DiffRequest *diff, const GPtrArray *specs)
 {
     GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     g_ptr_array_set_size(results, (int)specs->len);
@@ -32,24 +33,6 @@ static GPtrArray *compare_all(const DiffRequest *diff, const GArray *specs)
         .request = &diff->check, .specs = specs, .budget = budget, .progress_bar = progress_bar, .results = results};
     parallel_for(specs->len, diff->limits.jobs, compare_one, &work);
     return results;
-}
-
-static void report_target_only(const GPtrArray *names, TableSpec spec, GPtrArray *results, GPtrArray *notes)
-{
-    for (guint i = 0; i < names->len; i++) {
-        spec.id = spec.name = names->pdata[i];
-        g_autofree char *message = g_strdup_printf("only the target has the table %s", spec.name);
-        if (!spec.exact_schema) {
-            g_ptr_array_add(notes, g_steal_pointer(&message));
-            continue;
-        }
-        TableResult *result = result_new(&spec, NULL);
-        result->status = STATUS_DIFFER;
-        result->method = g_strdup("schema");
-        result_add_schema(result, "table", NULL, NULL, spec.name, message)->differs = true;
-        result_raise(result, SEVERITY_WARNING, "%s", message);
-        g_ptr_array_add(results, result);
-    }
 }
 
 GPtrArray *diff_run(const DiffRequest *diff, GPtrArray *notes, GError **error)
@@ -64,8 +47,14 @@ GPtrArray *diff_run(const DiffRequest *diff, GPtrArray *notes, GError **error)
     g_autoptr(DiffTables) tables = diff_tables_new(&common, diff->wanted, diff->ignored, error);
     if (!tables)
         return NULL;
+    g_autoptr(GPtrArray) target_only =
+        *diff->wanted ? g_ptr_array_new() : target_only_find(&common, tables->specs, diff->ignored, error);
+    if (!target_only)
+        return NULL;
     GPtrArray *results = compare_all(diff, tables->specs);
-    report_target_only(tables->target_only, common, results, notes);
+    for (guint i = 0; i < tables->notes->len; i++)
+        g_ptr_array_add(notes, g_strdup(tables->notes->pdata[i]));
+    target_only_report(target_only, &common, results, notes);
     return results;
 }
 

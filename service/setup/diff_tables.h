@@ -4,8 +4,9 @@
 #include "checks/model/spec.h"
 
 typedef struct {
-    GArray *specs;          /* TableSpec */
-    GPtrArray *target_only; /* names; empty unless whole databases are compared */
+    GPtrArray *specs; /* TableSpec */
+    GPtrArray *notes; /* strings: what a comparison of whole databases leaves out */
+    GHashTable *namesakes;
     GStringChunk *strings;
 } DiffTables;
 
