@@ -47,6 +47,8 @@ void db_close(Db *db)
     if (db == NULL)
         return;
     db->driver->close(db);
+    if (db->transaction.settings != NULL)
+        g_string_free(db->transaction.settings, TRUE);
     g_free(db);
 }
 
@@ -96,6 +98,14 @@ bool db_execute(Db *db, const char *statement, GError **error)
     g_autoptr(Sql) sql = sql_new_literal(db->dialect);
     sql_append(sql, statement);
     return db_query(db, &(DbQuery){.sql = sql}, error);
+}
+
+/* A failed transaction is rolled back too: a pooler drops the server session of a client that leaves one open. */
+void db_end_snapshot(Db *db)
+{
+    if (db_must_stop(db) || !db_execute(db, "ROLLBACK", NULL))
+        db->broken = true;
+    db->transaction.in_snapshot = false;
 }
 
 bool db_describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)

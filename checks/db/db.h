@@ -63,6 +63,14 @@ typedef struct {
 
 typedef enum { STOP_NONE, STOP_TIMEOUT, STOP_INTERRUPT } StopReason;
 
+/* PostgreSQL only: the transaction that each read runs in. See postgresql/transaction.h. */
+typedef struct {
+    const char *begin;    /* NULL if the server takes no transaction */
+    GString *settings;    /* follows `begin`: "; SET LOCAL …" for each */
+    bool changes_parsing; /* the server parses a whole message first, so the settings need one of their own */
+    bool in_snapshot;     /* one is open already, and outlasts the read */
+} ReadTransaction;
+
 struct Db {
     const ConnectionSpec *spec;
     const Driver *driver;
@@ -70,6 +78,7 @@ struct Db {
     void *session;      /* the driver's own */
     const char *caveat; /* what a user should know about reading through this session; static, or NULL */
     bool buffers_rows;  /* the driver holds a whole result in memory, so read in slices where possible */
+    ReadTransaction transaction;
     int32_t utc_offset;
     bool broken;        /* a statement failed, so the session is not used again */
     bool access_denied; /* the last statement lacked a privilege. Set only for MySQL, also through ODBC */
@@ -90,6 +99,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 MUST_CHECK bool db_query(Db *db, const DbQuery *query, GError **error);
 MUST_CHECK bool db_execute(Db *db, const char *statement, GError **error);
 MUST_CHECK bool db_describe_query(Db *db, const char *select, GPtrArray *columns, GError **error);
+
+/* Follows Dialect.export_snapshot or import_snapshot, also if that failed. */
+void db_end_snapshot(Db *db);
 
 /* Runs a driver call other than a statement, such as a catalog function, under the same timeout and interrupt. */
 MUST_CHECK bool db_watched(Db *db, bool (*work)(Db *db, void *context, GError **error), void *context, GError **error);

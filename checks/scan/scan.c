@@ -281,30 +281,40 @@ static void help_read_slices(SideReader *side, Db *db)
     }
 }
 
-static void end_snapshot(Db *db)
+/*
+ * The exporter ends its transaction as soon as no slice is left, without waiting for its helpers: behind a pooler, one
+ * of them may be waiting for that very server session.
+ */
+static void read_as_exporter(SideReader *side)
 {
-    if (!db->broken && !db_execute(db, "ROLLBACK", NULL))
-        db->broken = true;
+    read_slices(side, side->exporter);
+    db_end_snapshot(side->exporter);
 }
 
 /* A helper that gets no session, or cannot join the snapshot, leaves the slices to the others. */
+static void read_as_helper(SideReader *side)
+{
+    const Relation *relation = plan_relation(side->scan->pass->plan, side->side, 0);
+    Db *db = db_pool_try_acquire(relation->pool);
+    if (db != NULL && has_slices_left(side)) {
+        if (db->dialect->import_snapshot(db, relation->table, side->snapshot, NULL))
+            help_read_slices(side, db);
+        db_end_snapshot(db);
+    }
+    db_pool_release(relation->pool, db);
+}
+
 static void run_worker(void *context, size_t worker)
 {
     SideReader *side = context;
     /* Without SCHED_BATCH, each packet from a server on this host preempts the reader, which slows both. */
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
-    if (side->exporter == NULL || worker == 0) {
-        read_slices(side, side->exporter);
-        return;
-    }
-    const Relation *relation = plan_relation(side->scan->pass->plan, side->side, 0);
-    Db *db = db_pool_try_acquire(relation->pool);
-    if (db == NULL)
-        return;
-    if (db->dialect->import_snapshot(db, relation->table, side->snapshot, NULL))
-        help_read_slices(side, db);
-    end_snapshot(db);
-    db_pool_release(relation->pool, db);
+    if (side->exporter == NULL)
+        read_slices(side, NULL);
+    else if (worker == 0)
+        read_as_exporter(side);
+    else
+        read_as_helper(side);
 }
 
 static bool run_workers(SideReader *side, GError **error)
@@ -336,8 +346,9 @@ static bool read_under_snapshot(Db *db, void *context, GError **error)
     bool ok = db->dialect->export_snapshot(db, table, &side->snapshot, error);
     if (ok)
         ok = run_workers(side, error);
+    else
+        db_end_snapshot(db);
     side->exporter = NULL;
-    end_snapshot(db);
     slots_give(&side->scan->budget->readers);
     return ok;
 }

@@ -1,49 +1,12 @@
 #include "checks/db/postgresql/dialect.h"
 
 #include "checks/db/postgresql/catalog.h"
+#include "checks/db/postgresql/transaction.h"
 
 #include <inttypes.h>
 
-/* The server's own timeout is this much longer than ours. It ends the query if this process has died. */
-#define TIMEOUT_MARGIN (5 * G_TIME_SPAN_SECOND)
-
 /* Below this correlation with the physical order, an index scan reads each page of the table many times. */
 #define IN_ORDER_CORRELATION "0.9"
-
-char *postgresql_zone_setting(const Db *db)
-{
-    const char *name = g_time_zone_get_identifier(db->spec->timezone);
-    if (*name != '+' && *name != '-')
-        return sql_string(db->dialect, name);
-    /* A bare offset is read the POSIX way, west positive. */
-    GString *posix = g_string_new("'UTC");
-    moment_append_offset(posix, -zone_offset_at(db->spec->timezone, 0));
-    return g_string_free(g_string_append_c(posix, '\''), FALSE);
-}
-
-/*
- * A SQL_ASCII database is read unconverted, since the server would refuse to send invalid UTF-8 to a UTF8 client. JIT
- * is off because compiling cannot be cancelled.
- */
-static bool prepare_session(Db *db, GError **error)
-{
-    g_autofree char *zone = postgresql_zone_setting(db);
-    g_autofree char *settings = g_strdup_printf(
-        "SELECT count(pg_catalog.set_config(name, value, false)) FROM (VALUES "
-        "('default_transaction_read_only', 'on'), ('default_transaction_isolation', 'read committed'), "
-        "('row_security', '%s'), ('TimeZone', %s), ('statement_timeout', '%" PRId64 "'), "
-        "('DateStyle', 'ISO, YMD'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'), "
-        "('bytea_output', 'hex'), ('standard_conforming_strings', 'on'), ('jit', 'off'), "
-        "('idle_in_transaction_session_timeout', '0'), ('client_connection_check_interval', '2000'), "
-        "('client_encoding', CASE current_setting('server_encoding') WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)"
-        ") AS wanted (name, value) WHERE current_setting(name, true) IS NOT NULL",
-        db->spec->allow_row_security ? "on" : "off", zone,
-        MIN((db->spec->query_timeout + TIMEOUT_MARGIN) / G_TIME_SPAN_MILLISECOND, INT32_MAX));
-    if (db->spec->allow_row_security)
-        db->caveat = ROW_SECURITY_CAVEAT;
-    g_autoptr(GPtrArray) rows = db_fetch_text(db, settings, 1, error);
-    return rows != NULL;
-}
 
 static bool is_bit(const DbType *type)
 {
@@ -157,23 +120,15 @@ static char *page_range(int64_t first, int64_t end)
     return g_strdup_printf("ctid >= '(%" PRId64 ",0)' AND ctid < '(%" PRId64 ",0)'", MAX(first, 0), end);
 }
 
-#define BEGIN_SNAPSHOT "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-
-static bool lock_table(Db *db, const DbTable *table, bool wait, GError **error)
-{
-    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
-    g_autofree char *lock = g_strconcat("LOCK TABLE ", name, " IN ACCESS SHARE MODE", wait ? NULL : " NOWAIT", NULL);
-    return db_execute(db, lock, error);
-}
-
 /* Without the lock, a TRUNCATE and reload would leave the snapshot an empty table. */
 static bool export_snapshot(Db *db, const DbTable *table, char **snapshot, GError **error)
 {
-    if (!db_execute(db, BEGIN_SNAPSHOT, error))
+    if (!postgresql_begin_snapshot(db, error))
         return false;
-    if (!lock_table(db, table, true, error))
-        return false;
-    g_autoptr(GPtrArray) rows = db_fetch_text(db, "SELECT pg_catalog.pg_export_snapshot()", 1, error);
+    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
+    g_autofree char *export =
+        g_strdup_printf("LOCK TABLE %s IN ACCESS SHARE MODE; SELECT pg_catalog.pg_export_snapshot()", name);
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, export, 1, error);
     *snapshot = rows != NULL ? g_strdup(db_cell(rows, 0, 0)) : NULL;
     return rows != NULL;
 }
@@ -184,15 +139,14 @@ static bool export_snapshot(Db *db, const DbTable *table, char **snapshot, GErro
  */
 static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, GError **error)
 {
+    if (!postgresql_begin_snapshot(db, error))
+        return false;
     g_autofree char *literal = sql_string(db->dialect, snapshot);
-    g_autofree char *import = sql_fill("SET TRANSACTION SNAPSHOT $", literal);
-    if (!db_execute(db, BEGIN_SNAPSHOT, error))
-        return false;
-    if (!db_execute(db, import, error))
-        return false;
-    if (!lock_table(db, table, false, error))
-        return false;
-    return db_execute(db, "SET LOCAL lock_timeout = '2s'", error);
+    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
+    g_autofree char *import = g_strdup_printf(
+        "SET TRANSACTION SNAPSHOT %s; LOCK TABLE %s IN ACCESS SHARE MODE NOWAIT; SET LOCAL lock_timeout = '2s'",
+        literal, name);
+    return db_execute(db, import, error);
 }
 
 /*
@@ -259,7 +213,7 @@ const Dialect dialect_postgresql = {
     .name = "postgresql",
     .quote_open = '"',
     .quote_close = '"',
-    .prepare_session = prepare_session,
+    .prepare_session = postgresql_prepare_session,
     .list_tables = postgresql_list_tables,
     .all_relations = POSTGRESQL_ALL_RELATIONS("pg_catalog.pg_table_is_visible(c.oid)", "NOT c.relispartition"),
     .schema_of =
@@ -279,9 +233,11 @@ const Dialect dialect_postgresql = {
     .import_snapshot = import_snapshot,
     /*
      * Without pg_read_all_stats, the state of other accounts' sessions is hidden. Then a session counts as active if it
-     * holds a lock, as every open transaction does.
+     * holds a lock, as every open transaction does. The server keeps what it showed until the transaction ends, which
+     * under a snapshot is many counts later; pg_stat_clear_snapshot() prevents that, and adds nothing to the text.
      */
-    .count_active_queries = "SELECT count(*) FROM pg_catalog.pg_stat_activity a WHERE application_name <> 'odsrecon' "
+    .count_active_queries = "SELECT concat(count(*), pg_catalog.pg_stat_clear_snapshot()) FROM "
+                            "pg_catalog.pg_stat_activity a WHERE application_name <> 'odsrecon' "
                             "AND pid <> pg_backend_pid() AND usesysid IS NOT NULL AND datid IS NOT NULL AND "
                             "coalesce(state = 'active', pid IN (SELECT pid FROM pg_catalog.pg_locks))",
     .begin = "SET client_encoding = 'UTF8';\nBEGIN;",

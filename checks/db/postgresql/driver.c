@@ -1,7 +1,7 @@
 /*
  * postgresql://user@host:port/database, through libpq in non-blocking mode, so that every wait can poll db_must_stop().
  * Table rows are read with binary COPY (see copy.c). Small queries, and all of the generic dialect's, are read as text
- * in single-row mode.
+ * in single-row mode. A read goes in one message with its transaction (see transaction.h), and so takes one round trip.
  */
 #include "checks/db/drivers.h"
 #include "checks/db/postgresql/catalog.h"
@@ -10,6 +10,7 @@
 #include "checks/db/postgresql/dialect.h"
 #include "checks/db/postgresql/generic_dialect.h"
 #include "checks/db/postgresql/locking.h"
+#include "checks/db/postgresql/transaction.h"
 
 #include <poll.h>
 
@@ -93,14 +94,14 @@ static bool read_copy(Db *db, const DbQuery *query, GError **error)
     return true;
 }
 
-static bool deliver_text_row(const PGresult *result, const DbQuery *query, Value *row, GError **error)
+static bool deliver_text_row(const PGresult *result, int number, const DbQuery *query, Value *row, GError **error)
 {
     if ((size_t)PQnfields(result) != query->width)
         return FAIL(error, ERROR_FAILED, "the query gave %d columns, not %zu", PQnfields(result), query->width);
     g_autoptr(GPtrArray) decoded = NULL;
     for (int i = 0; i < PQnfields(result); i++) {
-        row[i] = value_text(PQgetvalue(result, 0, i), (size_t)PQgetlength(result, 0, i));
-        if (PQgetisnull(result, 0, i)) {
+        row[i] = value_text(PQgetvalue(result, number, i), (size_t)PQgetlength(result, number, i));
+        if (PQgetisnull(result, number, i)) {
             row[i] = value_null();
         } else if (query->types != NULL && PQftype(result, i) == OID_BYTEA) {
             size_t length = 0;
@@ -114,30 +115,65 @@ static bool deliver_text_row(const PGresult *result, const DbQuery *query, Value
     return query->sink(query->context, row, error);
 }
 
-static bool read_results(Db *db, const DbQuery *query, GError **error)
+/* `*last` is left as the result that ended the last statement with rows. It describes the columns. */
+static bool read_results(Db *db, const DbQuery *query, PGresult **last, GError **error)
 {
     g_autofree Value *row = g_new(Value, query->width);
     g_autoptr(PGresult) result = NULL;
     while (next_result(db, &result, error)) {
         if (result == NULL)
             return true;
-        if (PQresultStatus(result) == PGRES_COPY_OUT && !read_copy(db, query, error))
+        const ExecStatusType status = PQresultStatus(result);
+        if (status == PGRES_COPY_OUT && !read_copy(db, query, error))
             return false;
-        if (PQresultStatus(result) == PGRES_SINGLE_TUPLE && query->width > 0 &&
-            !deliver_text_row(result, query, row, error))
-            return false;
+        for (int number = 0; number < PQntuples(result) && query->width > 0; number++)
+            if (!deliver_text_row(result, number, query, row, error))
+                return false;
+        if (status == PGRES_TUPLES_OK && last != NULL) {
+            PQclear(*last);
+            *last = g_steal_pointer(&result);
+        }
     }
     return false;
 }
 
-static bool cancel_if_failed(Db *db, bool ok)
+static bool exchange(Db *db, const char *message, const DbQuery *query, PGresult **last, GError **error)
 {
-    if (!ok && PQtransactionStatus(db->session) == PQTRANS_ACTIVE)
+    if (!PQsendQuery(db->session, message))
+        return postgresql_fail(db->session, NULL, error);
+    PQsetSingleRowMode(db->session);
+    if (read_results(db, query, last, error))
+        return true;
+    if (PQtransactionStatus(db->session) == PQTRANS_ACTIVE)
         postgresql_cancel(db->session);
-    return ok;
+    return false;
 }
 
-/* Statements sent in one string run in one transaction, so the COPY starts with its locks already held. */
+static bool exchange_in_transaction(Db *db, const char *begin, const char *statement, const DbQuery *query,
+                                    PGresult **last, GError **error)
+{
+    const bool apart = db->transaction.changes_parsing;
+    if (apart && !exchange(db, begin, &(DbQuery){0}, NULL, error))
+        return false;
+    /* The line break ends any comment that the statement closes with. */
+    g_autofree char *message = g_strconcat(apart ? "" : begin, apart ? "" : "; ", statement, "\n; ROLLBACK", NULL);
+    return exchange(db, message, query, last, error);
+}
+
+static bool run_read(Db *db, const char *statement, const DbQuery *query, PGresult **last, GError **error)
+{
+    g_autofree char *begin = postgresql_begin_read(db);
+    if (begin == NULL)
+        return exchange(db, statement, query, last, error);
+    if (exchange_in_transaction(db, begin, statement, query, last, error))
+        return true;
+    /* After an error, the server skips the rest of the message. */
+    if (PQtransactionStatus(db->session) == PQTRANS_INERROR)
+        exchange(db, "ROLLBACK", &(DbQuery){0}, NULL, NULL);
+    return false;
+}
+
+/* The COPY starts with its locks already held. */
 static char *copy_statement(const char *select)
 {
     g_autofree char *locking = postgresql_locking_statement(select);
@@ -148,30 +184,15 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
 {
     const bool binary = query->types != NULL && db->dialect == &dialect_postgresql;
     g_autofree char *copy = binary ? copy_statement(query->sql->text->str) : NULL;
-    if (!PQsendQuery(db->session, binary ? copy : query->sql->text->str))
-        return postgresql_fail(db->session, NULL, error);
-    PQsetSingleRowMode(db->session);
-    return cancel_if_failed(db, read_results(db, query, error));
+    return run_read(db, binary ? copy : query->sql->text->str, query, NULL, error);
 }
 
-/* Waits for the only result of a PQsend call, whose return value is `sent`. */
-static bool read_single_result(Db *db, int sent, PGresult **result, GError **error)
-{
-    g_autoptr(PGresult) end = NULL;
-    if (!sent)
-        return postgresql_fail(db->session, NULL, error);
-    bool ok = next_result(db, result, error);
-    if (ok)
-        ok = next_result(db, &end, error);
-    return cancel_if_failed(db, ok);
-}
-
+/* A prepared statement would need a second round trip, which a pooler may send to another session. */
 static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
+    g_autofree char *empty = g_strconcat("SELECT * FROM (", select, "\n) q LIMIT 0", NULL);
     g_autoptr(PGresult) result = NULL;
-    if (!read_single_result(db, PQsendPrepare(db->session, "", select, 0, NULL), &result, error))
-        return false;
-    if (!read_single_result(db, PQsendDescribePrepared(db->session, ""), &result, error))
+    if (!run_read(db, empty, &(DbQuery){0}, &result, error))
         return false;
     for (int i = 0; i < PQnfields(result); i++) {
         DbColumn *column = postgresql_column(db, PQfname(result, i), PQftype(result, i), PQfmod(result, i), error);

@@ -3,23 +3,7 @@
 #include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/dialect.h"
-
-static bool prepare_session(Db *db, GError **error)
-{
-    g_autofree char *zone = postgresql_zone_setting(db);
-    g_autofree char *set_zone = g_strconcat("SET TimeZone = ", zone, NULL);
-    const char *const settings[] = {"SET default_transaction_read_only = on",
-                                    "SET default_transaction_isolation = 'read committed'",
-                                    "SET DateStyle = 'ISO, YMD'",
-                                    "SET extra_float_digits = 2", /* the most that the oldest servers take */
-                                    "SET extra_float_digits = 3",
-                                    set_zone,
-                                    db->spec->allow_row_security ? NULL : "SET row_security = off",
-                                    NULL};
-    if (db->spec->allow_row_security)
-        db->caveat = ROW_SECURITY_CAVEAT;
-    return generic_try_each(db, settings, error);
-}
+#include "checks/db/postgresql/transaction.h"
 
 static char *in_schema(const Db *db, const char *schema)
 {
@@ -110,7 +94,7 @@ const Dialect dialect_generic_postgresql = {
     .quote_open = '"',
     .quote_close = '"',
     .max_list_items = GENERIC_LIST_ITEMS,
-    .prepare_session = prepare_session,
+    .prepare_session = postgresql_prepare_generic_session,
     .list_tables = list_tables,
     /* A compatible engine's own schemas have other names, but like PostgreSQL's they have low OIDs. */
     .all_relations = POSTGRESQL_ALL_RELATIONS("n.nspname = current_schema()",

@@ -1,0 +1,171 @@
+#include "checks/db/postgresql/transaction.h"
+
+#include "checks/db/generic.h"
+
+#include <inttypes.h>
+
+#define BEGIN_READ "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"
+#define BEGIN_SNAPSHOT "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+#define NO_ROW_SECURITY "row_security=off"
+
+/* The server's own timeout is this much longer than ours. It ends the query if this process has died. */
+#define TIMEOUT_MARGIN (5 * G_TIME_SPAN_SECOND)
+
+/* Settings that not every supported version has. JIT is off because compiling cannot be cancelled. */
+static const struct {
+    const char *name;
+    const char *value;
+} newer_settings[] = {
+    {"jit", "off"},
+    {"idle_in_transaction_session_timeout", "0"},
+    {"client_connection_check_interval", "2000"},
+};
+
+static char *zone_literal(const Db *db)
+{
+    const char *name = g_time_zone_get_identifier(db->spec->timezone);
+    if (*name != '+' && *name != '-')
+        return sql_string(db->dialect, name);
+    /* A bare offset is read the POSIX way, west positive. */
+    GString *posix = g_string_new("'UTC");
+    moment_append_offset(posix, -zone_offset_at(db->spec->timezone, 0));
+    return g_string_free(g_string_append_c(posix, '\''), FALSE);
+}
+
+/* Each is NAME=VALUE. */
+static GPtrArray *common_settings(const Db *db)
+{
+    g_autofree char *zone = zone_literal(db);
+    const int64_t timeout = MIN((db->spec->query_timeout + TIMEOUT_MARGIN) / G_TIME_SPAN_MILLISECOND, INT32_MAX);
+    GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(settings, g_strdup(db->spec->allow_row_security ? "row_security=on" : NO_ROW_SECURITY));
+    g_ptr_array_add(settings, g_strconcat("TimeZone=", zone, NULL));
+    g_ptr_array_add(settings, g_strdup_printf("statement_timeout=%" PRId64, timeout));
+    g_ptr_array_add(settings, g_strdup("DateStyle='ISO, YMD'"));
+    g_ptr_array_add(settings, g_strdup("IntervalStyle=postgres"));
+    g_ptr_array_add(settings, g_strdup("extra_float_digits=3"));
+    g_ptr_array_add(settings, g_strdup("bytea_output=hex"));
+    return settings;
+}
+
+static void add_setting(Db *db, const char *setting)
+{
+    g_string_append_printf(db->transaction.settings, "; SET LOCAL %s", setting);
+}
+
+static void add_settings(Db *db, const GPtrArray *settings)
+{
+    for (guint i = 0; i < settings->len; i++)
+        add_setting(db, settings->pdata[i]);
+}
+
+static void start(Db *db)
+{
+    db->transaction = (ReadTransaction){.begin = BEGIN_READ, .settings = g_string_new(NULL)};
+    if (db->spec->allow_row_security)
+        db->caveat = "allow_row_security is set, so rows that a policy hides from this account were not checked";
+}
+
+/* A SQL_ASCII database is read unconverted, since the server would refuse to send invalid UTF-8 to a UTF8 client. */
+bool postgresql_prepare_session(Db *db, GError **error)
+{
+    enum { ENCODING, STANDARD_STRINGS, FIRST_NEWER };
+    start(db);
+    g_autoptr(GPtrArray) settings = common_settings(db);
+    add_settings(db, settings);
+    g_autoptr(GString) probe =
+        g_string_new("SELECT current_setting('server_encoding'), current_setting('standard_conforming_strings')");
+    for (size_t i = 0; i < G_N_ELEMENTS(newer_settings); i++)
+        g_string_append_printf(probe, ", current_setting('%s', true)", newer_settings[i].name);
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, probe->str, FIRST_NEWER + G_N_ELEMENTS(newer_settings), error);
+    if (rows == NULL)
+        return false;
+    if (rows->len != 1)
+        return FAIL(error, ERROR_FAILED, "the server did not give its settings; try dialect = \"generic\"");
+
+    for (guint i = 0; i < G_N_ELEMENTS(newer_settings); i++) {
+        g_autofree char *setting = g_strconcat(newer_settings[i].name, "=", newer_settings[i].value, NULL);
+        if (db_cell(rows, 0, FIRST_NEWER + i) != NULL)
+            add_setting(db, setting);
+    }
+    const bool unconverted = g_strcmp0(db_cell(rows, 0, ENCODING), "SQL_ASCII") == 0;
+    const bool old_strings = g_strcmp0(db_cell(rows, 0, STANDARD_STRINGS), "on") != 0;
+    if (unconverted)
+        add_setting(db, "client_encoding=SQL_ASCII");
+    if (old_strings)
+        add_setting(db, "standard_conforming_strings=on");
+    db->transaction.changes_parsing = unconverted || old_strings;
+    return true;
+}
+
+/* Sets `*accepted` to whether the server runs a read under db->transaction as it stands. */
+static bool try_transaction(Db *db, bool *accepted, GError **error)
+{
+    GError *failure = NULL;
+    *accepted = db_execute(db, "SELECT 1", &failure);
+    return generic_ignore_refusal(db, failure, error);
+}
+
+static bool find_begin(Db *db, GError **error)
+{
+    static const char *const forms[] = {BEGIN_READ, "BEGIN READ ONLY", "BEGIN"};
+    bool accepted = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(forms) && !accepted; i++) {
+        db->transaction.begin = forms[i];
+        if (!try_transaction(db, &accepted, error))
+            return false;
+    }
+    if (!accepted)
+        db->transaction.begin = NULL;
+    return true;
+}
+
+static bool add_if_accepted(Db *db, const char *setting, GError **error)
+{
+    const size_t before = db->transaction.settings->len;
+    bool accepted = false;
+    add_setting(db, setting);
+    if (!try_transaction(db, &accepted, error))
+        return false;
+    if (!accepted)
+        g_string_truncate(db->transaction.settings, before);
+    return true;
+}
+
+bool postgresql_prepare_generic_session(Db *db, GError **error)
+{
+    start(db);
+    g_autoptr(GPtrArray) settings = common_settings(db);
+    add_settings(db, settings);
+    bool accepted = false;
+    if (!try_transaction(db, &accepted, error))
+        return false;
+    if (accepted)
+        return true;
+
+    g_string_truncate(db->transaction.settings, 0);
+    if (!find_begin(db, error))
+        return false;
+    g_ptr_array_insert(settings, 0, g_strdup("extra_float_digits=2")); /* the most that the oldest servers take */
+    for (guint i = 0; i < settings->len && db->transaction.begin != NULL; i++)
+        if (!add_if_accepted(db, settings->pdata[i], error))
+            return false;
+    if (!db->spec->allow_row_security && strstr(db->transaction.settings->str, NO_ROW_SECURITY) == NULL)
+        db->caveat = "the server refused row_security = off, so any rows that a policy hides were not checked";
+    return true;
+}
+
+char *postgresql_begin_read(const Db *db)
+{
+    const ReadTransaction *transaction = &db->transaction;
+    if (transaction->begin == NULL || transaction->in_snapshot)
+        return NULL;
+    return g_strconcat(transaction->begin, transaction->settings->str, NULL);
+}
+
+bool postgresql_begin_snapshot(Db *db, GError **error)
+{
+    g_autofree char *begin = g_strconcat(BEGIN_SNAPSHOT, db->transaction.settings->str, NULL);
+    db->transaction.in_snapshot = true;
+    return db_execute(db, begin, error);
+}

@@ -1,0 +1,17 @@
+/*
+ * Each read is a read-only transaction that carries its settings as SET LOCAL, and ends in ROLLBACK. Behind a
+ * transaction pooler, a setting of the session would be lost to our next read and be left for another client.
+ */
+#pragma once
+
+#include "checks/db/db.h"
+
+/* Dialect.prepare_session: these fill in db->transaction. The generic one leaves out whatever the server refuses. */
+MUST_CHECK bool postgresql_prepare_session(Db *db, GError **error);
+MUST_CHECK bool postgresql_prepare_generic_session(Db *db, GError **error);
+
+/* The statements that open a read's transaction. NULL if the read is to be sent as it is. */
+char *postgresql_begin_read(const Db *db);
+
+/* Opens a repeatable-read transaction that holds all later reads, until db_end_snapshot(). */
+MUST_CHECK bool postgresql_begin_snapshot(Db *db, GError **error);
