@@ -1,3 +1,4 @@
+#include "common/background.h"
 #include "common/interrupt.h"
 #include "common/log.h"
 #include "service/commands/command.h"
@@ -5,6 +6,11 @@
 #include <curl/curl.h>
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
+
+enum { EXIT_HANDLER_SECONDS = 5 };
+
+static volatile sig_atomic_t exit_status;
 
 static void on_stop_signal(G_GNUC_UNUSED int number)
 {
@@ -21,17 +27,33 @@ static void handle_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+static void exit_now(G_GNUC_UNUSED int number)
+{
+    _exit(exit_status);
+}
+
+/* Libraries' exit handlers would free what an abandoned thread still uses, and an ODBC driver's may hang. */
+static int leave(ExitStatus status)
+{
+    exit_status = (sig_atomic_t)status;
+    if (background_any_abandoned())
+        exit_now(0);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = exit_now}, NULL);
+    alarm(EXIT_HANDLER_SECONDS);
+    curl_global_cleanup();
+    return (int)status;
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     handle_signals();
     curl_global_init(CURL_GLOBAL_DEFAULT);
     ExitStatus status = command_main(argv);
-    curl_global_cleanup();
 
     /* A reader that has seen enough, as `head` does, is no failure. */
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
         log_error("cannot write to standard output: is the disk full?");
-        return EXIT_ERROR;
+        status = EXIT_ERROR;
     }
-    return (int)status;
+    return leave(status);
 }

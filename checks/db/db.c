@@ -34,6 +34,7 @@ Db *db_open(const ConnectionSpec *spec, GError **error)
         return NULL;
     g_autoptr(Db) db = g_new0(Db, 1);
     db->spec = spec;
+    db->transaction.settings = g_string_new(NULL);
     db->driver = driver_for_url(spec->url, NULL);
     if (!db->driver->open(db, error))
         return NULL;
@@ -47,8 +48,7 @@ void db_close(Db *db)
     if (db == NULL)
         return;
     db->driver->close(db);
-    if (db->transaction.settings != NULL)
-        g_string_free(db->transaction.settings, TRUE);
+    g_string_free(db->transaction.settings, TRUE);
     g_free(db);
 }
 

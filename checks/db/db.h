@@ -65,8 +65,8 @@ typedef enum { STOP_NONE, STOP_TIMEOUT, STOP_INTERRUPT } StopReason;
 
 /* PostgreSQL only: the transaction that each read runs in. See postgresql/transaction.h. */
 typedef struct {
-    const char *begin;    /* NULL if the server takes no transaction */
-    GString *settings;    /* follows `begin`: "; SET LOCAL …" for each */
+    const char *modes;    /* its isolation level and access mode; may be empty. NULL if reads go without one */
+    GString *settings;    /* "; SET LOCAL …" for each */
     bool changes_parsing; /* the server parses a whole message first, so the settings need one of their own */
     bool in_snapshot;     /* one is open already, and outlasts the read */
 } ReadTransaction;

@@ -22,6 +22,13 @@ Sql *sql_new(const Dialect *dialect)
     return sql;
 }
 
+Sql *sql_copy(const Sql *sql)
+{
+    Sql *copy = sql_new(sql->dialect);
+    sql_append_sql(copy, sql);
+    return copy;
+}
+
 void sql_free(Sql *sql)
 {
     if (sql == NULL)

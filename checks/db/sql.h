@@ -17,6 +17,7 @@ Sql *sql_new(const Dialect *dialect);
 
 /* A statement to print, or a piece of one. */
 Sql *sql_new_literal(const Dialect *dialect);
+Sql *sql_copy(const Sql *sql);
 void sql_free(Sql *sql);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sql, sql_free)
 

@@ -8,7 +8,7 @@ import socket
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import psycopg2
 import pymysql
@@ -118,6 +118,60 @@ class PostgreSQL(SqlServer):
         return f"odbc:Driver=PostgreSQL Unicode;Server=127.0.0.1;Port={self.port};Uid=postgres;Database={database}"
 
 
+class PgBouncer(Server):
+    """A transaction pooler before a PostgreSQL server. By default each transaction gets another server session."""
+
+    engine = "pgbouncer"
+    process_options = PostgreSQL.process_options
+    url, odbc, sql = PostgreSQL.url, PostgreSQL.odbc, PostgreSQL.sql
+    SESSION_STATE = """select name, setting from pg_settings union all select 'cursor', name from pg_cursors
+                       union all select 'prepared', name from pg_prepared_statements"""
+
+    def __init__(self, folder, server, size=3, round_robin=True):
+        super().__init__(folder)
+        self.size = size
+        with open(f"{self.folder}.users", "w") as users:
+            users.write('"postgres" ""\n"pooled_reader" ""\n')
+        with open(f"{self.folder}.ini", "w") as ini:
+            ini.write(f"""[databases]\n* = host=127.0.0.1 port={server.port}\n[pgbouncer]
+listen_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\nauth_type = trust
+auth_file = {self.folder}.users\npool_mode = transaction\ndefault_pool_size = {size}\nquery_wait_timeout = 0
+server_round_robin = {int(round_robin)}\n""")
+        self.command = ["/usr/sbin/pgbouncer", f"{self.folder}.ini"]
+        self.start()
+
+    def answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def connect(self, database):
+        connection = psycopg2.connect(self.url(database), client_encoding="UTF8")
+        connection.autocommit = True
+        return connection
+
+    def before(self, database):
+        """The same database, through this pooler."""
+        return Database(self, database.name)
+
+    def on_every_session(self, database, statement, url=None):
+        """The statement's rows on each of the pool's server sessions, which are opened if need be."""
+        with ExitStack() as stack:
+            clients = [stack.enter_context(closing(psycopg2.connect(url or self.url(database.name))))
+                       for _ in range(self.size)]
+            found = []
+            for client in clients:
+                cursor = client.cursor()
+                cursor.execute(statement)  # its open transaction keeps that session from the next client
+                found.append(sorted(cursor.fetchall()))
+            for client in clients:
+                client.commit()
+            return found
+
+    def session_states(self, database):
+        """What a client would find on each server session."""
+        return self.on_every_session(database, self.SESSION_STATE)
+
+
 class MariaDB(SqlServer):
     engine, admin_database = "mysql", "mysql"
 
@@ -208,13 +262,14 @@ class Redis(Server):
 class Servers(dict):
     """servers["postgresql"] starts that server on first use."""
 
-    KINDS = {kind.engine: kind for kind in (PostgreSQL, MariaDB, SQLite, Redis)}
+    KINDS = {kind.engine: kind for kind in (PostgreSQL, PgBouncer, MariaDB, SQLite, Redis)}
 
     def __init__(self, folder):
         self.folder = folder
 
     def __missing__(self, engine):
-        self[engine] = self.KINDS[engine](self.folder)
+        before = [self["postgresql"]] if engine == "pgbouncer" else []
+        self[engine] = self.KINDS[engine](self.folder, *before)
         return self[engine]
 
     def stop(self):

@@ -35,11 +35,11 @@ def load(databases, case, table):
     return loaded
 
 
-def check_case(lab, case, table, source, target, method):
-    zones = {f"{side}_settings": f'timezone = "{case[side + "_zone"]}";'
-             for side in ("source", "target") if side + "_zone" in case}
+def check_case(lab, case, table, source, target, method, postgresql_settings=""):
+    settings = {f"{side}_settings": (f'timezone = "{case[side + "_zone"]}";' if side + "_zone" in case else "")
+                + (postgresql_settings if case[side][0] == "postgresql" else "") for side in ("source", "target")}
     lab.configure(source, target, f'{{ name = "{table}"; {case.get("settings", "")} }}', top=case.get("top", ""),
-                  defaults=f'level = "L3"; method = "{method}";', **zones)
+                  defaults=f'level = "L3"; method = "{method}";', **settings)
     outcome = lab.run("--fail-on", "minor", *case.get("args", []), date=case.get("date", DAY))
     result = outcome.table
     status = case.get("status", "differ" if any(case.get("rows", [])) else "match")
@@ -64,3 +64,23 @@ def test_case(lab, databases, case, way):
     sides = [side.odbc if way == "odbc" and side.engine != "sqlite" else side.url
              for side in load(databases, case, table)]
     check_case(lab, case, table, *sides, "auto" if way == "odbc" else way)
+
+
+POOLED = [case for case in CASES if "postgresql" in (case["source"][0], case["target"][0])]
+
+
+@pytest.fixture(scope="module")
+def untouched_pools(servers, databases):
+    return {side: servers["pgbouncer"].session_states(databases[side, "postgresql"]) for side in ("source", "target")}
+
+
+@pytest.mark.parametrize("case", POOLED, ids=[case["name"] for case in POOLED])
+def test_case_through_a_transaction_pooler(lab, databases, untouched_pools, case):
+    table, pooler = f"pooled_{CASES.index(case)}", lab.servers["pgbouncer"]
+    loaded = load(databases, case, table)
+    for address, method, dialect in [("url", "stream", ""), ("url", "pushdown", ""), ("odbc", "auto", ""),
+                                     ("url", "auto", 'dialect = "generic";')]:
+        sides = [getattr(pooler.before(side), address) if side.engine == "postgresql" else side.url for side in loaded]
+        check_case(lab, case, table, *sides, method, postgresql_settings=dialect)
+    for side, untouched in untouched_pools.items():
+        assert pooler.session_states(databases[side, "postgresql"]) == untouched

@@ -150,8 +150,8 @@ def test_the_generic_catalog_tells_tables_keys_and_views_apart(lab, engine, rout
 
 def test_the_generic_dialect_says_only_select_and_needs_no_setting(lab):
     source = lab.database("postgresql", "create table t (id int primary key, q text); insert into t values (1, 'yes')")
-    source.sql("alter table t rename to u; create view t as select id, "
-               "case when current_query() like 'SELECT %' then 'yes' end q from u")
+    source.sql("alter table t rename to u; create view t as select id, case when current_query() ~ "
+               "'^(BEGIN [^;]*; (SET LOCAL [^;]*; )*)?SELECT [^;]*(; ROLLBACK)?$' then 'yes' end q from u")
     target = lab.database("sqlite", "create table t (id int primary key, q text); insert into t values (1, 'yes')")
     # This server knows no zone of that name, which ends a session in PostgreSQL's own dialect.
     zones = lab.folder / "zones"

@@ -1,11 +1,7 @@
 /* Cancels the ODBC call that a session is blocked in. */
 #pragma once
 
-#include "checks/db/odbc/statement.h"
+#include "checks/db/odbc/session.h"
 
-/* These bracket a call that may block, so that odbc_wake() can cancel it. If the first fails, make no call. */
-MUST_CHECK bool odbc_begin_wait(OdbcStatement *statement, GError **error);
-MUST_CHECK bool odbc_end_wait(OdbcStatement *statement, SQLRETURN code, GError **error);
-
-/* Driver.wake */
-void odbc_wake(Db *db);
+/* For a background thread, with an OdbcSession that is `stopping`. */
+void odbc_cancel(void *data);

@@ -2,8 +2,8 @@
 
 #include "checks/db/generic.h"
 #include "checks/db/mysql/generic_dialect.h"
-#include "checks/db/odbc/cancel.h"
 #include "checks/db/odbc/encoding.h"
+#include "checks/db/odbc/psqlodbc.h"
 #include "checks/db/odbc/rows.h"
 #include "checks/db/odbc/types.h"
 
@@ -36,16 +36,26 @@ static bool find_own_schema(Db *db, GError **error)
         return true;
     GError *failure = NULL;
     g_autoptr(GPtrArray) rows = db_fetch_text(db, schema_query(session->engine), 1, &failure);
+    if (!generic_ignore_refusal(db, failure, error))
+        return false;
     session->own_schema = rows && rows->len == 1 && db_cell(rows, 0, 0) ? g_strdup(db_cell(rows, 0, 0))
-                                                                        : odbc_info_text(session, SQL_USER_NAME);
-    return generic_ignore_refusal(db, failure, error);
+                                                                        : odbc_fetch_info(db, SQL_USER_NAME, error);
+    return session->own_schema != NULL;
 }
 
 typedef struct {
     CatalogFunction function;
-    const char *names[3]; /* catalog, schema and table; NULL for any */
-    GPtrArray *rows;
+    char *names[3];  /* catalog, schema and table; NULL for any */
+    GPtrArray *rows; /* the caller's */
 } CatalogRequest;
+
+static void free_request(void *input)
+{
+    CatalogRequest *request = input;
+    for (size_t i = 0; i < G_N_ELEMENTS(request->names); i++)
+        g_free(request->names[i]);
+    g_free(request);
+}
 
 /* Some functions take names as patterns, in which _ is any character, so only exact matches are kept. */
 static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **error)
@@ -79,17 +89,17 @@ static SQLRETURN call_catalog(const OdbcStatement *statement, CatalogFunction fu
 #undef NAMES
 }
 
-static bool run_request(Db *db, void *context, GError **error)
+static bool run_request(OdbcSession *session, void *input, GError **error)
 {
-    CatalogRequest *request = context;
-    g_autoptr(OdbcStatement) statement = odbc_statement_new(db, error);
+    CatalogRequest *request = input;
+    g_autoptr(OdbcStatement) statement = odbc_statement_new(session, error);
     if (!statement)
         return false;
     void *names[G_N_ELEMENTS(request->names)] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (!request->names[i])
             continue;
-        GString *encoded = odbc_encode(db->session, request->names[i], strlen(request->names[i]), error);
+        GString *encoded = odbc_encode(session, request->names[i], strlen(request->names[i]), error);
         if (!encoded)
             return false;
         names[i] = g_string_free(encoded, FALSE);
@@ -104,19 +114,32 @@ static bool run_request(Db *db, void *context, GError **error)
     return odbc_read_rows(statement, &query, error);
 }
 
+static bool call_for_request(Db *db, void *request, GError **error)
+{
+    const OdbcWork work = {.run = run_request, .input = request, .free_input = free_request};
+    return odbc_call_to_read(db, NULL, work, error);
+}
+
 static GPtrArray *fetch_catalog(Db *db, CatalogFunction function, const char *schema, const char *table, GError **error)
 {
     const OdbcSession *session = db->session;
     if (!schema && !find_own_schema(db, error))
         return NULL;
+    const bool by_catalog = !session->has_schemas && session->engine != ENGINE_SQLITE;
+    g_autofree char *catalog = NULL;
+    if (by_catalog) {
+        catalog = schema ? g_strdup(schema) : odbc_fetch_info(db, SQL_DATABASE_NAME, error);
+        if (!catalog)
+            return NULL;
+    }
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    CatalogRequest request = {.function = function, .names = {[TABLE] = table}, .rows = rows};
-    g_autofree char *own_catalog = odbc_info_text(session, SQL_DATABASE_NAME);
+    CatalogRequest *request = g_new(CatalogRequest, 1);
+    *request = (CatalogRequest){.function = function, .names = {[TABLE] = g_strdup(table)}, .rows = rows};
     if (session->has_schemas)
-        request.names[SCHEMA] = schema ? schema : session->own_schema;
-    else if (session->engine != ENGINE_SQLITE)
-        request.names[CATALOG] = schema ? schema : *own_catalog ? own_catalog : NULL;
-    return db_watched(db, run_request, &request, error) ? g_steal_pointer(&rows) : NULL;
+        request->names[SCHEMA] = g_strdup(schema ? schema : session->own_schema);
+    else if (catalog && *catalog)
+        request->names[CATALOG] = g_steal_pointer(&catalog);
+    return db_watched(db, call_for_request, request, error) ? g_steal_pointer(&rows) : NULL;
 }
 
 bool odbc_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)

@@ -12,27 +12,8 @@
 #include "checks/db/postgresql/generic_dialect.h"
 #include "checks/db/sqlite/dialect.h"
 
-#include <string.h>
-
 /* SQL Server takes 2,100. */
 enum { MAX_PARAMETERS = 2000 };
-
-static const struct {
-    const char *word;
-    OdbcEngine engine;
-} products[] = {
-    {"postgresql", ENGINE_POSTGRESQL},
-    {"mysql", ENGINE_MYSQL},
-    {"mariadb", ENGINE_MYSQL},
-    {"sqlite", ENGINE_SQLITE},
-    {"oracle", ENGINE_ORACLE},
-    {"dm database", ENGINE_DAMENG},
-    {"dameng", ENGINE_DAMENG},
-    {"microsoft sql server", ENGINE_SQL_SERVER},
-    {"hive", ENGINE_HIVE},
-    {"spark", ENGINE_HIVE},
-    {"impala", ENGINE_HIVE},
-};
 
 static bool is_read_unchanged(const DbType *type)
 {
@@ -138,17 +119,16 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
 
 static Dialect generic_dialect(const OdbcSession *session)
 {
-    g_autofree char *quote = odbc_info_text(session, SQL_IDENTIFIER_QUOTE_CHAR);
     Dialect dialect = {.name = "generic",
-                       .quote_open = *g_strstrip(quote),
-                       .quote_close = (char)(*quote == '[' ? ']' : *quote),
+                       .quote_open = session->quote,
+                       .quote_close = (char)(session->quote == '[' ? ']' : session->quote),
                        .binds_values = true,
                        .max_list_items = GENERIC_LIST_ITEMS,
                        .max_parameters = MAX_PARAMETERS,
                        .list_tables = odbc_list_tables,
                        .describe_table = odbc_describe_table,
                        .append_literal = append_literal};
-    if (odbc_info_bits(session, SQL_NUMERIC_FUNCTIONS) & SQL_FN_NUM_MOD)
+    if (session->has_modulo)
         dialect.modulo = "{fn MOD($, #)}";
     return dialect;
 }
@@ -161,7 +141,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
         dialect->prepare_session = generic ? dialect_generic_postgresql.prepare_session : dialect->prepare_session;
         dialect->read_expression = read_postgresql;
         dialect->describe_query = generic ? NULL : describe_postgresql_query;
-        /* The driver commits when it closes a cursor, which would end a shared snapshot. */
+        /* Each read is a transaction of its own, so none can share a snapshot. */
         dialect->page_range = NULL;
         dialect->export_snapshot = NULL;
         dialect->import_snapshot = NULL;
@@ -204,20 +184,9 @@ static const Dialect *intern(const Dialect *dialect, OdbcEngine engine)
     return kept;
 }
 
-static OdbcEngine find_engine(const OdbcSession *session)
-{
-    g_autofree char *product = odbc_info_text(session, SQL_DBMS_NAME);
-    g_autofree char *lower = g_ascii_strdown(product, -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
-        if (strstr(lower, products[i].word))
-            return products[i].engine;
-    return ENGINE_UNKNOWN;
-}
-
 bool odbc_choose_dialect(Db *db, GError **error)
 {
-    OdbcSession *session = db->session;
-    session->engine = find_engine(session);
+    const OdbcSession *session = db->session;
     const Dialect generic = generic_dialect(session);
     const Dialect *own = session->engine == ENGINE_POSTGRESQL ? &dialect_postgresql
                          : session->engine == ENGINE_MYSQL    ? &dialect_mysql

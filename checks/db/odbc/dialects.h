@@ -3,5 +3,5 @@
 
 #include "checks/db/db.h"
 
-/* Sets the session's engine, from the product name that the driver gives, and db->dialect. */
+/* Sets db->dialect, for a session that is connected. */
 MUST_CHECK bool odbc_choose_dialect(Db *db, GError **error);

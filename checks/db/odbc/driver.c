@@ -1,14 +1,12 @@
-/* odbc:CONNECTION-STRING, through unixODBC. */
+/* odbc:CONNECTION-STRING, through unixODBC. The driver itself is called on background threads: see call.h. */
 #include "checks/db/drivers.h"
-#include "checks/db/odbc/cancel.h"
+#include "checks/db/odbc/connect.h"
 #include "checks/db/odbc/connection_string.h"
-#include "checks/db/odbc/diagnostics.h"
 #include "checks/db/odbc/dialects.h"
 #include "checks/db/odbc/encoding.h"
-#include "checks/db/odbc/parameters.h"
+#include "checks/db/odbc/psqlodbc.h"
 #include "checks/db/odbc/rows.h"
 #include "checks/db/odbc/types.h"
-#include "checks/db/postgresql/locking.h"
 
 #include <string.h>
 
@@ -24,147 +22,78 @@ static bool check_url(const char *url, GError **error)
     return odbc_check_string(string_of(url), error);
 }
 
-static bool allocate_handles(OdbcSession *session)
+static bool connect_session(OdbcSession *session, G_GNUC_UNUSED void *input, GError **error)
 {
-    if (!SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_ENV, SQL_NULL_HANDLE, &session->environment)))
-        return false;
-    if (!SQL_SUCCEEDED(SQLSetEnvAttr(session->environment, SQL_ATTR_ODBC_VERSION, (SQLPOINTER)SQL_OV_ODBC3, 0)))
-        return false;
-    return SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_DBC, session->environment, &session->connection));
-}
-
-static bool connect_session(OdbcSession *session, const ConnectionSpec *spec, GError **error)
-{
-    g_autofree char *text = odbc_complete_string(string_of(spec->url), spec, &session->quirks, error);
-    if (!text)
-        return false;
-    g_autoptr(GString) encoded = odbc_encode(session, text, strlen(text), error);
-    if (!encoded)
-        return false;
-    if (!allocate_handles(session))
-        return FAIL(error, ERROR_FAILED, "unixODBC could not start; `odbcinst -j` names the files that it reads");
-
-    SQLULEN seconds = (SQLULEN)MAX(spec->connect_timeout / G_TIME_SPAN_SECOND, 1);
-    SQLSetConnectAttr(session->connection, SQL_ATTR_LOGIN_TIMEOUT, (SQLPOINTER)seconds, 0);
-    SQLRETURN code = ODBC_CALL(session, SQLDriverConnect, session->connection, NULL, (void *)encoded->str, SQL_NTS,
-                               NULL, 0, NULL, SQL_DRIVER_NOPROMPT);
-    if (code == SQL_NO_DATA)
-        code = SQL_ERROR;
-    session->connected = odbc_check(session, code, SQL_HANDLE_DBC, session->connection, error);
-    return session->connected;
+    return odbc_connect(session, error);
 }
 
 static bool open_session(Db *db, GError **error)
 {
-    OdbcSession *session = db->session = g_new0(OdbcSession, 1);
-    g_mutex_init(&session->lock);
-    g_cond_init(&session->changed);
-    if (!connect_session(session, db->spec, error))
+    const OdbcQuirks *quirks = NULL;
+    g_autofree char *text = odbc_complete_string(string_of(db->spec->url), db->spec, &quirks, error);
+    if (!text)
         return false;
-    if (!odbc_choose_dialect(db, error))
+    db->session = odbc_session_new(text, quirks, (SQLULEN)MAX(db->spec->connect_timeout / G_TIME_SPAN_SECOND, 1));
+    if (!odbc_call_to_connect(db, (OdbcWork){.run = connect_session}, error))
         return false;
-    SQLSetConnectAttr(session->connection, SQL_ATTR_ACCESS_MODE, (SQLPOINTER)SQL_MODE_READ_ONLY, 0);
-    session->has_schemas = odbc_info_bits(session, SQL_SCHEMA_USAGE) != 0;
-    if (session->engine == ENGINE_POSTGRESQL)
-        session->cursor_name = g_strdup_printf("odsrecon%08x%08x", g_random_int(), g_random_int());
-    db->buffers_rows = session->quirks->buffers_rows;
+    db->buffers_rows = quirks->buffers_rows;
     if (db->buffers_rows)
         db->caveat = "this ODBC driver holds each whole result in memory, so a table that cannot be read in key slices "
                      "takes about its own size; a mysql:// URL streams";
-    return true;
+    return odbc_choose_dialect(db, error);
 }
 
 static void close_session(Db *db)
 {
-    OdbcSession *session = db->session;
-    if (session->canceller)
-        g_thread_join(session->canceller);
-    if (session->connected)
-        SQLDisconnect(session->connection);
-    if (session->connection)
-        SQLFreeHandle(SQL_HANDLE_DBC, session->connection);
-    if (session->environment)
-        SQLFreeHandle(SQL_HANDLE_ENV, session->environment);
-    g_mutex_clear(&session->lock);
-    g_cond_clear(&session->changed);
-    g_free(session->cursor_name);
-    g_free(session->own_schema);
-    g_free(session);
+    if (db->session)
+        odbc_close(db);
 }
 
-static bool name_cursor(const OdbcStatement *statement, GError **error)
+/* A copy of a DbQuery that can outlive it, except for its sink's context. */
+typedef struct {
+    DbQuery query;
+    Sql *sql;
+    GPtrArray *types;
+} QueryCopy;
+
+static QueryCopy *copy_query(const DbQuery *query)
 {
-    const OdbcSession *session = statement->session;
-    if (!session->cursor_name)
-        return true;
-    g_autoptr(GString) name = odbc_encode(session, session->cursor_name, strlen(session->cursor_name), error);
-    if (!name)
-        return false;
-    const SQLRETURN code = ODBC_CALL(session, SQLSetCursorName, statement->handle, (void *)name->str, SQL_NTS);
-    return odbc_statement_check(statement, code, error);
+    QueryCopy *copy = g_new(QueryCopy, 1);
+    *copy = (QueryCopy){.query = *query, .sql = sql_copy(query->sql), .types = g_ptr_array_new_with_free_func(g_free)};
+    for (size_t i = 0; query->types && i < query->width; i++) {
+        DbType *type = g_memdup2(query->types[i], sizeof *type);
+        type->name = NULL; /* reading needs neither of these */
+        type->members = NULL;
+        g_ptr_array_add(copy->types, type);
+    }
+    copy->query.sql = copy->sql;
+    copy->query.types = query->types ? (const DbType *const *)copy->types->pdata : NULL;
+    return copy;
 }
 
-static OdbcStatement *execute(Db *db, const GString *text, const GArray *parameters, GError **error)
+static void free_query_copy(void *input)
 {
-    const OdbcSession *session = db->session;
-    g_autoptr(GString) encoded = odbc_encode(session, text->str, text->len, error);
-    if (!encoded)
-        return NULL;
-    g_autoptr(OdbcStatement) statement = odbc_statement_new(db, error);
-    if (!statement)
-        return NULL;
-    if (!name_cursor(statement, error))
-        return NULL;
-    if (!odbc_bind_parameters(statement, parameters, error))
-        return NULL;
-    if (!odbc_begin_wait(statement, error))
-        return NULL;
-    SQLRETURN code = ODBC_CALL(session, SQLExecDirect, statement->handle, (void *)encoded->str, SQL_NTS);
-    return odbc_end_wait(statement, code, error) ? g_steal_pointer(&statement) : NULL;
+    QueryCopy *copy = input;
+    sql_free(copy->sql);
+    g_ptr_array_unref(copy->types);
+    g_free(copy);
 }
 
-static bool run_statement(Db *db, const DbQuery *query, GError **error)
+static bool read_query(OdbcSession *session, void *input, GError **error)
 {
-    g_autoptr(OdbcStatement) statement = execute(db, query->sql->text, query->sql->parameters, error);
+    const QueryCopy *copy = input;
+    g_autoptr(OdbcStatement) statement = odbc_execute(session, copy->sql->text, copy->sql->parameters, error);
     if (!statement)
         return false;
-    if (query->width == 0)
+    if (copy->query.width == 0)
         return true;
-    return odbc_read_rows(statement, query, error);
+    return odbc_read_rows(statement, &copy->query, error);
 }
 
-/* Turning it on commits. */
-static bool set_autocommit(const OdbcSession *session, bool on, GError **error)
-{
-    const SQLULEN mode = on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF;
-    const SQLRETURN code = SQLSetConnectAttr(session->connection, SQL_ATTR_AUTOCOMMIT, (SQLPOINTER)mode, 0);
-    return odbc_check(session, code, SQL_HANDLE_DBC, session->connection, error);
-}
-
-static bool take_locks(Db *db, const Sql *select, GError **error)
-{
-    g_autofree char *locking = postgresql_locking_statement(select->text->str);
-    g_autoptr(GString) text = g_string_new(locking);
-    g_autoptr(OdbcStatement) statement = execute(db, text, select->parameters, error);
-    return statement != NULL;
-}
-
-/*
- * psqlODBC runs each SELECT through DECLARE, so its locks must be taken first, in the same transaction (see
- * postgresql/locking.h). After a failure the session is closed, which ends the transaction.
- */
 static bool run_query(Db *db, const DbQuery *query, GError **error)
 {
-    const OdbcSession *session = db->session;
-    if (session->engine != ENGINE_POSTGRESQL || !g_str_has_prefix(query->sql->text->str, "SELECT "))
-        return run_statement(db, query, error);
-    if (!set_autocommit(session, false, error))
-        return false;
-    if (!take_locks(db, query->sql, error))
-        return false;
-    if (!run_statement(db, query, error))
-        return false;
-    return set_autocommit(session, true, error);
+    const OdbcWork work = {.run = read_query, .input = copy_query(query), .free_input = free_query_copy};
+    return odbc_call_to_read(db, query->sql, work, error);
 }
 
 static DbColumn *describe_column(const OdbcStatement *statement, SQLUSMALLINT number, GError **error)
@@ -195,23 +124,36 @@ static DbColumn *describe_column(const OdbcStatement *statement, SQLUSMALLINT nu
     return odbc_column_new(session, &described);
 }
 
-static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
+/* The query's context is the caller's array of columns. */
+static bool read_description(OdbcSession *session, void *input, GError **error)
 {
-    g_autoptr(GString) empty = g_string_new(NULL);
-    g_string_printf(empty, "SELECT * FROM (%s\n) q WHERE 1 = 0", select);
-    g_autoptr(OdbcStatement) statement = execute(db, empty, NULL, error);
+    const QueryCopy *copy = input;
+    g_autoptr(OdbcStatement) statement = odbc_execute(session, copy->sql->text, NULL, error);
     SQLSMALLINT count = 0;
     if (!statement)
         return false;
     if (!odbc_statement_check(statement, SQLNumResultCols(statement->handle, &count), error))
         return false;
     for (int number = 1; number <= count; number++) {
-        DbColumn *column = describe_column(statement, (SQLUSMALLINT)number, error);
+        g_autoptr(DbColumn) column = describe_column(statement, (SQLUSMALLINT)number, error);
         if (!column)
             return false;
-        g_ptr_array_add(columns, column);
+        if (!odbc_enter_caller(session, error))
+            return false;
+        g_ptr_array_add(copy->query.context, g_steal_pointer(&column));
+        odbc_leave_caller(session);
     }
     return true;
+}
+
+static bool describe_query(Db *db, const char *select, GPtrArray *columns, GError **error)
+{
+    g_autoptr(Sql) empty = sql_new_literal(db->dialect);
+    g_string_printf(empty->text, "SELECT * FROM (%s\n) q WHERE 1 = 0", select);
+    const OdbcWork work = {.run = read_description,
+                           .input = copy_query(&(DbQuery){.sql = empty, .context = columns}),
+                           .free_input = free_query_copy};
+    return odbc_call_to_read(db, NULL, work, error);
 }
 
 const Driver driver_odbc = {
@@ -220,6 +162,5 @@ const Driver driver_odbc = {
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
-    .wake = odbc_wake,
     .close = close_session,
 };

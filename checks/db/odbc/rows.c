@@ -8,7 +8,7 @@
  */
 #include "checks/db/odbc/rows.h"
 
-#include "checks/db/odbc/cancel.h"
+#include "checks/db/odbc/call.h"
 #include "checks/db/odbc/encoding.h"
 #include "checks/db/odbc/tagged.h"
 
@@ -252,6 +252,15 @@ static bool read_value(OdbcRowReader *reader, size_t row, guint index, GError **
     return true;
 }
 
+static bool deliver_row(const OdbcRowReader *reader, GError **error)
+{
+    if (!odbc_enter_caller(reader->statement->session, error))
+        return false;
+    const bool taken = reader->query->sink(reader->query->context, reader->row, error);
+    odbc_leave_caller(reader->statement->session);
+    return taken;
+}
+
 static bool deliver_fetched(OdbcRowReader *reader, GError **error)
 {
     for (size_t row = 0; row < (reader->fetched ? *reader->fetched : 1); row++) {
@@ -260,7 +269,7 @@ static bool deliver_fetched(OdbcRowReader *reader, GError **error)
         for (guint i = 0; i < reader->columns->len; i++)
             if (!read_value(reader, row, i, error))
                 return false;
-        if (!reader->query->sink(reader->query->context, reader->row, error))
+        if (!deliver_row(reader, error))
             return false;
     }
     return true;

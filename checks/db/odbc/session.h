@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <sql.h>
 #include <sqlext.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,21 +30,39 @@ typedef struct {
     bool text_moments;    /* it mistreats dates and times bound as structures */
 } OdbcQuirks;
 
+/* Shared by a Db and the background threads that call the driver for it: see call.h. */
 typedef struct {
+    atomic_uint references;
+    char *connection_string;
+    const OdbcQuirks *quirks;
+    SQLULEN login_seconds;
     SQLHENV environment;
     SQLHDBC connection;
     bool connected;
-    const OdbcQuirks *quirks;
+
     OdbcEngine engine;
-    bool empty_is_null; /* as on Oracle, where a DATE also has a time */
-    bool has_schemas;   /* if not, a table's qualifier is its catalog */
-    char *own_schema;   /* found on first use */
-    char *cursor_name;  /* on PostgreSQL: unique, so that another session can find a fetch */
-    GThread *canceller;
+    char quote; /* of names; 0 for none */
+    bool has_modulo;
+    bool empty_is_null;       /* as on Oracle, where a DATE also has a time */
+    bool has_schemas;         /* if not, a table's qualifier is its catalog */
+    char *own_schema;         /* found on first use */
+    char *cursor_name;        /* on PostgreSQL: unique, so that another session can find a fetch */
+    bool resets_float_digits; /* see psqlodbc.c */
+    bool access_denied;       /* for Db.access_denied */
+
+    atomic_bool stopping; /* the caller wants nothing more from this session */
+    GMutex caller_lock;   /* held while a background thread uses the caller's memory */
     GMutex lock;
     GCond changed;
     SQLHSTMT waiting; /* under `lock`: the statement that is blocked on the server */
 } OdbcSession;
+
+/* Does not connect. */
+OdbcSession *odbc_session_new(const char *connection_string, const OdbcQuirks *quirks, SQLULEN login_seconds);
+OdbcSession *odbc_session_ref(OdbcSession *session);
+
+/* The last reference disconnects, which may block, so it must go on a background thread. */
+void odbc_session_unref(void *data);
 
 /* What SQLGetInfo says; empty or 0 if it says nothing. */
 char *odbc_info_text(const OdbcSession *session, SQLUSMALLINT item);

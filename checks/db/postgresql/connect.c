@@ -1,6 +1,7 @@
 #include "checks/db/postgresql/connect.h"
 
 #include "checks/db/tls.h"
+#include "common/background.h"
 #include "common/interrupt.h"
 
 #include <openssl/x509.h>
@@ -151,32 +152,18 @@ PGconn *postgresql_connect(const ConnectionSpec *spec, GError **error)
     return NULL;
 }
 
-typedef struct {
-    PGcancel *request;
-    atomic_bool done;
-} CancelRequest;
-
-static gpointer send_cancel(gpointer data)
+static void send_cancel(void *request)
 {
-    CancelRequest *cancel = data;
     char reason[256];
-    PQcancel(cancel->request, reason, sizeof reason);
-    PQfreeCancel(cancel->request);
-    cancel->done = true;
-    g_atomic_rc_box_release(cancel);
-    return NULL;
+    PQcancel(request, reason, sizeof reason);
 }
 
-/* PQcancel() has no timeout, so it runs on a detached thread that we can stop waiting for. */
+/* PQcancel() has no timeout. */
 void postgresql_cancel(PGconn *connection)
 {
-    CancelRequest *cancel = g_atomic_rc_box_new0(CancelRequest);
-    cancel->request = PQgetCancel(connection);
-    g_thread_unref(g_thread_new("cancel", send_cancel, g_atomic_rc_box_acquire(cancel)));
-    const int64_t deadline = g_get_monotonic_time() + CANCEL_LIMIT;
-    while (!cancel->done && g_get_monotonic_time() < deadline)
-        g_usleep(1000);
-    g_atomic_rc_box_release(cancel);
+    g_autoptr(BackgroundTask) task =
+        background_start("cancel", send_cancel, PQgetCancel(connection), (GDestroyNotify)PQfreeCancel);
+    background_wait(task, g_get_monotonic_time() + CANCEL_LIMIT);
 }
 
 bool postgresql_fail(const PGconn *connection, const PGresult *result, GError **error)

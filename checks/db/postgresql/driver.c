@@ -25,7 +25,12 @@ static bool open_session(Db *db, GError **error)
     db->session = postgresql_connect(db->spec, error);
     if (db->session == NULL)
         return false;
-    return PQsetnonblocking(db->session, 1) == 0;
+    if (PQsetnonblocking(db->session, 1) != 0)
+        return postgresql_fail(db->session, NULL, error);
+    const char *name = PQparameterStatus(db->session, "application_name");
+    if (name == NULL)
+        return true;
+    return postgresql_localise_name(db, PQbackendPID(db->session), name, error);
 }
 
 static void close_session(Db *db)

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#define BEGIN_READ "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"
+#define READ_MODES "ISOLATION LEVEL READ COMMITTED READ ONLY"
 #define BEGIN_SNAPSHOT "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 #define NO_ROW_SECURITY "row_security=off"
 
@@ -61,9 +61,24 @@ static void add_settings(Db *db, const GPtrArray *settings)
 
 static void start(Db *db)
 {
-    db->transaction = (ReadTransaction){.begin = BEGIN_READ, .settings = g_string_new(NULL)};
+    db->transaction.modes = READ_MODES;
     if (db->spec->allow_row_security)
         db->caveat = "allow_row_security is set, so rows that a policy hides from this account were not checked";
+}
+
+/* A pooler gives its clients process ids of its own making. */
+bool postgresql_localise_name(Db *db, int backend, const char *name, GError **error)
+{
+    g_autofree char *literal = sql_string(db->dialect, name);
+    g_autofree char *setting = g_strconcat("application_name=", literal, NULL);
+    g_autofree char *reset = g_strdup_printf(
+        "SELECT pg_catalog.set_config('application_name', NULL, false) WHERE pg_catalog.pg_backend_pid() <> %d",
+        backend);
+    GError *failure = NULL;
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, reset, 1, &failure);
+    if (rows != NULL && rows->len > 0)
+        add_setting(db, setting);
+    return generic_ignore_refusal(db, failure, error);
 }
 
 /* A SQL_ASCII database is read unconverted, since the server would refuse to send invalid UTF-8 to a UTF8 client. */
@@ -106,17 +121,17 @@ static bool try_transaction(Db *db, bool *accepted, GError **error)
     return generic_ignore_refusal(db, failure, error);
 }
 
-static bool find_begin(Db *db, GError **error)
+static bool find_modes(Db *db, GError **error)
 {
-    static const char *const forms[] = {BEGIN_READ, "BEGIN READ ONLY", "BEGIN"};
+    static const char *const forms[] = {READ_MODES, "READ ONLY", ""};
     bool accepted = false;
     for (size_t i = 0; i < G_N_ELEMENTS(forms) && !accepted; i++) {
-        db->transaction.begin = forms[i];
+        db->transaction.modes = forms[i];
         if (!try_transaction(db, &accepted, error))
             return false;
     }
     if (!accepted)
-        db->transaction.begin = NULL;
+        db->transaction.modes = NULL;
     return true;
 }
 
@@ -144,10 +159,10 @@ bool postgresql_prepare_generic_session(Db *db, GError **error)
         return true;
 
     g_string_truncate(db->transaction.settings, 0);
-    if (!find_begin(db, error))
+    if (!find_modes(db, error))
         return false;
     g_ptr_array_insert(settings, 0, g_strdup("extra_float_digits=2")); /* the most that the oldest servers take */
-    for (guint i = 0; i < settings->len && db->transaction.begin != NULL; i++)
+    for (guint i = 0; i < settings->len && db->transaction.modes != NULL; i++)
         if (!add_if_accepted(db, settings->pdata[i], error))
             return false;
     if (!db->spec->allow_row_security && strstr(db->transaction.settings->str, NO_ROW_SECURITY) == NULL)
@@ -158,9 +173,19 @@ bool postgresql_prepare_generic_session(Db *db, GError **error)
 char *postgresql_begin_read(const Db *db)
 {
     const ReadTransaction *transaction = &db->transaction;
-    if (transaction->begin == NULL || transaction->in_snapshot)
+    if (transaction->modes == NULL || transaction->in_snapshot)
         return NULL;
-    return g_strconcat(transaction->begin, transaction->settings->str, NULL);
+    return g_strconcat("BEGIN ", transaction->modes, transaction->settings->str, NULL);
+}
+
+char *postgresql_configure_read(const Db *db)
+{
+    const ReadTransaction *transaction = &db->transaction;
+    if (transaction->modes == NULL)
+        return NULL;
+    if (*transaction->modes != '\0')
+        return g_strconcat("SET TRANSACTION ", transaction->modes, transaction->settings->str, NULL);
+    return transaction->settings->len > 0 ? g_strdup(transaction->settings->str + strlen("; ")) : NULL;
 }
 
 bool postgresql_begin_snapshot(Db *db, GError **error)
