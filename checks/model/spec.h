@@ -53,10 +53,9 @@ typedef struct {
 
 /* What the other tables of the same command mean for this one's target. See checks/plan/target_pairing.h. */
 typedef struct {
-    bool schema_from_glob; /* the target's schema was not set, but taken from a glob such as sales.* */
-    const GPtrArray
-        *namesakes;       /* TableSpec: those whose target's name differs only in case or underscores, if at all */
-    const char *conflict; /* why it cannot be checked at all */
+    bool schema_from_glob;      /* the target's schema was not set, but taken from a glob such as sales.* */
+    const GPtrArray *namesakes; /* TableSpec: those whose target's name is the same, loosely */
+    const char *conflict;       /* why it cannot be checked at all */
 } PairingSpec;
 
 typedef struct {

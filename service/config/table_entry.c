@@ -3,8 +3,12 @@
 #include "checks/plan/relation.h"
 #include "common/names.h"
 #include "common/template.h"
+#include "service/config/store_url.h"
 
 #include <string.h>
+
+/* A line of an index takes 2,704 bytes, and holds the partition and the sync too. */
+enum { MAX_ID_BYTES = 2500, KEPT_ID_CHARACTERS = 60 };
 
 bool table_entry_is_glob(const TableConfig *entry)
 {
@@ -19,6 +23,17 @@ const char *table_entry_source(const TableConfig *entry)
 char *table_entry_id(const TableConfig *entry, const char *name)
 {
     return template_replace(entry->spec.id, "source", table_entry_source(entry), "name", name, NULL);
+}
+
+char *table_id_fitted(const Config *config, const char *id)
+{
+    if (strlen(id) <= MAX_ID_BYTES || store_sqlite_path(config->history))
+        return g_strdup(id);
+    g_autofree char *valid = g_utf8_make_valid(id, -1);
+    g_autofree char *head = g_utf8_substring(valid, 0, KEPT_ID_CHARACTERS);
+    g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, id, -1);
+    const char *tail = g_utf8_offset_to_pointer(valid, g_utf8_strlen(valid, -1) - KEPT_ID_CHARACTERS);
+    return g_strdup_printf("%s~%.16s~%s", head, checksum, tail);
 }
 
 char *table_name_in(const char *pattern, const char *text)

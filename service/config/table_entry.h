@@ -11,6 +11,9 @@ const char *table_entry_source(const TableConfig *entry);
 /* The id that the entry gives the table of that name. */
 char *table_entry_id(const TableConfig *entry, const char *name);
 
+/* The id itself, unless it is too long for the indexes of a PostgreSQL history: then its middle is a checksum. */
+char *table_id_fitted(const Config *config, const char *id);
+
 /* The name of the table to which this glob entry would give `id`, or NULL. */
 char *table_entry_name_for(const Config *config, const TableConfig *entry, const char *id);
 

@@ -43,7 +43,8 @@ static TableConfig make_table(TableSet *set, const TableConfig *entry, const cha
 {
     TableConfig table = *entry;
     table.discovered = table_entry_is_glob(entry);
-    g_autofree char *id = table_entry_id(entry, name);
+    g_autofree char *whole_id = table_entry_id(entry, name);
+    g_autofree char *id = table_id_fitted(set->config, whole_id);
     g_autofree char *protected = table.discovered ? name_quote_if_special(name) : g_strdup(name);
     table.spec.name = g_string_chunk_insert(set->strings, protected);
     table.spec.id = g_string_chunk_insert(set->strings, id);
@@ -73,6 +74,7 @@ TableSet *table_set_new(const Config *config)
 {
     TableSet *set = g_new(TableSet, 1);
     *set = (TableSet){
+        .config = config,
         .tables = g_ptr_array_new_with_free_func(g_free),
         .failures = g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
         .unlisted = g_ptr_array_new(),
@@ -251,7 +253,8 @@ void table_set_discover(TableSet *set, const Config *config, EntryFilter wanted,
 
 const TableConfig *table_set_get(const TableSet *set, const char *id)
 {
-    return g_hash_table_lookup(set->by_id, id);
+    g_autofree char *fitted = table_id_fitted(set->config, id);
+    return g_hash_table_lookup(set->by_id, fitted);
 }
 
 static const TableConfig *assume(TableSet *set, const Config *config, const GPtrArray *entries, const char *id)

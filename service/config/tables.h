@@ -4,6 +4,7 @@
 #include "service/config/table_entry.h"
 
 typedef struct {
+    const Config *config;
     GPtrArray *tables;    /* TableConfig, each with its own name and id; the named ones first */
     GPtrArray *failures;  /* TableResult: an error for each glob whose tables could not be listed, or given ids */
     GPtrArray *unlisted;  /* TableConfig: the globs whose tables could not be listed */

@@ -1,4 +1,4 @@
-/* Saves results in the history, and loads them. */
+/* Loads results from the history. result_writer.h saves them. */
 #pragma once
 
 #include "checks/model/result.h"
@@ -18,10 +18,6 @@ typedef struct {
 
 const char *check_kind_name(CheckKind kind);
 CheckKind check_kind_from_name(const char *name);
-
-/* Adds the check and all its details. Call it inside a transaction. */
-MUST_CHECK bool results_save(Store *store, const TableResult *result, const CheckContext *context, int64_t *check_id,
-                             GError **error);
 
 TableResult *results_load(Store *store, int64_t check_id, GError **error);
 

@@ -9,6 +9,11 @@ Arg arg_text(const char *text)
     return (Arg){.kind = text ? ARG_TEXT : ARG_NULL, .text = text};
 }
 
+Arg arg_optional(const char *text)
+{
+    return (Arg){.kind = text ? ARG_TEXT : ARG_NULL, .optional = text != NULL, .text = text};
+}
+
 Arg arg_int(int64_t integer)
 {
     return (Arg){.kind = ARG_INTEGER, .integer = integer};

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
     enum { ARG_END, ARG_NULL, ARG_TEXT, ARG_INTEGER, ARG_REAL, ARG_TIME } kind;
+    bool optional;
     union {
         const char *text;
         int64_t integer;
@@ -16,7 +18,8 @@ typedef struct {
 /* store_run(store, "DELETE FROM runs WHERE id = ?", ARGS(arg_text(id)), error); NULL for no values. */
 #define ARGS(...) ((const Arg[]){__VA_ARGS__, {.kind = ARG_END}})
 
-Arg arg_text(const char *text); /* NULL for NULL */
+Arg arg_text(const char *text);     /* NULL for NULL */
+Arg arg_optional(const char *text); /* a text that tolerant_write.h may do without */
 Arg arg_int(int64_t integer);
 Arg arg_count(int64_t count); /* NULL if negative */
 Arg arg_real(double real);

@@ -61,7 +61,7 @@ static bool reconnect(Store *store, GError **error)
 }
 
 typedef struct {
-    const char *sql;
+    const char *sql; /* NULL to begin a transaction */
     const Arg *args;
     Rows *rows;      /* NULL for a script */
     bool *taken;     /* not NULL for a lease, whose name is `sql` */
@@ -71,6 +71,8 @@ typedef struct {
 static bool call_backend(Store *store, const BackendCall *call, GError **error)
 {
     static const Arg no_args[] = {{.kind = ARG_END}};
+    if (!call->sql)
+        return store->backend->begin(store->session, error);
     if (call->taken)
         return store->backend->lease(store->session, lease_number(call->sql), call->taken, error);
     if (call->rows)
@@ -128,7 +130,7 @@ bool store_transact(Store *store, StoreWork work, void *context, GError **error)
     if (in_transaction(store))
         return work(store, context, error);
     lock_store(store);
-    if (!call_session(store, &(BackendCall){.sql = store->backend->begin, .repeatable = true}, error)) {
+    if (!call_session(store, &(BackendCall){.repeatable = true}, error)) {
         if (store->session)
             store->backend->script(store->session, "ROLLBACK", NULL);
         return unlock_store(store, false, error);
@@ -142,6 +144,11 @@ bool store_transact(Store *store, StoreWork work, void *context, GError **error)
     store->transacting = NULL;
     g_mutex_unlock(&store->mutex);
     return committed;
+}
+
+uint64_t store_coded_texts(const Store *store)
+{
+    return store->session && store->backend->coded_texts ? store->backend->coded_texts(store->session) : 0;
 }
 
 bool store_lease(Store *store, const char *name, bool *taken, GError **error)
@@ -180,7 +187,7 @@ static Store *store_new(const char *url)
     return store;
 }
 
-bool store_probe(const char *url, GError **error)
+bool store_probe(const char *url, GPtrArray *warnings, GError **error)
 {
     const char *path = store_sqlite_path(url);
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
@@ -193,7 +200,16 @@ bool store_probe(const char *url, GError **error)
     if (!migrations_check(store, store->backend, &current, error))
         return false;
     g_autoptr(Rows) problems = store_query(store, store->backend->health_check, NULL, error);
-    return problems && (problems->count == 0 || FAIL(error, ERROR_USAGE, "%s", rows_text(problems, 0, 0)));
+    if (!problems)
+        return false;
+    if (problems->count > 0)
+        return FAIL(error, ERROR_USAGE, "%s", rows_text(problems, 0, 0));
+    if (!store->backend->text_check)
+        return true;
+    g_autoptr(Rows) limits = store_query(store, store->backend->text_check, NULL, error);
+    if (limits && limits->count > 0)
+        g_ptr_array_add(warnings, g_strdup(rows_text(limits, 0, 0)));
+    return limits != NULL;
 }
 
 Store *store_open(const char *url, GError **error)

@@ -21,16 +21,23 @@ Store *store_open(const char *url, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
-/* Whether store_open() would give a sound history that can be written. Creates nothing, and changes nothing. */
-MUST_CHECK bool store_probe(const char *url, GError **error);
+/*
+ * Whether store_open() would give a sound history that can be written. Creates nothing, and changes nothing. Adds a
+ * string to `warnings` if it cannot store all text.
+ */
+MUST_CHECK bool store_probe(const char *url, GPtrArray *warnings, GError **error);
 
-/* One statement. It is prepared once for each text, so keep values out of the text. */
+/* One statement. It is prepared once for each text, so keep values out of the text. ERROR_USAGE: a value was refused.
+ */
 Rows *store_query(Store *store, const char *sql, const Arg *args, GError **error);
 MUST_CHECK bool store_run(Store *store, const char *sql, const Arg *args, GError **error);
 
 /* Commits if `work` returns true, else rolls back. Inside another transaction, it is part of that one. */
 typedef bool (*StoreWork)(Store *store, void *context, GError **error);
 MUST_CHECK bool store_transact(Store *store, StoreWork work, void *context, GError **error);
+
+/* Inside a transaction: a count that grows with each value that is sent with codes in it. See text_codes.h. */
+uint64_t store_coded_texts(const Store *store);
 
 /*
  * A lease on a name, which one thread of one process holds at a time, across hosts. It ends when it is released or

@@ -19,8 +19,10 @@ typedef struct {
 
 static bool fail(const SqliteStoreSession *session, GError **error)
 {
-    bool busy = sqlite3_errcode(session->db) == SQLITE_BUSY;
-    return FAIL(error, ERROR_FAILED, "%s%s", sqlite3_errmsg(session->db),
+    const int code = sqlite3_errcode(session->db);
+    const bool busy = code == SQLITE_BUSY;
+    const bool refused = code == SQLITE_CONSTRAINT || code == SQLITE_TOOBIG || code == SQLITE_MISMATCH;
+    return FAIL(error, refused ? ERROR_USAGE : ERROR_FAILED, "%s%s", sqlite3_errmsg(session->db),
                 busy ? ": another program has kept a transaction open on it" : "");
 }
 
@@ -85,6 +87,11 @@ static bool run_script(void *context, const char *sql, GError **error)
     if (sqlite3_exec(session->db, sql, NULL, NULL, NULL) != SQLITE_OK)
         return fail(session, error);
     return true;
+}
+
+static bool begin_write(void *context, GError **error)
+{
+    return run_script(context, "BEGIN IMMEDIATE", error);
 }
 
 /* In WAL mode, readers never block a write. Switching to it bypasses the busy handler, so this retries. */
@@ -167,7 +174,7 @@ const StoreBackend store_sqlite = {
     .script = run_script,
     .lease = take_lease,
     .release = release_lease,
-    .begin = "BEGIN IMMEDIATE",
+    .begin = begin_write,
     .has_versions = "SELECT 1 FROM sqlite_master WHERE name = 'schema_versions'",
     .health_check = "SELECT 'it is damaged: ' || quick_check FROM pragma_quick_check WHERE quick_check <> 'ok' LIMIT 1",
     .serial_key = "INTEGER PRIMARY KEY AUTOINCREMENT",

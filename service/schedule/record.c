@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
 #include "service/history/discarded_checks.h"
+#include "service/history/result_writer.h"
 #include "service/history/runs.h"
 #include "service/history/syncs.h"
 #include "service/schedule/acceptance.h"
@@ -205,9 +206,35 @@ static bool write_job(Store *store, void *context, GError **error)
     return results_save(store, write->record->job->result, &schema_check, &id, error);
 }
 
+/* `*refusal` is set, and it returns true, if the history refused a value that the record cannot do without. */
+static bool try_to_record(Checker *checker, JobRecord *record, GError **refusal, GError **error)
+{
+    GError *failure = NULL;
+    if (store_transact(checker->store, write_job, &(JobWrite){.checker = checker, .record = record}, &failure))
+        return true;
+    const bool refused = error_is(failure, ERROR_USAGE);
+    g_propagate_error(refused ? refusal : error, failure);
+    return refused;
+}
+
 bool record_job(Checker *checker, JobRecord *record, GError **error)
 {
-    return store_transact(checker->store, write_job, &(JobWrite){.checker = checker, .record = record}, error);
+    g_autoptr(GError) refusal = NULL;
+    if (!try_to_record(checker, record, &refusal, error))
+        return false;
+    if (!refusal)
+        return true;
+    g_prefix_error(&refusal, "its result could not be recorded: ");
+    result_fail(record->job->result, refusal);
+    record->job->revisits = 0;
+    record->kind = record->kind == KIND_FAILED_SYNC || record->kind == KIND_MISSED_DEADLINE ? KIND_CHECK : record->kind;
+    g_autoptr(GError) second_refusal = NULL;
+    if (!try_to_record(checker, record, &second_refusal, error))
+        return false;
+    if (second_refusal)
+        g_warning("nothing could be recorded or alerted for %s: %s", record->job->result->table,
+                  second_refusal->message);
+    return true;
 }
 
 bool record_discarded(Checker *checker, const JobRecord *record, const char *reason, GError **error)
@@ -220,7 +247,7 @@ bool record_discarded(Checker *checker, const JobRecord *record, const char *rea
 
 typedef struct {
     const Checker *checker;
-    const TableResult *failure;
+    TableResult *failure;
 } FailureWrite;
 
 static bool write_failure(Store *store, void *context, GError **error)

@@ -17,6 +17,7 @@ typedef struct {
     const char *discarded;   /* set, to the reason, if the result was discarded */
 } JobRecord;
 
+/* A result that the history refuses outright becomes that table's error, so that the other tables go on. */
 MUST_CHECK bool record_job(Checker *checker, JobRecord *record, GError **error);
 
 /* Keeps a trace of a finished check, and changes nothing else. */

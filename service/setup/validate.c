@@ -24,6 +24,7 @@ static void item_free(void *data)
 {
     ValidationItem *item = data;
     g_ptr_array_unref(item->problems);
+    g_ptr_array_unref(item->warnings);
     g_free(item->name);
     g_free(item);
 }
@@ -31,7 +32,10 @@ static void item_free(void *data)
 static ValidationItem *add_item(GPtrArray *items, const char *kind, const char *name)
 {
     ValidationItem *item = g_new(ValidationItem, 1);
-    *item = (ValidationItem){.kind = kind, .name = g_strdup(name), .problems = g_ptr_array_new_with_free_func(g_free)};
+    *item = (ValidationItem){.kind = kind,
+                             .name = g_strdup(name),
+                             .problems = g_ptr_array_new_with_free_func(g_free),
+                             .warnings = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(items, item);
     return item;
 }
@@ -115,7 +119,7 @@ static void validate_stores(const Config *config, GPtrArray *items)
     g_clear_error(&error);
     const char *path = store_sqlite_path(config->history);
     item = add_item(items, "history", path ? path : "PostgreSQL");
-    if (!store_probe(config->history, &error))
+    if (!store_probe(config->history, item->warnings, &error))
         add_problem(item, error->message);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     const char *kind; /* config, connection, table, signals, history, folder or channel */
     char *name;
     GPtrArray *problems; /* strings */
+    GPtrArray *warnings; /* strings: what works, but likely not as was meant */
     bool skipped;        /* one of its connections has a problem */
 } ValidationItem;
 

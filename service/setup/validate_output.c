@@ -22,33 +22,52 @@ static json_t *json_text(const char *text)
     return json_string(valid);
 }
 
+static json_t *json_texts(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(list, json_text(texts->pdata[i]));
+    return list;
+}
+
 json_t *validation_json(const GPtrArray *items)
 {
     json_t *checks = json_array();
     for (guint i = 0; i < items->len; i++) {
         const ValidationItem *item = items->pdata[i];
-        json_t *list = json_array();
-        for (guint j = 0; j < item->problems->len; j++)
-            json_array_append_new(list, json_text(item->problems->pdata[j]));
-        json_array_append_new(checks, json_pack("{ss so ss so}", "kind", item->kind, "name", json_text(item->name),
-                                                "status", status_of(item), "problems", list));
+        json_array_append_new(checks, json_pack("{ss so ss so so}", "kind", item->kind, "name", json_text(item->name),
+                                                "status", status_of(item), "problems", json_texts(item->problems),
+                                                "warnings", json_texts(item->warnings)));
     }
     return json_pack("{sb so}", "valid", validation_count_problems(items) == 0, "checks", checks);
 }
 
+static void print_item(const ValidationItem *item)
+{
+    const Style style = item->problems->len > 0 ? STYLE_BAD : item->skipped ? STYLE_DIM : STYLE_GOOD;
+    terminal_print(stdout, style, "%-7s", status_of(item));
+    terminal_print(stdout, STYLE_PLAIN, "  %-10s  %s\n", item->kind, item->name);
+    for (guint i = 0; i < item->problems->len; i++)
+        terminal_print(stdout, STYLE_PLAIN, "         - %s\n", (const char *)item->problems->pdata[i]);
+    for (guint i = 0; i < item->warnings->len; i++) {
+        terminal_print(stdout, STYLE_WARNING, "         - warning: ");
+        terminal_print(stdout, STYLE_PLAIN, "%s\n", (const char *)item->warnings->pdata[i]);
+    }
+}
+
 void validation_print(const GPtrArray *items)
 {
+    guint warnings = 0;
     for (guint i = 0; i < items->len; i++) {
-        const ValidationItem *item = items->pdata[i];
-        const Style style = item->problems->len > 0 ? STYLE_BAD : item->skipped ? STYLE_DIM : STYLE_GOOD;
-        terminal_print(stdout, style, "%-7s", status_of(item));
-        terminal_print(stdout, STYLE_PLAIN, "  %-10s  %s\n", item->kind, item->name);
-        for (guint j = 0; j < item->problems->len; j++)
-            terminal_print(stdout, STYLE_PLAIN, "         - %s\n", (const char *)item->problems->pdata[j]);
+        print_item(items->pdata[i]);
+        warnings += ((const ValidationItem *)items->pdata[i])->warnings->len;
     }
     const guint problems = validation_count_problems(items);
     if (problems == 0)
-        terminal_print(stdout, STYLE_GOOD, "\nNo problems.\n");
+        terminal_print(stdout, STYLE_GOOD, "\nNo problems.");
     else
-        terminal_print(stdout, STYLE_BAD, "\n%u problem%s.\n", problems, problems == 1 ? "" : "s");
+        terminal_print(stdout, STYLE_BAD, "\n%u problem%s.", problems, problems == 1 ? "" : "s");
+    if (warnings > 0)
+        terminal_print(stdout, STYLE_WARNING, " %u warning%s.", warnings, warnings == 1 ? "" : "s");
+    putchar('\n');
 }

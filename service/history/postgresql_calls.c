@@ -1,0 +1,93 @@
+#include "service/history/postgresql_calls.h"
+
+#include "common/interrupt.h"
+#include "service/history/backend.h"
+
+#include <poll.h>
+#include <string.h>
+
+enum { POLL_MS = 100, INTERRUPTED_WAIT_SECONDS = 2 };
+
+static bool fail(const PGconn *connection, const PGresult *result, ErrorKind kind, GError **error)
+{
+    const char *primary = result ? PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY) : NULL;
+    const char *message = primary ? primary : PQerrorMessage(connection);
+    return FAIL(error, kind, "%.*s", (int)strcspn(message, "\n"), message);
+}
+
+/* The classes of SQLSTATE for a bad value, a constraint, a view's check, a size limit, and a trigger's exception. */
+static bool refuses_a_value(const PGresult *result)
+{
+    static const char *const classes[] = {"22", "23", "44", "54", "P0"};
+    const char *state = result ? PQresultErrorField(result, PG_DIAG_SQLSTATE) : NULL;
+    for (size_t i = 0; state && i < G_N_ELEMENTS(classes); i++)
+        if (g_str_has_prefix(state, classes[i]))
+            return true;
+    return false;
+}
+
+static bool wait_for_result(PGconn *connection, GError **error)
+{
+    for (int waited = 0;; waited += POLL_MS) {
+        int unsent = PQflush(connection);
+        if (unsent < 0 || (PQisBusy(connection) && !PQconsumeInput(connection)))
+            return fail(connection, NULL, ERROR_TRANSIENT, error);
+        if (!unsent && !PQisBusy(connection))
+            return true;
+        if (waited > 1000 * (interrupt_requested() ? INTERRUPTED_WAIT_SECONDS : STORE_WAIT_SECONDS))
+            return FAIL(error, ERROR_TRANSIENT, "the server does not answer");
+        struct pollfd socket = {.fd = PQsocket(connection), .events = unsent ? POLLIN | POLLOUT : POLLIN};
+        if (poll(&socket, 1, POLL_MS) > 0)
+            waited = -POLL_MS;
+    }
+}
+
+PGresult *history_pg_finish(PGconn *connection, int sent, GError **error)
+{
+    g_autoptr(PGresult) last = NULL;
+    while (sent) {
+        if (!wait_for_result(connection, error))
+            return NULL;
+        PGresult *next = PQgetResult(connection);
+        if (!next)
+            break;
+        PQclear(last);
+        last = next;
+    }
+    if (last && (PQresultStatus(last) == PGRES_COMMAND_OK || PQresultStatus(last) == PGRES_TUPLES_OK))
+        return g_steal_pointer(&last);
+    const ErrorKind kind = PQstatus(connection) != CONNECTION_OK ? ERROR_TRANSIENT
+                           : refuses_a_value(last)               ? ERROR_USAGE
+                                                                 : ERROR_FAILED;
+    fail(connection, last, kind, error);
+    return NULL;
+}
+
+PGresult *history_pg_fetch(PGconn *connection, const char *sql, GError **error)
+{
+    return history_pg_finish(connection, PQsendQuery(connection, sql), error);
+}
+
+bool history_pg_run(PGconn *connection, const char *sql, GError **error)
+{
+    g_autoptr(PGresult) result = history_pg_fetch(connection, sql, error);
+    return result != NULL;
+}
+
+static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *message)
+{
+}
+
+PGconn *history_pg_connect(const char *url, GError **error)
+{
+    /* What stands before dbname is a default that the URL may change. */
+    const char *const names[] = {"connect_timeout", "dbname", "client_encoding", NULL};
+    const char *const values[] = {"10", url, "UTF8", NULL};
+    PGconn *connection = PQconnectdbParams(names, values, true);
+    PQsetNoticeProcessor(connection, ignore_notice, NULL);
+    if (PQstatus(connection) == CONNECTION_OK && PQsetnonblocking(connection, 1) == 0)
+        return connection;
+    fail(connection, NULL, ERROR_UNREACHABLE, error);
+    PQfinish(connection);
+    return NULL;
+}
