@@ -181,6 +181,23 @@ char *pairing_claim_target(const TableSpec *spec, GError **error)
     return g_steal_pointer(&own.sought);
 }
 
+bool pairing_reads_one_table_twice(const TableSpec *spec)
+{
+    const SideSpec *source = &spec->side[SOURCE];
+    const SideSpec *target = &spec->side[TARGET];
+    if (source->query != NULL || target->query != NULL || g_strcmp0(source->where, target->where) != 0)
+        return false;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *source_name = relation_table_name(spec, SOURCE);
+    g_autofree char *target_name = pairing_target_name(spec, &error);
+    DbPool *const pools[SIDES] = {spec->sources->pdata[0], spec->target};
+    bool same = false;
+    if (target_name == NULL ||
+        !catalog_same_table_across(pools, (char *const[SIDES]){source_name, target_name}, &same, &error))
+        return false;
+    return same;
+}
+
 GHashTable *pairing_link_namesakes(const GPtrArray *specs, guint first)
 {
     GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);

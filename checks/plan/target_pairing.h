@@ -14,6 +14,11 @@ char *pairing_target_name(const TableSpec *spec, GError **error);
 /* The same, but fails with ERROR_USAGE if the table has a `conflict`, or shares that target by loose matching. */
 char *pairing_claim_target(const TableSpec *spec, GError **error);
 
+/* Whether both sides are the same table, with no query or filter to tell them apart. False if a server cannot say. */
+bool pairing_reads_one_table_twice(const TableSpec *spec);
+
+#define PAIRED_WITH_ITSELF "both sides are the same table, so a match proves nothing"
+
 /*
  * Tells each TableSpec from index `first` on which of `specs` it could share a target with. The earlier ones are not
  * changed, since they may be in use. The result owns those lists. Connects to nothing.

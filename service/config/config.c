@@ -98,6 +98,7 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     if (!root)
         return NULL;
 
+    config->nodes.root = root;
     allow_unneeded_secrets(config->reader, needs);
     settings_default(config->reader, config_settings, config);
     settings_read(config->reader, root, config_settings, config);

@@ -54,8 +54,9 @@ typedef struct Config {
     SettingsReader *reader;
     GStringChunk *strings; /* texts that were worked out from the settings */
 
-    /* Sections that are read last, since they build on others. */
+    /* The parsed file, and the sections that are read last, since they build on others. */
     struct {
+        const config_setting_t *root;
         const config_setting_t *connections;
         const config_setting_t *defaults;
         const config_setting_t *tables;

@@ -75,10 +75,8 @@ static void append_path(GString *out, const config_setting_t *node)
         g_string_append(out, config_setting_name(node));
 }
 
-void settings_problem(SettingsReader *reader, const config_setting_t *node, const char *format, ...)
+char *settings_message(const SettingsReader *reader, const config_setting_t *node, const char *text)
 {
-    if (reader->problems->len >= MAX_PROBLEMS)
-        return;
     g_autoptr(GString) message = g_string_new(NULL);
     if (reader->document) {
         g_autofree char *place = document_place(reader->document, node);
@@ -88,11 +86,18 @@ void settings_problem(SettingsReader *reader, const config_setting_t *node, cons
             g_string_append(message, ": ");
         }
     }
+    return secret_scrub(g_string_append(message, text)->str);
+}
+
+void settings_problem(SettingsReader *reader, const config_setting_t *node, const char *format, ...)
+{
+    if (reader->problems->len >= MAX_PROBLEMS)
+        return;
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(message, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_ptr_array_add(reader->problems, secret_scrub(message->str));
+    g_ptr_array_add(reader->problems, settings_message(reader, node, text));
 }
 
 const GPtrArray *settings_problems(const SettingsReader *reader)

@@ -77,7 +77,10 @@ const char *settings_text(SettingsReader *reader, const config_setting_t *node, 
 MUST_CHECK bool setting_parse(SettingsReader *reader, const Setting *setting, const char *text, void *record,
                               GError **error);
 
-/* Adds "FILE:LINE: setting: message". */
+/* "FILE:LINE: setting: message", with no secret in it. */
+char *settings_message(const SettingsReader *reader, const config_setting_t *node, const char *text);
+
+/* Adds such a message. */
 void settings_problem(SettingsReader *reader, const config_setting_t *node, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 const GPtrArray *settings_problems(const SettingsReader *reader);

@@ -1,5 +1,7 @@
 #include "service/setup/diff.h"
 
+#include "checks/plan/table_identity.h"
+#include "checks/plan/target_pairing.h"
 #include "common/parallel.h"
 #include "common/progress_bar.h"
 #include "service/setup/diff_tables.h"
@@ -10,6 +12,7 @@ typedef struct {
     const GPtrArray *specs; /* TableSpec */
     ResourceBudget *budget;
     ProgressBar *progress_bar;
+    bool shares_catalog;
     GPtrArray *results; /* a slot for each spec */
 } DiffWork;
 
@@ -19,7 +22,10 @@ static void compare_one(void *context, size_t index)
     CheckRequest request = *work->request;
     request.table = work->specs->pdata[index];
     request.progress = progress_bar_begin(work->progress_bar, index, request.table->id);
-    work->results->pdata[index] = check_table(work->budget, &request);
+    TableResult *result = check_table(work->budget, &request);
+    if (work->shares_catalog && result->status == STATUS_MATCH && pairing_reads_one_table_twice(request.table))
+        result_note(result, PAIRED_WITH_ITSELF);
+    work->results->pdata[index] = result;
     progress_bar_end(work->progress_bar, index);
 }
 
@@ -31,6 +37,11 @@ static GPtrArray *compare_all(const DiffRequest *diff, const GPtrArray *specs)
     g_autoptr(ProgressBar) progress_bar = progress_bar_new(specs->len);
     DiffWork work = {
         .request = &diff->check, .specs = specs, .budget = budget, .progress_bar = progress_bar, .results = results};
+    /* A connection that fails is the error of each table. */
+    const TableSpec *first = specs->pdata[0];
+    g_autoptr(GError) error = NULL;
+    if (!catalog_shared(first->sources->pdata[0], first->target, &work.shares_catalog, &error))
+        g_info("cannot tell whether both sides are one database: %s", error->message);
     parallel_for(specs->len, diff->limits.jobs, compare_one, &work);
     return results;
 }

@@ -1,6 +1,7 @@
 #include "service/setup/validate.h"
 
 #include "alerting/channel.h"
+#include "checks/plan/target_pairing.h"
 #include "common/clock.h"
 #include "common/folder.h"
 #include "common/parallel.h"
@@ -8,6 +9,10 @@
 #include "service/history/store.h"
 #include "service/schedule/check_request.h"
 #include "service/schedule/signals.h"
+#include "service/setup/column_effects.h"
+#include "service/setup/config_effects.h"
+#include "service/setup/glob_gaps.h"
+#include "service/setup/table_effects.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -18,6 +23,7 @@ typedef struct {
     guint first;             /* where in `items` those of the current parallel step begin */
     GPtrArray *broken;       /* DbPool */
     const GPtrArray *tables; /* TableConfig */
+    SettingUses *uses;
 } Validation;
 
 static void item_free(void *data)
@@ -82,13 +88,37 @@ static void validate_table(void *context, size_t index)
     const TableConfig *table = validation->tables->pdata[index];
     ValidationItem *item = validation->items->pdata[validation->first + index];
     item->skipped = !has_its_connections(table, validation);
-    if (item->skipped)
+    if (item->skipped) {
+        column_effects_count(validation->uses, table, NULL);
         return;
+    }
     const Partition latest =
         partition_add(partition_containing(table->spec.grain, clock_now() / G_USEC_PER_SEC, table->spec.timezone), -1);
     CheckRequest request = check_request_default(&table->spec, &latest);
     request.baseline_reason = signal_baseline_reason(table, latest);
     check_validate(&request, item->problems);
+    column_effects_count(validation->uses, table, &request);
+    if (!request.baseline_reason && pairing_reads_one_table_twice(&table->spec))
+        g_ptr_array_add(item->warnings, g_strdup(PAIRED_WITH_ITSELF));
+}
+
+/* A default may have its effect on a table that is not known, because its entry is wrong or its source is down. */
+static void warn_of_settings(const Validation *validation, const TableSet *set, GPtrArray *warnings)
+{
+    const Config *config = validation->config;
+    const bool has_every_entry =
+        config->nodes.tables && config->entries->len == (guint)config_setting_length(config->nodes.tables);
+    const bool has_every_table = has_every_entry && validation->broken->len == 0 && set->failures->len == 0;
+    for (guint i = 0; i < config->entries->len; i++)
+        table_effects_count(validation->uses, config, config->entries->pdata[i]);
+    config_effects_count(validation->uses, config, has_every_table ? set : NULL);
+    if (!has_every_entry)
+        setting_uses_excuse(validation->uses, config->nodes.defaults);
+    else if (!has_every_table)
+        setting_uses_excuse(validation->uses, setting_below(config->nodes.defaults, "partition"));
+    setting_uses_warn(validation->uses, warnings);
+    if (validation->broken->len == 0)
+        glob_gaps_warn(config, set, warnings);
 }
 
 static void validate_tables(Validation *validation, uint32_t jobs)
@@ -107,6 +137,7 @@ static void validate_tables(Validation *validation, uint32_t jobs)
     ValidationItem *config = validation->items->pdata[0];
     if (validation->first == validation->items->len && config->problems->len + validation->broken->len == 0)
         add_problem(config, "`tables` names no table, or its globs match none");
+    warn_of_settings(validation, set, config->warnings);
 }
 
 static void validate_stores(const Config *config, GPtrArray *items)
@@ -162,7 +193,8 @@ GPtrArray *validate_all(const char *config_path, uint32_t jobs)
         add_problem(item, problems->pdata[i]);
 
     g_autoptr(GPtrArray) broken = g_ptr_array_new();
-    Validation validation = {.config = config, .items = items, .broken = broken};
+    g_autoptr(SettingUses) uses = setting_uses_new(config);
+    Validation validation = {.config = config, .items = items, .broken = broken, .uses = uses};
     validate_connections(&validation, jobs ? jobs : config->limits.jobs);
     validate_tables(&validation, jobs ? jobs : config->limits.jobs);
     validate_stores(config, items);

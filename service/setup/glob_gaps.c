@@ -1,0 +1,43 @@
+#include "service/setup/glob_gaps.h"
+
+/* NULL if the connection fails, which is reported as its own problem. */
+static GPtrArray *list_names(const Config *config, const TableConfig *entry, guint source)
+{
+    g_autoptr(GError) error = NULL;
+    return table_names_matching(entry->spec.sources->pdata[source], entry->spec.side[SOURCE].table, entry->spec.name,
+                                config->ignore_tables, &error);
+}
+
+/* Only the first source is listed by a run, so that `tick` need not connect to every shard each minute. */
+static void warn_of_later_shards(const Config *config, const TableConfig *entry, GPtrArray *warnings)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint source = 0; source < entry->spec.sources->len; source++) {
+        g_autoptr(GPtrArray) names = list_names(config, entry, source);
+        if (!names)
+            return;
+        for (guint i = 0; i < names->len; i++) {
+            if (!g_hash_table_add(known, g_strdup(names->pdata[i])) || source == 0)
+                continue;
+            g_autofree char *message = g_strdup_printf(
+                "the glob does not find the table %s of %s, since it lists only %s", (const char *)names->pdata[i],
+                db_pool_spec(entry->spec.sources->pdata[source])->name, table_entry_source(entry));
+            g_ptr_array_add(warnings, settings_message(config->reader, entry->node, message));
+        }
+    }
+}
+
+void glob_gaps_warn(const Config *config, const TableSet *set, GPtrArray *warnings)
+{
+    for (guint i = 0; i < set->unmatched->len; i++) {
+        const TableConfig *entry = set->unmatched->pdata[i];
+        g_autofree char *message = g_strdup_printf("the glob %s matches no table of %s; it does not find views",
+                                                   entry->spec.name, table_entry_source(entry));
+        g_ptr_array_add(warnings, settings_message(config->reader, entry->node, message));
+    }
+    for (guint i = 0; i < config->entries->len; i++) {
+        const TableConfig *entry = config->entries->pdata[i];
+        if (table_entry_is_glob(entry) && entry->spec.sources->len > 1)
+            warn_of_later_shards(config, entry, warnings);
+    }
+}
