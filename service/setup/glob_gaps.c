@@ -27,6 +27,39 @@ static void warn_of_later_shards(const Config *config, const TableConfig *entry,
     }
 }
 
+static const TableConfig *first_glob_for(const Config *config, const char *id)
+{
+    for (guint i = 0; i < config->entries->len; i++) {
+        g_autofree char *name = table_entry_name_for(config, config->entries->pdata[i], id);
+        if (name)
+            return config->entries->pdata[i];
+    }
+    return NULL;
+}
+
+static bool gate_alike(const TableConfig *first, const TableConfig *second)
+{
+    return first->signal == second->signal && first->spec.grain == second->spec.grain &&
+           first->spec.level == second->spec.level;
+}
+
+/* `gate` does not ask the source, so it takes an id for a table of the first glob that could give it. */
+static void warn_of_misread_ids(const Config *config, const TableSet *set, GPtrArray *warnings)
+{
+    g_autoptr(GHashTable) warned = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < set->tables->len; i++) {
+        const TableConfig *table = set->tables->pdata[i];
+        const TableConfig *first = table->discovered ? first_glob_for(config, table->spec.id) : NULL;
+        if (!first || gate_alike(first, table) || !g_hash_table_add(warned, (void *)table->node))
+            continue;
+        g_autofree char *message =
+            g_strdup_printf("`gate %s` would go by an earlier glob, whose signal, grain or level differs: give this "
+                            "one ids of its own, with `id`",
+                            table->spec.id);
+        g_ptr_array_add(warnings, settings_message(config->reader, table->node, message));
+    }
+}
+
 void glob_gaps_warn(const Config *config, const TableSet *set, GPtrArray *warnings)
 {
     for (guint i = 0; i < set->unmatched->len; i++) {
@@ -40,4 +73,5 @@ void glob_gaps_warn(const Config *config, const TableSet *set, GPtrArray *warnin
         if (table_entry_is_glob(entry) && entry->spec.sources->len > 1)
             warn_of_later_shards(config, entry, warnings);
     }
+    warn_of_misread_ids(config, set, warnings);
 }

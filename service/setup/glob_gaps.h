@@ -3,5 +3,8 @@
 
 #include "service/config/tables.h"
 
-/* Adds a string for each glob that matches no table, and for each table that only a later shard of a glob has. */
+/*
+ * Adds a string for each glob that matches no table or whose ids `gate` would misread, and for each table that only a
+ * later shard of a glob has.
+ */
 void glob_gaps_warn(const Config *config, const TableSet *set, GPtrArray *warnings);

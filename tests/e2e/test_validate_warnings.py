@@ -124,6 +124,15 @@ def test_what_a_glob_misses_is_a_warning(site, lab):
     assert re.search(r"conf:7: .*dim_\* matches no table", nothing) and re.search("conf:8: .* u2 of dst", shard)
 
 
+def test_an_id_that_gate_would_give_to_another_glob_is_a_warning(pg_shop, lab, redis):
+    pg_shop.both("create schema eu; create schema us; create table eu.vat (id int); create table us.tax (id int)")
+    pg_shop.configure('{ name = "eu.*"; signal = false; }, { name = "us.*"; }', defaults="", redis=redis)
+    (warning,) = warnings(lab)
+    assert "`gate tax` would go by an earlier glob" in warning
+    lab.replace_in_config("signal = false;", "")
+    assert warnings(lab) == []
+
+
 def test_a_table_that_is_compared_with_itself_is_named(lab):
     source, target = lab.pair("id int", "values (1)", "values (1)", engine="mysql")
     lab.configure(source, target, f'{{ name = "t"; }}, {{ name = "{source.name}.t"; }}')
