@@ -7,6 +7,7 @@
 #include "checks/verdict/grade.h"
 #include "checks/verdict/unusual_size.h"
 #include "common/format.h"
+#include "common/names.h"
 #include "common/units.h"
 
 #include <math.h>
@@ -167,6 +168,23 @@ static void take_verdict(TableResult *result, TableResult *record)
     result->sampled = record->sampled;
 }
 
+/* The record may be from before a column was masked, and then has its values in clear. */
+static void drop_row_values_if_masked(const TableSpec *spec, TableResult *result)
+{
+    bool masked = false;
+    for (guint i = 0; i < result->covered->len; i++)
+        masked = masked || name_matches_any(spec->mask_columns, result->covered->pdata[i]);
+    if (!masked)
+        return;
+    g_ptr_array_set_size(result->differences, 0);
+    for (guint i = result->metrics->len; i-- > 0;) {
+        const Metric *metric = result->metrics->pdata[i];
+        const bool is_sum = g_str_has_prefix(metric->name, "sum:");
+        if (metric->holds_row_value || (is_sum && name_matches_any(spec->mask_columns, metric->name + strlen("sum:"))))
+            g_ptr_array_remove_index(result->metrics, i);
+    }
+}
+
 /* The source as it was on its day, against the target now. */
 static void report_totals(const TargetSummary *target, TableResult *result)
 {
@@ -263,6 +281,7 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
 
     if (unchanged) {
         take_verdict(result, record);
+        drop_row_values_if_masked(plan->spec, result);
         result_note(result, "by its %s it is unchanged, so that verdict stands", measure);
     } else if (restored) {
         report_restored(&target, result);

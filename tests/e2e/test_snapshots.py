@@ -91,6 +91,14 @@ def test_a_bad_verdict_stands_until_the_rows_of_its_day_are_restored(any_shop):
     assert any_shop.history.sql("select count(*) from incidents where closed_at is null") == [(0,)]
 
 
+def test_a_column_that_was_masked_since_is_not_shown_again(shop):
+    snapshots = Snapshots(shop)
+    assert "secret" in str(snapshots.two_nights([(1, 1, "secret")] + THEN[1:]))
+    snapshots.configure('mask_columns = ["memo"];')
+    table = snapshots.check()
+    assert (table["method"], table["rows"]["changed"]) == ("history", 1) and "secret" not in str(table)
+
+
 def test_new_columns_on_either_side_change_nothing(shop):
     snapshots = Snapshots(shop)
     snapshots.two_nights()

@@ -90,7 +90,8 @@ class Week:
             database.sql(text)
 
     def touch_every_product(self, now):
-        self.rows["products"] = {key: (key, v + 1, created, now) for key, v, created, _ in self.rows["products"].values()}
+        rows = self.rows["products"]
+        rows.update({key: (key, v + 1, created, now) for key, v, created, _ in rows.values()})
         self.shop.sql(f"update products set v = v + 1, updated = '{now}'")
 
     def place(self, name, key):
