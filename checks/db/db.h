@@ -44,6 +44,9 @@ typedef struct {
     /* Whether the URL is well formed, without connecting. Registers any password in it as a secret. */
     bool (*check_url)(const char *url, GError **error);
 
+    /* The same text for all URLs that lead to one server: see server.h. If this is or gives NULL, the URL serves. */
+    char *(*server_address)(const char *url);
+
     /* Sets db->session, and db->dialect as db->spec->dialect asks. `close` follows even if it fails. */
     bool (*open)(Db *db, GError **error);
 
@@ -71,8 +74,11 @@ typedef struct {
     bool in_snapshot;     /* one is open already, and outlasts the read */
 } ReadTransaction;
 
+typedef struct DbServer DbServer;
+
 struct Db {
     const ConnectionSpec *spec;
+    const DbServer *server; /* NULL unless a DbPool opened it */
     const Driver *driver;
     const Dialect *dialect;
     void *session;      /* the driver's own */

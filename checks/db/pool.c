@@ -1,18 +1,18 @@
 /*
- * Idle sessions wait in a stack. A caller takes one, or opens another while there are fewer than max_connections, or
- * waits for a release. A session on which a statement failed is closed, not reused. db_pool_run() retries transient
- * failures with exponential backoff.
+ * A caller reserves a place at the connection's server (see server.h), and then reuses an idle session or opens one. A
+ * session on which a statement failed is closed, not reused. db_pool_run() retries transient failures with exponential
+ * backoff.
  *
- * `lock` guards the sessions, the cached failure and the throttle, and is never held while talking to the server.
- * `listing_lock` is held while tables are listed, so that only one thread does it; it is taken before `lock`.
+ * `lock` guards the cached failure and the throttle, and is never held while talking to the server. `listing_lock` is
+ * held while tables are listed, so that only one thread does it; it is taken before `lock`.
  */
 #include "checks/db/pool.h"
 
+#include "checks/db/server.h"
 #include "common/interrupt.h"
 
 enum { MAX_ATTEMPTS = 4 };
 #define FIRST_RETRY_DELAY (100 * G_TIME_SPAN_MILLISECOND)
-#define INTERRUPT_POLL (100 * G_TIME_SPAN_MILLISECOND)
 
 /* A slow failure to connect, or a refused login, is cached this long, so that every table does not repeat it. */
 #define FAILURE_CACHE_TIME (30 * G_TIME_SPAN_SECOND)
@@ -20,10 +20,8 @@ enum { MAX_ATTEMPTS = 4 };
 
 struct DbPool {
     ConnectionSpec spec;
+    DbServer *server;
     GMutex lock;
-    GCond released;
-    GQueue idle;
-    uint32_t sessions; /* idle, in use or being opened */
     GError *failure;
     int64_t failure_until;
     int64_t throttled_until;
@@ -36,6 +34,7 @@ DbPool *db_pool_new(const ConnectionSpec *spec)
 {
     DbPool *pool = g_new0(DbPool, 1);
     pool->spec = *spec;
+    pool->server = db_server_join(&pool->spec);
     pool->listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     return pool;
 }
@@ -44,7 +43,7 @@ void db_pool_free(DbPool *pool)
 {
     if (pool == NULL)
         return;
-    g_queue_clear_full(&pool->idle, (GDestroyNotify)db_close);
+    db_server_leave(pool->server, &pool->spec);
     g_hash_table_unref(pool->listings);
     g_clear_error(&pool->failure);
     g_free(pool);
@@ -55,30 +54,40 @@ const ConnectionSpec *db_pool_spec(const DbPool *pool)
     return &pool->spec;
 }
 
-/* The caller holds the lock, which is released while connecting. */
+static GError *cached_failure(DbPool *pool)
+{
+    g_mutex_lock(&pool->lock);
+    GError *failure = g_get_monotonic_time() < pool->failure_until ? g_error_copy(pool->failure) : NULL;
+    g_mutex_unlock(&pool->lock);
+    return failure;
+}
+
+static void cache_failure(DbPool *pool, const GError *failure)
+{
+    g_mutex_lock(&pool->lock);
+    g_clear_error(&pool->failure);
+    pool->failure = g_error_copy(failure);
+    pool->failure_until = g_get_monotonic_time() + FAILURE_CACHE_TIME;
+    g_mutex_unlock(&pool->lock);
+}
+
 static Db *open_session(DbPool *pool, GError **error)
 {
-    const int64_t started = g_get_monotonic_time();
-    if (started < pool->failure_until) {
-        g_propagate_error(error, g_error_copy(pool->failure));
+    GError *failure = cached_failure(pool);
+    if (failure != NULL) {
+        g_propagate_error(error, failure);
         return NULL;
     }
-    pool->sessions++;
-    g_mutex_unlock(&pool->lock);
-    GError *failure = NULL;
+    const int64_t started = g_get_monotonic_time();
     Db *db = db_open(&pool->spec, &failure);
-    g_mutex_lock(&pool->lock);
-    if (db != NULL)
+    if (db != NULL) {
+        db->server = pool->server;
         return db;
-    pool->sessions--;
-    g_cond_broadcast(&pool->released);
+    }
     g_prefix_error(&failure, "connection '%s': ", pool->spec.name);
     error_set_connection(failure, pool->spec.name);
-    if (error_is(failure, ERROR_USAGE) || g_get_monotonic_time() - started > SLOW_FAILURE) {
-        g_clear_error(&pool->failure);
-        pool->failure = g_error_copy(failure);
-        pool->failure_until = g_get_monotonic_time() + FAILURE_CACHE_TIME;
-    }
+    if (error_is(failure, ERROR_USAGE) || g_get_monotonic_time() - started > SLOW_FAILURE)
+        cache_failure(pool, failure);
     g_propagate_error(error, failure);
     return NULL;
 }
@@ -86,20 +95,12 @@ static Db *open_session(DbPool *pool, GError **error)
 static Db *acquire(DbPool *pool, bool wait, GError **error)
 {
     Db *db = NULL;
-    g_mutex_lock(&pool->lock);
-    while (interrupt_sleep(0, error)) {
-        db = g_queue_pop_head(&pool->idle);
-        if (db != NULL)
-            break;
-        if (pool->sessions < pool->spec.max_connections) {
-            db = open_session(pool, error);
-            break;
-        }
-        if (!wait)
-            break;
-        g_cond_wait_until(&pool->released, &pool->lock, g_get_monotonic_time() + INTERRUPT_POLL);
-    }
-    g_mutex_unlock(&pool->lock);
+    if (!db_server_reserve(pool->server, &pool->spec, wait, &db, error))
+        return NULL;
+    if (db == NULL)
+        db = open_session(pool, error);
+    if (db == NULL)
+        db_server_release(pool->server, &pool->spec, NULL);
     return db;
 }
 
@@ -119,26 +120,7 @@ void db_pool_release(DbPool *pool, Db *db)
         return;
     if (db->broken)
         g_clear_pointer(&db, db_close);
-    g_mutex_lock(&pool->lock);
-    if (db != NULL)
-        g_queue_push_head(&pool->idle, db);
-    else
-        pool->sessions--;
-    g_cond_broadcast(&pool->released);
-    g_mutex_unlock(&pool->lock);
-}
-
-/* Whatever broke one session, such as a restart, has usually broken the idle ones too. */
-static void close_idle_sessions(DbPool *pool)
-{
-    g_mutex_lock(&pool->lock);
-    GQueue idle = pool->idle;
-    g_queue_init(&pool->idle);
-    g_mutex_unlock(&pool->lock);
-    for (Db *db = NULL; (db = g_queue_pop_head(&idle)) != NULL;) {
-        db->broken = true;
-        db_pool_release(pool, db);
-    }
+    db_server_release(pool->server, &pool->spec, db);
 }
 
 /* Whether to try again after attempt number `attempt` (from 1) failed. If so, it has waited, and cleared `*error`. */
@@ -150,7 +132,8 @@ static bool back_off(DbPool *pool, uint32_t attempt, GError **error)
         return false;
     g_info("%s: trying again after: %s", pool->spec.name, (*error)->message);
     g_clear_error(error);
-    close_idle_sessions(pool);
+    /* Whatever broke one session, such as a restart, has usually broken the idle ones too. */
+    db_server_close_idle(pool->server, &pool->spec);
     return interrupt_sleep(FIRST_RETRY_DELAY << (2 * (attempt - 1)), error);
 }
 

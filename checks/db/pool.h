@@ -1,4 +1,4 @@
-/* The sessions of one configured connection: opened on demand, reused, and at most max_connections. Thread-safe. */
+/* The sessions of one configured connection: opened on demand, reused, and limited as server.h says. Thread-safe. */
 #pragma once
 
 #include "checks/db/db.h"
@@ -18,7 +18,7 @@ Db *db_pool_acquire(DbPool *pool, GError **error);
 /* Does not wait for a free session. NULL if there is none, or if connecting fails. */
 Db *db_pool_try_acquire(DbPool *pool);
 
-/* Takes NULL too. A broken session is closed. */
+/* For the thread that acquired it. Takes NULL too. A broken session is closed. */
 void db_pool_release(DbPool *pool, Db *db);
 
 /* Calls `work` with a session. After a transient failure it tries again with a new one, a few times at most. */

@@ -12,6 +12,7 @@
 #include "checks/db/hive/dialect.h"
 #include "checks/db/hive/results.h"
 #include "checks/db/hive/session.h"
+#include "checks/db/server.h"
 
 #include <string.h>
 
@@ -233,9 +234,15 @@ static bool check_url(const char *url, GError **error)
     return valid;
 }
 
+static char *server_address(const char *url)
+{
+    return db_server_address_of_url(url, HIVE_BINARY_PORT);
+}
+
 const Driver driver_hive = {
     .schemes = (const char *const[]){"hive", NULL},
     .check_url = check_url,
+    .server_address = server_address,
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,

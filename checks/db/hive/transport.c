@@ -15,7 +15,7 @@
 
 #include <string.h>
 
-enum { BINARY_PORT = 10000, HTTP_PORT = 10001, LENGTH_BYTES = 4, CALL_REQUEST = 1 };
+enum { LENGTH_BYTES = 4, CALL_REQUEST = 1 };
 enum { SASL_START = 1, SASL_BAD = 3, SASL_ERROR = 4, SASL_COMPLETE = 5, MAX_SASL_BYTES = 4096 };
 
 static bool prepare_http(HiveTransport *transport, const Url *url, const char *token, GError **error)
@@ -48,7 +48,7 @@ bool hive_transport_init(HiveTransport *transport, const Db *db, const Url *url,
     const char *password = db->spec->password ? db->spec->password : url->password;
     transport->user = g_strdup(url->user ? url->user : "anonymous");
     transport->password = g_strdup(password && *password ? password : "anonymous");
-    int32_t port = http ? HTTP_PORT : BINARY_PORT;
+    int32_t port = http ? HIVE_HTTP_PORT : HIVE_BINARY_PORT;
     transport->client = cluster_client_new(db, url, port, port, db->spec->token != NULL);
     if (!http)
         return true;

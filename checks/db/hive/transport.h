@@ -4,6 +4,8 @@
 #include "checks/db/cluster/client.h"
 #include "checks/db/hive/thrift.h"
 
+enum { HIVE_BINARY_PORT = 10000, HIVE_HTTP_PORT = 10001 };
+
 typedef struct {
     ClusterClient *client;
     char *http_path; /* NULL for the binary transport */

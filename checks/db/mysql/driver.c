@@ -8,6 +8,7 @@
 #include "checks/db/mysql/error_codes.h"
 #include "checks/db/mysql/fields.h"
 #include "checks/db/mysql/generic_dialect.h"
+#include "checks/db/server.h"
 #include "checks/db/tls.h"
 
 #include <errmsg.h>
@@ -235,9 +236,15 @@ static bool describe_query(Db *db, const char *select, GPtrArray *columns, GErro
     return db_execute(db, "SET character_set_results = utf8mb4", error);
 }
 
+static char *server_address(const char *url)
+{
+    return db_server_address_of_url(url, MARIADB_PORT);
+}
+
 const Driver driver_mysql = {
     .schemes = (const char *const[]){"mysql", "mariadb", NULL},
     .check_url = check_url,
+    .server_address = server_address,
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,

@@ -1,5 +1,6 @@
 #include "checks/db/odbc/connection_string.h"
 
+#include "checks/db/server.h"
 #include "common/secret.h"
 
 #include <odbcinst.h>
@@ -8,21 +9,32 @@
 #define PSQLODBC_KEYWORDS "UseDeclareFetch=1;Fetch=1000;LFConversion=0;ByteaAsLongVarBinary=1;KeepaliveTime=60"
 
 enum { MAX_STRING_BYTES = 8192, MAX_SETTING_BYTES = 1024, TIMEOUT_MARGIN_SECONDS = 5 };
+enum { POSTGRESQL_PORT = 5432, MYSQL_DEFAULT_PORT = 3306 };
 
 /* Automatic reconnection is turned off, since a new session would lack our settings. The last entry matches any. */
 static const OdbcQuirks known_drivers[] = {
     {.library = "psqlodbca",
      .keywords = PSQLODBC_KEYWORDS ";ConnSettings={SET client_encoding = 'UTF8'}",
+     .default_port = POSTGRESQL_PORT,
      .narrow = true,
      .rereads_values = true,
      .text_moments = true},
-    {.library = "psqlodbc", .keywords = PSQLODBC_KEYWORDS, .rereads_values = true, .text_moments = true},
+    {.library = "psqlodbc",
+     .keywords = PSQLODBC_KEYWORDS,
+     .default_port = POSTGRESQL_PORT,
+     .rereads_values = true,
+     .text_moments = true},
     {.library = "maodbc",
      .keywords = "CHARSET=utf8mb4;AUTO_RECONNECT=0;READ_TIMEOUT=$",
+     .default_port = MYSQL_DEFAULT_PORT,
      .narrow = true,
      .buffers_rows = true,
      .text_moments = true},
-    {.library = "myodbc", .keywords = "AUTO_RECONNECT=0", .buffers_rows = true, .text_moments = true},
+    {.library = "myodbc",
+     .keywords = "AUTO_RECONNECT=0",
+     .default_port = MYSQL_DEFAULT_PORT,
+     .buffers_rows = true,
+     .text_moments = true},
     {.library = "sqlite3odbc",
      .keywords = "StepAPI=1;NoCreat=1;NoWCHAR=1;BigInt=1",
      .narrow = true,
@@ -135,6 +147,44 @@ static const OdbcQuirks *quirks_of(const GArray *attributes)
     while (!strstr(file, quirks->library))
         quirks++;
     return quirks;
+}
+
+/* The value of the first of these keywords in the string, or else in its data source. */
+static char *find_keyword(const GArray *attributes, const char *const *keywords)
+{
+    for (const char *const *keyword = keywords; *keyword; keyword++)
+        if (value_of(attributes, *keyword))
+            return g_strstrip(g_strdup(value_of(attributes, *keyword)));
+    const char *source = value_of(attributes, "dsn");
+    for (const char *const *keyword = keywords; source && *keyword; keyword++) {
+        char found[MAX_SETTING_BYTES] = "";
+        SQLGetPrivateProfileString(source, *keyword, "", found, sizeof found, "odbc.ini");
+        if (*found)
+            return g_strdup(found);
+    }
+    return NULL;
+}
+
+/* Vendors write a server as HOST, HOST:PORT, tcp:HOST,PORT (SQL Server) or //HOST:PORT/SERVICE (Oracle). */
+char *odbc_server_address(const char *text)
+{
+    static const char *const hosts[] = {"server", "servername", "host", "hostname", "address", "dbq", NULL};
+    static const char *const ports[] = {"port", "portnumber", "tcp_port", NULL};
+    g_autoptr(GArray) attributes = parse(text, NULL);
+    if (!attributes)
+        return NULL;
+    const int32_t default_port = quirks_of(attributes)->default_port;
+    g_autofree char *server = find_keyword(attributes, hosts);
+    g_autofree char *port = find_keyword(attributes, ports);
+    if (!server && default_port == 0)
+        return NULL;
+    g_autoptr(GRegex) form = g_regex_new("^(?:tcp:|//)?([^:,/]+)(?:[:,] *(\\d+))?(?:/.*)?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!server || !g_regex_match(form, server, 0, &match))
+        return db_server_address(server, port, default_port);
+    g_autofree char *host = g_match_info_fetch(match, 1);
+    g_autofree char *own_port = g_match_info_fetch(match, 2);
+    return db_server_address(host, own_port && *own_port ? own_port : port, default_port);
 }
 
 char *odbc_complete_string(const char *text, const ConnectionSpec *spec, const OdbcQuirks **quirks, GError **error)

@@ -9,3 +9,6 @@ MUST_CHECK bool odbc_check_string(const char *text, GError **error);
 
 /* The string to connect with, and what we know of the driver that it names. */
 char *odbc_complete_string(const char *text, const ConnectionSpec *spec, const OdbcQuirks **quirks, GError **error);
+
+/* Driver.server_address, from the string or its data source. NULL if neither names a server that we can tell. */
+char *odbc_server_address(const char *text);

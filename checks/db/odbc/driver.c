@@ -22,6 +22,11 @@ static bool check_url(const char *url, GError **error)
     return odbc_check_string(string_of(url), error);
 }
 
+static char *server_address(const char *url)
+{
+    return odbc_server_address(string_of(url));
+}
+
 static bool connect_session(OdbcSession *session, G_GNUC_UNUSED void *input, GError **error)
 {
     return odbc_connect(session, error);
@@ -159,6 +164,7 @@ static bool describe_query(Db *db, const char *select, GPtrArray *columns, GErro
 const Driver driver_odbc = {
     .schemes = (const char *const[]){"odbc", NULL},
     .check_url = check_url,
+    .server_address = server_address,
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,

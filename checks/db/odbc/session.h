@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
     const char *library;  /* part of the library's file name */
     const char *keywords; /* defaults for the connection string; $ is the query timeout in seconds */
+    int32_t default_port; /* 0 if we do not know it */
     bool narrow;          /* its char strings are UTF-8 in any locale; if not, text goes as UTF-16 */
     bool buffers_rows;    /* it holds a whole result in memory */
     bool single_rows;     /* it cannot both stream and fill row arrays */

@@ -11,10 +11,11 @@
 #include "checks/db/postgresql/generic_dialect.h"
 #include "checks/db/postgresql/locking.h"
 #include "checks/db/postgresql/transaction.h"
+#include "checks/db/server.h"
 
 #include <poll.h>
 
-enum { POLL_MILLISECONDS = 50, OID_BYTEA = 17 };
+enum { POLL_MILLISECONDS = 50, OID_BYTEA = 17, DEFAULT_PORT = 5432 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
@@ -208,9 +209,15 @@ static bool describe_query(Db *db, const char *select, GPtrArray *columns, GErro
     return true;
 }
 
+static char *server_address(const char *url)
+{
+    return db_server_address_of_url(url, DEFAULT_PORT);
+}
+
 const Driver driver_postgresql = {
     .schemes = (const char *const[]){"postgresql", "postgres", NULL},
     .check_url = postgresql_check_url,
+    .server_address = server_address,
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,

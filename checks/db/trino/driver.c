@@ -4,6 +4,7 @@
  */
 #include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
+#include "checks/db/server.h"
 #include "checks/db/trino/dialect.h"
 #include "checks/db/trino/protocol.h"
 #include "checks/db/trino/rows.h"
@@ -198,9 +199,15 @@ static void close_session(Db *db)
     cluster_client_free(db->session);
 }
 
+static char *server_address(const char *url)
+{
+    return db_server_address_of_url(url, PLAIN_PORT);
+}
+
 const Driver driver_trino = {
     .schemes = (const char *const[]){"trino", NULL},
     .check_url = check_url,
+    .server_address = server_address,
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
