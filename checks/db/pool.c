@@ -3,8 +3,9 @@
  * session on which a statement failed is closed, not reused. db_pool_run() retries transient failures with exponential
  * backoff.
  *
- * `lock` guards the cached failure and the throttle, and is never held while talking to the server. `listing_lock` is
- * held while tables are listed, so that only one thread does it; it is taken before `lock`.
+ * `lock` guards the cached failure, the listings and the throttle, and is never held while talking to the server.
+ * `listing_lock` is held while tables are listed, so that only one thread does it. It is taken after a session, so
+ * that its holder waits for no other table's query, and before `lock`.
  */
 #include "checks/db/pool.h"
 
@@ -155,6 +156,8 @@ bool db_pool_run(DbPool *pool, SessionWork work, void *context, GError **error)
 }
 
 typedef struct {
+    DbPool *pool;
+    const char *key;
     const char *schema;
     bool views;
     GPtrArray *names;
@@ -165,39 +168,54 @@ static int compare_names(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+static bool find_cached(TableListing *listing)
+{
+    g_mutex_lock(&listing->pool->lock);
+    GPtrArray *names = g_hash_table_lookup(listing->pool->listings, listing->key);
+    listing->names = names != NULL ? g_ptr_array_ref(names) : NULL;
+    g_mutex_unlock(&listing->pool->lock);
+    return names != NULL;
+}
+
+static bool list_and_cache(Db *db, TableListing *listing, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!db->dialect->list_tables(db, listing->schema, listing->views, names, error))
+        return false;
+    g_ptr_array_sort(names, compare_names);
+    g_mutex_lock(&listing->pool->lock);
+    g_hash_table_insert(listing->pool->listings, g_strdup(listing->key), g_ptr_array_ref(names));
+    g_mutex_unlock(&listing->pool->lock);
+    listing->names = g_steal_pointer(&names);
+    return true;
+}
+
 static bool list_tables(Db *db, void *context, GError **error)
 {
-    const TableListing *listing = context;
-    g_ptr_array_set_size(listing->names, 0);
-    if (!db->dialect->list_tables(db, listing->schema, listing->views, listing->names, error))
-        return false;
-    g_ptr_array_sort(listing->names, compare_names);
-    return true;
+    TableListing *listing = context;
+    g_mutex_lock(&listing->pool->listing_lock);
+    bool listed = find_cached(listing);
+    if (!listed)
+        listed = list_and_cache(db, listing, error);
+    g_mutex_unlock(&listing->pool->listing_lock);
+    return listed;
 }
 
 GPtrArray *db_pool_tables(DbPool *pool, const char *schema, bool views, GError **error)
 {
     g_autofree char *key = g_strconcat(views ? "v:" : "t:", schema, NULL);
-    g_mutex_lock(&pool->listing_lock);
-    GPtrArray *names = g_hash_table_lookup(pool->listings, key);
-    if (names == NULL) {
-        names = g_ptr_array_new_with_free_func(g_free);
-        TableListing listing = {.schema = schema, .views = views, .names = names};
-        if (db_pool_run(pool, list_tables, &listing, error))
-            g_hash_table_insert(pool->listings, g_steal_pointer(&key), names);
-        else
-            g_clear_pointer(&names, g_ptr_array_unref);
-    }
-    if (names != NULL)
-        g_ptr_array_ref(names);
-    g_mutex_unlock(&pool->listing_lock);
-    return names;
+    TableListing listing = {.pool = pool, .key = key, .schema = schema, .views = views};
+    if (find_cached(&listing))
+        return listing.names;
+    return db_pool_run(pool, list_tables, &listing, error) ? listing.names : NULL;
 }
 
 void db_pool_forget_tables(DbPool *pool)
 {
     g_mutex_lock(&pool->listing_lock);
+    g_mutex_lock(&pool->lock);
     g_hash_table_remove_all(pool->listings);
+    g_mutex_unlock(&pool->lock);
     g_mutex_unlock(&pool->listing_lock);
 }
 

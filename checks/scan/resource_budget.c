@@ -11,13 +11,16 @@ ResourceBudget *resource_budget_new(const ResourceLimits *limits)
 {
     ResourceBudget *budget = g_new0(ResourceBudget, 1);
     budget->limits = *limits;
-    budget->readers.free = limits->jobs;
+    budget->readers = reader_slots_new(limits->jobs);
     budget->matchers.free = resource_budget_match_threads(budget);
     return budget;
 }
 
 void resource_budget_free(ResourceBudget *budget)
 {
+    if (budget == NULL)
+        return;
+    reader_slots_free(budget->readers);
     g_free(budget);
 }
 
@@ -28,19 +31,6 @@ void slots_take(Slots *slots)
         g_cond_wait(&slots->freed, &slots->lock);
     slots->free--;
     g_mutex_unlock(&slots->lock);
-}
-
-bool slots_take_within(Slots *slots, GTimeSpan timeout)
-{
-    const int64_t deadline = g_get_monotonic_time() + timeout;
-    g_mutex_lock(&slots->lock);
-    for (bool in_time = true; slots->free == 0 && in_time;)
-        in_time = g_cond_wait_until(&slots->freed, &slots->lock, deadline);
-    const bool taken = slots->free > 0;
-    if (taken)
-        slots->free--;
-    g_mutex_unlock(&slots->lock);
-    return taken;
 }
 
 void slots_give(Slots *slots)

@@ -1,7 +1,7 @@
 /* The limits that all checks of a process share. docs/architecture.md gives the order in which slots are taken. */
 #pragma once
 
-#include "common/error.h"
+#include "checks/scan/reader_slots.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -28,13 +28,12 @@ typedef struct {
 
 struct ResourceBudget {
     ResourceLimits limits;
-    Slots readers;  /* one for each query that reads rows: `jobs` in all */
-    Slots matchers; /* one for each thread in group_by_key() */
+    ReaderSlots *readers; /* one for each query that reads rows: `jobs` in all */
+    Slots matchers;       /* one for each thread in group_by_key() */
     _Atomic uint64_t reserved;
 };
 
 void slots_take(Slots *slots);
-bool slots_take_within(Slots *slots, GTimeSpan timeout);
 void slots_give(Slots *slots);
 
 /* Whether `bytes` more of rows may stay in memory. If so, resource_budget_release() gives them back. */

@@ -168,11 +168,11 @@ static bool read_slice(SideReader *side, Db *db, const Slice *slice, uint64_t *u
                            .context = &stream};
     const bool has_slot = side->exporter != NULL; /* under a snapshot, the worker took it already */
     if (!has_slot)
-        slots_take(&scan->budget->readers);
+        reader_slots_take(scan->budget->readers, db);
     const int64_t started = g_get_monotonic_time();
     const bool whole = db_query(db, &query, error);
     if (!has_slot)
-        slots_give(&scan->budget->readers);
+        reader_slots_give(scan->budget->readers, db);
     if (!whole)
         return false;
     if (!report_rows(&stream, error))
@@ -271,12 +271,12 @@ static void read_slices(SideReader *side, Db *db)
  */
 static void help_read_slices(SideReader *side, Db *db)
 {
-    Slots *readers = &side->scan->budget->readers;
+    ReaderSlots *readers = side->scan->budget->readers;
     while (has_slices_left(side)) {
-        if (!slots_take_within(readers, SLOT_POLL))
+        if (!reader_slots_take_within(readers, db, SLOT_POLL))
             continue;
         const SliceRead slice_read = read_next_slice(side, db);
-        slots_give(readers);
+        reader_slots_give(readers, db);
         throttle_after(&slice_read);
     }
 }
@@ -340,7 +340,7 @@ static bool read_under_snapshot(Db *db, void *context, GError **error)
     side->failed = false;
     g_clear_pointer(&side->snapshot, g_free);
     /* The slot is held as long as the table's lock: every other slot may go to a query that waits for that lock. */
-    slots_take(&side->scan->budget->readers);
+    reader_slots_take(side->scan->budget->readers, db);
     side->exporter = db;
     const DbTable *table = plan_relation(plan, side->side, 0)->table;
     bool ok = db->dialect->export_snapshot(db, table, &side->snapshot, error);
@@ -349,7 +349,7 @@ static bool read_under_snapshot(Db *db, void *context, GError **error)
     else
         db_end_snapshot(db);
     side->exporter = NULL;
-    slots_give(&side->scan->budget->readers);
+    reader_slots_give(side->scan->budget->readers, db);
     return ok;
 }
 

@@ -7,9 +7,9 @@ enum { MAX_BATCH_ROWS = 4096, SLEEPS_PER_SECOND = 10 };
 
 bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *query, GError **error)
 {
-    slots_take(&budget->readers);
+    reader_slots_take(budget->readers, db);
     const bool ok = db_query(db, query, error);
-    slots_give(&budget->readers);
+    reader_slots_give(budget->readers, db);
     return ok;
 }
 

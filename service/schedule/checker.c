@@ -17,6 +17,8 @@ Checker *checker_open(const Config *config, const CheckOptions *options, const c
     checker->store = store;
     checker->signals = signals_new(config);
     checker->budget = resource_budget_new(&config->limits);
+    if (options->only_if_due)
+        reader_slots_allow_spare(checker->budget->readers, config->tick.poll);
     checker->resume_dir = g_build_filename(config->state_dir, "resume", NULL);
     if (request) {
         g_autofree char *asked = g_strconcat(config->digest, request, NULL);

@@ -5,22 +5,23 @@
 
 #define BUSY_HEARTBEAT G_TIME_SPAN_MINUTE
 
-enum { MAX_BATCHES = 8 };
+/* With this many running, a table that has a job under way gets no other. So no table can keep the rest out. */
+enum { MANY_BATCHES = 8 };
 
 typedef struct {
     Agenda *agenda;
     GPtrArray *batches;
-    GHashTable *busy; /* from the name of each job in a running batch to that Job */
     GPtrArray *results;
     GMutex mutex;
     GCond batch_ended;
-    bool more_is_due; /* a batch that ended has made more jobs due */
+    bool more_is_due; /* a job was put off, or a batch that ended has made more due */
     GError *failure;
 } TickLoop;
 
 typedef struct {
     TickLoop *loop;
     GArray *jobs;
+    JobBatch *work;
     GThread *thread;
     bool ended;
     GError *failure;
@@ -30,7 +31,7 @@ static void *run_batch(void *context)
 {
     BatchThread *batch = context;
     GError *failure = NULL;
-    bool performed = jobs_perform(batch->loop->agenda->checker, batch->jobs, &failure);
+    bool performed = job_batch_perform(batch->work, &failure);
     g_mutex_lock(&batch->loop->mutex);
     batch->failure = performed ? NULL : failure;
     batch->ended = true;
@@ -39,23 +40,36 @@ static void *run_batch(void *context)
     return NULL;
 }
 
-/* A partition stays with its batch until it has been compared, which keeps the order of priority. */
-static void start_batch(TickLoop *loop)
+/* A partition stays with its batch until its job has ended, which keeps the order of priority. */
+static GArray *jobs_to_start(TickLoop *loop)
 {
     g_autoptr(GArray) found = agenda_jobs(loop->agenda, &loop->failure);
-    g_autoptr(GArray) jobs = jobs_new();
+    g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) busy_tables = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < loop->batches->len; i++)
+        job_batch_list_held(((const BatchThread *)loop->batches->pdata[i])->work, held, busy_tables);
+    GArray *jobs = jobs_new();
     for (guint i = 0; found && i < found->len; i++) {
-        g_autofree char *name = job_name(&g_array_index(found, Job, i));
-        const Job *earlier = g_hash_table_lookup(loop->busy, name);
-        if (!earlier || earlier->compared)
-            g_array_append_val(jobs, g_array_index(found, Job, i));
+        const Job *job = &g_array_index(found, Job, i);
+        g_autofree char *name = job_name(job);
+        if (g_hash_table_contains(held, name))
+            continue;
+        if (loop->batches->len >= MANY_BATCHES && g_hash_table_contains(busy_tables, job->table))
+            loop->more_is_due = true;
+        else
+            g_array_append_vals(jobs, job, 1);
     }
-    for (guint i = 0; i < jobs->len; i++)
-        g_hash_table_insert(loop->busy, job_name(&g_array_index(jobs, Job, i)), &g_array_index(jobs, Job, i));
+    return jobs;
+}
+
+static void start_batch(TickLoop *loop)
+{
+    g_autoptr(GArray) jobs = jobs_to_start(loop);
     if (jobs->len == 0)
         return;
     BatchThread *batch = g_new0(BatchThread, 1);
     *batch = (BatchThread){.loop = loop, .jobs = g_steal_pointer(&jobs)};
+    batch->work = job_batch_new(loop->agenda->checker, batch->jobs);
     g_ptr_array_add(loop->batches, batch);
     batch->thread = g_thread_new("batch", run_batch, batch);
 }
@@ -65,9 +79,6 @@ static void collect_batch(TickLoop *loop, BatchThread *batch)
     g_thread_join(batch->thread);
     for (guint i = 0; i < batch->jobs->len; i++) {
         Job *job = &g_array_index(batch->jobs, Job, i);
-        g_autofree char *name = job_name(job);
-        if (g_hash_table_lookup(loop->busy, name) == job)
-            g_hash_table_remove(loop->busy, name);
         loop->more_is_due |= job->made_more_due;
         if (job->result)
             g_ptr_array_add(loop->results, g_steal_pointer(&job->result));
@@ -75,6 +86,7 @@ static void collect_batch(TickLoop *loop, BatchThread *batch)
     if (!loop->failure)
         loop->failure = g_steal_pointer(&batch->failure);
     g_clear_error(&batch->failure);
+    job_batch_free(batch->work);
     g_array_unref(batch->jobs);
     g_free(batch);
 }
@@ -111,8 +123,7 @@ static void run_batches(TickLoop *loop, TickHeartbeat heartbeat)
         loop->more_is_due = false;
         if (!ended && !alerts_deliver(config, checker->store, DELIVER_DUE, &loop->failure))
             continue;
-        if (loop->batches->len < MAX_BATCHES)
-            start_batch(loop);
+        start_batch(loop);
         if (g_get_monotonic_time() > next_beat && heartbeat(loop->agenda, NULL))
             next_beat = g_get_monotonic_time() + BUSY_HEARTBEAT;
     }
@@ -121,8 +132,7 @@ static void run_batches(TickLoop *loop, TickHeartbeat heartbeat)
 bool tick_loop_run(Agenda *agenda, TickHeartbeat heartbeat, GPtrArray *results, GError **error)
 {
     g_autoptr(GPtrArray) batches = g_ptr_array_new();
-    g_autoptr(GHashTable) busy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    TickLoop loop = {.agenda = agenda, .batches = batches, .busy = busy, .results = results};
+    TickLoop loop = {.agenda = agenda, .batches = batches, .results = results};
     g_mutex_init(&loop.mutex);
     g_cond_init(&loop.batch_ended);
     run_batches(&loop, heartbeat);

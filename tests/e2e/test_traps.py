@@ -1,5 +1,6 @@
 """Ways in which a checker comes to pass bad data, each against a real server."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -225,3 +226,23 @@ def test_a_session_ended_in_mid_read_is_retried_or_an_error(lab, engine, kills):
     outcome = lab.finish(process)
     assert "trying again" in outcome.err
     assert (outcome.code, outcome.table["rows"]["source"]) == ((0, 3000) if kills == 1 else (2, None)), outcome
+
+
+def test_a_pause_under_a_snapshot_ends_with_the_load(lab):
+    source, target = (lab.database("postgresql", f"create table t (id int, v int); {FILL.format('t')} analyze t")
+                      for _ in "ab")
+    paused = "select 1 from pg_stat_activity where datname = current_database() and state = 'idle in transaction' " \
+             "and query like '%pg_stat_activity%' and application_name = 'odsrecon'"
+    with closing(source.connect()) as holder, ThreadPoolExecutor() as others:
+        holder.cursor().execute("select pg_advisory_lock(1)")
+        for _ in "ab":
+            others.submit(source.sql, "select pg_advisory_xact_lock(1)")
+        try:
+            wait_until(lambda: len(source.sql("select 1 from pg_stat_activity where wait_event = 'advisory'")) == 2,
+                       "the load")
+            process = lab.start("diff", source.url, target.url, "--key", "id", "--format", "json", "--slice-rows", 500,
+                                "--source-max-active-queries", 1, "--source-max-pause", "60s", "--jobs", 1)
+            wait_until(lambda: source.sql(paused), "the pause")
+        finally:
+            holder.close()
+    assert lab.finish(process).counts == [0, 0, 0]
