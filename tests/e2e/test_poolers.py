@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from lab import DAY
-from servers import PgBouncer, wait_until
+from servers import Database, PgBouncer, wait_until
 from test_odbc import GENERIC, SLEEPERS, SLOW
 
 ROUTES = {"native": ("url", ""), "generic": ("url", GENERIC), "odbc": ("odbc", ""), "odbc-generic": ("odbc", GENERIC)}
@@ -113,4 +113,30 @@ def test_a_cancel_ends_our_query_and_no_other(lab, pooler, route):
         assert lab.finish(process).code == 2
         wait_until(lambda: not source.sql(SLEEPERS["postgresql"]), "the query to end")
         cursor.execute("select 1; commit")
+    assert pooler.session_states(source) == untouched
+
+
+@pytest.mark.parametrize("route", ["native", "odbc"])
+def test_settings_that_change_how_a_query_is_parsed_come_before_it(lab, pooler, route):
+    server = lab.servers["postgresql"]
+    source = Database(server, f"unconverted_{route}")
+    server.sql("postgres", f"create database {source.name} encoding 'SQL_ASCII' locale 'C' template template0")
+    source.sql(r"create table t (id int, v text); insert into t values (1, 'a\b'), (2, 'other');"
+               f"alter database {source.name} set standard_conforming_strings = off")
+    target = lab.database("sqlite", r"create table t (id int, v text); insert into t values (1, 'a\b')")
+    untouched = pooler.session_states(source)
+    configure(lab, pooler, source, route, target, r'''source_where = "v = 'a\\b'";''')
+    assert lab.run().metric("rows") == ["1", "1"]
+    assert pooler.session_states(source) == untouched
+
+
+@pytest.mark.parametrize("route", ["generic", "odbc-generic"])
+def test_one_refused_setting_costs_the_generic_dialect_no_other(lab, pooler, route):
+    source = lab.database("postgresql", NUMBERS.format(3))
+    (lab.folder / "Nowhere").symlink_to("/usr/share/zoneinfo/UTC")
+    lab.env["TZDIR"] = str(lab.folder)
+    untouched = pooler.session_states(source)
+    pinned = "current_setting('row_security') = 'off' and current_setting('transaction_read_only') = 'on'"
+    configure(lab, pooler, source, route, source, f'source_where = "{pinned}";', 'timezone = "Nowhere";')
+    assert lab.run().metric("rows") == ["3", "3"]
     assert pooler.session_states(source) == untouched
