@@ -42,6 +42,16 @@ void secret_register_within(const char *text, size_t start, size_t end)
     secret_register(word);
 }
 
+/* MySQL quotes only the first 80 characters from a syntax error on, which may end in the middle of a secret. */
+static size_t cut_secret_length_at(const char *secret, const char *at)
+{
+    size_t length = 0;
+    while (secret[length] != '\0' && secret[length] == at[length])
+        length++;
+    const bool is_cut = g_str_has_prefix(at + length, "...") || g_str_has_prefix(at + length, "' at line");
+    return length >= SHORT_SECRET_BYTES && is_cut ? length : 0;
+}
+
 static size_t secret_length_at(const char *text, const char *at)
 {
     for (const GSList *item = secrets; item != NULL; item = item->next) {
@@ -52,7 +62,10 @@ static size_t secret_length_at(const char *text, const char *at)
         if (length >= SHORT_SECRET_BYTES || !within_word)
             return length;
     }
-    return 0;
+    size_t longest = 0;
+    for (const GSList *item = secrets; item != NULL; item = item->next)
+        longest = MAX(longest, cut_secret_length_at(item->data, at));
+    return longest;
 }
 
 char *secret_scrub(const char *text)

@@ -79,6 +79,42 @@ static bool set_offset(Db *db, int32_t utc_offset, GError **error)
     return db_execute(db, statement, error);
 }
 
+typedef struct {
+    const DbQuery *query;
+    bool failed;
+} WatchedSink;
+
+static bool watch_sink(void *context, const Value *row, GError **error)
+{
+    WatchedSink *sink = context;
+    sink->failed = !sink->query->sink(sink->query->context, row, error);
+    return !sink->failed;
+}
+
+/* A wrong name or privilege is found before any row is read. A cluster reports a bad value as the user's error too. */
+static bool may_quote_a_value(const Db *db, const GError *failure)
+{
+    const bool may_be_of_a_row = db->dialect->prefers_pushdown && !db->access_denied;
+    return error_is(failure, ERROR_FAILED) || (error_is(failure, ERROR_USAGE) && may_be_of_a_row);
+}
+
+static bool query_masked(Db *db, const DbQuery *query, GError **error)
+{
+    WatchedSink sink = {.query = query};
+    DbQuery watched = *query;
+    watched.sink = watch_sink;
+    watched.context = &sink;
+    if (db->driver->query(db, &watched, error))
+        return true;
+    if (sink.failed || !may_quote_a_value(db, *error))
+        return false;
+    const ErrorKind kind = (ErrorKind)(*error)->code;
+    g_clear_error(error);
+    return FAIL(error, kind,
+                "the query failed, and the server's message is withheld since it may quote a masked value; "
+                "try `validate`, or run the query that `explain` shows");
+}
+
 bool db_query(Db *db, const DbQuery *query, GError **error)
 {
     db->access_denied = false;
@@ -89,7 +125,7 @@ bool db_query(Db *db, const DbQuery *query, GError **error)
     g_debug("%s: %.2000s", db->spec->name, query->sql->text->str);
     GError *failure = NULL;
     watchdog_watch(db, db->spec->query_timeout);
-    const bool ok = db->driver->query(db, query, &failure);
+    const bool ok = (query->reads_masked ? query_masked : db->driver->query)(db, query, &failure);
     return end_watched_call(db, ok, failure, error);
 }
 

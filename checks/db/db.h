@@ -35,6 +35,7 @@ typedef struct {
     int32_t utc_offset; /* for Dialect.set_offset; ignored with a width of 0 */
     RowSink sink;
     void *context;
+    bool reads_masked; /* if it fails, the server's message is withheld, since that may quote a masked value */
 } DbQuery;
 
 /* How to talk to an engine. */

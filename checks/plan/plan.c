@@ -106,6 +106,29 @@ static bool take_steps(Plan *plan, GError **error)
     return plan_choose_sample(plan, error);
 }
 
+static bool has_masked_column(const Plan *plan, const Relation *relation)
+{
+    for (guint i = 0; i < relation->table->columns->len; i++)
+        if (name_matches_any(plan->spec->mask_columns, ((const DbColumn *)relation->table->columns->pdata[i])->name))
+            return true;
+    return relation->is_query && plan->spec->mask_columns != NULL && *plan->spec->mask_columns != NULL;
+}
+
+/* The target may hold a masked column under another name, so one side's counts for both. */
+static void mark_masked_relations(const Plan *plan)
+{
+    bool any = false;
+    for (guint i = 0; i < plan->mappings->len; i++)
+        any =
+            any || name_matches_any(plan->spec->mask_columns, ((const ColumnMapping *)plan->mappings->pdata[i])->name);
+    for (Side side = SOURCE; side < SIDES; side++) {
+        for (guint i = 0; i < plan->relations[side]->len; i++) {
+            Relation *relation = plan_relation(plan, side, i);
+            relation->has_masked_columns = any || has_masked_column(plan, relation);
+        }
+    }
+}
+
 bool plan_make(Plan *plan, GError **error)
 {
     GError *failure = NULL;
@@ -118,8 +141,10 @@ bool plan_make(Plan *plan, GError **error)
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < plan->problems->len; i++)
         g_string_append_printf(all, "%s%s", i > 0 ? "; " : "", (const char *)plan->problems->pdata[i]);
-    if (all->len == 0)
+    if (all->len == 0) {
+        mark_masked_relations(plan);
         return true;
+    }
     error_set(&failure, ERROR_USAGE, "%s", all->str);
     error_set_connection(failure, plan->refused_connection);
     g_propagate_error(error, failure);

@@ -31,6 +31,7 @@ typedef struct {
     int32_t utc_offset; /* of the sessions that read it */
     const char *caveat;
     bool buffers_rows;
+    bool has_masked_columns;
 
     GArray *bounds; /* Bound */
     GStringChunk *bound_texts;

@@ -64,6 +64,7 @@ static bool run_checksum_query(Db *db, void *context, GError **error)
     const DbQuery query = {.sql = call->sql,
                            .width = call->bucket_rows->width,
                            .utc_offset = call->relation->utc_offset,
+                           .reads_masked = call->relation->has_masked_columns,
                            .sink = keep_row,
                            .context = call};
     return throttle_query(call->fetch->budget, db, &query, error);

@@ -16,8 +16,9 @@ static ResourceBudget *private_budget(void)
     return resource_budget_new(&limits);
 }
 
-static void try_relation(const Relation *relation, GPtrArray *problems)
+static void try_relation(Relation *relation, GPtrArray *problems)
 {
+    relation->has_masked_columns = false; /* no row is read, so no message can quote one */
     g_autoptr(Sql) conditions = relation_conditions(relation);
     sql_and(conditions);
     sql_append(conditions, "1 = 0");

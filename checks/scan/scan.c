@@ -164,6 +164,7 @@ static bool read_slice(SideReader *side, Db *db, const Slice *slice, uint64_t *u
                            .width = width,
                            .types = types,
                            .utc_offset = relation->utc_offset,
+                           .reads_masked = relation->has_masked_columns,
                            .sink = take_row,
                            .context = &stream};
     const bool has_slot = side->exporter != NULL; /* under a snapshot, the worker took it already */

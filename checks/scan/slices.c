@@ -178,6 +178,7 @@ static bool cut_by_stepping(Db *db, CutSearch *search, GError **error)
                                .width = 1,
                                .types = &type,
                                .utc_offset = relation->utc_offset,
+                               .reads_masked = relation->has_masked_columns,
                                .sink = keep_cut,
                                .context = search->cuts};
         if (!throttle_query(search->budget, db, &query, error))
@@ -209,8 +210,12 @@ static bool cut_by_arithmetic(Db *db, CutSearch *search, bool *done, GError **er
     relation_append_filter(relation, filter);
     g_autoptr(Sql) sql = relation_select(relation, list, filter);
     int64_t extent[2] = {0};
-    const DbQuery query = {
-        .sql = sql, .width = 2, .utc_offset = relation->utc_offset, .sink = keep_extent, .context = extent};
+    const DbQuery query = {.sql = sql,
+                           .width = 2,
+                           .utc_offset = relation->utc_offset,
+                           .reads_masked = relation->has_masked_columns,
+                           .sink = keep_extent,
+                           .context = extent};
     if (!throttle_query(search->budget, db, &query, error))
         return false;
     const Int128 span = (Int128)extent[1] - extent[0] + 1;

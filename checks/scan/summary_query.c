@@ -17,6 +17,7 @@ static bool run_from_start(Db *db, void *context, GError **error)
     const DbQuery query = {.sql = summary->sql,
                            .width = summary->width,
                            .utc_offset = call->relation->utc_offset,
+                           .reads_masked = call->relation->has_masked_columns,
                            .sink = summary->sink,
                            .context = summary->context};
     return throttle_query(call->budget, db, &query, error);

@@ -6,11 +6,11 @@
 typedef struct {
     const TableConfig *table;
     Partition partition;
-    bool revisit;          /* asked for by a later partition's sync, so it needs no signal of its own */
-    TableResult *result;   /* NULL until it is done, and if nothing was due */
-    int64_t revisits;      /* how many earlier partitions its sync has made due */
-    bool made_more_due;    /* those revisits, or another check of its own */
-    _Atomic bool compared; /* rows were read, and the job has ended */
+    bool revisit;        /* asked for by a later partition's sync, so it needs no signal of its own */
+    TableResult *result; /* NULL until it is done, and if nothing was due */
+    int64_t revisits;    /* how many earlier partitions its sync has made due */
+    bool made_more_due;  /* those revisits, or another check of its own */
+    bool compared;       /* rows were read, and the job has ended */
 } Job;
 
 /* Sets job->result. False if the history failed. `progress` may be NULL. */

@@ -93,6 +93,8 @@ static bool run_query(Db *db, const DbQuery *query, GError **error)
         if (query->width > 0 && !query->sink(query->context, row, error))
             return false;
     }
+    if (code == SQLITE_ERROR) /* the statement was accepted, so a row's value is at fault */
+        return FAIL(error, ERROR_FAILED, "%s: %s", path_of(db->spec->url), sqlite3_errmsg(db->session));
     if (code != SQLITE_DONE)
         return fail(db, error);
     return true;
