@@ -11,7 +11,8 @@ from lab import DAY
 from servers import Database, PgBouncer, wait_until
 from test_odbc import GENERIC, SLEEPERS, SLOW
 
-ROUTES = {"native": ("url", ""), "generic": ("url", GENERIC), "odbc": ("odbc", ""), "odbc-generic": ("odbc", GENERIC)}
+ROUTES = {"native": ("url", ""), "generic": ("url", GENERIC), "odbc": ("odbc", ""), "odbc-generic": ("odbc", GENERIC),
+          "odbc-read-only": ("odbc", "")}
 every_route = pytest.mark.parametrize("route", ROUTES)
 NUMBERS = "create table t as select i id, i v from generate_series(1, {}) i; analyze t;"
 
@@ -36,6 +37,7 @@ def own_pooler(servers):
 def configure(lab, pooler, source, route, target, table="", settings="", user="postgres"):
     address, dialect = ROUTES[route]
     url = getattr(pooler.before(source), address).replace("postgres@", f"{user}@").replace("=postgres", f"={user}")
+    url += ";ReadOnly=1" if route == "odbc-read-only" else ""
     lab.configure(url, target, f'{{ name = "t"; level = "L3"; key = ["id"]; {table} }}',
                   source_settings=dialect + settings)
 

@@ -114,3 +114,24 @@ def test_trino_against_spark(lab, once):
                   '{ name = "orders"; level = "L3"; key = ["id"]; partition = "dt"; }')
     outcome = lab.run()
     assert (outcome.table["method"], outcome.counts) == ("pushdown", [0, 0, 0])
+
+
+@pytest.mark.parametrize("method", ["stream", "pushdown"])
+@pytest.mark.parametrize("cluster", CLUSTERS)
+def test_an_old_snapshot_with_flagged_rows_is_checked_against_its_digest(lab, cluster, method):
+    source = lab.database("mysql", "create table t (id int primary key, v decimal(9,2), s text); "
+                                   "insert into t values (1, 1.5, '订单'), (2, 2, null)")
+    target = lab.servers[cluster].database()
+
+    def load(name, amount):
+        target.sql(f"""create table {name} as select id, cast(v as decimal(9,2)) v, s, gone, dt
+            from (values (1, {amount}, '订单', false), (2, 2.0, null, false), (3, 3.0, 'x', true)) r (id, v, s, gone)
+            cross join (values ('2026-12-20'), ('2026-12-24')) d (dt)""")
+        lab.configure(source, target, f"""{{ name = "t"; target_table = "{name}"; level = "L3"; method = "{method}";
+            partition = {{ target = "dt"; }}; deleted_column = "gone"; }}""")
+
+    load("kept", 1.5)
+    tables = [lab.run(date=day).table for day in ("2026-12-20", "2026-12-24", "2026-12-20")]
+    assert [(table["method"], table["status"]) for table in tables] == [(method, "match")] * 2 + [("history", "match")]
+    load("overwritten", 1.6)
+    assert [cause["code"] for cause in lab.run(date="2026-12-20").table["causes"]] == ["rewritten"]

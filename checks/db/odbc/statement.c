@@ -80,9 +80,18 @@ static bool name_cursor(const OdbcStatement *statement, GError **error)
     return odbc_statement_check(statement, code, error);
 }
 
+/* Under ReadOnly=1, psqlODBC refuses SET, ROLLBACK and EXPLAIN by their first word. A comment has none. */
+static GString *encode_statement(const OdbcSession *session, const GString *text, GError **error)
+{
+    g_autoptr(GString) sent = g_string_new_len(text->str, (gssize)text->len);
+    if (session->engine == ENGINE_POSTGRESQL && !g_str_has_prefix(text->str, "SELECT ") && *text->str != '/')
+        g_string_prepend(sent, "/* odsrecon */ ");
+    return odbc_encode(session, sent->str, sent->len, error);
+}
+
 OdbcStatement *odbc_execute(OdbcSession *session, const GString *text, const GArray *parameters, GError **error)
 {
-    g_autoptr(GString) encoded = odbc_encode(session, text->str, text->len, error);
+    g_autoptr(GString) encoded = encode_statement(session, text, error);
     if (!encoded)
         return NULL;
     g_autoptr(OdbcStatement) statement = odbc_statement_new(session, error);
