@@ -136,6 +136,7 @@ static bool classify_pair(void *context, const RowPair *pair, GError **error)
     classified.in_flight = row_is_in_flight(classifier->in_flight, classified.kind, source, classified.row[TARGET]);
     classification->kind[classified.kind] += classified.is_counted ? classified.count : 0;
     classification->in_flight[classified.kind] += classified.is_counted && classified.in_flight ? classified.count : 0;
+    classification->measures_in_flight += !classified.is_counted && classified.in_flight ? classified.count : 0;
     classification->stale += !classified.in_flight && is_stale(classifier, &classified) ? classified.count : 0;
     if (!accumulate_pair(classifier, &classified, error))
         return false;

@@ -25,9 +25,10 @@ typedef struct {
 typedef struct {
     int64_t kind[ROW_KINDS];
     int64_t in_flight[ROW_KINDS];
-    int64_t stale;      /* rows that do not count as changed, yet were updated later at the source */
-    int64_t exempt;     /* pairs that are not held against the sums */
-    int64_t *tolerated; /* by column: pairs within its tolerance */
+    int64_t measures_in_flight; /* rows in flight that differ only in measured columns, and so are of no kind */
+    int64_t stale;              /* rows that do not count as changed, yet were updated later at the source */
+    int64_t exempt;             /* pairs that are not held against the sums */
+    int64_t *tolerated;         /* by column: pairs within its tolerance */
 } Classification;
 
 void classification_clear(Classification *classification);

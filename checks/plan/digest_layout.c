@@ -39,6 +39,14 @@ static json_t *rule_json(const ColumnRule *rule)
                      text_json(rule->sql[TARGET]), text_json(rule->min), text_json(rule->max));
 }
 
+/* Of what a column's merged rule makes of the target's values. */
+static char *rule_hash(const ColumnRule *merged)
+{
+    g_autoptr(json_t) rule = rule_json(merged);
+    g_autofree char *text = json_dumps(rule, JSON_COMPACT);
+    return digest_layout_id(text);
+}
+
 /* Of the settings that decide which of the target's rows and columns are read, and what is made of them. */
 static char *settings_hash(const TableSpec *spec)
 {
@@ -90,6 +98,8 @@ char *digest_layout_write(const Plan *plan, HashKind hash)
         json_object_set_new(object, "declared", text_json(stored != NULL ? stored->type.name : ""));
         if (text_form_has_one_dialect(plan))
             json_object_set_new(object, "native", text_json(column->comparison.types[SOURCE]->name));
+        g_autofree char *rule = rule_hash(&column->mapping->rule);
+        json_object_set_new(object, "rule", json_string(rule));
         json_object_set_new(object, "part", json_integer(column->part));
         json_array_append_new(columns, object);
     }
@@ -195,13 +205,21 @@ static const char *why_no_digest(const Plan *plan, const json_t *layout)
     return NULL;
 }
 
+/* A sum that was rounded or bounded otherwise cannot be compared. A record with no layout does not say. */
+static bool has_same_rule(const ColumnMapping *mapping, const json_t *column)
+{
+    g_autofree char *rule = rule_hash(&mapping->rule);
+    return json_object_get(column, "rule") == NULL || strcmp(rule, text_or_empty(column, "rule")) == 0;
+}
+
 static void add_columns(Plan *plan, const json_t *columns)
 {
     const bool may_sum = plan->request.level > LEVEL_L1 && plan->request.record.result->sampled >= 1;
     for (size_t i = 0; i < json_array_size(columns); i++) {
         const json_t *column = json_array_get(columns, i);
         const ColumnMapping *mapping = mapping_for(plan, column);
-        const bool summed = may_sum && mapping != NULL && is_summed(plan, mapping->name);
+        const bool summed =
+            may_sum && mapping != NULL && is_summed(plan, mapping->name) && has_same_rule(mapping, column);
         if (!summed && plan->no_digest_reason != NULL)
             continue;
         const size_t position = plan->columns->len;

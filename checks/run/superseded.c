@@ -15,6 +15,9 @@
 /* A double was read at the source's width on its day. Where that is not known, it may have been a 32-bit float's. */
 #define FLOAT32_PRECISION 1e-6
 
+/* Which side of its record the target now resembles. */
+typedef enum { LIKE_TARGET, LIKE_SOURCE, LIKE_NEITHER } Likeness;
+
 /* The target as it is now. */
 typedef struct {
     const Plan *plan;
@@ -210,7 +213,7 @@ static void report_restored(const TargetSummary *target, TableResult *result)
     if (target->record->rows.side[TARGET] == 0)
         g_ptr_array_set_size(result->schema, 0); /* the table itself may have been absent */
     grade_schema(result);                        /* a column that the target lacked is in no digest */
-    if (recorded_digest(target, SOURCE) == NULL || target->record->rows.kind[ROW_MISSING] == COUNT_UNKNOWN)
+    if (result->level == LEVEL_L1 || target->record->rows.kind[ROW_MISSING] == COUNT_UNKNOWN)
         return;
     result->rows.kind[ROW_MISSING] = result->rows.kind[ROW_EXTRA] = result->rows.in_flight = 0;
     result->rows.kind[ROW_CHANGED] = result->level == LEVEL_L3 ? 0 : COUNT_UNKNOWN;
@@ -221,8 +224,9 @@ static void report_rewritten(const TargetSummary *target, const char *measure, T
     const int64_t rows_then = llround((double)target->record->rows.side[TARGET] / target->record->sampled);
     report_totals(target, result);
     g_autofree char *evidence = g_strdup_printf(
-        "by its %s, it is neither the target nor the source of its day; it had %s%s, and has %s", measure,
-        target->record->sampled < 1 ? "about " : "", show_rows(rows_then).text, show_count(target->rows).text);
+        "by its %s, it is neither the target nor the source of its day; it had %s%s, and has %s%s", measure,
+        target->record->sampled < 1 ? "about " : "", show_rows(rows_then).text, show_count(target->rows).text,
+        target->digest == NULL && target->rows > 0 ? ". A filter that has changed since would do the same" : "");
     grade_rewritten(target->plan, rows_then, evidence, result);
 }
 
@@ -248,6 +252,29 @@ static const char *why_only_totals(const TargetSummary *target)
     return target->digest == NULL ? target->plan->no_digest_reason : "its record has no digest of the target";
 }
 
+/* A later signal has given another count than the one that the record was held against. */
+static bool has_new_count(const TargetSummary *target)
+{
+    return target->plan->request.signal_rows != COUNT_UNKNOWN &&
+           result_find_metric(target->record, "signal_rows") != NULL;
+}
+
+static Likeness likeness_of(const TargetSummary *target)
+{
+    const bool only_counted = g_strcmp0(target->record->method, "count") == 0;
+    const bool has_source_digest = recorded_digest(target, SOURCE) != NULL;
+    const bool has_target_digest = recorded_digest(target, TARGET) != NULL;
+    const bool like_source = is_like(target, SOURCE);
+    /* The source's digest is better evidence than the target's totals, or than a verdict on a count that was wrong. */
+    if (like_source && has_source_digest && !has_target_digest)
+        return LIKE_SOURCE;
+    if (like_source && (has_source_digest || only_counted) && has_new_count(target))
+        return LIKE_SOURCE;
+    if (is_like(target, TARGET))
+        return LIKE_TARGET;
+    return like_source || (!has_target_digest && has_same_totals(target, SOURCE)) ? LIKE_SOURCE : LIKE_NEITHER;
+}
+
 bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *result, GError **error)
 {
     g_auto(TargetSummary)
@@ -261,11 +288,9 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
     g_autoptr(TableResult) record = result_from_json(object);
     take_description(result, record);
 
-    /* A digest that is the source's is better evidence than totals that are the target's. */
-    const bool by_source_digest = recorded_digest(&target, SOURCE) != NULL && is_like(&target, SOURCE);
-    const bool by_digest = by_source_digest || recorded_digest(&target, TARGET) != NULL;
-    const bool unchanged = is_like(&target, TARGET) && (recorded_digest(&target, TARGET) != NULL || !by_source_digest);
-    const bool restored = !unchanged && (by_digest ? by_source_digest : has_same_totals(&target, SOURCE));
+    const Likeness likeness = likeness_of(&target);
+    const bool by_digest = recorded_digest(&target, TARGET) != NULL ||
+                           (recorded_digest(&target, SOURCE) != NULL && is_like(&target, SOURCE));
     const char *measure = by_digest ? "digest" : target.sums->len > 0 ? "count and sums" : "count";
     g_autofree char *day = instant_local_text(record->started_at, plan->spec->timezone);
     result_note(result, "a superseded snapshot: it was compared with its check of %.16s, and the source was not read",
@@ -276,14 +301,14 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
     if (target.unhashed_rows > 0)
         result_note(result, "the server cannot hash %s, which the digest only counts",
                     show_rows(target.unhashed_rows).text);
-    if (!by_digest && !(unchanged && record->status == STATUS_DIFFER))
+    if (!by_digest && !(likeness == LIKE_TARGET && record->status == STATUS_DIFFER))
         lower_to_counts(&target, result);
 
-    if (unchanged) {
+    if (likeness == LIKE_TARGET) {
         take_verdict(result, record);
         drop_row_values_if_masked(plan->spec, result);
         result_note(result, "by its %s it is unchanged, so that verdict stands", measure);
-    } else if (restored) {
+    } else if (likeness == LIKE_SOURCE) {
         report_restored(&target, result);
         result_note(result, "by its %s it now holds what the source did then", measure);
     } else {

@@ -3,6 +3,9 @@
 #include "checks/run/diff_rows.h"
 #include "common/names.h"
 
+/* Fewer changed values than this are no pattern, even if a column has hardly any others. */
+enum { MIN_CHANGES_IF_SPARSE = 3 };
+
 void transformed_columns_clear(TransformedColumns *columns)
 {
     g_clear_pointer(&columns->names, g_ptr_array_unref);
@@ -58,6 +61,23 @@ static void add_copies(GPtrArray *names, const GPtrArray *more)
         g_ptr_array_add(names, g_strdup(more->pdata[i]));
 }
 
+static TableResult *compare_values(ResourceBudget *budget, const Plan *plan, char *column, GError **error)
+{
+    return compare(budget, plan, (char *[]){column, NULL}, NULL, error);
+}
+
+/* Of compare_values(): the rows in which the column is neither NULL nor empty. */
+static int64_t filled_rows(const TableResult *values, Side side)
+{
+    return values->rows.side[side] - g_ascii_strtoll(result_find_metric(values, "null_keys")->value[side], NULL, 10);
+}
+
+/* Masking leaves NULL as it is, so the rows that have no value do not count against it. */
+static bool is_most(double changed, double rows, double filled)
+{
+    return 2 * changed > rows || (changed >= MIN_CHANGES_IF_SPARSE && 2 * changed > filled);
+}
+
 /* The changed rows that were examined are an even sample of all. */
 static bool find_by_key(ResourceBudget *budget, const Plan *plan, GPtrArray *candidates, TransformedColumns *columns,
                         GError **error)
@@ -75,7 +95,14 @@ static bool find_by_key(ResourceBudget *budget, const Plan *plan, GPtrArray *can
         const NamedCount *changed = result->column_rows->pdata[i];
         const double rows =
             (double)changed->rows / (double)result->examined_rows * (double)result->rows.kind[ROW_CHANGED];
-        if (2 * rows > (double)paired)
+        double filled = (double)paired;
+        if (!is_most(rows, (double)paired, filled) && rows >= MIN_CHANGES_IF_SPARSE) {
+            g_autoptr(TableResult) values = compare_values(budget, plan, changed->name, error);
+            if (values == NULL)
+                return false;
+            filled = (double)filled_rows(values, SOURCE) * (double)paired / (double)MAX(values->rows.side[SOURCE], 1);
+        }
+        if (is_most(rows, (double)paired, filled))
             g_ptr_array_add(columns->names, g_strdup(changed->name));
     }
     return true;
@@ -86,7 +113,7 @@ static bool find_by_values(ResourceBudget *budget, const Plan *plan, const GPtrA
                            TransformedColumns *columns, GError **error)
 {
     for (guint i = 0; i < candidates->len; i++) {
-        g_autoptr(TableResult) result = compare(budget, plan, (char *[]){candidates->pdata[i], NULL}, NULL, error);
+        g_autoptr(TableResult) result = compare_values(budget, plan, candidates->pdata[i], error);
         if (result == NULL)
             return false;
         const RowCounts *rows = &result->rows;
@@ -95,7 +122,9 @@ static bool find_by_values(ResourceBudget *budget, const Plan *plan, const GPtrA
             add_copies(columns->unknown, candidates);
             return true;
         }
-        if (2 * MIN(rows->kind[ROW_MISSING], rows->kind[ROW_EXTRA]) > pairable)
+        const int64_t changed = MIN(rows->kind[ROW_MISSING], rows->kind[ROW_EXTRA]);
+        if (is_most((double)changed, (double)pairable,
+                    (double)MIN(filled_rows(result, SOURCE), filled_rows(result, TARGET))))
             g_ptr_array_add(columns->names, g_strdup(candidates->pdata[i]));
     }
     return true;

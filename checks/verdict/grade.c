@@ -284,6 +284,14 @@ void evidence_grade(const DiffEvidence *evidence, TableResult *result)
     if (result->rows.in_flight > 0)
         result_note(result, "%s changed at the source after the sync read it; in flight, and not graded",
                     show_rows(result->rows.in_flight).text);
+    const int64_t unmeasured = evidence->classification.measures_in_flight;
+    if (unmeasured > 0) {
+        grade_add_counts(result, "measures_in_flight", (int64_t[]){unmeasured, unmeasured});
+        result_note(result,
+                    "%s on both sides changed at the source after the sync read it; in flight, and left out "
+                    "when the sums were graded",
+                    show_rows(unmeasured).text);
+    }
     if (evidence->classification.in_flight[ROW_MISSING] > 0 && was_synced_early(plan))
         result_note(result,
                     "as_of is before the partition's end, so only another sync of it can bring its missing rows");

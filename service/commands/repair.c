@@ -46,7 +46,7 @@ static bool refuse_old_snapshot(const RepairCall *repair, Partition partition, G
     SnapshotAge age = SNAPSHOT_CURRENT;
     if (!partitions_read(repair->store, spec->id, partition, &state, error))
         return false;
-    if (!snapshot_age(repair->store, spec, partition, &state, &age, error))
+    if (!snapshot_age(repair->store, spec, partition, &state, false, &age, error))
         return false;
     if (age == SNAPSHOT_CURRENT || (age == SNAPSHOT_UNRECORDED && option_given(repair->call, "force")))
         return true;

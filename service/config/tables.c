@@ -248,7 +248,7 @@ void table_set_discover(TableSet *set, const Config *config, EntryFilter wanted,
         if (table_entry_is_glob(config->entries->pdata[i]))
             discover_entry(set, config, config->entries->pdata[i]);
     unlist_failed_names(set);
-    link_namesakes(set, known);
+    link_namesakes(set, set->in_use ? known : 0);
 }
 
 const TableConfig *table_set_get(const TableSet *set, const char *id)

@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *masks;        /* the lists that were joined for single tables */
     GPtrArray *namesakes;    /* from pairing_link_namesakes() */
     GStringChunk *strings;
+    bool in_use; /* its tables may be under a check, so a discovery must not change them */
 } TableSet;
 
 /* Whether an entry is worth the connection that listing its tables takes. */

@@ -35,6 +35,7 @@ static bool discover(Agenda *agenda, GError **error)
     if (agenda->discovered)
         return true;
     agenda->discovered = true;
+    agenda->tables->in_use = true;
     if (!checker_discover(agenda->checker, agenda->tables, NULL, NULL, error))
         return false;
     const TableResult *failure = agenda->tables->failures->len ? agenda->tables->failures->pdata[0] : NULL;

@@ -60,7 +60,7 @@ static void apply_record(CheckRequest *request, const LoadedRecord *record)
         request->signal_rows = COUNT_UNKNOWN;
 }
 
-TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
+TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const PartitionState *state,
                          Progress *progress, GError **error)
 {
     TableSpec spec = job->table->spec;
@@ -81,12 +81,17 @@ TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal,
     apply_sync(&request, checker, job, signal, state);
     SnapshotAge age = SNAPSHOT_CURRENT;
     g_auto(LoadedRecord) record = {0};
-    if (!request.schema_only && !snapshot_age(checker->store, &spec, job->partition, state, &age, error))
+    if (!request.schema_only &&
+        !snapshot_age(checker->store, &spec, job->partition, state, job->has_later, &age, error))
         return NULL;
     if (age == SNAPSHOT_SUPERSEDED && !snapshot_load_record(checker->store, &spec, job->partition, &record, error))
         return NULL;
-    if (record.result && !request.baseline_reason && !checker->options.force)
+    /* The full check that tick owes after a shallow one cannot rest on that one. */
+    const bool shallow = record.result && snapshot_record_is_shallow(record.result, &job->table->spec, state);
+    const bool needs_source = checker->options.force || (shallow && checker->options.only_if_due);
+    if (record.result && !request.baseline_reason && !needs_source)
         apply_record(&request, &record);
+    job->shallow_record = shallow && request.record.result;
     g_autofree char *token = g_strdup_printf("%s %s %" PRId64 " %" PRId64 " %g %s", checker->config->digest,
                                              signal->sync_id, state->revisit_as_of, state->attempt.id, spec.sample,
                                              checker->options.fresh ? checker->run_id : "");
@@ -102,6 +107,8 @@ TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal,
         return NULL;
     if (age != SNAPSHOT_CURRENT && !request.record.result && !request.baseline_reason)
         result_note(result, "this is an old snapshot, and it was compared with the source as it is today");
+    if (job->shallow_record)
+        result_note(result, "its record saw less than the table's settings ask, so it cannot open the gate");
     if (job->revisit && result->status != STATUS_ERROR && !request.record.result) {
         g_autofree char *time = instant_local_text(request.as_of, spec.timezone);
         result_note(result, "revisited, against the later sync of %s", time);

@@ -10,7 +10,7 @@ int64_t sync_as_of(const TableConfig *table, const Signal *signal, const Partiti
 const char *signal_baseline_reason(const TableConfig *table, Partition partition);
 
 /* Checks the job's partition. NULL if the history failed. */
-TableResult *job_compare(Checker *checker, const Job *job, const Signal *signal, const PartitionState *state,
+TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const PartitionState *state,
                          Progress *progress, GError **error);
 
 /* What the run that this one resumes found, if the signal and the schema are still the same. Else `*result` is NULL. */

@@ -5,6 +5,7 @@
  */
 #include "service/schedule/job_batch.h"
 
+#include "common/clock.h"
 #include "common/interrupt.h"
 #include "common/parallel.h"
 #include "common/work_owner.h"
@@ -222,6 +223,24 @@ static void run_thread(void *context, size_t thread)
         perform_one(batch, index);
 }
 
+static void mark_older_jobs(GArray *jobs)
+{
+    g_autoptr(GHashTable) newest = g_hash_table_new(NULL, NULL); /* from a TableConfig to a Job */
+    for (guint i = 0; i < jobs->len; i++) {
+        Job *job = &g_array_index(jobs, Job, i);
+        const Job *known = g_hash_table_lookup(newest, job->table);
+        const bool has_begun =
+            partition_start(job->partition, job->table->spec.timezone) * G_USEC_PER_SEC <= clock_now();
+        if (has_begun && (!known || known->partition.wall < job->partition.wall))
+            g_hash_table_insert(newest, (void *)job->table, job);
+    }
+    for (guint i = 0; i < jobs->len; i++) {
+        Job *job = &g_array_index(jobs, Job, i);
+        const Job *known = g_hash_table_lookup(newest, job->table);
+        job->has_later = known && job->partition.wall < known->partition.wall;
+    }
+}
+
 JobBatch *job_batch_new(Checker *checker, GArray *jobs)
 {
     JobBatch *batch = g_new(JobBatch, 1);
@@ -233,6 +252,7 @@ JobBatch *job_batch_new(Checker *checker, GArray *jobs)
                         .left = g_hash_table_new(NULL, NULL)};
     for (guint i = 0; i < jobs->len; i++)
         count_left(batch, job_at(batch, i), 1);
+    mark_older_jobs(jobs);
     return batch;
 }
 

@@ -9,7 +9,7 @@ static bool had_begun(const TableSpec *spec, Partition partition, int64_t checke
     return checked_at >= partition_start(partition, spec->timezone) * G_USEC_PER_SEC;
 }
 
-bool snapshot_age(Store *store, const TableSpec *spec, Partition partition, const PartitionState *state,
+bool snapshot_age(Store *store, const TableSpec *spec, Partition partition, const PartitionState *state, bool has_later,
                   SnapshotAge *age, GError **error)
 {
     *age = SNAPSHOT_CURRENT;
@@ -22,11 +22,13 @@ bool snapshot_age(Store *store, const TableSpec *spec, Partition partition, cons
     if (!rows)
         return false;
     const bool has_verdict = state->verdict.id && had_begun(spec, partition, state->verdict.started_at);
-    for (size_t i = 0; i < rows->count; i++) {
+    for (size_t i = 0; i < rows->count && !has_later; i++) {
         Partition later;
-        if (partition_parse(rows_text(rows, i, 0), &later, NULL) && had_begun(spec, later, rows_time(rows, i, 1)))
-            *age = has_verdict ? SNAPSHOT_SUPERSEDED : SNAPSHOT_UNRECORDED;
+        has_later =
+            partition_parse(rows_text(rows, i, 0), &later, NULL) && had_begun(spec, later, rows_time(rows, i, 1));
     }
+    if (has_later)
+        *age = has_verdict ? SNAPSHOT_SUPERSEDED : SNAPSHOT_UNRECORDED;
     return true;
 }
 
@@ -48,6 +50,15 @@ bool snapshot_load_record(Store *store, const TableSpec *spec, Partition partiti
         return false;
     const Metric *layout = result_find_metric(record->result, "digest_layout");
     return !layout || digest_layouts_read(store, layout->value[TARGET], &record->digest_layout, error);
+}
+
+/* The history does not keep the sample that was configured, but the state knows if a smaller one was asked for. */
+bool snapshot_record_is_shallow(const TableResult *record, const TableSpec *spec, const PartitionState *state)
+{
+    if (record->severity >= SEVERITY_WARNING || !coverage_of(record).read_source)
+        return false;
+    return record->level < MIN(record->configured_level, spec->level) ||
+           (state->shallow && record->sampled < spec->sample);
 }
 
 bool snapshot_save_layout(Store *store, const TableResult *result, GError **error)

@@ -104,11 +104,12 @@ def test_an_early_as_of_does_not_excuse_an_update_that_the_target_has(lab):
     assert (outcome.counts, outcome.table["rows"]["in_flight"], outcome.code) == ([0, 0, 5], 2, 1)
 
 
-def test_the_gate_says_what_share_was_in_flight(any_shop, redis):
+@pytest.mark.parametrize("level", ["L2", "L3"])
+def test_the_gate_says_what_share_was_in_flight(any_shop, redis, level):
     any_shop.both(f"create table t ({COLUMNS}); {rows(1, 8)}")
-    any_shop.configure('{ name = "t"; key = "id"; level = "L3"; updated_column = "updated"; }', redis=redis,
-                       defaults="")
-    for changed, share, words in ((0, 0, "(match; at L3)"), (2, 0.25, "at L3; 25% of the rows were in flight)")):
+    any_shop.configure('{ name = "t"; key = "id"; updated_column = "updated"; }', redis=redis,
+                       defaults=f'level = "{level}";')
+    for changed, share, words in ((0, 0, f"(match; at {level})"), (2, 0.25, "; 25% of the rows were in flight)")):
         any_shop.source.sql(f"update t set updated = '{AFTER}' where id <= {changed}")
         signal(redis, "t", {"status": "success", "as_of": AS_OF[1]})
         any_shop.tick()

@@ -149,7 +149,7 @@ def test_two_tables_do_not_share_a_target_by_loose_matching(twins, lab):
 
 @pytest.mark.parametrize("entries, expected", [
     ('{ name = "Users"; }, { name = "users"; }', {"Users": "error", "users": "match"}),
-    ('{ name = "Users"; id = "a"; }, { name = "u*"; }', {"a": "match", "users": "error"}),
+    ('{ name = "Users"; id = "a"; }, { name = "u*"; }', {"a": "error", "users": "match"}),
     ('{ name = "users"; }, { name = "u*"; }', {"users": "match", "u*": "error"}),
     ('{ name = "Users"; target_table = "users"; }, { name = "users"; }', {"Users": "match", "users": "match"}),
     ('{ name = "Users"; target_where = "id > 0"; }, { name = "users"; target_where = "id < 9"; }',

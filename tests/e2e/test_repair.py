@@ -114,3 +114,14 @@ def test_an_empty_target_cannot_show_what_the_sync_changes_and_the_script_says_s
     target.sql("delete from t")
     lab.configure(source, target, '{ name = "t"; }')
     assert "-- Writes mobile as the source has it" in lab.call("repair", "t", "--date", DAY).out
+
+
+@pytest.mark.parametrize("key", ["primary key", ""], ids=["key", "no key"])
+@pytest.mark.parametrize("masked", [True, False])
+def test_a_column_that_is_mostly_null_goes_by_the_values_that_it_has(lab, key, masked):
+    source, target = masked_pair(lab, key)
+    for side in (source, target):
+        side.sql("update t set mobile = null where id > 4" if masked else "update t set mobile = 'x' where id > 3")
+    lab.configure(source, target, '{ name = "t"; }')
+    fix = lab.call("repair", "t", "--date", DAY, "--format", "json").json
+    assert (fix["transformed_columns"], "1301234" in fix["sql"]) == ((["mobile"], False) if masked else ([], True))

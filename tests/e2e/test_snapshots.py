@@ -192,6 +192,53 @@ def test_a_signalled_backfill_is_checked_against_the_record_and_its_count(shop, 
     assert outcome_of(snapshots.check()) == REWRITTEN
 
 
+@pytest.mark.parametrize("flags", [["--level", "L1"], ["--sample", "0.05"]], ids=["level", "sample"])
+def test_a_shallow_record_opens_no_gate(shop, redis, flags):
+    snapshots = Snapshots(shop, redis=redis)
+    signal(redis, "t", date=OLD)
+    signal(redis, "t", date=NEW)
+    assert snapshots.two_nights(OTHER_MEMO, *flags)["status"] == "match"
+    assert says(snapshots.check(), "cannot open the gate") and snapshots.gate() == 75
+    assert shop.tick(LATER)["t", OLD]["method"] == "stream" and snapshots.gate() == 1
+    assert shop.tick(LATER) == {}
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize("rows, expected", [(THEN, MATCH), (TODAY, REWRITTEN)], ids=["untouched", "overwritten"])
+@pytest.mark.parametrize("command", ["run", "tick"])
+def test_a_later_partition_in_the_same_batch_supersedes_it(shop, redis, command, rows, expected):
+    snapshots = Snapshots(shop, redis=redis)
+    snapshots.set_source(THEN)
+    snapshots.load("2026-12-23", THEN)
+    signal(redis, "t", date="2026-12-23")
+    shop.tick("2026-12-24T01:00:00Z")
+    snapshots.set_source(TODAY)
+    for day, loaded in (("2026-12-23", rows), (NEW, TODAY)):
+        snapshots.load(day, loaded)
+        signal(redis, "t", date=day)
+    tables = shop.tick(LATER).values() if command == "tick" else shop.lab.run(
+        date=f"2026-12-23..{NEW}", **at(LATER)).json["tables"]
+    assert {table["partition"]: outcome_of(table) for table in tables} == {
+        "2026-12-23": expected, NEW: ("stream", *MATCH[1:])}
+
+
+def test_a_sum_under_a_new_rule_is_not_held_against_the_old_one(shop):
+    snapshots = Snapshots(shop)
+    snapshots.two_nights()
+    snapshots.configure('columns = ( { name = "amount"; max = "10"; } );')
+    assert outcome_of(snapshots.check()) == MATCH
+
+
+@pytest.mark.parametrize("settings", ["", 'level = "L1";'])
+def test_a_corrected_count_clears_a_verdict_that_only_the_wrong_one_caused(shop, redis, settings):
+    snapshots = Snapshots(shop, settings, redis)
+    signal(redis, "t", {"status": "success", "rows": 5}, date=OLD)
+    signal(redis, "t", date=NEW)
+    assert snapshots.two_nights()["status"] == snapshots.check()["status"] == "differ"
+    signal(redis, "t", {"status": "success", "rows": 20}, date=OLD)
+    assert outcome_of(snapshots.check()) == MATCH and snapshots.gate() == 0
+
+
 def test_the_newest_snapshot_is_not_superseded_by_a_mistyped_date(shop):
     snapshots = Snapshots(shop)
     snapshots.two_nights()
