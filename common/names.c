@@ -157,6 +157,14 @@ void name_split(const char *qualified, char **schema, char **name)
     }
 }
 
+char *name_without_schema(const char *qualified)
+{
+    g_autofree char *schema = NULL;
+    char *name = NULL;
+    name_split(qualified, &schema, &name);
+    return name;
+}
+
 char *name_quote_if_special(const char *name)
 {
     if (strpbrk(name, ".\"*?") == NULL)

@@ -24,6 +24,7 @@ const char *names_nearest(const GPtrArray *names, const char *wanted);
 
 /* Splits [schema.]name; `*schema` is NULL if there is none. Either part may stand in double quotes. */
 void name_split(const char *qualified, char **schema, char **name);
+char *name_without_schema(const char *qualified);
 
 /* A copy of `name`, in double quotes if it has a character that is special to name_split() or name_is_glob(). */
 char *name_quote_if_special(const char *name);

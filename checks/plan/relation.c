@@ -55,14 +55,6 @@ static Relation *add_relation(GPtrArray *relations, DbPool *pool, DbTable *table
     return relation;
 }
 
-static char *bare_name(const char *qualified)
-{
-    g_autofree char *schema = NULL;
-    char *name = NULL;
-    name_split(qualified, &schema, &name);
-    return name;
-}
-
 char *relation_expand(const Relation *relation, const CheckRequest *request, const char *text, const char *column,
                       GError **error)
 {
@@ -178,7 +170,7 @@ char *relation_table_name(const TableSpec *spec, Side side)
 {
     const char *pattern = spec->side[side].table != NULL ? spec->side[side].table : "{name}";
     /* A pattern with a schema of its own wants only the table's name. */
-    g_autofree char *bare = bare_name(spec->name);
+    g_autofree char *bare = name_without_schema(spec->name);
     g_autofree char *quoted = name_quote_if_special(bare);
     if (*quoted == '"' && g_str_equal(quoted, spec->name) && !name_is_glob(pattern)) {
         /* Quotes go around the whole name, prefix and all. */
@@ -234,7 +226,7 @@ static bool add_relations(GPtrArray *relations, DbPool *pool, const TableSpec *s
         return add_shards(relations, pool, pattern, error);
     if (spec->side[side].query == NULL)
         return add_table(relations, pool, pattern, side == SOURCE, error);
-    g_autofree char *name = bare_name(pattern);
+    g_autofree char *name = name_without_schema(pattern);
     add_relation(relations, pool, db_table_new(NULL, name));
     return true;
 }

@@ -18,14 +18,6 @@ static char *schema_part(const char *qualified)
     return schema;
 }
 
-static char *name_part(const char *qualified)
-{
-    g_autofree char *schema = NULL;
-    char *name = NULL;
-    name_split(qualified, &schema, &name);
-    return name;
-}
-
 static bool lacks_schema(DbPool *pool, const char *schema, bool *lacks, GError **error)
 {
     g_autoptr(GError) failure = NULL;
@@ -61,7 +53,7 @@ char *pairing_target_name(const TableSpec *spec, GError **error)
     bool own = false;
     if (!means_own_schema(spec, schema, &own, error))
         return NULL;
-    g_autofree char *name = name_part(wanted);
+    g_autofree char *name = name_without_schema(wanted);
     return own ? name_quote_if_special(name) : g_steal_pointer(&wanted);
 }
 
@@ -106,7 +98,7 @@ static bool is_loose(const TargetClaim *claim, const TargetClaim *other, const c
     const char *pattern = claim->spec->side[TARGET].table;
     if (pattern != NULL && strstr(pattern, "{name}") == NULL)
         return false;
-    g_autofree char *name = name_part(claim->wanted);
+    g_autofree char *name = name_without_schema(claim->wanted);
     g_autofree char *schema = schema_part(claim->sought);
     g_autofree char *other_schema = schema_part(other->sought);
     const bool spelled_two_ways = schema != NULL && other_schema != NULL && !g_str_equal(schema, other_schema);
@@ -206,7 +198,7 @@ GHashTable *pairing_link_namesakes(const GPtrArray *specs, guint first)
         if (spec->side[TARGET].query != NULL)
             continue;
         g_autofree char *wanted = relation_table_name(spec, TARGET);
-        g_autofree char *name = name_part(wanted);
+        g_autofree char *name = name_without_schema(wanted);
         g_autofree char *folded = name_fold(name);
         g_autofree char *key = g_strconcat(db_pool_spec(spec->target)->name, ":", folded, NULL);
         GPtrArray *group = g_hash_table_lookup(groups, key);
