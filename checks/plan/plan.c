@@ -5,6 +5,7 @@
 #include "checks/plan/inputs.h"
 #include "checks/plan/roles.h"
 #include "checks/plan/sample.h"
+#include "checks/plan/target_pairing.h"
 #include "common/names.h"
 #include "common/secret.h"
 
@@ -235,6 +236,7 @@ static bool is_compared(const Plan *plan, const ColumnMapping *mapping)
     return false;
 }
 
+/* By the URLs alone, so that it costs a check no query. pairing_reads_one_table_twice() asks the servers. */
 static bool reads_one_table_twice(const Plan *plan, const TableResult *result)
 {
     if (plan->relations[SOURCE]->len != 1 || plan->relations[TARGET]->len != 1)
@@ -250,7 +252,7 @@ void plan_describe(const Plan *plan, TableResult *result)
     for (Side side = SOURCE; side < SIDES; side++)
         describe_side(plan, side, result);
     if (reads_one_table_twice(plan, result))
-        result_note(result, "the source and the target are the same table of one database, so a match proves nothing");
+        result_note(result, PAIRED_WITH_ITSELF);
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++)
         g_ptr_array_add(result->key_columns, g_utf8_make_valid(plan_column(plan, i)->name, -1));
     for (guint i = 0; i < plan->mappings->len; i++) {

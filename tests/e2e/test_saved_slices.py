@@ -11,7 +11,9 @@ from shop import at, signal
 pytestmark = pytest.mark.threaded
 ROWS = 2000
 PAUSED = "select 1 from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()"
-SOURCE = f"""create table t as select id, 100 v, timestamp '2026-01-01' updated from generate_series(1, {ROWS}) id;
+# An automatic ANALYZE after an update would find the rows out of order. They would then be read by pages, unsaved.
+SOURCE = f"""create table t with (autovacuum_enabled = false) as
+    select id, 100 v, timestamp '2026-01-01' updated from generate_series(1, {ROWS}) id;
     alter table t add primary key (id); analyze t"""
 TARGET = SOURCE + """; create table control as select 'open' state;
     create function gate() returns bool language plpgsql as $$ begin
