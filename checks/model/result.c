@@ -226,6 +226,12 @@ const Metric *result_find_metric(const TableResult *result, const char *name)
     return NULL;
 }
 
+const Metric *result_find_sum(const TableResult *result, const char *column)
+{
+    g_autofree char *name = g_strconcat("sum:", column, NULL);
+    return result_find_metric(result, name);
+}
+
 Cause *result_find_cause(const TableResult *result, const char *code)
 {
     for (guint i = 0; i < result->causes->len; i++)

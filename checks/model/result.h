@@ -130,6 +130,9 @@ SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const 
 const Metric *result_find_metric(const TableResult *result, const char *name);
 Cause *result_find_cause(const TableResult *result, const char *code);
 
+/* The metric `sum:COLUMN` for the whole table, or NULL. */
+const Metric *result_find_sum(const TableResult *result, const char *column);
+
 /* For a difference that no result owns yet. */
 Difference *difference_new(DifferenceKind kind);
 void difference_free(Difference *difference);

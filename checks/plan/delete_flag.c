@@ -4,8 +4,8 @@
 #define FIRST_REAL_DAY "1970-01-02"
 
 /* Debezium writes the text 'true', and Airbyte a time as text. */
-#define MARKED_AS_TEXT                                                                                                 \
-    "LOWER(RTRIM($)) IN ('true', 't', 'yes', 'y', 'on', '1') OR $ LIKE '____-__-__%' AND $ >= '" FIRST_REAL_DAY "'"
+#define TRUE_WORDS "('true', 't', 'yes', 'y', 'on', '1')"
+#define MARKED_AS_TEXT "LOWER(RTRIM($)) IN " TRUE_WORDS " OR $ LIKE '____-__-__%' AND $ >= '" FIRST_REAL_DAY "'"
 
 static char *compare_with(const Relation *relation, const DbType *type, const char *sign, Value value)
 {
@@ -23,7 +23,7 @@ static char *pattern_for(const Relation *relation, const DbType *type)
     if (type->kind == TYPE_TEXT && !type->is_enum)
         return g_strdup(MARKED_AS_TEXT);
     if (type->kind == TYPE_TEXT)
-        return g_strdup("LOWER(CONCAT($, '')) IN ('true', 't', 'yes', 'y', 'on', '1')");
+        return g_strdup("LOWER(CONCAT($, '')) IN " TRUE_WORDS);
     if (type_is_number(type))
         return compare_with(relation, type, "<>", value_integer(0));
     if (!type_is_moment(type))

@@ -159,8 +159,7 @@ static ColumnPart part_of(const json_t *column)
 
 static bool is_summed(const Plan *plan, const char *name)
 {
-    g_autofree char *metric_name = g_strconcat("sum:", name, NULL);
-    const Metric *metric = result_find_metric(plan->request.record.result, metric_name);
+    const Metric *metric = result_find_sum(plan->request.record.result, name);
     return metric != NULL && g_strcmp0(metric->value[TARGET], MASKED) != 0;
 }
 

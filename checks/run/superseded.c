@@ -12,7 +12,10 @@
 
 #include <math.h>
 
-/* A double was read at the source's width on its day. Where that is not known, it may have been a 32-bit float's. */
+/*
+ * A target's double is rounded to 32 bits when the source's column is a 32-bit float. A record that lacks the source's
+ * type may hold a sum of such values, so it is compared within this relative error.
+ */
 #define FLOAT32_PRECISION 1e-6
 
 /* Which side of its record the target now resembles. */
@@ -94,8 +97,7 @@ static const PlanColumn *summed_column(const TargetSummary *target, guint sum)
 
 static const Metric *recorded_sum(const TargetSummary *target, guint sum)
 {
-    g_autofree char *name = g_strconcat("sum:", summed_column(target, sum)->name, NULL);
-    return result_find_metric(target->record, name);
+    return result_find_sum(target->record, summed_column(target, sum)->name);
 }
 
 static bool has_same_sum(const TargetSummary *target, guint sum, Side side)
@@ -143,7 +145,7 @@ static void swap_lists(GPtrArray **first, GPtrArray **second)
     *second = kept;
 }
 
-/* Both move what they need out of `record`. */
+/* This and take_verdict move their fields out of `record`. */
 static void take_description(TableResult *result, TableResult *record)
 {
     swap_lists(&result->key_columns, &record->key_columns);
