@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/db/dialect.h"
+#include "checks/model/method.h"
 
 #include <stdatomic.h>
 
@@ -15,6 +16,7 @@ typedef struct {
     const char *ca_file;  /* trusted in place of the system's certificates */
     const char *dialect;  /* NULL: the engine's own */
     GTimeZone *timezone;  /* of zoneless timestamps */
+    Method method;        /* of its side, where the table's is METHOD_AUTO */
     uint32_t max_connections;
     GTimeSpan connect_timeout;
     GTimeSpan query_timeout;

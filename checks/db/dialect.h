@@ -18,9 +18,8 @@ typedef enum {
     TEXT_FORM_FIXED,     /* a decimal with exactly its declared places: 12.50 */
     TEXT_FORM_HEX,       /* binary, in lower case */
     TEXT_FORM_DATE,      /* 2026-12-24 */
-    TEXT_FORM_TIME,      /* 10:00:00.120000 */
-    TEXT_FORM_TIMESTAMP, /* 2026-12-24 10:00:00.120000; a date as its midnight; an instant in UTC. Finer digits follow
-                        only if they are not zero */
+    TEXT_FORM_TIME,      /* 10:00:00.12, 10:00:00: no trailing zero in a fraction */
+    TEXT_FORM_TIMESTAMP, /* 2026-12-24 10:00:00.12, likewise; a date as its midnight; an instant in UTC */
     TEXT_FORM_UUID,      /* hyphenated, in lower case */
     TEXT_FORM_NATIVE,    /* any lossless text: used only when both sides have the same dialect and type */
 } SqlTextForm;
@@ -39,12 +38,19 @@ typedef struct {
     /* A zoneless timestamp moved by that many seconds. May be NULL. */
     char *(*shift)(const char *expression, int32_t seconds);
 
-    const char *length; /* the number of characters (code points) in a text form, as text */
-    const char *trim;   /* a text form without its trailing spaces; other white space stays */
-    const char *wide;   /* an exact number, in a type whose SUM is exact or fails */
+    /* Appends what `text_form` gives for a float, so that a side which is streamed can spell it alike. */
+    void (*append_float)(GString *out, double real, bool single);
+
+    const char *literal;    /* a text of ASCII letters and punctuation, for `concat` */
+    const char *length;     /* the number of bytes in a text form's UTF-8, as text */
+    const char *trim;       /* a text form without its trailing spaces; other white space stays */
+    const char *trim_zeros; /* a text that has one point, without the zeros that end it, nor then a final point */
+    const char *wide;       /* an exact number, in a type whose SUM is exact or fails */
 
     /* If not 0, that holds only for a decimal of at most this many digits. */
     int32_t max_summed_digits;
+
+    bool reads_native_form; /* TEXT_FORM_NATIVE is the very text that Dialect.read_expression gives */
 
     /* The first 15 hex digits of the hash of a text's UTF-8, as an integer; the whole CRC32. NULL where absent. */
     const char *hash[HASH_KINDS];
@@ -56,7 +62,7 @@ struct Dialect {
     char quote_open;    /* of names; 0 for none */
     char quote_close;
     bool binds_values;       /* values go as `?` parameters, not literals */
-    bool prefers_pushdown;   /* what method = "auto" means */
+    bool prefers_pushdown;   /* a cluster: under method = "auto", its side is by pushdown */
     uint32_t max_list_items; /* values in one IN list; 0 for no practical limit */
     uint32_t max_parameters; /* in one statement; 0 for no practical limit */
     bool with_comes_first;   /* WITH may begin a statement, but not a derived table */

@@ -4,6 +4,8 @@
  */
 #include "checks/db/real.h"
 
+#include "checks/db/value.h"
+
 #include <float.h>
 #include <glib.h>
 #include <inttypes.h>
@@ -81,4 +83,35 @@ ShortDecimal shortest_decimal(double real, bool single)
     if (real < 0)
         decimal.units = -decimal.units;
     return decimal;
+}
+
+enum { DIGITS_SIZE = sizeof "12345678901234567" };
+
+static size_t write_digits(ShortDecimal decimal, char digits[DIGITS_SIZE])
+{
+    return (size_t)g_snprintf(digits, DIGITS_SIZE, "%" PRId64, ABS(decimal.units));
+}
+
+ScientificDecimal scientific_decimal(double real, bool single)
+{
+    const ShortDecimal decimal = shortest_decimal(real, single);
+    char digits[DIGITS_SIZE];
+    const size_t length = write_digits(decimal, digits);
+    ScientificDecimal scientific = {.exponent = decimal.exponent + (int32_t)length - 1};
+    g_snprintf(scientific.mantissa, sizeof scientific.mantissa, "%s%c%s%s", decimal.units < 0 ? "-" : "", digits[0],
+               length > 1 ? "." : "", digits + 1);
+    return scientific;
+}
+
+void append_shortest_decimal(GString *out, double real, bool single)
+{
+    const ShortDecimal decimal = shortest_decimal(real, single);
+    char digits[DIGITS_SIZE];
+    const size_t length = write_digits(decimal, digits);
+    value_append_decimal(out, decimal.units < 0, digits, length, decimal.units != 0 ? decimal.exponent : 0);
+}
+
+const char *non_finite_name(double real)
+{
+    return isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity";
 }

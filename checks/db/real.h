@@ -1,6 +1,7 @@
 /* The shortest decimal that reads back as a given float. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,3 +13,17 @@ typedef struct {
 
 /* `real` is finite. With `single` it holds a 32-bit float, and the decimal reads back at that width. */
 ShortDecimal shortest_decimal(double real, bool single);
+
+/* The same decimal as -1.25 × 10^exponent. */
+typedef struct {
+    char mantissa[sizeof "-1.2345678901234567"];
+    int32_t exponent;
+} ScientificDecimal;
+
+ScientificDecimal scientific_decimal(double real, bool single);
+
+/* NaN, Infinity or -Infinity. */
+const char *non_finite_name(double real);
+
+/* Appends the shortest decimal with no exponent. */
+void append_shortest_decimal(GString *out, double real, bool single);

@@ -5,13 +5,13 @@
 #pragma once
 
 #include "checks/model/hash_kind.h"
+#include "checks/model/method.h"
 #include "checks/model/partition.h"
 
 struct DbPool;
 
 typedef enum { SOURCE, TARGET, SIDES } Side;
 typedef enum { LEVEL_L1 = 1, LEVEL_L2, LEVEL_L3 } Level;
-typedef enum { METHOD_AUTO, METHOD_STREAM, METHOD_PUSHDOWN } Method;
 typedef enum { ROUNDING_ROUND, ROUNDING_TRUNCATE } Rounding;
 typedef enum { LARGE_FULL, LARGE_SAMPLE, LARGE_SKIP } LargeColumns;
 

@@ -1,5 +1,6 @@
 #include "checks/plan/sample.h"
 
+#include "checks/plan/hash_choice.h"
 #include "checks/plan/sql_text_form.h"
 
 #include <math.h>
@@ -58,7 +59,7 @@ bool plan_choose_sample(Plan *plan, GError **error)
     plan->sample = sample;
     HashKind hash = HASH_AUTO;
     if (!text_form_key_is_arithmetic(plan) && text_form_key_is_exact(plan) &&
-        !text_form_choose_hash(plan, &hash, error))
+        !hash_choose(plan, (const bool[SIDES]){true, true}, &hash, error))
         return false;
     if (!set_conditions(plan, hash, true))
         plan->sample.in_client = !set_conditions(plan, hash, false);

@@ -1,11 +1,10 @@
+/*
+ * A row's text is its fields with '|' between them. Numbers, times, UUIDs and hex hold no '|'; any other field starts
+ * with its length in bytes and a ':'. NULL is '~', or the empty field "0:" where the empty string stands for it.
+ */
 #include "checks/plan/sql_text_form.h"
 
 enum { NO_FORM = -1, DAYS_OF_STEADY_OFFSET = 400 };
-
-/* A text that is not ASCII, and what each hash makes of it. */
-static const char probe[] = "odsrecon \u8ba2\u5355";
-static const char *const probe_hashes[HASH_KINDS] = {
-    [HASH_MD5] = "251828906952154459", [HASH_SHA256] = "27603840356129409", [HASH_CRC32] = "2047684851"};
 
 bool text_form_has_one_dialect(const Plan *plan)
 {
@@ -49,8 +48,8 @@ static int choose_form(const Plan *plan, const Comparison *comparison, const DbT
     const DbType *source = comparison->types[SOURCE];
     if (own->kind == TYPE_TEXT)
         return TEXT_FORM_TEXT;
-    const bool opaque = type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
-                        (type_is_nested(own) && comparison->options.same_zone);
+    const bool opaque =
+        own->kind == TYPE_OTHER || own->kind == TYPE_JSON || (type_is_nested(own) && comparison->options.same_zone);
     if (opaque && text_form_has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
         return TEXT_FORM_NATIVE;
     return typed_form(comparison, own);
@@ -89,24 +88,21 @@ static char *in_utc(const Relation *relation, const Input *input)
     return g_strdup_printf("%s THEN %s END)", sql->text->str, shifted);
 }
 
-/* Sync tools often store a time as text, without the zeros that end the other side's TEXT_FORM_TIMESTAMP. */
-static bool is_time_in_text(const Plan *plan, const Comparison *comparison, const DbType *own)
+/*
+ * A number or a time that is stored as text often has a fraction that ends in zeros. They are dropped only after the
+ * text's one point, and not from an exponent, so no text but a spelling of a value becomes that value's form.
+ */
+static char *without_trailing_zeros(const ChecksumSql *checksums, const char *text)
 {
-    const DbType *other = comparison->types[comparison->types[SOURCE]->kind == TYPE_TEXT ? TARGET : SOURCE];
-    return own->kind == TYPE_TEXT && choose_form(plan, comparison, other) == TEXT_FORM_TIMESTAMP;
+    g_autofree char *pattern =
+        g_strconcat("CASE WHEN $ LIKE '%_.%0' AND $ NOT LIKE '%.%.%' AND $ NOT LIKE '%e%' AND $ NOT LIKE '%E%' THEN ",
+                    checksums->trim_zeros, " ELSE $ END", NULL);
+    return sql_fill(pattern, text);
 }
 
-/* What is added can complete no text to a time's form but one that spells that time. */
-static char *with_six_places(const ChecksumSql *checksums, char *text)
+static bool may_have_fraction(const Comparison *comparison)
 {
-    g_autofree char *length = sql_fill(checksums->length, text);
-    g_autofree char *zeros = sql_fill("CASE $ WHEN '19' THEN '.000000' WHEN '21' THEN '00000' WHEN '22' THEN '0000' "
-                                      "WHEN '23' THEN '000' WHEN '24' THEN '00' WHEN '25' THEN '0' ELSE '' END",
-                                      length);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    g_ptr_array_add(parts, text);
-    g_ptr_array_add(parts, zeros);
-    return checksums->concat(parts);
+    return comparison->kind == COMPARE_NUMBER || comparison->kind == COMPARE_MOMENT || comparison->kind == COMPARE_TIME;
 }
 
 static char *value_text_sql(const Plan *plan, const Relation *relation, size_t column)
@@ -124,14 +120,39 @@ static char *value_text_sql(const Plan *plan, const Relation *relation, size_t c
     if (text == NULL)
         return NULL;
     g_autofree char *trimmed = sql_fill(comparison->trims && type->kind == TYPE_TEXT ? checksums->trim : "$", text);
-    return is_time_in_text(plan, comparison, type) ? with_six_places(checksums, trimmed) : g_steal_pointer(&trimmed);
+    return type->kind == TYPE_TEXT && may_have_fraction(comparison) ? without_trailing_zeros(checksums, trimmed)
+                                                                    : g_steal_pointer(&trimmed);
 }
 
-/* Numbers, times, UUIDs and hex hold no '|', so that can end them. Anything else is preceded by its length. */
 static bool needs_length(const Comparison *comparison)
 {
     return comparison->kind <= COMPARE_TEXT || comparison->kind >= COMPARE_JSON ||
            comparison->types[SOURCE]->kind == TYPE_TEXT || comparison->types[TARGET]->kind == TYPE_TEXT;
+}
+
+static const char *null_text(const Comparison *comparison)
+{
+    return needs_length(comparison) && comparison_is_lenient(comparison) ? "0:" : "~";
+}
+
+/* Text may spell any value, so it is taken to spell it as the other side's type does. */
+FieldFormat text_form_field_format(const Plan *plan, Side side, size_t column)
+{
+    const Comparison *comparison = &plan_column(plan, column)->comparison;
+    const int own = choose_form(plan, comparison, comparison->types[side]);
+    const int other = choose_form(plan, comparison, comparison->types[!side]);
+    return (FieldFormat){.form = (SqlTextForm)(own == TEXT_FORM_TEXT && other == TEXT_FORM_DATE ? other : own),
+                         .has_length = needs_length(comparison),
+                         .null_text = null_text(comparison)};
+}
+
+static char *with_length(const ChecksumSql *checksums, const char *text)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(parts, sql_fill(checksums->length, text));
+    g_ptr_array_add(parts, sql_fill(checksums->literal, ":"));
+    g_ptr_array_add(parts, g_strdup(text));
+    return checksums->concat(parts);
 }
 
 static char *null_test(const Relation *relation, const Input *input)
@@ -150,30 +171,27 @@ char *text_form_field(const Plan *plan, const Relation *relation, size_t column)
         return NULL;
     const ChecksumSql *checksums = relation->dialect->checksums;
     const Comparison *comparison = &plan_column(plan, column)->comparison;
-    const bool counted = needs_length(comparison);
-    g_autofree char *length = sql_fill(checksums->length, text);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    g_ptr_array_add(parts, counted ? length : text);
-    g_ptr_array_add(parts, counted ? "':'" : "'|'");
-    if (counted)
-        g_ptr_array_add(parts, text);
-    g_autofree char *field = checksums->concat(parts);
+    g_autofree char *field = needs_length(comparison) ? with_length(checksums, text) : g_strdup(text);
     g_autofree char *is_null = null_test(relation, relation_input(relation, column));
-    return g_strdup_printf("CASE WHEN %s THEN '%s' ELSE %s END", is_null,
-                           counted && comparison_is_lenient(comparison) ? "0:" : "~", field);
+    g_autofree char *if_null = sql_fill(checksums->literal, null_text(comparison));
+    return g_strdup_printf("CASE WHEN %s THEN %s ELSE %s END", is_null, if_null, field);
 }
 
 char *text_form_row(const Plan *plan, const Relation *relation, size_t width, const char **obstacle)
 {
-    g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
+    const ChecksumSql *checksums = relation->dialect->checksums;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < width; i++) {
-        g_ptr_array_add(fields, text_form_field(plan, relation, i));
-        if (fields->pdata[i] == NULL) {
+        char *field = text_form_field(plan, relation, i);
+        if (field == NULL) {
             *obstacle = plan_column(plan, i)->name;
             return NULL;
         }
+        if (i > 0)
+            g_ptr_array_add(parts, sql_fill(checksums->literal, "|"));
+        g_ptr_array_add(parts, field);
     }
-    return fields->len == 1 ? g_strdup(fields->pdata[0]) : relation->dialect->checksums->concat(fields);
+    return parts->len == 1 ? g_strdup(parts->pdata[0]) : checksums->concat(parts);
 }
 
 char *text_form_row_hash(const Plan *plan, const Relation *relation, HashKind hash, size_t width)
@@ -240,6 +258,11 @@ bool text_form_key_varies(const Plan *plan, Side side)
     return false;
 }
 
+bool text_form_is_integer(const Plan *plan, size_t column)
+{
+    return is_integer_pair(&plan_column(plan, column)->comparison);
+}
+
 /* Beside a text or a UUID, an integer is often a mere line number, which would spread the keys badly. */
 bool text_form_key_is_arithmetic(const Plan *plan)
 {
@@ -275,68 +298,4 @@ char *text_form_key_residue(const Plan *plan, const Relation *relation, HashKind
         g_string_printf(sum, "COALESCE(%s, 0)", hashed);
     }
     return sql_modulo(dialect, g_string_append_c(g_string_prepend_c(sum, '('), ')')->str, prime);
-}
-
-typedef struct {
-    HashKind hash;
-    bool right;
-} HashProbe;
-
-static bool run_probe(Db *db, void *context, GError **error)
-{
-    HashProbe *attempt = context;
-    g_autofree char *text = sql_string(db->dialect, probe);
-    g_autofree char *hashed = sql_fill(db->dialect->checksums->hash[attempt->hash], text);
-    g_autofree char *select = g_strconcat("SELECT ", hashed, NULL);
-    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 1, error);
-    attempt->right = rows != NULL && rows->len == 1 && g_strcmp0(db_cell(rows, 0, 0), probe_hashes[attempt->hash]) == 0;
-    return rows != NULL;
-}
-
-/* Sets `*right` if the server computes the hash correctly. One that refuses the function simply lacks it. */
-static bool probe_server(const Relation *relation, HashKind hash, bool *right, GError **error)
-{
-    *right = false;
-    if (relation->dialect->checksums == NULL || relation->dialect->checksums->hash[hash] == NULL)
-        return true;
-    HashProbe attempt = {.hash = hash};
-    g_autoptr(GError) failure = NULL;
-    const bool answered = db_pool_run(relation->pool, run_probe, &attempt, &failure);
-    if (!answered && !error_is_refusal(failure)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
-    *right = attempt.right;
-    return true;
-}
-
-static bool probe_all(const Plan *plan, HashKind hash, bool *right, GError **error)
-{
-    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
-    *right = true;
-    for (Side side = SOURCE; side < SIDES; side++) {
-        for (guint i = 0; i < plan->relations[side]->len && *right; i++) {
-            const Relation *relation = plan_relation(plan, side, i);
-            if (!g_hash_table_add(asked, relation->pool))
-                continue;
-            if (!probe_server(relation, hash, right, error))
-                return false;
-        }
-    }
-    return true;
-}
-
-bool text_form_choose_hash(const Plan *plan, HashKind *hash, GError **error)
-{
-    const HashKind wanted = plan->spec->hash;
-    for (*hash = wanted != HASH_AUTO ? wanted : HASH_MD5; *hash <= (wanted != HASH_AUTO ? wanted : HASH_SHA256);
-         (*hash)++) {
-        bool right = false;
-        if (!probe_all(plan, *hash, &right, error))
-            return false;
-        if (right)
-            return true;
-    }
-    *hash = HASH_AUTO;
-    return true;
 }

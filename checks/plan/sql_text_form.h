@@ -3,7 +3,17 @@
 
 #include "checks/plan/plan.h"
 
-/* The text of one column, delimited so that it cannot run into the next; NULL if it has no safe form here. */
+/* How a side's server writes a column, for a client that must write the other side's alike. */
+typedef struct {
+    SqlTextForm form;
+    bool has_length;
+    const char *null_text;
+} FieldFormat;
+
+/* Only for a column that text_form_field() accepts on that side. */
+FieldFormat text_form_field_format(const Plan *plan, Side side, size_t column);
+
+/* The text of one column, which cannot run into the next; NULL if it has no safe form here. */
 char *text_form_field(const Plan *plan, const Relation *relation, size_t column);
 
 /* The text of the first `width` columns. NULL if one has no safe form here, and then `*obstacle` names it. */
@@ -24,14 +34,11 @@ bool text_form_key_is_exact(const Plan *plan);
 /* Whether that side may hold one key in several forms, such as 7 and 7.0 in text, and so in several buckets. */
 bool text_form_key_varies(const Plan *plan, Side side);
 
-/*
- * Gives the hash that the settings ask for, if every server computes it correctly on a known text; with "auto", the
- * first such hash. If there is none, it gives HASH_AUTO.
- */
-MUST_CHECK bool text_form_choose_hash(const Plan *plan, HashKind *hash, GError **error);
-
 /* A number below `prime` from the key: by arithmetic on integers, or else by `hash`. NULL if there is neither. */
 char *text_form_key_residue(const Plan *plan, const Relation *relation, HashKind hash, uint32_t prime);
 
 /* Whether text_form_key_residue() needs no hash. */
 bool text_form_key_is_arithmetic(const Plan *plan);
+
+/* Whether that arithmetic takes in this column of the key. */
+bool text_form_is_integer(const Plan *plan, size_t column);

@@ -102,16 +102,32 @@ Bucket *buckets_next_row(const Buckets *buckets, const BucketRows *bucket_rows, 
     return &buckets->buckets[cell_count(&row[CELL_BUCKET])];
 }
 
-static void add_bucket_rows(const Buckets *buckets, const BucketRows *bucket_rows)
+static void add_checksum(Buckets *buckets, Bucket *bucket, Side side, int64_t rows, const Total *checksum)
+{
+    bucket->rows[side] += rows;
+    buckets->rows[side] += rows;
+    total_add(&bucket->balance, checksum, side == SOURCE ? 1 : -1);
+    total_add(&buckets->checksum[side], checksum, 1);
+}
+
+void buckets_add_row(Buckets *buckets, Side side, RowChecksum checksum)
+{
+    add_checksum(buckets, &buckets->buckets[checksum.bucket], side, 1, &(Total){.units = checksum.value});
+}
+
+static void add_bucket_rows(Buckets *buckets, const BucketRows *bucket_rows)
 {
     const GArray *aggregates = buckets->checksum_plan->aggregates;
     g_autofree Value *row = g_new0(Value, bucket_rows->width);
     size_t offset = 0;
     for (Bucket *bucket = NULL; (bucket = buckets_next_row(buckets, bucket_rows, &offset, row)) != NULL;) {
-        bucket->rows[bucket_rows->side] += cell_count(&row[CELL_ROWS]);
+        g_auto(Total) checksum = {0};
         bool sound = row[CELL_CHECKSUM].kind != VALUE_NULL;
         if (sound)
-            sound = cell_add_to(&bucket->balance, &row[CELL_CHECKSUM], bucket_rows->side == SOURCE ? 1 : -1);
+            sound = cell_add_to(&checksum, &row[CELL_CHECKSUM], 1);
+        if (!sound)
+            buckets->has_bad_checksum[bucket_rows->side] = true;
+        add_checksum(buckets, bucket, bucket_rows->side, cell_count(&row[CELL_ROWS]), &checksum);
         const Value *cell = &row[FIXED_CELLS];
         for (guint i = 0; i < aggregates->len; i++) {
             const Aggregate *aggregate = &g_array_index(aggregates, Aggregate, i);
@@ -140,8 +156,9 @@ bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan 
     g_array_set_clear_func(buckets->results, bucket_rows_clear);
     const Side target_first[] = {TARGET, SOURCE};
     for (size_t k = 0; k < SIDES; k++) {
-        for (guint i = 0; i < checksum_plan->plan->relations[target_first[k]]->len; i++) {
-            const BucketRows bucket_rows = {.side = target_first[k], .relation = i, .cells = g_string_new(NULL)};
+        const Side side = target_first[k];
+        for (guint i = 0; checksum_plan->at_server[side] && i < checksum_plan->plan->relations[side]->len; i++) {
+            const BucketRows bucket_rows = {.side = side, .relation = i, .cells = g_string_new(NULL)};
             g_array_append_val(buckets->results, bucket_rows);
         }
     }
@@ -158,16 +175,22 @@ bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan 
     }
     for (guint i = 0; i < buckets->results->len; i++)
         add_bucket_rows(buckets, &g_array_index(buckets->results, BucketRows, i));
-    for (Bucket *bucket = buckets->buckets; bucket < buckets->buckets + checksum_plan->buckets; bucket++)
+    return true;
+}
+
+void buckets_compare(Buckets *buckets)
+{
+    for (Bucket *bucket = buckets->buckets; bucket < buckets->buckets + buckets->checksum_plan->buckets; bucket++)
         if (bucket->rows[SOURCE] != bucket->rows[TARGET] || total_sign(&bucket->balance) != 0)
             bucket->state = BUCKET_STREAMED;
-    return true;
 }
 
 void buckets_clear(Buckets *buckets)
 {
     for (uint32_t i = 0; buckets->buckets != NULL && i < buckets->checksum_plan->buckets; i++)
         total_clear(&buckets->buckets[i].balance);
+    for (Side side = SOURCE; side < SIDES; side++)
+        total_clear(&buckets->checksum[side]);
     g_clear_pointer(&buckets->buckets, g_free);
     g_clear_pointer(&buckets->results, g_array_unref);
 }

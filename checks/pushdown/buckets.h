@@ -1,4 +1,4 @@
-/* Both servers' checksums, bucket by bucket. */
+/* Both sides' checksums, bucket by bucket. */
 #pragma once
 
 #include "checks/pushdown/checksum_plan.h"
@@ -25,12 +25,23 @@ typedef struct {
     Bucket *buckets;
     GArray *results; /* BucketRows */
     GTimeSpan elapsed;
+
+    /* Over all buckets. */
+    int64_t rows[SIDES];
+    Total checksum[SIDES];
+    bool has_bad_checksum[SIDES]; /* one that is no number */
 } Buckets;
 
-/* A bucket whose checksums differ, or whose aggregates are not finite numbers, is BUCKET_STREAMED. */
+/* From each side that hashes at its server. A bucket whose aggregates are not finite numbers is BUCKET_STREAMED. */
 MUST_CHECK bool buckets_fetch(Buckets *buckets, ResourceBudget *budget, const ChecksumPlan *checksum_plan,
                               GError **error);
 void buckets_clear(Buckets *buckets);
+
+/* For a side that is streamed. */
+void buckets_add_row(Buckets *buckets, Side side, RowChecksum checksum);
+
+/* Once both sides are in: a bucket whose counts or checksums differ is BUCKET_STREAMED. */
+void buckets_compare(Buckets *buckets);
 
 /* Unpacks the next row, and gives its bucket; NULL after the last. `*offset` starts at 0. */
 Bucket *buckets_next_row(const Buckets *buckets, const BucketRows *bucket_rows, size_t *offset, Value *row);

@@ -18,19 +18,7 @@ static char *digest_text(int64_t rows, const Total *checksum)
 
 char *checksum_digest_of(const Buckets *buckets, Side side)
 {
-    g_auto(Total) checksum = {0};
-    int64_t rows = 0;
-    for (guint i = 0; i < buckets->results->len; i++) {
-        const BucketRows *bucket_rows = &g_array_index(buckets->results, BucketRows, i);
-        g_autofree Value *row = g_new0(Value, bucket_rows->width);
-        size_t offset = 0;
-        while (bucket_rows->side == side && buckets_next_row(buckets, bucket_rows, &offset, row) != NULL) {
-            rows += cell_count(&row[CELL_ROWS]);
-            if (row[CELL_CHECKSUM].kind == VALUE_NULL || !cell_add_to(&checksum, &row[CELL_CHECKSUM], 1))
-                return NULL;
-        }
-    }
-    return digest_text(rows, &checksum);
+    return buckets->has_bad_checksum[side] ? NULL : digest_text(buckets->rows[side], &buckets->checksum[side]);
 }
 
 static bool take_totals(void *context, const Value *row, GError **error)

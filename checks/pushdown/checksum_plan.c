@@ -1,5 +1,6 @@
 #include "checks/pushdown/checksum_plan.h"
 
+#include "checks/plan/client_text_form.h"
 #include "checks/plan/sql_text_form.h"
 
 static bool has_unique_key(const Plan *plan, Side side)
@@ -54,21 +55,37 @@ static const char *inexact_on(const Plan *plan, Side side)
     return NULL;
 }
 
+/* The first column that a server cannot hash, or that cannot be hashed alike here; or NULL. */
+static const char *unhashable_column(const ChecksumPlan *checksum_plan)
+{
+    const Plan *plan = checksum_plan->plan;
+    const char *obstacle = NULL;
+    for (Side side = SOURCE; side < SIDES; side++) {
+        for (guint i = 0; checksum_plan->at_server[side] && i < plan->relations[side]->len; i++) {
+            g_autofree char *text =
+                text_form_row(plan, plan_relation(plan, side, i), plan->role_end[ROLE_MEASURED], &obstacle);
+            if (text == NULL)
+                return obstacle;
+        }
+    }
+    if (!checksum_plan_is_mixed(checksum_plan))
+        return NULL;
+    return client_text_obstacle(plan, checksum_plan->at_server[TARGET] ? TARGET : SOURCE);
+}
+
 /* Aggregates come from the target where it can compute them, to spare the production source. */
 char *checksum_plan_complete(ChecksumPlan *checksum_plan)
 {
     const Plan *plan = checksum_plan->plan;
-    if (accumulator_wants_quantiles(plan))
+    const bool is_mixed = checksum_plan_is_mixed(checksum_plan);
+    if (!is_mixed && accumulator_wants_quantiles(plan))
         return g_strdup("quantiles need every value");
-    const char *obstacle = NULL;
-    for (Side side = SOURCE; side < SIDES; side++) {
-        for (guint i = 0; i < plan->relations[side]->len; i++) {
-            g_autofree char *text =
-                text_form_row(plan, plan_relation(plan, side, i), plan->role_end[ROLE_MEASURED], &obstacle);
-            if (text == NULL)
-                return g_strdup_printf("column %s has no form that both servers can safely hash", obstacle);
-        }
-    }
+    const char *obstacle = unhashable_column(checksum_plan);
+    if (obstacle != NULL)
+        return g_strdup_printf("column %s has no form that both %s can safely hash", obstacle,
+                               is_mixed ? "sides" : "servers");
+    if (is_mixed)
+        return NULL;
     checksum_plan->group_side = inexact_on(plan, TARGET) == NULL ? TARGET : SOURCE;
     if ((obstacle = inexact_on(plan, checksum_plan->group_side)) != NULL)
         return g_strdup_printf("neither server can total exactly by %s", obstacle);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/scan/accumulator.h"
+#include "checks/scan/row_checksum.h"
 
 typedef enum {
     AGGREGATE_NULL_KEYS,
@@ -23,6 +24,7 @@ enum { CELL_BUCKET, CELL_ROWS, CELL_CHECKSUM, FIXED_CELLS };
 
 typedef struct {
     const Plan *plan;
+    bool at_server[SIDES]; /* a side that is not is streamed, and its rows stand in for the aggregates */
     HashKind hash;
     uint32_t buckets;   /* a prime */
     GArray *aggregates; /* Aggregate */
@@ -30,10 +32,9 @@ typedef struct {
     Side group_side; /* the one that can total groups exactly */
 } ChecksumPlan;
 
-/* What a row whose hash is NULL adds. It differs between the sides, so that the row's bucket is not cleared. */
-static inline int checksum_of_unhashed_row(Side side)
+static inline bool checksum_plan_is_mixed(const ChecksumPlan *checksum_plan)
 {
-    return side == SOURCE ? 1 : 2;
+    return checksum_plan->at_server[SOURCE] != checksum_plan->at_server[TARGET];
 }
 
 /* Chooses the aggregates. Returns why the check cannot be pushed down, or NULL; the caller frees it. */

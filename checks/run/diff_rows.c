@@ -1,5 +1,5 @@
 /*
- * 1. Under pushdown, the servers' checksums first clear the buckets of rows that are equal.
+ * 1. Under pushdown, checksums first clear the buckets of rows that are equal.
  * 2. The first pass reads the remaining rows of both sides, keeps a key and a digest for each, and adds up the sums.
  *    Matching those records gives exact counts of missing, extra and changed rows.
  * 3. The second pass fetches differing rows whole, and classifies them. A sample is enough for the list of differences
@@ -14,7 +14,7 @@
 #include "checks/plan/sql_text_form.h"
 #include "checks/pushdown/checksum_digest.h"
 #include "checks/pushdown/cleared_totals.h"
-#include "checks/pushdown/pushdown.h"
+#include "checks/pushdown/pushdown_setup.h"
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
 #include "checks/verdict/result_metrics.h"
@@ -70,26 +70,60 @@ static guint sample_size(const Plan *plan)
     return MAX(plan->spec->max_differences, EXAMINED_ROWS);
 }
 
+static void note_methods(const RowDiff *diff, const SideMethod methods[SIDES], const char *why_not)
+{
+    const Pushdown *pushdown = diff->pushdown;
+    if (why_not != NULL && pushdown == NULL)
+        result_note(diff->result, "streamed, not pushed down: %s", why_not);
+    else if (why_not != NULL)
+        result_note(diff->result, "the %s was streamed, not pushed down: %s", side_name(pushdown->client.side),
+                    why_not);
+    for (Side side = SOURCE; side < SIDES; side++) {
+        g_autofree char *reason = side_method_reason(&methods[side]);
+        if (methods[side].chosen_by == CHOSEN_BY_LINK && pushdown_covers(pushdown, side))
+            result_note(diff->result, "the %s was pushed down, not streamed: %s", side_name(side), reason);
+    }
+    if (pushdown != NULL && pushdown->checksum_plan.hash == HASH_CRC32)
+        result_note(diff->result, "rows were cleared by CRC32, which suits spot checks only");
+}
+
+/* Forgets all that was read, so that both sides can be streamed from the start. */
+static void give_up_pushdown(RowDiff *diff)
+{
+    g_clear_pointer(&diff->pushdown, pushdown_free);
+    g_clear_pointer(&diff->checkpoint, checkpoint_free);
+    diff->pass = (Pass){.plan = diff->plan, .kind = PASS_DIGEST, .digest_width = diff->pass.digest_width};
+    for (Side side = SOURCE; side < SIDES; side++) {
+        side_scan_clear(&diff->scans[side]);
+        diff->scans[side] = side_scan_empty(diff->plan, side, diff->spill);
+    }
+}
+
 /* On a cluster a failed checksum query is an error, since streaming the whole table instead might never end. */
 static bool try_pushdown(RowDiff *diff, GError **error)
 {
+    SideMethod methods[SIDES];
     g_autofree char *why_not = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!pushdown_prepare(diff->budget, diff->plan, &diff->pushdown, &why_not, error))
+    if (!side_methods_choose(diff->budget, diff->plan, methods, error))
         return false;
-    if (diff->pushdown != NULL && !pushdown_compare(diff->pushdown, diff->budget, &failure)) {
-        if (pushdown_reads_a_cluster(diff->plan) || !error_is_refusal(failure)) {
+    if (!pushdown_prepare(diff->budget, diff->plan, methods, &diff->pushdown, &why_not, error))
+        return false;
+    if (diff->pushdown != NULL && checksum_plan_is_mixed(&diff->pushdown->checksum_plan)) {
+        diff->pass.checksums = &diff->pushdown->client;
+        diff->checkpoint = checkpoint_open(&diff->pass);
+    }
+    g_autoptr(GError) failure = NULL;
+    if (diff->pushdown != NULL &&
+        !pushdown_compare(diff->pushdown, &diff->pass, diff->scans, diff->checkpoint, &failure)) {
+        if (!diff->pushdown->was_refused || diff->pushdown->on_cluster) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
-        g_clear_pointer(&diff->pushdown, pushdown_free);
+        give_up_pushdown(diff);
     }
-    if (diff->pushdown == NULL) {
-        result_note(diff->result, "streamed, not pushed down: %s", failure != NULL ? failure->message : why_not);
+    note_methods(diff, methods, failure != NULL ? failure->message : why_not);
+    if (diff->pushdown == NULL)
         return true;
-    }
-    if (diff->pushdown->checksum_plan.hash == HASH_CRC32)
-        result_note(diff->result, "rows were cleared by CRC32, which suits spot checks only");
     return pushdown_confirm_whole(diff->pushdown, diff->budget, error);
 }
 
@@ -97,16 +131,20 @@ static bool read_first_pass(RowDiff *diff, GError **error)
 {
     const Pushdown *pushdown = diff->pushdown;
     g_free(diff->result->method);
-    diff->result->method = g_strdup(pushdown != NULL ? "pushdown" : "stream");
-    if (pushdown != NULL && !pushdown->streams_all) {
+    diff->result->method = g_strdup(pushdown_method_name(pushdown));
+    if (pushdown == NULL) {
+        diff->checkpoint = checkpoint_open(&diff->pass);
+        return scan_sides(&diff->pass, (SideScan *[]){&diff->scans[SOURCE], &diff->scans[TARGET]}, diff->checkpoint,
+                          error);
+    }
+    if (!pushdown->streams_all) {
         diff->pass.narrow = pushdown_narrow;
         diff->pass.context = pushdown;
     }
-    if (pushdown == NULL)
-        diff->checkpoint = checkpoint_open(&diff->pass);
-    else if (pushdown->streamed_buckets == 0)
-        return true;
-    return scan_sides(&diff->pass, (SideScan *[]){&diff->scans[SOURCE], &diff->scans[TARGET]}, diff->checkpoint, error);
+    SideScan *unread[SIDES];
+    for (Side side = SOURCE; side < SIDES; side++)
+        unread[side] = pushdown_covers(pushdown, side) && pushdown->streamed_buckets > 0 ? &diff->scans[side] : NULL;
+    return scan_sides(&diff->pass, unread, NULL, error);
 }
 
 static bool diff_keys(RowDiff *diff, GError **error)
@@ -125,29 +163,25 @@ static bool diff_keys(RowDiff *diff, GError **error)
 static bool may_hide_repeats(const RowDiff *diff)
 {
     const int64_t *rows = diff->evidence.key_diff.kind;
-    return diff->pass.narrow != NULL && !pushdown_reads_a_cluster(diff->plan) &&
-           ((rows[ROW_MISSING] > 0 && text_form_key_varies(diff->plan, SOURCE)) ||
-            (rows[ROW_EXTRA] > 0 && text_form_key_varies(diff->plan, TARGET)));
+    const bool has_unpaired[SIDES] = {rows[ROW_MISSING] > 0, rows[ROW_EXTRA] > 0};
+    for (Side side = SOURCE; side < SIDES && diff->pass.narrow != NULL && !diff->pushdown->on_cluster; side++)
+        if (has_unpaired[side] && pushdown_covers(diff->pushdown, side) && text_form_key_varies(diff->plan, side))
+            return true;
+    return false;
 }
 
 static bool diff_keys_by_best_method(RowDiff *diff, GError **error)
 {
-    if (pushdown_is_wanted(diff->plan) && !try_pushdown(diff, error))
+    if (!try_pushdown(diff, error))
         return false;
     if (!diff_keys(diff, error))
         return false;
     if (!may_hide_repeats(diff))
         return true;
     result_note(diff->result, "streamed, not pushed down: the rows left over may repeat a key in another spelling");
-    g_clear_pointer(&diff->pushdown, pushdown_free);
-    diff->pass.narrow = NULL;
-    diff->pass.context = NULL;
+    give_up_pushdown(diff);
     key_diff_clear(&diff->evidence.key_diff);
     diff->evidence.key_diff = (KeyDiff){0};
-    for (Side side = SOURCE; side < SIDES; side++) {
-        side_scan_clear(&diff->scans[side]);
-        diff->scans[side] = side_scan_empty(diff->plan, side, diff->spill);
-    }
     return diff_keys(diff, error);
 }
 
@@ -249,7 +283,8 @@ static bool add_cleared_measures(RowDiff *diff, GError **error)
 {
     const Pushdown *pushdown = diff->pushdown;
     Measures *measures = &diff->evidence.measures;
-    if (pushdown == NULL || pushdown->streams_all || pushdown->extrapolation_factor > 1)
+    if (pushdown == NULL || checksum_plan_is_mixed(&pushdown->checksum_plan) || pushdown->streams_all ||
+        pushdown->extrapolation_factor > 1)
         return true;
     const bool by_group = diff->plan->groups->len > 0 && measures_differ(measures);
     if (!pushdown_add_measures(pushdown, diff->scans, by_group, error))
@@ -327,10 +362,13 @@ static int64_t caught_up_rows(const RowDiff *diff)
            evidence->rows.kind[ROW_EXTRA] - evidence->rows.kind[ROW_CHANGED];
 }
 
+/* Both are of the kind that the target can give again by its own method. */
 static char *digest_of(const RowDiff *diff, Side side)
 {
-    return diff->pushdown != NULL ? checksum_digest_of(&diff->pushdown->buckets, side)
-                                  : partition_digest_text(diff->scans[side].output.digest);
+    if (pushdown_covers(diff->pushdown, TARGET))
+        return checksum_digest_of(&diff->pushdown->buckets, side);
+    const bool has_unread_rows = pushdown_covers(diff->pushdown, side) && diff->pushdown->extrapolation_factor > 1;
+    return has_unread_rows ? NULL : partition_digest_text(diff->scans[side].output.digest);
 }
 
 /* They are of the first pass. If rows then caught up, the target is no longer what that pass read. */
@@ -344,8 +382,8 @@ static void report_digests(const RowDiff *diff)
     result_add_metric(diff->result, "digest", source, caught_up_rows(diff) > 0 ? NULL : target);
     if (plan->request.partition == NULL || !spec_is_snapshot(plan->spec))
         return;
-    diff->result->digest_layout =
-        digest_layout_write(plan, diff->pushdown != NULL ? diff->pushdown->checksum_plan.hash : HASH_AUTO);
+    diff->result->digest_layout = digest_layout_write(
+        plan, pushdown_covers(diff->pushdown, TARGET) ? diff->pushdown->checksum_plan.hash : HASH_AUTO);
     g_autofree char *id = digest_layout_id(diff->result->digest_layout);
     result_add_metric(diff->result, "digest_layout", id, id);
 }
@@ -365,7 +403,7 @@ static void report_counts(const RowDiff *diff)
                    diff->scans[SOURCE].relation_rows[i] + (diff->pushdown != NULL ? diff->pushdown->shard_rows[i] : 0));
     for (Side side = SOURCE; side < SIDES; side++) {
         result->reading[side] +=
-            diff->scans[side].elapsed + (diff->pushdown != NULL ? diff->pushdown->buckets.elapsed : 0);
+            diff->scans[side].elapsed + (pushdown_covers(diff->pushdown, side) ? diff->pushdown->buckets.elapsed : 0);
         result->resumed = result->resumed || diff->scans[side].resumed;
     }
     grade_add_counts(result, "rows", result->rows.side);

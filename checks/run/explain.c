@@ -1,6 +1,6 @@
 #include "checks/run/explain.h"
 
-#include "checks/pushdown/pushdown.h"
+#include "checks/pushdown/pushdown_setup.h"
 #include "checks/scan/summary_query.h"
 #include "common/secret.h"
 
@@ -67,27 +67,42 @@ static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushd
     const Relation *relation = plan_relation(plan, side, 0);
     g_autoptr(Sql) conditions = relation_conditions(relation);
     size_t width = 0;
-    g_autoptr(Sql) sql = pushdown != NULL ? checksum_plan_bucket_query(&pushdown->checksum_plan, side, relation, &width)
-                         : plan->role_end[ROLE_MEASURED] == 0
-                             ? relation_select(relation, sql_count_rows(relation->dialect), conditions)
-                             : scan_query(&(Pass){.plan = plan}, side, relation, NULL);
+    g_autoptr(Sql) sql =
+        pushdown_covers(pushdown, side) ? checksum_plan_bucket_query(&pushdown->checksum_plan, side, relation, &width)
+        : plan->role_end[ROLE_MEASURED] == 0 ? relation_select(relation, sql_count_rows(relation->dialect), conditions)
+                                             : scan_query(&(Pass){.plan = plan}, side, relation, NULL);
     g_autofree char *title = g_strconcat(side_name(side), " query", NULL);
     g_autofree char *shown = secret_scrub(sql->text->str);
     fields_add(fields, title, shown);
 }
 
+static void add_side_method(GPtrArray *fields, const Pushdown *pushdown, Side side, const SideMethod *chosen)
+{
+    const bool pushed_down = pushdown_covers(pushdown, side);
+    g_autofree char *title = g_strconcat(side_name(side), " method", NULL);
+    g_autofree char *reason = pushed_down || chosen->method == METHOD_STREAM ? side_method_reason(chosen)
+                                                                             : g_strdup("it cannot be pushed down");
+    g_autofree char *text = g_strdup_printf("%s: %s", pushed_down ? "pushdown" : "stream", reason);
+    fields_add(fields, title, text);
+}
+
 static bool add_method(GPtrArray *fields, const Plan *plan, Pushdown **pushdown, GError **error)
 {
+    if (plan->role_end[ROLE_MEASURED] == 0) {
+        fields_add(fields, "method", plan->request.baseline_reason != NULL ? "signal" : "count");
+        return true;
+    }
     g_autofree char *why_not = NULL;
     g_autoptr(ResourceBudget) budget = private_budget();
-    const bool reads_rows = plan->role_end[ROLE_MEASURED] > 0;
-    if (reads_rows && pushdown_is_wanted(plan) && !pushdown_prepare(budget, plan, pushdown, &why_not, error))
+    SideMethod methods[SIDES];
+    if (!side_methods_choose(budget, plan, methods, error))
         return false;
-    fields_add(fields, "method",
-               *pushdown != NULL                       ? "pushdown"
-               : reads_rows                            ? "stream"
-               : plan->request.baseline_reason != NULL ? "signal"
-                                                       : "count");
+    if (!pushdown_prepare(budget, plan, methods, pushdown, &why_not, error))
+        return false;
+    fields_add(fields, "method", pushdown_method_name(*pushdown));
+    for (Side side = SOURCE; side < SIDES; side++)
+        if (plan->relations[side]->len > 0)
+            add_side_method(fields, *pushdown, side, &methods[side]);
     if (why_not != NULL)
         fields_add(fields, "not pushed down", why_not);
     if (*pushdown != NULL) {

@@ -68,6 +68,15 @@ bool accumulator_keeps_values(const Plan *plan, size_t column)
     return has_column(plan->sums, column) || has_column(plan->groups, column);
 }
 
+GArray *accumulator_kept_columns(const Plan *plan)
+{
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
+        if (accumulator_keeps_values(plan, i))
+            g_array_append_val(columns, i);
+    return columns;
+}
+
 size_t accumulator_width(const Plan *plan)
 {
     return MAX(plan->sums->len, plan->groups->len > 0);

@@ -29,6 +29,9 @@ bool accumulator_wants_quantiles(const Plan *plan);
 /* Whether its records hold values of that column: as a group, a total or a highest value. */
 bool accumulator_keeps_values(const Plan *plan, size_t column);
 
+/* Those columns, as size_t in order: all that accumulator_add_row() looks at. */
+GArray *accumulator_kept_columns(const Plan *plan);
+
 typedef struct Accumulator Accumulator;
 
 /* A `graded` accumulator takes only the differing rows that count against the sums, and keeps only totals. */

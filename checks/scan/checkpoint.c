@@ -82,6 +82,9 @@ static void add_encoding(GString *out, const Pass *pass)
     const Plan *plan = pass->plan;
     g_string_append_printf(out, "digest %zu updated %zd event %zd quantiles %d ", pass->digest_width, plan->updated,
                            plan->event_time, accumulator_wants_quantiles(plan));
+    if (pass->checksums != NULL)
+        g_string_append_printf(out, "checksums %d %d %" PRIu32 " ", (int)pass->checksums->side,
+                               (int)pass->checksums->hash, pass->checksums->buckets);
     for (Role role = 0; role < ROLES; role++)
         g_string_append_printf(out, "role %zu ", plan->role_end[role]);
     for (guint i = 0; i < plan->sums->len; i++)

@@ -1,5 +1,6 @@
 #include "checks/scan/encoder.h"
 
+#include "checks/scan/checksummed_row.h"
 #include "checks/scan/packed.h"
 #include "checks/values/fast_path.h"
 
@@ -16,6 +17,11 @@ struct Encoder {
     size_t *ends; /* in `bytes`, of the first n columns */
     GString *bytes;
     GString *payload;
+
+    /* Only on the side of Pass.checksums. */
+    RowHasher *hasher;
+    GArray *kept_columns;
+    GString *checksummed;
 };
 
 bool pass_has_digest(const Pass *pass)
@@ -34,19 +40,24 @@ Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, ScanOutput 
 {
     const Plan *plan = pass->plan;
     Encoder *encoder = g_new(Encoder, 1);
-    *encoder =
-        (Encoder){.pass = pass,
-                  .plan = plan,
-                  .relation = relation,
-                  .width = pass_width(pass, side),
-                  .has_digest = pass_has_digest(pass),
-                  .output = output,
-                  .codecs = plan_codecs(plan, side, plan_relation(plan, side, relation)),
-                  .accumulator = pass->kind == PASS_DIGEST ? accumulator_new(plan, output->measures, false) : NULL,
-                  .canonicals = g_new(CanonicalValue, plan->columns->len),
-                  .ends = g_new0(size_t, plan->columns->len + 1),
-                  .bytes = g_string_new(NULL),
-                  .payload = g_string_new(NULL)};
+    *encoder = (Encoder){.pass = pass,
+                         .plan = plan,
+                         .relation = relation,
+                         .width = pass_width(pass, side),
+                         .has_digest = pass_has_digest(pass),
+                         .output = output,
+                         .codecs = plan_codecs(plan, side, plan_relation(plan, side, relation)),
+                         .canonicals = g_new(CanonicalValue, plan->columns->len),
+                         .ends = g_new0(size_t, plan->columns->len + 1),
+                         .bytes = g_string_new(NULL),
+                         .payload = g_string_new(NULL)};
+    if (pass->checksums != NULL && pass->checksums->side == side && pass->kind != PASS_OUTSIDE) {
+        encoder->hasher = row_hasher_new(plan, pass->checksums, encoder->codecs);
+        encoder->kept_columns = accumulator_kept_columns(plan);
+        encoder->checksummed = g_string_new(NULL);
+    } else if (pass->kind == PASS_DIGEST) {
+        encoder->accumulator = accumulator_new(plan, output->measures, false);
+    }
     return encoder;
 }
 
@@ -56,6 +67,9 @@ void encoder_free(Encoder *encoder)
         return;
     g_ptr_array_unref(encoder->codecs);
     accumulator_free(encoder->accumulator);
+    row_hasher_free(encoder->hasher);
+    g_clear_pointer(&encoder->kept_columns, g_array_unref);
+    bytes_free(encoder->checksummed);
     bytes_free(encoder->bytes);
     bytes_free(encoder->payload);
     g_free(encoder->canonicals);
@@ -114,7 +128,8 @@ static void write_detail(Encoder *encoder, const Value *row)
         packed_add(encoder->payload, &row[i]);
 }
 
-static void write_digests(Encoder *encoder)
+/* Returns the digest of the whole row. */
+static PartitionDigest write_digests(Encoder *encoder)
 {
     const size_t width = encoder->plan->role_end[ROLE_MEASURED];
     const XXH128_hash_t whole = XXH3_128bits(encoder->bytes->str, encoder->ends[width]);
@@ -123,6 +138,34 @@ static void write_digests(Encoder *encoder)
         memcpy(encoder->payload->str, &whole, DIGEST_BYTES);
     else if (encoder->has_digest)
         put_digest(encoder, encoder->pass->digest_width, encoder->payload->str);
+    return (PartitionDigest){.low = whole.low64, .high = whole.high64};
+}
+
+/* A row that has no key to be matched by goes under its checksum, which spreads such rows over the parts. */
+static bool add_checksummed(Encoder *encoder, const Value *row, const char *key, size_t key_length, GError **error)
+{
+    const ChecksummedRow checksummed = {.checksum = row_hasher_hash(encoder->hasher, row, encoder->canonicals),
+                                        .digest = write_digests(encoder),
+                                        .payload = encoder->payload->str,
+                                        .payload_length = encoder->payload->len};
+    GString *out = encoder->checksummed;
+    out->len = 0;
+    checksummed_row_write(out, &checksummed, encoder->pass->checksums->side);
+    for (guint i = 0; i < encoder->kept_columns->len; i++) {
+        const size_t *ends = &encoder->ends[g_array_index(encoder->kept_columns, size_t, i)];
+        bytes_add(out, encoder->bytes->str + ends[0], ends[1] - ends[0]);
+    }
+    if (!plan_matches_rows(encoder->plan)) {
+        key = (const char *)&checksummed.checksum.value;
+        key_length = sizeof checksummed.checksum.value;
+    }
+    encoder->output->rows++;
+    return hash_partitions_add(encoder->output->entries, key, key_length, out->str, out->len, error);
+}
+
+static bool is_in_uncleared_bucket(const Encoder *encoder, const Value *row)
+{
+    return encoder->pass->checksums->uncleared[row_hasher_hash(encoder->hasher, row, encoder->canonicals).bucket];
 }
 
 bool encoder_add(Encoder *encoder, const Value *row, GError **error)
@@ -144,6 +187,11 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
 
     if (!encode(encoder, row, identity, plan->role_end[ROLE_MEASURED], error))
         return false;
+    const char *key = plan_has_key(plan) ? encoder->bytes->str : digest;
+    if (encoder->hasher != NULL && encoder->pass->kind == PASS_DIGEST)
+        return add_checksummed(encoder, row, key, key_length, error);
+    if (encoder->hasher != NULL && !is_in_uncleared_bucket(encoder, row))
+        return true;
     if (encoder->accumulator != NULL && !accumulator_add_row(encoder->accumulator, encoder->canonicals, error))
         return false;
     if (encoder->pass->kind != PASS_DIGEST)
@@ -153,8 +201,8 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
     encoder->output->rows++;
     if (identity == 0 || encoder->pass->totals_only)
         return true;
-    return hash_partitions_add(encoder->output->entries, plan_has_key(plan) ? encoder->bytes->str : digest, key_length,
-                               encoder->payload->str, encoder->payload->len, error);
+    return hash_partitions_add(encoder->output->entries, key, key_length, encoder->payload->str, encoder->payload->len,
+                               error);
 }
 
 bool encoder_finish(Encoder *encoder, GError **error)

@@ -6,6 +6,7 @@
 
 #include "checks/scan/accumulator.h"
 #include "checks/scan/key_filter.h"
+#include "checks/scan/row_checksum.h"
 #include "checks/scan/scan_output.h"
 
 enum { DIGEST_BYTES = 16 };
@@ -39,7 +40,14 @@ typedef struct {
     bool totals_only;    /* for PASS_DIGEST: rows are counted and summed, and no record is kept of each */
     const KeyFilter *filter;
 
-    /* Adds conditions that spare the server rows which are not wanted. With it, tables are not sliced. May be NULL. */
+    /*
+     * Set if one side is streamed and the other is by pushdown. Of the former, PASS_DIGEST then keeps a ChecksummedRow
+     * and no measures, and PASS_DETAIL only the rows of uncleared buckets, as the server would.
+     */
+    const ClientChecksums *checksums;
+    const atomic_bool *abandoned; /* once it is true, the scan fails. May be NULL */
+
+    /* Adds conditions that spare the server rows which are not wanted. A table that gets any is not sliced. Or NULL. */
     void (*narrow)(const void *context, Side side, const Relation *relation, Sql *conditions);
     const void *context;
 } Pass;

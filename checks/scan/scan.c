@@ -89,7 +89,8 @@ static void add_progress(const Scan *scan, uint64_t read, uint64_t expected)
 
 static bool is_abandoned(const SideReader *side)
 {
-    return side->failed || side->scan->first_failed != NULL;
+    const atomic_bool *abandoned = side->scan->pass->abandoned;
+    return side->failed || side->scan->first_failed != NULL || (abandoned != NULL && *abandoned);
 }
 
 static bool report_rows(SliceStream *stream, GError **error)
@@ -376,12 +377,22 @@ static void fail_side(SideReader *side, GError *error)
     atomic_compare_exchange_strong(&side->scan->first_failed, &none, side);
 }
 
+static bool is_narrowed(const Pass *pass, Side side)
+{
+    if (pass->narrow == NULL || pass->plan->relations[side]->len == 0)
+        return false;
+    const Relation *relation = plan_relation(pass->plan, side, 0);
+    g_autoptr(Sql) conditions = sql_new(relation->dialect);
+    pass->narrow(pass->context, side, relation, conditions);
+    return conditions->text->len > 0 || pass->kind == PASS_OUTSIDE; /* slices are cut within the filter */
+}
+
 static void cut_side(void *context, size_t position)
 {
     Scan *scan = context;
     SideReader *side = &scan->sides[position];
     GError *error = NULL;
-    if (side->result == NULL || scan->pass->narrow != NULL)
+    if (side->result == NULL || is_narrowed(scan->pass, side->side))
         slices_whole(&side->slice_set, scan->pass->plan, side->side);
     else if (!slices_cut(&side->slice_set, scan->budget, scan->pass->plan, side->side, scan->checkpoint, &error))
         fail_side(side, error);
@@ -428,5 +439,7 @@ bool scan_sides(const Pass *pass, SideScan *const scans[SIDES], const Checkpoint
         g_clear_error(&run.sides[side].error);
         g_free(run.sides[side].snapshot);
     }
+    if (first_failed == NULL && pass->abandoned != NULL && *pass->abandoned) /* perhaps between two slices */
+        return FAIL(error, ERROR_INTERRUPTED, "another query failed");
     return first_failed == NULL;
 }

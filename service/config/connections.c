@@ -12,6 +12,8 @@ const Setting connection_settings[] = {
     {CONNECTION(ca_file, SETTING_TEXT), .flag = true, .help = "Certificates to trust in place of the system's"},
     {CONNECTION(dialect, SETTING_TEXT), .flag = true, .help = "The SQL to speak, such as generic"},
     {CONNECTION(timezone, SETTING_ZONE), .flag = true, .help = "The zone of timestamps that have none"},
+    {CONNECTION(method, SETTING_CHOICE), CHOICES("auto", "stream", "pushdown"), .flag = true,
+     .help = "Where this side's rows are hashed, if the table's method is auto"},
     {CONNECTION(max_connections, SETTING_INT32), .min = 1, .max = 256, .flag = true, .help = "Sessions open at once"},
     {CONNECTION(connect_timeout, SETTING_DURATION), .min = G_TIME_SPAN_SECOND, .max = G_TIME_SPAN_HOUR, .flag = true,
      .help = "How long to wait for a session"},

@@ -48,12 +48,21 @@ static bool reads_a_cluster(const TableSpec *spec)
     return is_cluster(spec->target);
 }
 
+/* Under "auto", a slow link is reason enough. */
+static bool may_push_down(const TableSpec *spec, const DbPool *pool)
+{
+    const Method method = spec->method != METHOD_AUTO ? spec->method : db_pool_spec(pool)->method;
+    return method == METHOD_PUSHDOWN ||
+           (method == METHOD_AUTO && driver_for_url(db_pool_spec(pool)->url, NULL) != &driver_sqlite);
+}
+
 static const char *never_pushes_down(const TableConfig *table)
 {
     if (reads_no_rows(table))
         return reads_no_rows(table);
-    const Method method = table->spec.method;
-    const bool pushes_down = method == METHOD_PUSHDOWN || (method == METHOD_AUTO && reads_a_cluster(&table->spec));
+    bool pushes_down = may_push_down(&table->spec, table->spec.target);
+    for (guint i = 0; i < table->spec.sources->len; i++)
+        pushes_down = pushes_down || may_push_down(&table->spec, table->spec.sources->pdata[i]);
     return pushes_down ? NULL : "the table's rows are streamed, not pushed down";
 }
 

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(ROOT / os.environ.get("ODSRECON", "build/odsrecon"))
 DAY = "2026-12-24"
+# By name, the `method` of the source's connection and of the target's.
+MIXES = {"pushdown": ("pushdown", "pushdown"), "target": ("stream", "pushdown"), "source": ("pushdown", "stream")}
 SANITIZER_EXIT = 86
 SANITIZERS = {
     "G_SLICE": "always-malloc",
@@ -16,6 +19,15 @@ SANITIZERS = {
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
     "TSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:ignore_noninstrumented_modules=1",
 }
+
+
+def mix_settings(mix):
+    """For Lab.configure()."""
+    return {f"{side}_settings": f'method = "{method}";' for side, method in zip(("source", "target"), MIXES[mix])}
+
+
+def mixes_for(engines):
+    return [mix for mix, methods in MIXES.items() if ("sqlite", "pushdown") not in zip(engines, methods)]
 
 
 class Outcome:
@@ -67,6 +79,12 @@ class Outcome:
     def digests(self):
         return {table["table"]: metric for table in self.json["tables"] for metric in table["metrics"]
                 if metric["name"] == "digest"}
+
+    @property
+    def uncleared_buckets(self):
+        """By table, of a run with --verbose. A table that streamed both sides is absent."""
+        return {table: int(left.replace(",", ""))
+                for table, left in re.findall(r"(\w+): ([\d,]+) of [\d,]+ buckets are left to stream", self.err)}
 
     def metric(self, name):
         (found,) = [m for m in self.table["metrics"] if m["name"] == name and not m["group"]]

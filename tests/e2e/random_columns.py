@@ -167,11 +167,32 @@ KEY_FAMILIES = [integers, unsigned, decimals, texts, dates, instants, uuids]
 SUMMED_FAMILIES = [integers, unsigned, decimals, doubles]
 
 
+def hashed_alike(column, engines, hashes):
+    """Whether equal values of a column clear their buckets, if the sides marked in `hashes` are by pushdown.
+
+    A side that is streamed may have any type. The exceptions are those of the manual, and concern the other side.
+    """
+    types = [store.type for store in column.stores]
+    hashed = [store for store, is_hashed in zip(column.stores, hashes) if is_hashed]
+    if column.family is documents:  # each side's text has its keys in a random order
+        return types == ["jsonb", "jsonb"]
+    if column.family is arrays:
+        return engines == ("postgresql", "postgresql") and types[0] == types[1]
+    if any(store.loose or "gbk" in store.type for store in hashed):  # spelled freely; has a '?'
+        return False
+    if column.family in (doubles, singles):  # very large and very small ones are among them
+        floats = [store.type in ("double precision", "real", "float") for store in column.stores]
+        if all(hashes):
+            return engines[0] == engines[1] and all(floats)
+        return all(floats) or hashed[0].type == "numeric"
+    return True
+
+
 class Column:
-    def __init__(self, rng, name, families, engines, zone, left_out=()):
+    def __init__(self, rng, name, families, engines, zone, left_out=(), suits=lambda column: True):
         """`left_out` has an (engine, type) for each type that is not to be used."""
         self.name, self.stores = name, []
-        while len(self.stores) < 2 or all(store.loose for store in self.stores):
+        while len(self.stores) < 2 or all(store.loose for store in self.stores) or not suits(self):
             self.family = rng.choice(families)
             self.make, stores = self.family(rng, zone)
             usable = [[store for store in stores[engine] if (engine, store.type) not in left_out] for engine in engines]

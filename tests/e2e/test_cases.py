@@ -12,11 +12,11 @@ from decimal import Decimal
 
 import pytest
 
-from lab import DAY, ROOT
+from lab import DAY, ROOT, mix_settings
 
 CASES = [case for path in sorted((ROOT / "tests/cases").glob("*.toml"))
          for case in tomllib.loads(path.read_text())["case"]]
-WAYS = ["stream", "pushdown", "odbc"]
+WAYS = ["stream", "pushdown", "odbc", "source", "target"]  # the last two name the one side that is by pushdown
 
 
 @pytest.fixture(scope="module")
@@ -35,9 +35,11 @@ def load(databases, case, table):
     return loaded
 
 
-def check_case(lab, case, table, source, target, method, postgresql_settings=""):
+def check_case(lab, case, table, source, target, method, postgresql_settings="", mix=None):
     settings = {f"{side}_settings": (f'timezone = "{case[side + "_zone"]}";' if side + "_zone" in case else "")
                 + (postgresql_settings if case[side][0] == "postgresql" else "") for side in ("source", "target")}
+    if mix:
+        settings = {name: text + mix_settings(mix)[name] for name, text in settings.items()}
     lab.configure(source, target, f'{{ name = "{table}"; {case.get("settings", "")} }}', top=case.get("top", ""),
                   defaults=f'level = "L3"; method = "{method}";', **settings)
     outcome = lab.run("--fail-on", "minor", *case.get("args", []), date=case.get("date", DAY))
@@ -63,7 +65,8 @@ def test_case(lab, databases, case, way):
     table = f"{way}_{CASES.index(case)}"
     sides = [side.odbc if way == "odbc" and side.engine != "sqlite" else side.url
              for side in load(databases, case, table)]
-    check_case(lab, case, table, *sides, "auto" if way == "odbc" else way)
+    check_case(lab, case, table, *sides, way if way in ("stream", "pushdown") else "auto",
+               mix=way if way in ("source", "target") else None)
 
 
 POOLED = [case for case in CASES if "postgresql" in (case["source"][0], case["target"][0])]

@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from lab import DAY
-from random_columns import FAMILIES, KEY_FAMILIES, SUMMED_FAMILIES, Column, booleans, labels
+from lab import DAY, MIXES, mix_settings, mixes_for
+from random_columns import FAMILIES, KEY_FAMILIES, SUMMED_FAMILIES, Column, booleans, hashed_alike, labels
 
 PAIRS = list(itertools.product(["postgresql", "mysql", "sqlite"], repeat=2))
 BATCH = 20
@@ -21,10 +21,11 @@ ZONES = ["UTC", "Asia/Shanghai", "America/New_York", "Asia/Kathmandu"]
 
 
 class Table:
-    def __init__(self, rng, name, engines, zone, left_out):
+    def __init__(self, rng, name, engines, zone, left_out, suits=lambda column: True):
         self.rng, self.name = rng, name
         self.width = rng.choice([0, 1, 1, 1, 2])
-        self.columns = [Column(rng, f"c{i}", KEY_FAMILIES if i < self.width else FAMILIES, engines, zone, left_out)
+        self.columns = [Column(rng, f"c{i}", KEY_FAMILIES if i < self.width else FAMILIES, engines, zone, left_out,
+                               suits)
                         for i in range(self.width + rng.randint(1, 6))]
         self.unique = self.width > 0 and rng.random() < 0.7
         source = [self.new_row() for _ in range(rng.choice([0, 1, 8, 30, 30]))]
@@ -102,28 +103,56 @@ class Table:
                 assert list(map(Decimal, metrics[f"sum:{name}"])) == totals, context
 
 
-def check_random_tables(lab, seed, engines, left_out=()):
-    rng, zone = random.Random(seed), ZONES[seed % len(ZONES)]
+def equal_tables(rng, engines, mix, count, left_out=()):
+    """By name: tables whose sides hold the same rows, in types that this mix of methods is meant to clear."""
+    hashes = [method == "pushdown" for method in MIXES[mix]]
+    tables = [Table(rng, f"t{number}", engines, ZoneInfo("UTC"), left_out,
+                    lambda column: hashed_alike(column, engines, hashes)) for number in range(count)]
+    for table in tables:
+        table.rows[1] = rng.sample(table.rows[0], len(table.rows[0]))
+        if mix == "pushdown":  # a server cannot total floats exactly
+            table.sums = []
+    return {table.name: table for table in tables}
+
+
+def check_every_bucket_is_cleared(lab, databases, tables, mix):
+    lab.configure(*databases, ", ".join(table.settings() for table in tables.values()), top='timezone = "UTC";',
+                  defaults='level = "L3";', **mix_settings(mix))
+    outcome = lab.run("--verbose")
+    for result in outcome.json["tables"]:
+        tables[result["table"]].check(result)
+    assert [(name, outcome.uncleared_buckets.get(name), [[store.type for store in column.stores]
+                                                         for column in table.columns])
+            for name, table in tables.items() if outcome.uncleared_buckets.get(name) != 0] == []
+
+
+def load_tables(lab, engines, tables):
     databases = [lab.database(engine) for engine in engines]
-    tables = {f"t{number}": Table(rng, f"t{number}", engines, ZoneInfo(zone), left_out) for number in range(BATCH)}
     for side, database in enumerate(databases):
         with closing(database.connect()) as connection:
             for table in tables.values():
                 table.load(side, database, connection)
             if database.engine == "postgresql":
                 connection.cursor().execute("".join(f"analyze {name};" for name in tables))
+    return databases
 
-    def configure(top="", defaults=""):
+
+def check_random_tables(lab, seed, engines, left_out=()):
+    rng, zone = random.Random(seed), ZONES[seed % len(ZONES)]
+    tables = {f"t{number}": Table(rng, f"t{number}", engines, ZoneInfo(zone), left_out) for number in range(BATCH)}
+    databases = load_tables(lab, engines, tables)
+
+    def configure(top="", defaults="", **connections):
         lab.configure(*databases, ", ".join(table.settings() for table in tables.values()),
-                      top=f'timezone = "{zone}"; {top}', defaults=f'level = "L3"; {defaults}')
+                      top=f'timezone = "{zone}"; {top}', defaults=f'level = "L3"; {defaults}', **connections)
 
-    def run(top="", defaults=""):
-        configure(top, defaults)
+    def run(top="", defaults="", **connections):
+        configure(top, defaults, **connections)
         return lab.run()
 
-    def run_as_old_snapshot(date, method):
+    def run_as_old_snapshot(date, **connections):
         """Checks that day, which DAY supersedes, twice: the target alone must give the same digest."""
-        configure(defaults=f"""method = "{method}"; target_where = "'{{date}}' is not null";""")
+        configure(defaults="""target_where = "'{date}' is not null";""", **connections)
         lab.run(date=date)
         for table in lab.run(date=date).json["tables"]:
             assert any("by its digest it is unchanged" in note for note in table["notes"]), table
@@ -131,14 +160,17 @@ def check_random_tables(lab, seed, engines, left_out=()):
     streamed = run()
     for result in streamed.json["tables"]:
         tables[result["table"]].check(result)
-    sliced = run('memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};")
+    cramped = 'memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};"
+    sliced = run(*cramped)
     assert (sliced.findings, sliced.digests) == (streamed.findings, streamed.digests)
-    run_as_old_snapshot("2026-12-01", "stream")
-    if "sqlite" not in engines:
-        pushed = run(defaults='method = "pushdown";')
-        assert pushed.findings == streamed.findings
+    run_as_old_snapshot("2026-12-01")
+    for day, mix in enumerate(mixes_for(engines), 2):
+        pushed = run(*cramped if rng.random() < 0.5 else (), **mix_settings(mix))
+        assert pushed.findings == streamed.findings, mix
+        assert mix != "source" or pushed.digests == streamed.digests
         assert re.findall("not pushed down: hashing.*", pushed.out) == [], "a server refused the checksum query"
-        run_as_old_snapshot("2026-12-02", "pushdown")
+        assert ("pushdown" if mix == "pushdown" else "mixed") in [table["method"] for table in pushed.json["tables"]]
+        run_as_old_snapshot(f"2026-12-0{day}", **mix_settings(mix))
 
     configure()
     scripts = [lab.call("repair", name, "--date", DAY).out
@@ -155,3 +187,10 @@ def check_random_tables(lab, seed, engines, left_out=()):
                                   for seed in range(BATCHES)])
 def test_exactly_the_planted_faults_are_found_and_repaired(lab, seed):
     check_random_tables(lab, seed, PAIRS[seed % len(PAIRS)])
+
+
+@pytest.mark.parametrize("round_", range(max(BATCHES // 10, 1)))
+@pytest.mark.parametrize("source, target, mix", [(*pair, mix) for pair in PAIRS for mix in mixes_for(pair)])
+def test_equal_tables_clear_every_bucket(lab, source, target, mix, round_):
+    tables = equal_tables(random.Random(f"{source} {target} {mix} {round_}"), (source, target), mix, BATCH)
+    check_every_bucket_is_cleared(lab, load_tables(lab, (source, target), tables), tables, mix)

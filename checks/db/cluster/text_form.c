@@ -5,6 +5,9 @@
 #include "checks/db/cluster/text_form.h"
 
 #include "checks/db/cluster/type_name.h"
+#include "checks/db/real.h"
+
+#include <math.h>
 
 /* Trino refuses a call with more than 127 arguments. */
 enum { MAX_ARGUMENTS = 100 };
@@ -71,6 +74,22 @@ char *float_text_form(const DbType *type, const char *expression, const char *ja
                            "WHEN %s IS NOT NULL THEN concat(%s, '%s') END",
                            expression, expression, narrow ? "1e7" : "1e15", plain, expression, expression, text,
                            narrow ? "f32" : "f64");
+}
+
+void append_java_float(GString *out, double real, bool single)
+{
+    if (real == 0 || (fabs(real) >= 1e-6 && fabs(real) < (single ? 1e7 : 1e15))) {
+        append_shortest_decimal(out, real, single);
+        return;
+    }
+    if (isfinite(real)) {
+        const ScientificDecimal decimal = scientific_decimal(real, single);
+        g_string_append_printf(out, "%s%sE%d", decimal.mantissa, strchr(decimal.mantissa, '.') != NULL ? "" : ".0",
+                               decimal.exponent);
+    } else {
+        g_string_append(out, non_finite_name(real));
+    }
+    g_string_append(out, single ? "f32" : "f64");
 }
 
 char *concat_in_groups(const GPtrArray *texts)

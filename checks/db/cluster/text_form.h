@@ -24,6 +24,9 @@ char *nested_text_form(const NestedSyntax *syntax, const DbType *type, const cha
 char *float_text_form(const DbType *type, const char *expression, const char *java_pattern,
                       const char *decimal_pattern);
 
+/* ChecksumSql.append_float */
+void append_java_float(GString *out, double real, bool single);
+
 /* ChecksumSql.concat */
 char *concat_in_groups(const GPtrArray *texts);
 

@@ -36,16 +36,10 @@ static char *number_text_form(const DbType *type, const char *expression)
     return type->kind == TYPE_DECIMAL && type->scale != UNBOUNDED ? sql_fill(pattern, expression) : NULL;
 }
 
-/* The cast is lossless, but drops the zeros at the end of a fraction. */
+/* The cast is lossless, and drops the zeros at the end of a fraction. */
 static char *timestamp_text_form(const DbType *type, const char *expression)
 {
-    if (type->kind == TYPE_DATE)
-        return sql_fill("concat(" AS_TEXT ", ' 00:00:00.000000')", expression);
-    if (type->scale <= MAX_PLAIN_PLACES)
-        return sql_fill("date_format($, 'yyyy-MM-dd HH:mm:ss.SSSSSS')", expression);
-    return sql_fill("CASE WHEN length(" AS_TEXT ") = 19 THEN concat(" AS_TEXT ", '.000000') WHEN length(" AS_TEXT
-                    ") < 26 THEN rpad(" AS_TEXT ", 26, '0') ELSE " AS_TEXT " END",
-                    expression);
+    return sql_fill(type->kind == TYPE_DATE ? "concat(" AS_TEXT ", ' 00:00:00')" : AS_TEXT, expression);
 }
 
 static char *scalar_text_form(const DbType *type, const char *expression, SqlTextForm form)
@@ -117,8 +111,7 @@ static char *hive_text_form(const DbType *type, const char *expression, SqlTextF
         return float_text_form(type, expression, AS_TEXT, plain);
     }
     if (type->kind == TYPE_INSTANT && (form == TEXT_FORM_TIMESTAMP || form == TEXT_FORM_NATIVE))
-        return sql_fill("concat(" HIVE_INSTANT_SECONDS ", '.', rpad(" HIVE_INSTANT_FRACTION
-                        ", 6, '0'), substr(" HIVE_INSTANT_FRACTION ", 7))",
+        return sql_fill("concat(" HIVE_INSTANT_SECONDS ", regexp_extract(" AS_TEXT ", '([.][0-9]*[1-9])', 1))",
                         expression);
     return scalar_text_form(type, expression, form);
 }
@@ -132,8 +125,9 @@ static char *shift(const char *expression, int32_t seconds)
 #define FIRST_60_BITS(hex) "CAST(conv(substr(" hex ", 1, 15), 16, 10) AS bigint)"
 
 #define SHARED_MEMBERS                                                                                                 \
-    .concat = concat_in_groups, .shift = shift, .length = "CAST(length($) AS string)", .trim = "rtrim($)",             \
-    .wide = WIDEN_TO_DECIMAL,                                                                                          \
+    .concat = concat_in_groups, .shift = shift, .append_float = append_java_float, .literal = "'$'",                   \
+    .length = "CAST(octet_length($) AS string)", .trim = "rtrim($)",                                                   \
+    .trim_zeros = "regexp_extract($, '(?s)^(.*[.].*[^0]|[^.]*)', 1)", .wide = WIDEN_TO_DECIMAL,                        \
     .hash = {[HASH_MD5] = FIRST_60_BITS("md5($)"),                                                                     \
              [HASH_SHA256] = FIRST_60_BITS("sha2($, 256)"),                                                            \
              [HASH_CRC32] = "crc32($)"}

@@ -1,6 +1,19 @@
+/* Numbers, times and separators are binary strings: as characters, each would be converted to utf8mb4 first. */
 #include "checks/db/mysql/checksum.h"
 
-#define AS_TEXT(value) "CAST(" value " AS CHAR)"
+#include "checks/db/real.h"
+
+#include <float.h>
+#include <math.h>
+
+#define AS_TEXT(value) "CAST(" value " AS BINARY)"
+#define TRIM_ZEROS(text) "TRIM(TRAILING _binary'.' FROM TRIM(TRAILING _binary'0' FROM " text "))"
+
+/* Adding 0 makes a number of a BIT or a YEAR, and drops the padding of ZEROFILL, which is always unsigned. */
+static const char *exact_number_pattern(const DbType *type)
+{
+    return type->is_unsigned || g_str_has_prefix(type->name, "year") ? AS_TEXT("$ + 0") : "$";
+}
 
 /*
  * A FLOAT prints with six digits. If those do not read back as the same value, its full text gets a control character
@@ -14,9 +27,8 @@ static const char *number_pattern(const DbType *type)
     if (type->kind == TYPE_FLOAT64)
         return AS_TEXT("$ + 0e0");
     if (type->kind == TYPE_DECIMAL)
-        return "IF(LOCATE('.', $) > 0, TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST($ + 0 AS CHAR))), "
-               "CAST($ + 0 AS CHAR))";
-    return AS_TEXT("$ + 0");
+        return "IF(LOCATE('.', $) > 0, " TRIM_ZEROS(AS_TEXT("$ + 0")) ", " AS_TEXT("$ + 0") ")";
+    return exact_number_pattern(type);
 }
 
 static const char *text_form_pattern(const DbType *type, SqlTextForm form)
@@ -30,18 +42,19 @@ static const char *text_form_pattern(const DbType *type, SqlTextForm form)
     case TEXT_FORM_NUMBER:
         return number_pattern(type);
     case TEXT_FORM_FIXED:
-        return AS_TEXT("$ + 0");
+        return exact_number_pattern(type);
     case TEXT_FORM_HEX:
         return "LOWER(HEX($))";
     case TEXT_FORM_TIME:
-        return AS_TEXT("CAST($ AS TIME(6))");
+        return type->scale == 0 ? AS_TEXT("$") : TRIM_ZEROS(AS_TEXT("$"));
     case TEXT_FORM_TIMESTAMP:
-        return "DATE_FORMAT($, '%Y-%m-%d %H:%i:%s.%f')";
+        return type->kind == TYPE_DATE ? "CONCAT($, _binary' 00:00:00')"
+               : type->scale == 0      ? AS_TEXT("$")
+                                       : TRIM_ZEROS(AS_TEXT("$"));
+    case TEXT_FORM_UUID:
+        return "CAST($ AS CHAR)";
     case TEXT_FORM_NATIVE:
-        return type_is_float(type)       ? AS_TEXT("$ + 0e0")
-               : type_is_number(type)    ? AS_TEXT("$ + 0")
-               : type->kind == TYPE_JSON ? "CONVERT($ USING utf8mb4)"
-                                         : "HEX(CAST($ AS BINARY))";
+        return type->kind == TYPE_JSON ? "CONVERT($ USING utf8mb4)" : "HEX(CAST($ AS BINARY))";
     default:
         return AS_TEXT("$");
     }
@@ -80,6 +93,48 @@ static char *text_form_without_float_cast(const DbType *type, const char *expres
     return sql_fill(float_pattern_without_cast, expression);
 }
 
+/* A DOUBLE has an exponent below 1e-15, and from 1e15 up unless it has a fraction. */
+static void append_decimal(GString *out, double real, bool single)
+{
+    if (!isfinite(real)) { /* which MySQL cannot hold */
+        g_string_append(out, non_finite_name(real));
+        return;
+    }
+    const ScientificDecimal decimal = scientific_decimal(real, single);
+    if (decimal.exponent < -DBL_DIG || (decimal.exponent >= DBL_DIG && real == trunc(real)))
+        g_string_append_printf(out, "%se%d", decimal.mantissa, decimal.exponent);
+    else
+        append_shortest_decimal(out, real, single);
+}
+
+static void append_widened(GString *out, double real)
+{
+    append_decimal(g_string_append_c(out, 3), real, false);
+}
+
+static bool has_six_digits(double real)
+{
+    return isfinite(real) && ABS(shortest_decimal(real, true).units) < 1000000;
+}
+
+static void append_float(GString *out, double real, bool single)
+{
+    if (!single || has_six_digits(real))
+        append_decimal(out, real, single);
+    else
+        append_widened(out, real);
+}
+
+static void append_float_without_cast(GString *out, double real, bool single)
+{
+    const double size = fabs(real);
+    const bool survives_rounding = size < 1e5 ? has_six_digits(real) : real == trunc(real);
+    if (!single || real == 0 || (size > 1e-12 && size < 1e7 && survives_rounding))
+        append_decimal(out, real, single);
+    else
+        append_widened(out, real);
+}
+
 static char *concat(const GPtrArray *texts)
 {
     GString *joined = g_string_new("CONCAT(");
@@ -90,15 +145,17 @@ static char *concat(const GPtrArray *texts)
 
 /* A server that lacks MD5() is found out when the hash is chosen. */
 #define FIRST_DIGITS(hash) "CAST(CONV(LEFT(" hash ", 15), 16, 10) AS UNSIGNED)"
-#define CHECKSUMS(form)                                                                                                \
+#define CHECKSUMS(form, float_form)                                                                                    \
     {                                                                                                                  \
-        .text_form = (form), .concat = concat, .shift = shift, .length = "CHAR_LENGTH($)",                             \
-        .trim = "TRIM(TRAILING ' ' FROM $)", .wide = "$", .hash = {                                                    \
+        .text_form = (form), .concat = concat, .shift = shift, .append_float = (float_form), .literal = "_binary'$'",  \
+        .length = "LENGTH($)", .trim = "TRIM(TRAILING ' ' FROM $)", .trim_zeros = TRIM_ZEROS("$"), .wide = "$",        \
+        .hash = {                                                                                                      \
             [HASH_MD5] = FIRST_DIGITS("MD5($)"),                                                                       \
             [HASH_SHA256] = FIRST_DIGITS("SHA2($, 256)"),                                                              \
             [HASH_CRC32] = "CRC32($)"                                                                                  \
         }                                                                                                              \
     }
 
-const ChecksumSql mysql_checksums = CHECKSUMS(text_form);
-const ChecksumSql mysql_checksums_without_float_cast = CHECKSUMS(text_form_without_float_cast);
+const ChecksumSql mysql_checksums = CHECKSUMS(text_form, append_float);
+const ChecksumSql mysql_checksums_without_float_cast =
+    CHECKSUMS(text_form_without_float_cast, append_float_without_cast);

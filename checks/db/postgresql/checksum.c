@@ -3,10 +3,13 @@
 #include "checks/db/postgresql/features.h"
 #include "checks/db/postgresql/number_text.h"
 #include "checks/db/postgresql/values.h"
+#include "checks/db/real.h"
+
+#include <math.h>
 
 /*
- * PostgreSQL's text for a large float is not always the shortest, and to_char() loses BC and the infinities. Such
- * values get a control character as a prefix, so that they cannot match another value's text.
+ * PostgreSQL's text for a large float is not always the shortest. Such values get a control character as a prefix, so
+ * that they cannot match another value's text. A time's own text is lossless, also for BC and the infinities.
  */
 static const char *text_form_pattern(const DbType *type, SqlTextForm form)
 {
@@ -20,14 +23,10 @@ static const char *text_form_pattern(const DbType *type, SqlTextForm form)
                    : "CASE WHEN abs($) < 1e15 THEN $::text::numeric::text ELSE chr(2) || $::text END";
     case TEXT_FORM_HEX:
         return "encode($, 'hex')";
-    case TEXT_FORM_TIME:
-        return "to_char($, 'HH24:MI:SS.US')";
     case TEXT_FORM_TIMESTAMP:
-        return type->kind == TYPE_INSTANT
-                   ? "CASE WHEN $ BETWEEN '0001-01-01Z' AND '9999-12-31Z' THEN "
-                     "to_char($ AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US') ELSE chr(1) || $::text END"
-                   : "CASE WHEN $ >= '0001-01-01' AND $ < '10000-01-01' THEN "
-                     "to_char($::timestamp, 'YYYY-MM-DD HH24:MI:SS.US') ELSE chr(1) || $::text END";
+        return type->kind == TYPE_INSTANT ? "($ AT TIME ZONE 'UTC')::text"
+               : type->kind == TYPE_DATE  ? "($::text || ' 00:00:00')"
+                                          : "$::text";
     default:
         return "$::text";
     }
@@ -49,12 +48,10 @@ static char *text_form_without_trim_scale(const DbType *type, const char *expres
 }
 
 /* The upper bounds and the prefixes are those of text_form_pattern(). */
-static char *long_float_text_form(TypeKind kind, const char *expression, SqlTextForm form)
+static char *long_float_text_form(TypeKind kind, const char *expression)
 {
     g_autofree char *operand = g_strconcat("(", expression, ")", NULL);
     g_autofree char *text = postgresql_float_text(kind, operand);
-    if (form != TEXT_FORM_NUMBER)
-        return g_steal_pointer(&text);
     const bool narrow = kind == TYPE_FLOAT32;
     g_autofree char *decimal = postgresql_float_decimal(kind, operand);
     return g_strdup_printf("CASE WHEN %s = 0 THEN '0' WHEN abs(%s) >= '1e-6' AND abs(%s) < %s THEN %s "
@@ -65,7 +62,7 @@ static char *long_float_text_form(TypeKind kind, const char *expression, SqlText
 static char *text_form_with_long_floats(const DbType *type, const char *expression, SqlTextForm form)
 {
     if (type_is_float(type))
-        return long_float_text_form(type->kind, expression, form);
+        return long_float_text_form(type->kind, expression);
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_OTHER)
         return text_form_without_trim_scale(type, expression, form);
     g_autofree char *text = postgresql_read_with_long_floats(type, expression);
@@ -73,6 +70,33 @@ static char *text_form_with_long_floats(const DbType *type, const char *expressi
     if (element != NULL && type_is_float(&element->type))
         return postgresql_floats_within(element->type.kind, text);
     return g_strconcat("(", text, ")", NULL);
+}
+
+static void append_prefixed_float(GString *out, double real, bool single)
+{
+    g_string_append_c(out, single ? 1 : 2);
+    if (!isfinite(real)) {
+        g_string_append(out, non_finite_name(real));
+        return;
+    }
+    const ScientificDecimal decimal = scientific_decimal(real, single);
+    g_string_append_printf(out, "%se%+03d", decimal.mantissa, decimal.exponent);
+}
+
+static void append_float(GString *out, double real, bool single)
+{
+    if (fabs(real) < (single ? 1e7 : 1e15))
+        append_shortest_decimal(out, real, single);
+    else
+        append_prefixed_float(out, real, single);
+}
+
+static void append_long_float(GString *out, double real, bool single)
+{
+    if (real != 0 && fabs(real) < (single ? (double)1e-6F : 1e-6))
+        append_prefixed_float(out, real, single);
+    else
+        append_float(out, real, single);
 }
 
 static char *concat(const GPtrArray *texts)
@@ -88,24 +112,25 @@ static char *shift(const char *expression, int32_t seconds)
     return g_strdup_printf("(%s + interval '%d seconds')", expression, seconds);
 }
 
-/* A server that lacks sha256() is found out when the hash is chosen. */
-#define MD5_SQL "('x' || substr(md5($), 1, 15))::bit(60)::bigint"
-#define SHA256_SQL "('x' || substr(encode(sha256(convert_to($, 'UTF8')), 'hex'), 1, 15))::bit(60)::bigint"
-#define CHECKSUMS(form)                                                                                                \
+/* The cast keeps the first 60 bits. A server that lacks sha256() is found out when the hash is chosen. */
+#define MD5_SQL "('x' || md5($))::bit(60)::bigint"
+#define SHA256_SQL "('x' || encode(sha256(convert_to($, 'UTF8')), 'hex'))::bit(60)::bigint"
+#define CHECKSUMS(form, float_form)                                                                                    \
     {                                                                                                                  \
         .text_form = (form), .concat = concat, .summand = postgresql_read_expression, .shift = shift,                  \
-        .length = "length($)::text", .trim = "rtrim($, ' ')", .wide = "$", .hash = {                                   \
+        .append_float = (float_form), .literal = "'$'", .length = "octet_length($)::text", .trim = "rtrim($, ' ')",    \
+        .trim_zeros = "rtrim(rtrim($, '0'), '.')", .wide = "$", .reads_native_form = true, .hash = {                   \
             [HASH_MD5] = MD5_SQL,                                                                                      \
             [HASH_SHA256] = SHA256_SQL                                                                                 \
         }                                                                                                              \
     }
 
-const ChecksumSql postgresql_checksums = CHECKSUMS(text_form);
+const ChecksumSql postgresql_checksums = CHECKSUMS(text_form, append_float);
 
 const ChecksumSql *postgresql_checksums_without(uint32_t lacks)
 {
-    static const ChecksumSql without_trim_scale = CHECKSUMS(text_form_without_trim_scale);
-    static const ChecksumSql with_long_floats = CHECKSUMS(text_form_with_long_floats);
+    static const ChecksumSql without_trim_scale = CHECKSUMS(text_form_without_trim_scale, append_float);
+    static const ChecksumSql with_long_floats = CHECKSUMS(text_form_with_long_floats, append_long_float);
     if (lacks & POSTGRESQL_SHORTEST_FLOATS)
         return &with_long_floats;
     return lacks & POSTGRESQL_TRIM_SCALE ? &without_trim_scale : &postgresql_checksums;

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define AS_TEXT "CAST($ AS varchar)"
-#define LESS_TRAILING_ZEROS "rtrim(rtrim(" AS_TEXT ", '0'), '.')"
+#define TRIM_ZEROS(text) "rtrim(rtrim(" text ", '0'), '.')"
+#define LESS_TRAILING_ZEROS TRIM_ZEROS(AS_TEXT)
 
 enum { COMMON_PLACES = 6, SQL_PER_METHOD = 4000 };
 
@@ -26,21 +27,17 @@ static char *number_text_form(const DbType *type, const char *expression)
     return type->kind == TYPE_INTEGER || type->kind == TYPE_DECIMAL ? sql_fill(AS_TEXT, expression) : NULL;
 }
 
-/* `common_width` is the length of the text with six places. */
-static char *time_text_form(const char *expression, const char *type_name, int32_t places, int common_width)
+/* With at least six places there is always a point, which ends the trimming. */
+static char *time_text_form(const char *expression, const char *type_name, int32_t places)
 {
-    g_autofree char *text =
-        g_strdup_printf("CAST(CAST(%s AS %s(%d)) AS varchar)", expression, type_name, MAX(places, COMMON_PLACES));
-    if (places <= COMMON_PLACES)
-        return g_steal_pointer(&text);
-    return g_strdup_printf("concat(substr(%s, 1, %d), rtrim(substr(%s, %d), '0'))", text, common_width, text,
-                           common_width + 1);
+    return g_strdup_printf(TRIM_ZEROS("CAST(CAST(%s AS %s(%d)) AS varchar)"), expression, type_name,
+                           MAX(places, COMMON_PLACES));
 }
 
 static char *timestamp_text_form(const DbType *type, const char *expression)
 {
     g_autofree char *wall = sql_fill(type->kind == TYPE_INSTANT ? "at_timezone($, 'UTC')" : "$", expression);
-    return time_text_form(wall, "timestamp", type->scale, sizeof "2026-12-24 10:00:00.120000" - 1);
+    return time_text_form(wall, "timestamp", type->scale);
 }
 
 static char *native_text_form(const DbType *type, const char *expression)
@@ -75,8 +72,7 @@ static char *scalar_text_form(const DbType *type, const char *expression, SqlTex
     case TEXT_FORM_DATE:
         return type->kind == TYPE_DATE ? sql_fill(AS_TEXT, expression) : NULL;
     case TEXT_FORM_TIME:
-        return type->kind == TYPE_TIME ? time_text_form(expression, "time", type->scale, sizeof "10:00:00.120000" - 1)
-                                       : NULL;
+        return type->kind == TYPE_TIME ? time_text_form(expression, "time", type->scale) : NULL;
     case TEXT_FORM_TIMESTAMP:
         return type_is_moment(type) ? timestamp_text_form(type, expression) : NULL;
     case TEXT_FORM_UUID:
@@ -136,8 +132,11 @@ const ChecksumSql trino_checksums = {
     .text_form = text_form,
     .concat = concat,
     .shift = shift,
-    .length = "CAST(length($) AS varchar)",
+    .append_float = append_java_float,
+    .literal = "'$'",
+    .length = "CAST(length(to_utf8($)) AS varchar)",
     .trim = "rtrim($, ' ')",
+    .trim_zeros = TRIM_ZEROS("$"),
     .wide = WIDEN_TO_DECIMAL,
     .hash = {[HASH_MD5] = FIRST_60_BITS("md5(to_utf8($))"),
              [HASH_SHA256] = FIRST_60_BITS("sha256(to_utf8($))"),
