@@ -31,11 +31,21 @@ static bool try_arithmetic(double real, bool single, ShortDecimal *decimal)
     return units <= exact_powers[digits] && (single ? (float)back == (float)real : back == real);
 }
 
-static bool round_trips(ShortDecimal decimal, double real, bool single)
+/* A long double has the one more bit that the halfway point needs. */
+static bool is_halfway(const char *text, double real, bool single)
+{
+    const long double decimal = strtold(text, NULL);
+    const long double away = decimal > real ? INFINITY : 0;
+    const long double next = single ? nexttowardf((float)real, away) : nexttoward(real, away);
+    return decimal == (real + next) / 2;
+}
+
+static bool round_trips(ShortDecimal decimal, double real, bool single, bool takes_ties)
 {
     char text[48];
     snprintf(text, sizeof text, "%" PRId64 "e%" PRId32, decimal.units, decimal.exponent);
-    return single ? strtof(text, NULL) == (float)real : strtod(text, NULL) == real;
+    const bool reads_back = single ? strtof(text, NULL) == (float)real : strtod(text, NULL) == real;
+    return reads_back && (takes_ties || !is_halfway(text, real, single));
 }
 
 static ShortDecimal nearest(double real, int digits)
@@ -51,7 +61,7 @@ static ShortDecimal nearest(double real, int digits)
     return decimal;
 }
 
-static ShortDecimal search(double real, bool single)
+static ShortDecimal search(double real, bool single, bool takes_ties)
 {
     int unused = 0;
     const bool power_of_two = frexp(real, &unused) == 0.5;
@@ -59,30 +69,40 @@ static ShortDecimal search(double real, bool single)
     const int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     for (int digits = subnormal ? 1 : single ? FLT_DIG : DBL_DIG; digits < most; digits++) {
         ShortDecimal decimal = nearest(real, digits);
-        if (round_trips(decimal, real, single))
+        if (round_trips(decimal, real, single, takes_ties))
             return decimal;
         /*
          * Floats are twice as far apart above a power of two as below it, so the next decimal up may still round to it.
          */
         decimal.units++;
-        if (power_of_two && round_trips(decimal, real, single))
+        if (power_of_two && round_trips(decimal, real, single, takes_ties))
             return decimal;
     }
     return nearest(real, most);
 }
 
-ShortDecimal shortest_decimal(double real, bool single)
+static ShortDecimal find_decimal(double real, bool single, bool takes_ties)
 {
     ShortDecimal decimal = {0};
     if (real == 0)
         return decimal;
-    if (!try_arithmetic(fabs(real), single, &decimal))
-        decimal = search(fabs(real), single);
+    if (!takes_ties || !try_arithmetic(fabs(real), single, &decimal))
+        decimal = search(fabs(real), single, takes_ties);
     for (; decimal.units % 10 == 0; decimal.units /= 10)
         decimal.exponent++;
     if (real < 0)
         decimal.units = -decimal.units;
     return decimal;
+}
+
+ShortDecimal shortest_decimal(double real, bool single)
+{
+    return find_decimal(real, single, true);
+}
+
+ShortDecimal shortest_decimal_without_ties(double real, bool single)
+{
+    return find_decimal(real, single, false);
 }
 
 enum { DIGITS_SIZE = sizeof "12345678901234567" };
@@ -92,9 +112,8 @@ static size_t write_digits(ShortDecimal decimal, char digits[DIGITS_SIZE])
     return (size_t)g_snprintf(digits, DIGITS_SIZE, "%" PRId64, ABS(decimal.units));
 }
 
-ScientificDecimal scientific_decimal(double real, bool single)
+ScientificDecimal scientific_decimal(ShortDecimal decimal)
 {
-    const ShortDecimal decimal = shortest_decimal(real, single);
     char digits[DIGITS_SIZE];
     const size_t length = write_digits(decimal, digits);
     ScientificDecimal scientific = {.exponent = decimal.exponent + (int32_t)length - 1};

@@ -1,13 +1,10 @@
-"""Wall time, CPU and memory of commands, and the bytes that they get from a server."""
+"""Wall time, CPU and memory of commands."""
 
 import os
-import socket
 import statistics
 import subprocess
 import tempfile
-import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +14,7 @@ class Figures(NamedTuple):
     database_cpu: float
     client_cpu: float
     peak_mb: float
+    first_server_cpu: float
 
 
 def tree_cpu(pid):
@@ -32,7 +30,7 @@ def tree_cpu(pid):
 def measure(servers, commands, check=None):
     """Run the commands at once. `check` gets the first one's output; without it, all must succeed."""
     def database_cpu():
-        return sum(tree_cpu(server.process.pid) for server in servers)
+        return [tree_cpu(server.process.pid) for server in servers]
 
     with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as folder:
         before, started = database_cpu(), time.monotonic()
@@ -46,8 +44,9 @@ def measure(servers, commands, check=None):
         usage = [list(map(float, path.read_text().split())) for path in Path(folder).iterdir()]
         output.seek(0)
         assert check(output.read().decode()) if check else not any(codes), commands
-    return Figures(wall, database_cpu() - before, sum(user + system for user, system, _ in usage),
-                   sum(peak for _, _, peak in usage) / 1024)
+    spent = [now - then for now, then in zip(database_cpu(), before)]
+    return Figures(wall, sum(spent), sum(user + system for user, system, _ in usage),
+                   sum(peak for _, _, peak in usage) / 1024, spent[0])
 
 
 def in_turns(servers, contenders, rounds):
@@ -57,29 +56,3 @@ def in_turns(servers, contenders, rounds):
         for name, (commands, check) in contenders.items():
             runs[name].append(measure(servers, commands, check))
     return {name: Figures(*map(statistics.median, zip(*figures))) for name, figures in runs.items()}
-
-
-class CountingProxy:
-    """Passes connections on to a loopback port, and counts the bytes both ways."""
-
-    def __init__(self, port):
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.port, self.counts = self.listener.getsockname()[1], []
-        threading.Thread(target=self.accept, args=(port,), daemon=True).start()
-
-    def accept(self, port):
-        while True:
-            near, far = self.listener.accept()[0], socket.create_connection(("127.0.0.1", port))
-            for pair in ((near, far), (far, near)):
-                threading.Thread(target=self.pump, args=pair, daemon=True).start()
-
-    def pump(self, source, sink):
-        with suppress(OSError):
-            while data := source.recv(1 << 20):
-                self.counts.append(len(data))
-                sink.sendall(data)
-            sink.shutdown(socket.SHUT_WR)
-
-    def take(self):
-        total, self.counts = sum(self.counts), []
-        return total

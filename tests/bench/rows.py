@@ -1,21 +1,25 @@
-"""Measures odsrecon at L3 beside the dump, the MD5 SQL and pg_comparator. Every verdict is checked too."""
+"""Measures odsrecon beside the dump, plain SQL, pg_comparator and reladiff. Every verdict is checked too."""
 
 import argparse
 import itertools
 import json
 import os
+import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import tables
 from lab import PROGRAM
-from measurement import CountingProxy, in_turns, measure
+from link import Link
+from measurement import in_turns, measure
 from servers import MariaDB, PostgreSQL
 
 CHANGES = 1000
 LARGE_ROUNDS = 3
 TEXT_KEY = {"key": "varchar(32) primary key", "id_sql": "concat('order-', lpad(concat(i), 12, '0'))"}
+SLOW_LINK = {"rate": 10e6, "round_trip": 0.05}
+SHAPE_SHARES = {"wide": 10, "long_text": 50}  # each has one in this many of --rows, and so about as many bytes
 serial = itertools.count()
 
 
@@ -37,15 +41,17 @@ class Bench:
     def create_everywhere(self, name, rows):
         self.create([(database, name, rows, {}) for database in (*self.sources.values(), self.target)])
 
-    def odsrecon(self, source_url, table, counts, settings="", target_url=None):
+    def odsrecon(self, source_url, table, counts, settings="", target_url=None, level="L3", target_method="auto"):
         config = Path(self.folder, f"{next(serial)}.conf")
         config.write_text(f"""history = "sqlite:{config}.state/history.db";
-            connections = {{ s = {{ url = "{source_url}"; }}; t = {{ url = "{target_url or self.target.url}"; }}; }};
-            tables = ( {{ name = "{table}"; source = "s"; target = "t"; level = "L3"; {settings} }} );""")
+            connections = {{ s = {{ url = "{source_url}"; }};
+                             t = {{ url = "{target_url or self.target.url}"; method = "{target_method}"; }}; }};
+            tables = ( {{ name = "{table}"; source = "s"; target = "t"; level = "{level}"; {settings} }} );""")
         os.mkdir(f"{config}.state")
 
         def check(output):
-            return all([result["rows"][kind] for kind in ("missing", "extra", "changed")] == counts
+            return all(result["status"] == ("differ" if any(counts) else "match")
+                       and [result["rows"][kind] or 0 for kind in ("missing", "extra", "changed")] == counts
                        and len(result["differences"]) == min(sum(counts), 1000)
                        for result in json.loads(output)["tables"])
         return [[PROGRAM, "run", "-c", config, "--format", "json"]], check
@@ -141,25 +147,87 @@ class Bench:
         self.create([(self.target, "ten_changed", self.rows, {"amount_sql": tables.scattered(self.rows, 10)})])
 
     def measure_pushdown(self):
-        sides = (self.sources["MariaDB"], self.target)
-        proxies = [CountingProxy(side.server.port) for side in sides]
-        source, target = (side.url.replace(f":{side.server.port}/", f":{proxy.port}/")
-                          for side, proxy in zip(sides, proxies))
+        source = self.sources["MariaDB"]
+        sides = (source, self.target)
+        pushdown, sums = 'method = "pushdown";', 'sums = ["amount"]; group_by = ["shop_id"];'
+        contenders = {
+            "the MD5 SQL": ([tables.md5_sql(side, "t") for side in sides], None),
+            "L3, stream": self.odsrecon(source.url, "t", [0, 0, 0]),
+            "L3, the target by pushdown": self.odsrecon(source.url, "t", [0, 0, 0], target_method="pushdown"),
+            "L3, both by pushdown": self.odsrecon(source.url, "t", [0, 0, 0], pushdown),
+            "the L2 SQL": ([tables.l2_sql(side, "t") for side in sides], None),
+            "L2, stream": self.odsrecon(source.url, "t", [0, 0, 0], sums, level="L2"),
+            "L2, both by pushdown": self.odsrecon(source.url, "t", [0, 0, 0], sums + pushdown, level="L2"),
+        }
+        if shutil.which("reladiff"):
+            contenders["reladiff"] = ([tables.reladiff(source, self.target, "t")], None)
+        got = self.compare(f"Methods, MariaDB to PostgreSQL, {self.rows:,} rows", contenders)
+        print("  MariaDB's CPU s:", "; ".join(f"{name} {each.first_server_cpu:.2f}" for name, each in got.items()))
+        self.report("the source's CPU: the target by pushdown / stream",
+                    got["L3, the target by pushdown"].first_server_cpu / got["L3, stream"].first_server_cpu, 1.15)
+        for name, baseline, target in (("L3, both by pushdown", "the MD5 SQL", 1.3),
+                                       ("L2, both by pushdown", "the L2 SQL", 1.5), ("L2, stream", "the L2 SQL", 0.8)):
+            self.report(f"{name} / {baseline}", got[name].wall / got[baseline].wall, target)
+        self.measure_bytes(sides)
 
-        def moved(method, table, changes):
-            settings = f'method = "{method}"; target_table = "{table}";'
-            wall = measure(self.servers, *self.odsrecon(source, "t", [0, 0, changes], settings, target)).wall
-            total = sum(proxy.take() for proxy in proxies)
-            print(f"  {f'{method}, {changes} changes':44}{wall:8.2f}{total:16,}", flush=True)
-            return total
-        print(f"\n{'Through a counting proxy':46}  wall s           bytes")
-        streamed = moved("stream", "t", 0)
-        self.report("pushdown's bytes / the stream's, equal", 100 * moved("pushdown", "t", 0) / streamed, 1, "%")
-        self.report("the same, 10 changes", 100 * moved("pushdown", "ten_changed", 10) / streamed, 2, "%")
+    def measure_bytes(self, sides):
+        links = [Link(side) for side in sides]
+
+        def moved(name, table="t", changes=0, settings="", **options):
+            measure(self.servers, *self.odsrecon(links[0].url, "t", [0, 0, changes],
+                                                 f'target_table = "{table}"; {settings}', links[1].url, **options))
+            counts = [link.take() for link in links]
+            print(f"  {name:44}{counts[0]:14,}{counts[1]:14,}", flush=True)
+            return counts
+        print(f"\n{'Bytes':46}{'source':>14}{'target':>14}")
+        streamed = moved("stream")
+        for table, changes, goal in (("t", 0, 1), ("ten_changed", 10, 2)):
+            both = moved(f"both by pushdown, {changes} changes", table, changes, 'method = "pushdown";')
+            mixed = moved(f"the target by pushdown, {changes} changes", table, changes, target_method="pushdown")
+            self.report(f"bytes / the stream's, both by pushdown, {changes} changes", 100 * sum(both) / sum(streamed),
+                        goal, "%")
+            self.report(f"the same of the target, by pushdown alone, {changes} changes", 100 * mixed[1] / streamed[1],
+                        goal, "%")
+
+    def measure_link(self):
+        source = self.sources["MariaDB"]
+        slow_source, slow_target = (Link(side, **SLOW_LINK).url for side in (source, self.target))
+        for title, source_url in (("the target", source.url), ("each side", slow_source)):
+            runs = {method: self.odsrecon(source_url, "t", [0, 0, 0], f'method = "{method}";', slow_target)
+                    for method in ("auto", "pushdown", "stream")}
+            if source_url == source.url:
+                runs["mixed"] = self.odsrecon(source_url, "t", [0, 0, 0], "", slow_target, target_method="pushdown")
+            streamed = self.compare(f"10 MB/s and 50 ms to {title}, once", {"stream": runs.pop("stream")}, 1)
+            got = {**streamed, **self.compare(f"10 MB/s and 50 ms to {title}", runs, min(self.rounds, LARGE_ROUNDS))}
+            best = min(each.wall for name, each in got.items() if name != "auto")
+            self.report(f"a slow link to {title}: auto / the best fixed method", got["auto"].wall / best, 1.25)
+
+    def prepare_shapes(self):
+        for name, share in SHAPE_SHARES.items():
+            with ThreadPoolExecutor(2) as pool:
+                list(pool.map(tables.create_shape, (self.sources["MariaDB"], self.target), [name] * 2,
+                              [self.rows // share] * 2))
+
+    def measure_shapes(self):
+        source = self.sources["MariaDB"]
+        sides = (source, self.target)
+        for name, share in SHAPE_SHARES.items():
+            got = self.compare(f"{name}, MariaDB to PostgreSQL, {self.rows // share:,} rows", {
+                "the dump": ([tables.dump(side, name) for side in sides], None),
+                "the MD5 SQL": ([tables.md5_sql(side, name) for side in sides], None),
+                "stream": self.odsrecon(source.url, name, [0, 0, 0]),
+                "the target by pushdown": self.odsrecon(source.url, name, [0, 0, 0], target_method="pushdown"),
+                "both by pushdown": self.odsrecon(source.url, name, [0, 0, 0], 'method = "pushdown";')})
+            self.report(f"{name}: stream / the dump", got["stream"].wall / got["the dump"].wall, 1.0)
+            self.report(f"{name}: the source's CPU, the target by pushdown / stream",
+                        got["the target by pushdown"].first_server_cpu / got["stream"].first_server_cpu, 1.15)
+            self.report(f"{name}: both by pushdown / the MD5 SQL",
+                        got["both by pushdown"].wall / got["the MD5 SQL"].wall, 1.3)
+            self.report(f"{name}: peak memory", got["stream"].peak_mb, 256, "MB")
 
 
 def main():
-    parts = ["rows", "pushdown", "tables", "scale"]
+    parts = ["rows", "pushdown", "link", "shapes", "tables", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2_000_000, help="a multiple of 1,000")
     parser.add_argument("--rounds", type=int, default=7)
@@ -171,7 +239,7 @@ def main():
         try:
             bench.create_everywhere("t", options.rows)
             for part in options.only:
-                getattr(bench, f"prepare_{part}")()
+                getattr(bench, f"prepare_{part}", lambda: None)()
                 getattr(bench, f"measure_{part}")()
             print("\nRatios of the medians", *bench.verdicts, sep="\n")
         finally:

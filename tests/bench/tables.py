@@ -27,6 +27,25 @@ def create(database, name, rows, key="bigint primary key", id_sql="i", amount_sq
     database.sql(f"analyze table {name}" if mysql else f"vacuum (freeze, analyze) {name}")
 
 
+WIDE_COLUMNS = [("int", "i * {n} % 1000003"), ("decimal(18,2)", "(i * {n} % 10000000) * 0.01"),
+                ("varchar(32)", "concat('value ', i * {n} % 9973)"), ("bigint", "i * {n}")]
+SHAPES = {
+    "wide": {f"c{n}": (WIDE_COLUMNS[n % 4][0], WIDE_COLUMNS[n % 4][1].format(n=7919 + n)) for n in range(99)},
+    "long_text": {"body": ("text", "concat(" + ", ".join(f"repeat(md5(concat(i + {n})), 16)" for n in range(16)) + ")")},
+}
+
+
+def create_shape(database, name, rows):
+    """An id and the columns of SHAPES[name]: 99 of them, or one text of 8 KB."""
+    mysql = database.engine == "mysql"
+    numbers = f"(select seq i from seq_1_to_{rows}) n" if mysql else f"generate_series(1::bigint, {rows}) i"
+    columns = SHAPES[name]
+    database.sql(f"""
+        create table {name} (id bigint primary key, {", ".join(f"{c} {kind}" for c, (kind, _) in columns.items())});
+        insert into {name} select i, {", ".join(value for _, value in columns.values())} from {numbers}""")
+    database.sql(f"analyze table {name}" if mysql else f"vacuum (freeze, analyze) {name}")
+
+
 def scattered(rows, changes):
     """What to add to `amount` so that this many rows change."""
     return f"case when i % {rows // changes} = 1 then 1 else 0 end"
@@ -46,11 +65,23 @@ def dump(database, table):
 
 
 def md5_sql(database, table):
+    columns = ["id", *SHAPES[table]] if table in SHAPES else COLUMNS
+    text = "text" if table == "long_text" else "varchar(200)"
     if database.engine == "mysql":
-        row = f"md5(concat_ws('|', {', '.join(COLUMNS)}))"
+        row = f"md5(concat_ws('|', {', '.join(columns)}))"
         return client(database, "-e", f"select sum(cast(conv(substr({row}, 18), 16, 10) as unsigned)) from {table}")
-    row = " || '|' || ".join(f"coalesce(cast({column} as varchar(200)), '')" for column in COLUMNS)
+    row = " || '|' || ".join(f"coalesce(cast({column} as {text}), '')" for column in columns)
     return client(database, "-c", f"select md5(string_agg(m, '')) from (select md5({row}) m from {table}) s")
+
+
+def l2_sql(database, table):
+    statements = (f"select count(*), count(distinct id) from {table}; "
+                  f"select shop_id, sum(amount) from {table} group by shop_id")
+    return client(database, "-e" if database.engine == "mysql" else "-c", statements)
+
+
+def reladiff(source, target, table):
+    return ["reladiff", source.url, table, target.url, table, "-k", "id", "-c", "%"]
 
 
 def pg_comparator(source, source_table, target, target_table):

@@ -83,7 +83,7 @@ void append_java_float(GString *out, double real, bool single)
         return;
     }
     if (isfinite(real)) {
-        const ScientificDecimal decimal = scientific_decimal(real, single);
+        const ScientificDecimal decimal = scientific_decimal(shortest_decimal(real, single));
         g_string_append_printf(out, "%s%sE%d", decimal.mantissa, strchr(decimal.mantissa, '.') != NULL ? "" : ".0",
                                decimal.exponent);
     } else {

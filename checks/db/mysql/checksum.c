@@ -100,7 +100,7 @@ static void append_decimal(GString *out, double real, bool single)
         g_string_append(out, non_finite_name(real));
         return;
     }
-    const ScientificDecimal decimal = scientific_decimal(real, single);
+    const ScientificDecimal decimal = scientific_decimal(shortest_decimal(real, single));
     if (decimal.exponent < -DBL_DIG || (decimal.exponent >= DBL_DIG && real == trunc(real)))
         g_string_append_printf(out, "%se%d", decimal.mantissa, decimal.exponent);
     else

@@ -72,14 +72,14 @@ static char *text_form_with_long_floats(const DbType *type, const char *expressi
     return g_strconcat("(", text, ")", NULL);
 }
 
-static void append_prefixed_float(GString *out, double real, bool single)
+static void append_prefixed_float(GString *out, double real, bool single, ShortDecimal (*digits)(double, bool))
 {
     g_string_append_c(out, single ? 1 : 2);
     if (!isfinite(real)) {
         g_string_append(out, non_finite_name(real));
         return;
     }
-    const ScientificDecimal decimal = scientific_decimal(real, single);
+    const ScientificDecimal decimal = scientific_decimal(digits(real, single));
     g_string_append_printf(out, "%se%+03d", decimal.mantissa, decimal.exponent);
 }
 
@@ -88,15 +88,16 @@ static void append_float(GString *out, double real, bool single)
     if (fabs(real) < (single ? 1e7 : 1e15))
         append_shortest_decimal(out, real, single);
     else
-        append_prefixed_float(out, real, single);
+        append_prefixed_float(out, real, single, shortest_decimal_without_ties);
 }
 
 static void append_long_float(GString *out, double real, bool single)
 {
-    if (real != 0 && fabs(real) < (single ? (double)1e-6F : 1e-6))
-        append_prefixed_float(out, real, single);
+    const double size = fabs(real);
+    if (real == 0 || (size >= (single ? (double)1e-6F : 1e-6) && size < (single ? 1e7 : 1e15)))
+        append_shortest_decimal(out, real, single);
     else
-        append_float(out, real, single);
+        append_prefixed_float(out, real, single, shortest_decimal);
 }
 
 static char *concat(const GPtrArray *texts)
