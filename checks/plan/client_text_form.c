@@ -67,6 +67,13 @@ void client_text_free(ClientText *text)
     g_free(text);
 }
 
+static char *put_two_digits(char *at, uint64_t number)
+{
+    at[0] = (char)('0' + number / 10);
+    at[1] = (char)('0' + number % 10);
+    return at + 2;
+}
+
 /* With zeros in front, up to `width` digits. */
 static char *put_digits(char *at, uint64_t number, size_t width)
 {
@@ -74,8 +81,11 @@ static char *put_digits(char *at, uint64_t number, size_t width)
     for (uint64_t power = 10; length < MAX_DIGITS && number >= power; power *= 10)
         length++;
     char *const end = at + MAX(length, width);
-    for (char *digit = end; digit > at; number /= 10)
-        *--digit = (char)('0' + number % 10);
+    char *digit = end;
+    for (; digit - at >= 2; digit -= 2, number /= 100)
+        put_two_digits(digit - 2, number % 100);
+    if (digit > at)
+        *at = (char)('0' + number);
     return end;
 }
 
@@ -138,11 +148,11 @@ static void append_number(const ClientText *text, const TextField *field, const 
 
 static void append_clock(GString *out, uint64_t seconds, uint64_t picos)
 {
-    char *at = put_digits(bytes_reserve(out, sizeof "10:00:00." + MOMENT_PLACES), seconds / SECONDS_PER_HOUR, 2);
+    char *at = put_two_digits(bytes_reserve(out, sizeof "10:00:00." + MOMENT_PLACES), seconds / SECONDS_PER_HOUR);
     *at++ = ':';
-    at = put_digits(at, seconds / 60 % 60, 2);
+    at = put_two_digits(at, seconds / 60 % 60);
     *at++ = ':';
-    at = put_digits(at, seconds % 60, 2);
+    at = put_two_digits(at, seconds % 60);
     if (picos > 0) {
         *at++ = '.';
         at = put_digits(at, picos, MOMENT_PLACES);

@@ -1,7 +1,7 @@
 #include "checks/scan/accumulator.h"
 
 /* Past this many groups, they are written out as partial results, and the table starts empty again. */
-enum { MAX_OPEN_ENTRIES = 8192 };
+enum { MAX_OPEN_ENTRIES = 8192, SLOTS_PER_ENTRY = 2 };
 
 typedef struct {
     const char *key;
@@ -28,8 +28,10 @@ struct Accumulator {
     bool graded;
     bool quantiles;
     size_t width;
-    GHashTable *open; /* OpenEntry, as a set */
     OpenEntry *entries;
+    size_t entry_count;
+    OpenEntry **slots; /* an open-addressing table: each row needs a lookup, and GHashTable's calls cost more */
+    size_t slot_count; /* a power of two */
     Total *totals;
     OpenEntry *only_group; /* where there is no group_by */
     GStringChunk *keys;
@@ -87,18 +89,6 @@ bool accumulator_wants_quantiles(const Plan *plan)
     return plan->sums->len > 0 && plan->spec->quantiles != NULL && *plan->spec->quantiles != NULL;
 }
 
-static guint hash_entry(gconstpointer entry)
-{
-    return (guint)hash_bytes(((const OpenEntry *)entry)->key, ((const OpenEntry *)entry)->key_length);
-}
-
-static gboolean same_entry(gconstpointer a, gconstpointer b)
-{
-    const OpenEntry *first = a;
-    const OpenEntry *second = b;
-    return bytes_compare(first->key, first->key_length, second->key, second->key_length) == 0;
-}
-
 static RangeLimit limit_of(const char *text)
 {
     RangeLimit limit = {.digits = g_string_new(NULL)};
@@ -114,13 +104,14 @@ Accumulator *accumulator_new(const Plan *plan, HashPartitions *output, bool grad
                                  .graded = graded,
                                  .quantiles = !graded && accumulator_wants_quantiles(plan),
                                  .width = accumulator_width(plan),
-                                 .open = g_hash_table_new(hash_entry, same_entry),
                                  .keys = g_string_chunk_new(4096),
                                  .key = g_string_new(NULL),
                                  .scratch = g_string_new(NULL),
                                  .limits = g_malloc_n(plan->sums->len, sizeof *accumulator->limits)};
     const size_t most = plan->groups->len > 0 || accumulator->quantiles ? MAX_OPEN_ENTRIES : 1;
     accumulator->entries = g_new(OpenEntry, most);
+    accumulator->slot_count = SLOTS_PER_ENTRY * most;
+    accumulator->slots = g_new0(OpenEntry *, accumulator->slot_count);
     accumulator->totals = g_new(Total, most * accumulator->width);
     for (guint i = 0; i < plan->sums->len; i++) {
         const ColumnRule *rule = &plan_column(plan, g_array_index(plan->sums, size_t, i))->mapping->rule;
@@ -135,9 +126,10 @@ Accumulator *accumulator_new(const Plan *plan, HashPartitions *output, bool grad
 
 static void forget_entries(Accumulator *accumulator)
 {
-    for (size_t i = 0; i < g_hash_table_size(accumulator->open) * accumulator->width; i++)
+    for (size_t i = 0; i < accumulator->entry_count * accumulator->width; i++)
         total_clear(&accumulator->totals[i]);
-    g_hash_table_remove_all(accumulator->open);
+    memset(accumulator->slots, 0, accumulator->slot_count * sizeof(OpenEntry *));
+    accumulator->entry_count = 0;
     g_string_chunk_clear(accumulator->keys);
     accumulator->only_group = NULL;
 }
@@ -153,7 +145,7 @@ void accumulator_free(Accumulator *accumulator)
     }
     for (Watermark watermark = 0; watermark < WATERMARKS; watermark++)
         bytes_free(accumulator->watermarks[watermark].bytes);
-    g_hash_table_unref(accumulator->open);
+    g_free(accumulator->slots);
     g_string_chunk_free(accumulator->keys);
     bytes_free(accumulator->key);
     bytes_free(accumulator->scratch);
@@ -166,7 +158,7 @@ void accumulator_free(Accumulator *accumulator)
 static bool write_entries(Accumulator *accumulator, GError **error)
 {
     g_autoptr(GString) payload = g_string_new(NULL);
-    for (guint i = 0; i < g_hash_table_size(accumulator->open); i++) {
+    for (size_t i = 0; i < accumulator->entry_count; i++) {
         const OpenEntry *entry = &accumulator->entries[i];
         const bool is_group = *entry->key == MEASURE_GROUP;
         payload->len = 0;
@@ -183,17 +175,19 @@ static bool write_entries(Accumulator *accumulator, GError **error)
 /* The entry for `accumulator->key`, added if it is new. There must be room for it. */
 static OpenEntry *find_entry(Accumulator *accumulator)
 {
-    OpenEntry *entry = g_hash_table_lookup(
-        accumulator->open, &(OpenEntry){.key = accumulator->key->str, .key_length = accumulator->key->len});
-    if (entry != NULL)
-        return entry;
-    const size_t position = g_hash_table_size(accumulator->open);
-    entry = &accumulator->entries[position];
+    const GString *key = accumulator->key;
+    const size_t mask = accumulator->slot_count - 1;
+    size_t slot = hash_bytes(key->str, key->len) & mask;
+    for (OpenEntry *found = NULL; (found = accumulator->slots[slot]) != NULL; slot = (slot + 1) & mask)
+        if (found->key_length == key->len && memcmp(found->key, key->str, key->len) == 0)
+            return found;
+    const size_t position = accumulator->entry_count++;
+    OpenEntry *entry = &accumulator->entries[position];
     *entry = (OpenEntry){
-        .key = g_string_chunk_insert_len(accumulator->keys, accumulator->key->str, (gssize)accumulator->key->len),
-        .key_length = accumulator->key->len,
+        .key = g_string_chunk_insert_len(accumulator->keys, key->str, (gssize)key->len),
+        .key_length = key->len,
         .totals = memset(&accumulator->totals[position * accumulator->width], 0, accumulator->width * sizeof(Total))};
-    g_hash_table_add(accumulator->open, entry);
+    accumulator->slots[slot] = entry;
     return entry;
 }
 
@@ -205,7 +199,7 @@ static GString *start_key(Accumulator *accumulator, char kind)
 
 static bool make_room(Accumulator *accumulator, GError **error)
 {
-    if (g_hash_table_size(accumulator->open) + 1 + accumulator->width <= MAX_OPEN_ENTRIES)
+    if (accumulator->entry_count + 1 + accumulator->width <= MAX_OPEN_ENTRIES)
         return true;
     return write_entries(accumulator, error);
 }
@@ -237,10 +231,19 @@ static void add_value(Accumulator *accumulator, guint sum, const CanonicalValue 
     }
 }
 
+static bool is_short_integer(const CanonicalValue *value)
+{
+    return value->kind == CANONICAL_NUMBER && value->number.form == NUMBER_SHORT && value->number.exponent == 0;
+}
+
 /* Text in a column of numbers or times is bad data, and does not raise the watermark. */
 void accumulator_add_watermark(Accumulator *accumulator, Watermark watermark, const CanonicalValue *value)
 {
     HighestValue *highest = &accumulator->watermarks[watermark];
+    if (is_short_integer(value) && is_short_integer(&highest->value)) { /* as most keys are */
+        highest->value.number.units = MAX(highest->value.number.units, value->number.units);
+        return;
+    }
     if (value->kind == CANONICAL_NULL || canonical_compare(value, &highest->value) <= 0 ||
         (value->kind == CANONICAL_TEXT &&
          plan_column(accumulator->plan, (size_t)highest->column)->comparison.kind > COMPARE_BINARY))

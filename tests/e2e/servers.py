@@ -33,6 +33,15 @@ def wait_until(condition, what, seconds=HANG_SECONDS):
     return outcome
 
 
+def rows_read_from(database, table, work):
+    """What work() returns, and how many rows MariaDB read from that table meanwhile."""
+    database.sql("set global userstat = 1; flush table_statistics")
+    outcome = work()
+    ((rows,),) = database.sql(f"""select coalesce(sum(rows_read), 0) from information_schema.table_statistics
+                                  where table_schema = database() and table_name = '{table}'""")
+    return outcome, int(rows)
+
+
 class Database:
     """An empty database on some server."""
 

@@ -59,14 +59,18 @@ def check_case(lab, case, table, source, target, method, postgresql_settings="",
         assert list(map(Decimal, outcome.metric(name))) == list(map(Decimal, right)), name
 
 
+def check_case_by(way, lab, case, table, sides):
+    check_case(lab, case, table, *sides, way if way in ("stream", "pushdown") else "auto",
+               mix=way if way in ("source", "target") else None)
+
+
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
 def test_case(lab, databases, case, way):
     table = f"{way}_{CASES.index(case)}"
     sides = [side.odbc if way == "odbc" and side.engine != "sqlite" else side.url
              for side in load(databases, case, table)]
-    check_case(lab, case, table, *sides, way if way in ("stream", "pushdown") else "auto",
-               mix=way if way in ("source", "target") else None)
+    check_case_by(way, lab, case, table, sides)
 
 
 POOLED = [case for case in CASES if "postgresql" in (case["source"][0], case["target"][0])]

@@ -73,4 +73,4 @@ def test_exactly_the_planted_faults_are_found(lab, hive, batch):
     assert len(streamed.json["tables"]) == BATCH
     for result in streamed.json["tables"]:
         tables[result["table"]].check(result)
-    assert run("pushdown").findings == streamed.findings
+    assert run("pushdown").findings == run("auto").findings == streamed.findings

@@ -75,7 +75,7 @@ def test_exactly_the_planted_differences_of_an_hour_are_found(lab, once, hive, s
 def test_by_default_the_rows_stay_in_the_cluster(lab, once, hive):
     with CountingRelay(once(target_of, hive, "orc")) as relay:
         outcome = check(lab, once(source_of, "mysql"), relay, "L3", "auto")
-    assert (outcome.table["method"], outcome.counts) == ("pushdown", [1, 1, 3])
+    assert (outcome.table["method"], outcome.counts) == ("mixed", [1, 1, 3])
     assert relay.received < PER_HOUR * 16, "less than the random bytes in the memos alone"
 
 

@@ -2,13 +2,12 @@
 
 import pytest
 
+from every_type import check_every_type_clears, load_every_type
 from hive_server import INSTANT, STORAGE
-from value_pairs import KEYS, create, literal, load_keyed, load_pair
-
-METHODS = ["stream", "pushdown"]
+from value_pairs import KEYS, METHOD_USED, create, load_keyed, load_pair
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHOD_USED)
 @pytest.mark.parametrize("engine, storage, group", [
     ("postgresql", "text", "scalars"), ("mysql", "text", "scalars"), ("postgresql", "orc", "scalars"),
     ("mysql", "parquet", "scalars"), ("postgresql", "orc", "text")])
@@ -16,7 +15,7 @@ def test_scalars(lab, once, hive, engine, storage, group, method):
     source, target, different = once(load_pair, group, engine, hive, storage)
     outcome = lab.diff(source, target, "--key", "id", "--method", method)
     assert outcome.changed == different
-    assert group == "text" or outcome.table["method"] == method
+    assert group == "text" or outcome.table["method"] == METHOD_USED[method]
 
 
 def test_a_row_is_found_again_by_a_key_of_any_type(lab, servers, hive):
@@ -31,56 +30,13 @@ def test_a_table_of_three_hundred_columns_is_hashed_in_the_cluster(lab, servers,
     sources, targets, row = ({f"c{number}": kinds[number % 5][part] for number in range(300)} for part in range(3))
     outcome = lab.diff(create(servers, "postgresql", sources, [row, row]),
                        create(servers, hive, targets, [row, {**row, "c298": "2"}], "orc"), "--key", "id")
-    assert (outcome.table["method"], outcome.changed) == ("pushdown", {1: ["c298"]})
-
-
-# A column's type on PostgreSQL, MariaDB and Hive, and its value for the number i.
-EVERY_TYPE = {
-    "flag": ("boolean", "tinyint(1)", "boolean", lambda i: str(i % 2)),
-    "tiny": ("smallint", "tinyint", "tinyint", lambda i: str(i - 20)),
-    "small": ("smallint", "smallint", "smallint", lambda i: str(i * -700)),
-    "whole": ("int", "int", "int", lambda i: str(i ** 5)),
-    "big": ("bigint", "bigint", "bigint", lambda i: str((-3) ** i)),
-    "money": ("numeric(18,2)", "decimal(18,2)", "decimal(18,2)", lambda i: f"{(i - 8) * 1.25:.2f}"),
-    "wider": ("numeric", "decimal(10,1)", "decimal(20,6)", lambda i: f"{i * 2.5:.1f}"),
-    "round": ("numeric(38)", "decimal(38)", "decimal(38,0)", lambda i: str(10 ** (i - 2) * i if 2 < i < 38 else 0)),
-    "fine": ("numeric(38,18)", "decimal(38,18)", "decimal(38,18)", lambda i: f"0.{10 ** (i % 18):018}"),
-    "finest": ("numeric", "decimal(40,30)", "decimal(38,30)", lambda i: f"0.{7 ** (i % 35):030}"),
-    "single": ("real", "float", "float", lambda i: str(i / 10)),
-    "wide": ("float8", "double", "double", lambda i: repr((i - 9) / 7 * 10.0 ** (i % 19 - 5))),
-    "words": ("text", "text", "string", lambda i: f"订单😀 'é\\\t\n{i} "),
-    "short": ("varchar(9)", "varchar(9)", "varchar(9)", lambda i: "名" * (i % 9)),
-    "padded": ("char(6)", "char(6)", "char(6)", lambda i: f"a{i}"),
-    "bytes": ("bytea", "blob", "binary", lambda i: f"00{i * 6:02x}ff"),
-    "dated": ("date", "date", "date", lambda i: f"{1900 + i * 5}-02-28"),
-    "wall": ("timestamp", "datetime(6)", "timestamp",
-             lambda i: f"2026-12-24 10:{i:02}:00.{10 ** (i % 7) % 10 ** 6:06}"),
-    "instant": ("timestamptz", "timestamp(6) null", INSTANT, lambda i: f"2024-11-03 {i % 24:02}:30:00.{i * 5:03}"),
-    "in_text": ("timestamp", "datetime(6)", "string",
-                lambda i: f"2026-12-24 10:{i:02}:00.120450"[:19 + i % 8].rstrip(".")),
-    "uid": ("uuid", "uuid", "string", lambda i: f"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a{i:02}"),
-}
-
-
-def load_every_type(servers, where, storage, has_instant):
-    """Row 0 is all NULL."""
-    engine = servers[where].engine
-    chosen = {name: (each[["postgresql", "mysql", "hive"].index(engine)], each[-1])
-              for name, each in EVERY_TYPE.items() if name != "instant" or has_instant}
-    rows = [{name: literal(engine, kind, make(i)) for name, (kind, make) in chosen.items()} for i in range(1, 40)]
-    return create(servers, where, {name: kind for name, (kind, _) in chosen.items()}, [{}, *rows], storage)
+    assert (outcome.table["method"], outcome.changed) == ("mixed", {1: ["c298"]})
 
 
 @pytest.mark.parametrize("engine", ["postgresql", "mysql"])
 @pytest.mark.parametrize("storage", STORAGE)
 def test_equal_tables_of_every_type_clear_every_bucket(lab, once, hive, storage, engine):
-    sides = [once(load_every_type, where, storage, storage == "text") for where in (engine, hive)]
-    lab.configure(*sides, '{ name = "t"; level = "L3"; key = ["id"]; sums = ["money", "big", "fine"]; }')
-    pushed = lab.run("-v")
-    assert (pushed.table["method"], pushed.table["status"]) == ("pushdown", "match"), pushed.table["notes"]
-    assert pushed.err.count(", checksums: 40 rows") == pushed.err.count(" rows in ") == 2, "no row is streamed"
-    lab.replace_in_config('level = "L3";', 'level = "L3"; method = "stream";')
-    assert lab.run().findings == pushed.findings
+    check_every_type_clears(lab, [once(load_every_type, where, storage, storage == "text") for where in (engine, hive)])
 
 
 def test_no_bucket_clears_on_a_text_that_hive_rounded(lab, hive):
@@ -92,7 +48,7 @@ def test_no_bucket_clears_on_a_text_that_hive_rounded(lab, hive):
         f"create table {name} as select 1 id, cast('{pair[side + 1]}' as {pair[side]}) v"
         for name, pair in pairs.items())) for where, side in (("postgresql", 0), (hive, 2)))
     assert {table["table"]: (table["method"], table["rows"]["changed"]) for table in
-            lab.diff(source, target, "--key", "id").json["tables"]} == dict.fromkeys(pairs, ("pushdown", 1))
+            lab.diff(source, target, "--key", "id").json["tables"]} == dict.fromkeys(pairs, ("mixed", 1))
 
 
 def test_a_sum_that_hive_would_round_is_exact(lab, servers, hive):
@@ -100,7 +56,7 @@ def test_a_sum_that_hive_would_round_is_exact(lab, servers, hive):
     value = "9" * 20 + "." + "0" * 17 + "1"
     sides = [create(servers, where, {"v": "decimal(38,18)"}, [{"v": f"'{value}'"}] * 30, "orc")
              for where in ("postgresql", hive)]
-    lab.configure(*sides, '{ name = "t"; level = "L2"; key = ["id"]; sums = ["v"]; }')
+    lab.configure(*sides, '{ name = "t"; level = "L2"; key = ["id"]; sums = ["v"]; method = "pushdown"; }')
     outcome = lab.run()
     total = "2" + "9" * 19 + "70." + "0" * 16 + "3"
     assert (outcome.table["method"], outcome.metric("sum:v")) == ("pushdown", [total, total])

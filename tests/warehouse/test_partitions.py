@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from counting_relay import CountingRelay
+from value_pairs import METHOD_USED
 
 pytestmark = pytest.mark.usefixtures("running_clusters")
 
@@ -82,14 +83,14 @@ def assert_planted_are_found(outcome, level, method, rows):
                               for row in outcome.table["differences"]}
     if level != "L1":
         total = sum((i % 1000 - 300) * Decimal("0.25") for i in range(FIRST, FIRST + rows))
-        assert outcome.table["method"] == method
+        assert outcome.table["method"] == METHOD_USED[method]
         assert [Decimal(side) for side in outcome.metric("sum:amount")] == [total, total + Decimal("0.01")]
         assert [metric["group"] for metric in outcome.table["metrics"] if metric["group"]] == [
             {"shop": str(CHANGED_AMOUNT % 7)}]
 
 
 @pytest.mark.parametrize("level", ["L1", "L2", "L3"])
-@pytest.mark.parametrize("method", ["stream", "pushdown"])
+@pytest.mark.parametrize("method", METHOD_USED)
 @pytest.mark.parametrize("engine", ["mysql", "postgresql"])
 @pytest.mark.parametrize("cluster", CLUSTERS)
 def test_exactly_the_planted_differences_are_found(lab, once, cluster, engine, method, level):
@@ -103,7 +104,7 @@ def test_by_default_the_rows_stay_in_the_cluster(lab, once, cluster, engine):
     with CountingRelay(once(target_of, cluster)) as relay:
         configure(lab, once(source_of, engine), relay, "L3", "auto")
         outcome = lab.run()
-    assert (outcome.table["method"], outcome.counts) == ("pushdown", [1, 1, 3])
+    assert (outcome.table["method"], outcome.counts) == ("mixed", [1, 1, 3])
     assert relay.received < PER_DAY * 16, "less than the random bytes in the memos alone"
 
 
@@ -121,7 +122,7 @@ def test_trino_against_spark(lab, once):
     assert (outcome.table["method"], outcome.counts) == ("pushdown", [0, 0, 0])
 
 
-@pytest.mark.parametrize("method", ["stream", "pushdown"])
+@pytest.mark.parametrize("method", METHOD_USED)
 @pytest.mark.parametrize("cluster", CLUSTERS)
 def test_an_old_snapshot_with_flagged_rows_is_checked_against_its_digest(lab, cluster, method):
     source = lab.database("mysql", "create table t (id int primary key, v decimal(9,2), s text); "
@@ -137,6 +138,7 @@ def test_an_old_snapshot_with_flagged_rows_is_checked_against_its_digest(lab, cl
 
     load("kept", 1.5)
     tables = [lab.run(date=day).table for day in ("2026-12-20", "2026-12-24", "2026-12-20")]
-    assert [(table["method"], table["status"]) for table in tables] == [(method, "match")] * 2 + [("history", "match")]
+    assert [table["status"] for table in tables] == ["match"] * 3
+    assert [table["method"] for table in tables] == [METHOD_USED[method]] * 2 + ["history"]
     load("overwritten", 1.6)
     assert [cause["code"] for cause in lab.run(date="2026-12-20").table["causes"]] == ["rewritten"]

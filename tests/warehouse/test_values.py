@@ -2,12 +2,13 @@
 
 import pytest
 
-from value_pairs import KEYS, create, load_keyed, load_pair
+from every_type import check_every_type_clears, load_every_type
+from value_pairs import KEYS, METHOD_USED, create, load_keyed, load_pair
 
 pytestmark = pytest.mark.usefixtures("running_clusters")
 
 
-@pytest.mark.parametrize("method", ["stream", "pushdown"])
+@pytest.mark.parametrize("method", METHOD_USED)
 @pytest.mark.parametrize("group", ["scalars", "text"])
 @pytest.mark.parametrize("engine", ["postgresql", "mysql"])
 @pytest.mark.parametrize("cluster", ["trino", "spark"])
@@ -15,7 +16,13 @@ def test_scalars(lab, once, cluster, engine, group, method):
     source, target, different = once(load_pair, group, engine, cluster)
     outcome = lab.diff(source, target, "--key", "id", "--method", method)
     assert outcome.changed == different
-    assert group == "text" or outcome.table["method"] == method
+    assert group == "text" or outcome.table["method"] == METHOD_USED[method]
+
+
+@pytest.mark.parametrize("engine", ["postgresql", "mysql"])
+@pytest.mark.parametrize("cluster", ["trino", "spark"])
+def test_equal_tables_of_every_type_clear_every_bucket(lab, once, cluster, engine):
+    check_every_type_clears(lab, [once(load_every_type, where, "text", True) for where in (engine, cluster)])
 
 
 # By engine: the types, then rows of an array, a map and a struct. The second row only respells the first.
@@ -77,7 +84,7 @@ def test_a_table_of_three_hundred_columns_is_hashed_in_the_cluster(lab, servers,
     row = {name: "1" if kind == "int" else "'x'" for name, kind in columns.items()}
     outcome = lab.diff(create(servers, "postgresql", columns, [row, row]),
                        create(servers, cluster, columns, [row, {**row, "c299": "2"}]), "--key", "id")
-    assert (outcome.table["method"], outcome.changed) == ("pushdown", {1: ["c299"]})
+    assert (outcome.table["method"], outcome.changed) == ("mixed", {1: ["c299"]})
 
 
 def test_a_hundred_floats_are_hashed_on_trino(lab, servers):
@@ -85,4 +92,4 @@ def test_a_hundred_floats_are_hashed_on_trino(lab, servers):
     outcome = lab.diff(create(servers, "postgresql", dict.fromkeys(row, "float8"), [row, row]),
                        create(servers, "trino", dict.fromkeys(row, "double"), [row, {**row, "c0": "2.5"}]),
                        "--key", "id")
-    assert (outcome.table["method"], outcome.changed) == ("pushdown", {1: ["c0"]})
+    assert (outcome.table["method"], outcome.changed) == ("mixed", {1: ["c0"]})

@@ -1,10 +1,12 @@
 """The cases and the random tables on each version of PostgreSQL and MySQL; `make test` runs them on Debian's."""
 
+import random
+
 import pytest
 
 from database_servers import VERSIONS, ServersWith, engine_of
-from test_cases import CASES, check_case, load
-from test_properties import check_random_tables
+from test_cases import CASES, WAYS, check_case, check_case_by, load
+from test_properties import check_every_bucket_is_cleared, check_random_tables, equal_tables, load_tables
 
 TOO_OLD = "postgresql-9.5"
 CANNOT_HOLD = {
@@ -30,13 +32,13 @@ def make_databases(servers, version):
             for side in ("source", "target") for engine in ("postgresql", "mysql", "sqlite")}
 
 
-@pytest.mark.parametrize("way", ["stream", "pushdown", "odbc"])
+@pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("version, case", cases_on(VERSIONS))
 def test_case(lab, once, version, case, way):
     table = f"{way}_{CASES.index(case)}"
     sides = [side.odbc if way == "odbc" and side.engine == engine_of(version) else side.url
              for side in load(once(make_databases, version), case, table)]
-    check_case(lab, case, table, *sides, "auto" if way == "odbc" else way)
+    check_case_by(way, lab, case, table, sides)
 
 
 @pytest.mark.parametrize("version, case", cases_on([TOO_OLD]))
@@ -54,3 +56,12 @@ def test_exactly_the_planted_faults_are_found_and_repaired(lab, version, seed, e
     engine = engine_of(version)
     check_random_tables(lab, 1000 + 10 * VERSIONS.index(version) + seed, engines or (engine, engine),
                         LEFT_OUT_ON_MYSQL if engine == "mysql" else ())
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_equal_random_tables_clear_every_bucket_beside_a_streamed_side(lab, version):
+    lab.servers = ServersWith(lab.servers, version)
+    engine = engine_of(version)
+    engines = ("mysql" if engine == "postgresql" else "postgresql", engine)
+    tables = equal_tables(random.Random(version), engines, "target", 40, LEFT_OUT_ON_MYSQL if engine == "mysql" else ())
+    check_every_bucket_is_cleared(lab, load_tables(lab, engines, tables), tables, "target")

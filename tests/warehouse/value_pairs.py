@@ -77,6 +77,8 @@ IN_TEXT = {
         ("[1234567890123456.78]", "[1234567890123456.79]", DIFFERENT)]),
     "address": (("inet", "inet6", "ipaddress", None), [("::1", "::1", SAME), ("::1", "::2", DIFFERENT)]),
 }
+# What a result says for each `method`, from a database to a cluster.
+METHOD_USED = {"stream": "stream", "pushdown": "pushdown", "auto": "mixed"}
 KEYS = {"words": "it's \\ ${a} 😀", "money": "-0.25", "day": "2026-12-24", "wall": "2026-12-24 10:00:00.000001",
         "instant": "2026-12-24 00:00:00", "bytes": "00ff", "flag": "1", "wide": "0.1", "single": "0.1", "padded": "ab"}
 
