@@ -126,13 +126,17 @@ static char *shift(const char *expression, int32_t seconds)
 
 #define SHARED_MEMBERS                                                                                                 \
     .concat = concat_in_groups, .shift = shift, .append_float = append_java_float, .literal = "'$'",                   \
-    .length = "CAST(octet_length($) AS string)", .trim = "rtrim($)",                                                   \
-    .trim_zeros = "regexp_extract($, '(?s)^(.*[.].*[^0]|[^.]*)', 1)", .wide = WIDEN_TO_DECIMAL,                        \
+    .trim = "rtrim($)", .trim_zeros = "regexp_extract($, '(?s)^(.*[.].*[^0]|[^.]*)', 1)", .wide = WIDEN_TO_DECIMAL,    \
     .hash = {[HASH_MD5] = FIRST_60_BITS("md5($)"),                                                                     \
              [HASH_SHA256] = FIRST_60_BITS("sha2($, 256)"),                                                            \
              [HASH_CRC32] = "crc32($)"}
 
-const ChecksumSql spark_checksums = {.text_form = spark_text_form, SHARED_MEMBERS};
+const ChecksumSql spark_checksums = {
+    .text_form = spark_text_form, .length = "CAST(octet_length($) AS string)", SHARED_MEMBERS};
 
 /* Hive sums in ten more digits, but in no more than 38. Past those it rounds, or leaves a task's part out. */
-const ChecksumSql hive_checksums = {.text_form = hive_text_form, .max_summed_digits = 28, SHARED_MEMBERS};
+const ChecksumSql hive_checksums = {
+    .text_form = hive_text_form,
+    .length = "CAST(length(CAST($ AS binary)) AS string)", /* octet_length() came only in 2.2 */
+    .max_summed_digits = 28,
+    SHARED_MEMBERS};
