@@ -61,6 +61,7 @@ DbTable *db_table_new(const char *schema, const char *name)
     table->columns = db_columns_new();
     table->indexes = g_ptr_array_new_with_free_func(index_free);
     table->estimated_rows = UNBOUNDED;
+    table->row_ceiling = UNBOUNDED;
     return table;
 }
 

@@ -67,6 +67,7 @@ typedef struct {
     GPtrArray *columns;     /* DbColumn: also invisible ones, and those that this account may not read */
     GPtrArray *indexes;     /* DbIndex */
     int64_t estimated_rows; /* from statistics, or UNBOUNDED */
+    int64_t row_ceiling;    /* Dialect.estimate_rows could show no more than this, under any filter; or UNBOUNDED */
     int64_t pages;          /* if it can be read by page ranges (Dialect.page_range); else 0 */
     bool is_view;
     bool hides_columns; /* it has columns that this account may not even list */

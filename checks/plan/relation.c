@@ -129,6 +129,7 @@ static bool use_query(Relation *relation, const CheckRequest *request, Side side
     relation->is_query = true;
     g_ptr_array_set_size(relation->table->indexes, 0);
     relation->table->estimated_rows = UNBOUNDED;
+    relation->table->row_ceiling = UNBOUNDED;
     relation->table->pages = 0;
     g_autofree char *select = g_strconcat(relation->with, "SELECT * FROM ", relation->from, NULL);
     SelectDescription description = {.select = select, .columns = relation->table->columns};

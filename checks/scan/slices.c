@@ -1,6 +1,6 @@
 /*
  * A table is cut in the first of these ways that applies:
- * 1. Not at all, if it is small.
+ * 1. Not at all, if it is small. Where its description shows that, the server is not asked for an estimate.
  * 2. By ranges of a key column, if the rows are stored in its order. Dense integers are cut by arithmetic between MIN
  *    and MAX; other keys by stepping through the index.
  * 3. By page ranges, where the engine has them and the filter leaves enough of the table.
@@ -229,6 +229,11 @@ static bool cut_by_arithmetic(Db *db, CutSearch *search, bool *done, GError **er
     return true;
 }
 
+static bool fits_one_slice(const CutSearch *search, int64_t rows)
+{
+    return rows != UNBOUNDED && rows <= search->slice_rows + search->slice_rows / 2;
+}
+
 static bool find_cuts(Db *db, void *context, GError **error)
 {
     CutSearch *search = context;
@@ -239,7 +244,7 @@ static bool find_cuts(Db *db, void *context, GError **error)
     search->cuts->len = 0;
     if (!estimate(db, relation, &search->rows, error))
         return false;
-    if (search->rows != UNBOUNDED && search->rows <= search->slice_rows + search->slice_rows / 2)
+    if (fits_one_slice(search, search->rows))
         return true;
     bool in_order = search->column != NULL;
     if (in_order && dialect->is_stored_in_order != NULL &&
@@ -333,7 +338,8 @@ static bool cut_relation(SliceSet *set, ResourceBudget *budget, const Plan *plan
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "cuts of %s %s by %s", side_name(side), relation->label,
                     search.column != NULL ? search.column->name : "");
-    if (checkpoint_load_cuts(checkpoint, name, cuts)) {
+    const bool has_saved_cuts = checkpoint_load_cuts(checkpoint, name, cuts);
+    if (has_saved_cuts || fits_one_slice(&search, relation->table->row_ceiling)) {
         search.by_pages = false;
     } else if (search.column != NULL || search.by_pages) {
         if (!db_pool_run(relation->pool, find_cuts, &search, error))

@@ -46,10 +46,13 @@ TEST(the_version_number_decides_nothing)
 {
     uint32_t lacks = 0;
     assert_true(find_features((const char *[]){"max_execution_time", "0", "version", "5.6.29", NULL}, &lacks, NULL));
-    assert_int_equal(lacks, 0);
+    assert_int_equal(lacks, MYSQL_STATISTICS_CACHE);
     assert_true(
         find_features((const char *[]){"max_statement_time", "0.000000", "version", "5.5.5", NULL}, &lacks, NULL));
-    assert_int_equal(lacks, MYSQL_MAX_EXECUTION_TIME);
+    assert_int_equal(lacks, MYSQL_MAX_EXECUTION_TIME | MYSQL_STATISTICS_CACHE);
+    const char *newest[] = {"information_schema_stats_expiry", "86400", "max_execution_time", "0", NULL};
+    assert_true(find_features(newest, &lacks, NULL));
+    assert_int_equal(lacks, 0);
 }
 
 int main(void)

@@ -3,6 +3,7 @@
 #include "checks/db/dialect_variant.h"
 #include "checks/db/mysql/catalog.h"
 #include "checks/db/mysql/checksum.h"
+#include "checks/db/mysql/description.h"
 #include "checks/db/mysql/features.h"
 
 #include <inttypes.h>
@@ -31,6 +32,14 @@ static bool set_timeout(Db *db, GError **error)
     return db_execute(db, statement, error);
 }
 
+/* Otherwise the catalog may give a table's rows as they were a day ago, and a table loaded since would seem small. */
+static bool bypass_statistics_cache(Db *db, GError **error)
+{
+    if (db->lacks & MYSQL_STATISTICS_CACHE)
+        return true;
+    return db_execute(db, "SET information_schema_stats_expiry = 0", error);
+}
+
 static bool prepare_session(Db *db, GError **error)
 {
     /* NAMES is not first, because ODBC drivers refuse a statement that begins SET NAMES. */
@@ -43,6 +52,8 @@ static bool prepare_session(Db *db, GError **error)
         return false;
     db_use_dialect_variant(db, adapt_to_server);
     if (!set_timeout(db, error))
+        return false;
+    if (!bypass_statistics_cache(db, error))
         return false;
     return db_execute(db, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY", error);
 }
@@ -122,7 +133,7 @@ const Dialect dialect_mysql = {
     .list_tables = mysql_catalog_list,
     .schema_of = "SELECT DATABASE()",
     .catalog_id = "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, @@server_id)",
-    .describe_table = mysql_catalog_describe,
+    .describe_table = mysql_describe_table,
     .read_expression = read_expression,
     .append_literal = append_literal,
     .set_offset = "SET time_zone = '$'",

@@ -13,12 +13,8 @@ static const char *value_of(const GPtrArray *variables, const char *name)
     return NULL;
 }
 
-static bool find_timeout(Db *db, GError **error)
+static bool find_timeout(Db *db, const GPtrArray *variables, GError **error)
 {
-    g_autoptr(GPtrArray) variables = db_fetch_text(
-        db, "SHOW VARIABLES WHERE Variable_name IN ('version', 'max_execution_time', 'max_statement_time')", 2, error);
-    if (variables == NULL)
-        return false;
     if (value_of(variables, "max_execution_time") != NULL)
         return true;
     db->lacks |= MYSQL_MAX_EXECUTION_TIME;
@@ -35,8 +31,17 @@ static bool find_timeout(Db *db, GError **error)
 
 bool mysql_find_features(Db *db, GError **error)
 {
-    if (!find_timeout(db, error))
+    g_autoptr(GPtrArray) variables =
+        db_fetch_text(db,
+                      "SHOW VARIABLES WHERE Variable_name IN ('version', 'max_execution_time', 'max_statement_time', "
+                      "'information_schema_stats_expiry')",
+                      2, error);
+    if (variables == NULL)
         return false;
+    if (!find_timeout(db, variables, error))
+        return false;
+    if (value_of(variables, "information_schema_stats_expiry") == NULL)
+        db->lacks |= MYSQL_STATISTICS_CACHE;
     GError *failure = NULL;
     if (!db_execute(db, "SELECT CAST(1 AS FLOAT)", &failure))
         db->lacks |= MYSQL_FLOAT_CAST;

@@ -7,6 +7,7 @@
 typedef enum {
     MYSQL_MAX_EXECUTION_TIME = 1 << 0, /* MySQL's statement timeout; a server that lacks it has MariaDB's */
     MYSQL_FLOAT_CAST = 1 << 1,         /* CAST(… AS FLOAT), which MySQL 5.7 lacks */
+    MYSQL_STATISTICS_CACHE = 1 << 2,   /* information_schema_stats_expiry, from MySQL 8.0 */
 } MysqlFeature;
 
 /*

@@ -62,10 +62,12 @@ static void add_key(DbTable *table, const GPtrArray *rows, const char *mark, boo
 
 static bool describe_table(Db *db, DbTable *table, GError **error)
 {
-    g_autoptr(GPtrArray) rows = mysql_catalog_fetch(
-        db, table,
-        "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, COLUMN_KEY FROM information_schema.COLUMNS",
-        "ORDER BY ORDINAL_POSITION", COLUMN_WIDTH, error);
+    g_autofree char *condition = mysql_catalog_condition(db, table);
+    g_autofree char *select =
+        g_strdup_printf("SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, COLUMN_KEY "
+                        "FROM information_schema.COLUMNS WHERE %s ORDER BY ORDINAL_POSITION",
+                        condition);
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, COLUMN_WIDTH, error);
     if (!rows)
         return false;
     for (guint i = 0; i < rows->len; i++)

@@ -4,10 +4,30 @@
 #include "checks/db/db.h"
 
 MUST_CHECK bool postgresql_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error);
-MUST_CHECK bool postgresql_describe_table(Db *db, DbTable *table, GError **error);
+
+/* A condition on pg_class c and pg_namespace n. A schema is found exactly, else ignoring case. */
+char *postgresql_in_schema(const Db *db, const char *schema);
 
 /* A column of the type with this OID and modifier; a domain gives its base type. */
 DbColumn *postgresql_column(Db *db, const char *name, uint32_t oid, int32_t modifier, GError **error);
+
+/*
+ * The same, asking the server only for what is not in `known`. That maps "type OID MODIFIER" to the type's row, and
+ * "fields OID" to the rows of a composite type's relation, in order. They begin with the cells below.
+ */
+DbColumn *postgresql_column_from(Db *db, GHashTable *known, const char *name, uint32_t oid, int32_t modifier,
+                                 GError **error);
+
+#define POSTGRESQL_TYPE_PART "type "
+#define POSTGRESQL_FIELDS_PART "fields "
+
+/* Seven cells from pg_type t, and three from pg_attribute. */
+#define POSTGRESQL_TYPE_CELLS(modifier)                                                                                \
+    "typtype::text || typcategory::text, pg_catalog.format_type(t.oid, " modifier "), typname::text, "                 \
+    "typbasetype::text, typtypmod::text, typelem::text, typrelid::text"
+#define POSTGRESQL_FIELD_CELLS "attname::text, atttypid::text, atttypmod::text"
+
+#define POSTGRESQL_IS_USER_COLUMN "attnum > 0 AND NOT attisdropped"
 
 #define POSTGRESQL_RELATIONS "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
 

@@ -3,6 +3,7 @@
 #include "checks/db/dialect_variant.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/checksum.h"
+#include "checks/db/postgresql/description.h"
 #include "checks/db/postgresql/features.h"
 #include "checks/db/postgresql/transaction.h"
 #include "checks/db/postgresql/values.h"
