@@ -1,7 +1,7 @@
 /*
  * A description takes one round trip. It is a union of parts: the table, its columns, its indexes, and every type that
- * the columns are made of. Each row has seven text cells of its part's own, the part's name, and two numbers that put
- * the part's rows in order.
+ * the columns are made of. Each row has seven text cells of its part's own, the part's name, and the row's position
+ * in the part.
  */
 #include "checks/db/postgresql/description.h"
 
@@ -13,7 +13,7 @@
 enum { TABLE_SCHEMA, TABLE_IS_VIEW, TABLE_ROWS, TABLE_BYTES, TABLE_PAGE_BYTES, TABLE_IS_HEAP };
 enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_MODIFIER, COLUMN_NOT_NULL, COLUMN_IDENTITY, COLUMN_GENERATED, COLUMN_DEFAULT };
 enum { INDEX_NAME, INDEX_PRIMARY, INDEX_UNIQUE, INDEX_COLUMN };
-enum { CELL_PART = 7, CELLS = 10 };
+enum { CELL_PART = 7, CELL_POSITION, CELLS };
 
 /* In a heap page, the shortest row is a header and a pointer to it. */
 enum { MIN_ROW_BYTES = 28 };
@@ -28,78 +28,63 @@ enum { MIN_ROW_BYTES = 28 };
 
 #define DESCRIBED_OID "(SELECT relation FROM described)"
 #define COLUMNS_OF(relation) "pg_catalog.pg_attribute WHERE attrelid = " relation " AND " POSTGRESQL_IS_USER_COLUMN
+#define DESCRIBED_COLUMNS COLUMNS_OF(DESCRIBED_OID)
+#define USED_TYPE "pg_catalog.pg_type t WHERE t.oid = used.type"
+#define USED_FIELDS COLUMNS_OF("(SELECT typrelid FROM " USED_TYPE ")")
+#define USED_TYPE_CELLS POSTGRESQL_TYPE_CELLS("modifier")
 
 /* The columns' types, then a domain's base, an array's element and a composite's fields, to any depth. */
-#define USED_TYPES                                                                                                     \
-    "used (type, modifier) AS (SELECT atttypid, atttypmod FROM " COLUMNS_OF(                                           \
-        DESCRIBED_OID) " UNION "                                                                                       \
-                       "SELECT member.* FROM used, LATERAL ("                                                          \
-                       "SELECT CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END, "                              \
-                       "CASE typtype WHEN 'd' THEN typtypmod ELSE used.modifier END FROM pg_catalog.pg_type t "        \
-                       "WHERE t.oid = used.type AND (typtype = 'd' OR typcategory = 'A') UNION ALL "                   \
-                       "SELECT atttypid, atttypmod FROM " COLUMNS_OF(FIELDS_RELATION) ") member)"
-#define FIELDS_RELATION "(SELECT typrelid FROM pg_catalog.pg_type t WHERE t.oid = used.type)"
+static const char used_types[] =
+    "used (type, modifier) AS (SELECT atttypid, atttypmod FROM " DESCRIBED_COLUMNS
+    " UNION SELECT member.* FROM used, LATERAL (SELECT CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END, "
+    "CASE typtype WHEN 'd' THEN typtypmod ELSE used.modifier END FROM " USED_TYPE
+    " AND (typtype = 'd' OR typcategory = 'A') UNION ALL SELECT atttypid, atttypmod FROM " USED_FIELDS ") member)";
 
 /* The heap's relam is 2 from version 12, and 0 before. */
-static void append_table(GString *select)
-{
-    g_string_append(select, "SELECT nspname::text, (relkind = 'v')::int::text, reltuples::bigint::text, size::text, "
-                            "current_setting('block_size'), (relam IN (0, 2))::int::text, NULL::text, "
-                            "'table'::text, 0::oid, 0 FROM described");
-}
+static const char table_part[] =
+    "SELECT nspname::text, (relkind = 'v')::int::text, reltuples::bigint::text, size::text, "
+    "current_setting('block_size'), (relam IN (0, 2))::int::text, NULL::text, 'table'::text, 0 FROM described";
 
-static void append_columns(GString *select, const Db *db)
+/* OFFSET 0 makes each a lookup by index, where a join might scan a whole catalog. */
+static const char type_parts[] =
+    "SELECT cells.*, concat('" POSTGRESQL_TYPE_PART "', type, ' ', modifier), 0 FROM used, "
+    "LATERAL (SELECT " USED_TYPE_CELLS " FROM " USED_TYPE " OFFSET 0) cells";
+static const char field_parts[] =
+    "SELECT cells.* FROM (SELECT DISTINCT type FROM used) used, LATERAL (SELECT " POSTGRESQL_FIELD_CELLS
+    ", NULL::text, NULL::text, NULL::text, NULL::text, concat('" POSTGRESQL_FIELDS_PART "', attrelid), attnum "
+    "FROM " USED_FIELDS " OFFSET 0) cells";
+
+static char *columns_part(const Db *db)
 {
-    g_string_append_printf(
-        select,
-        " UNION ALL SELECT " POSTGRESQL_FIELD_CELLS ", (" HOLDS_NO_NULL ")::int::text, (%s)::int::text, "
-        "(%s)::int::text, (SELECT pg_catalog.pg_get_expr(adbin, adrelid) FROM pg_catalog.pg_attrdef WHERE "
-        "atthasdef AND adrelid = attrelid AND adnum = attnum), 'columns', attrelid, attnum FROM " COLUMNS_OF(
-            DESCRIBED_OID),
+    return g_strdup_printf(
+        "SELECT " POSTGRESQL_FIELD_CELLS ", (" HOLDS_NO_NULL ")::int::text, (%s)::int::text, (%s)::int::text, "
+        "(SELECT pg_catalog.pg_get_expr(adbin, adrelid) FROM pg_catalog.pg_attrdef WHERE atthasdef AND "
+        "adrelid = attrelid AND adnum = attnum), 'columns', attnum FROM " DESCRIBED_COLUMNS,
         postgresql_has(db, POSTGRESQL_IDENTITY) ? "attidentity <> ''" : "false",
         postgresql_has(db, POSTGRESQL_GENERATED) ? "attgenerated <> ''" : "false");
 }
 
-static void append_indexes(GString *select, const Db *db)
+/* In order of their names, which decides between two unique keys that are equally good. */
+static char *indexes_part(const Db *db)
 {
-    g_string_append_printf(
-        select,
-        " UNION ALL SELECT indexrelid::regclass::text, indisprimary::int::text, indisunique::int::text, "
+    return g_strdup_printf(
+        "SELECT indexrelid::regclass::text, indisprimary::int::text, indisunique::int::text, "
         "(SELECT attname::text FROM pg_catalog.pg_attribute WHERE attrelid = indrelid AND attnum = indkey[place]), "
-        "NULL, NULL, NULL, 'indexes', indexrelid, place FROM pg_catalog.pg_index, generate_series(0, %s - 1) place "
+        "NULL, NULL, NULL, 'indexes', row_number() OVER (ORDER BY indexrelid::regclass::text, place) "
+        "FROM pg_catalog.pg_index, generate_series(0, %s - 1) place "
         "WHERE indrelid = " DESCRIBED_OID " AND indisvalid AND indpred IS NULL AND indexprs IS NULL",
         postgresql_has(db, POSTGRESQL_INCLUDED_COLUMNS) ? "indnkeyatts" : "indnatts");
-}
-
-/* OFFSET 0 makes each a lookup by index, where a join might scan a whole catalog. */
-static void append_types(GString *select)
-{
-    g_string_append(
-        select,
-        " UNION ALL SELECT cells.*, concat('" POSTGRESQL_TYPE_PART "', type, ' ', modifier), type, 0 FROM used, "
-        "LATERAL (SELECT " POSTGRESQL_TYPE_CELLS(
-            "modifier") " FROM pg_catalog.pg_type t WHERE t.oid = used.type OFFSET 0) cells"
-                        " UNION ALL SELECT cells.* FROM (SELECT DISTINCT type FROM used) used, LATERAL "
-                        "(SELECT " POSTGRESQL_FIELD_CELLS
-                        ", NULL::text, NULL::text, NULL::text, NULL::text, concat('" POSTGRESQL_FIELDS_PART
-                        "', attrelid), attrelid, attnum FROM " COLUMNS_OF(FIELDS_RELATION) " OFFSET 0) cells");
 }
 
 /* `source` is the FROM and WHERE that find the table. */
 static char *description_query(const Db *db, const char *source)
 {
-    GString *select = g_string_new(NULL);
-    g_string_printf(
-        select,
-        "WITH RECURSIVE described AS (SELECT c.oid AS relation, n.nspname, c.relkind, c.reltuples, c.relam, " SIZE
-        " AS size %s), " USED_TYPES " ",
-        source);
-    append_table(select);
-    append_columns(select, db);
-    append_indexes(select, db);
-    append_types(select);
-    g_string_append_printf(select, " ORDER BY %d, %d", CELLS - 1, CELLS);
-    return g_string_free(select, FALSE);
+    g_autofree char *columns = columns_part(db);
+    g_autofree char *indexes = indexes_part(db);
+    g_autofree char *parts = g_strjoin(" UNION ALL ", table_part, columns, indexes, type_parts, field_parts, NULL);
+    return g_strdup_printf("WITH RECURSIVE described AS (SELECT c.oid AS relation, n.nspname, c.relkind, c.reltuples, "
+                           "c.relam, " SIZE " AS size %s), %s %s ORDER BY %d",
+                           source, used_types, parts, CELL_POSITION + 1);
 }
 
 /*
