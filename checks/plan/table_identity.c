@@ -84,6 +84,13 @@ static char *place_in_url(const char *url)
     return g_strdup_printf("%s:%d%s", host, port, above);
 }
 
+static bool are_in_one_place(const DbPool *first, const DbPool *second)
+{
+    g_autofree char *first_place = place_in_url(db_pool_spec(first)->url);
+    g_autofree char *second_place = place_in_url(db_pool_spec(second)->url);
+    return g_str_equal(first_place, second_place);
+}
+
 /* `*id` is NULL if the engine has no such query, or refuses it. */
 static bool read_catalog_id(DbPool *pool, char **id, GError **error)
 {
@@ -108,9 +115,19 @@ bool catalog_shared(DbPool *first, DbPool *second, bool *shared, GError **error)
         return false;
     if (!read_catalog_id(second, &other, error))
         return false;
-    g_autofree char *first_place = place_in_url(db_pool_spec(first)->url);
-    g_autofree char *second_place = place_in_url(db_pool_spec(second)->url);
-    *shared = one != NULL && other != NULL ? g_str_equal(one, other) : g_str_equal(first_place, second_place);
+    *shared = one != NULL && other != NULL ? g_str_equal(one, other) : are_in_one_place(first, second);
+    return true;
+}
+
+/* Whether catalog_shared() could say yes. It sends no query. */
+static bool may_share_catalog(DbPool *const pools[SIDES], bool *possible, GError **error)
+{
+    const Dialect *source = catalog_dialect(pools[SOURCE], error);
+    const Dialect *target = source != NULL ? catalog_dialect(pools[TARGET], error) : NULL;
+    if (target == NULL)
+        return false;
+    *possible =
+        (source->catalog_id != NULL && target->catalog_id != NULL) || are_in_one_place(pools[SOURCE], pools[TARGET]);
     return true;
 }
 
@@ -125,15 +142,17 @@ bool catalog_same_table_across(DbPool *const pools[SIDES], char *const names[SID
         return false;
     if (source == NULL || target == NULL || !g_str_equal(source->name, target->name))
         return true;
-    bool shared = false;
-    if (!catalog_shared(pools[SOURCE], pools[TARGET], &shared, error))
+    bool possible = false;
+    if (!may_share_catalog(pools, &possible, error))
         return false;
-    if (!shared)
+    if (!possible)
         return true;
+    /* The schemas come first, since within one database they usually settle it. */
     if (!fill_in_schema(pools[SOURCE], source, error))
         return false;
     if (!fill_in_schema(pools[TARGET], target, error))
         return false;
-    *same = g_strcmp0(source->schema, target->schema) == 0;
-    return true;
+    if (g_strcmp0(source->schema, target->schema) != 0)
+        return true;
+    return catalog_shared(pools[SOURCE], pools[TARGET], same, error);
 }
