@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 import test_history
+import test_round_trips
 import test_server_features
 from database_servers import MYSQL_VERSIONS, POSTGRESQL_VERSIONS, VERSIONS, ServersWith, database_on, engine_of
 from lab import DAY
@@ -46,6 +47,19 @@ def test_page_ranges_are_used_only_where_each_is_not_a_full_scan(lab, version, b
     outcome = lab.diff(numbered(lab, version, "id int, v int"), numbered(lab, "postgresql"), "--slice-rows", 400, "-v")
     assert outcome.counts == [0, 0, 0]
     assert ["ctid" in label for label in slices_of(outcome)] == ([True] * 5 if by_pages else [False])
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_table_that_grew_since_it_was_analyzed_is_sliced(lab, version):
+    lab.servers = ServersWith(lab.servers, version)
+    test_round_trips.test_a_table_that_grew_since_it_was_analyzed_is_sliced(lab, engine_of(version))
+
+
+@pytest.mark.parametrize("name", ["t", "shown"])
+@pytest.mark.parametrize("version", MYSQL_VERSIONS)
+def test_column_grants_are_noticed(lab, version, name):
+    lab.servers = ServersWith(lab.servers, version)
+    test_round_trips.test_column_grants_are_noticed_on_a_table_and_on_a_view(lab, name)
 
 
 def test_slices_keep_the_nulls_that_an_unchecked_not_null_lets_stay(lab):
