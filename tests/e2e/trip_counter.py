@@ -55,7 +55,7 @@ SHAPES = {
     "a partition": Shape(settings='partition = "dt";'),
     "1,000 rows": Shape(rows=1000),
     "JSON and an enum": Shape(columns="id int primary key, dt date, v {enum}, doc json"),
-    "a whole schema's diff": Shape(settings=None),
+    "a diff of the whole schema": Shape(settings=None),
 }
 
 
