@@ -131,6 +131,9 @@ struct Dialect {
     bool (*is_stored_in_order)(Db *db, const DbTable *table, const char *column, bool *yes, GError **); /* NULL: yes */
     char *(*page_range)(int64_t first, int64_t end); /* UNBOUNDED leaves an end open. May be NULL */
 
+    /* Whether the server would read only the pages of a range. A dialect with `page_range` has it. */
+    bool (*scans_page_ranges)(Db *db, const DbTable *table, bool *yes, GError **error);
+
     /* Shares a snapshot among sessions; a dialect has both or neither. Each opens a transaction that ROLLBACK ends. */
     bool (*export_snapshot)(Db *db, const DbTable *table, char **snapshot, GError **error);
     bool (*import_snapshot)(Db *db, const DbTable *table, const char *snapshot, GError **error);

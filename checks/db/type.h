@@ -68,7 +68,7 @@ typedef struct {
     GPtrArray *indexes;     /* DbIndex */
     int64_t estimated_rows; /* from statistics, or UNBOUNDED */
     int64_t row_ceiling;    /* Dialect.estimate_rows could show no more than this, under any filter; or UNBOUNDED */
-    int64_t pages;          /* if it can be read by page ranges (Dialect.page_range); else 0 */
+    int64_t pages;          /* if it may be read by page ranges (Dialect.scans_page_ranges); else 0 */
     bool is_view;
     bool hides_columns; /* it has columns that this account may not even list */
 } DbTable;

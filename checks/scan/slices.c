@@ -252,6 +252,8 @@ static bool find_cuts(Db *db, void *context, GError **error)
         return false;
     search->by_pages = search->by_pages && !in_order && search->rows >= table->estimated_rows / PAGE_SHARE &&
                        search->rows != UNBOUNDED;
+    if (search->by_pages && !dialect->scans_page_ranges(db, table, &search->by_pages, error))
+        return false;
     if (search->by_pages || search->column == NULL || (!in_order && !must_slice))
         return true;
     bool done = false;

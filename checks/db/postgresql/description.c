@@ -6,7 +6,6 @@
 #include "checks/db/postgresql/description.h"
 
 #include "checks/db/drivers.h"
-#include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/features.h"
 
@@ -164,26 +163,6 @@ static void read_indexes(DbTable *table, const GPtrArray *rows)
                               db_cell_number(rows, i, INDEX_UNIQUE, 0), db_cell(rows, i, INDEX_COLUMN));
 }
 
-/*
- * Sets table->pages to 0 unless the planner would read only the pages of a range. It reads them all before version 14,
- * with enable_tidscan off, and for some kinds of storage. An account with only column grants is refused the ctid.
- */
-static bool confirm_page_ranges(Db *db, DbTable *table, GError **error)
-{
-    if (table->pages <= 1 || db->dialect->page_range == NULL) {
-        table->pages = 0;
-        return true;
-    }
-    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
-    g_autofree char *range = db->dialect->page_range(0, 1);
-    g_autofree char *explain = g_strdup_printf("EXPLAIN (FORMAT JSON) SELECT 1 FROM %s WHERE %s", name, range);
-    GError *failure = NULL;
-    g_autoptr(GPtrArray) plan = db_fetch_text(db, explain, 1, &failure);
-    if (plan == NULL || plan->len == 0 || strstr(db_cell(plan, 0, 0), "\"Node Type\": \"Tid Range Scan\"") == NULL)
-        table->pages = 0;
-    return generic_ignore_refusal(db, failure, error);
-}
-
 bool postgresql_describe_table(Db *db, DbTable *table, GError **error)
 {
     g_autoptr(GPtrArray) rows = fetch_rows(db, table, error);
@@ -195,7 +174,5 @@ bool postgresql_describe_table(Db *db, DbTable *table, GError **error)
         return true;
     read_table(table, found);
     read_indexes(table, g_hash_table_lookup(parts, "indexes"));
-    if (!read_columns(db, table, parts, error))
-        return false;
-    return confirm_page_ranges(db, table, error);
+    return read_columns(db, table, parts, error);
 }

@@ -1,6 +1,7 @@
 #include "checks/db/postgresql/dialect.h"
 
 #include "checks/db/dialect_variant.h"
+#include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/checksum.h"
 #include "checks/db/postgresql/description.h"
@@ -62,6 +63,21 @@ static char *page_range(int64_t first, int64_t end)
     return g_strdup_printf("ctid >= '(%" PRId64 ",0)' AND ctid < '(%" PRId64 ",0)'", MAX(first, 0), end);
 }
 
+/*
+ * The planner reads every page before version 14, with enable_tidscan off, and for some kinds of storage. An account
+ * with only column grants is refused the ctid.
+ */
+static bool scans_page_ranges(Db *db, const DbTable *table, bool *yes, GError **error)
+{
+    g_autofree char *name = sql_table(db->dialect, table->schema, table->name);
+    g_autofree char *range = page_range(0, 1);
+    g_autofree char *explain = g_strdup_printf("EXPLAIN (FORMAT JSON) SELECT 1 FROM %s WHERE %s", name, range);
+    GError *failure = NULL;
+    g_autoptr(GPtrArray) plan = db_fetch_text(db, explain, 1, &failure);
+    *yes = plan != NULL && plan->len > 0 && strstr(db_cell(plan, 0, 0), "\"Node Type\": \"Tid Range Scan\"") != NULL;
+    return generic_ignore_refusal(db, failure, error);
+}
+
 /* Without the lock, a TRUNCATE and reload would leave the snapshot an empty table. */
 static bool export_snapshot(Db *db, const DbTable *table, char **snapshot, GError **error)
 {
@@ -111,6 +127,7 @@ const Dialect dialect_postgresql = {
     .estimate_rows = estimate_rows,
     .is_stored_in_order = is_stored_in_order,
     .page_range = page_range,
+    .scans_page_ranges = scans_page_ranges,
     .export_snapshot = export_snapshot,
     .import_snapshot = import_snapshot,
     /*
