@@ -7,6 +7,8 @@
  */
 #include "checks/db/link_speed.h"
 
+#include "checks/db/generic.h"
+
 #include <math.h>
 
 enum { FILLER_ROWS = 64, FIRST_BYTES = 1 << 20, SECOND_BYTES = 2 * FIRST_BYTES };
@@ -28,9 +30,8 @@ static bool time_filler(Db *db, int bytes, GTimeSpan *elapsed, GError **error)
     return rows != NULL;
 }
 
-static bool measure(Db *db, void *context, GError **error)
+static bool measure(Db *db, double *speed, GError **error)
 {
-    double *speed = context;
     GTimeSpan round_trip = 0;
     if (!time_filler(db, 0, &round_trip, error))
         return false;
@@ -46,14 +47,10 @@ static bool measure(Db *db, void *context, GError **error)
     return true;
 }
 
-bool link_speed_of(DbPool *pool, double *speed, GError **error)
+bool link_speed_measure(Db *db, double *speed, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    if (db_pool_run(pool, measure, speed, &failure))
-        return true;
-    *speed = INFINITY;
-    if (error_is_refusal(failure))
-        return true;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    GError *failure = NULL;
+    if (!measure(db, speed, &failure))
+        *speed = INFINITY;
+    return generic_ignore_refusal(db, failure, error);
 }

@@ -3,13 +3,15 @@
  * session on which a statement failed is closed, not reused. db_pool_run() retries transient failures with exponential
  * backoff.
  *
- * `lock` guards the cached failure, the listings, the probe's report and the throttle, and is never held while
- * talking to the server.
+ * `lock` guards the cached failure, the listings, the probe's report, the link's speed and the throttle, and is
+ * never held while talking to the server.
  * `listing_lock` is held while tables are listed, so that only one thread does it. It is taken after a session, so
- * that its holder waits for no other table's query, and before `lock`. `probe_lock` is the same for the probe.
+ * that its holder waits for no other table's query, and before `lock`. `probe_lock` is the same for the probe and
+ * the link.
  */
 #include "checks/db/pool.h"
 
+#include "checks/db/link_speed.h"
 #include "checks/db/server.h"
 #include "common/interrupt.h"
 
@@ -21,6 +23,7 @@ enum { MAX_ATTEMPTS = 4 };
 #define SLOW_FAILURE (900 * G_TIME_SPAN_MILLISECOND)
 
 #define PROBE_CACHE_TIME G_TIME_SPAN_HOUR
+#define LINK_CACHE_TIME (10 * G_TIME_SPAN_MINUTE)
 
 struct DbPool {
     ConnectionSpec spec;
@@ -36,6 +39,8 @@ struct DbPool {
     GMutex probe_lock;
     ProbeReport probe_report;
     int64_t probe_report_until;
+    double link_speed;
+    int64_t link_speed_until;
 };
 
 DbPool *db_pool_new(const ConnectionSpec *spec)
@@ -272,6 +277,52 @@ bool db_pool_probe_report(DbPool *pool, SessionProbe probe, ProbeReport *report,
     if (find_cached_report(&request))
         return true;
     return db_pool_run(pool, probe_once, &request, error);
+}
+
+typedef struct {
+    DbPool *pool;
+    double *speed;
+} LinkRequest;
+
+static bool find_cached_speed(const LinkRequest *request)
+{
+    DbPool *pool = request->pool;
+    g_mutex_lock(&pool->lock);
+    const bool found = g_get_monotonic_time() < pool->link_speed_until;
+    *request->speed = pool->link_speed;
+    g_mutex_unlock(&pool->lock);
+    return found;
+}
+
+static bool measure_and_cache(Db *db, const LinkRequest *request, GError **error)
+{
+    DbPool *pool = request->pool;
+    if (!link_speed_measure(db, request->speed, error))
+        return false;
+    g_mutex_lock(&pool->lock);
+    pool->link_speed = *request->speed;
+    pool->link_speed_until = g_get_monotonic_time() + LINK_CACHE_TIME;
+    g_mutex_unlock(&pool->lock);
+    return true;
+}
+
+static bool measure_once(Db *db, void *context, GError **error)
+{
+    const LinkRequest *request = context;
+    g_mutex_lock(&request->pool->probe_lock);
+    bool measured = find_cached_speed(request);
+    if (!measured)
+        measured = measure_and_cache(db, request, error);
+    g_mutex_unlock(&request->pool->probe_lock);
+    return measured;
+}
+
+bool db_pool_link_speed(DbPool *pool, double *speed, GError **error)
+{
+    LinkRequest request = {.pool = pool, .speed = speed};
+    if (find_cached_speed(&request))
+        return true;
+    return db_pool_run(pool, measure_once, &request, error);
 }
 
 GTimeSpan db_pool_charge_rows(DbPool *pool, uint64_t rows)

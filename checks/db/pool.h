@@ -34,5 +34,8 @@ void db_pool_forget_tables(DbPool *pool);
 typedef bool (*SessionProbe)(Db *db, ProbeReport *report, GError **error);
 MUST_CHECK bool db_pool_probe_report(DbPool *pool, SessionProbe probe, ProbeReport *report, GError **error);
 
+/* As link_speed_measure(). One thread measures for all, and only again once ten minutes have passed. */
+MUST_CHECK bool db_pool_link_speed(DbPool *pool, double *speed, GError **error);
+
 /* Counts rows read against max_rows_per_second, and returns how long to pause before the next query. */
 GTimeSpan db_pool_charge_rows(DbPool *pool, uint64_t rows);

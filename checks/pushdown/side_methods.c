@@ -67,14 +67,15 @@ static int64_t rows_worth_hashing(const Plan *plan, Side side)
     return BYTES_WORTH_HASHING / MAX(row_bytes, 1) / plan->relations[side]->len;
 }
 
-/* Statistics seldom know of yesterday's rows, so only a count may call a partition small. */
+/* Statistics seldom know of yesterday's rows, so only a count may call a table small. A view may cost too much. */
 static bool has_more_rows(ResourceBudget *budget, const Relation *relation, int64_t least, bool *more, GError **error)
 {
     int64_t rows = 0;
     if (!slices_estimate_rows(relation, &rows, error))
         return false;
     g_autoptr(Sql) conditions = relation_conditions(relation);
-    if (rows <= least && !summary_query_count(budget, relation, conditions, &rows, error))
+    if (rows <= least && !relation->is_query && !relation->table->is_view &&
+        !summary_query_count(budget, relation, conditions, &rows, error))
         return false;
     *more = rows > least;
     return true;
@@ -82,9 +83,9 @@ static bool has_more_rows(ResourceBudget *budget, const Relation *relation, int6
 
 static bool depends_on_link(const Plan *plan, Side side, const SideMethod *chosen)
 {
+    const int64_t most_rows = plan_relation(plan, side, 0)->table->row_ceiling;
     return chosen->chosen_by == CHOSEN_BY_DEFAULT && side_dialect_without_checksums(plan, side) == NULL &&
-           !is_throttled(plan, side) &&
-           plan_relation(plan, side, 0)->table->estimated_rows > rows_worth_hashing(plan, side);
+           !is_throttled(plan, side) && (most_rows == UNBOUNDED || most_rows > rows_worth_hashing(plan, side));
 }
 
 static bool choose_by_link(ResourceBudget *budget, const Plan *plan, Side side, SideMethod *chosen, GError **error)
@@ -92,7 +93,7 @@ static bool choose_by_link(ResourceBudget *budget, const Plan *plan, Side side, 
     const Relation *relation = plan_relation(plan, side, 0);
     const int64_t least = rows_worth_hashing(plan, side);
     double speed = 0;
-    if (!link_speed_of(relation->pool, &speed, error))
+    if (!db_pool_link_speed(relation->pool, &speed, error))
         return FAIL_WITHIN(error, "reading %s: ", relation->label);
     bool is_worth_it = false;
     if (speed < FAST_LINK_SPEED && !has_more_rows(budget, relation, least, &is_worth_it, error))

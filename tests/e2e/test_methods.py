@@ -178,6 +178,13 @@ class TestASlowLink:
         result = self.check(lab, Link(sides[0], rate=10e6), sides[1], table, source_settings=connection)
         assert (result["method"], result["notes"]) == ("stream", [])
 
+    def test_is_measured_once_for_all_tables(self, lab, sides):
+        for side in sides:
+            side.sql("create table u as table t; analyze u")
+        outcome = lab.diff(sides[0], Link(sides[1], rate=10e6), "--key", "id", "-v")
+        assert [table["method"] for table in outcome.json["tables"]] == ["mixed"] * 2
+        assert outcome.err.count("target: its link gives") == 1
+
     def test_is_not_what_a_slow_server_has(self, lab, sides):
         slowly = 'source_where = "id % 1000 > 0 or pg_sleep(0.05) is not null";'
         assert self.check(lab, *sides, slowly)["method"] == "stream"
