@@ -39,7 +39,7 @@ typedef struct {
     char *(*shift)(const char *expression, int32_t seconds);
 
     /* Appends what `text_form` gives for a float, so that a side which is streamed can spell it alike. */
-    void (*append_float)(GString *out, double real, bool single);
+    void (*append_float)(GString *out, double real, bool single, SqlTextForm form);
 
     const char *literal;    /* a text of ASCII letters and punctuation, for `concat` */
     const char *length;     /* the number of bytes in a text form's UTF-8, as text */

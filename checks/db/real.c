@@ -40,12 +40,12 @@ static bool is_halfway(const char *text, double real, bool single)
     return decimal == (real + next) / 2;
 }
 
-static bool round_trips(ShortDecimal decimal, double real, bool single, bool takes_ties)
+static bool round_trips(ShortDecimal decimal, double real, bool single, DecimalSearch how)
 {
     char text[48];
     snprintf(text, sizeof text, "%" PRId64 "e%" PRId32, decimal.units, decimal.exponent);
     const bool reads_back = single ? strtof(text, NULL) == (float)real : strtod(text, NULL) == real;
-    return reads_back && (takes_ties || !is_halfway(text, real, single));
+    return reads_back && (how != SEARCH_WITHOUT_TIES || !is_halfway(text, real, single));
 }
 
 static ShortDecimal nearest(double real, int digits)
@@ -61,7 +61,7 @@ static ShortDecimal nearest(double real, int digits)
     return decimal;
 }
 
-static ShortDecimal search(double real, bool single, bool takes_ties)
+static ShortDecimal search(double real, bool single, DecimalSearch how)
 {
     int unused = 0;
     const bool power_of_two = frexp(real, &unused) == 0.5;
@@ -69,25 +69,25 @@ static ShortDecimal search(double real, bool single, bool takes_ties)
     const int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     for (int digits = subnormal ? 1 : single ? FLT_DIG : DBL_DIG; digits < most; digits++) {
         ShortDecimal decimal = nearest(real, digits);
-        if (round_trips(decimal, real, single, takes_ties))
+        if (round_trips(decimal, real, single, how))
             return decimal;
         /*
          * Floats are twice as far apart above a power of two as below it, so the next decimal up may still round to it.
          */
         decimal.units++;
-        if (power_of_two && round_trips(decimal, real, single, takes_ties))
+        if (power_of_two && how != SEARCH_BY_ROUNDING && round_trips(decimal, real, single, how))
             return decimal;
     }
     return nearest(real, most);
 }
 
-static ShortDecimal find_decimal(double real, bool single, bool takes_ties)
+ShortDecimal search_decimal(double real, bool single, DecimalSearch how)
 {
     ShortDecimal decimal = {0};
     if (real == 0)
         return decimal;
-    if (!takes_ties || !try_arithmetic(fabs(real), single, &decimal))
-        decimal = search(fabs(real), single, takes_ties);
+    if (how != SEARCH_SHORTEST || !try_arithmetic(fabs(real), single, &decimal))
+        decimal = search(fabs(real), single, how);
     for (; decimal.units % 10 == 0; decimal.units /= 10)
         decimal.exponent++;
     if (real < 0)
@@ -97,12 +97,7 @@ static ShortDecimal find_decimal(double real, bool single, bool takes_ties)
 
 ShortDecimal shortest_decimal(double real, bool single)
 {
-    return find_decimal(real, single, true);
-}
-
-ShortDecimal shortest_decimal_without_ties(double real, bool single)
-{
-    return find_decimal(real, single, false);
+    return search_decimal(real, single, SEARCH_SHORTEST);
 }
 
 enum { DIGITS_SIZE = sizeof "12345678901234567" };

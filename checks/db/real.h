@@ -14,8 +14,14 @@ typedef struct {
 /* `real` is finite. With `single` it holds a 32-bit float, and the decimal reads back at that width. */
 ShortDecimal shortest_decimal(double real, bool single);
 
-/* As Ryu finds it in PostgreSQL: longer where the shortest lies exactly halfway to the next float. */
-ShortDecimal shortest_decimal_without_ties(double real, bool single);
+/* Servers that search otherwise sometimes find a longer one. */
+typedef enum {
+    SEARCH_SHORTEST,
+    SEARCH_WITHOUT_TIES, /* none that lies exactly halfway to the next float */
+    SEARCH_BY_ROUNDING,  /* only the float itself, rounded to more and more digits */
+} DecimalSearch;
+
+ShortDecimal search_decimal(double real, bool single, DecimalSearch how);
 
 /* A decimal as -1.25 × 10^exponent. */
 typedef struct {

@@ -33,7 +33,8 @@ const char *client_text_obstacle(const Plan *plan, Side server)
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
         const Comparison *comparison = &plan_column(plan, i)->comparison;
         const bool is_native = text_form_field_format(plan, server, i).form == TEXT_FORM_NATIVE;
-        if (is_native && comparison->kind != COMPARE_JSON && !checksums->reads_native_form)
+        const bool is_opaque = comparison->kind != COMPARE_JSON && comparison->kind != COMPARE_NUMBER;
+        if (is_native && is_opaque && !checksums->reads_native_form)
             return plan_column(plan, i)->name;
         /* In two zones, the same text of a member may be two instants. */
         if (comparison->kind == COMPARE_NESTED && !comparison->options.same_zone)
@@ -122,13 +123,13 @@ static bool append_as_float(const ClientText *text, const TextField *field, cons
         return false;
     const bool single = width == TYPE_FLOAT32;
     const double nearest = number_to_real(number);
-    if (!single && fabs(nearest) >= 1e-6 && fabs(nearest) < 1e15)
+    if (!single && field->format.form == TEXT_FORM_NUMBER && fabs(nearest) >= 1e-6 && fabs(nearest) < 1e15)
         return false; /* plain in every engine */
     const double real = single ? (float)nearest : nearest;
     const Number read_back = number_from_real(real, single, text->scratch);
     if (number_compare(&read_back, number) != 0)
         return false;
-    text->server->append_float(out, real, single);
+    text->server->append_float(out, real, single, field->format.form);
     return true;
 }
 

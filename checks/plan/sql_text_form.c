@@ -48,8 +48,8 @@ static int choose_form(const Plan *plan, const Comparison *comparison, const DbT
     const DbType *source = comparison->types[SOURCE];
     if (own->kind == TYPE_TEXT)
         return TEXT_FORM_TEXT;
-    const bool opaque =
-        own->kind == TYPE_OTHER || own->kind == TYPE_JSON || (type_is_nested(own) && comparison->options.same_zone);
+    const bool opaque = type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
+                        (type_is_nested(own) && comparison->options.same_zone);
     if (opaque && text_form_has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
         return TEXT_FORM_NATIVE;
     return typed_form(comparison, own);

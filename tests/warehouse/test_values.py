@@ -93,3 +93,10 @@ def test_a_hundred_floats_are_hashed_on_trino(lab, servers):
                        create(servers, "trino", dict.fromkeys(row, "double"), [row, {**row, "c0": "2.5"}]),
                        "--key", "id")
     assert (outcome.table["method"], outcome.changed) == ("mixed", {1: ["c0"]})
+
+
+@pytest.mark.parametrize("cluster", ["trino", "spark"])
+def test_a_cluster_that_is_streamed_clears_every_bucket_of_its_own_engine(lab, once, cluster):
+    table = once(load_every_type, cluster, "text", True)
+    outcome = lab.diff(table, table, "--key", "id", "--source-method", "stream", "-v")
+    assert (outcome.table["method"], outcome.uncleared_buckets) == ("mixed", {"t": 0})

@@ -149,3 +149,12 @@ def test_a_rounded_text_clears_no_float(lab, version):
                   ("real", "7.0385313e-26", "real", "7.038531e-26")]
     sides = [[(pair[side], [pair[side + 1]]) for pair in pairs] for side in (0, 2)]
     assert dict(zip(pairs, push_down(lab, (version, "postgresql"), sides))) == dict.fromkeys(pairs, 1)
+
+
+@pytest.mark.parametrize("flag", ["--method", "--source-method", "--target-method"])
+@pytest.mark.parametrize("version", MYSQL_VERSIONS)
+def test_no_double_clears_on_a_text_that_mysql_cut_to_22_characters(lab, version, flag):
+    sides = [load(lab, version, [("double", [value])])
+             for value in ("-1.2345678901234567e-100", "-1.23456789012346e-100")]
+    outcome = lab.diff(*sides, flag, "pushdown")
+    assert (outcome.table["method"] != "stream", outcome.counts) == (True, [0, 0, 1])

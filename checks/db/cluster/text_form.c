@@ -76,20 +76,31 @@ char *float_text_form(const DbType *type, const char *expression, const char *ja
                            narrow ? "f32" : "f64");
 }
 
-void append_java_float(GString *out, double real, bool single)
+/* As Double.toString() and Float.toString(). */
+static void append_java_text(GString *out, double real, bool single)
 {
-    if (real == 0 || (fabs(real) >= 1e-6 && fabs(real) < (single ? 1e7 : 1e15))) {
+    if (!isfinite(real)) {
+        g_string_append(out, non_finite_name(real));
+    } else if (real == 0 || (fabs(real) >= 1e-3 && fabs(real) < 1e7)) {
         append_shortest_decimal(out, real, single);
-        return;
-    }
-    if (isfinite(real)) {
+        g_string_append(out, real == trunc(real) ? ".0" : "");
+    } else {
         const ScientificDecimal decimal = scientific_decimal(shortest_decimal(real, single));
         g_string_append_printf(out, "%s%sE%d", decimal.mantissa, strchr(decimal.mantissa, '.') != NULL ? "" : ".0",
                                decimal.exponent);
-    } else {
-        g_string_append(out, non_finite_name(real));
     }
-    g_string_append(out, single ? "f32" : "f64");
+}
+
+void append_java_float(GString *out, double real, bool single, SqlTextForm form)
+{
+    if (form == TEXT_FORM_NATIVE) {
+        append_java_text(out, real, single);
+    } else if (real == 0 || (fabs(real) >= 1e-6 && fabs(real) < (single ? 1e7 : 1e15))) {
+        append_shortest_decimal(out, real, single);
+    } else {
+        append_java_text(out, real, single);
+        g_string_append(out, single ? "f32" : "f64");
+    }
 }
 
 char *concat_in_groups(const GPtrArray *texts)

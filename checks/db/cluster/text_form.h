@@ -25,7 +25,7 @@ char *float_text_form(const DbType *type, const char *expression, const char *ja
                       const char *decimal_pattern);
 
 /* ChecksumSql.append_float */
-void append_java_float(GString *out, double real, bool single);
+void append_java_float(GString *out, double real, bool single, SqlTextForm form);
 
 /* ChecksumSql.concat */
 char *concat_in_groups(const GPtrArray *texts);

@@ -9,6 +9,16 @@
 #define AS_TEXT(value) "CAST(" value " AS BINARY)"
 #define TRIM_ZEROS(text) "TRIM(TRAILING _binary'.' FROM TRIM(TRAILING _binary'0' FROM " text "))"
 
+/*
+ * MySQL 8 fits a DOUBLE's text into 22 characters, by rounding if need be, but not in JSON. From 1e-3 to 1e15 that is
+ * room enough.
+ */
+#define DOUBLE_TEXT(value)                                                                                             \
+    "IF(" value " = 0 OR ABS(" value ") BETWEEN 1e-3 AND 1e15, " AS_TEXT(                                              \
+        value) ", "                                                                                                    \
+               "SUBSTRING_INDEX(SUBSTRING(" AS_TEXT("JSON_ARRAY(" value ")") ", 2), _binary']', 1))"
+#define WIDENED "($ + 0e0)"
+
 /* Adding 0 makes a number of a BIT or a YEAR, and drops the padding of ZEROFILL, which is always unsigned. */
 static const char *exact_number_pattern(const DbType *type)
 {
@@ -19,13 +29,14 @@ static const char *exact_number_pattern(const DbType *type)
  * A FLOAT prints with six digits. If those do not read back as the same value, its full text gets a control character
  * as a prefix, so that it cannot match another value's text.
  */
+#define SIX_DIGIT_TEXT DOUBLE_TEXT("(CAST(CAST($ AS FLOAT) AS CHAR) + 0e0)")
+#define WIDENED_TEXT "CONCAT(_binary X'03', " DOUBLE_TEXT(WIDENED) ")"
 static const char *number_pattern(const DbType *type)
 {
     if (type->kind == TYPE_FLOAT32)
-        return "IF(CAST(CAST($ AS CHAR) AS FLOAT) = $ AND $ = CAST($ AS FLOAT), CAST(CAST($ AS FLOAT) AS CHAR), "
-               "CONCAT(_utf8mb4 X'03', $ + 0e0))";
+        return "IF(CAST(CAST($ AS CHAR) AS FLOAT) = $ AND $ = CAST($ AS FLOAT), " SIX_DIGIT_TEXT ", " WIDENED_TEXT ")";
     if (type->kind == TYPE_FLOAT64)
-        return AS_TEXT("$ + 0e0");
+        return DOUBLE_TEXT(WIDENED);
     if (type->kind == TYPE_DECIMAL)
         return "IF(LOCATE('.', $) > 0, " TRIM_ZEROS(AS_TEXT("$ + 0")) ", " AS_TEXT("$ + 0") ")";
     return exact_number_pattern(type);
@@ -54,7 +65,9 @@ static const char *text_form_pattern(const DbType *type, SqlTextForm form)
     case TEXT_FORM_UUID:
         return "CAST($ AS CHAR)";
     case TEXT_FORM_NATIVE:
-        return type->kind == TYPE_JSON ? "CONVERT($ USING utf8mb4)" : "HEX(CAST($ AS BINARY))";
+        return type_is_float(type)       ? DOUBLE_TEXT(WIDENED)
+               : type->kind == TYPE_JSON ? "CONVERT($ USING utf8mb4)"
+                                         : "HEX(CAST($ AS BINARY))";
     default:
         return AS_TEXT("$");
     }
@@ -77,14 +90,12 @@ static char *text_form(const DbType *type, const char *expression, SqlTextForm f
  * 24 bits by Veltkamp's splitting: with c = x × (2^29 + 1), it is c - (c - x). Within these bounds every power of ten
  * is exact, and no such decimal lies halfway between two floats.
  */
-#define WIDENED "($ + 0e0)"
 #define SIX_DIGIT_SCALE "POW(10, GREATEST(5 - FLOOR(LOG10(ABS" WIDENED ")), 0))"
 #define ROUNDED "(ROUND(" WIDENED " * " SIX_DIGIT_SCALE ") / " SIX_DIGIT_SCALE ")"
 #define SPLITTER "(" ROUNDED " * 536870913e0)"
 static const char float_pattern_without_cast[] =
     "CASE WHEN " WIDENED " = 0 THEN '0' WHEN ABS" WIDENED " > 1e-12 AND ABS" WIDENED " < 1e7 AND " SPLITTER
-    " - (" SPLITTER " - " ROUNDED ") = " WIDENED " THEN " AS_TEXT(ROUNDED) " ELSE CONCAT(_utf8mb4 X'03', " WIDENED
-                                                                           ") END";
+    " - (" SPLITTER " - " ROUNDED ") = " WIDENED " THEN " AS_TEXT(ROUNDED) " ELSE " WIDENED_TEXT " END";
 
 static char *text_form_without_float_cast(const DbType *type, const char *expression, SqlTextForm form)
 {
@@ -117,19 +128,23 @@ static bool has_six_digits(double real)
     return isfinite(real) && ABS(shortest_decimal(real, true).units) < 1000000;
 }
 
-static void append_float(GString *out, double real, bool single)
+static void append_float(GString *out, double real, bool single, SqlTextForm form)
 {
-    if (!single || has_six_digits(real))
+    if (form == TEXT_FORM_NATIVE)
+        append_decimal(out, real, false);
+    else if (!single || has_six_digits(real))
         append_decimal(out, real, single);
     else
         append_widened(out, real);
 }
 
-static void append_float_without_cast(GString *out, double real, bool single)
+static void append_float_without_cast(GString *out, double real, bool single, SqlTextForm form)
 {
     const double size = fabs(real);
     const bool survives_rounding = size < 1e5 ? has_six_digits(real) : real == trunc(real);
-    if (!single || real == 0 || (size > 1e-12 && size < 1e7 && survives_rounding))
+    if (form == TEXT_FORM_NATIVE)
+        append_decimal(out, real, false);
+    else if (!single || real == 0 || (size > 1e-12 && size < 1e7 && survives_rounding))
         append_decimal(out, real, single);
     else
         append_widened(out, real);

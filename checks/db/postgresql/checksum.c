@@ -48,10 +48,12 @@ static char *text_form_without_trim_scale(const DbType *type, const char *expres
 }
 
 /* The upper bounds and the prefixes are those of text_form_pattern(). */
-static char *long_float_text_form(TypeKind kind, const char *expression)
+static char *long_float_text_form(TypeKind kind, const char *expression, SqlTextForm form)
 {
     g_autofree char *operand = g_strconcat("(", expression, ")", NULL);
     g_autofree char *text = postgresql_float_text(kind, operand);
+    if (form != TEXT_FORM_NUMBER)
+        return g_steal_pointer(&text);
     const bool narrow = kind == TYPE_FLOAT32;
     g_autofree char *decimal = postgresql_float_decimal(kind, operand);
     return g_strdup_printf("CASE WHEN %s = 0 THEN '0' WHEN abs(%s) >= '1e-6' AND abs(%s) < %s THEN %s "
@@ -62,7 +64,7 @@ static char *long_float_text_form(TypeKind kind, const char *expression)
 static char *text_form_with_long_floats(const DbType *type, const char *expression, SqlTextForm form)
 {
     if (type_is_float(type))
-        return long_float_text_form(type->kind, expression);
+        return long_float_text_form(type->kind, expression, form);
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_OTHER)
         return text_form_without_trim_scale(type, expression, form);
     g_autofree char *text = postgresql_read_with_long_floats(type, expression);
@@ -72,32 +74,39 @@ static char *text_form_with_long_floats(const DbType *type, const char *expressi
     return g_strconcat("(", text, ")", NULL);
 }
 
-static void append_prefixed_float(GString *out, double real, bool single, ShortDecimal (*digits)(double, bool))
+/* How a server writes floats. */
+typedef struct {
+    DecimalSearch search;
+    double smallest_plain; /* in TEXT_FORM_NUMBER */
+} FloatStyle;
+
+static void append_float_in(const FloatStyle *style, GString *out, double real, bool single, SqlTextForm form)
 {
-    g_string_append_c(out, single ? 1 : 2);
+    const bool native = form == TEXT_FORM_NATIVE;
+    const double smallest = native ? 1e-4 : style->smallest_plain;
+    const double limit = !single ? 1e15 : native ? 1e6 : 1e7;
+    if (real == 0 || (fabs(real) >= (single ? (float)smallest : smallest) && fabs(real) < limit)) {
+        append_shortest_decimal(out, real, single);
+        return;
+    }
+    if (!native)
+        g_string_append_c(out, single ? 1 : 2);
     if (!isfinite(real)) {
         g_string_append(out, non_finite_name(real));
         return;
     }
-    const ScientificDecimal decimal = scientific_decimal(digits(real, single));
+    const ScientificDecimal decimal = scientific_decimal(search_decimal(real, single, style->search));
     g_string_append_printf(out, "%se%+03d", decimal.mantissa, decimal.exponent);
 }
 
-static void append_float(GString *out, double real, bool single)
+static void append_float(GString *out, double real, bool single, SqlTextForm form)
 {
-    if (fabs(real) < (single ? 1e7 : 1e15))
-        append_shortest_decimal(out, real, single);
-    else
-        append_prefixed_float(out, real, single, shortest_decimal_without_ties);
+    append_float_in(&(FloatStyle){.search = SEARCH_WITHOUT_TIES}, out, real, single, form);
 }
 
-static void append_long_float(GString *out, double real, bool single)
+static void append_long_float(GString *out, double real, bool single, SqlTextForm form)
 {
-    const double size = fabs(real);
-    if (real == 0 || (size >= (single ? (double)1e-6F : 1e-6) && size < (single ? 1e7 : 1e15)))
-        append_shortest_decimal(out, real, single);
-    else
-        append_prefixed_float(out, real, single, shortest_decimal);
+    append_float_in(&(FloatStyle){.search = SEARCH_BY_ROUNDING, .smallest_plain = 1e-6}, out, real, single, form);
 }
 
 static char *concat(const GPtrArray *texts)
