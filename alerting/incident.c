@@ -37,7 +37,8 @@ static Level level_to_see(Problem problem, const TableResult *result)
         return MIN(result->level, result->configured_level);
     if (problem != PROBLEM_DATA)
         return 0;
-    const bool by_rows = by_method(result, "stream") || by_method(result, "pushdown") || by_method(result, "history");
+    const bool by_rows = by_method(result, "stream") || by_method(result, "pushdown") || by_method(result, "mixed") ||
+                         by_method(result, "history");
     return by_rows && result->status == STATUS_DIFFER ? result->level : LEVEL_L1;
 }
 
