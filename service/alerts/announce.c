@@ -14,6 +14,9 @@
 #include "service/history/outbox_failures.h"
 #include "service/history/silences.h"
 
+/* The incidents that are reviewed in one transaction, which is what another host may have to wait for. */
+enum { REVIEW_BATCH = 200 };
+
 typedef struct {
     const Announcer *announcer;
     Incident *incident;
@@ -181,23 +184,15 @@ static bool review_channel(const IncidentReview *review, const Channel *channel,
     return true;
 }
 
+/* `review` has its silences and states. */
 static bool review_and_save(IncidentReview review, GError **error)
 {
     const Announcer *announcer = review.announcer;
-    g_autoptr(GPtrArray) silences = silences_in_force(announcer->store, announcer->now, error);
-    if (!silences)
-        return false;
-    g_autoptr(GHashTable) states =
-        outbox_notification_states(announcer->store, review.incident->id, announcer->now, error);
-    if (!states)
-        return false;
     const bool of_channel = review.incident->problem == PROBLEM_CHANNEL;
     g_autoptr(GHashTable) failures = of_channel ? channel_failures(announcer->store, error) : NULL;
     if (of_channel && !failures)
         return false;
 
-    review.silences = silences;
-    review.states = states;
     review.failures = failures;
     review.incident->review_at = 0;
     const GPtrArray *channels = announcer->config->channels;
@@ -207,11 +202,26 @@ static bool review_and_save(IncidentReview review, GError **error)
     return incident_save(announcer->store, review.incident, error);
 }
 
+static bool review_one(IncidentReview review, GError **error)
+{
+    const Announcer *announcer = review.announcer;
+    g_autoptr(GPtrArray) silences = silences_in_force(announcer->store, announcer->now, error);
+    if (!silences)
+        return false;
+    const Incident *incident = review.incident;
+    g_autoptr(GPtrArray) states = outbox_notification_states(announcer->store, &incident, 1, announcer->now, error);
+    if (!states)
+        return false;
+    review.silences = silences;
+    review.states = states->pdata[0];
+    return review_and_save(review, error);
+}
+
 bool announce_again(const Announcer *announcer, Incident *incident, const TableResult *result, GError **error)
 {
     const IncidentReview review = {
         .announcer = announcer, .incident = incident, .results = &result, .result_count = 1, .remind_now = true};
-    if (!review_and_save(review, error))
+    if (!review_one(review, error))
         return false;
     return incident_request_review(announcer->store, incident, error);
 }
@@ -223,40 +233,50 @@ bool announce_change(const Announcer *announcer, Incident *incident, const Table
                                    .results = &result,
                                    .result_count = result != NULL,
                                    .on_change = true};
-    if (!review_and_save(review, error))
+    if (!review_one(review, error))
         return false;
     if (result && !incident_save_result(announcer->store, incident, result, error))
         return false;
     return incident_request_review(announcer->store, incident, error);
 }
 
-static bool review_incident(const Announcer *announcer, const Reviewer *reviewer, Incident *incident, GError **error)
-{
-    g_autoptr(GPtrArray) results = incident_results(announcer->store, incident->id, error);
-    if (!results)
-        return false;
-    const IncidentReview review = {.announcer = announcer,
-                                   .incident = incident,
-                                   .results = (const TableResult *const *)results->pdata,
-                                   .result_count = results->len};
-    if (!review_and_save(review, error))
-        return false;
-    return incident_mark_reviewed(announcer->store, incident, reviewer, announcer->now, error);
-}
-
 typedef struct {
     const Announcer *announcer;
     Reviewer reviewer;
+    GPtrArray *ids; /* of this batch */
 } DueReviews;
 
 static bool write_reviews(Store *store, void *context, GError **error)
 {
     const DueReviews *due = context;
-    g_autoptr(GPtrArray) incidents = incidents_to_review(store, &due->reviewer, due->announcer->now, error);
-    for (guint i = 0; incidents && i < incidents->len; i++)
-        if (!review_incident(due->announcer, &due->reviewer, incidents->pdata[i], error))
+    const int64_t now = due->announcer->now;
+    g_autoptr(GPtrArray) incidents = incidents_to_review(store, &due->reviewer, due->ids, now, error);
+    if (!incidents)
+        return false;
+    g_autoptr(GPtrArray) results = incidents_results(store, incidents, error);
+    if (!results)
+        return false;
+    g_autoptr(GPtrArray) states =
+        outbox_notification_states(store, (const Incident *const *)incidents->pdata, incidents->len, now, error);
+    if (!states)
+        return false;
+    g_autoptr(GPtrArray) silences = silences_in_force(store, now, error);
+    if (!silences)
+        return false;
+    for (guint i = 0; i < incidents->len; i++) {
+        const GPtrArray *its_results = results->pdata[i];
+        const IncidentReview review = {.announcer = due->announcer,
+                                       .incident = incidents->pdata[i],
+                                       .results = (const TableResult *const *)its_results->pdata,
+                                       .result_count = its_results->len,
+                                       .silences = silences,
+                                       .states = states->pdata[i]};
+        if (!review_and_save(review, error))
             return false;
-    return incidents != NULL;
+        if (!incident_mark_reviewed(store, review.incident, &due->reviewer, now, error))
+            return false;
+    }
+    return true;
 }
 
 bool announce_overdue(const Announcer *announcer, GError **error)
@@ -266,20 +286,24 @@ bool announce_overdue(const Announcer *announcer, GError **error)
     g_autofree char *shown_path = g_filename_display_name(path);
     g_autofree char *name = g_strconcat(host, ":", shown_path, NULL);
     g_autofree char *routing = channels_routing_checksum(announcer->config->channels);
-    DueReviews due = {.announcer = announcer, .reviewer = {.name = name, .routing = routing}};
-    g_autoptr(GPtrArray) incidents = incidents_to_review(announcer->store, &due.reviewer, announcer->now, error);
-    if (!incidents)
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    DueReviews due = {.announcer = announcer, .reviewer = {.name = name, .routing = routing}, .ids = batch};
+    g_autoptr(Rows) ids = incidents_list_to_review(announcer->store, &due.reviewer, announcer->now, error);
+    if (!ids)
         return false;
-    if (incidents->len == 0)
-        return true;
-    return store_transact(announcer->store, write_reviews, &due, error);
+    for (size_t row = 0; row < ids->count;) {
+        g_ptr_array_set_size(batch, 0);
+        while (row < ids->count && batch->len < REVIEW_BATCH)
+            g_ptr_array_add(batch, (char *)rows_text(ids, row++, 0));
+        if (!store_transact(announcer->store, write_reviews, &due, error))
+            return false;
+    }
+    return true;
 }
 
-bool announce_end(const Announcer *announcer, const Incident *incident, IncidentEnd end, GError **error)
+static bool end_incident(const Announcer *announcer, const Incident *incident, IncidentEnd end, GHashTable *states,
+                         GError **error)
 {
-    g_autoptr(GHashTable) states = outbox_notification_states(announcer->store, incident->id, announcer->now, error);
-    if (!states)
-        return false;
     GHashTableIter told;
     void *channel = NULL, *state = NULL;
     g_hash_table_iter_init(&told, states);
@@ -295,4 +319,21 @@ bool announce_end(const Announcer *announcer, const Incident *incident, Incident
     }
     const char *closed_by = end.resolution == RESOLUTION_EXPIRED ? "odsrecon" : end.person;
     return incident_mark_closed(announcer->store, incident, closed_by, announcer->now, error);
+}
+
+bool announce_ends(const Announcer *announcer, const Incident *const *incidents, const IncidentEnd *ends, guint count,
+                   GError **error)
+{
+    g_autoptr(GPtrArray) states = outbox_notification_states(announcer->store, incidents, count, announcer->now, error);
+    if (!states)
+        return false;
+    for (guint i = 0; i < count; i++)
+        if (!end_incident(announcer, incidents[i], ends[i], states->pdata[i], error))
+            return false;
+    return true;
+}
+
+bool announce_end(const Announcer *announcer, const Incident *incident, IncidentEnd end, GError **error)
+{
+    return announce_ends(announcer, &incident, &end, 1, error);
 }

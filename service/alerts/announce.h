@@ -31,3 +31,7 @@ typedef struct {
 
 /* Closes the incident, and tells every channel that was told of it, on whichever host. In a transaction. */
 MUST_CHECK bool announce_end(const Announcer *announcer, const Incident *incident, IncidentEnd end, GError **error);
+
+/* The same for `count` incidents, each with its own end, in as few round trips as for one. */
+MUST_CHECK bool announce_ends(const Announcer *announcer, const Incident *const *incidents, const IncidentEnd *ends,
+                              guint count, GError **error);

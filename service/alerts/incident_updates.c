@@ -59,6 +59,11 @@ static bool has_not_begun(const Announcer *announcer, const char *label)
     return partition_start(partition, announcer->config->timezone) * G_USEC_PER_SEC > announcer->now + MAX_CLOCK_SKEW;
 }
 
+static bool read_whole_table(const TableResult *result)
+{
+    return result->method && !result->filter[SOURCE] && !result->filter[TARGET];
+}
+
 /*
  * A table with no partitions is read whole each time, so a good check also speaks for the days before it. If it
  * excused no row as in flight, it speaks too for a check that was filed under a day that has not begun.
@@ -68,25 +73,40 @@ static bool speaks_for(const Announcer *announcer, const TableResult *result, co
     const int order = g_strcmp0(incident->partition, result->partition);
     if (order == 0)
         return true;
-    const bool whole = result->method && !result->filter[SOURCE] && !result->filter[TARGET];
-    if (!whole || has_not_begun(announcer, result->partition))
+    if (!read_whole_table(result) || has_not_begun(announcer, result->partition))
         return false;
     const bool of_check = incident->problem == PROBLEM_DATA || incident->problem == PROBLEM_ERROR;
     return order < 0 || (of_check && result->rows.in_flight <= 0 && has_not_begun(announcer, incident->partition));
 }
 
+/* The open incidents that speaks_for() might accept. A backfill may have thousands of others. */
+static GPtrArray *incidents_in_reach(const Announcer *announcer, const TableResult *result, GError **error)
+{
+    if (!read_whole_table(result) || has_not_begun(announcer, result->partition))
+        return incidents_of_partition(announcer->store, result->table, result->partition, error);
+    char today[PARTITION_LABEL_SIZE];
+    partition_label(partition_containing(GRAIN_DAY, announcer->now / G_USEC_PER_SEC, announcer->config->timezone),
+                    today);
+    const char *after = g_strcmp0(result->partition, today) > 0 ? result->partition : today;
+    return incidents_of_table_outside(announcer->store, result->table, result->partition, after, error);
+}
+
 static bool close_fixed(const Announcer *announcer, const TableResult *result, GError **error)
 {
-    const IncidentEnd end = {.resolution = RESOLUTION_RECOVERED, .result = result};
-    g_autoptr(GPtrArray) incidents = incidents_of_table(announcer->store, result->table, error);
-    for (guint i = 0; incidents && i < incidents->len; i++) {
+    g_autoptr(GPtrArray) incidents = incidents_in_reach(announcer, result, error);
+    if (!incidents)
+        return false;
+    g_autofree const Incident **fixed = g_new(const Incident *, incidents->len);
+    g_autofree IncidentEnd *ends = g_new(IncidentEnd, incidents->len);
+    guint count = 0;
+    for (guint i = 0; i < incidents->len; i++) {
         const Incident *incident = incidents->pdata[i];
         if (!speaks_for(announcer, result, incident) || !coverage_supersedes(coverage_of(result), incident->coverage))
             continue;
-        if (!announce_end(announcer, incident, end, error))
-            return false;
+        fixed[count] = incident;
+        ends[count++] = (IncidentEnd){.resolution = RESOLUTION_RECOVERED, .result = result};
     }
-    return incidents != NULL;
+    return announce_ends(announcer, fixed, ends, count, error);
 }
 
 bool alerts_record_result(const Config *config, Store *store, const TableResult *result, bool quiet, GError **error)

@@ -12,14 +12,19 @@ typedef struct {
     GPtrArray *matched; /* Incident */
 } AckTransaction;
 
-static bool close_by_hand(const Announcer *announcer, const Incident *incident, const char *person, GError **error)
+static bool close_by_hand(const Announcer *announcer, const GPtrArray *incidents, const char *person, GError **error)
 {
-    g_autoptr(GPtrArray) results = incident_results(announcer->store, incident->id, error);
+    g_autoptr(GPtrArray) results = incidents_results(announcer->store, incidents, error);
     if (!results)
         return false;
-    const IncidentEnd end = {
-        .resolution = RESOLUTION_CLOSED, .result = results->len > 0 ? results->pdata[0] : NULL, .person = person};
-    return announce_end(announcer, incident, end, error);
+    g_autofree IncidentEnd *ends = g_new(IncidentEnd, incidents->len);
+    for (guint i = 0; i < incidents->len; i++) {
+        const GPtrArray *its_results = results->pdata[i];
+        ends[i] = (IncidentEnd){.resolution = RESOLUTION_CLOSED,
+                                .result = its_results->len > 0 ? its_results->pdata[0] : NULL,
+                                .person = person};
+    }
+    return announce_ends(announcer, (const Incident *const *)incidents->pdata, ends, incidents->len, error);
 }
 
 static bool write_acknowledgement(Store *store, void *context, GError **error)
@@ -27,7 +32,9 @@ static bool write_acknowledgement(Store *store, void *context, GError **error)
     const AckTransaction *work = context;
     const Acknowledgement *ack = work->ack;
     g_autoptr(GPtrArray) incidents = incidents_open(store, error);
-    for (guint i = 0; incidents && i < incidents->len; i++) {
+    if (!incidents)
+        return false;
+    for (guint i = 0; i < incidents->len; i++) {
         Incident *incident = incidents->pdata[i];
         if (!name_matches(ack->pattern, incident->subject) ||
             !partition_label_covers(ack->partition, incident->partition))
@@ -36,10 +43,8 @@ static bool write_acknowledgement(Store *store, void *context, GError **error)
         incident_acknowledge(incident, ack->person, clock_now());
         if (!incident_save(store, incident, error))
             return false;
-        if (ack->close && !close_by_hand(&work->announcer, incident, ack->person, error))
-            return false;
     }
-    return incidents != NULL;
+    return ack->close ? close_by_hand(&work->announcer, work->matched, ack->person, error) : true;
 }
 
 GPtrArray *alerts_acknowledge(const Config *config, Store *store, const Acknowledgement *ack, GError **error)
@@ -84,7 +89,9 @@ static bool settle_channel(const DropTransaction *work, const char *channel, GEr
         return false;
     if (!incident)
         return true;
-    return close_by_hand(&work->announcer, incident, work->request->person, error);
+    g_autoptr(GPtrArray) incidents = g_ptr_array_new();
+    g_ptr_array_add(incidents, incident);
+    return close_by_hand(&work->announcer, incidents, work->request->person, error);
 }
 
 /* Takes `alerts`, which are all one channel's. */

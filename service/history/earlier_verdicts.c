@@ -4,46 +4,60 @@
 
 #define VERDICTS " FROM partitions p JOIN checks c ON c.id = p.verdict_id WHERE p.table_id = ?"
 
+/* In the index partitions_by_status. */
+#define EARLIER_WITH_STATUS                                                                                            \
+    " FROM partitions WHERE table_id = ? AND verdict_id IS NOT NULL AND partition_id < ? AND verdict_status = "
+
 bool verdicts_differing_since(Store *store, const char *table, const char *partition, char **first, GError **error)
 {
-    g_autoptr(Rows) good = store_query(store,
-                                       "SELECT p.partition_id" VERDICTS " AND p.partition_id < ? AND c.status = 'match'"
-                                       " ORDER BY p.partition_id DESC LIMIT 1",
-                                       ARGS(arg_text(table), arg_text(partition)), error);
-    if (!good)
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT partition_id" EARLIER_WITH_STATUS "'differ' AND partition_id > COALESCE("
+                    "(SELECT partition_id" EARLIER_WITH_STATUS "'match' ORDER BY partition_id DESC LIMIT 1), '')"
+                    " ORDER BY partition_id LIMIT 1",
+                    ARGS(arg_text(table), arg_text(partition), arg_text(table), arg_text(partition)), error);
+    if (!rows)
         return false;
-    g_autoptr(Rows) bad = store_query(
-        store,
-        "SELECT p.partition_id" VERDICTS " AND p.partition_id > ? AND p.partition_id < ? AND c.status = 'differ'"
-        " ORDER BY p.partition_id LIMIT 1",
-        ARGS(arg_text(table), arg_text(good->count ? rows_text(good, 0, 0) : ""), arg_text(partition)), error);
-    if (!bad)
-        return false;
-    *first = g_strdup(bad->count ? rows_text(bad, 0, 0) : partition);
+    *first = g_strdup(rows->count > 0 ? rows_text(rows, 0, 0) : partition);
     return true;
 }
 
-bool verdicts_differ_on(Store *store, const char *table, const char *day, bool *differs, GError **error)
+bool verdicts_differ_on_all(Store *store, const char *table, const GPtrArray *days, bool *differ, GError **error)
 {
-    g_autofree char *last_hour = g_strconcat(day, "T23", NULL);
-    g_autoptr(Rows) rows =
-        store_query(store, "SELECT 1" VERDICTS " AND p.partition_id BETWEEN ? AND ? AND c.status = 'differ' LIMIT 1",
-                    ARGS(arg_text(table), arg_text(day), arg_text(last_hour)), error);
-    *differs = rows && rows->count > 0;
-    return rows != NULL;
+    g_autoptr(GArray) statements = statements_new();
+    for (guint i = 0; i < days->len; i++) {
+        g_autofree char *last_hour = g_strconcat(days->pdata[i], "T23", NULL);
+        statements_add(statements,
+                       "SELECT 1" VERDICTS " AND p.partition_id BETWEEN ? AND ? AND c.status = 'differ' LIMIT 1",
+                       ARGS(arg_text(table), arg_text(days->pdata[i]), arg_text(last_hour)));
+    }
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    *differ = answers != NULL;
+    for (guint i = 0; *differ && i < answers->len; i++)
+        *differ = ((const Rows *)answers->pdata[i])->count > 0;
+    return answers != NULL;
 }
 
-bool verdicts_add_size(Store *store, const char *table, const char *partition, GArray *sizes, GError **error)
+GArray *verdicts_sizes(Store *store, const char *table, const GPtrArray *partitions, GError **error)
 {
-    g_autoptr(Rows) rows = store_query(store,
-                                       "SELECT COALESCE(c.source_rows, c.target_rows) / c.sampled" VERDICTS
-                                       " AND p.partition_id = ? AND c.target_rows IS NOT NULL AND c.sampled > 0",
-                                       ARGS(arg_text(table), arg_text(partition)), error);
-    if (rows && rows->count) {
+    g_autoptr(GArray) statements = statements_new();
+    for (guint i = 0; i < partitions->len; i++)
+        statements_add(statements,
+                       "SELECT COALESCE(c.source_rows, c.target_rows) / c.sampled" VERDICTS
+                       " AND p.partition_id = ? AND c.target_rows IS NOT NULL AND c.sampled > 0",
+                       ARGS(arg_text(table), arg_text(partitions->pdata[i])));
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return NULL;
+    GArray *sizes = g_array_new(false, false, sizeof(double));
+    for (guint i = 0; i < answers->len; i++) {
+        const Rows *rows = answers->pdata[i];
+        if (rows->count == 0)
+            continue;
         const double size = rows_real(rows, 0, 0);
         g_array_append_val(sizes, size);
     }
-    return rows != NULL;
+    return sizes;
 }
 
 bool verdicts_add_columns(Store *store, const char *table, const char *last, GPtrArray *names, GError **error)

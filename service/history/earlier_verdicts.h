@@ -7,12 +7,12 @@
 MUST_CHECK bool verdicts_differing_since(Store *store, const char *table, const char *partition, char **first,
                                          GError **error);
 
-/* Whether the day, or any of its hours, differs. */
-MUST_CHECK bool verdicts_differ_on(Store *store, const char *table, const char *day, bool *differs, GError **error);
+/* Whether each of the days, or one of its hours, differs. */
+MUST_CHECK bool verdicts_differ_on_all(Store *store, const char *table, const GPtrArray *days, bool *differ,
+                                       GError **error);
 
-/* Adds the partition's row count, scaled up from a sample, to an array of double; nothing if it was not counted. */
-MUST_CHECK bool verdicts_add_size(Store *store, const char *table, const char *partition, GArray *sizes,
-                                  GError **error);
+/* A double for each of the partitions that was counted: its rows, scaled up from a sample. */
+GArray *verdicts_sizes(Store *store, const char *table, const GPtrArray *partitions, GError **error);
 
 /* Adds the source's columns as the newest verdict on a partition up to `last` saw them; nothing if there is none. */
 MUST_CHECK bool verdicts_add_columns(Store *store, const char *table, const char *last, GPtrArray *names,

@@ -50,14 +50,35 @@ static Incident *read_incident(const Rows *rows, size_t row)
     return incident;
 }
 
+static GPtrArray *incidents_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)incident_free);
+}
+
+static void add_incidents(GPtrArray *incidents, const Rows *rows)
+{
+    for (size_t row = 0; row < rows->count; row++)
+        g_ptr_array_add(incidents, read_incident(rows, row));
+}
+
 static GPtrArray *select_incidents(Store *store, const char *sql, const Arg *args, GError **error)
 {
     g_autoptr(Rows) rows = store_query(store, sql, args, error);
     if (!rows)
         return NULL;
-    GPtrArray *incidents = g_ptr_array_new_with_free_func((GDestroyNotify)incident_free);
-    for (size_t row = 0; row < rows->count; row++)
-        g_ptr_array_add(incidents, read_incident(rows, row));
+    GPtrArray *incidents = incidents_new();
+    add_incidents(incidents, rows);
+    return incidents;
+}
+
+static GPtrArray *select_all_incidents(Store *store, const GArray *statements, GError **error)
+{
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return NULL;
+    GPtrArray *incidents = incidents_new();
+    for (guint i = 0; i < answers->len; i++)
+        add_incidents(incidents, answers->pdata[i]);
     return incidents;
 }
 
@@ -69,21 +90,52 @@ GPtrArray *incidents_open(Store *store, GError **error)
                             NULL, error);
 }
 
-GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error)
+#define NEEDS_REVIEW                                                                                                   \
+    " AND NOT EXISTS (SELECT 1 FROM incident_reviews r WHERE r.incident_id = id AND r.reviewer = ? AND r.routing = ?"  \
+    " AND r.reviewed_at <= ? AND (r.review_at IS NULL OR r.review_at > ?))"
+
+Rows *incidents_list_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error)
 {
-    return select_incidents(
-        store,
-        SELECT_OPEN " AND NOT EXISTS (SELECT 1 FROM incident_reviews r WHERE r.incident_id = id "
-                    "AND r.reviewer = ? AND r.routing = ? AND r.reviewed_at <= ? "
-                    "AND (r.review_at IS NULL OR r.review_at > ?)) ORDER BY opened_at, id",
+    return store_query(
+        store, "SELECT id FROM incidents WHERE closed_at IS NULL" NEEDS_REVIEW " ORDER BY opened_at, id",
         ARGS(arg_text(reviewer->name), arg_text(reviewer->routing), arg_time(now + MAX_CLOCK_SKEW), arg_time(now)),
         error);
+}
+
+GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, const GPtrArray *ids, int64_t now,
+                               GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    for (guint i = 0; i < ids->len; i++)
+        statements_add(statements, SELECT_OPEN " AND id = ?" NEEDS_REVIEW,
+                       ARGS(arg_text(ids->pdata[i]), arg_text(reviewer->name), arg_text(reviewer->routing),
+                            arg_time(now + MAX_CLOCK_SKEW), arg_time(now)));
+    return select_all_incidents(store, statements, error);
 }
 
 GPtrArray *incidents_of_table(Store *store, const char *table, GError **error)
 {
     return select_incidents(store, SELECT_OPEN " AND kind = 'table' AND subject = ? ORDER BY partition_id",
                             ARGS(arg_text(table)), error);
+}
+
+GPtrArray *incidents_of_table_outside(Store *store, const char *table, const char *last, const char *after,
+                                      GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    statements_add(statements,
+                   SELECT_OPEN " AND kind = 'table' AND subject = ? AND partition_id <= ? ORDER BY partition_id",
+                   ARGS(arg_text(table), arg_partition(last)));
+    statements_add(statements,
+                   SELECT_OPEN " AND kind = 'table' AND subject = ? AND partition_id > ? ORDER BY partition_id",
+                   ARGS(arg_text(table), arg_partition(after)));
+    return select_all_incidents(store, statements, error);
+}
+
+GPtrArray *incidents_of_partition(Store *store, const char *table, const char *partition, GError **error)
+{
+    return select_incidents(store, SELECT_OPEN " AND kind = 'table' AND subject = ? AND partition_id = ?",
+                            ARGS(arg_text(table), arg_partition(partition)), error);
 }
 
 GPtrArray *incidents_holding_up(Store *store, const char *table, GError **error)
@@ -141,12 +193,10 @@ bool incident_save_result(Store *store, const Incident *incident, const TableRes
         ARGS(arg_text(incident->id), arg_text(result->table), arg_partition(result->partition), arg_text(text)), error);
 }
 
-GPtrArray *incident_results(Store *store, const char *id, GError **error)
+#define SELECT_RESULTS "SELECT result FROM incident_tables WHERE incident_id = ?"
+
+static GPtrArray *read_results(const Rows *rows)
 {
-    g_autoptr(Rows) rows =
-        store_query(store, "SELECT result FROM incident_tables WHERE incident_id = ?", ARGS(arg_text(id)), error);
-    if (!rows)
-        return NULL;
     GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     for (size_t row = 0; row < rows->count; row++) {
         g_autoptr(json_t) object = json_loads(rows_text(rows, row, 0), 0, NULL);
@@ -155,6 +205,26 @@ GPtrArray *incident_results(Store *store, const char *id, GError **error)
     }
     g_ptr_array_sort(results, result_compare_worst_first);
     return results;
+}
+
+GPtrArray *incident_results(Store *store, const char *id, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, SELECT_RESULTS, ARGS(arg_text(id)), error);
+    return rows ? read_results(rows) : NULL;
+}
+
+GPtrArray *incidents_results(Store *store, const GPtrArray *incidents, GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    for (guint i = 0; i < incidents->len; i++)
+        statements_add(statements, SELECT_RESULTS, ARGS(arg_text(((const Incident *)incidents->pdata[i])->id)));
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return NULL;
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < answers->len; i++)
+        g_ptr_array_add(lists, read_results(answers->pdata[i]));
+    return lists;
 }
 
 bool incident_mark_closed(Store *store, const Incident *incident, const char *person, int64_t now, GError **error)

@@ -14,9 +14,21 @@ typedef struct {
 GPtrArray *incidents_open(Store *store, GError **error); /* worst first, then newest */
 GPtrArray *incidents_of_table(Store *store, const char *table, GError **error);
 GPtrArray *incidents_holding_up(Store *store, const char *table, GError **error); /* outages that kept it unchecked */
+GPtrArray *incidents_of_partition(Store *store, const char *table, const char *partition, GError **error);
 
-/* Those whose review_at has come, or that this reviewer has not seen since they, a silence or its routing changed. */
-GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error);
+/* Those of the table's partitions up to `last`, and then those after `after`, which must not be less than `last`. */
+GPtrArray *incidents_of_table_outside(Store *store, const char *table, const char *last, const char *after,
+                                      GError **error);
+
+/*
+ * The id of each open incident, oldest first, whose review_at has come, or that this reviewer has not seen since it, a
+ * silence or the routing changed.
+ */
+Rows *incidents_list_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error);
+
+/* Incident: those of `ids` that the list would still give. */
+GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, const GPtrArray *ids, int64_t now,
+                               GError **error);
 
 /* The open incident with that subject, of the kind that `problem` belongs to. `*incident` is NULL if there is none. */
 MUST_CHECK bool incident_find(Store *store, Problem problem, const char *subject, const char *partition,
@@ -29,6 +41,9 @@ MUST_CHECK bool incident_save_result(Store *store, const Incident *incident, con
 
 /* TableResult, without row values. */
 GPtrArray *incident_results(Store *store, const char *id, GError **error);
+
+/* Such an array for each Incident, in one round trip. */
+GPtrArray *incidents_results(Store *store, const GPtrArray *incidents, GError **error);
 
 /* `person` is NULL if it was fixed. */
 MUST_CHECK bool incident_mark_closed(Store *store, const Incident *incident, const char *person, int64_t now,

@@ -1,6 +1,7 @@
 #include "service/history/migrations.h"
 
 #include "common/clock.h"
+#include "common/units.h"
 
 #include <gio/gio.h>
 #include <inttypes.h>
@@ -24,15 +25,10 @@ static int64_t version_of(const char *name)
     return g_ascii_strtoll(name, NULL, 10);
 }
 
-static bool read_version(Store *store, const StoreBackend *backend, int64_t *version, GError **error)
+static bool read_version(Store *store, int64_t *version, GError **error)
 {
-    g_autoptr(Rows) exists = store_query(store, backend->has_versions, NULL, error);
-    *version = 0;
-    if (!exists || exists->count == 0)
-        return exists != NULL;
     g_autoptr(Rows) rows = store_query(store, "SELECT MAX(version) FROM schema_versions", NULL, error);
-    if (rows)
-        *version = rows_int(rows, 0, 0);
+    *version = rows ? rows_int(rows, 0, 0) : 0;
     return rows != NULL;
 }
 
@@ -41,7 +37,10 @@ bool migrations_check(Store *store, const StoreBackend *backend, bool *current, 
     g_auto(GStrv) names = list_migrations();
     int64_t known = version_of(names[g_strv_length(names) - 1]);
     int64_t version = 0;
-    if (!read_version(store, backend, &version, error))
+    g_autoptr(Rows) exists = store_query(store, backend->has_versions, NULL, error);
+    if (!exists)
+        return false;
+    if (exists->count > 0 && !read_version(store, &version, error))
         return false;
     *current = version == known;
     return version <= known || FAIL(error, ERROR_USAGE,
@@ -50,16 +49,14 @@ bool migrations_check(Store *store, const StoreBackend *backend, bool *current, 
                                     version, known);
 }
 
-static bool apply(Store *store, const StoreBackend *backend, const char *name, GError **error)
+static void append_migration(GString *script, const char *name)
 {
     g_autofree char *path = g_strconcat(FOLDER, name, NULL);
     g_autoptr(GBytes) bytes = g_resources_lookup_data(path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-    g_autoptr(GString) sql = g_string_new(g_bytes_get_data(bytes, NULL));
-    g_string_replace(sql, "BIGSERIAL PRIMARY KEY", backend->serial_key, 0);
-    if (!store_script(store, sql->str, error))
-        return false;
-    return store_run(store, "INSERT INTO schema_versions (version, applied_at) VALUES (?, ?)",
-                     ARGS(arg_int(version_of(name)), arg_time(clock_now())), error);
+    g_autofree char *now = instant_text(clock_now());
+    g_string_append_printf(script,
+                           "%s\nINSERT INTO schema_versions (version, applied_at) VALUES (%" PRId64 ", '%s');\n",
+                           (const char *)g_bytes_get_data(bytes, NULL), version_of(name), now);
 }
 
 /* The version is read again, since another process may have migrated while this one waited. */
@@ -67,18 +64,20 @@ static bool apply_pending(Store *store, void *context, GError **error)
 {
     const StoreBackend *backend = context;
     int64_t version = 0;
-    if (!store_script(store,
-                      "CREATE TABLE IF NOT EXISTS schema_versions "
-                      "(version INTEGER PRIMARY KEY, applied_at TIMESTAMPTZ)",
-                      error))
+    if (!store_run(store,
+                   "CREATE TABLE IF NOT EXISTS schema_versions "
+                   "(version INTEGER PRIMARY KEY, applied_at TIMESTAMPTZ)",
+                   NULL, error))
         return false;
-    if (!read_version(store, backend, &version, error))
+    if (!read_version(store, &version, error))
         return false;
     g_auto(GStrv) names = list_migrations();
+    g_autoptr(GString) script = g_string_new(NULL);
     for (char **name = names; *name; name++)
-        if (version_of(*name) > version && !apply(store, backend, *name, error))
-            return false;
-    return true;
+        if (version_of(*name) > version)
+            append_migration(script, *name);
+    g_string_replace(script, "BIGSERIAL PRIMARY KEY", backend->serial_key, 0);
+    return script->len > 0 ? store_script(store, script->str, error) : true;
 }
 
 bool migrations_apply(Store *store, const StoreBackend *backend, GError **error)

@@ -39,15 +39,8 @@ static void apply_row(NotificationState *state, const Rows *rows, size_t row, in
         state->firing = severity;
 }
 
-GHashTable *outbox_notification_states(Store *store, const char *incident, int64_t now, GError **error)
+static GHashTable *read_states(const Rows *rows, int64_t now)
 {
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT channel, event, severity, problem, finished_at, outcome, attempts - rejections "
-                    "FROM outbox WHERE incident_id = ? ORDER BY id",
-                    ARGS(arg_text(incident)), error);
-    if (!rows)
-        return NULL;
     GHashTable *states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (size_t row = 0; row < rows->count; row++) {
         NotificationState *state = g_hash_table_lookup(states, rows_text(rows, row, 0));
@@ -57,6 +50,24 @@ GHashTable *outbox_notification_states(Store *store, const char *incident, int64
         }
         apply_row(state, rows, row, now);
     }
+    return states;
+}
+
+GPtrArray *outbox_notification_states(Store *store, const Incident *const *incidents, guint count, int64_t now,
+                                      GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    for (guint i = 0; i < count; i++)
+        statements_add(statements,
+                       "SELECT channel, event, severity, problem, finished_at, outcome, attempts - rejections "
+                       "FROM outbox WHERE incident_id = ? ORDER BY id",
+                       ARGS(arg_text(incidents[i]->id)));
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return NULL;
+    GPtrArray *states = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(states, read_states(answers->pdata[i], now));
     return states;
 }
 
@@ -105,7 +116,7 @@ int64_t outbox_batch_last_id(const OutboxBatch *batch)
     return g_array_index(batch->ids, int64_t, batch->ids->len - 1);
 }
 
-/* Write transactions run one at a time, so no row can appear inside a range of ids that has been read. */
+/* Alerts are added under the write lock, so none can appear inside a range of ids that has been read. */
 bool outbox_begin_attempt(Store *store, const char *channel, OutboxBatch *batch, guint length, GError **error)
 {
     if (!batch->message_id) {

@@ -7,8 +7,9 @@
 
 MUST_CHECK bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **error);
 
-/* From a channel's name to its NotificationState. */
-GHashTable *outbox_notification_states(Store *store, const char *incident, int64_t now, GError **error);
+/* For each incident, a GHashTable from a channel's name to its NotificationState. One round trip. */
+GPtrArray *outbox_notification_states(Store *store, const Incident *const *incidents, guint count, int64_t now,
+                                      GError **error);
 
 /* Consecutive alerts of one channel. */
 typedef struct {

@@ -76,14 +76,11 @@ static Acceptance read_acceptance(const Rows *rows, size_t at)
     };
 }
 
-bool partitions_read(Store *store, const char *table, Partition partition, PartitionState *state, GError **error)
+static PartitionState read_state(const Rows *rows)
 {
-    const PartitionKey key = partition_key(partition);
-    g_autoptr(Rows) rows = store_query(store, select_state, ARGS(arg_text(table), arg_text(key.id)), error);
-    *state = (PartitionState){0};
-    if (!rows || rows->count == 0)
-        return rows != NULL;
-    *state = (PartitionState){
+    if (rows->count == 0)
+        return (PartitionState){0};
+    PartitionState state = {
         .sync = read_sync(rows, AT_SYNC),
         .verdict = read_summary(rows, AT_VERDICT),
         .attempt = read_summary(rows, AT_ATTEMPT),
@@ -94,13 +91,32 @@ bool partitions_read(Store *store, const char *table, Partition partition, Parti
         .revisit_as_of = rows_time(rows, 0, AT_SCHEDULE + 3),
         .unpublished = rows_int(rows, 0, AT_SCHEDULE + 4),
     };
-    if (!state->verdict.id)
-        return true;
-    state->verdict.coverage = read_coverage(rows, AT_COVERAGE);
+    if (!state.verdict.id)
+        return state;
+    state.verdict.coverage = read_coverage(rows, AT_COVERAGE);
     const int64_t in_flight = rows_int(rows, 0, AT_ROWS);
     if (in_flight > 0)
-        state->verdict.in_flight_share = (double)in_flight / (double)MAX(rows_int(rows, 0, AT_ROWS + 1), in_flight);
-    return true;
+        state.verdict.in_flight_share = (double)in_flight / (double)MAX(rows_int(rows, 0, AT_ROWS + 1), in_flight);
+    return state;
+}
+
+bool partitions_read_all(Store *store, const TablePartition *partitions, size_t count, PartitionState *states,
+                         GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    for (size_t i = 0; i < count; i++) {
+        const PartitionKey key = partition_key(partitions[i].partition);
+        statements_add(statements, select_state, ARGS(arg_text(partitions[i].table), arg_text(key.id)));
+    }
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    for (size_t i = 0; i < count; i++)
+        states[i] = answers ? read_state(answers->pdata[i]) : (PartitionState){0};
+    return answers != NULL;
+}
+
+bool partitions_read(Store *store, const char *table, Partition partition, PartitionState *state, GError **error)
+{
+    return partitions_read_all(store, &(TablePartition){.table = table, .partition = partition}, 1, state, error);
 }
 
 /* NULL for 0. */
@@ -117,17 +133,20 @@ bool partitions_write(Store *store, const char *table, Partition partition, cons
     const bool signalled = sync->status != SIGNAL_NONE;
     return store_run(
         store,
-        "INSERT INTO partitions (table_id, partition_id, day, check_id, verdict_id, verdict_level, verdict_read_source,"
-        " shallow, acceptance_id, sync_id, sync_status, sync_rows, sync_as_of, sync_seen_at, sync_quiet, attempts,"
-        " due_at, revisit_as_of, unpublished) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        "INSERT INTO partitions (table_id, partition_id, day, check_id, verdict_id, verdict_status, verdict_level,"
+        " verdict_read_source, shallow, acceptance_id, sync_id, sync_status, sync_rows, sync_as_of, sync_seen_at,"
+        " sync_quiet, attempts, due_at, revisit_as_of, unpublished)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (table_id, partition_id) DO UPDATE SET check_id = excluded.check_id,"
-        " verdict_id = excluded.verdict_id, verdict_level = excluded.verdict_level,"
+        " verdict_id = excluded.verdict_id, verdict_status = excluded.verdict_status,"
+        " verdict_level = excluded.verdict_level,"
         " verdict_read_source = excluded.verdict_read_source, shallow = excluded.shallow,"
         " acceptance_id = excluded.acceptance_id, sync_id = excluded.sync_id, sync_status = excluded.sync_status,"
         " sync_rows = excluded.sync_rows, sync_as_of = excluded.sync_as_of, sync_seen_at = excluded.sync_seen_at,"
         " sync_quiet = excluded.sync_quiet, attempts = excluded.attempts, due_at = excluded.due_at,"
         " revisit_as_of = excluded.revisit_as_of, unpublished = excluded.unpublished",
         ARGS(arg_text(table), arg_text(key.id), arg_text(key.day), arg_id(state->attempt.id), arg_id(verdict->id),
+             arg_text(verdict->id ? status_name(verdict->status) : NULL),
              arg_text(verdict->id ? level_name(verdict->coverage.level) : NULL),
              arg_count(verdict->id ? verdict->coverage.read_source : COUNT_UNKNOWN), arg_int(state->shallow),
              arg_id(state->acceptance.id), arg_text(signal_sync_id(sync)),

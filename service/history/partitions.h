@@ -39,6 +39,15 @@ MUST_CHECK bool partitions_read(Store *store, const char *table, Partition parti
 MUST_CHECK bool partitions_write(Store *store, const char *table, Partition partition, const PartitionState *state,
                                  GError **error);
 
+typedef struct {
+    const char *table;
+    Partition partition;
+} TablePartition;
+
+/* Fills `count` states in one round trip. */
+MUST_CHECK bool partitions_read_all(Store *store, const TablePartition *partitions, size_t count,
+                                    PartitionState *states, GError **error);
+
 /* Whether this partition or an earlier one has ever been checked. */
 MUST_CHECK bool partitions_any_checked_up_to(Store *store, const char *table, Partition partition, bool *any,
                                              GError **error);

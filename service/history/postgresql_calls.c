@@ -26,13 +26,28 @@ static bool refuses_a_value(const PGresult *result)
     return false;
 }
 
-static bool wait_for_result(PGconn *connection, GError **error)
+bool history_pg_fail(const PGconn *connection, const PGresult *result, GError **error)
+{
+    const ErrorKind kind = PQstatus(connection) != CONNECTION_OK ? ERROR_TRANSIENT
+                           : refuses_a_value(result)             ? ERROR_USAGE
+                                                                 : ERROR_FAILED;
+    return fail(connection, result, kind, error);
+}
+
+bool history_pg_fail_lost(const PGconn *connection, GError **error)
+{
+    return fail(connection, NULL, ERROR_TRANSIENT, error);
+}
+
+/* Input is read while anything is unsent, since a server that cannot send does not read. */
+static bool wait_for_server(PGconn *connection, bool needs_result, GError **error)
 {
     for (int waited = 0;; waited += POLL_MS) {
-        int unsent = PQflush(connection);
-        if (unsent < 0 || (PQisBusy(connection) && !PQconsumeInput(connection)))
-            return fail(connection, NULL, ERROR_TRANSIENT, error);
-        if (!unsent && !PQisBusy(connection))
+        const int unsent = PQflush(connection);
+        const bool must_read = unsent > 0 || (needs_result && PQisBusy(connection));
+        if (unsent < 0 || (must_read && !PQconsumeInput(connection)))
+            return history_pg_fail_lost(connection, error);
+        if (!unsent && !(needs_result && PQisBusy(connection)))
             return true;
         if (waited > 1000 * (interrupt_requested() ? INTERRUPTED_WAIT_SECONDS : STORE_WAIT_SECONDS))
             return FAIL(error, ERROR_TRANSIENT, "the server does not answer");
@@ -42,11 +57,22 @@ static bool wait_for_result(PGconn *connection, GError **error)
     }
 }
 
-PGresult *history_pg_finish(PGconn *connection, int sent, GError **error)
+bool history_pg_flush(PGconn *connection, GError **error)
+{
+    return wait_for_server(connection, false, error);
+}
+
+bool history_pg_wait(PGconn *connection, GError **error)
+{
+    return wait_for_server(connection, true, error);
+}
+
+PGresult *history_pg_fetch(PGconn *connection, const char *sql, GError **error)
 {
     g_autoptr(PGresult) last = NULL;
+    const bool sent = PQsendQuery(connection, sql);
     while (sent) {
-        if (!wait_for_result(connection, error))
+        if (!history_pg_wait(connection, error))
             return NULL;
         PGresult *next = PQgetResult(connection);
         if (!next)
@@ -56,22 +82,8 @@ PGresult *history_pg_finish(PGconn *connection, int sent, GError **error)
     }
     if (last && (PQresultStatus(last) == PGRES_COMMAND_OK || PQresultStatus(last) == PGRES_TUPLES_OK))
         return g_steal_pointer(&last);
-    const ErrorKind kind = PQstatus(connection) != CONNECTION_OK ? ERROR_TRANSIENT
-                           : refuses_a_value(last)               ? ERROR_USAGE
-                                                                 : ERROR_FAILED;
-    fail(connection, last, kind, error);
+    history_pg_fail(connection, last, error);
     return NULL;
-}
-
-PGresult *history_pg_fetch(PGconn *connection, const char *sql, GError **error)
-{
-    return history_pg_finish(connection, PQsendQuery(connection, sql), error);
-}
-
-bool history_pg_run(PGconn *connection, const char *sql, GError **error)
-{
-    g_autoptr(PGresult) result = history_pg_fetch(connection, sql, error);
-    return result != NULL;
 }
 
 static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *message)

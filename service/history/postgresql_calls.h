@@ -9,9 +9,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
 PGconn *history_pg_connect(const char *url, GError **error);
 
-/* The last result of what was just sent, if it succeeded. `sent` is what PQsend… returned. */
-PGresult *history_pg_finish(PGconn *connection, int sent, GError **error);
+/* These set the error and return false: for a result that failed or is NULL, and for a session that cannot go on. */
+bool history_pg_fail(const PGconn *connection, const PGresult *result, GError **error);
+bool history_pg_fail_lost(const PGconn *connection, GError **error);
 
-/* Statements that take no values. */
+/* Waits until all has been sent. */
+MUST_CHECK bool history_pg_flush(PGconn *connection, GError **error);
+
+/* Waits until PQgetResult() would not block. */
+MUST_CHECK bool history_pg_wait(PGconn *connection, GError **error);
+
+/* Statements that take no values. Gives the last result, if it succeeded. */
 PGresult *history_pg_fetch(PGconn *connection, const char *sql, GError **error);
-MUST_CHECK bool history_pg_run(PGconn *connection, const char *sql, GError **error);

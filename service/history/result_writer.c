@@ -68,13 +68,13 @@ static bool save_metrics(TolerantWriter *writer, int64_t id, const GPtrArray *me
     for (guint i = 0; i < metrics->len; i++) {
         const Metric *metric = metrics->pdata[i];
         g_autofree char *group = fields_text(metric->group);
-        if (!tolerant_run(writer,
-                          "INSERT INTO metrics (check_id, ordinal, name, group_key, source_value, target_value,"
-                          " holds_row_value) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                          ARGS(arg_int(id), arg_int(i), arg_text(metric->name), arg_text(group),
-                               arg_text(metric->value[SOURCE]), arg_text(metric->value[TARGET]),
-                               arg_int(metric->holds_row_value)),
-                          error))
+        if (!tolerant_insert(writer,
+                             "metrics (check_id, ordinal, name, group_key, source_value, target_value,"
+                             " holds_row_value)",
+                             ARGS(arg_int(id), arg_int(i), arg_text(metric->name), arg_text(group),
+                                  arg_text(metric->value[SOURCE]), arg_text(metric->value[TARGET]),
+                                  arg_int(metric->holds_row_value)),
+                             error))
             return false;
     }
     return true;
@@ -90,15 +90,14 @@ static bool save_differences(TolerantWriter *writer, int64_t id, const GPtrArray
         guint columns = difference->columns ? difference->columns->len : 0;
         for (guint i = 0; i < MAX(columns, 1); i++) {
             const ColumnDifference *column = columns ? difference->columns->pdata[i] : &no_column;
-            if (!tolerant_run(
-                    writer,
-                    "INSERT INTO differences (check_id, ordinal, row_ordinal, kind, in_flight, shard, row_key,"
-                    " column_name, source_value, target_value) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    ARGS(arg_int(id), arg_int(ordinal++), arg_int(row),
-                         arg_text(difference_kind_name(difference->kind)), arg_int(difference->in_flight),
-                         arg_optional(difference->shard), arg_optional(key), arg_optional(column->name),
-                         arg_optional(column->value[SOURCE]), arg_optional(column->value[TARGET])),
-                    error))
+            if (!tolerant_insert(writer,
+                                 "differences (check_id, ordinal, row_ordinal, kind, in_flight, shard, row_key,"
+                                 " column_name, source_value, target_value)",
+                                 ARGS(arg_int(id), arg_int(ordinal++), arg_int(row),
+                                      arg_text(difference_kind_name(difference->kind)), arg_int(difference->in_flight),
+                                      arg_optional(difference->shard), arg_optional(key), arg_optional(column->name),
+                                      arg_optional(column->value[SOURCE]), arg_optional(column->value[TARGET])),
+                                 error))
                 return false;
         }
     }
@@ -109,11 +108,10 @@ static bool save_causes(TolerantWriter *writer, int64_t id, const GPtrArray *cau
 {
     for (guint i = 0; i < causes->len; i++) {
         const Cause *cause = causes->pdata[i];
-        if (!tolerant_run(writer,
-                          "INSERT INTO causes (check_id, ordinal, code, evidence, next_step) VALUES (?, ?, ?, ?, ?)",
-                          ARGS(arg_int(id), arg_int(i), arg_text(cause->code), arg_optional(cause->evidence),
-                               arg_optional(cause->next)),
-                          error))
+        if (!tolerant_insert(writer, "causes (check_id, ordinal, code, evidence, next_step)",
+                             ARGS(arg_int(id), arg_int(i), arg_text(cause->code), arg_optional(cause->evidence),
+                                  arg_optional(cause->next)),
+                             error))
             return false;
     }
     return true;
@@ -123,13 +121,13 @@ static bool save_schema(TolerantWriter *writer, int64_t id, const GPtrArray *fin
 {
     for (guint i = 0; i < findings->len; i++) {
         const SchemaFinding *finding = findings->pdata[i];
-        if (!tolerant_run(writer,
-                          "INSERT INTO schema_findings (check_id, ordinal, aspect, column_name, source_value,"
-                          " target_value, message, differs) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                          ARGS(arg_int(id), arg_int(i), arg_text(finding->aspect), arg_optional(finding->column),
-                               arg_optional(finding->value[SOURCE]), arg_optional(finding->value[TARGET]),
-                               arg_optional(finding->message), arg_int(finding->differs)),
-                          error))
+        if (!tolerant_insert(writer,
+                             "schema_findings (check_id, ordinal, aspect, column_name, source_value,"
+                             " target_value, message, differs)",
+                             ARGS(arg_int(id), arg_int(i), arg_text(finding->aspect), arg_optional(finding->column),
+                                  arg_optional(finding->value[SOURCE]), arg_optional(finding->value[TARGET]),
+                                  arg_optional(finding->message), arg_int(finding->differs)),
+                             error))
             return false;
     }
     return true;
@@ -139,8 +137,8 @@ static bool save_remarks(TolerantWriter *writer, int64_t id, const char *kind, c
                          GError **error)
 {
     for (guint i = first; i < messages->len; i++)
-        if (!tolerant_run(writer, "INSERT INTO remarks (check_id, kind, ordinal, message) VALUES (?, ?, ?, ?)",
-                          ARGS(arg_int(id), arg_text(kind), arg_int(i), arg_text(messages->pdata[i])), error))
+        if (!tolerant_insert(writer, "remarks (check_id, kind, ordinal, message)",
+                             ARGS(arg_int(id), arg_text(kind), arg_int(i), arg_text(messages->pdata[i])), error))
             return false;
     return true;
 }
@@ -150,9 +148,9 @@ static bool save_breakdown(TolerantWriter *writer, int64_t id, const char *kind,
 {
     for (guint i = 0; i < counts->len; i++) {
         const NamedCount *count = counts->pdata[i];
-        if (!tolerant_run(
-                writer, "INSERT INTO breakdowns (check_id, kind, ordinal, name, row_count) VALUES (?, ?, ?, ?, ?)",
-                ARGS(arg_int(id), arg_text(kind), arg_int(i), arg_text(count->name), arg_int(count->rows)), error))
+        if (!tolerant_insert(writer, "breakdowns (check_id, kind, ordinal, name, row_count)",
+                             ARGS(arg_int(id), arg_text(kind), arg_int(i), arg_text(count->name), arg_int(count->rows)),
+                             error))
             return false;
     }
     return true;
@@ -162,6 +160,7 @@ typedef struct {
     TableResult *result;
     const CheckContext *context;
     int64_t id;
+    guint saved_notes;
 } ResultWrite;
 
 static bool save_all(TolerantWriter *writer, void *context, GError **error)
@@ -187,25 +186,31 @@ static bool save_all(TolerantWriter *writer, void *context, GError **error)
     return save_breakdown(writer, write->id, "shard", result->shard_rows, error);
 }
 
+static bool save_later_notes(TolerantWriter *writer, void *context, GError **error)
+{
+    const ResultWrite *write = context;
+    return save_remarks(writer, write->id, "note", write->result->notes, write->saved_notes, error);
+}
+
 bool results_save(Store *store, TableResult *result, const CheckContext *context, int64_t *check_id, GError **error)
 {
-    TolerantWriter writer = {.store = store};
-    ResultWrite write = {.result = result, .context = context};
+    ResultWrite write = {.result = result, .context = context, .saved_notes = result->notes->len};
     const uint64_t coded_before = store_coded_texts(store);
-    if (!tolerant_write(&writer, save_all, &write, error))
+    guint refused = 0;
+    if (!tolerant_write(store, save_all, &write, &refused, error))
         return false;
     *check_id = write.id;
-    const guint saved_notes = result->notes->len;
     if (store_coded_texts(store) > coded_before)
         result_note(
             result,
             "the history cannot store some of this check's text, and holds codes such as <<U+0141>> in its place");
     /* The server's message is left out, since it may quote the value. */
-    if (writer.refused > 0)
+    if (refused > 0)
         result_note(
             result,
             "the history refused a value in %u of this check's lines, and has the rest; its server's log may say why",
-            writer.refused);
-    writer.guarded = true;
-    return save_remarks(&writer, write.id, "note", result->notes, saved_notes, error);
+            refused);
+    if (result->notes->len == write.saved_notes)
+        return true;
+    return tolerant_write(store, save_later_notes, &write, &refused, error);
 }

@@ -4,8 +4,8 @@
 #include "service/history/results.h"
 
 /*
- * Adds the check and all its details. Call it inside a transaction. A detail that the history cannot store is done
- * without, and the result gets a note that says so.
+ * Adds the check and all its details. Call it inside a transaction; it needs no write lock. A detail that the history
+ * cannot store is done without, and the result gets a note that says so.
  */
 MUST_CHECK bool results_save(Store *store, TableResult *result, const CheckContext *context, int64_t *check_id,
                              GError **error);

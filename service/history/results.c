@@ -163,32 +163,57 @@ static const struct {
     {"SELECT kind, name, row_count FROM breakdowns" OF_CHECK, read_breakdown},
 };
 
-TableResult *results_load(Store *store, int64_t check_id, GError **error)
+/* `rows` holds the Rows of each of `parts`. */
+static TableResult *read_result(Rows *const *rows)
 {
-    g_autoptr(TableResult) result = result_new(NULL, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        g_autoptr(Rows) rows = store_query(store, parts[i].sql, ARGS(arg_int(check_id)), error);
-        if (!rows)
-            return NULL;
-        if (parts[i].read == read_check && rows->count == 0) {
-            error_set(error, ERROR_USAGE, "the history has no check %" PRId64, check_id);
-            return NULL;
-        }
-        for (size_t row = 0; row < rows->count; row++)
-            parts[i].read(result, &(RecordReader){.rows = rows, .row = row});
-    }
-    return g_steal_pointer(&result);
+    TableResult *result = result_new(NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        for (size_t row = 0; row < rows[i]->count; row++)
+            parts[i].read(result, &(RecordReader){.rows = rows[i], .row = row});
+    return result;
 }
 
-/* The checks whose ids are the first column. */
-static GPtrArray *load_each(Store *store, const Rows *ids, GError **error)
+/* Adds the checks to `results`, in one round trip. */
+static bool load_batch(Store *store, const int64_t *ids, size_t count, GPtrArray *results, GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    for (size_t i = 0; i < count; i++)
+        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
+            statements_add(statements, parts[part].sql, ARGS(arg_int(ids[i])));
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        Rows *const *rows = (Rows *const *)answers->pdata + i * G_N_ELEMENTS(parts);
+        if (rows[0]->count == 0)
+            return FAIL(error, ERROR_USAGE, "the history has no check %" PRId64, ids[i]);
+        g_ptr_array_add(results, read_result(rows));
+    }
+    return true;
+}
+
+TableResult *results_load(Store *store, int64_t check_id, GError **error)
+{
+    g_autoptr(GPtrArray) results = g_ptr_array_new();
+    return load_batch(store, &check_id, 1, results, error) ? results->pdata[0] : NULL;
+}
+
+/* A batch's rows are held beside its results, so it ends at so many checks, or once it has so many differences. */
+enum { BATCH_CHECKS = 200, BATCH_DIFFERENCES = 50000 };
+
+/* Each row of `checks` is an id and its DIFFERENCE_LINES. */
+static GPtrArray *load_each(Store *store, const Rows *checks, GError **error)
 {
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    for (size_t i = 0; i < ids->count; i++) {
-        TableResult *result = results_load(store, rows_int(ids, i, 0), error);
-        if (!result)
+    for (size_t row = 0; row < checks->count;) {
+        int64_t ids[BATCH_CHECKS];
+        size_t count = 0;
+        for (int64_t lines = 0; row < checks->count && count < BATCH_CHECKS && lines < BATCH_DIFFERENCES; row++) {
+            ids[count++] = rows_int(checks, row, 0);
+            lines += rows_int(checks, row, 1);
+        }
+        if (!load_batch(store, ids, count, results, error))
             return NULL;
-        g_ptr_array_add(results, result);
     }
     g_ptr_array_sort(results, result_compare_worst_first);
     return g_steal_pointer(&results);
@@ -197,7 +222,10 @@ static GPtrArray *load_each(Store *store, const Rows *ids, GError **error)
 GPtrArray *results_load_run(Store *store, const char *run_id, GError **error)
 {
     g_autoptr(Rows) ids =
-        store_query(store, "SELECT MAX(id) FROM checks WHERE run_id = ? GROUP BY table_id, partition_id",
+        store_query(store,
+                    "SELECT id, " DIFFERENCE_LINES("latest.id") " FROM"
+                                                                " (SELECT MAX(id) AS id FROM checks WHERE run_id = ? "
+                                                                "GROUP BY table_id, partition_id) AS latest",
                     ARGS(arg_text(run_id)), error);
     return ids ? load_each(store, ids, error) : NULL;
 }
@@ -211,8 +239,9 @@ GPtrArray *results_load_dates(Store *store, DateRange range, int64_t limit, GErr
     g_autofree char *last_day = partition_format(range.last, "%F");
     g_autoptr(Rows) ids = store_query(
         store,
-        "SELECT check_id FROM partitions WHERE day BETWEEN ? AND ? AND partition_id BETWEEN ? AND ?"
-        " AND check_id IS NOT NULL LIMIT ?",
+        "SELECT check_id, " DIFFERENCE_LINES("p.check_id") " FROM partitions p"
+                                                           " WHERE day BETWEEN ? AND ? AND partition_id BETWEEN ? AND "
+                                                           "? AND check_id IS NOT NULL LIMIT ?",
         ARGS(arg_text(first_day), arg_text(last_day), arg_text(first), arg_text(last), arg_int(limit + 1)), error);
     if (!ids)
         return NULL;

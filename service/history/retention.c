@@ -1,5 +1,6 @@
 /*
  * Row values go first, then whole checks, then what the other tables hold of them, each in short transactions.
+ * Row values are the bulk, and no other host writes them, so they go without the write lock.
  *
  * Deleting cannot be undone, and a clock that has jumped ahead looks just like a long downtime. So after a gap of more
  * than MAX_GAP, ages are measured from before the gap, until the new time has held for CONFIRM_AFTER.
@@ -11,6 +12,7 @@
 #include "service/history/incidents.h"
 #include "service/history/outbox.h"
 #include "service/history/periodic_tasks.h"
+#include "service/history/results.h"
 #include "service/history/silences.h"
 
 #define TASK "retention"
@@ -18,18 +20,25 @@
 #define MAX_GAP (21 * G_TIME_SPAN_DAY)
 #define CONFIRM_AFTER (12 * G_TIME_SPAN_HOUR)
 
-enum { BATCH = 200 };
+/* A transaction ends at so many checks, or once it has deleted so many differences. */
+enum { BATCH = 200, BATCH_DIFFERENCES = 100000 };
 
-/* `select` gives a batch of check ids. Each of `steps` takes one of them, which `select` then no longer gives. */
+/*
+ * `select` gives a batch of check ids, with their DIFFERENCE_LINES. Each of `steps` takes one id, which `select` then
+ * no longer gives.
+ */
 typedef struct {
     Rows *(*select)(Store *store, int64_t before, GError **error);
     const char *const *steps;
+    bool needs_lock; /* what `select` gives may come back into use */
 } PruneRule;
 
 static Rows *select_with_row_values(Store *store, int64_t before, GError **error)
 {
     return store_query(store,
-                       "SELECT id FROM checks WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
+                       "SELECT c.id, " DIFFERENCE_LINES(
+                           "c.id") " FROM checks c"
+                                   " WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
                        ARGS(arg_time(before), arg_int(BATCH)), error);
 }
 
@@ -68,7 +77,7 @@ static const PruneRule row_values = {
 static Rows *select_unneeded(Store *store, int64_t before, GError **error)
 {
     static const char sql[] =
-        "SELECT c.id FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
+        "SELECT c.id, 0 FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
         " (SELECT 1 FROM partitions p WHERE p.table_id = c.table_id AND p.partition_id = c.partition_id"
         "  AND c.id IN (p.check_id, p.verdict_id, p.record_id,"
         "   (SELECT check_id FROM acceptances WHERE id = p.acceptance_id))"
@@ -81,6 +90,7 @@ static Rows *select_unneeded(Store *store, int64_t before, GError **error)
 static const PruneRule checks = {
     .select = select_unneeded,
     .steps = (const char *const[]){"DELETE FROM checks WHERE id = ?", NULL},
+    .needs_lock = true,
 };
 
 typedef struct {
@@ -94,14 +104,19 @@ typedef struct {
 static bool prune_batch(Store *store, void *context, GError **error)
 {
     PruneProgress *progress = context;
+    if (progress->rule->needs_lock && !store_lock(store, error))
+        return false;
     g_autoptr(Rows) ids = progress->rule->select(store, progress->before, error);
     if (!ids)
         return false;
-    progress->more = ids->count == BATCH;
-    for (size_t i = 0; i < ids->count; i++)
+    size_t done = 0;
+    for (int64_t lines = 0; done < ids->count && lines < BATCH_DIFFERENCES; done++) {
         for (const char *const *step = progress->rule->steps; *step; step++)
-            if (!store_run(store, *step, ARGS(arg_int(rows_int(ids, i, 0))), error))
+            if (!store_run(store, *step, ARGS(arg_int(rows_int(ids, done, 0))), error))
                 return false;
+        lines += rows_int(ids, done, 1);
+    }
+    progress->more = ids->count == BATCH || done < ids->count;
     return true;
 }
 
@@ -113,7 +128,7 @@ static bool prune_in_batches(Store *store, PruneProgress *progress, const PruneR
     progress->before = MAX(progress->age_from - age, 1);
     do {
         int64_t started = g_get_monotonic_time();
-        if (!store_transact(store, prune_batch, progress, error))
+        if (!store_transact_unlocked(store, prune_batch, progress, error))
             return false;
         if (progress->more)
             g_usleep((gulong)(g_get_monotonic_time() - started) / 2);

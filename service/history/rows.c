@@ -34,6 +34,43 @@ Arg arg_time(int64_t micros)
     return (Arg){.kind = micros ? ARG_TIME : ARG_NULL, .integer = micros};
 }
 
+size_t args_count(const Arg *args)
+{
+    size_t count = 0;
+    while (args[count].kind != ARG_END)
+        count++;
+    return count;
+}
+
+size_t args_size(const Arg *args)
+{
+    size_t size = sizeof *args;
+    for (; args->kind != ARG_END; args++)
+        size += sizeof *args + (args->kind == ARG_TEXT ? strlen(args->text) + 1 : 0);
+    return size;
+}
+
+Arg *args_copy(const Arg *args)
+{
+    const size_t count = args_count(args);
+    Arg *copy = memcpy(g_malloc(args_size(args)), args, (count + 1) * sizeof *args);
+    char *texts = (char *)(copy + count + 1);
+    for (size_t i = 0; i < count; i++) {
+        if (args[i].kind != ARG_TEXT)
+            continue;
+        copy[i].text = texts;
+        texts = g_stpcpy(texts, args[i].text) + 1;
+    }
+    return copy;
+}
+
+Rows *rows_new(void)
+{
+    Rows *rows = g_new0(Rows, 1);
+    rows->cells = g_ptr_array_new_with_free_func(g_free);
+    return rows;
+}
+
 const char *rows_text(const Rows *rows, size_t row, size_t column)
 {
     return rows->cells->pdata[row * rows->width + column];

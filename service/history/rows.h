@@ -25,6 +25,12 @@ Arg arg_count(int64_t count); /* NULL if negative */
 Arg arg_real(double real);
 Arg arg_time(int64_t micros); /* Unix microseconds; NULL if 0 */
 
+size_t args_count(const Arg *args);
+
+/* A copy with its texts, in one block of args_size() bytes, for g_free(). */
+Arg *args_copy(const Arg *args);
+size_t args_size(const Arg *args);
+
 /* A whole result. */
 typedef struct {
     size_t count;
@@ -32,6 +38,7 @@ typedef struct {
     GPtrArray *cells;
 } Rows;
 
+Rows *rows_new(void);
 const char *rows_text(const Rows *rows, size_t row, size_t column); /* NULL for NULL */
 int64_t rows_int(const Rows *rows, size_t row, size_t column);      /* 0 for NULL */
 int64_t rows_count(const Rows *rows, size_t row, size_t column);    /* -1 for NULL */

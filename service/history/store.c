@@ -15,6 +15,7 @@ struct Store {
     void *session; /* NULL after it was lost */
     GMutex mutex;
     _Atomic(GThread *) transacting; /* the thread that holds the mutex for a whole transaction */
+    bool has_write_lock;            /* that transaction has */
     GHashTable *leases;
 };
 
@@ -61,23 +62,62 @@ static bool reconnect(Store *store, GError **error)
 }
 
 typedef struct {
-    const char *sql; /* NULL to begin a transaction */
-    const Arg *args;
-    Rows *rows;      /* NULL for a script */
-    bool *taken;     /* not NULL for a lease, whose name is `sql` */
-    bool repeatable; /* it changes nothing, so a lost session is no reason to fail */
+    enum {
+        CALL_QUERY,
+        CALL_SCRIPT,
+        CALL_RUN,
+        CALL_INSERT,
+        CALL_TRY_EACH,
+        CALL_BEGIN,
+        CALL_LOCK,
+        CALL_COMMIT,
+        CALL_ROLLBACK,
+        CALL_LEASE,
+    } kind;
+    bool repeatable;  /* it changes nothing, so a lost session is no reason to fail */
+    const char *text; /* the SQL, where to insert, or a lease's name */
+    const Statement *statements;
+    size_t count;
+    const GPtrArray *rows; /* lists of Arg */
+    GPtrArray *results;    /* gets the Rows of each statement */
+    bool *answers;         /* whether each row was refused, or whether the lease was taken */
 } BackendCall;
 
-static bool call_backend(Store *store, const BackendCall *call, GError **error)
+static bool call_query(const Store *store, const BackendCall *call, GError **error)
 {
-    static const Arg no_args[] = {{.kind = ARG_END}};
-    if (!call->sql)
-        return store->backend->begin(store->session, error);
-    if (call->taken)
-        return store->backend->lease(store->session, lease_number(call->sql), call->taken, error);
-    if (call->rows)
-        return store->backend->query(store->session, call->sql, call->args ? call->args : no_args, call->rows, error);
-    return store->backend->script(store->session, call->sql, error);
+    g_ptr_array_set_size(call->results, 0);
+    for (size_t i = 0; i < call->count; i++)
+        g_ptr_array_add(call->results, rows_new());
+    return store->backend->query(store->session, call->statements, (Rows *const *)call->results->pdata, call->count,
+                                 error);
+}
+
+static bool call_backend(const Store *store, const BackendCall *call, GError **error)
+{
+    const StoreBackend *backend = store->backend;
+    switch (call->kind) {
+    case CALL_QUERY:
+        return call_query(store, call, error);
+    case CALL_SCRIPT:
+        return backend->script(store->session, call->text, error);
+    case CALL_RUN:
+        return backend->run(store->session, call->statements, error);
+    case CALL_INSERT:
+        return backend->insert(store->session, call->text, call->rows, error);
+    case CALL_TRY_EACH:
+        return backend->try_each(store->session, call->text, call->rows, call->answers, error);
+    case CALL_BEGIN:
+        return backend->begin(store->session, store->has_write_lock, error);
+    case CALL_LOCK:
+        return backend->lock(store->session, error);
+    case CALL_COMMIT:
+        return backend->commit(store->session, error);
+    case CALL_ROLLBACK:
+        return backend->rollback(store->session, error);
+    case CALL_LEASE:
+        return backend->lease(store->session, lease_number(call->text), call->answers, error);
+    }
+    g_assert_not_reached();
 }
 
 static bool call_session(Store *store, const BackendCall *call, GError **error)
@@ -100,50 +140,114 @@ static bool call_session(Store *store, const BackendCall *call, GError **error)
     }
 }
 
+static bool call_store(Store *store, const BackendCall *call, GError **error)
+{
+    lock_store(store);
+    return unlock_store(store, call_session(store, call, error), error);
+}
+
+static Statement statement_of(const char *sql, const Arg *args)
+{
+    static const Arg no_args[] = {{.kind = ARG_END}};
+    return (Statement){.sql = sql, .args = args ? args : no_args};
+}
+
+static GPtrArray *query(Store *store, const Statement *statements, size_t count, GError **error)
+{
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free);
+    if (count == 0)
+        return g_steal_pointer(&results);
+    const BackendCall call = {.kind = CALL_QUERY,
+                              .repeatable = g_ascii_strncasecmp(statements->sql, "SELECT", strlen("SELECT")) == 0,
+                              .statements = statements,
+                              .count = count,
+                              .results = results};
+    return call_store(store, &call, error) ? g_steal_pointer(&results) : NULL;
+}
+
 Rows *store_query(Store *store, const char *sql, const Arg *args, GError **error)
 {
-    Rows *rows = g_new0(Rows, 1);
-    rows->cells = g_ptr_array_new_with_free_func(g_free);
-    BackendCall call = {
-        .sql = sql, .args = args, .rows = rows, .repeatable = g_ascii_strncasecmp(sql, "SELECT", 6) == 0};
-    lock_store(store);
-    if (unlock_store(store, call_session(store, &call, error), error))
-        return rows;
-    rows_free(rows);
-    return NULL;
+    const Statement statement = statement_of(sql, args);
+    g_autoptr(GPtrArray) results = query(store, &statement, 1, error);
+    return results ? g_ptr_array_steal_index(results, 0) : NULL;
+}
+
+GPtrArray *store_query_all(Store *store, const GArray *statements, GError **error)
+{
+    return query(store, (const Statement *)statements->data, statements->len, error);
 }
 
 bool store_run(Store *store, const char *sql, const Arg *args, GError **error)
 {
+    const Statement statement = statement_of(sql, args);
+    if (in_transaction(store))
+        return call_store(store, &(BackendCall){.kind = CALL_RUN, .statements = &statement}, error);
     g_autoptr(Rows) rows = store_query(store, sql, args, error);
     return rows != NULL;
 }
 
-bool store_script(Store *store, const char *sql, GError **error)
+bool store_insert(Store *store, const char *into, const GPtrArray *rows, GError **error)
 {
-    lock_store(store);
-    return unlock_store(store, call_session(store, &(BackendCall){.sql = sql}, error), error);
+    return call_store(store, &(BackendCall){.kind = CALL_INSERT, .text = into, .rows = rows}, error);
 }
 
-bool store_transact(Store *store, StoreWork work, void *context, GError **error)
+bool store_try_each(Store *store, const char *sql, const GPtrArray *rows, bool *refused, GError **error)
 {
-    if (in_transaction(store))
-        return work(store, context, error);
+    if (rows->len == 0)
+        return true;
+    return call_store(store, &(BackendCall){.kind = CALL_TRY_EACH, .text = sql, .rows = rows, .answers = refused},
+                      error);
+}
+
+bool store_script(Store *store, const char *sql, GError **error)
+{
+    return call_store(store, &(BackendCall){.kind = CALL_SCRIPT, .text = sql}, error);
+}
+
+static void roll_back(Store *store)
+{
+    if (store->session)
+        call_session(store, &(BackendCall){.kind = CALL_ROLLBACK}, NULL);
+}
+
+static bool transact(Store *store, bool locked, StoreWork work, void *context, GError **error)
+{
     lock_store(store);
-    if (!call_session(store, &(BackendCall){.repeatable = true}, error)) {
-        if (store->session)
-            store->backend->script(store->session, "ROLLBACK", NULL);
+    store->has_write_lock = locked || !store->backend->lock;
+    if (!call_session(store, &(BackendCall){.kind = CALL_BEGIN, .repeatable = true}, error)) {
+        roll_back(store);
         return unlock_store(store, false, error);
     }
     store->transacting = g_thread_self();
     bool committed = false;
     if (work(store, context, error))
-        committed = store_script(store, "COMMIT", error);
-    if (!committed && store->session)
-        store->backend->script(store->session, "ROLLBACK", NULL);
+        committed = call_store(store, &(BackendCall){.kind = CALL_COMMIT}, error);
+    if (!committed)
+        roll_back(store);
     store->transacting = NULL;
     g_mutex_unlock(&store->mutex);
     return committed;
+}
+
+bool store_transact(Store *store, StoreWork work, void *context, GError **error)
+{
+    if (!in_transaction(store))
+        return transact(store, true, work, context, error);
+    if (!store_lock(store, error))
+        return false;
+    return work(store, context, error);
+}
+
+bool store_transact_unlocked(Store *store, StoreWork work, void *context, GError **error)
+{
+    return in_transaction(store) ? work(store, context, error) : transact(store, false, work, context, error);
+}
+
+bool store_lock(Store *store, GError **error)
+{
+    if (!store->has_write_lock)
+        store->has_write_lock = call_store(store, &(BackendCall){.kind = CALL_LOCK}, error);
+    return store->has_write_lock;
 }
 
 uint64_t store_coded_texts(const Store *store)
@@ -157,7 +261,8 @@ bool store_lease(Store *store, const char *name, bool *taken, GError **error)
     lock_store(store);
     bool asked = true;
     if (!g_hash_table_contains(store->leases, name))
-        asked = call_session(store, &(BackendCall){.sql = name, .taken = taken, .repeatable = true}, error);
+        asked = call_session(
+            store, &(BackendCall){.kind = CALL_LEASE, .repeatable = true, .text = name, .answers = taken}, error);
     if (*taken)
         g_hash_table_add(store->leases, g_strdup(name));
     return unlock_store(store, asked, error);

@@ -1,6 +1,6 @@
 /*
- * The history's database, SQLite or PostgreSQL. Thread-safe: a transaction keeps other threads waiting, and the write
- * transactions of all processes run one at a time, on both engines.
+ * The history's database, SQLite or PostgreSQL. Thread-safe: a transaction keeps other threads waiting. The write lock
+ * lets one transaction of all processes at a time decide and write, on both engines.
  *
  * Write SQL that both run, with ? for each value. In schema/NNN_name.sql, BIGSERIAL PRIMARY KEY numbers rows (read it
  * back with RETURNING), a time is TIMESTAMPTZ, a day is DATE, and a yes or no is INTEGER.
@@ -9,7 +9,7 @@
 
 #include "common/error.h"
 #include "service/config/store_url.h"
-#include "service/history/rows.h"
+#include "service/history/statements.h"
 
 /* A recorded time that is further ahead than this was written under a wrong clock. Less may be skew between hosts. */
 #define MAX_CLOCK_SKEW G_TIME_SPAN_HOUR
@@ -27,14 +27,39 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
  */
 MUST_CHECK bool store_probe(const char *url, GPtrArray *warnings, GError **error);
 
-/* One statement. It is prepared once for each text, so keep values out of the text. ERROR_USAGE: a value was refused.
+/*
+ * One statement, and one round trip. It is prepared once for each text, so keep values out of the text.
+ * ERROR_USAGE: a value was refused.
  */
 Rows *store_query(Store *store, const char *sql, const Arg *args, GError **error);
+
+/* The Rows of each of several SELECTs, in one round trip. Outside a transaction, they all see the same moment. */
+GPtrArray *store_query_all(Store *store, const GArray *statements, GError **error);
+
+/* Inside a transaction it does not wait for the server, so its failure may be that of a later call, or of the commit.
+ */
 MUST_CHECK bool store_run(Store *store, const char *sql, const Arg *args, GError **error);
 
-/* Commits if `work` returns true, else rolls back. Inside another transaction, it is part of that one. */
+/*
+ * Inside a transaction: as store_run(), with `into` such as "runs (id, host)". `rows` holds at least one list of Arg.
+ * Only a column of text may have NULLs.
+ */
+MUST_CHECK bool store_insert(Store *store, const char *into, const GPtrArray *rows, GError **error);
+
+/*
+ * Runs `work` under the write lock. Commits if it returns true, else rolls back. Inside another transaction, it is part
+ * of that one.
+ */
 typedef bool (*StoreWork)(Store *store, void *context, GError **error);
 MUST_CHECK bool store_transact(Store *store, StoreWork work, void *context, GError **error);
+
+/*
+ * As store_transact(), but on PostgreSQL the write lock is not taken until store_lock(), so that bulk work keeps no
+ * other host waiting. Until then `work` may only write rows that no holder of the lock writes, and what it has read may
+ * change. SQLite has no such transactions, and takes the lock at once.
+ */
+MUST_CHECK bool store_transact_unlocked(Store *store, StoreWork work, void *context, GError **error);
+MUST_CHECK bool store_lock(Store *store, GError **error);
 
 /* Inside a transaction: a count that grows with each value that is sent with codes in it. See text_codes.h. */
 uint64_t store_coded_texts(const Store *store);

@@ -6,15 +6,15 @@
  * name. Leases are then held by a second connection, inside a transaction that never commits. If that connection drops,
  * the pooler closes its server session, which frees them.
  */
-#include "common/units.h"
 #include "service/history/backend.h"
-#include "service/history/postgresql_calls.h"
-#include "service/history/text_codes.h"
+#include "service/history/postgresql_pipeline.h"
+#include "service/history/postgresql_values.h"
 
 #include <inttypes.h>
 
 // clang-format off
 #define BEGIN "BEGIN ISOLATION LEVEL READ COMMITTED;"
+#define BEGIN_SNAPSHOT "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
 /*
  * `local` is "true" for one transaction, or "false" for the session. The client waits a little longer than the server.
@@ -45,16 +45,23 @@ typedef struct {
     const char *url;
     PGconn *connection;
     bool pooled;
-    PGconn *lease_holder;   /* only if it is pooled, and a lease has been asked for */
-    GHashTable *statements; /* from the SQL to its name at the server */
-    GHashTable *characters; /* whether each that was asked about can be stored; NULL if all can */
-    uint64_t coded_texts;
+    PGconn *lease_holder; /* only if it is pooled, and a lease has been asked for */
+    Pipeline *pipeline;
+    ValueEncoder encoder;
+    bool in_transaction;
 } PostgresqlStoreSession;
+
+static PGresult *fetch(const PostgresqlStoreSession *session, const char *sql, GError **error)
+{
+    if (!pipeline_finish(session->pipeline, error))
+        return NULL;
+    return history_pg_fetch(session->connection, sql, error);
+}
 
 static bool run_script(void *context, const char *sql, GError **error)
 {
-    const PostgresqlStoreSession *session = context;
-    return history_pg_run(session->connection, sql, error);
+    g_autoptr(PGresult) result = fetch(context, sql, error);
+    return result != NULL;
 }
 
 static void close_session(void *context)
@@ -64,8 +71,8 @@ static void close_session(void *context)
         PQclear(history_pg_fetch(session->lease_holder, "SELECT pg_advisory_unlock_all(); ROLLBACK", NULL));
     PQfinish(session->lease_holder);
     PQfinish(session->connection);
-    g_hash_table_unref(session->statements);
-    g_clear_pointer(&session->characters, g_hash_table_unref);
+    g_clear_pointer(&session->pipeline, pipeline_free);
+    g_clear_pointer(&session->encoder.storable, g_hash_table_unref);
     g_free(session);
 }
 
@@ -86,7 +93,8 @@ static bool prepare_connection(PostgresqlStoreSession *session, GError **error)
                     PQgetvalue(facts, 0, VERSION));
     session->pooled = g_ascii_strtoll(PQgetvalue(facts, 0, BACKEND), NULL, 10) != PQbackendPID(session->connection);
     if (*PQgetvalue(facts, 0, ALL_TEXT) != 't')
-        session->characters = g_hash_table_new(NULL, NULL);
+        session->encoder.storable = g_hash_table_new(NULL, NULL);
+    session->pipeline = pipeline_new(session->connection, !session->pooled);
     return session->pooled ? true : run_script(session, session_settings, error);
 }
 
@@ -94,7 +102,6 @@ static void *open_session(const char *url, GError **error)
 {
     PostgresqlStoreSession *session = g_new0(PostgresqlStoreSession, 1);
     session->url = url;
-    session->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     session->connection = history_pg_connect(url, error);
     if (session->connection && prepare_connection(session, error))
         return session;
@@ -112,16 +119,63 @@ static PGresult *ask_lease_holder(const PostgresqlStoreSession *session, const c
     return result;
 }
 
-static bool begin_write(void *context, GError **error)
+/* Nothing may be written under leases that have ended. */
+static bool check_leases(const PostgresqlStoreSession *session, GError **error)
+{
+    if (!session->lease_holder)
+        return true;
+    g_autoptr(PGresult) alive = ask_lease_holder(session, "SELECT 1", error);
+    return alive != NULL;
+}
+
+static bool begin_write(void *context, bool locked, GError **error)
 {
     PostgresqlStoreSession *session = context;
-    if (!session->pooled)
-        return run_script(session, BEGIN WAIT_FOR_OTHER_WRITERS, error);
-    /* Nothing may be written under leases that have ended. */
-    g_autoptr(PGresult) alive = session->lease_holder ? ask_lease_holder(session, "SELECT 1", error) : NULL;
-    if (session->lease_holder && !alive)
+    if (!check_leases(session, error))
         return false;
-    return run_script(session, BEGIN_POOLED WAIT_FOR_OTHER_WRITERS, error);
+    g_autofree char *sql =
+        g_strconcat(session->pooled ? BEGIN_POOLED : BEGIN, locked ? WAIT_FOR_OTHER_WRITERS : "", NULL);
+    session->in_transaction = true;
+    return run_script(session, sql, error);
+}
+
+/* The server takes statements in order, so it asks for the lock only when it has run all those before. */
+static bool lock_out_writers(void *context, GError **error)
+{
+    const PostgresqlStoreSession *session = context;
+    if (!check_leases(session, error))
+        return false;
+    pipeline_add(session->pipeline, WAIT_FOR_OTHER_WRITERS, NULL, NULL);
+    return true;
+}
+
+static bool has_failed_transaction(const PostgresqlStoreSession *session)
+{
+    return PQtransactionStatus(session->connection) == PQTRANS_INERROR;
+}
+
+/* The server would answer the COMMIT of a failed transaction with success. */
+static bool commit(void *context, GError **error)
+{
+    PostgresqlStoreSession *session = context;
+    if (has_failed_transaction(session))
+        return FAIL(error, ERROR_FAILED, "a statement of the transaction failed");
+    pipeline_add(session->pipeline, "COMMIT", NULL, NULL);
+    session->in_transaction = false;
+    return pipeline_finish(session->pipeline, error);
+}
+
+static bool roll_back(void *context, GError **error)
+{
+    PostgresqlStoreSession *session = context;
+    session->in_transaction = false;
+    pipeline_discard(session->pipeline);
+    g_autoptr(GError) failure = NULL;
+    if (!pipeline_finish(session->pipeline, &failure) && error_is(failure, ERROR_TRANSIENT)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    return run_script(session, "ROLLBACK", error);
 }
 
 static char *number_placeholders(const char *sql)
@@ -138,127 +192,140 @@ static char *number_placeholders(const char *sql)
     return g_string_free(out, false);
 }
 
-static const char *prepared_name(PostgresqlStoreSession *session, const char *sql, GError **error)
+/*
+ * Runs the statement with each list of strings in `rows`, which it empties. A run that succeeds moves the savepoint
+ * past itself, so the rollback that follows every run undoes only those that failed.
+ */
+static bool run_trials(const PostgresqlStoreSession *session, const char *sql, GPtrArray *rows, bool *refused,
+                       GError **error)
 {
-    const char *known = g_hash_table_lookup(session->statements, sql);
-    if (known)
-        return known;
-    g_autofree char *name = g_strdup_printf("s%u", g_hash_table_size(session->statements));
-    g_autofree char *numbered = number_placeholders(sql);
-    g_autoptr(PGresult) result =
-        history_pg_finish(session->connection, PQsendPrepare(session->connection, name, numbered, 0, NULL), error);
-    if (!result)
-        return NULL;
-    g_hash_table_insert(session->statements, g_strdup(sql), name);
-    return g_steal_pointer(&name);
+    Pipeline *pipeline = session->pipeline;
+    pipeline_add(pipeline, "SAVEPOINT trial", NULL, NULL);
+    pipeline_recover(pipeline, NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        pipeline_add(pipeline, sql, g_steal_pointer(&rows->pdata[i]), NULL);
+        pipeline_add(pipeline, "RELEASE trial", NULL, NULL);
+        pipeline_add(pipeline, "SAVEPOINT trial", NULL, NULL);
+        pipeline_recover(pipeline, &refused[i]);
+        pipeline_add(pipeline, "ROLLBACK TO trial", NULL, NULL);
+    }
+    pipeline_add(pipeline, "RELEASE trial", NULL, NULL);
+    return pipeline_finish(pipeline, error);
+}
+
+static GPtrArray *character_as_row(gunichar character)
+{
+    GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(row, g_ucs4_to_utf8(&character, 1, NULL, NULL, NULL));
+    return row;
 }
 
 /* Only the server knows its own conversion tables, so it is asked, once for each character. */
-static bool test_character(void *context, gunichar character, bool *storable, GError **error)
+static bool test_characters(PostgresqlStoreSession *session, const Arg *const *rows, size_t count, GError **error)
 {
-    PostgresqlStoreSession *session = context;
-    void *known = NULL;
-    if (g_hash_table_lookup_extended(session->characters, GUINT_TO_POINTER(character), NULL, &known)) {
-        *storable = GPOINTER_TO_INT(known);
+    if (!session->encoder.storable)
         return true;
-    }
-    const bool in_transaction = PQtransactionStatus(session->connection) != PQTRANS_IDLE;
-    if (in_transaction && !run_script(session, "SAVEPOINT character_test", error))
-        return false;
-    g_autoptr(GString) select = g_string_new("SELECT '");
-    g_string_append_c(g_string_append_unichar(select, character), '\'');
-    g_autoptr(GError) failure = NULL;
-    *storable = run_script(session, select->str, &failure);
-    if (failure && !error_is(failure, ERROR_USAGE)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
-    g_hash_table_insert(session->characters, GUINT_TO_POINTER(character), GINT_TO_POINTER(*storable));
-    return in_transaction ? run_script(session, "ROLLBACK TO character_test; RELEASE character_test", error) : true;
-}
-
-/* NULL for NULL. */
-static char *scalar_to_text(const Arg *arg)
-{
-    char real[G_ASCII_DTOSTR_BUF_SIZE];
-    switch (arg->kind) {
-    case ARG_INTEGER:
-        return g_strdup_printf("%" PRId64, arg->integer);
-    case ARG_REAL:
-        return g_strdup(g_ascii_dtostr(real, sizeof real, arg->real));
-    case ARG_TIME:
-        return instant_text(arg->integer);
-    default:
-        return NULL;
-    }
-}
-
-static bool add_value(PostgresqlStoreSession *session, const Arg *arg, GPtrArray *values, GError **error)
-{
-    if (arg->kind != ARG_TEXT) {
-        g_ptr_array_add(values, scalar_to_text(arg));
+    g_autoptr(GHashTable) untested = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < count; i++)
+        value_encoder_find_untested(&session->encoder, rows[i], untested);
+    guint length = 0;
+    g_autofree void **characters = g_hash_table_get_keys_as_array(untested, &length);
+    if (length == 0)
         return true;
-    }
-    bool coded = false;
-    char *text = text_codes_encode(arg->text, session->characters ? test_character : NULL, session, &coded, error);
-    g_ptr_array_add(values, text);
-    session->coded_texts += coded;
-    return text != NULL;
-}
-
-static PGresult *execute(PostgresqlStoreSession *session, const char *sql, const GPtrArray *values, GError **error)
-{
-    PGconn *connection = session->connection;
-    const int count = (int)values->len;
-    const char *const *texts = (const char *const *)values->pdata;
-    if (session->pooled) {
-        g_autofree char *numbered = number_placeholders(sql);
-        return history_pg_finish(connection, PQsendQueryParams(connection, numbered, count, NULL, texts, NULL, NULL, 0),
-                                 error);
-    }
-    const char *name = prepared_name(session, sql, error);
-    if (!name)
-        return NULL;
-    return history_pg_finish(connection, PQsendQueryPrepared(connection, name, count, texts, NULL, NULL, 0), error);
-}
-
-static PGresult *execute_in_own_transaction(PostgresqlStoreSession *session, const char *sql, const GPtrArray *values,
-                                            GError **error)
-{
-    g_autoptr(PGresult) result = NULL;
-    if (run_script(session, BEGIN_POOLED, error))
-        result = execute(session, sql, values, error);
-    if (result)
-        return run_script(session, "COMMIT", error) ? g_steal_pointer(&result) : NULL;
-    if (PQtransactionStatus(session->connection) == PQTRANS_INERROR)
-        run_script(session, "ROLLBACK", NULL);
-    return NULL;
-}
-
-static bool run_query(void *context, const char *sql, const Arg *args, Rows *rows, GError **error)
-{
-    PostgresqlStoreSession *session = context;
-    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    for (; args->kind != ARG_END; args++)
-        if (!add_value(session, args, values, error))
-            return false;
-    const bool needs_transaction = session->pooled && PQtransactionStatus(session->connection) == PQTRANS_IDLE;
-    g_autoptr(PGresult) result =
-        (needs_transaction ? execute_in_own_transaction : execute)(session, sql, values, error);
-    if (!result)
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    for (guint i = 0; i < length; i++)
+        g_ptr_array_add(trials, character_as_row(GPOINTER_TO_UINT(characters[i])));
+    g_autofree bool *refused = g_new0(bool, length);
+    if (!run_trials(session, "SELECT $1::text", trials, refused, error))
         return false;
-    rows->count = (size_t)PQntuples(result);
-    rows->width = (size_t)PQnfields(result);
-    for (int row = 0; row < PQntuples(result); row++)
-        for (int i = 0; i < PQnfields(result); i++)
-            g_ptr_array_add(rows->cells,
-                            PQgetisnull(result, row, i) ? NULL : text_codes_decode(PQgetvalue(result, row, i)));
+    for (guint i = 0; i < length; i++)
+        g_hash_table_insert(session->encoder.storable, characters[i], GINT_TO_POINTER(!refused[i]));
     return true;
+}
+
+/* `rows` may be NULL. */
+static void queue_statement(PostgresqlStoreSession *session, const Statement *statement, Rows *rows)
+{
+    g_autofree char *sql = number_placeholders(statement->sql);
+    pipeline_add(session->pipeline, sql, value_encoder_row(&session->encoder, statement->args), rows);
+}
+
+static bool queue_queries(PostgresqlStoreSession *session, const Statement *statements, Rows *const *rows, size_t count,
+                          GError **error)
+{
+    g_autofree const Arg **args = g_new(const Arg *, count);
+    for (size_t i = 0; i < count; i++)
+        args[i] = statements[i].args;
+    if (!test_characters(session, args, count, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        queue_statement(session, &statements[i], rows[i]);
+    return true;
+}
+
+static bool query_in_own_transaction(PostgresqlStoreSession *session, const Statement *statements, Rows *const *rows,
+                                     size_t count, GError **error)
+{
+    pipeline_add(session->pipeline, count > 1 ? BEGIN_SNAPSHOT : BEGIN, NULL, NULL);
+    if (session->pooled)
+        pipeline_add(session->pipeline, SETTINGS("true"), NULL, NULL);
+    bool done = queue_queries(session, statements, rows, count, error);
+    if (done)
+        done = commit(session, error);
+    if (!done && has_failed_transaction(session))
+        roll_back(session, NULL);
+    return done;
+}
+
+/* A transaction carries a pooled session's settings, the snapshot of several queries, and a test's savepoints. */
+static bool run_queries(void *context, const Statement *statements, Rows *const *rows, size_t count, GError **error)
+{
+    PostgresqlStoreSession *session = context;
+    if (!session->in_transaction && (session->pooled || count > 1 || session->encoder.storable))
+        return query_in_own_transaction(session, statements, rows, count, error);
+    if (!queue_queries(session, statements, rows, count, error))
+        return false;
+    return pipeline_finish(session->pipeline, error);
+}
+
+static bool run_statement(void *context, const Statement *statement, GError **error)
+{
+    PostgresqlStoreSession *session = context;
+    if (!test_characters(session, &statement->args, 1, error))
+        return false;
+    queue_statement(session, statement, NULL);
+    if (!pipeline_is_full(session->pipeline))
+        return true;
+    /* This makes the session idle, so that the server's timeout frees the write lock if this host hangs. */
+    pipeline_recover(session->pipeline, NULL);
+    return pipeline_send(session->pipeline, error);
+}
+
+static bool insert_rows(void *context, const char *into, const GPtrArray *rows, GError **error)
+{
+    PostgresqlStoreSession *session = context;
+    if (!test_characters(session, (const Arg *const *)rows->pdata, rows->len, error))
+        return false;
+    g_autofree char *sql = insert_columns_sql(into, rows);
+    pipeline_add(session->pipeline, sql, value_encoder_columns(&session->encoder, rows), NULL);
+    return pipeline_is_full(session->pipeline) ? pipeline_send(session->pipeline, error) : true;
+}
+
+static bool try_each(void *context, const char *sql, const GPtrArray *rows, bool *refused, GError **error)
+{
+    PostgresqlStoreSession *session = context;
+    if (!test_characters(session, (const Arg *const *)rows->pdata, rows->len, error))
+        return false;
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++)
+        g_ptr_array_add(trials, value_encoder_row(&session->encoder, rows->pdata[i]));
+    g_autofree char *numbered = number_placeholders(sql);
+    return run_trials(session, numbered, trials, refused, error);
 }
 
 static uint64_t count_coded_texts(const void *context)
 {
-    return ((const PostgresqlStoreSession *)context)->coded_texts;
+    return ((const PostgresqlStoreSession *)context)->encoder.coded_texts;
 }
 
 static bool open_lease_holder(PostgresqlStoreSession *session, GError **error)
@@ -279,8 +346,7 @@ static bool call_lock_function(PostgresqlStoreSession *session, const char *func
     if (session->pooled && !session->lease_holder && !open_lease_holder(session, error))
         return false;
     g_autofree char *sql = g_strdup_printf("SELECT %s(%" PRId64 " # hashtext(current_schema()))", function, number);
-    g_autoptr(PGresult) result =
-        session->pooled ? ask_lease_holder(session, sql, error) : history_pg_fetch(session->connection, sql, error);
+    g_autoptr(PGresult) result = session->pooled ? ask_lease_holder(session, sql, error) : fetch(session, sql, error);
     *answer = result && *PQgetvalue(result, 0, 0) == 't';
     return result != NULL;
 }
@@ -299,11 +365,17 @@ static void release_lease(void *context, int64_t number)
 const StoreBackend store_postgresql = {
     .open = open_session,
     .close = close_session,
-    .query = run_query,
+    .query = run_queries,
     .script = run_script,
+    .run = run_statement,
+    .insert = insert_rows,
+    .try_each = try_each,
     .lease = take_lease,
     .release = release_lease,
     .begin = begin_write,
+    .lock = lock_out_writers,
+    .commit = commit,
+    .rollback = roll_back,
     .coded_texts = count_coded_texts,
     .has_versions = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'schema_versions'",
     .health_check = "SELECT 'the server is read-only' WHERE current_setting('transaction_read_only') = 'on' "

@@ -89,9 +89,19 @@ static bool run_script(void *context, const char *sql, GError **error)
     return true;
 }
 
-static bool begin_write(void *context, GError **error)
+static bool begin_write(void *context, G_GNUC_UNUSED bool locked, GError **error)
 {
     return run_script(context, "BEGIN IMMEDIATE", error);
+}
+
+static bool commit(void *context, GError **error)
+{
+    return run_script(context, "COMMIT", error);
+}
+
+static bool roll_back(void *context, GError **error)
+{
+    return run_script(context, "ROLLBACK", error);
 }
 
 /* In WAL mode, readers never block a write. Switching to it bypasses the busy handler, so this retries. */
@@ -118,9 +128,18 @@ static void bind(sqlite3_stmt *statement, int index, const Arg *arg)
         sqlite3_bind_text(statement, index, instant_text(arg->integer), -1, g_free);
 }
 
-static bool run_query(void *context, const char *sql, const Arg *args, Rows *rows, GError **error)
+static void add_row(sqlite3_stmt *statement, Rows *rows)
 {
-    SqliteStoreSession *session = context;
+    const int width = sqlite3_column_count(statement);
+    for (int i = 0; i < width; i++)
+        g_ptr_array_add(rows->cells, g_strdup((const char *)sqlite3_column_text(statement, i)));
+    rows->width = (size_t)width;
+    rows->count++;
+}
+
+/* `rows` may be NULL. */
+static bool execute(SqliteStoreSession *session, const char *sql, const Arg *args, Rows *rows, GError **error)
+{
     sqlite3_stmt *statement = g_hash_table_lookup(session->statements, sql);
     if (!statement) {
         if (sqlite3_prepare_v2(session->db, sql, -1, &statement, NULL) != SQLITE_OK)
@@ -129,16 +148,59 @@ static bool run_query(void *context, const char *sql, const Arg *args, Rows *row
     }
     for (int i = 0; args[i].kind != ARG_END; i++)
         bind(statement, i + 1, &args[i]);
-    int width = sqlite3_column_count(statement);
-    rows->width = (size_t)width;
     int step = 0;
-    for (; (step = sqlite3_step(statement)) == SQLITE_ROW; rows->count++)
-        for (int i = 0; i < width; i++)
-            g_ptr_array_add(rows->cells, g_strdup((const char *)sqlite3_column_text(statement, i)));
+    while ((step = sqlite3_step(statement)) == SQLITE_ROW)
+        if (rows)
+            add_row(statement, rows);
     bool done = step == SQLITE_DONE || fail(session, error);
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
     return done;
+}
+
+static bool run_queries(void *context, const Statement *statements, Rows *const *rows, size_t count, GError **error)
+{
+    SqliteStoreSession *session = context;
+    const bool needs_snapshot = count > 1 && sqlite3_get_autocommit(session->db);
+    if (needs_snapshot && !run_script(session, "BEGIN", error))
+        return false;
+    bool done = true;
+    for (size_t i = 0; i < count && done; i++)
+        done = execute(session, statements[i].sql, statements[i].args, rows[i], error);
+    if (needs_snapshot)
+        roll_back(session, NULL);
+    return done;
+}
+
+static bool run_statement(void *context, const Statement *statement, GError **error)
+{
+    return execute(context, statement->sql, statement->args, NULL, error);
+}
+
+static bool insert_rows(void *context, const char *into, const GPtrArray *rows, GError **error)
+{
+    g_autofree char *sql = statement_insert_sql(into, args_count(rows->pdata[0]));
+    for (guint i = 0; i < rows->len; i++)
+        if (!execute(context, sql, rows->pdata[i], NULL, error))
+            return false;
+    return true;
+}
+
+static bool try_each(void *context, const char *sql, const GPtrArray *rows, bool *refused, GError **error)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        if (!run_script(context, "SAVEPOINT trial", error))
+            return false;
+        g_autoptr(GError) failure = NULL;
+        refused[i] = !execute(context, sql, rows->pdata[i], NULL, &failure);
+        if (failure && !error_is(failure, ERROR_USAGE)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        if (!run_script(context, refused[i] ? "ROLLBACK TO trial; RELEASE trial" : "RELEASE trial", error))
+            return false;
+    }
+    return true;
 }
 
 static int lock_byte(const SqliteStoreSession *session, int64_t number, short type)
@@ -170,11 +232,16 @@ const StoreBackend store_sqlite = {
     .open = open_session,
     .close = close_session,
     .prepare = prepare_session,
-    .query = run_query,
+    .query = run_queries,
     .script = run_script,
+    .run = run_statement,
+    .insert = insert_rows,
+    .try_each = try_each,
     .lease = take_lease,
     .release = release_lease,
     .begin = begin_write,
+    .commit = commit,
+    .rollback = roll_back,
     .has_versions = "SELECT 1 FROM sqlite_master WHERE name = 'schema_versions'",
     .health_check = "SELECT 'it is damaged: ' || quick_check FROM pragma_quick_check WHERE quick_check <> 'ok' LIMIT 1",
     .serial_key = "INTEGER PRIMARY KEY AUTOINCREMENT",

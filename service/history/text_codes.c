@@ -39,9 +39,9 @@ static void append_ascii(GString *out, const char *at)
         g_string_append_c(out, *at);
 }
 
-char *text_codes_encode(const char *text, CharacterTest test, void *context, bool *coded, GError **error)
+char *text_codes_encode(const char *text, GHashTable *storable, bool *coded)
 {
-    g_autoptr(GString) out = g_string_sized_new(strlen(text));
+    GString *out = g_string_sized_new(strlen(text));
     *coded = false;
     for (const char *at = text; *at != '\0';) {
         if ((unsigned char)*at < 0x80) {
@@ -54,17 +54,15 @@ char *text_codes_encode(const char *text, CharacterTest test, void *context, boo
             *coded = true;
             continue;
         }
-        bool storable = true;
-        if (test && !test(context, character, &storable, error))
-            return NULL;
-        if (storable)
+        const bool is_storable = !storable || g_hash_table_lookup(storable, GUINT_TO_POINTER(character));
+        if (is_storable)
             g_string_append_unichar(out, character);
         else
             g_string_append_printf(out, CHARACTER_OPENING "%04X" CLOSING, character);
-        *coded = *coded || !storable;
+        *coded = *coded || !is_storable;
         at = g_utf8_next_char(at);
     }
-    return g_string_free(g_steal_pointer(&out), false);
+    return g_string_free(out, false);
 }
 
 char *text_codes_decode(const char *stored)

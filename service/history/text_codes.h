@@ -4,11 +4,12 @@
  */
 #pragma once
 
-#include "common/error.h"
+#include <glib.h>
+#include <stdbool.h>
 
-/* Says whether the database can hold a character beyond ASCII. */
-typedef bool (*CharacterTest)(void *context, gunichar character, bool *storable, GError **error);
-
-/* `*coded` says whether anything had to be replaced. NULL if `test` fails. A NULL `test` passes every character. */
-char *text_codes_encode(const char *text, CharacterTest test, void *context, bool *coded, GError **error);
+/*
+ * `storable` maps each of the text's characters beyond ASCII to whether the database can hold it, and is NULL if it
+ * holds all. `*coded` says whether anything had to be replaced.
+ */
+char *text_codes_encode(const char *text, GHashTable *storable, bool *coded);
 char *text_codes_decode(const char *stored);

@@ -6,18 +6,20 @@
 /* What is stored for a refused arg_optional(). */
 #define NOT_STORED "(not stored)"
 
-typedef struct {
-    Store *store;
-    bool guarded;  /* each statement is tried under a savepoint of its own */
-    guint refused; /* statements that lost a value, or were left out */
-} TolerantWriter;
+typedef struct TolerantWriter TolerantWriter;
 
-/* Inside a transaction. If a value is refused, what `work` wrote is undone, and it is called again, guarded. */
+/*
+ * Inside a transaction. If a value is refused, what `work` wrote is undone, and it is called again, with each write
+ * under a savepoint. Adds to `*refused` the rows that lost a value, or were left out.
+ */
 typedef bool (*TolerantWork)(TolerantWriter *writer, void *context, GError **error);
-MUST_CHECK bool tolerant_write(TolerantWriter *writer, TolerantWork work, void *context, GError **error);
+MUST_CHECK bool tolerant_write(Store *store, TolerantWork work, void *context, guint *refused, GError **error);
 
 /* Fails if the statement is refused even without its optional values. */
 Rows *tolerant_query(TolerantWriter *writer, const char *sql, const Arg *args, GError **error);
 
-/* Leaves such a statement out instead. */
-MUST_CHECK bool tolerant_run(TolerantWriter *writer, const char *sql, const Arg *args, GError **error);
+/*
+ * Adds a row as store_insert() does, in a batch with its neighbours. It is left out if it is refused even without its
+ * optional values. `into` must outlive the work.
+ */
+MUST_CHECK bool tolerant_insert(TolerantWriter *writer, const char *into, const Arg *row, GError **error);

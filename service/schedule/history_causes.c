@@ -9,37 +9,39 @@
 
 enum { WEEKS_BACK = 8, MIN_WEEKS = 3, DAYS_TO_A_NEW_NORMAL = 3 };
 
-static const char *label_days_before(Partition partition, int64_t days, char label[PARTITION_LABEL_SIZE])
+/* The labels of `count` partitions before this one, `step` days apart. */
+static GPtrArray *earlier_labels(Partition partition, int64_t step, int64_t count)
 {
-    partition.wall -= days * SECONDS_PER_DAY;
-    return partition_label(partition, label);
+    GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
+    for (int64_t i = 0; i < count; i++) {
+        char label[PARTITION_LABEL_SIZE];
+        partition.wall -= step * SECONDS_PER_DAY;
+        g_ptr_array_add(labels, g_strdup(partition_label(partition, label)));
+    }
+    return labels;
 }
 
 static bool escalate(Store *store, const TableConfig *table, Partition partition, TableResult *result, GError **error)
 {
     if (result->severity != SEVERITY_MINOR || table->escalate_after == 0)
         return true;
-    int64_t step = table->every == EVERY_WEEK ? 7 : 1;
-    for (int64_t back = 1; back < table->escalate_after; back++) {
-        char day[PARTITION_LABEL_SIZE];
-        label_days_before(partition, back * step, day);
-        day[strlen("2026-12-24")] = '\0';
-        bool differs = false;
-        if (!verdicts_differ_on(store, result->table, day, &differs, error))
-            return false;
-        if (!differs)
-            return true;
-    }
-    result_raise(result, SEVERITY_WARNING, "it has differed for %d %s in a row", table->escalate_after,
-                 step == 1 ? "days" : "weeks");
+    const int64_t step = table->every == EVERY_WEEK ? 7 : 1;
+    const Partition day = {.grain = GRAIN_DAY, .wall = partition.wall};
+    g_autoptr(GPtrArray) days = earlier_labels(day, step, table->escalate_after - 1);
+    bool differ = false;
+    if (!verdicts_differ_on_all(store, result->table, days, &differ, error))
+        return false;
+    if (differ)
+        result_raise(result, SEVERITY_WARNING, "it has differed for %d %s in a row", table->escalate_after,
+                     step == 1 ? "days" : "weeks");
     return true;
 }
 
-/* Adds the size of the partition that many days earlier, if it was counted. */
-static bool add_size(Store *store, const char *table, Partition partition, int64_t days, GArray *sizes, GError **error)
+static GArray *earlier_sizes(Store *store, const char *table, Partition partition, int64_t step, int64_t count,
+                             GError **error)
 {
-    char label[PARTITION_LABEL_SIZE];
-    return verdicts_add_size(store, table, label_days_before(partition, days, label), sizes, error);
+    g_autoptr(GPtrArray) labels = earlier_labels(partition, step, count);
+    return verdicts_sizes(store, table, labels, error);
 }
 
 static int compare_sizes(const void *a, const void *b)
@@ -75,17 +77,15 @@ static bool grade_size(Store *store, const TableConfig *table, Partition partiti
     if (table->unusual_size == 0 || result->rows.side[TARGET] <= 0 || result->severity >= SEVERITY_WARNING)
         return true;
     double size = (double)result->rows.side[TARGET] / result->sampled;
-    g_autoptr(GArray) weeks = g_array_new(false, false, sizeof(double));
-    for (int64_t week = 1; week <= WEEKS_BACK; week++)
-        if (!add_size(store, result->table, partition, week * 7, weeks, error))
-            return false;
+    g_autoptr(GArray) weeks = earlier_sizes(store, result->table, partition, 7, WEEKS_BACK, error);
+    if (!weeks)
+        return false;
     double usual = 0;
     if (!is_far_off(weeks, size, table->unusual_size, &usual))
         return true;
-    g_autoptr(GArray) days = g_array_new(false, false, sizeof(double));
-    for (int64_t day = 1; day <= DAYS_TO_A_NEW_NORMAL; day++)
-        if (!add_size(store, result->table, partition, day, days, error))
-            return false;
+    g_autoptr(GArray) days = earlier_sizes(store, result->table, partition, 1, DAYS_TO_A_NEW_NORMAL, error);
+    if (!days)
+        return false;
     if (count_alike(days, size, table->unusual_size) == DAYS_TO_A_NEW_NORMAL)
         return true;
 

@@ -1,3 +1,8 @@
+/*
+ * A result may have very many lines, so they are written before the history's write lock is taken, in the transaction
+ * that then takes it to store the state and the alerts. What the lines say depends on the partition's state, so that is
+ * read both before them and under the lock. If it has changed in a way that matters, the transaction starts again.
+ */
 #include "service/schedule/record.h"
 
 #include "common/clock.h"
@@ -9,6 +14,9 @@
 #include "service/schedule/acceptance.h"
 #include "service/schedule/history_causes.h"
 #include "service/schedule/timetable.h"
+
+/* The try after these takes the lock first, so that it cannot be overtaken. */
+enum { UNLOCKED_TRIES = 3 };
 
 static bool add_run(const Checker *checker, GError **error)
 {
@@ -104,12 +112,12 @@ static bool plan_revisits(const Checker *checker, const JobRecord *record, GErro
         .later_sync = {.as_of = job->result->as_of ? job->result->as_of : job->result->started_at,
                        .quiet = checker->options.quiet},
     };
+    g_autoptr(GArray) revisited = g_array_new(false, false, sizeof(TrackedPartition));
     for (int64_t back = 1; back <= job->revisits; back++) {
         const TrackedPartition earlier = checker_track(checker, table, partition_add(job->partition, -back));
-        if (!tracked_apply(&earlier, &event, error))
-            return false;
+        g_array_append_val(revisited, earlier);
     }
-    return true;
+    return tracked_apply_all(revisited, &event, error);
 }
 
 static bool count_check(Store *store, const Job *job, GError **error)
@@ -148,73 +156,117 @@ static bool note_deeper_incident(Store *store, TableResult *result, GError **err
     return true;
 }
 
-static bool write_check(const Checker *checker, JobRecord *record, GError **error)
-{
-    Store *store = checker->store;
-    const Job *job = record->job;
-    CheckContext context = context_of(checker, record);
-    PartitionState state;
-    if (!tracked_read(record->tracked, &state, error))
-        return false;
-    if (!history_causes_add(store, job->table, job->partition, job->result, &context.usual_rows, error))
-        return false;
-
-    CheckReport report = report_of(&checker->options, record);
-    const PartitionEvent checked = {.kind = PARTITION_CHECKED, .check = &report};
-    if (state.acceptance.id &&
-        !is_within_accepted(store, &state.acceptance, job->result, &report.within_accepted, error))
-        return false;
-    const CheckEffect effect = partition_check_effect(&state, &report, &record->tracked->rules, clock_now());
-    if (effect == CHECK_OVERTAKEN || effect == CHECK_UNCONFIRMED) {
-        record->discarded = effect == CHECK_OVERTAKEN ? "another sync began during the check" : record->unconfirmed;
-        if (!discarded_checks_add(store, job->result, &context, record->discarded, error))
-            return false;
-        return tracked_advance(record->tracked, &state, &checked, error);
-    }
-
-    note_why_set_aside(job->result, effect, &state);
-    const bool passes_after_others = state.attempt.id && job->result->severity < SEVERITY_WARNING;
-    if (passes_after_others && !note_deeper_incident(store, job->result, error))
-        return false;
-    if (!results_save(store, job->result, &context, &report.summary.id, error))
-        return false;
-    if (!tracked_advance(record->tracked, &state, &checked, error))
-        return false;
-    if (!save_sync(record, error))
-        return false;
-    if (!count_check(store, job, error))
-        return false;
-    if (!plan_revisits(checker, record, error))
-        return false;
-    return queue_alerts(checker, record, state.acceptance.id != 0, error);
-}
-
 typedef struct {
     const Checker *checker;
     JobRecord *record;
+    CheckContext context;
+    int tries;   /* that have ended */
+    guint notes; /* how many the result had before a try added its own */
+    bool start_again;
 } JobWrite;
+
+static bool is_discarded(CheckEffect effect)
+{
+    return effect == CHECK_OVERTAKEN || effect == CHECK_UNCONFIRMED;
+}
+
+/* Saves the result as that effect on that state makes it, and completes `report`. */
+static bool save_result(const JobWrite *write, const PartitionState *state, CheckEffect effect, CheckReport *report,
+                        GError **error)
+{
+    Store *store = write->checker->store;
+    TableResult *result = write->record->job->result;
+    if (state->acceptance.id && !is_within_accepted(store, &state->acceptance, result, &report->within_accepted, error))
+        return false;
+    if (is_discarded(effect))
+        return true;
+    note_why_set_aside(result, effect, state);
+    const bool passes_after_others = state->attempt.id && result->severity < SEVERITY_WARNING;
+    if (passes_after_others && !note_deeper_incident(store, result, error))
+        return false;
+    return results_save(store, result, &write->context, &report->summary.id, error);
+}
+
+/* Under the write lock, in which `state` was read. */
+static bool save_outcome(const JobWrite *write, PartitionState *state, CheckEffect effect, const CheckReport *report,
+                         GError **error)
+{
+    const Checker *checker = write->checker;
+    JobRecord *record = write->record;
+    if (!tracked_advance(record->tracked, state, &(PartitionEvent){.kind = PARTITION_CHECKED, .check = report}, error))
+        return false;
+    if (is_discarded(effect)) {
+        record->discarded = effect == CHECK_OVERTAKEN ? "another sync began during the check" : record->unconfirmed;
+        return discarded_checks_add(checker->store, record->job->result, &write->context, record->discarded, error);
+    }
+    if (!save_sync(record, error))
+        return false;
+    if (!count_check(checker->store, record->job, error))
+        return false;
+    if (!plan_revisits(checker, record, error))
+        return false;
+    return queue_alerts(checker, record, state->acceptance.id != 0, error);
+}
+
+static bool write_check(JobWrite *write, GError **error)
+{
+    Store *store = write->checker->store;
+    const TrackedPartition *tracked = write->record->tracked;
+    const Job *job = write->record->job;
+    if (write->tries == 0 &&
+        !history_causes_add(store, job->table, job->partition, job->result, &write->context.usual_rows, error))
+        return false;
+    write->notes = job->result->notes->len;
+    PartitionState before;
+    if (!tracked_read(tracked, &before, error))
+        return false;
+    const int64_t now = clock_now();
+    CheckReport report = report_of(&write->checker->options, write->record);
+    const CheckEffect effect = partition_check_effect(&before, &report, &tracked->rules, now);
+    if (!save_result(write, &before, effect, &report, error))
+        return false;
+
+    if (!store_lock(store, error))
+        return false;
+    PartitionState state;
+    if (!tracked_read(tracked, &state, error))
+        return false;
+    write->start_again = state.acceptance.id != before.acceptance.id || state.verdict.id != before.verdict.id ||
+                         partition_check_effect(&state, &report, &tracked->rules, now) != effect;
+    if (write->start_again)
+        return FAIL(error, ERROR_FAILED, "the partition's state has changed");
+    return save_outcome(write, &state, effect, &report, error);
+}
 
 static bool write_job(Store *store, void *context, GError **error)
 {
-    const JobWrite *write = context;
+    JobWrite *write = context;
+    if (write->tries >= UNLOCKED_TRIES && !store_lock(store, error))
+        return false;
     if (!add_run(write->checker, error))
         return false;
     if (write->record->kind != KIND_SCHEMA)
-        return write_check(write->checker, write->record, error);
-    const CheckContext schema_check = context_of(write->checker, write->record);
+        return write_check(write, error);
     int64_t id = 0;
-    return results_save(store, write->record->job->result, &schema_check, &id, error);
+    return results_save(store, write->record->job->result, &write->context, &id, error);
 }
 
 /* `*refusal` is set, and it returns true, if the history refused a value that the record cannot do without. */
 static bool try_to_record(Checker *checker, JobRecord *record, GError **refusal, GError **error)
 {
-    GError *failure = NULL;
-    if (store_transact(checker->store, write_job, &(JobWrite){.checker = checker, .record = record}, &failure))
-        return true;
-    const bool refused = error_is(failure, ERROR_USAGE);
-    g_propagate_error(refused ? refusal : error, failure);
-    return refused;
+    JobWrite write = {.checker = checker, .record = record, .context = context_of(checker, record)};
+    for (;; write.tries++) {
+        write.start_again = false;
+        g_autoptr(GError) failure = NULL;
+        if (store_transact_unlocked(checker->store, write_job, &write, &failure))
+            return true;
+        if (!write.start_again) {
+            const bool refused = error_is(failure, ERROR_USAGE);
+            g_propagate_error(refused ? refusal : error, g_steal_pointer(&failure));
+            return refused;
+        }
+        g_ptr_array_set_size(record->job->result->notes, (gint)write.notes);
+    }
 }
 
 bool record_job(Checker *checker, JobRecord *record, GError **error)

@@ -115,7 +115,9 @@ static bool is_worth_a_look(const Config *config, const TableConfig *table, Part
     return recent && !superseded && timetable_includes(table, partition);
 }
 
-static bool advance_table(const Checker *checker, const TableConfig *table, const char *stored, GError **error)
+/* Adds a TrackedPartition to `due` for each partition that has fallen due. */
+static bool advance_table(const Checker *checker, const TableConfig *table, const char *stored, GArray *due,
+                          GError **error)
 {
     const int64_t now = clock_now();
     Partition next;
@@ -132,8 +134,7 @@ static bool advance_table(const Checker *checker, const TableConfig *table, cons
         if (!is_worth_a_look(checker->config, table, next))
             continue;
         const TrackedPartition tracked = checker_track(checker, table, next);
-        if (!tracked_apply(&tracked, &(PartitionEvent){.kind = PARTITION_FELL_DUE}, error))
-            return false;
+        g_array_append_val(due, tracked);
     }
     return watched_set_next(checker->store, table->spec.id, next, error);
 }
@@ -160,16 +161,17 @@ static bool walk_timetables(Store *store, void *context, GError **error)
     g_autoptr(GHashTable) next = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < watched->count; i++)
         g_hash_table_insert(next, (char *)rows_text(watched, i, 0), (char *)rows_text(watched, i, 1));
+    g_autoptr(GArray) due = g_array_new(false, false, sizeof(TrackedPartition));
     for (guint i = 0; i < walk->tables->len; i++) {
         const TableConfig *table = walk->tables->pdata[i];
         const char *stored = g_hash_table_lookup(next, table->spec.id);
         if (!table_has_timetable(table) || !needs_advancing(table, stored))
             continue;
         walk->any_needs_advancing = true;
-        if (walk->writing && !advance_table(walk->checker, table, stored, error))
+        if (walk->writing && !advance_table(walk->checker, table, stored, due, error))
             return false;
     }
-    return true;
+    return tracked_apply_all(due, &(PartitionEvent){.kind = PARTITION_FELL_DUE}, error);
 }
 
 bool timetables_advance(const Checker *checker, const GPtrArray *tables, GError **error)

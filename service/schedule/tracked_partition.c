@@ -37,21 +37,37 @@ bool tracked_advance(const TrackedPartition *tracked, PartitionState *state, con
 
 typedef struct {
     const TrackedPartition *tracked;
+    size_t count;
     const PartitionEvent *event;
 } StateChange;
 
-static bool write_change(G_GNUC_UNUSED Store *store, void *context, GError **error)
+static bool write_change(Store *store, void *context, GError **error)
 {
     const StateChange *change = context;
-    PartitionState state;
-    if (!tracked_read(change->tracked, &state, error))
+    g_autofree TablePartition *partitions = g_new(TablePartition, change->count);
+    for (size_t i = 0; i < change->count; i++)
+        partitions[i] =
+            (TablePartition){.table = change->tracked[i].table->spec.id, .partition = change->tracked[i].partition};
+    g_autofree PartitionState *states = g_new(PartitionState, change->count);
+    if (!partitions_read_all(store, partitions, change->count, states, error))
         return false;
-    return tracked_advance(change->tracked, &state, change->event, error);
+    for (size_t i = 0; i < change->count; i++)
+        if (!tracked_advance(&change->tracked[i], &states[i], change->event, error))
+            return false;
+    return true;
 }
 
 bool tracked_apply(const TrackedPartition *tracked, const PartitionEvent *event, GError **error)
 {
-    return store_transact(tracked->store, write_change, &(StateChange){.tracked = tracked, .event = event}, error);
+    StateChange change = {.tracked = tracked, .count = 1, .event = event};
+    return store_transact(tracked->store, write_change, &change, error);
+}
+
+bool tracked_apply_all(const GArray *partitions, const PartitionEvent *event, GError **error)
+{
+    StateChange change = {
+        .tracked = (const TrackedPartition *)partitions->data, .count = partitions->len, .event = event};
+    return change.count > 0 ? store_transact(change.tracked->store, write_change, &change, error) : true;
 }
 
 void observation_clear(Observation *observation)

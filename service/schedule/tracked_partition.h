@@ -25,6 +25,9 @@ MUST_CHECK bool tracked_advance(const TrackedPartition *tracked, PartitionState 
 /* Reads the state and advances it, in one transaction. */
 MUST_CHECK bool tracked_apply(const TrackedPartition *tracked, const PartitionEvent *event, GError **error);
 
+/* The same for an array of distinct TrackedPartition, in as few round trips as for one. */
+MUST_CHECK bool tracked_apply_all(const GArray *partitions, const PartitionEvent *event, GError **error);
+
 /* A partition's signal, and its state with that signal applied. */
 typedef struct {
     Signal signal;       /* none if Redis has none or cannot be read, or the table has no signals */
