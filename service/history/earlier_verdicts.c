@@ -4,18 +4,18 @@
 
 #define VERDICTS " FROM partitions p JOIN checks c ON c.id = p.verdict_id WHERE p.table_id = ?"
 
-/* In the index partitions_by_status. */
-#define EARLIER_WITH_STATUS                                                                                            \
-    " FROM partitions WHERE table_id = ? AND verdict_id IS NOT NULL AND partition_id < ? AND verdict_status = "
+/* Takes a table and a partition. It is spelled as the index partitions_by_status is. */
+#define EARLIER_WITH(status)                                                                                           \
+    "SELECT partition_id FROM partitions WHERE verdict_id IS NOT NULL AND verdict_status || ' ' || table_id = "        \
+    "'" status " ' || ? AND partition_id < ?"
+#define LAST_MATCH EARLIER_WITH("match") " ORDER BY partition_id DESC LIMIT 1"
 
 bool verdicts_differing_since(Store *store, const char *table, const char *partition, char **first, GError **error)
 {
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT partition_id" EARLIER_WITH_STATUS "'differ' AND partition_id > COALESCE("
-                    "(SELECT partition_id" EARLIER_WITH_STATUS "'match' ORDER BY partition_id DESC LIMIT 1), '')"
-                    " ORDER BY partition_id LIMIT 1",
-                    ARGS(arg_text(table), arg_text(partition), arg_text(table), arg_text(partition)), error);
+    g_autoptr(Rows) rows = store_query(
+        store,
+        EARLIER_WITH("differ") " AND partition_id > COALESCE((" LAST_MATCH "), '') ORDER BY partition_id LIMIT 1",
+        ARGS(arg_text(table), arg_text(partition), arg_text(table), arg_text(partition)), error);
     if (!rows)
         return false;
     *first = g_strdup(rows->count > 0 ? rows_text(rows, 0, 0) : partition);

@@ -5,6 +5,13 @@
     "updated_at, acknowledged_at, acknowledged_by, review_at"
 #define SELECT_OPEN "SELECT " COLUMNS " FROM incidents WHERE closed_at IS NULL"
 
+/*
+ * The CASE keeps PostgreSQL from reading the whole index of open incidents for one id, as it would after statistics
+ * that were taken when few were open.
+ */
+#define SELECT_OPEN_BY_ID                                                                                              \
+    "SELECT " COLUMNS " FROM incidents WHERE id = ? AND CASE WHEN closed_at IS NULL THEN 1 END = 1"
+
 /* The column `evidence` says what the target was found to differ from. */
 static const char *evidence_name(Coverage coverage)
 {
@@ -107,7 +114,7 @@ GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, const GPt
 {
     g_autoptr(GArray) statements = statements_new();
     for (guint i = 0; i < ids->len; i++)
-        statements_add(statements, SELECT_OPEN " AND id = ?" NEEDS_REVIEW,
+        statements_add(statements, SELECT_OPEN_BY_ID NEEDS_REVIEW,
                        ARGS(arg_text(ids->pdata[i]), arg_text(reviewer->name), arg_text(reviewer->routing),
                             arg_time(now + MAX_CLOCK_SKEW), arg_time(now)));
     return select_all_incidents(store, statements, error);
@@ -158,7 +165,7 @@ bool incident_find(Store *store, Problem problem, const char *subject, const cha
 
 bool incident_find_by_id(Store *store, const char *id, Incident **incident, GError **error)
 {
-    g_autoptr(Rows) rows = store_query(store, SELECT_OPEN " AND id = ?", ARGS(arg_text(id)), error);
+    g_autoptr(Rows) rows = store_query(store, SELECT_OPEN_BY_ID, ARGS(arg_text(id)), error);
     *incident = rows && rows->count > 0 ? read_incident(rows, 0) : NULL;
     return rows != NULL;
 }

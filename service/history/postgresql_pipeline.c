@@ -10,6 +10,9 @@
 
 enum { FULL_BYTES = 256 * 1024 };
 
+/* A plan that was made while a table was small may read all of it, and would be kept while a long run fills it. */
+enum { EXECUTIONS_PER_REPLAN = 500 };
+
 /* One request to the server, and where its answer goes. */
 typedef struct {
     enum { STEP_PREPARE, STEP_EXECUTE, STEP_SYNC } kind;
@@ -23,7 +26,8 @@ struct Pipeline {
     PGconn *connection;
     GHashTable *names; /* from the SQL to its name at the server; NULL if none is prepared */
     guint names_used;
-    GQueue queued; /* PipelineStep */
+    guint executions; /* of prepared statements */
+    GQueue queued;    /* PipelineStep */
     size_t queued_bytes;
     GQueue unanswered; /* PipelineStep */
 };
@@ -58,8 +62,15 @@ void pipeline_free(Pipeline *pipeline)
     g_free(pipeline);
 }
 
+static bool is_prepared(const Pipeline *pipeline, const GPtrArray *values)
+{
+    return pipeline->names && values && values->len > 0;
+}
+
 void pipeline_add(Pipeline *pipeline, const char *sql, GPtrArray *values, Rows *rows)
 {
+    if (is_prepared(pipeline, values) && ++pipeline->executions % EXECUTIONS_PER_REPLAN == 0)
+        pipeline_add(pipeline, "DISCARD PLANS", NULL, NULL);
     push_step(&pipeline->queued,
               (PipelineStep){.kind = STEP_EXECUTE, .sql = g_strdup(sql), .values = values, .rows = rows});
     pipeline->queued_bytes += strlen(sql);
@@ -96,7 +107,7 @@ static bool send_step(Pipeline *pipeline, const PipelineStep *step)
         return PQpipelineSync(pipeline->connection);
     const int count = step->values ? (int)step->values->len : 0;
     const char *const *texts = step->values ? (const char *const *)step->values->pdata : NULL;
-    if (!pipeline->names || count == 0)
+    if (!is_prepared(pipeline, step->values))
         return PQsendQueryParams(pipeline->connection, step->sql, count, NULL, texts, NULL, NULL, 0);
     const char *name = prepared_name(pipeline, step->sql);
     if (!name)
