@@ -62,6 +62,7 @@ typedef struct {
     RejectionCounts waiting; /* when the delivery began */
     bool second_sweep;
     bool past_grace;
+    bool met_rejection;   /* so the first sweep may have stepped over a message */
     int64_t last_sent_id; /* 0 until the channel takes a message */
     int retries;          /* messages that were rejected before, and now again */
 
@@ -230,6 +231,7 @@ static bool after_rejection(Delivery *delivery, OutboxBatch *batch, SendOutcome 
     if (delivery->second_sweep)
         return is_group ? outbox_split(sender->store, name, batch, &sender->error) : give_up(sender, batch, why);
 
+    delivery->met_rejection = true;
     g_free(delivery->rejection);
     delivery->rejection = g_strdup(why);
     delivery->retries += batch->rejections > 1;
@@ -282,7 +284,7 @@ static void deliver_queue(Delivery *delivery)
     g_autofree char *last_rejection = g_steal_pointer(&delivery->rejection);
 
     /* If its last answer was a rejection, the channel may have broken since its success. */
-    if (finished && delivery->last_sent_id != 0 && !last_rejection) {
+    if (finished && delivery->met_rejection && delivery->last_sent_id != 0 && !last_rejection) {
         delivery->second_sweep = true;
         sweep(delivery, delivery->last_sent_id);
     }
