@@ -1,7 +1,9 @@
 #!/usr/bin/python3
-"""Times `trend --days 7` and an idle `tick` on SQLite histories of 1,000 tables, 30 and 365 days long.
+"""Measures the history, in ratios within this one run, and exits 1 if a goal is missed. ODSRECON names the program.
 
-Exits 1 if either takes more than twice as long on the longer one. ODSRECON names the program.
+- `trend --days 7` and an idle `tick`, on SQLite histories of 1,000 tables, 30 and 365 days long.
+- Recording a table with 30,000 differing values in PostgreSQL, near and 2 ms away.
+- A backfill of 480 and of 3,840 partitions that differ, and the run that mends them, on both kinds of history.
 """
 
 import json
@@ -13,10 +15,19 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
+
+from lab import Lab
+from measurement import measure
+from receivers import Receivers, channels
+from relay import Relay
+from servers import Servers
 
 PROGRAM = Path(__file__).resolve().parents[2] / os.environ.get("ODSRECON", "build/odsrecon")
 TABLES, SHORT, LONG, REPEATS, LIMIT = 1000, 30, 365, 9, 2
+TRIP_SECONDS, MOST_TRIPS = 0.002, 50
+BACKFILL_DAYS, BACKFILL_ROUNDS, BACKFILL_LIMIT = (20, 160), 3, 10
 COMMANDS = {"trend --days 7": ["trend", "--days", "7"], "idle tick": ["tick"]}
 
 # One table in twenty has always differed a little. Any other differs one day in fifty, with an incident and an alert.
@@ -90,19 +101,90 @@ def seconds(folder, arguments):
     return time.perf_counter() - started
 
 
+def holds(name, figures, value, limit):
+    print(f"{name:20}{figures}{value:8.2f}   at most {limit}: {'holds' if value <= limit else 'MISSED'}", flush=True)
+    return value <= limit
+
+
+def long_history(top):
+    folders = [build(top / str(days), days) for days in (SHORT, LONG)]
+    print(f"{TABLES:,} tables in SQLite, medians of {REPEATS} alternating runs")
+    print(f"{'':20}{SHORT:>6} days{LONG:>6} days   ratio")
+    for name, arguments in COMMANDS.items():
+        rounds = [[seconds(folder, arguments) for folder in folders] for _ in range(REPEATS)]
+        short, long = map(statistics.median, zip(*rounds))
+        yield holds(name, f"{short * 1000:8.0f} ms{long * 1000:8.0f} ms", long / short, LIMIT)
+
+
+def new_lab(servers):
+    return Lab(servers, Path(tempfile.mkdtemp(dir=servers.folder)))
+
+
+def record_wide_table(servers, sides, channel, delay):
+    """The seconds of the whole run, and the round trips of its recording."""
+    lab = new_lab(servers)
+    with Relay(lab.database("postgresql"), delay) as relay:
+        lab.history = relay.url
+        lab.configure(*sides, '{ name = "t"; level = "L3"; }', top=channel)
+        started = time.perf_counter()
+        assert lab.call("run").code == 1
+        return time.perf_counter() - started, relay.trips_to_record()
+
+
+def distant_history(servers, channel):
+    sides = [new_lab(servers).database("postgresql", "create table t as select g as id, " + ", ".join(
+        f"g + {shift} as c{n}" for n in range(30)) + " from generate_series(1, 1000) g; "
+        "alter table t add primary key (id)") for shift in (0, 1)]
+    rounds = [[record_wide_table(servers, sides, channel, delay) for delay in (0, TRIP_SECONDS)]
+              for _ in range(REPEATS)]
+    near, far = (statistics.median(wall for wall, _ in runs) for runs in zip(*rounds))
+    print(f"\n1,000 rows that differ in 30 columns, recorded in PostgreSQL, medians of {REPEATS} alternating runs")
+    print(f"{'':20}{'near':>11}{f'{TRIP_SECONDS * 1000:g} ms away':>11}   ratio")
+    yield holds("run", f"{near * 1000:8.0f} ms{far * 1000:8.0f} ms", far / near, LIMIT)
+    yield holds("round trips to record", f"{'':21}", max(trips for runs in rounds for _, trips in runs), MOST_TRIPS)
+
+
+def backfill_cpu(servers, engine, channel, days):
+    """Of the run that differs and of the run that mends: the program's CPU seconds, and the history server's."""
+    lab = new_lab(servers)
+    hours = [datetime(2026, 7, 1) + timedelta(hours=hour) for hour in range(days * 24)]
+    source, target = lab.pair("id integer primary key, hour text, v int", *["values " + ", ".join(
+        f"({n}, '{hour:%Y-%m-%d-%H}', 1)" for n, hour in enumerate(hours)) + "; create index i on t (hour)"] * 2,
+        engine="sqlite")
+    history_servers = [servers[engine]] if engine == "postgresql" else []
+    if history_servers:
+        lab.history = lab.database(engine).url
+    lab.configure(source, target, '{ name = "t"; level = "L3"; partition = { source = "hour"; target = "hour"; '
+                  'grain = "hour"; }; }', top=f'state_dir = "{lab.folder}"; {channel}')
+    command = [PROGRAM, "run", "-c", lab.config_path, "--date", f"{hours[0]:%F}..{hours[-1]:%F}", "--format", "json"]
+    for value, status in ((2, "differ"), (1, "match")):
+        target.sql(f"update t set v = {value}")
+        figures = measure(history_servers, [command],
+                          lambda out: [table["status"] for table in json.loads(out)["tables"]] == [status] * len(hours))
+        yield figures.client_cpu + figures.database_cpu
+
+
+def backfills(servers, channel):
+    print(f"\nCPU of a backfill of hourly partitions, medians of {BACKFILL_ROUNDS} alternating runs")
+    print(f"{'':20}" + "".join(f"{days * 24:>11,}" for days in BACKFILL_DAYS) + "   ratio")
+    for engine in ("sqlite", "postgresql"):
+        rounds = [[list(backfill_cpu(servers, engine, channel, days)) for days in BACKFILL_DAYS]
+                  for _ in range(BACKFILL_ROUNDS)]
+        for place, step in enumerate(("differs", "mends")):
+            few, many = (statistics.median(run[place] for run in runs) for runs in zip(*rounds))
+            yield holds(f"{engine}, {step}", f"{few:9.1f} s{many:9.1f} s", many / few, BACKFILL_LIMIT)
+
+
 def main():
     with tempfile.TemporaryDirectory(prefix="odsrecon-bench-") as top:
-        folders = [build(Path(top) / str(days), days) for days in (SHORT, LONG)]
-        print(f"{TABLES:,} tables in SQLite, medians of {REPEATS} alternating runs")
-        print(f"{'':16}{SHORT:>6} days{LONG:>6} days   ratio")
-        ratios = []
-        for name, arguments in COMMANDS.items():
-            rounds = [[seconds(folder, arguments) for folder in folders] for _ in range(REPEATS)]
-            short, long = map(statistics.median, zip(*rounds))
-            ratios.append(long / short)
-            verdict = "holds" if ratios[-1] <= LIMIT else "MISSED"
-            print(f"{name:16}{short * 1000:8.0f} ms{long * 1000:8.0f} ms{ratios[-1]:8.2f}   at most {LIMIT}: {verdict}")
-    return max(ratios) > LIMIT
+        os.chmod(top, 0o1777)  # as root, PostgreSQL runs under its own account
+        servers, receivers = Servers(top), Receivers()
+        try:
+            chat = channels(f'{{ name = "team"; type = "slack"; url = "{receivers.http("anything").url}"; }}')
+            return not all([*long_history(Path(top)), *distant_history(servers, chat), *backfills(servers, chat)])
+        finally:
+            receivers.close()
+            servers.stop()
 
 
 if __name__ == "__main__":

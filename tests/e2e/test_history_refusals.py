@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from lab import DAY
-from servers import Database
+from servers import Database, PgBouncer
 from shop import Shop, signal
 
 
@@ -88,6 +88,39 @@ def test_a_refused_value_alone_is_left_out(any_shop, lab):
     assert "refused a value in 2 " in note and (note,) in shop.history.sql("select message from remarks")
     assert shop.history.sql("select column_name, source_value, target_value from differences order by 1") == [
         ("n", "1", "2"), ("s", "(not stored)", "short")]
+
+
+@pytest.mark.parametrize("history", ["sqlite", "postgresql", "pooled"])
+def test_refused_values_among_many_lines(request, lab, receivers, servers, history):
+    shop = Shop(lab, receivers.http("webhook"), "sqlite" if history == "sqlite" else "postgresql")
+    if history == "pooled":
+        pooler = PgBouncer(servers.folder, servers["postgresql"])
+        request.addfinalizer(pooler.stop)
+        lab.history = pooler.before(shop.history).url
+    for side, letter in ((shop.source, "s"), (shop.target, "t")):
+        side.sql("create table t (id int primary key, a text, b text, c text);"
+                 "with recursive n(i) as (select 1 union all select i + 1 from n where i < 900) insert into t "
+                 f"select i, '{letter}', '{letter}' || (i % 3), '{letter}' || (i % 100 + 10) from n")
+    shop.configure('{ name = "t"; }', defaults='level = "L3";')
+    lab.call("history")
+    refused = "{0}source_value = 's1' or {0}target_value in ('t1', 't2') or {0}ordinal = 0"
+    shop.history.sql(f"create trigger a before insert on differences when {refused.format('new.')} "
+                     "begin select raise(abort, 'no'); end" if history == "sqlite" else
+                     f"alter table differences add check (not ({refused.format('')}))")
+    (note,) = notes_on_history(lab.run().table)
+    assert "refused a value in 601 " in note and shop.alerts() == [("t", DAY)]
+    assert sorted(shop.history.sql("select source_value, target_value, count(*) from differences "
+                                   "where coalesce(column_name, '') <> 'c' group by 1, 2")) == [
+        ("(not stored)", "(not stored)", 300), ("s", "t", 899), ("s0", "t0", 300), ("s2", "(not stored)", 300)]
+
+
+@pytest.mark.parametrize("text", ["", "NULL", ' {a,"b"} \\ \\" \n', "$1 ?"])
+def test_text_that_looks_like_syntax_is_stored_as_it_is(pg_history, lab, text):
+    differ(pg_history, "t", text, None)
+    pg_history.configure('{ name = "t"; strict = true; }', defaults='level = "L3";')
+    assert lab.run().code == 1
+    assert pg_history.history.sql("select source_value, target_value from differences where column_name = 's'") == [
+        (text, None)]
 
 
 @pytest.mark.parametrize("condition, alerted", [("status = 'error'", ["a", "b"]), ("false", ["b"])])

@@ -54,6 +54,16 @@ TEST(only_a_check_that_could_see_it_closes_it)
     assert_tick_sends("resolved orders critical; ", "resolved orders critical; ");
 }
 
+TEST(what_any_comparison_of_rows_found_needs_its_level)
+{
+    const char *const methods[] = {"stream", "pushdown", "mixed"};
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        record(seen_by(verdict(methods[i], SEVERITY_WARNING), LEVEL_L3, methods[i], 1));
+        record(seen_by(verdict(methods[i], SEVERITY_NONE), LEVEL_L2, methods[i], 1));
+    }
+    assert_int_equal(counts().open_warning, G_N_ELEMENTS(methods));
+}
+
 TEST(a_sample_closes_an_error_and_a_signal_what_a_signal_found)
 {
     record(failure("a", SEVERITY_WARNING, NULL));
@@ -209,6 +219,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_WORLD(told_once_then_if_worse_then_of_the_recovery),
         IN_WORLD(only_a_check_that_could_see_it_closes_it),
+        IN_WORLD(what_any_comparison_of_rows_found_needs_its_level),
         IN_WORLD(a_sample_closes_an_error_and_a_signal_what_a_signal_found),
         IN_WORLD(a_whole_table_that_matches_settles_earlier_days_only),
         IN_WORLD(wrong_data_is_news_after_a_late_sync),
