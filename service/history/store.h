@@ -9,7 +9,7 @@
 
 #include "common/error.h"
 #include "service/config/store_url.h"
-#include "service/history/statements.h"
+#include "service/history/statement_list.h"
 
 /* A recorded time that is further ahead than this was written under a wrong clock. Less may be skew between hosts. */
 #define MAX_CLOCK_SKEW G_TIME_SPAN_HOUR

@@ -84,7 +84,7 @@ static bool retry_without(const TolerantWriter *writer, const char *sql, size_t 
 {
     const size_t width = args_count(writer->batch->pdata[0]);
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
-    g_autofree guint *origins = g_new(guint, writer->batch->len);
+    g_autofree guint *origins = g_new0(guint, writer->batch->len);
     for (guint i = 0; i < writer->batch->len; i++) {
         Arg *fewer = refused[i] ? args_without(writer->batch->pdata[i], width, place) : NULL;
         if (!fewer)

@@ -106,6 +106,17 @@ def test_differs_since_and_escalation(any_shop, lab):
     assert lab.run("--tables", "patient", "--jobs", "1", date=f"{week[0]}..{DAY}").code == 0
 
 
+def test_differs_since_goes_by_verdicts_from_before_an_upgrade(any_shop, lab):
+    shop, week = any_shop, days(5)
+    shop.create("t", days=week)
+    shop.target.sql(f"delete from t where v = 1 and dt <> '{week[1]}'")
+    shop.configure('{ name = "t"; }')
+    lab.run(date=f"{week[0]}..{week[3]}")
+    shop.history.sql("drop index partitions_by_status; alter table partitions drop column verdict_status;"
+                     "delete from schema_versions where version = 7")
+    assert lab.run().table["differs_since"] == week[2]
+
+
 @pytest.mark.parametrize("earlier, now, severity", [
     ([100, 110, 90], 20, "warning"),
     ([100, 110, 90], 400, "warning"),

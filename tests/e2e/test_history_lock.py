@@ -69,6 +69,15 @@ def test_another_host_records_meanwhile_and_sees_no_part_of_the_result(hosts, la
     assert hosts.alerts() == [("quick", DAY), ("slow", DAY)]
 
 
+def test_a_connection_that_is_cut_among_the_lines_leaves_nothing(hosts, lab):
+    pause, process = start_paused(hosts)
+    hosts.history.sql("select pg_terminate_backend(pid, 60000) from pg_stat_activity where wait_event = 'advisory' "
+                      "and datname = current_database()")
+    outcome = lab.finish(process)
+    pause.release()
+    assert (outcome.code, hosts.checks(), hosts.alerts()) == (2, [], []) and "history: " in outcome.err
+
+
 def test_an_acceptance_that_comes_meanwhile_covers_the_check(hosts, lab):
     assert lab.run("--tables", "slow").code == 1
     pause, process = start_paused(hosts)

@@ -136,6 +136,16 @@ def test_a_refused_check_is_that_tables_error(pg_history, lab, condition, alerte
     assert (outcome.code, sorted(table for table, _ in shop.alerts())) == (2, alerted) and shop.gate("a").code != 0
 
 
+def test_a_refused_alert_takes_its_verdict_with_it(pg_history, lab):
+    shop = pg_history
+    differ(shop, "t", "x", "y")
+    shop.configure('{ name = "t"; }', defaults='level = "L3";')
+    lab.call("history")
+    shop.history.sql("alter table outbox add check (problem <> 'data')")
+    assert "could not be recorded" in lab.run().failure
+    assert (shop.checks(), shop.alerts()) == ([("t", DAY, "error")], [("t", DAY)])
+
+
 def test_an_id_too_long_for_an_index_is_shortened(pg_history, lab, redis):
     shop, name = pg_history, "t_" + random.Random(2).randbytes(2000).hex()
     differ(shop, name, "x", "y")

@@ -1,4 +1,4 @@
-#include "service/history/statements.h"
+#include "service/history/statement_list.h"
 
 static void clear_statement(void *statement)
 {
