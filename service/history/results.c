@@ -223,9 +223,8 @@ GPtrArray *results_load_run(Store *store, const char *run_id, GError **error)
 {
     g_autoptr(Rows) ids =
         store_query(store,
-                    "SELECT id, " DIFFERENCE_LINES("latest.id") " FROM"
-                                                                " (SELECT MAX(id) AS id FROM checks WHERE run_id = ? "
-                                                                "GROUP BY table_id, partition_id) AS latest",
+                    "SELECT c.id, " DIFFERENCE_LINES " FROM"
+                    " (SELECT MAX(id) AS id FROM checks WHERE run_id = ? GROUP BY table_id, partition_id) AS c",
                     ARGS(arg_text(run_id)), error);
     return ids ? load_each(store, ids, error) : NULL;
 }
@@ -239,9 +238,8 @@ GPtrArray *results_load_dates(Store *store, DateRange range, int64_t limit, GErr
     g_autofree char *last_day = partition_format(range.last, "%F");
     g_autoptr(Rows) ids = store_query(
         store,
-        "SELECT check_id, " DIFFERENCE_LINES("p.check_id") " FROM partitions p"
-                                                           " WHERE day BETWEEN ? AND ? AND partition_id BETWEEN ? AND "
-                                                           "? AND check_id IS NOT NULL LIMIT ?",
+        "SELECT c.id, " DIFFERENCE_LINES " FROM (SELECT check_id AS id FROM partitions"
+        " WHERE day BETWEEN ? AND ? AND partition_id BETWEEN ? AND ? AND check_id IS NOT NULL LIMIT ?) AS c",
         ARGS(arg_text(first_day), arg_text(last_day), arg_text(first), arg_text(last), arg_int(limit + 1)), error);
     if (!ids)
         return NULL;

@@ -16,8 +16,8 @@ typedef struct {
     int64_t usual_rows;       /* if the partition is far off that size; else COUNT_UNKNOWN */
 } CheckContext;
 
-/* SQL for how many lines a check has in `differences`, without reading them; NULL for none. */
-#define DIFFERENCE_LINES(check_id) "(SELECT MAX(ordinal) + 1 FROM differences WHERE check_id = " check_id ")"
+/* SQL for how many lines the check c.id has in `differences`, without reading them; NULL for none. */
+#define DIFFERENCE_LINES "(SELECT MAX(ordinal) + 1 FROM differences WHERE check_id = c.id)"
 
 const char *check_kind_name(CheckKind kind);
 CheckKind check_kind_from_name(const char *name);

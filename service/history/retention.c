@@ -36,9 +36,8 @@ typedef struct {
 static Rows *select_with_row_values(Store *store, int64_t before, GError **error)
 {
     return store_query(store,
-                       "SELECT c.id, " DIFFERENCE_LINES(
-                           "c.id") " FROM checks c"
-                                   " WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
+                       "SELECT c.id, " DIFFERENCE_LINES " FROM checks c"
+                       " WHERE values_pruned = 0 AND started_at < ? ORDER BY started_at LIMIT ?",
                        ARGS(arg_time(before), arg_int(BATCH)), error);
 }
 

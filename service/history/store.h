@@ -36,8 +36,7 @@ Rows *store_query(Store *store, const char *sql, const Arg *args, GError **error
 /* The Rows of each of several SELECTs, in one round trip. Outside a transaction, they all see the same moment. */
 GPtrArray *store_query_all(Store *store, const GArray *statements, GError **error);
 
-/* Inside a transaction it does not wait for the server, so its failure may be that of a later call, or of the commit.
- */
+/* Inside a transaction it does not wait for the server, so its failure may come from a later call or the commit. */
 MUST_CHECK bool store_run(Store *store, const char *sql, const Arg *args, GError **error);
 
 /*
@@ -59,6 +58,8 @@ MUST_CHECK bool store_transact(Store *store, StoreWork work, void *context, GErr
  * change. SQLite has no such transactions, and takes the lock at once.
  */
 MUST_CHECK bool store_transact_unlocked(Store *store, StoreWork work, void *context, GError **error);
+
+/* Does not wait: the lock is held when the next statement runs. */
 MUST_CHECK bool store_lock(Store *store, GError **error);
 
 /* Inside a transaction: a count that grows with each value that is sent with codes in it. See text_codes.h. */

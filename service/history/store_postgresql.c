@@ -193,7 +193,7 @@ static char *number_placeholders(const char *sql)
 }
 
 /*
- * Runs the statement with each list of strings in `rows`, which it empties. A run that succeeds moves the savepoint
+ * Runs the statement with each list of strings in `rows`, which it takes. A run that succeeds moves the savepoint
  * past itself, so the rollback that follows every run undoes only those that failed.
  */
 static bool run_trials(const PostgresqlStoreSession *session, const char *sql, GPtrArray *rows, bool *refused,
