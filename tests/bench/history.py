@@ -20,7 +20,7 @@ from pathlib import Path
 
 from lab import Lab
 from measurement import measure
-from receivers import Receivers, channels
+from receivers import Receivers, Reply, channels
 from relay import Relay
 from servers import Servers
 
@@ -180,7 +180,9 @@ def main():
         os.chmod(top, 0o1777)  # as root, PostgreSQL runs under its own account
         servers, receivers = Servers(top), Receivers()
         try:
-            chat = channels(f'{{ name = "team"; type = "slack"; url = "{receivers.http("anything").url}"; }}')
+            slack = receivers.http("slack")
+            slack.always = Reply(200, "ok")  # without Slack's rate limit, since the runs follow closely
+            chat = channels(slack.channel("team"))
             return not all([*long_history(Path(top)), *distant_history(servers, chat), *backfills(servers, chat)])
         finally:
             receivers.close()
