@@ -1,4 +1,4 @@
-"""A TCP relay before a PostgreSQL history, which counts its clients' round trips."""
+"""A TCP relay before a database, which counts its clients' round trips."""
 
 import socket
 import socketserver
