@@ -16,14 +16,6 @@ static void free_sides(char *const value[SIDES])
     g_free(value[TARGET]);
 }
 
-static void field_free(gpointer data)
-{
-    Field *field = data;
-    g_free(field->name);
-    g_free(field->value);
-    g_free(field);
-}
-
 static void metric_free(gpointer data)
 {
     Metric *metric = data;
@@ -31,31 +23,6 @@ static void metric_free(gpointer data)
     g_clear_pointer(&metric->group, g_ptr_array_unref);
     free_sides(metric->value);
     g_free(metric);
-}
-
-static void column_difference_free(gpointer data)
-{
-    ColumnDifference *column = data;
-    g_free(column->name);
-    free_sides(column->value);
-    g_free(column);
-}
-
-Difference *difference_new(DifferenceKind kind)
-{
-    Difference *difference = g_new(Difference, 1);
-    *difference = (Difference){.kind = kind, .columns = g_ptr_array_new_with_free_func(column_difference_free)};
-    return difference;
-}
-
-void difference_free(Difference *difference)
-{
-    if (difference == NULL)
-        return;
-    g_free(difference->shard);
-    g_clear_pointer(&difference->key, g_ptr_array_unref);
-    g_ptr_array_unref(difference->columns);
-    g_free(difference);
 }
 
 static void cause_free(gpointer data)
@@ -104,6 +71,7 @@ TableResult *result_new(const TableSpec *spec, const Partition *partition)
     forget_counts(result);
     result->metrics = g_ptr_array_new_with_free_func(metric_free);
     result->differences = g_ptr_array_new_with_free_func((GDestroyNotify)difference_free);
+    result->difference_list = difference_list_new();
     result->column_rows = g_ptr_array_new_with_free_func(count_free);
     result->shard_rows = g_ptr_array_new_with_free_func(count_free);
     result->causes = g_ptr_array_new_with_free_func(cause_free);
@@ -117,30 +85,43 @@ TableResult *result_new(const TableSpec *spec, const Partition *partition)
     return result;
 }
 
+void result_free_details(TableResult *result)
+{
+    GPtrArray **const lists[] = {&result->metrics, &result->column_rows, &result->shard_rows, &result->causes,
+                                 &result->schema,  &result->findings,    &result->notes,      &result->key_columns,
+                                 &result->covered, &result->uncovered,   &result->ignored};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_clear_pointer(lists[i], g_ptr_array_unref);
+    g_clear_pointer(&result->differences, g_ptr_array_unref);
+    g_clear_pointer(&result->digest_layout, g_free);
+    for (Side side = SOURCE; side < SIDES; side++) {
+        g_clear_pointer(&result->relation[side], g_free);
+        g_clear_pointer(&result->filter[side], g_free);
+    }
+}
+
 void result_free(TableResult *result)
 {
     if (result == NULL)
         return;
-    GPtrArray *const lists[] = {result->metrics,     result->differences, result->column_rows, result->shard_rows,
-                                result->causes,      result->schema,      result->findings,    result->notes,
-                                result->key_columns, result->covered,     result->uncovered,   result->ignored};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_ptr_array_unref(lists[i]);
-    char *const texts[] = {result->table, result->partition,   result->owner,         result->method,
-                           result->error, result->unreachable, result->differs_since, result->digest_layout};
+    result_free_details(result);
+    char *const texts[] = {result->table, result->partition,   result->owner,        result->method,
+                           result->error, result->unreachable, result->differs_since};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
-    free_sides(result->relation);
-    free_sides(result->filter);
+    difference_list_unref(result->difference_list);
+    spool_free(result->spooled);
     g_free(result);
 }
 
 void result_fail(TableResult *result, const GError *error)
 {
-    GPtrArray *const lists[] = {result->metrics, result->differences, result->column_rows, result->shard_rows,
+    GPtrArray *const lists[] = {result->metrics, result->column_rows, result->shard_rows,
                                 result->causes,  result->findings,    result->covered};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_set_size(lists[i], 0);
+    g_ptr_array_set_size(result->differences, 0);
+    result_drop_differences(result);
     forget_counts(result);
     result->examined_rows = 0;
     result->lower_bounds = false;
@@ -240,21 +221,25 @@ Cause *result_find_cause(const TableResult *result, const char *code)
     return NULL;
 }
 
-void difference_add_column(Difference *difference, const char *name, const char *source, const char *target)
+void result_drop_differences(TableResult *result)
 {
-    const ColumnDifference column = {.name = copy_text(name), .value = {copy_text(source), copy_text(target)}};
-    add_copy(difference->columns, &column, sizeof column);
+    difference_list_unref(result->difference_list);
+    result->difference_list = difference_list_new();
 }
 
-GPtrArray *fields_new(void)
+void result_pack_differences(TableResult *result)
 {
-    return g_ptr_array_new_with_free_func(field_free);
+    for (guint i = 0; i < result->differences->len; i++)
+        difference_list_add(result->difference_list, result->differences->pdata[i]);
+    g_ptr_array_set_size(result->differences, 0);
 }
 
-void fields_add(GPtrArray *fields, const char *name, const char *value)
+void result_unpack_differences(TableResult *result)
 {
-    const Field field = {.name = copy_text(name), .value = copy_text(value)};
-    add_copy(fields, &field, sizeof field);
+    g_auto(DifferenceReader) reader = difference_reader(result->difference_list);
+    while (difference_reader_next(&reader) != NULL)
+        g_ptr_array_add(result->differences, g_steal_pointer(&reader.current));
+    result_drop_differences(result);
 }
 
 void counts_add(GPtrArray *counts, const char *name, int64_t rows)
@@ -263,7 +248,7 @@ void counts_add(GPtrArray *counts, const char *name, int64_t rows)
     add_copy(counts, &count, sizeof count);
 }
 
-GPtrArray *result_pick_differences(const TableResult *result, guint limit, int64_t *total)
+DifferenceReader result_pick_differences(const TableResult *result, guint limit, int64_t *total)
 {
     guint kinds = 0;
     *total = 0;
@@ -271,15 +256,8 @@ GPtrArray *result_pick_differences(const TableResult *result, guint limit, int64
         *total += MAX(result->rows.kind[kind], 0);
         kinds += result->rows.kind[kind] > 0;
     }
-    const guint share = result->differences->len <= limit ? limit : limit / MAX(kinds, 1);
-    guint seen[ROW_KINDS] = {0};
-    GPtrArray *picked = g_ptr_array_new();
-    for (guint i = 0; i < result->differences->len; i++) {
-        Difference *difference = result->differences->pdata[i];
-        if (seen[difference->kind]++ < share)
-            g_ptr_array_add(picked, difference);
-    }
-    return picked;
+    const guint share = difference_list_length(result->difference_list) <= limit ? limit : limit / MAX(kinds, 1);
+    return difference_reader_limited(result->difference_list, share);
 }
 
 Severity severity_of_failure(Level level)

@@ -1,11 +1,11 @@
 /* The outcome of one check. It owns all that it points to; every string is valid UTF-8, and none holds a secret. */
 #pragma once
 
-#include "checks/model/spec.h"
+#include "checks/model/difference_list.h"
+#include "common/spool.h"
 
 typedef enum { STATUS_MATCH, STATUS_DIFFER, STATUS_ERROR, STATUS_WAITING } Status;
 typedef enum { SEVERITY_NONE, SEVERITY_MINOR, SEVERITY_WARNING, SEVERITY_CRITICAL } Severity;
-typedef enum { ROW_MISSING, ROW_EXTRA, ROW_CHANGED, ROW_KINDS } DifferenceKind;
 
 /* A count that the check did not establish. */
 enum { COUNT_UNKNOWN = -1 };
@@ -14,29 +14,11 @@ enum { COUNT_UNKNOWN = -1 };
 #define MASKED "***"
 
 typedef struct {
-    char *name;
-    char *value; /* NULL for NULL */
-} Field;
-
-typedef struct {
     char *name;           /* rows, distinct_keys, null_keys, max_key, latest:COLUMN, sum:COLUMN, nulls:COLUMN, … */
     GPtrArray *group;     /* Field; NULL for the whole table */
     char *value[SIDES];   /* NULL if there is none */
     bool holds_row_value; /* a key, a time, a quantile or a group: kept out of alerts, and pruned with row values */
 } Metric;
-
-typedef struct {
-    char *name;
-    char *value[SIDES]; /* NULL for NULL, and on the side that lacks the row */
-} ColumnDifference;
-
-typedef struct {
-    DifferenceKind kind;
-    bool in_flight;
-    char *shard;        /* or NULL */
-    GPtrArray *key;     /* Field; NULL if the table has no key */
-    GPtrArray *columns; /* ColumnDifference: those that changed; with no key, the whole row */
-} Difference;
 
 /* DiffEvidence and advice hold counts and names, never a row's value. */
 typedef struct {
@@ -70,8 +52,8 @@ typedef struct {
     char *owner;     /* or NULL */
     Level level;
     Level configured_level;
-    /* stream, pushdown, count (L1), signal (against the signal's rows), history (against the record of a superseded
-     * snapshot) or schema; NULL if nothing was read. */
+    /* stream, pushdown, mixed (one side streamed, the other by pushdown), count (L1), signal (against the signal's
+     * rows), history (against the record of a superseded snapshot) or schema; NULL if nothing was read. */
     char *method;
     Status status;
     Severity severity;
@@ -79,10 +61,12 @@ typedef struct {
     char *unreachable; /* the connection that could not be reached, if that is the error */
     bool interrupted;
 
+    DifferenceList *difference_list; /* graded ones first, up to max_differences */
+
     RowCounts rows;
     bool lower_bounds;      /* only a share of the differing rows was counted */
     GPtrArray *metrics;     /* Metric */
-    GPtrArray *differences; /* Difference, graded ones first, up to max_differences */
+    GPtrArray *differences; /* Difference: `difference_list` unpacked, as the history reads and writes it */
     GPtrArray *column_rows; /* NamedCount: changed rows by column, most first, among `examined_rows` */
     int64_t examined_rows;  /* changed rows whose values were read */
     GPtrArray *shard_rows;  /* NamedCount: source rows by shard; empty without shards */
@@ -105,12 +89,17 @@ typedef struct {
     int64_t started_at;    /* Unix microseconds */
     GTimeSpan elapsed;
     GTimeSpan reading[SIDES];
+
+    Spool *spooled; /* NULL unless this is only a summary: see result_spool.h */
 } TableResult;
 
 /* A match with no counts. `spec` may be NULL, to fill the result from elsewhere. */
 TableResult *result_new(const TableSpec *spec, const Partition *partition);
 void result_free(TableResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableResult, result_free)
+
+/* Frees all that a summary lacks. */
+void result_free_details(TableResult *result);
 
 /* Makes it an error, dropping any verdict and its evidence. The severity is that of severity_of_failure(). */
 void result_fail(TableResult *result, const GError *error);
@@ -133,17 +122,16 @@ Cause *result_find_cause(const TableResult *result, const char *code);
 /* The metric `sum:COLUMN` for the whole table, or NULL. */
 const Metric *result_find_sum(const TableResult *result, const char *column);
 
-/* For a difference that no result owns yet. */
-Difference *difference_new(DifferenceKind kind);
-void difference_free(Difference *difference);
+void result_drop_differences(TableResult *result);
 
-void difference_add_column(Difference *difference, const char *name, const char *source, const char *target);
-GPtrArray *fields_new(void);
-void fields_add(GPtrArray *fields, const char *name, const char *value);
+/* Move the differences from `differences` to `difference_list`, and back. */
+void result_pack_differences(TableResult *result);
+void result_unpack_differences(TableResult *result);
+
 void counts_add(GPtrArray *counts, const char *name, int64_t rows);
 
-/* Up to `limit` of the differences, borrowed, with a share for each kind. `*total` is how many rows differ. */
-GPtrArray *result_pick_differences(const TableResult *result, guint limit, int64_t *total);
+/* Up to `limit` of the differences, with a share for each kind. `*total` is how many rows differ. */
+DifferenceReader result_pick_differences(const TableResult *result, guint limit, int64_t *total);
 
 /* Of a check that could not run, or a sync that failed or is late: critical on an L3 table, else warning. */
 Severity severity_of_failure(Level level);

@@ -122,9 +122,9 @@ static json_t *schema_json(const SchemaFinding *finding)
 static void add_findings(json_t *object, const TableResult *result, ResultDetail detail)
 {
     json_object_set_new(object, "metrics", metrics_json(result->metrics, detail));
-    if (detail == DETAIL_ALL) {
+    if (detail != DETAIL_NO_ROW_VALUES) {
         json_t *differences = json_array();
-        for (guint i = 0; i < result->differences->len; i++)
+        for (guint i = 0; detail == DETAIL_ALL && i < result->differences->len; i++)
             json_array_append_new(differences, difference_json(result->differences->pdata[i]));
         json_object_set_new(object, "differences", differences);
     }
@@ -156,7 +156,7 @@ static void add_context(json_t *object, const TableResult *result, ResultDetail 
     json_object_set_new(object, "unreachable", text_json(result->unreachable));
     json_object_set_new(object, "resumed", json_boolean(result->resumed));
     json_object_set_new(object, "relation", with_sides(json_object(), result->relation));
-    if (detail == DETAIL_ALL)
+    if (detail != DETAIL_NO_ROW_VALUES)
         json_object_set_new(object, "filter", with_sides(json_object(), result->filter));
     json_object_set_new(object, "as_of", time_json(result->as_of));
     json_object_set_new(object, "started_at", time_json(result->started_at));
@@ -175,6 +175,26 @@ json_t *result_to_json(const TableResult *result, ResultDetail detail)
     add_findings(object, result, detail);
     add_context(object, result, detail);
     return object;
+}
+
+static void write_differences(JsonWriter *writer, const DifferenceList *list)
+{
+    json_writer_begin_array(writer, "differences");
+    g_auto(DifferenceReader) reader = difference_reader(list);
+    for (const Difference *difference = NULL; (difference = difference_reader_next(&reader)) != NULL;)
+        json_writer_add(writer, NULL, difference_json(difference));
+    json_writer_end_array(writer);
+}
+
+void result_write_json(JsonWriter *writer, const TableResult *result)
+{
+    g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_DIFFERENCES);
+    for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
+        if (strcmp(json_object_iter_key(at), "differences") == 0)
+            write_differences(writer, result->difference_list);
+        else
+            json_writer_add(writer, json_object_iter_key(at), json_incref(json_object_iter_value(at)));
+    }
 }
 
 static bool flag_at(const json_t *object, const char *name)

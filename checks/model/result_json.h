@@ -2,16 +2,20 @@
 #pragma once
 
 #include "checks/model/result.h"
-#include "common/json_util.h"
+#include "common/json_writer.h"
 
 typedef enum {
     DETAIL_ALL,
-    DETAIL_NO_ROW_VALUES, /* less `differences`, the filters, and metrics that hold a row's value: for alerts */
+    DETAIL_NO_DIFFERENCES, /* `differences` is empty, since it may not fit in memory */
+    DETAIL_NO_ROW_VALUES,  /* less `differences`, the filters, and metrics that hold a row's value: for alerts */
 } ResultDetail;
 
 json_t *result_to_json(const TableResult *result, ResultDetail detail);
 
-/* The reverse, at either detail. Absent fields keep result_new()'s values. */
+/* Adds every member, the differences too, to the writer's open object. */
+void result_write_json(JsonWriter *writer, const TableResult *result);
+
+/* The reverse of result_to_json(), at any detail. Absent fields keep result_new()'s values. */
 TableResult *result_from_json(const json_t *object);
 
 /* Parts of a result that are also stored or shown alone. NULL is an empty array of strings, and null for fields. */

@@ -41,7 +41,7 @@ void slots_give(Slots *slots)
     g_mutex_unlock(&slots->lock);
 }
 
-/* The last quarter of the budget is for the blocks being filled, and for matching. */
+/* The last quarter of the budget is for the blocks being filled, for matching, and for spools (common/spool.h). */
 bool resource_budget_reserve(ResourceBudget *budget, size_t bytes)
 {
     if (atomic_fetch_add(&budget->reserved, bytes) + bytes <= budget->limits.memory / 4 * 3)

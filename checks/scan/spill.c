@@ -1,7 +1,8 @@
 #include "checks/scan/spill.h"
 
+#include "common/temp_file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 Spill *spill_new(ResourceBudget *budget)
@@ -33,12 +34,8 @@ bool spill_fail(const ResourceBudget *budget, GError **error)
 
 int spill_open_file(const ResourceBudget *budget, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder_of(budget), "odsrecon-XXXXXX", NULL);
-    const int file =
-        g_mkdir_with_parents(folder_of(budget), 0700) == 0 ? g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600) : -1;
-    if (file >= 0)
-        unlink(path);
-    else
+    const int file = temp_file_open(folder_of(budget));
+    if (file < 0)
         spill_fail(budget, error);
     return file;
 }
@@ -61,24 +58,15 @@ uint64_t spill_reserve(Spill *spill, uint64_t length)
 bool spill_write(Spill *spill, uint64_t offset, const char *data, size_t length, GError **error)
 {
     const int file = file_of(spill, error);
-    for (size_t done = 0; file >= 0 && done < length;) {
-        const ssize_t written = pwrite(file, data + done, length - done, (off_t)(offset + done));
-        if (written < 0)
-            return spill_fail(spill->budget, error);
-        done += (size_t)written;
-    }
-    return file >= 0;
+    if (file < 0)
+        return false;
+    return temp_file_write(file, offset, data, length) ? true : spill_fail(spill->budget, error);
 }
 
 bool spill_read(Spill *spill, uint64_t offset, char *data, size_t length, GError **error)
 {
     const int file = file_of(spill, error);
-    for (size_t done = 0; file >= 0 && done < length;) {
-        errno = EIO;
-        const ssize_t got = pread(file, data + done, length - done, (off_t)(offset + done));
-        if (got <= 0)
-            return spill_fail(spill->budget, error);
-        done += (size_t)got;
-    }
-    return file >= 0;
+    if (file < 0)
+        return false;
+    return temp_file_read(file, offset, data, length) ? true : spill_fail(spill->budget, error);
 }

@@ -6,8 +6,6 @@ static void example_free(gpointer data)
 {
     Example *example = data;
     g_bytes_unref(example->key);
-    difference_free(example->difference);
-    g_clear_pointer(&example->changes, g_array_unref);
     g_free(example);
 }
 
@@ -24,6 +22,8 @@ Examples examples_new(const Plan *plan, const Measures *measures)
 {
     Examples examples = {.plan = plan,
                          .measures = measures,
+                         .described = difference_list_new(),
+                         .changes = spool_new(),
                          .in_flight = top_k_new(plan->spec->max_differences, compare_hashes, example_free)};
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
         examples.graded[kind] =
@@ -33,6 +33,8 @@ Examples examples_new(const Plan *plan, const Measures *measures)
 
 void examples_clear(Examples *examples)
 {
+    g_clear_pointer(&examples->described, difference_list_unref);
+    g_clear_pointer(&examples->changes, spool_free);
     top_k_clear(&examples->in_flight);
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
         top_k_clear(&examples->graded[kind]);
@@ -82,15 +84,17 @@ static void observe_missing(const Examples *examples, const Row *row, Example *e
     }
 }
 
-static void observe_changes(const Plan *plan, const ClassifiedPair *pair, Example *example)
+static void observe_changes(Examples *examples, const ClassifiedPair *pair, Example *example)
 {
-    example->changes = g_array_new(FALSE, FALSE, sizeof(ValueChange));
+    const Plan *plan = examples->plan;
+    example->changes_offset = spool_length(examples->changes);
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
         if (!pair->differs[i])
             continue;
         const ValueChange change = pattern_of(i, &plan_column(plan, i)->comparison, &pair->row[SOURCE]->canonicals[i],
                                               &pair->row[TARGET]->canonicals[i]);
-        g_array_append_val(example->changes, change);
+        spool_append(examples->changes, &change, sizeof change);
+        example->change_count++;
     }
     if (!plan_is_shared(plan, plan->updated))
         return;
@@ -115,19 +119,26 @@ void examples_add(Examples *examples, const ClassifiedPair *pair)
 {
     const Plan *plan = examples->plan;
     TopK *top = pair->in_flight ? &examples->in_flight : &examples->graded[pair->kind];
-    Example found = {.hash = hash_bytes(pair->key->key, pair->key->key_length), .count = pair->count};
+    Example found = {.hash = hash_bytes(pair->key->key, pair->key->key_length),
+                     .count = pair->count,
+                     .kind = pair->kind,
+                     .in_flight = pair->in_flight,
+                     .is_counted = pair->is_counted};
     if ((pair->in_flight && !pair->is_counted) || !top_k_wants(top, &found))
         return;
     found.tie = tie_of(plan, pair);
     found.key = g_bytes_new(pair->key->key, pair->key->key_length);
-    found.difference = pair->is_counted ? describe(plan, pair) : NULL;
+    if (pair->is_counted) {
+        g_autoptr(Difference) difference = describe(plan, pair);
+        found.place = difference_list_add(examples->described, difference);
+    }
     found.found_outside = pair->outside != NULL;
     found.has_event_time =
         row_instant(pair->outside != NULL ? pair->outside : either_row(pair), plan->event_time, &found.event_time);
     if (pair->kind == ROW_MISSING)
         observe_missing(examples, pair->row[SOURCE], &found);
     else if (pair->kind == ROW_CHANGED)
-        observe_changes(plan, pair, &found);
+        observe_changes(examples, pair, &found);
     top_k_add(top, g_memdup2(&found, sizeof found));
 }
 
@@ -138,15 +149,15 @@ void examples_finish(Examples *examples)
         top_k_finish(&examples->graded[kind]);
 }
 
-static int compare_for_list(gconstpointer a, gconstpointer b)
+static int compare_for_list(gconstpointer a, gconstpointer b, gpointer plan)
 {
     const Example *first = *(const Example *const *)a;
     const Example *second = *(const Example *const *)b;
-    if (first->difference->in_flight != second->difference->in_flight)
-        return first->difference->in_flight ? 1 : -1;
+    if (first->in_flight != second->in_flight)
+        return first->in_flight ? 1 : -1;
     const int order =
-        first->difference->key == NULL
-            ? (int)first->difference->kind - (int)second->difference->kind
+        !plan_has_key(plan)
+            ? (int)first->kind - (int)second->kind
             : canonical_compare_tuples(g_bytes_get_data(first->key, NULL), g_bytes_get_size(first->key),
                                        g_bytes_get_data(second->key, NULL), g_bytes_get_size(second->key));
     return order != 0 ? order : compare_hashes(first, second);
@@ -155,19 +166,15 @@ static int compare_for_list(gconstpointer a, gconstpointer b)
 static void choose(GPtrArray *chosen, const TopK *top, guint position, guint limit)
 {
     const Example *example = position < top->items->len ? example_at(top, position) : NULL;
-    for (int64_t i = 0; example != NULL && example->difference != NULL && i < example->count && chosen->len < limit;
-         i++)
+    for (int64_t i = 0; example != NULL && example->is_counted && i < example->count && chosen->len < limit; i++)
         g_ptr_array_add(chosen, (gpointer)example);
 }
 
-static void add_copy(TableResult *result, const Difference *original)
+ValueChange *example_changes(const Examples *examples, const Example *example)
 {
-    Difference *copy = result_add_difference(result, original->kind);
-    copy->in_flight = original->in_flight;
-    copy->shard = g_strdup(original->shard);
-    copy->key = original->key != NULL ? g_ptr_array_ref(original->key) : NULL;
-    g_ptr_array_unref(copy->columns);
-    copy->columns = g_ptr_array_ref(original->columns);
+    ValueChange *changes = g_new(ValueChange, example->change_count);
+    spool_read(examples->changes, example->changes_offset, changes, example->change_count * sizeof *changes);
+    return changes;
 }
 
 static int most_rows_first(gconstpointer a, gconstpointer b)
@@ -184,9 +191,10 @@ static void count_by_column(const Examples *examples, TableResult *result)
     g_autofree int64_t *rows = g_new0(int64_t, plan->columns->len);
     for (guint i = 0; i < changed->items->len; i++) {
         const Example *example = example_at(changed, i);
-        result->examined_rows += example->difference != NULL ? example->count : 0;
-        for (guint k = 0; k < example->changes->len; k++)
-            rows[g_array_index(example->changes, ValueChange, k).column] += example->count;
+        result->examined_rows += example->is_counted ? example->count : 0;
+        g_autofree ValueChange *changes = example_changes(examples, example);
+        for (guint k = 0; k < example->change_count; k++)
+            rows[changes[k].column] += example->count;
     }
     for (size_t i = 0; i < plan->role_end[ROLE_HASHED]; i++)
         if (rows[i] > 0)
@@ -207,9 +215,10 @@ void examples_list(const Examples *examples, TableResult *result)
             choose(chosen, &examples->graded[kind], position, limit);
     for (guint position = 0; position < examples->in_flight.items->len; position++)
         choose(chosen, &examples->in_flight, position, limit);
-    g_ptr_array_sort(chosen, compare_for_list);
+    g_ptr_array_sort_with_data(chosen, compare_for_list, (gpointer)examples->plan);
     for (guint i = 0; i < chosen->len; i++)
-        add_copy(result, ((const Example *)chosen->pdata[i])->difference);
+        difference_list_add_from(result->difference_list, examples->described,
+                                 ((const Example *)chosen->pdata[i])->place);
     count_by_column(examples, result);
 }
 

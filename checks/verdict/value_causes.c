@@ -19,8 +19,14 @@ typedef struct {
     int64_t detail; /* that constant, or else the largest */
     bool conclusive;
     bool cut;
-    bool alone; /* no other column differs in these rows */
+    bool alone;   /* no other column differs in these rows */
+    int64_t lead; /* of `detail`, in the vote for the constant */
 } PatternSummary;
+
+typedef struct {
+    PatternSummary patterns[PATTERNS];
+    int64_t outliers; /* changes of a pattern with a constant, but not the commonest one */
+} ColumnPatterns;
 
 typedef struct {
     const DiffEvidence *evidence;
@@ -31,25 +37,10 @@ typedef struct {
     bool clock_is_off; /* updated_column is shifted throughout, so a later one at the source means nothing */
 } CauseSearch;
 
-static const ValueChange *change_in(const Example *example, size_t column)
-{
-    for (guint i = 0; i < example->changes->len; i++)
-        if (g_array_index(example->changes, ValueChange, i).column == column)
-            return &g_array_index(example->changes, ValueChange, i);
-    return NULL;
-}
-
 /* Any change at all is to be expected in a row that missed an update. */
 static bool is_stale(const CauseSearch *search, const Example *example)
 {
     return example->updated_later && !search->clock_is_off;
-}
-
-static const ValueChange *counted_change(const CauseSearch *search, guint position, size_t column, Pattern pattern)
-{
-    const Example *example = example_at(search->changed, position);
-    const ValueChange *change = is_stale(search, example) ? NULL : change_in(example, column);
-    return change != NULL && change->pattern == pattern ? change : NULL;
 }
 
 static bool is_constant(Pattern pattern)
@@ -57,42 +48,56 @@ static bool is_constant(Pattern pattern)
     return pattern == PATTERN_SHIFT || pattern == PATTERN_FROM_NULL || pattern == PATTERN_TO_NULL;
 }
 
-/* By majority vote. */
-static int64_t commonest_detail(const CauseSearch *search, size_t column, Pattern pattern)
+/* Finds the commonest constant, by majority vote. */
+static void vote(ColumnPatterns *column, G_GNUC_UNUSED const Example *example, const ValueChange *change)
 {
-    int64_t leader = 0;
-    int64_t lead = 0;
-    for (guint i = 0; i < search->changed->items->len; i++) {
-        const ValueChange *change = counted_change(search, i, column, pattern);
-        if (change == NULL)
-            continue;
-        leader = lead == 0 ? change->detail : leader;
-        lead += change->detail == leader ? 1 : -1;
-    }
-    return leader;
+    PatternSummary *summary = &column->patterns[change->pattern];
+    if (!is_constant(change->pattern))
+        return;
+    summary->detail = summary->lead == 0 ? change->detail : summary->detail;
+    summary->lead += change->detail == summary->detail ? 1 : -1;
 }
 
-/* `*outliers` grows by the changes of this pattern that have another constant. */
-static PatternSummary summarize_pattern(const CauseSearch *search, size_t column, Pattern pattern, int64_t *outliers)
+static void tally(ColumnPatterns *column, const Example *example, const ValueChange *change)
 {
-    PatternSummary summary = {.detail = is_constant(pattern) ? commonest_detail(search, column, pattern) : UNBOUNDED,
-                              .alone = true};
-    for (guint i = 0; i < search->changed->items->len; i++) {
-        const ValueChange *change = counted_change(search, i, column, pattern);
-        const Example *example = example_at(search->changed, i);
-        if (change == NULL)
-            continue;
-        if (is_constant(pattern) && change->detail != summary.detail) {
-            *outliers += example->count;
-            continue;
-        }
-        summary.rows += example->count;
-        summary.detail = MAX(summary.detail, change->detail);
-        summary.conclusive = change->conclusive;
-        summary.cut = summary.cut || change->cut;
-        summary.alone = summary.alone && example->changes->len == 1;
+    PatternSummary *summary = &column->patterns[change->pattern];
+    if (is_constant(change->pattern) && change->detail != summary->detail) {
+        column->outliers += example->count;
+        return;
     }
-    return summary;
+    summary->rows += example->count;
+    summary->detail = MAX(summary->detail, change->detail);
+    summary->conclusive = change->conclusive;
+    summary->cut = summary->cut || change->cut;
+    summary->alone = summary->alone && example->change_count == 1;
+}
+
+/* Passes over the rows that are stale. */
+static void visit_changes(const CauseSearch *search, ColumnPatterns *columns,
+                          void (*visit)(ColumnPatterns *column, const Example *example, const ValueChange *change))
+{
+    for (guint i = 0; i < search->changed->items->len; i++) {
+        const Example *example = example_at(search->changed, i);
+        if (is_stale(search, example))
+            continue;
+        g_autofree ValueChange *changes = example_changes(&search->evidence->examples, example);
+        for (guint k = 0; k < example->change_count; k++)
+            visit(&columns[changes[k].column], example, &changes[k]);
+    }
+}
+
+/* By column. The caller frees them. */
+static ColumnPatterns *summarize_columns(const CauseSearch *search)
+{
+    const size_t count = search->evidence->plan->columns->len;
+    ColumnPatterns *columns = g_new0(ColumnPatterns, count);
+    for (size_t i = 0; i < count; i++)
+        for (Pattern pattern = 0; pattern < PATTERNS; pattern++)
+            columns[i].patterns[pattern] =
+                (PatternSummary){.detail = is_constant(pattern) ? 0 : UNBOUNDED, .alone = true};
+    visit_changes(search, columns, vote);
+    visit_changes(search, columns, tally);
+    return columns;
 }
 
 static void explain_precision(const PlanColumn *column, const PatternSummary *summary, const char *where,
@@ -173,15 +178,11 @@ static void explain(const CauseSearch *search, size_t position, Pattern pattern,
 }
 
 /* Unless one value is conclusive, a pattern needs two rows. */
-static void explain_column(const CauseSearch *search, size_t column, TableResult *result)
+static void explain_column(const CauseSearch *search, size_t column, const ColumnPatterns *found, TableResult *result)
 {
-    PatternSummary summaries[PATTERNS];
-    int64_t unexplained = 0;
-    for (Pattern pattern = 0; pattern < PATTERNS; pattern++)
-        summaries[pattern] = summarize_pattern(search, column, pattern, &unexplained);
-    unexplained += summaries[PATTERN_NONE].rows;
+    const int64_t unexplained = found->outliers + found->patterns[PATTERN_NONE].rows;
     for (Pattern pattern = PATTERN_NONE + 1; pattern < PATTERNS; pattern++) {
-        const PatternSummary *summary = &summaries[pattern];
+        const PatternSummary *summary = &found->patterns[pattern];
         const bool conclusive = summary->conclusive && (pattern != PATTERN_SHIFT || search->paired == 1);
         if (summary->rows >= MAX(unexplained, conclusive ? 1 : 2))
             explain(search, column, pattern, summary, result);
@@ -197,14 +198,15 @@ static bool is_clock_off(CauseSearch search)
         (double)differing * evidence->extrapolation_factor < 0.9 * (double)search.paired)
         return false;
     search.clock_is_off = true;
-    int64_t outliers = 0;
-    const PatternSummary shift = summarize_pattern(&search, (size_t)evidence->plan->updated, PATTERN_SHIFT, &outliers);
+    g_autofree ColumnPatterns *columns = summarize_columns(&search);
+    const PatternSummary shift = columns[evidence->plan->updated].patterns[PATTERN_SHIFT];
     int64_t only_times = 0;
     for (guint i = 0; i < search.changed->items->len; i++) {
         const Example *example = example_at(search.changed, i);
+        g_autofree ValueChange *changes = example_changes(&evidence->examples, example);
         bool patterned = true;
-        for (guint k = 0; k < example->changes->len; k++)
-            patterned = patterned && g_array_index(example->changes, ValueChange, k).pattern != PATTERN_NONE;
+        for (guint k = 0; k < example->change_count; k++)
+            patterned = patterned && changes[k].pattern != PATTERN_NONE;
         only_times += patterned ? example->count : 0;
     }
     return MIN(shift.rows, only_times) > search.examined / 2 && (shift.conclusive || shift.rows > 1);
@@ -246,6 +248,7 @@ void causes_from_values(const DiffEvidence *evidence, TableResult *result)
     search.sampled = search.changed->trimmed || search.examined < evidence->graded[ROW_CHANGED];
     search.clock_is_off = is_clock_off(search);
     find_missed_updates(&search, result);
+    g_autofree ColumnPatterns *columns = summarize_columns(&search);
     for (size_t column = 0; column < evidence->plan->role_end[ROLE_MEASURED]; column++)
-        explain_column(&search, column, result);
+        explain_column(&search, column, &columns[column], result);
 }

@@ -2,7 +2,9 @@
 #include "service/commands/command.h"
 
 #include "common/clock.h"
+#include "common/json_writer.h"
 #include "common/log.h"
+#include "common/spool.h"
 #include "service/commands/help.h"
 
 #include <string.h>
@@ -205,8 +207,11 @@ Config *command_config(const Invocation *call, ConfigNeeds needs, GError **error
         return NULL;
     }
     Config *config = config_load(path, needs, error);
-    if (config && call->jobs)
+    if (!config)
+        return NULL;
+    if (call->jobs)
         config->limits.jobs = call->jobs;
+    spool_configure(config->limits.spill_dir, config->limits.memory);
     return config;
 }
 
@@ -218,10 +223,5 @@ char *command_person(const Invocation *call)
 
 void command_print_json(json_t *document)
 {
-    char *dump = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    g_autoptr(GString) text = g_string_new(dump);
-    g_string_replace(text, "{setValue(", "\\u007bsetValue(", 0); /* see terminal_safe() */
-    puts(text->str);
-    free(dump);
-    json_decref(document);
+    json_writer_add(&(JsonWriter){.out = stdout}, NULL, document);
 }

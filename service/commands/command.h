@@ -48,7 +48,7 @@ ExitStatus command_main(char **argv);
 /* -c, else $ODSRECON_CONFIG, else /etc/odsrecon/odsrecon.conf. */
 const char *command_config_path(const Invocation *call);
 
-/* That file, loaded, with --jobs applied. */
+/* That file, loaded, with --jobs applied. Spools then keep to its `memory` and `spill_dir`. */
 Config *command_config(const Invocation *call, ConfigNeeds needs, GError **error);
 
 /* --by if the command has it, else the user's login name, also under sudo. */

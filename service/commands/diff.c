@@ -1,5 +1,6 @@
 #include "service/setup/diff.h"
 #include "common/clock.h"
+#include "common/spool.h"
 #include "service/commands/outcome.h"
 #include "service/commands/output_files.h"
 #include "service/config/connections.h"
@@ -76,6 +77,7 @@ static ExitStatus diff(const Invocation *call, GError **error)
     DiffSettings settings = {0};
     if (!read_settings(call, reader, &settings, error))
         return EXIT_ERROR;
+    spool_configure(settings.limits.spill_dir, settings.limits.memory);
     DiffRequest request = {.connections = settings.side,
                            .wanted = call->arguments + SIDES,
                            .ignored = settings.ignore_tables,

@@ -18,13 +18,8 @@ static ExitStatus history(const Invocation *call, GError **error)
     g_autoptr(Store) store = store_open(config->history, error);
     if (!store)
         return EXIT_ERROR;
-    if (!call->json)
-        return check_list_print(config, store, &filter, error) ? EXIT_PASSED : EXIT_ERROR;
-    json_t *document = check_list_json(config, store, &filter, error);
-    if (!document)
-        return EXIT_ERROR;
-    command_print_json(document);
-    return EXIT_PASSED;
+    const bool printed = (call->json ? check_list_print_json : check_list_print)(config, store, &filter, error);
+    return printed ? EXIT_PASSED : EXIT_ERROR;
 }
 
 const Command command_history = {

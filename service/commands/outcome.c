@@ -1,17 +1,18 @@
 #include "service/commands/outcome.h"
 
-#include "checks/model/result_json.h"
+#include "checks/model/result_spool.h"
 #include "common/clock.h"
 #include "common/units.h"
 #include "service/reports/terminal/summary.h"
 
 static void print_json(const Outcome *outcome)
 {
-    json_t *tables = json_array();
-    for (guint i = 0; i < outcome->results->len; i++)
-        json_array_append_new(tables, result_to_json(outcome->results->pdata[i], DETAIL_ALL));
-    command_print_json(json_pack("{ss sb so so}", "run", outcome->run_id, "resumed", outcome->resumed, "tables", tables,
-                                 "notes", strings_json(outcome->notes)));
+    JsonWriter writer = {.out = stdout};
+    json_writer_begin_object(&writer, NULL);
+    json_writer_add_members(&writer, json_pack("{ss sb}", "run", outcome->run_id, "resumed", outcome->resumed));
+    results_write_json(&writer, "tables", outcome->results);
+    json_writer_add(&writer, "notes", strings_json(outcome->notes));
+    json_writer_end_object(&writer);
 }
 
 static void print_text(const Outcome *outcome, bool everything)

@@ -7,7 +7,7 @@ typedef struct {
     const char *run_id;
     bool recorded; /* the history has the run */
     bool resumed;
-    GPtrArray *results;     /* TableResult; printing sorts it */
+    GPtrArray *results;     /* TableResult, which may be summaries; printing sorts it */
     const GPtrArray *notes; /* strings about the run as a whole; or NULL */
     int64_t started_at;
 } Outcome;

@@ -4,6 +4,7 @@
 #include "service/reports/signoff/report_html.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -41,23 +42,66 @@ bool output_files_check(const Invocation *call, GError **error)
     return !html || g_strcmp0(html, csv) != 0 || FAIL(error, ERROR_USAGE, "--html and --csv name the same file");
 }
 
-bool output_file_write(const Invocation *call, const char *option, const GString *content, GError **error)
+/* Closes the file. Returns 0, or the errno of the first failure. */
+static int fill_file(int file, ContentWriter write_content, const void *context)
 {
+    FILE *out = fdopen(file, "w");
+    if (!out) {
+        const int failure = errno;
+        close(file);
+        return failure;
+    }
+    write_content(out, context);
+    int failure = 0;
+    if (fflush(out) != 0 || ferror(out))
+        failure = errno ? errno : EIO;
+    if (!failure && fsync(file) != 0)
+        failure = errno;
+    if (fclose(out) != 0 && !failure)
+        failure = errno;
+    return failure;
+}
+
+/* Returns 0 or an errno. */
+static int replace_file(const char *path, ContentWriter write_content, const void *context)
+{
+    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+    const int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, PRIVATE_FILE);
+    if (file < 0)
+        return errno;
+    int failure = fill_file(file, write_content, context);
+    if (!failure && rename(draft, path) != 0)
+        failure = errno;
+    if (failure)
+        unlink(draft);
+    return failure;
+}
+
+bool output_file_write(const Invocation *call, const char *option, ContentWriter write_content, const void *context,
+                       GError **error)
+{
+    if (!option_given(call, option))
+        return true;
     g_autofree char *path = resolve(option, option_text(call, option), error);
     if (!path)
         return false;
-    g_autoptr(GError) cause = NULL;
-    if (!g_file_set_contents_full(path, content->str, (gssize)content->len,
-                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, PRIVATE_FILE, &cause))
-        return FAIL(error, ERROR_FAILED, "--%s: cannot write %s: %s", option, path, cause->message);
-    return true;
+    const int failure = replace_file(path, write_content, context);
+    return !failure || FAIL(error, ERROR_FAILED, "--%s: cannot write %s: %s", option, path, g_strerror(failure));
+}
+
+static void write_html(FILE *out, const void *report)
+{
+    report_write_html(out, report);
+}
+
+static void write_csv(FILE *out, const void *report)
+{
+    report_write_csv(out, report);
 }
 
 bool output_files_write_report(const Invocation *call, const Report *report, GError **error)
 {
-    g_autoptr(GString) html = option_given(call, "html") ? report_html(report) : NULL;
-    if (html && !output_file_write(call, "html", html, error))
+    if (!output_file_write(call, "html", write_html, report, error))
         return false;
-    g_autoptr(GString) csv = option_given(call, "csv") ? report_csv(report) : NULL;
-    return csv ? output_file_write(call, "csv", csv, error) : true;
+    return output_file_write(call, "csv", write_csv, report, error);
 }

@@ -26,7 +26,7 @@ static ExitStatus run_report(const Invocation *call, GError **error)
     if (!report)
         return EXIT_ERROR;
     if (call->json)
-        command_print_json(report_json(report));
+        report_print_json(report);
     else
         report_print(report, option_given(call, "verbose"));
     return output_files_write_report(call, report, error) ? EXIT_PASSED : EXIT_ERROR;

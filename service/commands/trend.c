@@ -20,6 +20,17 @@ static bool read_until(const Invocation *call, const Config *config, Partition *
     return true;
 }
 
+typedef struct {
+    const Trend *trend;
+    const json_t *review;
+} ReviewPage;
+
+static void write_html(FILE *out, const void *context)
+{
+    const ReviewPage *page = context;
+    review_write_html(out, page->trend, page->review);
+}
+
 static bool present(const Invocation *call, const Trend *trend, GError **error)
 {
     g_autoptr(json_t) review = review_new(trend);
@@ -29,8 +40,7 @@ static bool present(const Invocation *call, const Trend *trend, GError **error)
     } else {
         review_print(trend, review, option_given(call, "verbose"));
     }
-    g_autoptr(GString) html = option_given(call, "html") ? review_html(trend, review) : NULL;
-    return html ? output_file_write(call, "html", html, error) : true;
+    return output_file_write(call, "html", write_html, &(ReviewPage){.trend = trend, .review = review}, error);
 }
 
 static ExitStatus run_trend(const Invocation *call, GError **error)

@@ -6,7 +6,8 @@
 #include <gio/gio.h>
 
 typedef struct {
-    GString *out;
+    FILE *out;
+    const MarkupList *lists;
     GHashTable *files; /* from a name to its GBytes */
 } Renderer;
 
@@ -28,25 +29,33 @@ static bool is_set(const json_t *value)
 }
 
 /* A character that could hide or reorder its neighbours is written as its number. */
-static void append_text(GString *out, const char *text)
+static void write_text(FILE *out, const char *text)
 {
     for (; *text; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
         if (character < 0x80 && strchr("<>&\"'", *text))
-            g_string_append_printf(out, "&#%u;", character);
+            fprintf(out, "&#%u;", character);
         else if (char_is_invisible(character) && !g_unichar_isspace(character))
-            g_string_append_printf(out, "[U+%04X]", character);
+            fprintf(out, "[U+%04X]", character);
         else
-            g_string_append_unichar(out, character);
+            fwrite(text, 1, (size_t)(g_utf8_next_char(text) - text), out);
     }
 }
 
-static void append_value(GString *out, const json_t *value)
+static void write_value(FILE *out, const json_t *value)
 {
     if (json_is_string(value))
-        append_text(out, json_string_value(value));
+        write_text(out, json_string_value(value));
     else if (json_is_integer(value))
-        g_string_append(out, show_count(json_integer_value(value)).text);
+        fputs(show_count(json_integer_value(value)).text, out);
+}
+
+static const MarkupList *find_list(const Renderer *renderer, const char *name)
+{
+    for (const MarkupList *list = renderer->lists; list && list->name; list++)
+        if (strcmp(list->name, name) == 0)
+            return list;
+    return NULL;
 }
 
 /* The tag that closes the block whose body begins here. */
@@ -73,13 +82,16 @@ static const char *render_block(Renderer *renderer, const char *tag, const char 
         render(renderer, body, end, value);
     for (size_t i = 0; *tag == '#' && i < json_array_size(value); i++)
         render(renderer, body, end, json_array_get(value, i));
+    const MarkupList *list = *tag == '#' ? find_list(renderer, tag + 1) : NULL;
+    for (json_t *item = NULL; list && (item = list->next(list->context)); json_decref(item))
+        render(renderer, body, end, item);
     return end + strlen("{{}}") + strlen(tag);
 }
 
 static void render(Renderer *renderer, const char *at, const char *end, const json_t *values)
 {
     for (const char *open = NULL; (open = memmem(at, (size_t)(end - at), "{{", 2));) {
-        g_string_append_len(renderer->out, at, open - at);
+        fwrite(at, 1, (size_t)(open - at), renderer->out);
         g_autofree char *tag = g_strndup(open + 2, strcspn(open + 2, "}"));
         at = open + strlen("{{}}") + strlen(tag);
         if (*tag == '>')
@@ -87,9 +99,9 @@ static void render(Renderer *renderer, const char *at, const char *end, const js
         else if (strchr("#?^", *tag))
             at = render_block(renderer, tag, at, values);
         else
-            append_value(renderer->out, look_up(values, tag));
+            write_value(renderer->out, look_up(values, tag));
     }
-    g_string_append_len(renderer->out, at, end - at);
+    fwrite(at, 1, (size_t)(end - at), renderer->out);
 }
 
 /* A file's last line feed is left out, since it would show inside a value. */
@@ -105,10 +117,10 @@ static void render_file(Renderer *renderer, const char *file, const json_t *valu
     render(renderer, text, text + size - 1, values);
 }
 
-GString *markup_render(const char *file, const json_t *values)
+void markup_write(FILE *out, const char *file, const json_t *values, const MarkupList *lists)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    Renderer renderer = {.out = g_string_new(NULL), .files = files};
+    Renderer renderer = {.out = out, .lists = lists, .files = files};
     render_file(&renderer, file, values);
-    return g_string_append_c(renderer.out, '\n');
+    fputc('\n', out);
 }

@@ -11,4 +11,12 @@
 
 #include "checks/model/result_json.h"
 
-GString *markup_render(const char *file, const json_t *values);
+/* An array too large for memory, whose items are made one at a time. It stands in for {{#name}} at any depth. */
+typedef struct {
+    const char *name;
+    json_t *(*next)(void *context); /* a new reference; NULL after the last */
+    void *context;
+} MarkupList;
+
+/* `lists` ends with {0}, or is NULL. */
+void markup_write(FILE *out, const char *file, const json_t *values, const MarkupList *lists);

@@ -1,5 +1,6 @@
 #include "service/schedule/job.h"
 
+#include "checks/model/result_spool.h"
 #include "common/clock.h"
 #include "common/units.h"
 #include "service/schedule/check_request.h"
@@ -208,6 +209,7 @@ static bool check(RunningJob *running, CheckKind kind, GError **error)
     job->result = job_compare(running->checker, job, &record.sync, &running->seen.state, running->progress, error);
     if (!job->result)
         return false;
+    result_unpack_differences(job->result);
     return job->result->interrupted || finish_check(running, &record, error);
 }
 
@@ -274,6 +276,8 @@ bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error)
     const bool performed = perform(&running, error);
     store_release(checker->store, lease);
     observation_clear(&running.seen);
+    if (job->result)
+        result_spool(job->result);
     job->compared = running.compared;
     return performed;
 }

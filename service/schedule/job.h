@@ -15,7 +15,7 @@ typedef struct {
     bool compared;       /* rows were read, and the job has ended */
 } Job;
 
-/* Sets job->result. False if the history failed. `progress` may be NULL. */
+/* Sets job->result, to a summary (result_spool.h). False if the history failed. `progress` may be NULL. */
 MUST_CHECK bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error);
 
 /* Tells the partition from all others, as the name of its lease. */

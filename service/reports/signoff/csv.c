@@ -70,16 +70,21 @@ static void add_line(GString *out, const TableResult *result, const Difference *
     g_string_append(g_string_truncate(out, out->len - 1), "\r\n");
 }
 
-GString *report_csv(const Report *report)
+static void write_result(FILE *out, const TableResult *result)
 {
-    GString *out = g_string_new(HEADING);
-    for (guint i = 0; i < report->results->len; i++) {
-        const TableResult *result = report->results->pdata[i];
-        for (guint j = 0; j < result->differences->len; j++) {
-            const Difference *row = result->differences->pdata[j];
-            for (guint k = 0; k < MAX(row->columns->len, 1); k++)
-                add_line(out, result, row, row->columns->len ? row->columns->pdata[k] : NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_auto(DifferenceReader) reader = difference_reader(result->difference_list);
+    for (const Difference *row = NULL; (row = difference_reader_next(&reader));) {
+        for (guint i = 0; i < MAX(row->columns->len, 1); i++) {
+            add_line(g_string_truncate(line, 0), result, row, row->columns->len ? row->columns->pdata[i] : NULL);
+            fputs(line->str, out);
         }
     }
-    return out;
+}
+
+void report_write_csv(FILE *out, const Report *report)
+{
+    fputs(HEADING, out);
+    for (guint i = 0; i < report->results->len; i++)
+        write_result(out, report->results->pdata[i]);
 }

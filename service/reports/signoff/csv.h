@@ -3,4 +3,6 @@
 
 #include "service/reports/signoff/report.h"
 
-GString *report_csv(const Report *report);
+#include <stdio.h>
+
+void report_write_csv(FILE *out, const Report *report);

@@ -9,7 +9,7 @@ typedef struct {
     char *run_id;        /* NULL for a report of dates */
     char *days;          /* those dates, as text; else NULL */
     bool unfinished;     /* the run was stopped, or still goes on */
-    GPtrArray *results;  /* TableResult, worst first */
+    GPtrArray *results;  /* TableResult, worst first; they may be summaries */
     GPtrArray *absent;   /* the ids of configured tables that have no result; or NULL */
     GPtrArray *notes;    /* strings: what else was left out; or NULL */
     GTimeZone *timezone; /* borrowed */

@@ -1,5 +1,6 @@
 #include "service/reports/signoff/report_html.h"
 
+#include "checks/model/result_spool.h"
 #include "common/clock.h"
 #include "common/format.h"
 #include "service/reports/formatting.h"
@@ -78,32 +79,52 @@ static json_t *verdict_values(const Report *report, const ReportTotals *totals)
     return json_pack("{ss so ss}", "grade", grade, "text", text, "counts", counts);
 }
 
-static json_t *tables_values(const Report *report, const ReportTotals *totals)
+/* How far the page has got. */
+typedef struct {
+    const Report *report;
+    guint row_limit; /* for each table */
+    guint next_table;
+    DifferenceReader rows; /* of the table that is being written */
+} PagePosition;
+
+static json_t *next_table(void *context)
 {
-    guint limit = (guint)MAX(PAGE_ROWS / MAX(totals->status[STATUS_DIFFER], 1), MIN_TABLE_ROWS);
-    json_t *tables = json_array();
-    for (guint i = 0; i < report->results->len; i++) {
-        const TableResult *result = report->results->pdata[i];
-        json_t *values = report_table_values(result, limit, report->timezone);
-        bool quiet = result->status == STATUS_MATCH && result->severity == SEVERITY_NONE;
-        json_object_set_new(values, "problem", json_boolean(!quiet));
-        json_object_set_new(values, "open", json_boolean(i < UNFOLDED_TABLES && (!quiet || report->results->len == 1)));
-        json_array_append_new(tables, values);
-    }
-    return tables;
+    PagePosition *page = context;
+    const GPtrArray *results = page->report->results;
+    if (page->next_table == results->len)
+        return NULL;
+    const guint index = page->next_table++;
+    g_autoptr(TableResult) result = result_copy(results->pdata[index]);
+    json_t *values = report_table_values(result, page->row_limit, page->report->timezone, &page->rows);
+    bool quiet = result->status == STATUS_MATCH && result->severity == SEVERITY_NONE;
+    json_object_set_new(values, "problem", json_boolean(!quiet));
+    json_object_set_new(values, "open", json_boolean(index < UNFOLDED_TABLES && (!quiet || results->len == 1)));
+    return values;
 }
 
-GString *report_html(const Report *report)
+static json_t *next_row(void *context)
+{
+    PagePosition *page = context;
+    const Difference *row = difference_reader_next(&page->rows);
+    return row ? report_row_values(row) : NULL;
+}
+
+void report_write_html(FILE *out, const Report *report)
 {
     ReportTotals totals = sum_results(report->results);
     g_autoptr(json_t) values = json_pack(
-        "{ss? ss? sb ss so so? so so so}", "run", report->run_id, "days", report->days, "unfinished",
-        report->unfinished, "version", ODSRECON_VERSION, "written_at", local_time_json(clock_now(), report->timezone),
-        "checked_at", totals.started_at ? local_time_json(totals.started_at, report->timezone) : NULL, "verdict",
-        verdict_values(report, &totals), "coverage", scope_values(report), "tables", tables_values(report, &totals));
+        "{ss? ss? sb ss so so? so so}", "run", report->run_id, "days", report->days, "unfinished", report->unfinished,
+        "version", ODSRECON_VERSION, "written_at", local_time_json(clock_now(), report->timezone), "checked_at",
+        totals.started_at ? local_time_json(totals.started_at, report->timezone) : NULL, "verdict",
+        verdict_values(report, &totals), "coverage", scope_values(report));
     json_object_set_new(values, "rows",
                         json_pack("{sI sI sI sI sI sb}", "source", totals.side[SOURCE], "target", totals.side[TARGET],
                                   "missing", totals.kind[ROW_MISSING], "extra", totals.kind[ROW_EXTRA], "changed",
                                   totals.kind[ROW_CHANGED], "at_least", totals.lower_bounds));
-    return markup_render("report.html", values);
+    PagePosition page = {.report = report,
+                         .row_limit = (guint)MAX(PAGE_ROWS / MAX(totals.status[STATUS_DIFFER], 1), MIN_TABLE_ROWS)};
+    const MarkupList lists[] = {{.name = "tables", .next = next_table, .context = &page},
+                                {.name = "differences", .next = next_row, .context = &page},
+                                {0}};
+    markup_write(out, "report.html", values, lists);
 }

@@ -3,4 +3,6 @@
 
 #include "service/reports/signoff/report.h"
 
-GString *report_html(const Report *report);
+#include <stdio.h>
+
+void report_write_html(FILE *out, const Report *report);

@@ -1,17 +1,19 @@
 #include "service/reports/signoff/report_text.h"
 
+#include "checks/model/result_spool.h"
 #include "service/reports/formatting.h"
 #include "service/reports/terminal/summary.h"
 
 enum { ABSENT_SHOWN = 10 };
 
-json_t *report_json(const Report *report)
+void report_print_json(const Report *report)
 {
-    json_t *tables = json_array();
-    for (guint i = 0; i < report->results->len; i++)
-        json_array_append_new(tables, result_to_json(report->results->pdata[i], DETAIL_ALL));
-    return json_pack("{ss? sb so so}", "run", report->run_id, "unfinished", report->unfinished, "tables", tables,
-                     "absent", strings_json(report->absent));
+    JsonWriter writer = {.out = stdout};
+    json_writer_begin_object(&writer, NULL);
+    json_writer_add_members(&writer, json_pack("{ss? sb}", "run", report->run_id, "unfinished", report->unfinished));
+    results_write_json(&writer, "tables", report->results);
+    json_writer_add(&writer, "absent", strings_json(report->absent));
+    json_writer_end_object(&writer);
 }
 
 void report_print(const Report *report, bool everything)

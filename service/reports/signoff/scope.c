@@ -1,5 +1,6 @@
 #include "service/reports/signoff/scope.h"
 
+#include "checks/model/result_spool.h"
 #include "service/reports/formatting.h"
 
 static bool read_rows(const TableResult *result)
@@ -99,15 +100,22 @@ static json_t *name_of(const TableResult *result, bool with_columns)
     return json_sprintf(columns->len ? "%s (%s)" : "%s%s", result->table, columns->str);
 }
 
-/* A table with several partitions is named once. */
-static json_t *names_for(const GPtrArray *results, bool (*applies)(const TableResult *result))
+/* For each aspect, an array of the tables that it applies to. A table with several partitions is named once. */
+static json_t *names_by_aspect(const GPtrArray *results)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     json_t *names = json_array();
+    g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    for (size_t aspect = 0; aspect < G_N_ELEMENTS(aspects); aspect++) {
+        json_array_append_new(names, json_array());
+        g_ptr_array_add(seen, g_hash_table_new(g_str_hash, g_str_equal));
+    }
     for (guint i = 0; i < results->len; i++) {
-        const TableResult *result = results->pdata[i];
-        if (applies(result) && g_hash_table_add(seen, result->table))
-            json_array_append_new(names, name_of(result, applies == lacks_columns));
+        const TableResult *summary = results->pdata[i];
+        g_autoptr(TableResult) result = result_copy(summary);
+        for (size_t aspect = 0; aspect < G_N_ELEMENTS(aspects); aspect++)
+            if (aspects[aspect].applies(result) && g_hash_table_add(seen->pdata[aspect], summary->table))
+                json_array_append_new(json_array_get(names, aspect),
+                                      name_of(result, aspects[aspect].applies == lacks_columns));
     }
     return names;
 }
@@ -127,10 +135,10 @@ json_t *scope_values(const Report *report)
     json_t *gaps = json_array();
     g_autoptr(json_t) absent = strings_json(report->absent);
     add_line(gaps, "of the config with no check in this report", absent);
+    g_autoptr(json_t) names = names_by_aspect(report->results);
     for (size_t i = 0; i < G_N_ELEMENTS(aspects); i++) {
-        g_autoptr(json_t) names = names_for(report->results, aspects[i].applies);
-        add_line(covered, aspects[i].covered, names);
-        add_line(gaps, aspects[i].gap, names);
+        add_line(covered, aspects[i].covered, json_array_get(names, i));
+        add_line(gaps, aspects[i].gap, json_array_get(names, i));
     }
     for (guint i = 0; report->notes && i < report->notes->len; i++) {
         g_autofree char *note = g_utf8_make_valid(report->notes->pdata[i], -1);

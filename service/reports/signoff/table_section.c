@@ -55,7 +55,7 @@ static json_t *column_values(const ColumnDifference *column, DifferenceKind kind
     return values;
 }
 
-static json_t *row_values(const Difference *row)
+json_t *report_row_values(const Difference *row)
 {
     json_t *columns = json_array();
     for (guint i = 0; i < row->columns->len; i++)
@@ -65,16 +65,15 @@ static json_t *row_values(const Difference *row)
                      "key", fields_values(row->key), "columns", columns);
 }
 
-static void add_rows(json_t *values, const TableResult *result, guint limit)
+static DifferenceReader add_rows(json_t *values, const TableResult *result, guint limit)
 {
     int64_t total = 0;
-    g_autoptr(GPtrArray) picked = result_pick_differences(result, limit, &total);
-    json_t *rows = json_array();
-    for (guint i = 0; i < picked->len; i++)
-        json_array_append_new(rows, row_values(picked->pdata[i]));
-    const json_int_t shown = picked->len;
-    json_object_update_new(values, json_pack("{so sI sI}", "differences", rows, "more_rows", MAX(total - shown, 0),
-                                             "more_in_csv", result->differences->len - shown));
+    const DifferenceReader rows = result_pick_differences(result, limit, &total);
+    const json_int_t shown = rows.count;
+    json_object_update_new(values,
+                           json_pack("{sb sI sI}", "has_differences", shown > 0, "more_rows", MAX(total - shown, 0),
+                                     "more_in_csv", difference_list_length(result->difference_list) - shown));
+    return rows;
 }
 
 static json_t *column_counts(const GPtrArray *counts)
@@ -87,11 +86,11 @@ static json_t *column_counts(const GPtrArray *counts)
     return json_string(text->str);
 }
 
-json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *zone)
+json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *zone, DifferenceReader *rows)
 {
     json_t *values = result_to_json(result, DETAIL_NO_ROW_VALUES);
     add_metrics(values, result->metrics, limit);
-    add_rows(values, result, limit);
+    *rows = add_rows(values, result, limit);
     g_autofree char *elapsed = duration_text(result->elapsed);
     bool older = g_strcmp0(result->differs_since, result->partition) != 0;
     json_object_update_new(

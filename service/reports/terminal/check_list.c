@@ -31,25 +31,31 @@ static GArray *list_checks(const Config *config, Store *store, CheckFilter filte
     return check_summaries_list(store, &filter, strings, error);
 }
 
-json_t *check_list_json(const Config *config, Store *store, const CheckFilter *filter, GError **error)
+bool check_list_print_json(const Config *config, Store *store, const CheckFilter *filter, GError **error)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     g_autoptr(GArray) checks = list_checks(config, store, *filter, strings, error);
     if (!checks)
-        return NULL;
-    g_autoptr(json_t) list = json_array();
+        return false;
+    JsonWriter writer = {.out = stdout};
+    json_writer_begin_object(&writer, NULL);
+    json_writer_begin_array(&writer, "checks");
     for (guint i = 0; i < checks->len; i++) {
         const ListedCheck *check = &g_array_index(checks, ListedCheck, i);
         g_autoptr(TableResult) result = results_load(store, check->id, error);
         if (!result)
-            return NULL;
-        json_t *object =
-            json_pack("{sI ss ss ss? ss?}", "check", (json_int_t)check->id, "run", check->run_id, "kind",
-                      check_kind_name(check->kind), "sync_id", check->sync_id, "accepted", check->acceptance);
-        json_object_update_new(object, result_to_json(result, DETAIL_ALL));
-        json_array_append_new(list, object);
+            return false;
+        result_pack_differences(result);
+        json_writer_begin_object(&writer, NULL);
+        json_writer_add_members(&writer, json_pack("{sI ss ss ss? ss?}", "check", (json_int_t)check->id, "run",
+                                                   check->run_id, "kind", check_kind_name(check->kind), "sync_id",
+                                                   check->sync_id, "accepted", check->acceptance));
+        result_write_json(&writer, result);
+        json_writer_end_object(&writer);
     }
-    return json_pack("{sO}", "checks", list);
+    json_writer_end_array(&writer);
+    json_writer_end_object(&writer);
+    return true;
 }
 
 static void add_count(Grid *grid, int64_t count)
@@ -98,7 +104,9 @@ bool check_list_print(const Config *config, Store *store, const CheckFilter *fil
     if (!filter->table)
         return true;
     g_autoptr(TableResult) latest = results_load(store, g_array_index(checks, ListedCheck, 0).id, error);
-    if (latest)
-        details_print(latest, true);
-    return latest != NULL;
+    if (!latest)
+        return false;
+    result_pack_differences(latest);
+    details_print(latest, true);
+    return true;
 }

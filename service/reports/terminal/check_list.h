@@ -8,5 +8,5 @@
 /* The filter's table is as a person typed it. For one table, its latest check is also printed in full. */
 MUST_CHECK bool check_list_print(const Config *config, Store *store, const CheckFilter *filter, GError **error);
 
-/* {checks}, each with all its details. */
-json_t *check_list_json(const Config *config, Store *store, const CheckFilter *filter, GError **error);
+/* {checks}, each with all its details. If the history fails midway, the document is left unfinished. */
+MUST_CHECK bool check_list_print_json(const Config *config, Store *store, const CheckFilter *filter, GError **error);

@@ -189,13 +189,13 @@ static void add_row(Grid *grid, const Difference *difference, bool first)
 static void print_rows(const TableResult *result, guint limit)
 {
     int64_t total = 0;
-    g_autoptr(GPtrArray) picked = result_pick_differences(result, limit, &total);
+    g_auto(DifferenceReader) picked = result_pick_differences(result, limit, &total);
     g_autoptr(Grid) grid = grid_new("", "", "", "", "", NULL);
-    for (guint i = 0; i < picked->len; i++)
-        add_row(grid, picked->pdata[i], i == 0);
+    for (guint i = 0; i < picked.count; i++)
+        add_row(grid, difference_reader_next(&picked), i == 0);
     grid_print(grid, stdout, 2);
-    if (picked->len > 0)
-        print_omitted(picked->len, total);
+    if (picked.count > 0)
+        print_omitted(picked.count, total);
 }
 
 static void print_schema(const TableResult *result, guint limit)

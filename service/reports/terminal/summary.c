@@ -1,5 +1,6 @@
 #include "service/reports/terminal/summary.h"
 
+#include "checks/model/result_spool.h"
 #include "common/format.h"
 #include "common/grid.h"
 #include "common/units.h"
@@ -63,66 +64,82 @@ static void print_lines(const GPtrArray *results, bool everything)
 }
 
 /* The message of a result that has nothing else to show: an error, or why it waits. Else NULL. */
-static const char *only_message(const TableResult *result)
+static char *only_message(const TableResult *summary)
 {
-    if (result->status == STATUS_ERROR)
-        return result->error;
+    if (summary->status != STATUS_WAITING)
+        return summary->status == STATUS_ERROR ? g_strdup(summary->error) : NULL;
+    g_autoptr(TableResult) result = result_copy(summary);
     const GPtrArray *messages = result->findings->len ? result->findings : result->notes;
-    return result->status == STATUS_WAITING && messages->len ? messages->pdata[0] : NULL;
+    return messages->len ? g_strdup(messages->pdata[0]) : NULL;
 }
 
-static void print_names(const GPtrArray *results, Style style)
+/* The results that share a message. */
+typedef struct {
+    char *message;
+    guint count;
+    const TableResult *first[NAMES_IN_A_LINE];
+} MessageGroup;
+
+static void print_names(const MessageGroup *group, Style style)
 {
-    for (guint i = 0; i < MIN(results->len, NAMES_IN_A_LINE); i++) {
-        const TableResult *result = results->pdata[i];
+    for (guint i = 0; i < MIN(group->count, NAMES_IN_A_LINE); i++) {
+        const TableResult *result = group->first[i];
         terminal_print(stdout, style, "%s%s%s%s", i ? ", " : "", result->table, result->partition ? " " : "",
                        result->partition ? result->partition : "");
     }
-    if (results->len > NAMES_IN_A_LINE)
-        terminal_print(stdout, style, " and %u more", results->len - NAMES_IN_A_LINE);
+    if (group->count > NAMES_IN_A_LINE)
+        terminal_print(stdout, style, " and %u more", group->count - NAMES_IN_A_LINE);
 }
 
 /* Tables that failed or wait for one reason share one message. */
-static void print_group(const GPtrArray *group)
+static void print_group(const MessageGroup *group)
 {
-    const TableResult *first = group->pdata[0];
+    const TableResult *first = group->first[0];
     putchar('\n');
     print_names(group, STYLE_BOLD);
     terminal_print(stdout, summary_style(first->status, first->severity), "  %s\n",
                    summary_word(first->status, first->severity));
-    terminal_print(stdout, STYLE_PLAIN, "  %s\n", only_message(first));
+    terminal_print(stdout, STYLE_PLAIN, "  %s\n", group->message);
 }
 
+/* From a message to its MessageGroup. */
 static GHashTable *groups_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-/* True for the first result with that message. */
-static bool groups_add(GHashTable *groups, const char *message, TableResult *result)
+static MessageGroup *groups_add(GHashTable *groups, const char *message, const TableResult *result)
 {
-    bool first = !g_hash_table_contains(groups, message);
-    if (first)
-        g_hash_table_insert(groups, (char *)message, g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(groups, message), result);
-    return first;
+    MessageGroup *group = g_hash_table_lookup(groups, message);
+    if (!group) {
+        group = g_new(MessageGroup, 1);
+        *group = (MessageGroup){.message = g_strdup(message)};
+        g_hash_table_insert(groups, group->message, group);
+    }
+    if (group->count < NAMES_IN_A_LINE)
+        group->first[group->count] = result;
+    group->count++;
+    return group;
 }
 
 /* A note that several matching tables share is printed once, after their names. */
 static void print_shared_notes(const GPtrArray *results)
 {
     g_autoptr(GHashTable) groups = groups_new();
-    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    g_autoptr(GPtrArray) notes = g_ptr_array_new(); /* MessageGroup, as they first appear */
     for (guint i = 0; i < results->len; i++) {
-        TableResult *result = results->pdata[i];
-        for (guint j = 0; j < result->notes->len; j++)
-            if (groups_add(groups, result->notes->pdata[j], result))
-                g_ptr_array_add(notes, result->notes->pdata[j]);
+        g_autoptr(TableResult) result = result_copy(results->pdata[i]);
+        for (guint j = 0; j < result->notes->len; j++) {
+            MessageGroup *group = groups_add(groups, result->notes->pdata[j], results->pdata[i]);
+            if (group->count == 1)
+                g_ptr_array_add(notes, group);
+        }
     }
     for (guint i = 0; i < MIN(notes->len, NOTES_SHOWN); i++) {
+        const MessageGroup *group = notes->pdata[i];
         fputs(i == 0 ? "\n" : "", stdout);
-        print_names(g_hash_table_lookup(groups, notes->pdata[i]), STYLE_PLAIN);
-        terminal_print(stdout, STYLE_DIM, ": %s\n", (const char *)notes->pdata[i]);
+        print_names(group, STYLE_PLAIN);
+        terminal_print(stdout, STYLE_DIM, ": %s\n", group->message);
     }
     if (notes->len > NOTES_SHOWN)
         terminal_print(stdout, STYLE_DIM, "… and %u more notes, which --verbose shows\n", notes->len - NOTES_SHOWN);
@@ -140,19 +157,23 @@ void summary_print(const GPtrArray *results, bool everything)
 {
     print_lines(results, everything);
     g_autoptr(GHashTable) groups = groups_new();
-    for (guint i = 0; i < results->len; i++)
-        if (only_message(results->pdata[i]))
-            groups_add(groups, only_message(results->pdata[i]), results->pdata[i]);
+    g_autoptr(GPtrArray) group_of = g_ptr_array_new(); /* by result: a MessageGroup, or NULL */
+    for (guint i = 0; i < results->len; i++) {
+        g_autofree char *message = only_message(results->pdata[i]);
+        g_ptr_array_add(group_of, message ? groups_add(groups, message, results->pdata[i]) : NULL);
+    }
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
     guint detailed = 0;
     for (guint i = 0; i < results->len; i++) {
-        TableResult *result = results->pdata[i];
-        const GPtrArray *group = only_message(result) ? g_hash_table_lookup(groups, only_message(result)) : NULL;
-        if (group && group->pdata[0] == result)
+        const MessageGroup *group = group_of->pdata[i];
+        if (group && group->first[0] == results->pdata[i])
             print_group(group);
-        else if (!group && !everything && !has_details(result, results->len == 1))
-            g_ptr_array_add(plain, result);
-        else if (!group && (everything || g_strcmp0(result->method, "schema") == 0 || ++detailed <= TABLES_IN_DETAIL))
+        if (group)
+            continue;
+        g_autoptr(TableResult) result = result_copy(results->pdata[i]);
+        if (!everything && !has_details(result, results->len == 1))
+            g_ptr_array_add(plain, results->pdata[i]);
+        else if (everything || g_strcmp0(result->method, "schema") == 0 || ++detailed <= TABLES_IN_DETAIL)
             details_print(result, everything);
     }
     if (detailed > TABLES_IN_DETAIL)

@@ -8,7 +8,10 @@
 const char *summary_word(Status status, Severity severity);
 Style summary_style(Status status, Severity severity);
 
-/* `results` is sorted. Without `everything`, long lists are cut short. The caller prints a last line of its own. */
+/*
+ * `results` is sorted, and may hold summaries. Without `everything`, long lists are cut short. The caller prints a last
+ * line of its own.
+ */
 void summary_print(const GPtrArray *results, bool everything);
 
 /* "1 critical, 11 match" */

@@ -87,7 +87,7 @@ static json_t *clean_share(const json_t *totals)
     return checked > 0 ? json_sprintf("%g%%", floor(1000 * clean / checked) / 10) : json_string("–");
 }
 
-GString *review_html(const Trend *trend, const json_t *review)
+void review_write_html(FILE *out, const Trend *trend, const json_t *review)
 {
     g_autoptr(GPtrArray) ordered = review_worst_first(trend);
     json_t *tables = json_array();
@@ -103,5 +103,5 @@ GString *review_html(const Trend *trend, const json_t *review)
         local_time_json(clock_now(), trend->config->timezone), "totals", totals, "clean_share", clean_share(totals),
         "differing", (json_int_t)json_array_size(json_object_get(review, "differing")), "columns", column_values(trend),
         "tables", tables, "topics", topics, "advice", advice_values(json_object_get(review, "advice")));
-    return markup_render("trend.html", values);
+    markup_write(out, "trend.html", values, NULL);
 }

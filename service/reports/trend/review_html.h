@@ -3,4 +3,4 @@
 
 #include "service/reports/trend/review.h"
 
-GString *review_html(const Trend *trend, const json_t *review);
+void review_write_html(FILE *out, const Trend *trend, const json_t *review);
