@@ -224,7 +224,7 @@ static void grade_sum(const DiffEvidence *evidence, const PlanColumn *column, co
     }
 }
 
-static void grade_quantiles(const DiffEvidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
+static void grade_quantiles(const DiffEvidence *evidence, const PlanColumn *column, Quantiles *quantiles,
                             TableResult *result)
 {
     const TableSpec *spec = evidence->plan->spec;

@@ -55,7 +55,7 @@ static void add_keys(const DiffEvidence *evidence, TableResult *result)
                     show_rows(MIN(key_diff->null_keys[SOURCE], key_diff->null_keys[TARGET])).text);
 }
 
-static void add_quantiles(const DiffEvidence *evidence, const PlanColumn *column, const Quantiles *quantiles,
+static void add_quantiles(const DiffEvidence *evidence, const PlanColumn *column, Quantiles *quantiles,
                           TableResult *result)
 {
     for (char *const *share = evidence->plan->spec->quantiles; *share != NULL; share++) {
