@@ -2,11 +2,11 @@
 
 #include "checks/values/bytes.h"
 
-void packed_add(GString *out, const Value *value)
+void packed_add_head(GString *out, const Value *value)
 {
     bytes_add_varint(out, value->kind);
     if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES) {
-        bytes_add_counted(out, value->data, value->length);
+        bytes_add_varint(out, value->length);
     } else if (value->kind == VALUE_NUMBER) {
         bytes_add_varint(out, zigzag(value->units));
         bytes_add_varint(out, zigzag(value->scale));
@@ -16,6 +16,13 @@ void packed_add(GString *out, const Value *value)
         bytes_add_varint(out, zigzag(value->moment.seconds));
         bytes_add_varint(out, zigzag(value->moment.picos));
     }
+}
+
+void packed_add(GString *out, const Value *value)
+{
+    packed_add_head(out, value);
+    if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES)
+        bytes_add(out, value->data, value->length);
 }
 
 Value packed_take(const char **at)

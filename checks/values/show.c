@@ -4,13 +4,56 @@
 
 enum { EXCERPT_BYTES = 2000, EXCERPT_LEAD_BYTES = 200 };
 
-static char *show_bytes(const char *data, size_t length, bool binary)
+/* How a value reads, without a copy of its text or bytes. */
+typedef struct {
+    const char *data; /* NULL for NULL */
+    size_t length;    /* of the text as it reads */
+    bool in_hex;
+    char *owned;
+} ValueView;
+
+static ValueView view_of_bytes(const char *data, size_t length, bool binary)
 {
-    if (!binary && g_utf8_validate_len(data, length, NULL))
-        return g_strndup(data, length);
-    GString *hex = g_string_new("0x");
-    value_append_hex(hex, data, length);
-    return g_string_free(hex, FALSE);
+    const bool in_hex = binary || !g_utf8_validate_len(data, length, NULL);
+    return (ValueView){
+        .data = length > 0 ? data : "", .length = in_hex ? strlen("0x") + 2 * length : length, .in_hex = in_hex};
+}
+
+/* Takes over `text`, which may be NULL. */
+static ValueView view_of_text(char *text)
+{
+    return (ValueView){.data = text, .length = text != NULL ? strlen(text) : 0, .owned = text};
+}
+
+/* NUL at the end. */
+static char byte_at(const ValueView *view, size_t offset)
+{
+    if (offset == view->length)
+        return '\0';
+    if (!view->in_hex)
+        return view->data[offset];
+    if (offset < strlen("0x"))
+        return "0x"[offset];
+    const uint8_t byte = (uint8_t)view->data[offset / 2 - 1];
+    return "0123456789abcdef"[offset % 2 == 0 ? byte >> 4 : byte & 15];
+}
+
+/* Frees what the view owns. */
+static char *take_part(ValueView view, size_t start, size_t end)
+{
+    if (view.data == NULL)
+        return NULL;
+    GString *text = g_string_new(start > 0 ? "…" : "");
+    for (size_t offset = start; offset < end; offset++)
+        g_string_append_c(text, byte_at(&view, offset));
+    g_string_append(text, end < view.length ? "…" : "");
+    g_free(view.owned);
+    return g_string_free(text, FALSE);
+}
+
+static char *take_whole(ValueView view)
+{
+    return view.owned != NULL ? view.owned : take_part(view, 0, view.length);
 }
 
 static char *show_uuid(const char *bytes)
@@ -31,20 +74,26 @@ static char *show_typed_text(const Codec *codec, const Value *text)
     return codec_read(reader, text, &canonical, NULL) ? show_canonical(&own, &canonical) : NULL;
 }
 
-char *show_value(Codec *codec, const Value *value)
+/* It lives until the value goes or the codec is used again. */
+static ValueView view_of_value(Codec *codec, const Value *value)
 {
     const DbType *type = codec->type;
     const Value decoded = codec_decode(codec, value);
     if (decoded.kind == VALUE_NULL)
-        return NULL;
+        return view_of_text(NULL);
     if (decoded.kind == VALUE_BYTES && type->kind == TYPE_UUID && decoded.length == 16)
-        return show_uuid(decoded.data);
+        return view_of_text(show_uuid(decoded.data));
     if (decoded.kind == VALUE_TEXT && !type->dynamic &&
         (type_is_number(type) || type_is_moment(type) || type->kind == TYPE_TIME))
-        return show_typed_text(codec, &decoded);
+        return view_of_text(show_typed_text(codec, &decoded));
     if (decoded.kind == VALUE_TEXT || decoded.kind == VALUE_BYTES)
-        return show_bytes(decoded.data, decoded.length, decoded.kind == VALUE_BYTES);
-    return value_to_text(&decoded);
+        return view_of_bytes(decoded.data, decoded.length, decoded.kind == VALUE_BYTES);
+    return view_of_text(value_to_text(&decoded));
+}
+
+char *show_value(Codec *codec, const Value *value)
+{
+    return take_whole(view_of_value(codec, value));
 }
 
 static ValueKind moment_kind(const Comparison *comparison, const CanonicalValue *canonical)
@@ -75,34 +124,37 @@ char *show_canonical(const Comparison *comparison, const CanonicalValue *canonic
     case CANONICAL_UUID:
         return show_uuid(canonical->data);
     default:
-        return show_bytes(canonical->data, canonical->length,
-                          comparison->kind == COMPARE_BINARY || canonical->kind == CANONICAL_JSON);
+        return take_whole(view_of_bytes(canonical->data, canonical->length,
+                                        comparison->kind == COMPARE_BINARY || canonical->kind == CANONICAL_JSON));
     }
 }
 
-static size_t character_start(const char *text, size_t offset)
+static size_t character_start(const ValueView *view, size_t offset)
 {
-    while (offset > 0 && ((uint8_t)text[offset] & 0xC0) == 0x80)
+    while (offset > 0 && ((uint8_t)byte_at(view, offset) & 0xC0) == 0x80)
         offset--;
     return offset;
 }
 
-void show_excerpt(char *texts[SIDES])
+static size_t common_length(const ValueView *a, const ValueView *b)
 {
-    const size_t lengths[SIDES] = {texts[SOURCE] != NULL ? strlen(texts[SOURCE]) : 0,
-                                   texts[TARGET] != NULL ? strlen(texts[TARGET]) : 0};
-    if (MAX(lengths[SOURCE], lengths[TARGET]) <= EXCERPT_BYTES)
-        return;
     size_t same = 0;
-    while (same < MIN(lengths[SOURCE], lengths[TARGET]) && texts[SOURCE][same] == texts[TARGET][same])
+    while (same < MIN(a->length, b->length) && byte_at(a, same) == byte_at(b, same))
         same++;
+    return same;
+}
+
+void show_excerpts(Codec *const codecs[SIDES], const Value *const values[SIDES], char *texts[SIDES])
+{
+    ValueView views[SIDES];
+    for (Side side = SOURCE; side < SIDES; side++)
+        views[side] = values[side] != NULL ? view_of_value(codecs[side], values[side]) : view_of_text(NULL);
+    const bool is_long = MAX(views[SOURCE].length, views[TARGET].length) > EXCERPT_BYTES;
+    const size_t same = is_long ? common_length(&views[SOURCE], &views[TARGET]) : 0;
     for (Side side = SOURCE; side < SIDES; side++) {
-        g_autofree char *whole = texts[side];
-        if (whole == NULL)
-            continue;
-        const size_t start = character_start(whole, same > EXCERPT_LEAD_BYTES ? same - EXCERPT_LEAD_BYTES : 0);
-        const size_t end = character_start(whole, MIN(start + EXCERPT_BYTES, lengths[side]));
-        texts[side] = g_strdup_printf("%s%.*s%s", start > 0 ? "…" : "", (int)(end - start), whole + start,
-                                      end < lengths[side] ? "…" : "");
+        const ValueView *view = &views[side];
+        const size_t start = character_start(view, same > EXCERPT_LEAD_BYTES ? same - EXCERPT_LEAD_BYTES : 0);
+        const size_t end = character_start(view, MIN(start + EXCERPT_BYTES, view->length));
+        texts[side] = is_long ? take_part(*view, start, end) : take_whole(*view);
     }
 }

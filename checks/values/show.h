@@ -7,5 +7,8 @@
 char *show_value(Codec *codec, const Value *value);
 char *show_canonical(const Comparison *comparison, const CanonicalValue *canonical);
 
-/* Cuts long texts down to the part around their first difference, marking each cut with …. Either may be NULL. */
-void show_excerpt(char *texts[SIDES]);
+/*
+ * As show_value() for each side, but long texts are cut down to the part around their first difference, with … at each
+ * cut. Only that part is copied. A side's value is NULL if it lacks the row.
+ */
+void show_excerpts(Codec *const codecs[SIDES], const Value *const values[SIDES], char *texts[SIDES]);

@@ -1,6 +1,6 @@
 #include "checks/verdict/examples.h"
 
-#include "checks/values/show.h"
+#include "checks/values/canonical_hash.h"
 
 static void example_free(gpointer data)
 {
@@ -62,9 +62,7 @@ static Difference *describe(const Plan *plan, const ClassifiedPair *pair)
         if (pair->kind == ROW_CHANGED ? !pair->differs[i] : plan_has_key(plan))
             continue;
         char *values[SIDES];
-        for (Side side = SOURCE; side < SIDES; side++)
-            values[side] = pair->row[side] != NULL ? row_show(pair->row[side], plan, i) : NULL;
-        show_excerpt(values);
+        row_show_excerpts(pair->row, plan, i, values);
         difference_add_column(difference, plan_column(plan, i)->name, values[SOURCE], values[TARGET]);
         g_free(values[SOURCE]);
         g_free(values[TARGET]);
@@ -109,10 +107,7 @@ static void observe_changes(Examples *examples, const ClassifiedPair *pair, Exam
 /* Rows of one key are ordered by their values, which do not depend on how they were read. */
 static uint64_t tie_of(const Plan *plan, const ClassifiedPair *pair)
 {
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
-        canonical_write(bytes, &either_row(pair)->canonicals[i]);
-    return hash_bytes(bytes->str, bytes->len);
+    return canonical_hash64(either_row(pair)->canonicals, plan->role_end[ROLE_MEASURED]);
 }
 
 void examples_add(Examples *examples, const ClassifiedPair *pair)

@@ -1,7 +1,8 @@
 #include "checks/verdict/value_patterns.h"
 
-#include "checks/values/bytes.h"
+#include "checks/values/canonical_hash.h"
 
+#include <errno.h>
 #include <math.h>
 
 enum { MIN_SHIFT = 60, ZONE_STEP = 15 * 60, MAX_ZONE_SHIFT = 14 * SECONDS_PER_HOUR };
@@ -24,10 +25,8 @@ static bool is_placeholder(const CanonicalValue *value)
 static ValueChange null_change(const CanonicalValue *source, const CanonicalValue *target)
 {
     const CanonicalValue *other = source->kind == CANONICAL_NULL ? target : source;
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    canonical_write(bytes, other);
     return (ValueChange){.pattern = other == target ? PATTERN_FROM_NULL : PATTERN_TO_NULL,
-                         .detail = g_string_hash(bytes),
+                         .detail = (int64_t)canonical_hash64(other, 1),
                          .conclusive = is_placeholder(other)};
 }
 
@@ -86,6 +85,30 @@ static size_t count_substitutes(const CanonicalValue *text)
     return count;
 }
 
+/* Converts a piece at a time, since the values may be large. */
+static bool is_in_gbk(const CanonicalValue *bytes, const CanonicalValue *text)
+{
+    GIConv converter = g_iconv_open("GB18030", "UTF-8");
+    if (converter == (GIConv)-1)
+        return false;
+    char *in = (char *)text->data;
+    gsize in_left = text->length;
+    size_t matched = 0;
+    bool same = true;
+    while (same && in_left > 0) {
+        char piece[4096];
+        char *out = piece;
+        gsize room = sizeof piece;
+        const gsize converted = g_iconv(converter, &in, &in_left, &out, &room);
+        const size_t length = sizeof piece - room;
+        same = (converted != (gsize)-1 || errno == E2BIG) && length <= bytes->length - matched &&
+               memcmp(piece, bytes->data + matched, length) == 0;
+        matched += length;
+    }
+    g_iconv_close(converter);
+    return same && matched == bytes->length;
+}
+
 /* UTF-8 read as a one-byte character set has a character for each byte; read as GBK, it is what GBK makes of it. */
 static bool is_encoded_twice(const CanonicalValue *source, const CanonicalValue *target, size_t ascii)
 {
@@ -95,9 +118,7 @@ static bool is_encoded_twice(const CanonicalValue *source, const CanonicalValue 
     if (g_utf8_get_char(target->data + ascii) == (uint8_t)source->data[ascii] &&
         (size_t)g_utf8_strlen(target->data, (gssize)target->length) == source->length)
         return true;
-    gsize length = 0;
-    g_autofree char *undone = g_convert(target->data, (gssize)target->length, "GB18030", "UTF-8", NULL, &length, NULL);
-    return undone != NULL && bytes_compare(undone, length, source->data, source->length) == 0;
+    return is_in_gbk(source, target);
 }
 
 static bool ends_in_spaces(const CanonicalValue *text, size_t from)

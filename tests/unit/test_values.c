@@ -1,4 +1,5 @@
 #include "checks/db/real.h"
+#include "checks/values/canonical_hash.h"
 #include "checks/values/fast_path.h"
 #include "checks/values/show.h"
 #include "checks/values/total.h"
@@ -166,16 +167,53 @@ TEST(totals_are_exact_past_128_bits_and_survive_being_written)
     assert_string_equal(text, "-180000000000000000018446744073709551613.0000000000000000000000000000020000000002");
 }
 
+static void excerpts_of(TypeKind kind, Value source, Value target, char *texts[SIDES])
+{
+    const DbType type = type_of(kind);
+    const Comparison comparison = comparison_choose(&type, &type, &plain);
+    g_autoptr(Codec) source_codec = codec_new(&comparison, SOURCE, &type, NULL);
+    g_autoptr(Codec) target_codec = codec_new(&comparison, TARGET, &type, NULL);
+    show_excerpts((Codec *[]){source_codec, target_codec}, (const Value *[]){&source, &target}, texts);
+}
+
 TEST(a_long_value_is_cut_around_its_difference)
 {
     g_autofree char *same = g_strnfill(5000, 'x');
-    char *texts[SIDES] = {g_strconcat(same, "a", same, NULL), g_strconcat(same, "b", NULL)};
-    show_excerpt(texts);
+    g_autofree char *source = g_strconcat(same, "a", same, NULL);
+    g_autofree char *target = g_strconcat(same, "b", NULL);
+    char *texts[SIDES];
+    excerpts_of(TYPE_TEXT, value_text(source, strlen(source)), value_text(target, strlen(target)), texts);
     assert_true(g_str_has_prefix(texts[SOURCE], "…x") && g_str_has_suffix(texts[SOURCE], "x…") &&
                 strchr(texts[SOURCE], 'a'));
     assert_true(g_str_has_suffix(texts[TARGET], "xb") && strlen(texts[TARGET]) < 300);
     g_free(texts[SOURCE]);
     g_free(texts[TARGET]);
+
+    excerpts_of(TYPE_BINARY, value_bytes(source, strlen(source)), value_bytes(target, strlen(target)), texts);
+    assert_true(g_str_has_prefix(texts[SOURCE], "…") && strstr(texts[SOURCE], "786178") &&
+                strlen(texts[SOURCE]) < 2010);
+    assert_true(g_str_has_suffix(texts[TARGET], "7862") && strlen(texts[TARGET]) < 300);
+    g_free(texts[SOURCE]);
+    g_free(texts[TARGET]);
+}
+
+/* Digests outlive releases, so a large row must hash as it does when it is written out. */
+TEST(hashing_in_place_equals_hashing_the_bytes)
+{
+    g_autofree char *text = g_strnfill(300000, 'x');
+    for (size_t length = 0; length < 300000; length = length * 3 / 2 + 1) {
+        const CanonicalValue row[] = {{.kind = CANONICAL_NUMBER, .number = {.units = 7}},
+                                      {.kind = CANONICAL_TEXT, .data = text, .length = length},
+                                      {.kind = CANONICAL_NULL},
+                                      {.kind = CANONICAL_JSON, .data = text, .length = length / 2},
+                                      {.kind = CANONICAL_MOMENT, .moment = {.seconds = 1}}};
+        g_autoptr(GString) bytes = g_string_new(NULL);
+        for (size_t count = 1; count <= G_N_ELEMENTS(row); count++) {
+            canonical_write(bytes, &row[count - 1]);
+            assert_true(XXH128_isEqual(canonical_hash128(row, count), XXH3_128bits(bytes->str, bytes->len)));
+            assert_int_equal(canonical_hash64(row, count), XXH3_64bits(bytes->str, bytes->len));
+        }
+    }
 }
 
 int main(void)
@@ -187,6 +225,7 @@ int main(void)
         cmocka_unit_test(floats_have_their_shortest_decimal),
         cmocka_unit_test(totals_are_exact_past_128_bits_and_survive_being_written),
         cmocka_unit_test(a_long_value_is_cut_around_its_difference),
+        cmocka_unit_test(hashing_in_place_equals_hashing_the_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
