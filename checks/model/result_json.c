@@ -1,8 +1,12 @@
 #include "checks/model/result_json.h"
 
+/* Jansson refuses text that is not UTF-8, which a damaged history may hold. */
 static json_t *text_json(const char *text)
 {
-    return text != NULL ? json_string(text) : json_null();
+    if (text == NULL)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid);
 }
 
 static json_t *count_json(int64_t count)
@@ -73,17 +77,22 @@ static json_t *rows_json(const RowCounts *rows)
     return object;
 }
 
+json_t *metric_json(const Metric *metric)
+{
+    json_t *object =
+        with_sides(json_pack("{ss so}", "name", metric->name, "group", fields_json(metric->group)), metric->value);
+    if (metric->holds_row_value)
+        json_object_set_new(object, "holds_row_value", json_true());
+    return object;
+}
+
 static json_t *metrics_json(const GPtrArray *metrics, ResultDetail detail)
 {
     json_t *array = json_array();
-    for (guint i = 0; i < metrics->len; i++) {
+    for (guint i = 0; detail != DETAIL_NO_LONG_LISTS && i < metrics->len; i++) {
         const Metric *metric = metrics->pdata[i];
-        if (metric->holds_row_value && detail == DETAIL_NO_ROW_VALUES)
-            continue;
-        json_t *object = json_pack("{ss so}", "name", metric->name, "group", fields_json(metric->group));
-        json_array_append_new(array, with_sides(object, metric->value));
-        if (metric->holds_row_value)
-            json_object_set_new(object, "holds_row_value", json_true());
+        if (!metric->holds_row_value || detail != DETAIL_NO_ROW_VALUES)
+            json_array_append_new(array, metric_json(metric));
     }
     return array;
 }
@@ -168,13 +177,22 @@ static void add_context(json_t *object, const TableResult *result, ResultDetail 
 
 json_t *result_to_json(const TableResult *result, ResultDetail detail)
 {
-    json_t *object = json_pack("{ss? ss? ss ss? ss ss ss? so}", "table", result->table, "partition", result->partition,
-                               "level", level_name(result->level), "method", result->method, "status",
-                               status_name(result->status), "severity", severity_name(result->severity), "error",
-                               result->error, "rows", rows_json(&result->rows));
+    json_t *object =
+        json_pack("{so so ss so ss ss so so}", "table", text_json(result->table), "partition",
+                  text_json(result->partition), "level", level_name(result->level), "method", text_json(result->method),
+                  "status", status_name(result->status), "severity", severity_name(result->severity), "error",
+                  text_json(result->error), "rows", rows_json(&result->rows));
     add_findings(object, result, detail);
     add_context(object, result, detail);
     return object;
+}
+
+static void write_metrics(JsonWriter *writer, const GPtrArray *metrics)
+{
+    json_writer_begin_array(writer, "metrics");
+    for (guint i = 0; i < metrics->len; i++)
+        json_writer_add(writer, NULL, metric_json(metrics->pdata[i]));
+    json_writer_end_array(writer);
 }
 
 static void write_differences(JsonWriter *writer, const DifferenceList *list)
@@ -188,12 +206,15 @@ static void write_differences(JsonWriter *writer, const DifferenceList *list)
 
 void result_write_json(JsonWriter *writer, const TableResult *result)
 {
-    g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_DIFFERENCES);
+    g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_LONG_LISTS);
     for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
-        if (strcmp(json_object_iter_key(at), "differences") == 0)
+        const char *name = json_object_iter_key(at);
+        if (strcmp(name, "metrics") == 0)
+            write_metrics(writer, result->metrics);
+        else if (strcmp(name, "differences") == 0)
             write_differences(writer, result->difference_list);
         else
-            json_writer_add(writer, json_object_iter_key(at), json_incref(json_object_iter_value(at)));
+            json_writer_add(writer, name, json_incref(json_object_iter_value(at)));
     }
 }
 
@@ -243,7 +264,7 @@ static void read_counts(json_t *object, GPtrArray *counts)
         counts_add(counts, json_object_iter_key(at), json_integer_value(json_object_iter_value(at)));
 }
 
-static void read_metric(TableResult *result, const json_t *object)
+void metric_from_json(TableResult *result, const json_t *object)
 {
     Metric *metric = result_add_metric(result, json_text_member(object, "name"), json_text_member(object, "source"),
                                        json_text_member(object, "target"));
@@ -294,7 +315,7 @@ static void read_findings(TableResult *result, const json_t *object)
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         result->rows.kind[kind] = count_at(rows, difference_kind_name(kind));
     result->rows.in_flight = count_at(rows, "in_flight");
-    read_each(result, json_object_get(object, "metrics"), read_metric);
+    read_each(result, json_object_get(object, "metrics"), metric_from_json);
     read_each(result, json_object_get(object, "differences"), read_difference);
     read_each(result, json_object_get(object, "causes"), read_cause);
     read_each(result, json_object_get(object, "schema"), read_schema);

@@ -1,6 +1,51 @@
+/* A spooled result is lines of JSON: the result without its long lists, and then each metric. */
 #include "checks/model/result_spool.h"
 
-#include <stdlib.h>
+static int append_to_spool(const char *text, size_t length, void *spool)
+{
+    spool_append(spool, text, length);
+    return 0;
+}
+
+/* Takes the reference. */
+static void add_line(Spool *spool, json_t *object)
+{
+    json_dump_callback(object, append_to_spool, spool, JSON_COMPACT);
+    spool_append(spool, "\n", 1);
+    json_decref(object);
+}
+
+static Spool *write_lines(const TableResult *result)
+{
+    Spool *spool = spool_new();
+    add_line(spool, result_to_json(result, DETAIL_NO_LONG_LISTS));
+    for (guint i = 0; i < result->metrics->len; i++)
+        add_line(spool, metric_json(result->metrics->pdata[i]));
+    spool_seal(spool);
+    return spool;
+}
+
+static json_t *take_line(const char **at, const char *end)
+{
+    const char *line = *at;
+    *at = (const char *)memchr(line, '\n', (size_t)(end - line)) + 1;
+    return json_loadb(line, (size_t)(*at - line), 0, NULL);
+}
+
+static TableResult *read_lines(const Spool *spool)
+{
+    const size_t length = spool_length(spool);
+    g_autofree char *text = g_malloc(length);
+    spool_read(spool, 0, text, length);
+    const char *at = text;
+    g_autoptr(json_t) object = take_line(&at, text + length);
+    TableResult *result = result_from_json(object);
+    while (at < text + length) {
+        g_autoptr(json_t) metric = take_line(&at, text + length);
+        metric_from_json(result, metric);
+    }
+    return result;
+}
 
 void result_spool(TableResult *result)
 {
@@ -8,30 +53,14 @@ void result_spool(TableResult *result)
         return;
     result_pack_differences(result);
     difference_list_seal(result->difference_list);
-    g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_DIFFERENCES);
-    char *text = json_dumps(object, JSON_COMPACT);
-    if (text == NULL)
-        return;
-    result->spooled = spool_new();
-    spool_append(result->spooled, text, strlen(text));
-    spool_seal(result->spooled);
-    free(text);
+    result->spooled = write_lines(result);
     result_free_details(result);
-}
-
-static json_t *load_json(const Spool *spool)
-{
-    const size_t length = spool_length(spool);
-    g_autofree char *text = g_malloc(length);
-    spool_read(spool, 0, text, length);
-    return json_loadb(text, length, 0, NULL);
 }
 
 TableResult *result_copy(const TableResult *result)
 {
-    g_autoptr(json_t) object =
-        result->spooled != NULL ? load_json(result->spooled) : result_to_json(result, DETAIL_NO_DIFFERENCES);
-    TableResult *copy = result_from_json(object);
+    g_autoptr(Spool) fresh = result->spooled == NULL ? write_lines(result) : NULL;
+    TableResult *copy = read_lines(fresh != NULL ? fresh : result->spooled);
     difference_list_unref(copy->difference_list);
     copy->difference_list = difference_list_ref(result->difference_list);
 
