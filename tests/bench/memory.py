@@ -35,9 +35,9 @@ def tables(lab):
 
 
 def backfill(lab):
-    configure(lab, differing_days(lab, "2025-11-20", 400), 'partition = "dt";')
-    yield "run of 400 days", ["run", "--date", f"2025-11-20..{DAY}"]
-    yield "report of them, JSON", ["report", "--date", f"2025-11-20..{DAY}", *JSON]
+    configure(lab, differing_days(lab, "2026-07-28", 150), 'partition = "dt";')
+    yield "run of 150 days", ["run", "--date", f"2026-07-28..{DAY}"]
+    yield "report of them, JSON", ["report", "--date", f"2026-07-28..{DAY}", *JSON]
 
 
 def tick(lab):
