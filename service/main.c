@@ -5,10 +5,11 @@
 
 #include <curl/curl.h>
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { EXIT_HANDLER_SECONDS = 5 };
+enum { EXIT_HANDLER_SECONDS = 5, LARGE_BUFFER_BYTES = 4 << 20 };
 
 static volatile sig_atomic_t exit_status;
 
@@ -25,6 +26,15 @@ static void handle_signals(void)
               NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+}
+
+/* By default glibc comes to keep freed buffers of up to 32 MB, in each thread that has read a large row. */
+static void give_back_large_buffers(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, LARGE_BUFFER_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BUFFER_BYTES);
+#endif
 }
 
 static void exit_now(G_GNUC_UNUSED int number)
@@ -47,6 +57,7 @@ static int leave(ExitStatus status)
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     handle_signals();
+    give_back_large_buffers();
     curl_global_init(CURL_GLOBAL_DEFAULT);
     ExitStatus status = command_main(argv);
 
