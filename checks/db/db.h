@@ -91,7 +91,7 @@ struct Db {
     uint32_t lacks;     /* what the server turned out not to have: flags of the engine's features.h */
     ReadTransaction transaction;
     int32_t utc_offset;
-    bool broken;        /* a statement failed, so the session is not used again */
+    bool broken;        /* a statement failed or sent a large row, so the session is not used again */
     bool access_denied; /* the last statement lacked a privilege. Set only for MySQL, also through ODBC */
     _Atomic StopReason stop;
 };

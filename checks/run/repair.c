@@ -9,6 +9,7 @@
 #include "checks/repair/statements.h"
 #include "checks/run/diff_rows.h"
 #include "checks/run/transformed_columns.h"
+#include "checks/scan/packed_row.h"
 #include "common/format.h"
 #include "common/names.h"
 
@@ -41,13 +42,16 @@ void repair_summary_clear(RepairSummary *summary)
     g_clear_pointer(&summary->transformed, g_ptr_array_unref);
 }
 
-static bool keep_row(void *context, const KeyedRecord *record, G_GNUC_UNUSED GError **error)
+static bool keep_row(void *context, const KeyedRecord *record, GError **error)
 {
     Repair *repair = context;
     GPtrArray *rows = repair->rows[record->side];
-    repair->bytes += rows->len > 0 ? record->payload_length : 0;
+    g_autoptr(GString) payload = g_string_new_len(record->payload, record->payload_length);
+    if (!packed_row_expand(payload, sizeof(DetailHead), error))
+        return false;
+    repair->bytes += rows->len > 0 ? payload->len : 0;
     if (repair->bytes <= MAX_KEY_BYTES || rows->len == 0)
-        g_ptr_array_add(rows, g_memdup2(record->payload, record->payload_length));
+        g_ptr_array_add(rows, g_string_free(g_steal_pointer(&payload), FALSE));
     return true;
 }
 

@@ -1,8 +1,11 @@
 #include "checks/scan/encoder.h"
 
 #include "checks/scan/checksummed_row.h"
-#include "checks/scan/packed.h"
+#include "checks/scan/packed_row.h"
+#include "checks/values/canonical_hash.h"
 #include "checks/values/fast_path.h"
+
+enum { LARGE_ROW_BYTES = 4 << 20 };
 
 struct Encoder {
     const Pass *pass;
@@ -17,6 +20,8 @@ struct Encoder {
     size_t *ends; /* in `bytes`, of the first n columns */
     GString *bytes;
     GString *payload;
+    bool row_is_large; /* so `bytes` lacks some of its values, though none of its key */
+    bool met_large_row;
 
     /* Only on the side of Pass.checksums. */
     RowHasher *hasher;
@@ -94,15 +99,25 @@ static bool encode(Encoder *encoder, const Value *row, size_t first, size_t end,
                 bytes_add_varint(encoder->payload, codec->leniency);
             }
         }
-        canonical_write(bytes, &canonicals[i]);
+        if (canonicals[i].kind >= CANONICAL_TEXT && G_UNLIKELY(bytes->len + canonicals[i].length > LARGE_ROW_BYTES) &&
+            i >= encoder->plan->role_end[ROLE_KEY])
+            encoder->row_is_large = encoder->met_large_row = true;
+        else
+            canonical_write(bytes, &canonicals[i]);
         ends[i + 1] = bytes->len;
     }
     return true;
 }
 
+static XXH128_hash_t hash_columns(const Encoder *encoder, size_t width)
+{
+    return G_UNLIKELY(encoder->row_is_large) ? canonical_hash128(encoder->canonicals, width)
+                                             : XXH3_128bits(encoder->bytes->str, encoder->ends[width]);
+}
+
 static void put_digest(const Encoder *encoder, size_t width, char *out)
 {
-    const XXH128_hash_t digest = XXH3_128bits(encoder->bytes->str, encoder->ends[width]);
+    const XXH128_hash_t digest = hash_columns(encoder, width);
     memcpy(out, &digest, DIGEST_BYTES);
 }
 
@@ -116,7 +131,7 @@ static bool is_wanted(const Encoder *encoder, const char *key, size_t key_length
            (!sample->in_client || ((hash >> 32) + sample->divisor - sample->first) % sample->divisor < sample->width);
 }
 
-static void write_detail(Encoder *encoder, const Value *row)
+static bool write_detail(Encoder *encoder, const Value *row, GError **error)
 {
     DetailHead head = {.inside = (char)(encoder->pass->kind == PASS_DETAIL)};
     put_digest(encoder, encoder->plan->role_end[ROLE_HASHED], head.hashed);
@@ -124,15 +139,14 @@ static void write_detail(Encoder *encoder, const Value *row)
     memcpy(head.relation, &encoder->relation, sizeof head.relation);
     encoder->payload->len = 0;
     bytes_add(encoder->payload, &head, sizeof head);
-    for (size_t i = 0; i < encoder->width; i++)
-        packed_add(encoder->payload, &row[i]);
+    return packed_row_add(encoder->payload, row, encoder->width, encoder->output->entries->spill, error);
 }
 
 /* Returns the digest of the whole row. */
 static PartitionDigest write_digests(Encoder *encoder)
 {
     const size_t width = encoder->plan->role_end[ROLE_MEASURED];
-    const XXH128_hash_t whole = XXH3_128bits(encoder->bytes->str, encoder->ends[width]);
+    const XXH128_hash_t whole = hash_columns(encoder, width);
     partition_digest_add(&encoder->output->digest, whole.low64, whole.high64);
     if (encoder->has_digest && encoder->pass->digest_width == width)
         memcpy(encoder->payload->str, &whole, DIGEST_BYTES);
@@ -151,10 +165,8 @@ static bool add_checksummed(Encoder *encoder, const Value *row, const char *key,
     GString *out = encoder->checksummed;
     out->len = 0;
     checksummed_row_write(out, &checksummed, encoder->pass->checksums->side);
-    for (guint i = 0; i < encoder->kept_columns->len; i++) {
-        const size_t *ends = &encoder->ends[g_array_index(encoder->kept_columns, size_t, i)];
-        bytes_add(out, encoder->bytes->str + ends[0], ends[1] - ends[0]);
-    }
+    for (guint i = 0; i < encoder->kept_columns->len; i++)
+        canonical_write(out, &encoder->canonicals[g_array_index(encoder->kept_columns, size_t, i)]);
     if (!plan_matches_rows(encoder->plan)) {
         key = (const char *)&checksummed.checksum.value;
         key_length = sizeof checksummed.checksum.value;
@@ -173,6 +185,7 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
     const Plan *plan = encoder->plan;
     const size_t identity = plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_HASHED];
     encoder->bytes->len = 0;
+    encoder->row_is_large = false;
     encoder->payload->len = 0;
     bytes_reserve(encoder->payload, DIGEST_BYTES);
     encoder->payload->len = encoder->has_digest ? DIGEST_BYTES : 0;
@@ -194,15 +207,20 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
         return true;
     if (encoder->accumulator != NULL && !accumulator_add_row(encoder->accumulator, encoder->canonicals, error))
         return false;
-    if (encoder->pass->kind != PASS_DIGEST)
-        write_detail(encoder, row);
-    else
+    if (encoder->pass->kind == PASS_DIGEST)
         write_digests(encoder);
+    else if (!write_detail(encoder, row, error))
+        return false;
     encoder->output->rows++;
     if (identity == 0 || encoder->pass->totals_only)
         return true;
     return hash_partitions_add(encoder->output->entries, key, key_length, encoder->payload->str, encoder->payload->len,
                                error);
+}
+
+bool encoder_met_large_row(const Encoder *encoder)
+{
+    return encoder->met_large_row;
 }
 
 bool encoder_finish(Encoder *encoder, GError **error)

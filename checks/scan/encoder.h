@@ -18,7 +18,7 @@ typedef enum {
      */
     PASS_DIGEST,
 
-    /* The second pass: the rows whose keys `filter` has. Payload: a DetailHead, then the packed values. */
+    /* The second pass: the rows whose keys `filter` has. Payload: a DetailHead, then the packed row. */
     PASS_DETAIL,
 
     /* As PASS_DETAIL, but of the source outside the partition and the user's filter too. */
@@ -65,6 +65,9 @@ void encoder_free(Encoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
 
 MUST_CHECK bool encoder_add(Encoder *encoder, const Value *row, GError **error);
+
+/* Whether it was given a row of several megabytes. */
+bool encoder_met_large_row(const Encoder *encoder);
 
 /* Seals the output, so that it can be read. */
 MUST_CHECK bool encoder_finish(Encoder *encoder, GError **error);

@@ -175,6 +175,8 @@ static bool read_slice(SideReader *side, Db *db, const Slice *slice, uint64_t *u
     const bool whole = db_query(db, &query, error);
     if (!has_slot)
         reader_slots_give(scan->budget->readers, db);
+    /* A client library's buffer stays as large as its largest row, until the session is closed. */
+    db->broken = db->broken || encoder_met_large_row(encoder);
     if (!whole)
         return false;
     if (!report_rows(&stream, error))

@@ -6,7 +6,7 @@ import resource
 
 import pytest
 
-from lab import DAY, Lab
+from lab import DAY, PROGRAM, Lab
 from memory_cases import differing_days, differing_tables, large_values, peak_of
 
 SLACK_MB = 12
@@ -84,6 +84,14 @@ def test_quantiles_of_many_columns(lab):
     metrics = json.loads((folder / "diff").read_text())["tables"][0]["metrics"]
     assert [(float(m["source"]), float(m["target"])) for m in metrics if m["name"].startswith("quantile")] == [
         (15000 * factor, 15000 * factor + 7) for factor in range(1, 9)]
+
+
+@pytest.mark.parametrize("engine, copies", [("sqlite", 2), ("mysql", 2), ("postgresql", 4)])
+def test_a_large_value_is_held_only_by_the_client_libraries(lab, engine, copies):
+    added, folder = growth(lab, (1, 15), lambda lab, size: [diff_of(large_values(lab, engine, size), *JSON)])
+    spare = 2 if "san/" in PROGRAM else 0.6  # a sanitizer copies a buffer to make it larger
+    assert added["diff"] < (copies + spare) * 15, added
+    assert listed_values(folder / "diff") == [1]
 
 
 def test_a_large_value_is_listed_around_its_difference(lab):
