@@ -1,7 +1,7 @@
 #include "checks/scan/accumulator.h"
 
-/* Past this many groups, they are written out as partial results, and the table starts empty again. */
-enum { MAX_OPEN_ENTRIES = 8192, SLOTS_PER_ENTRY = 2 };
+/* Past either limit, the entries are written out as partial results, and the table starts empty again. */
+enum { MAX_OPEN_ENTRIES = 8192, MAX_OPEN_TOTALS = 65536, SLOTS_PER_ENTRY = 2 };
 
 typedef struct {
     const char *key;
@@ -32,7 +32,8 @@ struct Accumulator {
     size_t entry_count;
     OpenEntry **slots; /* an open-addressing table: each row needs a lookup, and GHashTable's calls cost more */
     size_t slot_count; /* a power of two */
-    Total *totals;
+    Total *totals;     /* `width` for each open group */
+    size_t group_count;
     OpenEntry *only_group; /* where there is no group_by */
     GStringChunk *keys;
     GString *key;
@@ -112,7 +113,7 @@ Accumulator *accumulator_new(const Plan *plan, HashPartitions *output, bool grad
     accumulator->entries = g_new(OpenEntry, most);
     accumulator->slot_count = SLOTS_PER_ENTRY * most;
     accumulator->slots = g_new0(OpenEntry *, accumulator->slot_count);
-    accumulator->totals = g_new(Total, most * accumulator->width);
+    accumulator->totals = g_new(Total, (plan->groups->len > 0 ? most : 1) * accumulator->width);
     for (guint i = 0; i < plan->sums->len; i++) {
         const ColumnRule *rule = &plan_column(plan, g_array_index(plan->sums, size_t, i))->mapping->rule;
         accumulator->limits[i][0] = limit_of(rule->min);
@@ -126,10 +127,11 @@ Accumulator *accumulator_new(const Plan *plan, HashPartitions *output, bool grad
 
 static void forget_entries(Accumulator *accumulator)
 {
-    for (size_t i = 0; i < accumulator->entry_count * accumulator->width; i++)
+    for (size_t i = 0; i < accumulator->group_count * accumulator->width; i++)
         total_clear(&accumulator->totals[i]);
     memset(accumulator->slots, 0, accumulator->slot_count * sizeof(OpenEntry *));
     accumulator->entry_count = 0;
+    accumulator->group_count = 0;
     g_string_chunk_clear(accumulator->keys);
     accumulator->only_group = NULL;
 }
@@ -183,10 +185,11 @@ static OpenEntry *find_entry(Accumulator *accumulator)
             return found;
     const size_t position = accumulator->entry_count++;
     OpenEntry *entry = &accumulator->entries[position];
-    *entry = (OpenEntry){
-        .key = g_string_chunk_insert_len(accumulator->keys, key->str, (gssize)key->len),
-        .key_length = key->len,
-        .totals = memset(&accumulator->totals[position * accumulator->width], 0, accumulator->width * sizeof(Total))};
+    *entry = (OpenEntry){.key = g_string_chunk_insert_len(accumulator->keys, key->str, (gssize)key->len),
+                         .key_length = key->len};
+    if (*entry->key == MEASURE_GROUP)
+        entry->totals = memset(&accumulator->totals[accumulator->group_count++ * accumulator->width], 0,
+                               accumulator->width * sizeof(Total));
     accumulator->slots[slot] = entry;
     return entry;
 }
@@ -199,7 +202,8 @@ static GString *start_key(Accumulator *accumulator, char kind)
 
 static bool make_room(Accumulator *accumulator, GError **error)
 {
-    if (accumulator->entry_count + 1 + accumulator->width <= MAX_OPEN_ENTRIES)
+    if (accumulator->entry_count + 1 + accumulator->width <= MAX_OPEN_ENTRIES &&
+        accumulator->group_count * accumulator->width < MAX_OPEN_TOTALS)
         return true;
     return write_entries(accumulator, error);
 }
