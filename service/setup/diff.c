@@ -1,5 +1,6 @@
 #include "service/setup/diff.h"
 
+#include "checks/model/result_spool.h"
 #include "checks/plan/table_identity.h"
 #include "checks/plan/target_pairing.h"
 #include "common/parallel.h"
@@ -25,6 +26,7 @@ static void compare_one(void *context, size_t index)
     TableResult *result = check_table(work->budget, &request);
     if (work->shares_catalog && result->status == STATUS_MATCH && pairing_reads_one_table_twice(request.table))
         result_note(result, PAIRED_WITH_ITSELF);
+    result_spool(result);
     work->results->pdata[index] = result;
     progress_bar_end(work->progress_bar, index);
 }

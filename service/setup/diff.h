@@ -12,7 +12,10 @@ typedef struct {
     ResourceLimits limits;
 } DiffRequest;
 
-/* TableResult. Adds to `notes` a string for each table or view that a comparison of whole databases leaves out. */
+/*
+ * TableResult, which may be summaries. Adds to `notes` a string for each table or view that a comparison of whole
+ * databases leaves out.
+ */
 GPtrArray *diff_run(const DiffRequest *diff, GPtrArray *notes, GError **error);
 
 /* Adds to `notes` which tables the request left out, for a reader who does not see the command line. */
