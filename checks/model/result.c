@@ -70,7 +70,6 @@ TableResult *result_new(const TableSpec *spec, const Partition *partition)
     result->partition = partition != NULL ? g_strdup(partition_label(*partition, label)) : NULL;
     forget_counts(result);
     result->metrics = g_ptr_array_new_with_free_func(metric_free);
-    result->differences = g_ptr_array_new_with_free_func((GDestroyNotify)difference_free);
     result->difference_list = difference_list_new();
     result->column_rows = g_ptr_array_new_with_free_func(count_free);
     result->shard_rows = g_ptr_array_new_with_free_func(count_free);
@@ -92,7 +91,6 @@ void result_free_details(TableResult *result)
                                  &result->covered, &result->uncovered,   &result->ignored};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_clear_pointer(lists[i], g_ptr_array_unref);
-    g_clear_pointer(&result->differences, g_ptr_array_unref);
     g_clear_pointer(&result->digest_layout, g_free);
     for (Side side = SOURCE; side < SIDES; side++) {
         g_clear_pointer(&result->relation[side], g_free);
@@ -120,7 +118,6 @@ void result_fail(TableResult *result, const GError *error)
                                 result->causes,  result->findings,    result->covered};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_set_size(lists[i], 0);
-    g_ptr_array_set_size(result->differences, 0);
     result_drop_differences(result);
     forget_counts(result);
     result->examined_rows = 0;
@@ -174,13 +171,6 @@ Metric *result_add_metric(TableResult *result, const char *name, const char *sou
     return add_copy(result->metrics, &metric, sizeof metric);
 }
 
-Difference *result_add_difference(TableResult *result, DifferenceKind kind)
-{
-    Difference *difference = difference_new(kind);
-    g_ptr_array_add(result->differences, difference);
-    return difference;
-}
-
 Cause *result_add_cause(TableResult *result, const char *code, const char *evidence, const char *next)
 {
     const Cause cause = {.code = copy_text(code), .evidence = copy_text(evidence), .next = copy_text(next)};
@@ -225,21 +215,6 @@ void result_drop_differences(TableResult *result)
 {
     difference_list_unref(result->difference_list);
     result->difference_list = difference_list_new();
-}
-
-void result_pack_differences(TableResult *result)
-{
-    for (guint i = 0; i < result->differences->len; i++)
-        difference_list_add(result->difference_list, result->differences->pdata[i]);
-    g_ptr_array_set_size(result->differences, 0);
-}
-
-void result_unpack_differences(TableResult *result)
-{
-    g_auto(DifferenceReader) reader = difference_reader(result->difference_list);
-    while (difference_reader_next(&reader) != NULL)
-        g_ptr_array_add(result->differences, g_steal_pointer(&reader.current));
-    result_drop_differences(result);
 }
 
 void counts_add(GPtrArray *counts, const char *name, int64_t rows)

@@ -66,7 +66,6 @@ typedef struct {
     RowCounts rows;
     bool lower_bounds;      /* only a share of the differing rows was counted */
     GPtrArray *metrics;     /* Metric */
-    GPtrArray *differences; /* Difference: `difference_list` unpacked, as the history reads and writes it */
     GPtrArray *column_rows; /* NamedCount: changed rows by column, most first, among `examined_rows` */
     int64_t examined_rows;  /* changed rows whose values were read */
     GPtrArray *shard_rows;  /* NamedCount: source rows by shard; empty without shards */
@@ -110,7 +109,6 @@ void result_note(TableResult *result, const char *format, ...) G_GNUC_PRINTF(2, 
 
 /* These copy their arguments, and return what the result now owns. */
 Metric *result_add_metric(TableResult *result, const char *name, const char *source, const char *target);
-Difference *result_add_difference(TableResult *result, DifferenceKind kind);
 Cause *result_add_cause(TableResult *result, const char *code, const char *evidence, const char *next);
 SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const char *column, const char *source,
                                  const char *target, const char *message);
@@ -123,10 +121,6 @@ Cause *result_find_cause(const TableResult *result, const char *code);
 const Metric *result_find_sum(const TableResult *result, const char *column);
 
 void result_drop_differences(TableResult *result);
-
-/* Move the differences from `differences` to `difference_list`, and back. */
-void result_pack_differences(TableResult *result);
-void result_unpack_differences(TableResult *result);
 
 void counts_add(GPtrArray *counts, const char *name, int64_t rows);
 

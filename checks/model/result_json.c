@@ -131,12 +131,8 @@ static json_t *schema_json(const SchemaFinding *finding)
 static void add_findings(json_t *object, const TableResult *result, ResultDetail detail)
 {
     json_object_set_new(object, "metrics", metrics_json(result->metrics, detail));
-    if (detail != DETAIL_NO_ROW_VALUES) {
-        json_t *differences = json_array();
-        for (guint i = 0; detail == DETAIL_ALL && i < result->differences->len; i++)
-            json_array_append_new(differences, difference_json(result->differences->pdata[i]));
-        json_object_set_new(object, "differences", differences);
-    }
+    if (detail != DETAIL_NO_ROW_VALUES)
+        json_object_set_new(object, "differences", json_array());
     json_t *causes = json_array();
     for (guint i = 0; i < result->causes->len; i++)
         json_array_append_new(causes, cause_json(result->causes->pdata[i]));
@@ -272,21 +268,6 @@ void metric_from_json(TableResult *result, const json_t *object)
     metric->holds_row_value = flag_at(object, "holds_row_value");
 }
 
-static void read_difference(TableResult *result, const json_t *object)
-{
-    Difference *difference = result_add_difference(result, ROW_CHANGED);
-    difference_kind_parse(json_text_member(object, "kind"), &difference->kind);
-    difference->key = fields_from_json(json_object_get(object, "key"));
-    difference->shard = g_strdup(json_text_member(object, "shard"));
-    difference->in_flight = flag_at(object, "in_flight");
-    json_t *columns = json_object_get(object, "columns");
-    for (void *at = json_object_iter(columns); at != NULL; at = json_object_iter_next(columns, at)) {
-        const json_t *values = json_object_iter_value(at);
-        difference_add_column(difference, json_object_iter_key(at), json_text_member(values, "source"),
-                              json_text_member(values, "target"));
-    }
-}
-
 static void read_cause(TableResult *result, const json_t *object)
 {
     result_add_cause(result, json_text_member(object, "code"), json_text_member(object, "evidence"),
@@ -316,7 +297,6 @@ static void read_findings(TableResult *result, const json_t *object)
         result->rows.kind[kind] = count_at(rows, difference_kind_name(kind));
     result->rows.in_flight = count_at(rows, "in_flight");
     read_each(result, json_object_get(object, "metrics"), metric_from_json);
-    read_each(result, json_object_get(object, "differences"), read_difference);
     read_each(result, json_object_get(object, "causes"), read_cause);
     read_each(result, json_object_get(object, "schema"), read_schema);
     strings_from_json(json_object_get(object, "notes"), result->notes);

@@ -5,7 +5,6 @@
 #include "common/json_writer.h"
 
 typedef enum {
-    DETAIL_ALL,
     DETAIL_NO_LONG_LISTS, /* `differences` and `metrics` are empty: they may be too large to build whole */
     DETAIL_NO_ROW_VALUES, /* less `differences`, the filters, and metrics that hold a row's value: for alerts */
 } ResultDetail;

@@ -51,7 +51,6 @@ void result_spool(TableResult *result)
 {
     if (result->spooled != NULL)
         return;
-    result_pack_differences(result);
     difference_list_seal(result->difference_list);
     result->spooled = write_lines(result);
     result_free_details(result);

@@ -1,7 +1,7 @@
 #include "checks/run/superseded.h"
 
 #include "checks/match/measures.h"
-#include "checks/model/result_json.h"
+#include "checks/model/result_spool.h"
 #include "checks/pushdown/checksum_digest.h"
 #include "checks/run/count.h"
 #include "checks/verdict/grade.h"
@@ -161,7 +161,8 @@ static void take_description(TableResult *result, TableResult *record)
 static void take_verdict(TableResult *result, TableResult *record)
 {
     swap_lists(&result->metrics, &record->metrics);
-    swap_lists(&result->differences, &record->differences);
+    difference_list_unref(result->difference_list);
+    result->difference_list = difference_list_ref(record->difference_list);
     swap_lists(&result->column_rows, &record->column_rows);
     swap_lists(&result->causes, &record->causes);
     swap_lists(&result->findings, &record->findings);
@@ -181,7 +182,7 @@ static void drop_row_values_if_masked(const TableSpec *spec, TableResult *result
         masked = masked || name_matches_any(spec->mask_columns, result->covered->pdata[i]);
     if (!masked)
         return;
-    g_ptr_array_set_size(result->differences, 0);
+    result_drop_differences(result);
     for (guint i = result->metrics->len; i-- > 0;) {
         const Metric *metric = result->metrics->pdata[i];
         const bool is_sum = g_str_has_prefix(metric->name, "sum:");
@@ -286,8 +287,7 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
         return false;
     result->method = g_strdup("history");
     result->reading[TARGET] = g_get_monotonic_time() - started;
-    g_autoptr(json_t) object = result_to_json(target.record, DETAIL_ALL);
-    g_autoptr(TableResult) record = result_from_json(object);
+    g_autoptr(TableResult) record = result_copy(target.record);
     take_description(result, record);
 
     const Likeness likeness = likeness_of(&target);

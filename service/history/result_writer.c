@@ -80,12 +80,13 @@ static bool save_metrics(TolerantWriter *writer, int64_t id, const GPtrArray *me
     return true;
 }
 
-static bool save_differences(TolerantWriter *writer, int64_t id, const GPtrArray *differences, GError **error)
+static bool save_differences(TolerantWriter *writer, int64_t id, const DifferenceList *differences, GError **error)
 {
     static const ColumnDifference no_column = {0};
     int64_t ordinal = 0;
-    for (guint row = 0; row < differences->len; row++) {
-        const Difference *difference = differences->pdata[row];
+    g_auto(DifferenceReader) reader = difference_reader(differences);
+    for (guint row = 0; row < reader.count; row++) {
+        const Difference *difference = difference_reader_next(&reader);
         g_autofree char *key = fields_text(difference->key);
         guint columns = difference->columns ? difference->columns->len : 0;
         for (guint i = 0; i < MAX(columns, 1); i++) {
@@ -171,7 +172,7 @@ static bool save_all(TolerantWriter *writer, void *context, GError **error)
         return false;
     if (!save_metrics(writer, write->id, result->metrics, error))
         return false;
-    if (!save_differences(writer, write->id, result->differences, error))
+    if (!save_differences(writer, write->id, result->difference_list, error))
         return false;
     if (!save_causes(writer, write->id, result->causes, error))
         return false;

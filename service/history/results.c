@@ -1,6 +1,7 @@
 #include "service/history/results.h"
 
-#include "checks/model/result_json.h"
+#include "checks/model/result_spool.h"
+#include "service/history/difference_pages.h"
 #include "service/history/record_reader.h"
 
 #include <inttypes.h>
@@ -106,21 +107,6 @@ static void read_metric(TableResult *result, RecordReader *reader)
     metric->holds_row_value = number(reader, 4);
 }
 
-static void read_difference(TableResult *result, RecordReader *reader)
-{
-    if (reader->row == 0 || number(reader, 0) != rows_int(reader->rows, reader->row - 1, 0)) {
-        DifferenceKind kind = ROW_CHANGED;
-        difference_kind_parse(cell(reader, 1), &kind);
-        Difference *difference = result_add_difference(result, kind);
-        difference->in_flight = number(reader, 2);
-        difference->shard = g_strdup(cell(reader, 3));
-        difference->key = parse_fields(cell(reader, 4));
-    }
-    if (cell(reader, 5))
-        difference_add_column(result->differences->pdata[result->differences->len - 1], cell(reader, 5),
-                              cell(reader, 6), cell(reader, 7));
-}
-
 static void read_cause(TableResult *result, RecordReader *reader)
 {
     result_add_cause(result, cell(reader, 0), cell(reader, 1), cell(reader, 2));
@@ -152,9 +138,6 @@ static const struct {
 } parts[] = {
     {check_sql, read_check},
     {"SELECT name, source_value, target_value, group_key, holds_row_value FROM metrics" OF_CHECK, read_metric},
-    {"SELECT row_ordinal, kind, in_flight, shard, row_key, column_name, source_value, target_value"
-     " FROM differences" OF_CHECK,
-     read_difference},
     {"SELECT code, COALESCE(evidence, ''), COALESCE(next_step, '') FROM causes" OF_CHECK, read_cause},
     {"SELECT aspect, column_name, source_value, target_value, COALESCE(message, ''), differs"
      " FROM schema_findings" OF_CHECK,
@@ -173,21 +156,26 @@ static TableResult *read_result(Rows *const *rows)
     return result;
 }
 
-/* Adds the checks to `results`, in one round trip. */
+/* Adds the checks to `results`, in one round trip unless one has very many differences. */
 static bool load_batch(Store *store, const int64_t *ids, size_t count, GPtrArray *results, GError **error)
 {
     g_autoptr(GArray) statements = statements_new();
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
             statements_add(statements, parts[part].sql, ARGS(arg_int(ids[i])));
+        difference_pages_ask(statements, ids[i]);
+    }
     g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
     if (!answers)
         return false;
     for (size_t i = 0; i < count; i++) {
-        Rows *const *rows = (Rows *const *)answers->pdata + i * G_N_ELEMENTS(parts);
+        Rows *const *rows = (Rows *const *)answers->pdata + i * (G_N_ELEMENTS(parts) + 1);
         if (rows[0]->count == 0)
             return FAIL(error, ERROR_USAGE, "the history has no check %" PRId64, ids[i]);
-        g_ptr_array_add(results, read_result(rows));
+        g_autoptr(TableResult) result = read_result(rows);
+        if (!difference_pages_load(store, ids[i], rows[G_N_ELEMENTS(parts)], result->difference_list, error))
+            return false;
+        g_ptr_array_add(results, g_steal_pointer(&result));
     }
     return true;
 }
@@ -198,22 +186,26 @@ TableResult *results_load(Store *store, int64_t check_id, GError **error)
     return load_batch(store, &check_id, 1, results, error) ? results->pdata[0] : NULL;
 }
 
-/* A batch's rows are held beside its results, so it ends at so many checks, or once it has so many differences. */
-enum { BATCH_CHECKS = 200, BATCH_DIFFERENCES = 50000 };
+/* A batch's rows are held beside its results, so it ends at so many checks, or once it has so many lines. */
+enum { BATCH_CHECKS = 200, BATCH_LINES = 10000 };
 
-/* Each row of `checks` is an id and its DIFFERENCE_LINES. */
+#define METRIC_LINES "(SELECT MAX(ordinal) + 1 FROM metrics WHERE check_id = c.id)"
+
+/* Each row of `checks` is an id, its DIFFERENCE_LINES and its METRIC_LINES. */
 static GPtrArray *load_each(Store *store, const Rows *checks, GError **error)
 {
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     for (size_t row = 0; row < checks->count;) {
         int64_t ids[BATCH_CHECKS];
         size_t count = 0;
-        for (int64_t lines = 0; row < checks->count && count < BATCH_CHECKS && lines < BATCH_DIFFERENCES; row++) {
+        for (int64_t lines = 0; row < checks->count && count < BATCH_CHECKS && lines < BATCH_LINES; row++) {
             ids[count++] = rows_int(checks, row, 0);
-            lines += rows_int(checks, row, 1);
+            lines += rows_int(checks, row, 1) + rows_int(checks, row, 2);
         }
         if (!load_batch(store, ids, count, results, error))
             return NULL;
+        for (size_t i = results->len - count; i < results->len; i++)
+            result_spool(results->pdata[i]);
     }
     g_ptr_array_sort(results, result_compare_worst_first);
     return g_steal_pointer(&results);
@@ -223,7 +215,7 @@ GPtrArray *results_load_run(Store *store, const char *run_id, GError **error)
 {
     g_autoptr(Rows) ids =
         store_query(store,
-                    "SELECT c.id, " DIFFERENCE_LINES " FROM"
+                    "SELECT c.id, " DIFFERENCE_LINES ", " METRIC_LINES " FROM"
                     " (SELECT MAX(id) AS id FROM checks WHERE run_id = ? GROUP BY table_id, partition_id) AS c",
                     ARGS(arg_text(run_id)), error);
     return ids ? load_each(store, ids, error) : NULL;
@@ -238,7 +230,7 @@ GPtrArray *results_load_dates(Store *store, DateRange range, int64_t limit, GErr
     g_autofree char *last_day = partition_format(range.last, "%F");
     g_autoptr(Rows) ids = store_query(
         store,
-        "SELECT c.id, " DIFFERENCE_LINES " FROM (SELECT check_id AS id FROM partitions"
+        "SELECT c.id, " DIFFERENCE_LINES ", " METRIC_LINES " FROM (SELECT check_id AS id FROM partitions"
         " WHERE day BETWEEN ? AND ? AND partition_id BETWEEN ? AND ? AND check_id IS NOT NULL LIMIT ?) AS c",
         ARGS(arg_text(first_day), arg_text(last_day), arg_text(first), arg_text(last), arg_int(limit + 1)), error);
     if (!ids)

@@ -24,10 +24,10 @@ CheckKind check_kind_from_name(const char *name);
 
 TableResult *results_load(Store *store, int64_t check_id, GError **error);
 
-/* TableResult: the latest check of each partition in the range, worst first. More than `limit` is an error. */
+/* Summaries (result_spool.h): each partition's latest check in the range, worst first. Over `limit` is an error. */
 GPtrArray *results_load_dates(Store *store, DateRange range, int64_t limit, GError **error);
 
-/* TableResult: the run's last check of each partition, worst first. */
+/* Summaries: the run's last check of each partition, worst first. */
 GPtrArray *results_load_run(Store *store, const char *run_id, GError **error);
 
 /* Adds the names in a cell such as checks.covered_columns. */

@@ -56,10 +56,10 @@ static void append_fields(GString *identity, const GPtrArray *fields)
         append_text(identity, ((const Field *)fields->pdata[i])->value);
 }
 
-/* The source's values may move on, so they count only where there is no key to know the row by. */
+/* The source's values may move on, so they count only where there is no key to know the row by. Hashed. */
 static char *row_identity(const Difference *difference)
 {
-    GString *identity = g_string_new(difference_kind_name(difference->kind));
+    g_autoptr(GString) identity = g_string_new(difference_kind_name(difference->kind));
     append_fields(identity, difference->key);
     for (guint i = 0; i < difference->columns->len; i++) {
         const ColumnDifference *column = difference->columns->pdata[i];
@@ -68,7 +68,7 @@ static char *row_identity(const Difference *difference)
         if (!difference->key)
             append_text(identity, column->value[SOURCE]);
     }
-    return g_string_free(identity, false);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity->str, (gssize)identity->len);
 }
 
 /* If the accepted list was cut short, a row that it lacks may well have been accepted. */
@@ -76,15 +76,15 @@ static bool has_other_rows(const TableResult *accepted, const TableResult *later
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int64_t listed = 0;
-    for (guint i = 0; i < accepted->differences->len; i++) {
-        const Difference *difference = accepted->differences->pdata[i];
+    g_auto(DifferenceReader) accepted_rows = difference_reader(accepted->difference_list);
+    for (const Difference *difference = NULL; (difference = difference_reader_next(&accepted_rows));) {
         listed += !difference->in_flight;
         g_hash_table_add(known, row_identity(difference));
     }
     if (listed < graded_rows(&accepted->rows))
         return false;
-    for (guint i = 0; i < later->differences->len; i++) {
-        const Difference *difference = later->differences->pdata[i];
+    g_auto(DifferenceReader) later_rows = difference_reader(later->difference_list);
+    for (const Difference *difference = NULL; (difference = difference_reader_next(&later_rows));) {
         g_autofree char *identity = row_identity(difference);
         if (!difference->in_flight && !g_hash_table_contains(known, identity))
             return true;

@@ -209,7 +209,6 @@ static bool check(RunningJob *running, CheckKind kind, GError **error)
     job->result = job_compare(running->checker, job, &record.sync, &running->seen.state, running->progress, error);
     if (!job->result)
         return false;
-    result_unpack_differences(job->result);
     return job->result->interrupted || finish_check(running, &record, error);
 }
 

@@ -47,10 +47,11 @@ def test_many_tables(lab):
     def commands(lab, tables):
         sides = differing_tables(lab, tables, 10, rows=300)
         configure(lab, sides, "signal = false;")
-        return [["tick", *JSON], ["history", "--limit", 100, *JSON], diff_of(sides, *JSON, *FILES)]
+        return [["tick", *JSON], ["history", "--limit", 100, *JSON], ["report", *JSON], diff_of(sides, *JSON, *FILES)]
     added, folder = growth(lab, (2, 30), commands)
     assert max(added.values()) < SLACK_MB, added
-    assert listed_values(folder / "diff") == listed_values(folder / "tick") == [3000] * 30
+    for command in ("diff", "tick", "report"):
+        assert listed_values(folder / command) == [3000] * 30
     assert listed_values(folder / "history", "checks") == [3000] * 30
     assert len((folder / "rows.csv").read_text().splitlines()) == 1 + 3000 * 30
     assert (folder / "page.html").read_text().count('<div class="row">') == 5000 // 30 * 30
@@ -68,10 +69,11 @@ def test_many_partitions(lab):
 def test_many_columns(lab):
     def commands(lab, columns):
         sides = differing_tables(lab, 1, columns, rows=400)
-        return [diff_of(sides, *JSON, *FILES)]
+        configure(lab, sides)
+        return [diff_of(sides, *JSON, *FILES), ["run", "--date", DAY], ["report", *JSON]]
     added, folder = growth(lab, (10, 150), commands)
     assert max(added.values()) < SLACK_MB, added
-    assert listed_values(folder / "diff") == [400 * 150]
+    assert listed_values(folder / "diff") == listed_values(folder / "report") == [400 * 150]
 
 
 def test_quantiles_of_many_columns(lab):

@@ -1,6 +1,5 @@
 #include "service/reports/signoff/report.h"
 
-#include "checks/model/result_spool.h"
 #include "service/history/check_summaries.h"
 #include "service/reports/expected_tables.h"
 
@@ -28,8 +27,6 @@ static Report *report_new(const Config *config, Store *store, GPtrArray *results
     GPtrArray *absent = list_absent(config, store, results, error);
     if (!absent)
         return NULL;
-    for (guint i = 0; i < results->len; i++)
-        result_spool(results->pdata[i]);
     Report *report = g_new(Report, 1);
     *report = (Report){.results = g_ptr_array_ref(results), .absent = absent, .timezone = config->timezone};
     return report;

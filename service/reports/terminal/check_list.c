@@ -45,7 +45,6 @@ bool check_list_print_json(const Config *config, Store *store, const CheckFilter
         g_autoptr(TableResult) result = results_load(store, check->id, error);
         if (!result)
             return false;
-        result_pack_differences(result);
         json_writer_begin_object(&writer, NULL);
         json_writer_add_members(&writer, json_pack("{sI ss ss ss? ss?}", "check", (json_int_t)check->id, "run",
                                                    check->run_id, "kind", check_kind_name(check->kind), "sync_id",
@@ -106,7 +105,6 @@ bool check_list_print(const Config *config, Store *store, const CheckFilter *fil
     g_autoptr(TableResult) latest = results_load(store, g_array_index(checks, ListedCheck, 0).id, error);
     if (!latest)
         return false;
-    result_pack_differences(latest);
     details_print(latest, true);
     return true;
 }

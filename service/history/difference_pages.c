@@ -1,0 +1,77 @@
+#include "service/history/difference_pages.h"
+
+#include "checks/model/result_json.h"
+#include "service/history/record_reader.h"
+
+enum { PAGE_LINES = 5000 };
+
+static const char page_sql[] =
+    "SELECT ordinal, row_ordinal, kind, in_flight, shard, row_key, column_name, source_value, target_value"
+    " FROM differences WHERE check_id = ? AND ordinal >= ? ORDER BY ordinal LIMIT ?";
+
+typedef struct {
+    DifferenceList *list;
+    Difference *open; /* the row whose lines are being read; or NULL */
+    int64_t open_row;
+    int64_t next_line;
+} DifferenceLoader;
+
+void difference_pages_ask(GArray *statements, int64_t check_id)
+{
+    statements_add(statements, page_sql, ARGS(arg_int(check_id), arg_int(0), arg_int(PAGE_LINES)));
+}
+
+static void end_row(DifferenceLoader *loader)
+{
+    if (loader->open)
+        difference_list_add(loader->list, loader->open);
+    g_clear_pointer(&loader->open, difference_free);
+}
+
+static void read_line(DifferenceLoader *loader, RecordReader *reader)
+{
+    loader->next_line = row_next_int(reader) + 1;
+    const int64_t row = row_next_int(reader);
+    const char *kind = row_next_text(reader);
+    const bool in_flight = row_next_int(reader);
+    const char *shard = row_next_text(reader);
+    const char *key = row_next_text(reader);
+    if (!loader->open || row != loader->open_row) {
+        end_row(loader);
+        g_autoptr(json_t) fields = key ? json_loads(key, 0, NULL) : NULL;
+        loader->open_row = row;
+        loader->open = difference_new(ROW_CHANGED);
+        difference_kind_parse(kind, &loader->open->kind);
+        loader->open->in_flight = in_flight;
+        loader->open->shard = g_strdup(shard);
+        loader->open->key = fields_from_json(fields);
+    }
+    const char *column = row_next_text(reader);
+    const char *source = row_next_text(reader);
+    if (column)
+        difference_add_column(loader->open, column, source, row_next_text(reader));
+}
+
+/* Returns whether another page may follow. */
+static bool read_page(DifferenceLoader *loader, const Rows *page)
+{
+    for (size_t row = 0; row < page->count; row++)
+        read_line(loader, &(RecordReader){.rows = page, .row = row});
+    return page->count == PAGE_LINES;
+}
+
+bool difference_pages_load(Store *store, int64_t check_id, const Rows *first_page, DifferenceList *list, GError **error)
+{
+    DifferenceLoader loader = {.list = list};
+    for (bool more = read_page(&loader, first_page); more;) {
+        g_autoptr(Rows) page = store_query(
+            store, page_sql, ARGS(arg_int(check_id), arg_int(loader.next_line), arg_int(PAGE_LINES)), error);
+        if (!page) {
+            difference_free(loader.open);
+            return false;
+        }
+        more = read_page(&loader, page);
+    }
+    end_row(&loader);
+    return true;
+}
