@@ -234,7 +234,10 @@ bool refetch_rows(const Refetch *request, SideScan scans[SIDES], bool *looked_ou
         key_filter_add(kept, ((const DifferingKey *)keys->pdata[i])->hash);
 
     const bool complete = key_diff->all_keys == NULL || key_diff_has_all_keys(key_diff);
-    const Pass pass = {.plan = plan, .kind = PASS_DETAIL, .filter = complete ? kept : key_diff->all_keys};
+    const Pass pass = {.plan = plan,
+                       .kind = PASS_DETAIL,
+                       .filter = complete ? kept : key_diff->all_keys,
+                       .checksums = request->first_pass->checksums};
     g_auto(KeyList) list = list_keys(plan, keys, complete);
     const bool may_be_outside =
         plan_has_key(plan) && key_diff->orphan_rows > 0 && relation_is_filtered(plan_relation(plan, SOURCE, 0));
