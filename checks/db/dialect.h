@@ -50,6 +50,9 @@ typedef struct {
     /* If not 0, that holds only for a decimal of at most this many digits. */
     int32_t max_summed_digits;
 
+    /* Ends the subquery of hashed rows, if the server would otherwise sort those rows to group them. May be NULL. */
+    const char *planner_fence;
+
     bool reads_native_form; /* TEXT_FORM_NATIVE is the very text that Dialect.read_expression gives */
 
     /* The first 15 hex digits of the hash of a text's UTF-8, as an integer; the whole CRC32. NULL where absent. */

@@ -38,6 +38,7 @@ typedef struct {
     bool is_unsigned;
     bool padded;         /* CHAR(n) */
     bool is_enum;        /* an enum or set: text that neither sorts nor compares as text */
+    bool is_utf8;        /* MySQL only: a stored column whose bytes are known to be UTF-8 */
     bool dynamic;        /* as in SQLite: any value can be stored, and a fraction is kept as a 64-bit float */
     const char *charset; /* iconv's name, if the text is read as raw bytes in this charset; static */
     int32_t utc_offset;  /* of an instant's text that states none, and of its literals: see Dialect.set_offset */

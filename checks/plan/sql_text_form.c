@@ -290,6 +290,8 @@ char *text_form_key_residue(const Plan *plan, const Relation *relation, HashKind
             g_autofree char *residue = sql_modulo(dialect, relation_input(relation, i)->expression, prime);
             g_string_append_printf(sum, "%sCOALESCE(ABS(%s), 0)", sum->len > 0 ? " + " : "", residue);
         }
+        if (plan->role_end[ROLE_KEY] == 1)
+            return g_string_free(g_steal_pointer(&sum), FALSE);
     } else {
         const size_t width = plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_MEASURED];
         g_autofree char *hashed = hash != HASH_AUTO ? text_form_row_hash(plan, relation, hash, width) : NULL;

@@ -174,13 +174,13 @@ static char *aggregate_sql(const Relation *relation, const Aggregate *aggregate,
 }
 
 static Sql *group_by(const Relation *relation, const char *outer, const char *inner, const Sql *conditions,
-                     const char *groups)
+                     const char *fence, const char *groups)
 {
     g_autoptr(Sql) rows = relation_select(relation, inner, conditions);
     Sql *sql = sql_new(relation->dialect);
     g_string_printf(sql->text, "SELECT %s FROM (", outer);
     sql_append_sql(sql, rows);
-    g_string_append_printf(sql->text, ") r GROUP BY %s", groups);
+    g_string_append_printf(sql->text, "%s) r GROUP BY %s", fence != NULL ? fence : "", groups);
     return sql;
 }
 
@@ -205,7 +205,7 @@ Sql *checksum_plan_bucket_query(const ChecksumPlan *checksum_plan, Side side, co
         g_string_append_printf(outer, ", %s", expression);
     }
     g_autoptr(Sql) conditions = relation_conditions(relation);
-    return group_by(relation, outer->str, inner->str, conditions, "b");
+    return group_by(relation, outer->str, inner->str, conditions, relation->dialect->checksums->planner_fence, "b");
 }
 
 /* The hash keeps apart groups that the collation would merge. */
@@ -236,5 +236,5 @@ Sql *checksum_plan_group_query(const ChecksumPlan *checksum_plan, const Relation
         g_string_append_printf(outer, ", %s, COUNT(%s)", sum, name);
     }
     *width = plan->groups->len + 1 + 2 * (size_t)plan->sums->len;
-    return group_by(relation, outer->str, inner->str, conditions, groups->str);
+    return group_by(relation, outer->str, inner->str, conditions, NULL, groups->str);
 }

@@ -32,18 +32,20 @@ def measure(servers, commands, check=None):
     def database_cpu():
         return [tree_cpu(server.process.pid) for server in servers]
 
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors, \
+            tempfile.TemporaryDirectory() as folder:
         before, started = database_cpu(), time.monotonic()
         # A child's peak memory starts from its parent's, so a small parent stands between.
         processes = [subprocess.Popen(["/usr/bin/time", "-qo", f"{folder}/{number}", "-f", "%U %S %M", *command],
-                                      stdout=output if check else subprocess.DEVNULL)
+                                      stdout=output if check else subprocess.DEVNULL, stderr=errors)
                      for number, command in enumerate(commands)]
         codes = [process.wait() for process in processes]
         wall = time.monotonic() - started
         time.sleep(0.2)  # for the server to reap its backends
         usage = [list(map(float, path.read_text().split())) for path in Path(folder).iterdir()]
         output.seek(0)
-        assert check(output.read().decode()) if check else not any(codes), commands
+        errors.seek(0)
+        assert check(output.read().decode()) if check else not any(codes), (commands, errors.read())
     spent = [now - then for now, then in zip(database_cpu(), before)]
     return Figures(wall, sum(spent), sum(user + system for user, system, _ in usage),
                    sum(peak for _, _, peak in usage) / 1024, spent[0])

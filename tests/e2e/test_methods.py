@@ -61,6 +61,12 @@ def test_the_table_decides_before_its_connections(lab, table, source, target, me
     assert lab.run().table["method"] == method
 
 
+def test_postgresql_sorts_no_rows_to_hash_them(lab, sides):
+    lab.configure(*sides, '{ name = "t"; level = "L3"; method = "pushdown"; }')
+    plan = str(sides[1].sql(f"set work_mem = '64kB'; explain {explained(lab)['target query']}"))
+    assert "HashAggregate" in plan and "Sort" not in plan
+
+
 def test_a_side_that_cannot_hash_is_streamed_and_the_other_still_pushed_down(lab):
     source, target = (lab.database(engine, "create table t (id int primary key); insert into t values (1)")
                       for engine in ("sqlite", "postgresql"))

@@ -46,6 +46,8 @@ static const char *text_form_pattern(const DbType *type, SqlTextForm form)
 {
     switch (form) {
     case TEXT_FORM_TEXT:
+        if (type->is_utf8)
+            return AS_TEXT("$");
         /* A '?' may stand for a character that the server could not convert. */
         return type->charset == NULL ? "CONVERT($ USING utf8mb4)"
                                      : "IF(LOCATE(X'3f', CAST(CONVERT($ USING utf8mb4) AS BINARY)) = 0, "

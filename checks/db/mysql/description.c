@@ -139,6 +139,8 @@ static void read_columns(DbTable *table, const GPtrArray *description, bool mari
         DbColumn *column = mysql_catalog_column(db_cell(rows, i, COLUMN_NAME), db_cell(rows, i, COLUMN_TYPE),
                                                 db_cell(rows, i, COLUMN_CHARSET));
         const char *extra = db_cell(rows, i, COLUMN_EXTRA);
+        const char *charset = db_cell(rows, i, COLUMN_CHARSET);
+        column->type.is_utf8 = charset != NULL && g_str_has_prefix(charset, "utf8");
         column->nullable = strcmp(db_cell(rows, i, COLUMN_NULLABLE), "YES") == 0;
         column->identity = strstr(extra, "auto_increment") != NULL;
         column->self_updating = strstr(extra, "on update") != NULL;

@@ -122,6 +122,9 @@ static char *shift(const char *expression, int32_t seconds)
     return g_strdup_printf("(%s + interval '%d seconds')", expression, seconds);
 }
 
+/* The planner expects as many buckets as there are keys, and would sort the whole table on disk. This hides the key. */
+#define PLANNER_FENCE " OFFSET 0"
+
 /* The cast keeps the first 60 bits. A server that lacks sha256() is found out when the hash is chosen. */
 #define MD5_SQL "('x' || md5($))::bit(60)::bigint"
 #define SHA256_SQL "('x' || encode(sha256(convert_to($, 'UTF8')), 'hex'))::bit(60)::bigint"
@@ -129,7 +132,8 @@ static char *shift(const char *expression, int32_t seconds)
     {                                                                                                                  \
         .text_form = (form), .concat = concat, .summand = postgresql_read_expression, .shift = shift,                  \
         .append_float = (float_form), .literal = "'$'", .length = "octet_length($)::text", .trim = "rtrim($, ' ')",    \
-        .trim_zeros = "rtrim(rtrim($, '0'), '.')", .wide = "$", .reads_native_form = true, .hash = {                   \
+        .trim_zeros = "rtrim(rtrim($, '0'), '.')", .wide = "$", .reads_native_form = true,                             \
+        .planner_fence = PLANNER_FENCE, .hash = {                                                                      \
             [HASH_MD5] = MD5_SQL,                                                                                      \
             [HASH_SHA256] = SHA256_SQL                                                                                 \
         }                                                                                                              \
