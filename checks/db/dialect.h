@@ -42,6 +42,7 @@ typedef struct {
     void (*append_float)(GString *out, double real, bool single, SqlTextForm form);
 
     const char *literal;    /* a text of ASCII letters and punctuation, for `concat` */
+    const char *colon;      /* the literal between a text's length and the text */
     const char *length;     /* the number of bytes in a text form's UTF-8, as text */
     const char *trim;       /* a text form without its trailing spaces; other white space stays */
     const char *trim_zeros; /* a text that has one point, without the zeros that end it, nor then a final point */

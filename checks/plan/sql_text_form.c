@@ -150,7 +150,7 @@ static char *with_length(const ChecksumSql *checksums, const char *text)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(parts, sql_fill(checksums->length, text));
-    g_ptr_array_add(parts, sql_fill(checksums->literal, ":"));
+    g_ptr_array_add(parts, g_strdup(checksums->colon));
     g_ptr_array_add(parts, g_strdup(text));
     return checksums->concat(parts);
 }

@@ -132,6 +132,18 @@ def test_no_text_is_trimmed_into_another_number(lab, engine, source, target):
         assert (outcome.changed, outcome.uncleared_buckets) == ({1: ["v"]}, {"t": 1})
 
 
+def test_columns_of_any_collation_are_hashed_by_their_characters(lab):
+    kinds = ["varchar(9) collate utf8mb4_bin", "varchar(9) collate utf8mb4_unicode_ci", "char(9) character set utf8mb3",
+             "varchar(9) character set latin1", "varchar(9) character set utf16", "enum('é', 'Ã©')"]
+    columns = "id int primary key, " + ", ".join(f"c{number} {kind}" for number, kind in enumerate(kinds))
+    row = ", 'é'" * len(kinds)
+    sides = lab.pair(columns, f"values (1{row}), (2{row})", f"values (1{row}), (2{row})", engine="mysql")
+    sides[1].sql("update t set c3 = 'Ã©' where id = 2")  # in latin1, the bytes of é in UTF-8
+    for flag in ("--method", "--target-method"):
+        outcome = lab.diff(*sides, flag, "pushdown", "-v")
+        assert (outcome.changed, outcome.uncleared_buckets) == ({2: ["c3"]}, {"t": 1})
+
+
 def test_the_streamed_side_resumes(lab):
     held = HeldTable(lab)
     held.target.sql("""create or replace function gate() returns bool language plpgsql as $$ begin

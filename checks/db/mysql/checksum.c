@@ -47,7 +47,7 @@ static const char *text_form_pattern(const DbType *type, SqlTextForm form)
     switch (form) {
     case TEXT_FORM_TEXT:
         if (type->is_utf8)
-            return AS_TEXT("$");
+            return "$";
         /* A '?' may stand for a character that the server could not convert. */
         return type->charset == NULL ? "CONVERT($ USING utf8mb4)"
                                      : "IF(LOCATE(X'3f', CAST(CONVERT($ USING utf8mb4) AS BINARY)) = 0, "
@@ -160,13 +160,16 @@ static char *concat(const GPtrArray *texts)
     return g_string_free(g_string_append_c(joined, ')'), FALSE);
 }
 
+/* An explicit collation makes the whole field binary, so that columns of different collations can be joined. */
+#define BINARY_COLON "_binary':' COLLATE 'binary'"
+
 /* A server that lacks MD5() is found out when the hash is chosen. */
 #define FIRST_DIGITS(hash) "CAST(CONV(LEFT(" hash ", 15), 16, 10) AS UNSIGNED)"
 #define CHECKSUMS(form, float_form)                                                                                    \
     {                                                                                                                  \
         .text_form = (form), .concat = concat, .shift = shift, .append_float = (float_form), .literal = "_binary'$'",  \
-        .length = "LENGTH($)", .trim = "TRIM(TRAILING ' ' FROM $)", .trim_zeros = TRIM_ZEROS("$"), .wide = "$",        \
-        .hash = {                                                                                                      \
+        .colon = BINARY_COLON, .length = "LENGTH($)", .trim = "TRIM(TRAILING ' ' FROM $)",                             \
+        .trim_zeros = TRIM_ZEROS("$"), .wide = "$", .hash = {                                                          \
             [HASH_MD5] = FIRST_DIGITS("MD5($)"),                                                                       \
             [HASH_SHA256] = FIRST_DIGITS("SHA2($, 256)"),                                                              \
             [HASH_CRC32] = "CRC32($)"                                                                                  \

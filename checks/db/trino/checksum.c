@@ -134,6 +134,7 @@ const ChecksumSql trino_checksums = {
     .shift = shift,
     .append_float = append_java_float,
     .literal = "'$'",
+    .colon = "':'",
     .length = "CAST(length(to_utf8($)) AS varchar)",
     .trim = "rtrim($, ' ')",
     .trim_zeros = TRIM_ZEROS("$"),
