@@ -137,6 +137,8 @@ static bool write_detail(Encoder *encoder, const Value *row, GError **error)
     put_digest(encoder, encoder->plan->role_end[ROLE_HASHED], head.hashed);
     put_digest(encoder, encoder->plan->role_end[ROLE_MEASURED], head.measured);
     memcpy(head.relation, &encoder->relation, sizeof head.relation);
+    const uint64_t spelling = packed_row_hash(row, encoder->width);
+    memcpy(head.spelling, &spelling, sizeof head.spelling);
     encoder->payload->len = 0;
     bytes_add(encoder->payload, &head, sizeof head);
     return packed_row_add(encoder->payload, row, encoder->width, encoder->output->entries->spill, error);

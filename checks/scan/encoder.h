@@ -31,6 +31,8 @@ typedef struct {
     char hashed[DIGEST_BYTES];
     char measured[DIGEST_BYTES];
     char relation[sizeof(uint32_t)];
+    char spelling[sizeof(
+        uint64_t)]; /* orders equal rows, such as one with NULL and one with "", wherever they are held */
 } DetailHead;
 
 typedef struct {

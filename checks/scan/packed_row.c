@@ -1,5 +1,6 @@
 #include "checks/scan/packed_row.h"
 
+#include "checks/scan/hash_partitions.h"
 #include "checks/scan/packed.h"
 #include "checks/values/bytes.h"
 
@@ -56,6 +57,17 @@ bool packed_row_add(GString *out, const Value *row, size_t width, Spill *spill, 
     bytes_add_varint(out, SPILLED_TAG);
     bytes_add(out, &spilled, sizeof spilled);
     return true;
+}
+
+uint64_t packed_row_hash(const Value *row, size_t width)
+{
+    g_autoptr(GString) summary = g_string_new(NULL);
+    for (size_t i = 0; i < width; i++) {
+        packed_add_head(summary, &row[i]);
+        if (data_length(&row[i]) > 0)
+            bytes_add_varint(summary, hash_bytes(row[i].data, row[i].length));
+    }
+    return hash_bytes(summary->str, summary->len);
 }
 
 /* Reads the spilled row into `out`, from that offset on. `packed` may point into `out`. */

@@ -10,6 +10,9 @@
 /* What it adds to `out` is valid only while `spill` lives. */
 MUST_CHECK bool packed_row_add(GString *out, const Value *row, size_t width, Spill *spill, GError **error);
 
+/* Of the values as they were read, not of their canonical form. */
+uint64_t packed_row_hash(const Value *row, size_t width);
+
 /* Where packed_take() finds the row's values: at `packed` itself, or in `buffer`. NULL on an error. */
 const char *packed_row_load(const char *packed, GString *buffer, GError **error);
 

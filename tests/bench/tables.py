@@ -29,9 +29,10 @@ def create(database, name, rows, key="bigint primary key", id_sql="i", amount_sq
 
 WIDE_COLUMNS = [("int", "i * {n} % 1000003"), ("decimal(18,2)", "(i * {n} % 10000000) * 0.01"),
                 ("varchar(32)", "concat('value ', i * {n} % 9973)"), ("bigint", "i * {n}")]
+LONG_TEXT_PARTS = ", ".join(f"repeat(md5(concat(i + {n})), 16)" for n in range(16))
 SHAPES = {
     "wide": {f"c{n}": (WIDE_COLUMNS[n % 4][0], WIDE_COLUMNS[n % 4][1].format(n=7919 + n)) for n in range(99)},
-    "long_text": {"body": ("text", "concat(" + ", ".join(f"repeat(md5(concat(i + {n})), 16)" for n in range(16)) + ")")},
+    "long_text": {"body": ("text", f"concat({LONG_TEXT_PARTS})")},
 }
 
 

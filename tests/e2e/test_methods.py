@@ -46,8 +46,10 @@ def test_the_streamed_source_is_scanned_once_plus_lookups(lab, sides):
 
 @pytest.mark.parametrize("table, source, target, method, each", [
     ("auto", "auto", "auto", "stream", ["stream: the default for a database"] * 2),
-    ("auto", "auto", "pushdown", "mixed", ["stream: the default for a database", "pushdown: its connection's `method`"]),
-    ("auto", "pushdown", "stream", "mixed", ["pushdown: its connection's `method`", "stream: its connection's `method`"]),
+    ("auto", "auto", "pushdown", "mixed",
+     ["stream: the default for a database", "pushdown: its connection's `method`"]),
+    ("auto", "pushdown", "stream", "mixed",
+     ["pushdown: its connection's `method`", "stream: its connection's `method`"]),
     ("auto", "pushdown", "pushdown", "pushdown", ["pushdown: its connection's `method`"] * 2),
     ("stream", "pushdown", "pushdown", "stream", ["stream: the table's `method`"] * 2),
     ("pushdown", "stream", "auto", "pushdown", ["pushdown: the table's `method`"] * 2)])

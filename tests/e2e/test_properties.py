@@ -162,7 +162,8 @@ def check_random_tables(lab, seed, engines, left_out=()):
         tables[result["table"]].check(result)
     cramped = 'memory = "1KB";', f"slice_rows = {rng.randint(2, 12)};"
     sliced = run(*cramped)
-    assert (sliced.findings, sliced.digests) == (streamed.findings, streamed.digests)
+    assert sliced.findings == streamed.findings
+    assert sliced.digests == streamed.digests
     run_as_old_snapshot("2026-12-01")
     for day, mix in enumerate(mixes_for(engines), 2):
         pushed = run(*cramped if rng.random() < 0.5 else (), **mix_settings(mix))

@@ -7,7 +7,7 @@ from servers import rows_read_from
 ROWS = 30_000
 CHANGED = range(1500, ROWS, 3000)
 NUMBERS = {
-    "trino": f"select a * 1000 + b i from unnest(sequence(0, {ROWS // 1000 - 1})) x (a), unnest(sequence(0, 999)) y (b)",
+    "trino": f"select a * 100 + b i from unnest(sequence(0, {ROWS // 100 - 1})) x (a), unnest(sequence(0, 99)) y (b)",
     "spark": f"select id i from range({ROWS})",
     "hive": f"select i from (select posexplode(split(space({ROWS - 1}), ' ')) as (i, unused)) s",
 }

@@ -13,10 +13,9 @@
  * MySQL 8 fits a DOUBLE's text into 22 characters, by rounding if need be, but not in JSON. From 1e-3 to 1e15 that is
  * room enough.
  */
-#define DOUBLE_TEXT(value)                                                                                             \
-    "IF(" value " = 0 OR ABS(" value ") BETWEEN 1e-3 AND 1e15, " AS_TEXT(                                              \
-        value) ", "                                                                                                    \
-               "SUBSTRING_INDEX(SUBSTRING(" AS_TEXT("JSON_ARRAY(" value ")") ", 2), _binary']', 1))"
+#define JSON_TEXT(value) "SUBSTRING_INDEX(SUBSTRING(CAST(JSON_ARRAY(" value ") AS BINARY), 2), _binary']', 1)"
+#define IS_MODERATE(value) value " = 0 OR ABS(" value ") BETWEEN 1e-3 AND 1e15"
+#define DOUBLE_TEXT(value) "IF(" IS_MODERATE(value) ", " AS_TEXT(value) ", " JSON_TEXT(value) ")"
 #define WIDENED "($ + 0e0)"
 
 /* Adding 0 makes a number of a BIT or a YEAR, and drops the padding of ZEROFILL, which is always unsigned. */
