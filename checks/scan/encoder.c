@@ -10,6 +10,7 @@ enum { LARGE_ROW_BYTES = 4 << 20 };
 struct Encoder {
     const Pass *pass;
     const Plan *plan;
+    Side side;
     uint32_t relation;
     size_t width;
     bool has_digest;
@@ -47,6 +48,7 @@ Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, ScanOutput 
     Encoder *encoder = g_new(Encoder, 1);
     *encoder = (Encoder){.pass = pass,
                          .plan = plan,
+                         .side = side,
                          .relation = relation,
                          .width = pass_width(pass, side),
                          .has_digest = pass_has_digest(pass),
@@ -133,7 +135,7 @@ static bool is_wanted(const Encoder *encoder, const char *key, size_t key_length
 
 static bool write_detail(Encoder *encoder, const Value *row, GError **error)
 {
-    DetailHead head = {.inside = (char)(encoder->pass->kind == PASS_DETAIL)};
+    DetailHead head = {.inside = (char)(encoder->pass->kind == PASS_DETAIL), .side = (char)encoder->side};
     put_digest(encoder, encoder->plan->role_end[ROLE_HASHED], head.hashed);
     put_digest(encoder, encoder->plan->role_end[ROLE_MEASURED], head.measured);
     memcpy(head.relation, &encoder->relation, sizeof head.relation);
@@ -166,7 +168,7 @@ static bool add_checksummed(Encoder *encoder, const Value *row, const char *key,
                                         .payload_length = encoder->payload->len};
     GString *out = encoder->checksummed;
     out->len = 0;
-    checksummed_row_write(out, &checksummed, encoder->pass->checksums->side);
+    checksummed_row_write(out, &checksummed, encoder->side);
     for (guint i = 0; i < encoder->kept_columns->len; i++)
         canonical_write(out, &encoder->canonicals[g_array_index(encoder->kept_columns, size_t, i)]);
     if (!plan_matches_rows(encoder->plan)) {

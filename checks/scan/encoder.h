@@ -31,8 +31,10 @@ typedef struct {
     char hashed[DIGEST_BYTES];
     char measured[DIGEST_BYTES];
     char relation[sizeof(uint32_t)];
-    char spelling[sizeof(
-        uint64_t)]; /* orders equal rows, such as one with NULL and one with "", wherever they are held */
+
+    /* These give equal rows, such as one with NULL and one with "", the same order whether or not they spilled. */
+    char spelling[sizeof(uint64_t)];
+    char side;
 } DetailHead;
 
 typedef struct {

@@ -20,8 +20,8 @@ def test_a_float_of_mysql_5_7_is_hashed_against_a_cluster(lab, cluster, single):
                          + ", ".join(f"({row}, {value})" for row, value in enumerate(values)))
     target = lab.database(cluster, f"create table t (id int, v {single});\ninsert into t values "
                           + ", ".join(f"({row}, cast('{value}' as {single}))" for row, value in enumerate(values)))
-    cleared = lab.diff(source, target, "-v")
+    cleared = lab.diff(source, target, "--method", "pushdown", "-v")
     assert (cleared.table["method"], cleared.counts, "all rows" in cleared.err) == ("pushdown", [0, 0, 0], False)
     source.sql("update t set v = 0.10000001 where id = 0")
-    changed = lab.diff(source, target, "-v")
+    changed = lab.diff(source, target, "--method", "pushdown", "-v")
     assert (changed.changed, "all rows" in changed.err) == ({0: ["v"]}, True)
