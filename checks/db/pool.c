@@ -281,26 +281,26 @@ bool db_pool_probe_report(DbPool *pool, SessionProbe probe, ProbeReport *report,
 
 typedef struct {
     DbPool *pool;
-    double *speed;
+    double speed;
 } LinkRequest;
 
-static bool find_cached_speed(const LinkRequest *request)
+static bool find_cached_speed(LinkRequest *request)
 {
     DbPool *pool = request->pool;
     g_mutex_lock(&pool->lock);
     const bool found = g_get_monotonic_time() < pool->link_speed_until;
-    *request->speed = pool->link_speed;
+    request->speed = pool->link_speed;
     g_mutex_unlock(&pool->lock);
     return found;
 }
 
-static bool measure_and_cache(Db *db, const LinkRequest *request, GError **error)
+static bool measure_and_cache(Db *db, LinkRequest *request, GError **error)
 {
     DbPool *pool = request->pool;
-    if (!link_speed_measure(db, request->speed, error))
+    if (!link_speed_measure(db, &request->speed, error))
         return false;
     g_mutex_lock(&pool->lock);
-    pool->link_speed = *request->speed;
+    pool->link_speed = request->speed;
     pool->link_speed_until = g_get_monotonic_time() + LINK_CACHE_TIME;
     g_mutex_unlock(&pool->lock);
     return true;
@@ -308,7 +308,7 @@ static bool measure_and_cache(Db *db, const LinkRequest *request, GError **error
 
 static bool measure_once(Db *db, void *context, GError **error)
 {
-    const LinkRequest *request = context;
+    LinkRequest *request = context;
     g_mutex_lock(&request->pool->probe_lock);
     bool measured = find_cached_speed(request);
     if (!measured)
@@ -319,10 +319,11 @@ static bool measure_once(Db *db, void *context, GError **error)
 
 bool db_pool_link_speed(DbPool *pool, double *speed, GError **error)
 {
-    LinkRequest request = {.pool = pool, .speed = speed};
-    if (find_cached_speed(&request))
-        return true;
-    return db_pool_run(pool, measure_once, &request, error);
+    LinkRequest request = {.pool = pool};
+    if (!find_cached_speed(&request) && !db_pool_run(pool, measure_once, &request, error))
+        return false;
+    *speed = request.speed;
+    return true;
 }
 
 GTimeSpan db_pool_charge_rows(DbPool *pool, uint64_t rows)

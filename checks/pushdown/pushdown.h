@@ -8,10 +8,11 @@ typedef struct {
     ChecksumPlan checksum_plan;
     Buckets buckets;
     ClientChecksums client; /* if the plan is mixed */
-    bool on_cluster;        /* a side that hashes at its server is one */
-    int64_t counted;        /* the rows of one such side, if they were counted to size the buckets; else 0 */
-    bool was_refused;       /* by a server, so that streaming may still work */
+    int64_t
+        counted; /* the rows of a side that hashes at its server, if they were counted to size the buckets; else 0 */
     uint32_t streamed_buckets;
+    bool on_cluster;             /* a cluster is among the servers that hash */
+    bool was_refused;            /* by a server, so that streaming may still work */
     bool streams_all;            /* so few were cleared that picking the others is not worth it */
     double extrapolation_factor; /* see DiffEvidence */
 

@@ -76,6 +76,13 @@ char *float_text_form(const DbType *type, const char *expression, const char *ja
                            narrow ? "f32" : "f64");
 }
 
+void append_java_scientific(GString *out, double real, bool single)
+{
+    const ScientificDecimal decimal = scientific_decimal(shortest_decimal(real, single));
+    g_string_append_printf(out, "%s%sE%d", decimal.mantissa, strchr(decimal.mantissa, '.') != NULL ? "" : ".0",
+                           decimal.exponent);
+}
+
 /* As Double.toString() and Float.toString(). */
 static void append_java_text(GString *out, double real, bool single)
 {
@@ -85,9 +92,7 @@ static void append_java_text(GString *out, double real, bool single)
         append_shortest_decimal(out, real, single);
         g_string_append(out, real == trunc(real) ? ".0" : "");
     } else {
-        const ScientificDecimal decimal = scientific_decimal(shortest_decimal(real, single));
-        g_string_append_printf(out, "%s%sE%d", decimal.mantissa, strchr(decimal.mantissa, '.') != NULL ? "" : ".0",
-                               decimal.exponent);
+        append_java_scientific(out, real, single);
     }
 }
 

@@ -24,6 +24,9 @@ char *nested_text_form(const NestedSyntax *syntax, const DbType *type, const cha
 char *float_text_form(const DbType *type, const char *expression, const char *java_pattern,
                       const char *decimal_pattern);
 
+/* A finite float as 1.0E-7. */
+void append_java_scientific(GString *out, double real, bool single);
+
 /* ChecksumSql.append_float */
 void append_java_float(GString *out, double real, bool single, SqlTextForm form);
 

@@ -2,6 +2,7 @@
 
 #include "checks/db/cluster/text_form.h"
 
+#include <math.h>
 #include <string.h>
 
 #define AS_TEXT "CAST($ AS varchar)"
@@ -121,6 +122,17 @@ static char *concat(const GPtrArray *texts)
     return concat_in_groups(lambdas);
 }
 
+/* The cast of a double always has an exponent. */
+static void append_float(GString *out, double real, bool single, SqlTextForm form)
+{
+    if (form != TEXT_FORM_NATIVE || single || !isfinite(real))
+        append_java_float(out, real, single, form);
+    else if (real == 0)
+        g_string_append(out, "0E0");
+    else
+        append_java_scientific(out, real, single);
+}
+
 static char *shift(const char *expression, int32_t seconds)
 {
     return g_strdup_printf("date_add('second', %d, %s)", seconds, expression);
@@ -132,7 +144,7 @@ const ChecksumSql trino_checksums = {
     .text_form = text_form,
     .concat = concat,
     .shift = shift,
-    .append_float = append_java_float,
+    .append_float = append_float,
     .literal = "'$'",
     .colon = "':'",
     .length = "CAST(length(to_utf8($)) AS varchar)",
