@@ -45,7 +45,7 @@ typedef struct {
     const char *colon;      /* the literal between a text's length and the text */
     const char *length;     /* the number of bytes in a text form's UTF-8, as text */
     const char *trim;       /* a text form without its trailing spaces; other white space stays */
-    const char *trim_zeros; /* a text that has one point, without the zeros that end it, nor then a final point */
+    const char *trim_zeros; /* for a text with one point: 1.50 becomes 1.5, and 1.00 becomes 1 */
     const char *wide;       /* an exact number, in a type whose SUM is exact or fails */
 
     /* If not 0, that holds only for a decimal of at most this many digits. */

@@ -135,7 +135,7 @@ static const char *null_text(const Comparison *comparison)
     return needs_length(comparison) && comparison_is_lenient(comparison) ? "0:" : "~";
 }
 
-/* Text may spell any value, so it is taken to spell it as the other side's type does. */
+/* A text column that is compared with a date column is expected to hold dates without a time. */
 FieldFormat text_form_field_format(const Plan *plan, Side side, size_t column)
 {
     const Comparison *comparison = &plan_column(plan, column)->comparison;

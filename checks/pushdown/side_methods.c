@@ -33,7 +33,7 @@ const Dialect *side_dialect_without_checksums(const Plan *plan, Side side)
     return NULL;
 }
 
-/* Among shards, one that must be spared the hashing spares them all. */
+/* If any shard's connection asks to be streamed, all shards are. */
 static Method method_of_connections(const Plan *plan, Side side)
 {
     Method method = METHOD_AUTO;
@@ -53,7 +53,7 @@ static bool is_throttled(const Plan *plan, Side side)
     return false;
 }
 
-/* In each of the side's relations, for which the first stands. */
+/* How many rows make about BYTES_WORTH_HASHING. With shards it is one shard's share, since only the first is sized. */
 static int64_t rows_worth_hashing(const Plan *plan, Side side)
 {
     int64_t row_bytes = 0;
@@ -67,7 +67,10 @@ static int64_t rows_worth_hashing(const Plan *plan, Side side)
     return BYTES_WORTH_HASHING / MAX(row_bytes, 1) / plan->relations[side]->len;
 }
 
-/* Statistics seldom know of yesterday's rows, so only a count may call a table small. A view may cost too much. */
+/*
+ * Statistics seldom know of yesterday's rows, so a table that they call small is counted. A view or a query is not,
+ * since counting one may cost as much as reading it.
+ */
 static bool has_more_rows(ResourceBudget *budget, const Relation *relation, int64_t least, bool *more, GError **error)
 {
     int64_t rows = 0;
