@@ -25,6 +25,7 @@ LAYERS = """
     checks/run
     checks/repair
     checks/verdict
+    checks/rules
     checks/match
     checks/pushdown
     checks/scan

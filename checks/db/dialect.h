@@ -56,6 +56,12 @@ typedef struct {
 
     bool reads_native_form; /* TEXT_FORM_NATIVE is the very text that Dialect.read_expression gives */
 
+    /* For rules. */
+    const char *regex_search; /* whether a text ($) holds a match of a regular expression (#), in its letter case */
+    const char *is_zero_date; /* where a date or timestamp may be 0000-00-00; else NULL */
+    const char *is_real_date; /* where it may name a day that does not exist; else NULL */
+    bool has_nan_decimals;
+
     /* The first 15 hex digits of the hash of a text's UTF-8, as an integer; the whole CRC32. NULL where absent. */
     const char *hash[HASH_KINDS];
 } ChecksumSql;

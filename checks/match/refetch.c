@@ -5,6 +5,7 @@
  */
 #include "checks/match/refetch.h"
 
+#include "checks/match/value_list.h"
 #include "checks/plan/bounds.h"
 
 enum {
@@ -68,29 +69,6 @@ static KeyList list_keys(const Plan *plan, const GPtrArray *keys, bool complete)
     return list;
 }
 
-/* A value that the column's type cannot hold is not there to be found. */
-static void append_one_of(Sql *sql, const Input *input, Codec *codec, const GPtrArray *values)
-{
-    const uint32_t most = sql->dialect->max_list_items != 0 ? sql->dialect->max_list_items : UINT32_MAX;
-    const bool has_null = ((const CanonicalValue *)values->pdata[0])->kind == CANONICAL_NULL;
-    uint32_t count = 0;
-    sql_append(sql, "(");
-    for (guint i = has_null; i < values->len; i++) {
-        Value value;
-        if (!codec_value(codec, values->pdata[i], &value))
-            continue;
-        if (count++ % most == 0)
-            g_string_append_printf(sql->text, "%s%s IN (", count > 1 ? ") OR " : "", input->expression);
-        else
-            sql_append(sql, ", ");
-        sql_append_value(sql, &input->column->type, &value);
-    }
-    sql_append(sql, count > 0 ? ")" : has_null ? "" : "1 = 0");
-    if (has_null)
-        g_string_append_printf(sql->text, "%s%s IS NULL", count > 0 ? " OR " : "", input->expression);
-    sql_append(sql, ")");
-}
-
 /* The server may send more than these keys: they are matched again as they arrive. */
 static void narrow_to_keys(const KeyList *list, Side side, const Relation *relation, Sql *conditions)
 {
@@ -107,7 +85,7 @@ static void narrow_to_keys(const KeyList *list, Side side, const Relation *relat
         const Input *input = relation_input(relation, i);
         g_autoptr(Codec) codec = codec_new(comparison, side, &input->column->type, relation->zone);
         g_autoptr(Sql) one_of = sql_new(relation->dialect);
-        append_one_of(one_of, input, codec, values);
+        sql_append_one_of(one_of, input, codec, values);
         if (conditions->text->len + one_of->text->len > MAX_LIST_BYTES)
             continue;
         combinations *= values->len;

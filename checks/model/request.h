@@ -23,7 +23,10 @@ typedef struct {
 
     /* If its `result` is not NULL, the source is not read either, and the target is compared with this record. */
     SnapshotRecord record;
-    uint64_t rotation; /* with sampling, which share to read: one more for each check of the table */
+
+    const char *const *waiting_rules; /* the names of those that are not to be run yet; or NULL */
+    bool counts_nulls;                /* each compared column gets a `nulls` metric */
+    uint64_t rotation;                /* with sampling, which share to read: one more for each check of the table */
 
     /*
      * A private folder where finished slices are kept until the check ends, or NULL. Only a kill or an interruption
@@ -36,6 +39,11 @@ typedef struct {
     const char *const *transformed_columns; /* that a repair neither compares nor writes; or NULL */
     Progress *progress;                     /* or NULL */
 } CheckRequest;
+
+static inline bool request_reads_source(const CheckRequest *request)
+{
+    return !request->table->rules_only && request->baseline_reason == NULL && request->record.result == NULL;
+}
 
 /* At the table's own level, with nothing known of the sync. */
 CheckRequest check_request_default(const TableSpec *table, const Partition *partition);

@@ -75,6 +75,7 @@ TableResult *result_new(const TableSpec *spec, const Partition *partition)
     result->shard_rows = g_ptr_array_new_with_free_func(count_free);
     result->causes = g_ptr_array_new_with_free_func(cause_free);
     result->schema = g_ptr_array_new_with_free_func(schema_finding_free);
+    result->rules = rule_results_new();
     GPtrArray **const strings[] = {&result->findings, &result->notes,     &result->key_columns,
                                    &result->covered,  &result->uncovered, &result->ignored};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
@@ -88,7 +89,7 @@ void result_free_details(TableResult *result)
 {
     GPtrArray **const lists[] = {&result->metrics, &result->column_rows, &result->shard_rows, &result->causes,
                                  &result->schema,  &result->findings,    &result->notes,      &result->key_columns,
-                                 &result->covered, &result->uncovered,   &result->ignored};
+                                 &result->covered, &result->uncovered,   &result->ignored,    &result->rules};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_clear_pointer(lists[i], g_ptr_array_unref);
     g_clear_pointer(&result->digest_layout, g_free);
@@ -114,8 +115,8 @@ void result_free(TableResult *result)
 
 void result_fail(TableResult *result, const GError *error)
 {
-    GPtrArray *const lists[] = {result->metrics, result->column_rows, result->shard_rows,
-                                result->causes,  result->findings,    result->covered};
+    GPtrArray *const lists[] = {result->metrics,  result->column_rows, result->shard_rows, result->causes,
+                                result->findings, result->covered,     result->rules};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_set_size(lists[i], 0);
     result_drop_differences(result);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "checks/model/difference_list.h"
+#include "checks/model/rule_result.h"
 #include "common/spool.h"
 
 typedef enum { STATUS_MATCH, STATUS_DIFFER, STATUS_ERROR, STATUS_WAITING } Status;
-typedef enum { SEVERITY_NONE, SEVERITY_MINOR, SEVERITY_WARNING, SEVERITY_CRITICAL } Severity;
 
 /* A count that the check did not establish. */
 enum { COUNT_UNKNOWN = -1 };
@@ -53,12 +53,14 @@ typedef struct {
     Level level;
     Level configured_level;
     /* stream, pushdown, mixed (one side streamed, the other by pushdown), count (L1), signal (against the signal's
-     * rows), history (against the record of a superseded snapshot) or schema; NULL if nothing was read. */
+     * rows), history (against the record of a superseded snapshot), rules (it has no source) or schema; NULL if nothing
+     * was read. */
     char *method;
     Status status;
     Severity severity;
-    char *error;       /* why it is STATUS_ERROR; else NULL */
-    char *unreachable; /* the connection that could not be reached, if that is the error */
+    Severity severity_before_rules; /* if a rule is broken: what the comparison alone gave */
+    char *error;                    /* why it is STATUS_ERROR; else NULL */
+    char *unreachable;              /* the connection that could not be reached, if that is the error */
     bool interrupted;
 
     DifferenceList *difference_list; /* graded ones first, up to max_differences */
@@ -71,6 +73,7 @@ typedef struct {
     GPtrArray *shard_rows;  /* NamedCount: source rows by shard; empty without shards */
     GPtrArray *causes;      /* Cause */
     GPtrArray *schema;      /* SchemaFinding */
+    GPtrArray *rules;       /* RuleResult, in the order of the settings */
     GPtrArray *findings;    /* strings: each reason for the severity, worst first, with no row's value */
     GPtrArray *notes;       /* strings, with no row's value: what was skipped, sampled or tolerated */
     GPtrArray *key_columns; /* strings */

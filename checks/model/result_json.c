@@ -128,6 +128,33 @@ static json_t *schema_json(const SchemaFinding *finding)
                       finding->value);
 }
 
+static json_t *rule_json(const RuleResult *rule, ResultDetail detail)
+{
+    json_t *passed = rule->status == RULE_WAITING ? json_null() : json_boolean(rule->status == RULE_PASSED);
+    json_t *share = rule->rows > 0 ? json_real((double)rule->failing / (double)rule->rows) : json_null();
+    json_t *object = json_pack("{ss ss so so ss? so so ss so}", "name", rule->name, "check",
+                               rule_kind_names[rule->kind], "passed", passed, "failing", count_json(rule->failing),
+                               "origin", rule_origin_name(rule->origin), "rows", count_json(rule->rows), "share", share,
+                               "severity", severity_name(rule->severity), "message", text_json(rule->message));
+    if (detail == DETAIL_NO_ROW_VALUES)
+        return object;
+    json_t *keys = json_array();
+    for (guint i = 0; i < rule->keys->len; i++)
+        json_array_append_new(keys, fields_json(rule->keys->pdata[i]));
+    json_object_set_new(object, "keys", keys);
+    return object;
+}
+
+static void add_rules(json_t *object, const TableResult *result, ResultDetail detail)
+{
+    json_t *rules = json_array();
+    for (guint i = 0; i < result->rules->len; i++)
+        json_array_append_new(rules, rule_json(result->rules->pdata[i], detail));
+    json_object_set_new(object, "rules", rules);
+    if (rule_results_count(result->rules, RULE_BROKEN) > 0)
+        json_object_set_new(object, "severity_before_rules", json_string(severity_name(result->severity_before_rules)));
+}
+
 static void add_findings(json_t *object, const TableResult *result, ResultDetail detail)
 {
     json_object_set_new(object, "metrics", metrics_json(result->metrics, detail));
@@ -179,6 +206,7 @@ json_t *result_to_json(const TableResult *result, ResultDetail detail)
                   "status", status_name(result->status), "severity", severity_name(result->severity), "error",
                   text_json(result->error), "rows", rows_json(&result->rows));
     add_findings(object, result, detail);
+    add_rules(object, result, detail);
     add_context(object, result, detail);
     return object;
 }
@@ -282,6 +310,26 @@ static void read_schema(TableResult *result, const json_t *object)
     finding->differs = flag_at(object, "differs");
 }
 
+static void read_rule(TableResult *result, const json_t *object)
+{
+    RuleKind kind = RULE_SQL;
+    const char *name = json_text_member(object, "name");
+    if (name == NULL || !rule_kind_parse(json_text_member(object, "check"), &kind))
+        return;
+    RuleResult *rule = rule_results_add(result->rules, name, kind);
+    const json_t *passed = json_object_get(object, "passed");
+    rule->status = json_is_true(passed) ? RULE_PASSED : json_is_false(passed) ? RULE_BROKEN : RULE_WAITING;
+    severity_parse(json_text_member(object, "severity"), &rule->severity);
+    rule->origin = rule_origin_parse(json_text_member(object, "origin"));
+    rule->failing = count_at(object, "failing");
+    rule->rows = count_at(object, "rows");
+    rule->message = g_strdup(json_text_member(object, "message"));
+    const json_t *keys = json_object_get(object, "keys");
+    for (size_t i = 0; i < json_array_size(keys); i++)
+        if (json_is_object(json_array_get(keys, i)))
+            g_ptr_array_add(rule->keys, fields_from_json(json_array_get(keys, i)));
+}
+
 static void read_each(TableResult *result, const json_t *array, void (*read)(TableResult *, const json_t *))
 {
     for (size_t i = 0; i < json_array_size(array); i++)
@@ -299,6 +347,8 @@ static void read_findings(TableResult *result, const json_t *object)
     read_each(result, json_object_get(object, "metrics"), metric_from_json);
     read_each(result, json_object_get(object, "causes"), read_cause);
     read_each(result, json_object_get(object, "schema"), read_schema);
+    read_each(result, json_object_get(object, "rules"), read_rule);
+    severity_parse(json_text_member(object, "severity_before_rules"), &result->severity_before_rules);
     strings_from_json(json_object_get(object, "notes"), result->notes);
     strings_from_json(json_object_get(object, "findings"), result->findings);
     read_counts(json_object_get(object, "column_rows"), result->column_rows);

@@ -6,7 +6,8 @@
 
 typedef enum {
     DETAIL_NO_LONG_LISTS, /* `differences` and `metrics` are empty: they may be too large to build whole */
-    DETAIL_NO_ROW_VALUES, /* less `differences`, the filters, and metrics that hold a row's value: for alerts */
+    DETAIL_NO_ROW_VALUES, /* less `differences`, the filters, rules' keys, and metrics that hold a row's value: for
+                             alerts */
 } ResultDetail;
 
 json_t *result_to_json(const TableResult *result, ResultDetail detail);

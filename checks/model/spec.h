@@ -86,7 +86,9 @@ typedef struct {
     const char *updated_column;
     const char *created_column;
     const char *deleted_column; /* the target's */
-    GArray *rules;              /* ColumnRule */
+    GArray *column_rules;       /* ColumnRule */
+    GArray *rules;              /* Rule */
+    bool rules_only;            /* it has no source. `sources` then holds the target's connection */
 
     Thresholds rows;
     Thresholds extra;

@@ -35,7 +35,7 @@ static void add_mapping(Plan *plan, const char *name, const DbColumn *stored)
                                .stored = {stored},
                                .rule = column_rule_default(),
                                .ignored = name_matches_any(plan->spec->ignore_columns, name)};
-    const GArray *rules = plan->spec->rules;
+    const GArray *rules = plan->spec->column_rules;
     for (guint i = 0; rules != NULL && i < rules->len; i++)
         if (rule_picks(&g_array_index(rules, ColumnRule, i), mapping))
             merge_rule(&mapping->rule, &g_array_index(rules, ColumnRule, i));
@@ -61,8 +61,8 @@ static void add_source_columns(Plan *plan, const GPtrArray *columns)
     const TableSpec *spec = plan->spec;
     for (guint i = 0; i < columns->len; i++)
         add_mapping(plan, ((const DbColumn *)columns->pdata[i])->name, columns->pdata[i]);
-    for (guint i = 0; spec->rules != NULL && i < spec->rules->len; i++) {
-        const ColumnRule *rule = &g_array_index(spec->rules, ColumnRule, i);
+    for (guint i = 0; spec->column_rules != NULL && i < spec->column_rules->len; i++) {
+        const ColumnRule *rule = &g_array_index(spec->column_rules, ColumnRule, i);
         if (rule->name != NULL && !name_is_glob(rule->name) && !has_mapping(plan, rule->name) &&
             (rule->sql[SOURCE] != NULL || strcmp(rule->name, SHARD_COLUMN) == 0))
             add_mapping(plan, rule->name, NULL);
@@ -152,20 +152,41 @@ bool plan_map_columns(Plan *plan, const GPtrArray *source_columns, GError **erro
     return true;
 }
 
-const ColumnMapping *plan_find_mapping(Plan *plan, const char *name, const char *setting)
+static bool look_up(const Plan *plan, const char *name, const ColumnMapping **mapping, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < plan->mappings->len; i++)
         g_ptr_array_add(names, ((const ColumnMapping *)plan->mappings->pdata[i])->name);
     const char *found = NULL;
     guint position = 0;
+    if (!names_find(names, name, &found, error))
+        return false;
+    *mapping = g_ptr_array_find(names, found, &position) ? plan->mappings->pdata[position] : NULL;
+    return true;
+}
+
+const ColumnMapping *plan_mapping_named(const Plan *plan, const char *name)
+{
+    const ColumnMapping *mapping = NULL;
+    return look_up(plan, name, &mapping, NULL) ? mapping : NULL;
+}
+
+const ColumnMapping *plan_need_mapping(const Plan *plan, const char *name, const char *setting, GError **error)
+{
+    const ColumnMapping *mapping = NULL;
+    const Relation *relation = plan_relation(plan, plan->relations[SOURCE]->len > 0 ? SOURCE : TARGET, 0);
+    if (!look_up(plan, name, &mapping, error))
+        g_prefix_error(error, "%s: ", setting);
+    else if (mapping == NULL && relation_need_column(relation, name, setting, error) != NULL)
+        error_set(error, ERROR_USAGE, "%s: '%s' is the target's name; use the source's", setting, name);
+    return mapping;
+}
+
+const ColumnMapping *plan_find_mapping(Plan *plan, const char *name, const char *setting)
+{
     GError *error = NULL;
-    if (!names_find(names, name, &found, &error))
-        g_prefix_error(&error, "%s: ", setting);
-    else if (g_ptr_array_find(names, found, &position))
-        return plan->mappings->pdata[position];
-    else
-        relation_need_column(plan_relation(plan, SOURCE, 0), name, setting, &error);
-    plan_keep_problem(plan, &error);
-    return NULL;
+    const ColumnMapping *mapping = plan_need_mapping(plan, name, setting, &error);
+    if (mapping == NULL)
+        plan_keep_problem(plan, &error);
+    return mapping;
 }

@@ -12,5 +12,11 @@
  */
 MUST_CHECK bool plan_map_columns(Plan *plan, const GPtrArray *source_columns, GError **error);
 
-/* The mapping that a setting names. If there is none, that has been added to `problems`. */
+/* NULL if there is none, or the name is ambiguous. */
+const ColumnMapping *plan_mapping_named(const Plan *plan, const char *name);
+
+/* The same, but NULL is an error that names `setting`. */
+const ColumnMapping *plan_need_mapping(const Plan *plan, const char *name, const char *setting, GError **error);
+
+/* The same, but the error is added to `problems`. */
 const ColumnMapping *plan_find_mapping(Plan *plan, const char *name, const char *setting);

@@ -96,7 +96,7 @@ bool relation_damages_column(const Relation *relation, const DbColumn *column)
 /* A repair also writes the columns that are not compared. */
 static size_t columns_relied_on(const Plan *plan)
 {
-    return plan->role_end[plan->purpose == PLAN_FOR_REPAIR ? ROLE_DETAIL : ROLE_MEASURED];
+    return plan->role_end[plan->purpose == PLAN_FOR_REPAIR ? ROLE_DETAIL : ROLE_TESTED];
 }
 
 /* Such a time need not be compared to excuse a row as in flight. Its fraction of a second hardly matters there. */

@@ -58,8 +58,8 @@ static char *settings_hash(const TableSpec *spec)
         names_json(spec->ignore_columns), names_json(spec->hash_columns), g_time_zone_get_identifier(spec->timezone),
         g_time_zone_get_identifier(db_pool_spec(spec->target)->timezone));
     json_array_append_new(settings, json_boolean(sides_share_a_zone(spec)));
-    for (guint i = 0; spec->rules != NULL && i < spec->rules->len; i++)
-        json_array_append_new(settings, rule_json(&g_array_index(spec->rules, ColumnRule, i)));
+    for (guint i = 0; spec->column_rules != NULL && i < spec->column_rules->len; i++)
+        json_array_append_new(settings, rule_json(&g_array_index(spec->column_rules, ColumnRule, i)));
     g_autofree char *text = json_dumps(settings, JSON_COMPACT);
     return digest_layout_id(text);
 }
@@ -167,8 +167,8 @@ static bool is_summed(const Plan *plan, const char *name)
 static json_t *columns_of_sums(const Plan *plan)
 {
     json_t *columns = json_array();
-    for (guint i = 0; plan->spec->rules != NULL && i < plan->spec->rules->len; i++)
-        if (g_array_index(plan->spec->rules, ColumnRule, i).type != NULL)
+    for (guint i = 0; plan->spec->column_rules != NULL && i < plan->spec->column_rules->len; i++)
+        if (g_array_index(plan->spec->column_rules, ColumnRule, i).type != NULL)
             return columns;
     const GPtrArray *names = plan->request.record.result->covered;
     for (guint i = 0; i < names->len; i++)

@@ -44,6 +44,8 @@ static bool add_input(const Plan *plan, Side side, Relation *relation, const Pla
 static bool add_inputs(Plan *plan, Side side, Relation *relation, size_t width, GError **error)
 {
     for (size_t column = 0; column < width; column++) {
+        if (side == SOURCE && plan_column(plan, column)->mapping->target_only)
+            break;
         if (add_input(plan, side, relation, plan_column(plan, column), error))
             continue;
         if (!plan_keep_problem(plan, error))
@@ -63,6 +65,8 @@ bool sides_share_a_zone(const TableSpec *spec)
 
 static const DbType *type_at(const Plan *plan, Side side, size_t relation, size_t column)
 {
+    if (side == SOURCE && plan_column(plan, column)->mapping->target_only)
+        return type_at(plan, TARGET, 0, column);
     if (plan->relations[side]->len == 0)
         return &((const DbColumn *)plan->recorded_inputs->pdata[column])->type;
     return &relation_input(plan_relation(plan, side, relation), column)->column->type;

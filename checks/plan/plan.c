@@ -73,7 +73,7 @@ bool plan_keep_problem(Plan *plan, GError **error)
 static bool open_sides(Plan *plan, GError **error)
 {
     for (Side side = SOURCE; side < SIDES; side++) {
-        if (side == SOURCE && (plan->request.baseline_reason != NULL || plan->request.record.result != NULL))
+        if (side == SOURCE && !request_reads_source(&plan->request))
             plan->relations[side] = g_ptr_array_new();
         else
             plan->relations[side] = relations_open(&plan->request, side, error);
@@ -139,6 +139,11 @@ bool plan_make(Plan *plan, GError **error)
         g_propagate_error(error, failure);
         return false;
     }
+    return plan_finish(plan, error);
+}
+
+bool plan_finish(Plan *plan, GError **error)
+{
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < plan->problems->len; i++)
         g_string_append_printf(all, "%s%s", i > 0 ? "; " : "", (const char *)plan->problems->pdata[i]);
@@ -146,6 +151,7 @@ bool plan_make(Plan *plan, GError **error)
         mark_masked_relations(plan);
         return true;
     }
+    GError *failure = NULL;
     error_set(&failure, ERROR_USAGE, "%s", all->str);
     error_set_connection(failure, plan->refused_connection);
     g_propagate_error(error, failure);
@@ -160,6 +166,14 @@ void plan_add_column(Plan *plan, const ColumnMapping *mapping, ColumnPart part)
                            .part = part,
                            .masked = name_matches_any(plan->spec->mask_columns, mapping->name)};
     g_ptr_array_add(plan->columns, column);
+}
+
+ssize_t plan_whole_column(const Plan *plan, const ColumnMapping *mapping)
+{
+    for (guint i = plan->columns->len; i-- > 0;)
+        if (plan_column(plan, i)->mapping == mapping && plan_column(plan, i)->part == PART_WHOLE)
+            return i;
+    return NO_COLUMN;
 }
 
 bool plan_is_sharded(const Plan *plan)

@@ -12,6 +12,7 @@ typedef struct {
     const DbColumn *stored[SIDES]; /* NULL where there is no such column */
     ColumnRule rule;               /* all the rules that pick it, merged */
     bool ignored;
+    bool target_only; /* only in a column plan: there is no source to read it from */
 } ColumnMapping;
 
 /* What is read of a large column under large_columns = "sample". */
@@ -30,6 +31,7 @@ typedef enum {
     ROLE_KEY,
     ROLE_HASHED,
     ROLE_MEASURED, /* summed, grouped by, or the updated_column */
+    ROLE_TESTED,   /* read of every row, but only for a rule */
     ROLE_DETAIL,   /* read only of rows that differ */
     ROLE_SOURCE_ONLY,
     ROLES,
@@ -84,10 +86,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 /* On failure `problems` has each wrong setting that was found, and the error has them all. */
 MUST_CHECK bool plan_make(Plan *plan, GError **error);
 
+/* The last step of making one: fails if it has `problems`. */
+MUST_CHECK bool plan_finish(Plan *plan, GError **error);
+
 /* Moves a usage error to `problems` and returns true; any other is left in `*error`. */
 bool plan_keep_problem(Plan *plan, GError **error);
 
 void plan_add_column(Plan *plan, const ColumnMapping *mapping, ColumnPart part);
+
+/* The last column that is the whole of that mapping, or NO_COLUMN. */
+ssize_t plan_whole_column(const Plan *plan, const ColumnMapping *mapping);
 
 static inline const PlanColumn *plan_column(const Plan *plan, size_t column)
 {

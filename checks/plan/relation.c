@@ -108,11 +108,11 @@ static char *enclose(const char *text)
     return g_strdup_printf("(%.*s%s)", (int)length, text, strstr(text, "--") || strchr(text, '#') ? "\n" : "");
 }
 
-static bool expand_query(Relation *relation, const CheckRequest *request, Side side, GError **error)
+static bool expand_query(Relation *relation, const CheckRequest *request, const char *text, GError **error)
 {
-    g_autofree char *query = relation_expand(relation, request, request->table->side[side].query, NULL, error);
+    g_autofree char *query = relation_expand(relation, request, text, NULL, error);
     if (query == NULL)
-        return FAIL_WITHIN(error, "%s_query: ", side_name(side));
+        return false;
     const char *body = relation->dialect->with_comes_first ? with_clause_end(query) : query;
     g_autofree char *enclosed = enclose(body);
     g_free(relation->with);
@@ -122,9 +122,9 @@ static bool expand_query(Relation *relation, const CheckRequest *request, Side s
     return true;
 }
 
-static bool use_query(Relation *relation, const CheckRequest *request, Side side, GError **error)
+static bool use_query(Relation *relation, const CheckRequest *request, const char *text, GError **error)
 {
-    if (!expand_query(relation, request, side, error))
+    if (!expand_query(relation, request, text, error))
         return false;
     relation->is_query = true;
     g_ptr_array_set_size(relation->table->indexes, 0);
@@ -134,9 +134,9 @@ static bool use_query(Relation *relation, const CheckRequest *request, Side side
     g_autofree char *select = g_strconcat(relation->with, "SELECT * FROM ", relation->from, NULL);
     SelectDescription description = {.select = select, .columns = relation->table->columns};
     if (!db_pool_run(relation->pool, describe, &description, error))
-        return FAIL_WITHIN(error, "%s_query: ", side_name(side));
+        return false;
     /* Only now is it known which of its columns are instants. */
-    return expand_query(relation, request, side, error);
+    return expand_query(relation, request, text, error);
 }
 
 /* See DbType.utc_offset. */
@@ -167,8 +167,8 @@ static bool prepare(Relation *relation, const CheckRequest *request, Side side, 
         return false;
     if (spec->query == NULL)
         relation->from = sql_table(relation->dialect, relation->table->schema, relation->table->name);
-    else if (!use_query(relation, request, side, error))
-        return false;
+    else if (!use_query(relation, request, spec->query, error))
+        return FAIL_WITHIN(error, "%s_query: ", side_name(side));
     if (spec->where != NULL) {
         g_autofree char *where = relation_expand(relation, request, spec->where, NULL, error);
         if (where == NULL)
@@ -276,6 +276,37 @@ GPtrArray *relations_open(const CheckRequest *request, Side side, GError **error
         if (!prepare(relations->pdata[i], request, side, error))
             return NULL;
     return g_steal_pointer(&relations);
+}
+
+GPtrArray *relations_of_query(const CheckRequest *request, const char *query, GError **error)
+{
+    g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(relation_free);
+    g_autofree char *target = relation_table_name(request->table, TARGET);
+    g_autofree char *name = name_without_schema(target);
+    Relation *relation = add_relation(relations, request->table->target, db_table_new(NULL, name));
+    if (!db_pool_run(relation->pool, read_session_traits, relation, error) ||
+        !use_query(relation, request, query, error))
+        return NULL;
+    choose_offset(relation, request);
+    return g_steal_pointer(&relations);
+}
+
+static void borrowed_relation_free(gpointer data)
+{
+    g_ptr_array_unref(((Relation *)data)->inputs);
+    g_free(data);
+}
+
+GPtrArray *relations_borrow(const GPtrArray *relations)
+{
+    GPtrArray *borrowed = g_ptr_array_new_with_free_func(borrowed_relation_free);
+    for (guint i = 0; i < relations->len; i++) {
+        Relation *relation = g_memdup2(relations->pdata[i], sizeof *relation);
+        relation->inputs = g_ptr_array_new_with_free_func(input_free);
+        relation->sample = NULL;
+        g_ptr_array_add(borrowed, relation);
+    }
+    return borrowed;
 }
 
 bool relation_find_column(const Relation *relation, const char *name, const DbColumn **column, GError **error)

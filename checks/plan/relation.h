@@ -48,6 +48,12 @@ typedef struct {
 /* A side's relations: several for shards, and none for a target table that does not exist. */
 GPtrArray *relations_open(const CheckRequest *request, Side side, GError **error);
 
+/* One relation: a query on the target's connection. */
+GPtrArray *relations_of_query(const CheckRequest *request, const char *query, GError **error);
+
+/* The same relations with no inputs and no sample. They borrow all else. */
+GPtrArray *relations_borrow(const GPtrArray *relations);
+
 /* The [schema.]name that the settings give a side's table. */
 char *relation_table_name(const TableSpec *spec, Side side);
 

@@ -61,7 +61,7 @@ static GPtrArray *key_from_index(const Plan *plan, Side side, const DbIndex *ind
 
 static void find_key(Plan *plan)
 {
-    for (Side side = SOURCE; side < SIDES; side++) {
+    for (Side side = plan->relations[SOURCE]->len > 0 ? SOURCE : TARGET; side < SIDES; side++) {
         DbTable candidates = *plan_relation(plan, side, 0)->table;
         g_autoptr(GPtrArray) indexes = g_ptr_array_new();
         g_ptr_array_extend(indexes, candidates.indexes, NULL, NULL);
@@ -77,7 +77,7 @@ static void find_key(Plan *plan)
     }
 }
 
-static void add_key(Plan *plan)
+void plan_add_key(Plan *plan)
 {
     if (plan->spec->key == NULL)
         find_key(plan);
@@ -90,10 +90,7 @@ static void add_key(Plan *plan)
                                                             "`target`, or choose another key",
                                                             plan_relation(plan, TARGET, 0)->label, *name));
     }
-    if (plan->columns->len == 0)
-        g_ptr_array_add(plan->notes, g_strdup(plan->request.level == LEVEL_L3
-                                                  ? "no key: a changed row counts as one missing and one extra"
-                                                  : "no key: only counts and sums were compared"));
+    plan->role_end[ROLE_KEY] = plan->columns->len;
 }
 
 static GPtrArray *find_all(Plan *plan, char *const *names, const char *setting)
@@ -235,12 +232,30 @@ static void add_measures(Plan *plan, const GPtrArray *mappings, GArray *columns)
     }
 }
 
+/* Rules judge every row, so a sample is of no use to them. A name that does not fit is theirs to report. */
+static void add_tested(Plan *plan)
+{
+    if (plan->purpose != PLAN_FOR_CHECK || plan->spec->sample < 1 || plan->columns->len == 0)
+        return;
+    for (guint i = 0; i < spec_rule_count(plan->spec); i++) {
+        const Rule *rule = spec_rule(plan->spec, i);
+        for (char *const *name = rule->columns; rule_tests_rows(rule) && *name != NULL; name++) {
+            const ColumnMapping *mapping = plan_mapping_named(plan, *name);
+            if (mapping != NULL && mapping_has_target(mapping) && plan_whole_column(plan, mapping) == NO_COLUMN)
+                plan_add_column(plan, mapping, PART_WHOLE);
+        }
+    }
+}
+
 void plan_assign_roles(Plan *plan)
 {
     const TableSpec *spec = plan->spec;
     check_hidden_columns(plan);
-    add_key(plan);
-    plan->role_end[ROLE_KEY] = plan->columns->len;
+    plan_add_key(plan);
+    if (!plan_has_key(plan))
+        g_ptr_array_add(plan->notes, g_strdup(plan->request.level == LEVEL_L3
+                                                  ? "no key: a changed row counts as one missing and one extra"
+                                                  : "no key: only counts and sums were compared"));
 
     g_autoptr(GPtrArray) sums = find_all(plan, spec->sums, "sums");
     g_autoptr(GPtrArray) groups = find_all(plan, spec->group_by, "group_by");
@@ -258,6 +273,9 @@ void plan_assign_roles(Plan *plan)
     if (updated != NULL && mapping_has_target(updated) && !updated->ignored)
         add_once(plan, updated);
     plan->role_end[ROLE_MEASURED] = plan->columns->len;
+
+    add_tested(plan);
+    plan->role_end[ROLE_TESTED] = plan->columns->len;
 
     for (guint i = 0; i < plan->mappings->len && plan->purpose == PLAN_FOR_REPAIR; i++)
         if (mapping_has_target(plan->mappings->pdata[i]))

@@ -155,7 +155,7 @@ static char *with_length(const ChecksumSql *checksums, const char *text)
     return checksums->concat(parts);
 }
 
-static char *null_test(const Relation *relation, const Input *input)
+char *text_form_is_sql_null(const Relation *relation, const Input *input)
 {
     /* A PostgreSQL row of NULLs "IS NULL" itself. */
     const DbType *type = &input->column->type;
@@ -172,7 +172,7 @@ char *text_form_field(const Plan *plan, const Relation *relation, size_t column)
     const ChecksumSql *checksums = relation->dialect->checksums;
     const Comparison *comparison = &plan_column(plan, column)->comparison;
     g_autofree char *field = needs_length(comparison) ? with_length(checksums, text) : g_strdup(text);
-    g_autofree char *is_null = null_test(relation, relation_input(relation, column));
+    g_autofree char *is_null = text_form_is_sql_null(relation, relation_input(relation, column));
     g_autofree char *if_null = sql_fill(checksums->literal, null_text(comparison));
     return g_strdup_printf("CASE WHEN %s THEN %s ELSE %s END", is_null, if_null, field);
 }
@@ -209,7 +209,7 @@ char *text_form_null_key(const Plan *plan, const Relation *relation)
     GString *test = g_string_new("(");
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         const Comparison *comparison = &plan_column(plan, i)->comparison;
-        g_autofree char *is_null = null_test(relation, relation_input(relation, i));
+        g_autofree char *is_null = text_form_is_sql_null(relation, relation_input(relation, i));
         g_autofree char *text = value_text_sql(plan, relation, i);
         g_autofree char *length = sql_fill(relation->dialect->checksums->length, text);
         g_string_append_printf(test, "%s%s", i > 0 ? " OR " : "", is_null);

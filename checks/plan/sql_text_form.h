@@ -25,6 +25,8 @@ char *text_form_row_hash(const Plan *plan, const Relation *relation, HashKind ha
 /* Whether all relations have one dialect, so that a type of the same name on both sides may use its native text. */
 bool text_form_has_one_dialect(const Plan *plan);
 
+char *text_form_is_sql_null(const Relation *relation, const Input *input);
+
 /* A condition that holds where a part of the key is NULL. Only for a key that text_form_row() accepts. */
 char *text_form_null_key(const Plan *plan, const Relation *relation);
 

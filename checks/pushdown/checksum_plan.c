@@ -1,6 +1,7 @@
 #include "checks/pushdown/checksum_plan.h"
 
 #include "checks/plan/client_text_form.h"
+#include "checks/plan/exact_sql.h"
 #include "checks/plan/sql_text_form.h"
 
 static bool has_unique_key(const Plan *plan, Side side)
@@ -73,6 +74,20 @@ static const char *unhashable_column(const ChecksumPlan *checksum_plan)
     return client_text_obstacle(plan, checksum_plan->at_server[TARGET] ? TARGET : SOURCE);
 }
 
+/* A cleared row is alike on both sides, so it is enough that either cannot hold a NULL. A cluster enforces nothing. */
+static bool may_be_null(const Plan *plan, size_t column)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        const Relation *relation = plan_relation(plan, side, 0);
+        const Input *input = relation_input(relation, column);
+        if (plan->relations[side]->len == 1 && !relation->dialect->prefers_pushdown && !relation->is_query &&
+            !relation->table->is_view && !input->derived && !input->column->nullable &&
+            type_is_number(&input->column->type))
+            return false;
+    }
+    return true;
+}
+
 /* Aggregates come from the target where it can compute them, to spare the production source. */
 char *checksum_plan_complete(ChecksumPlan *checksum_plan)
 {
@@ -92,6 +107,10 @@ char *checksum_plan_complete(ChecksumPlan *checksum_plan)
     for (guint i = 0; i < plan->sums->len; i++)
         for (AggregateKind kind = AGGREGATE_SUM; kind <= AGGREGATE_SUMMED_ROWS; kind++)
             add_aggregate(checksum_plan, kind, checksum_plan->group_side, i, g_array_index(plan->sums, size_t, i));
+
+    for (size_t i = 0; plan->request.counts_nulls && i < plan->role_end[ROLE_MEASURED]; i++)
+        if (may_be_null(plan, i))
+            add_aggregate(checksum_plan, AGGREGATE_NULLS, TARGET, 0, i);
 
     checksum_plan->keys_are_unique = has_unique_key(plan, SOURCE) || has_unique_key(plan, TARGET);
     if (plan_has_key(plan))
@@ -136,10 +155,20 @@ static bool takes_a_summand(const Relation *relation, const Aggregate *aggregate
             relation_input(relation, aggregate->column)->column->type.kind == TYPE_DECIMAL);
 }
 
+static char *one_if_null(const Plan *plan, const Relation *relation, size_t column)
+{
+    g_autofree char *is_null = exact_sql_is_null(plan, relation, column);
+    if (is_null == NULL)
+        is_null = text_form_is_sql_null(relation, relation_input(relation, column));
+    return sql_fill("CASE WHEN $ THEN 1 END", is_null);
+}
+
 static char *aggregate_operand(const ChecksumPlan *checksum_plan, const Relation *relation, const Aggregate *aggregate)
 {
     if (takes_a_summand(relation, aggregate))
         return summand_of(relation, aggregate->column);
+    if (aggregate->kind == AGGREGATE_NULLS)
+        return one_if_null(checksum_plan->plan, relation, aggregate->column);
     if (aggregate->kind > AGGREGATE_DISTINCT_KEYS)
         return g_strdup(relation_input(relation, aggregate->column)->expression);
     g_autofree char *is_null = text_form_null_key(checksum_plan->plan, relation);
@@ -164,7 +193,8 @@ static char *aggregate_sql(const Relation *relation, const Aggregate *aggregate,
     static const char *const patterns[] = {[AGGREGATE_NULL_KEYS] = "SUM($)",
                                            [AGGREGATE_DISTINCT_KEYS] = "COUNT(DISTINCT $)",
                                            [AGGREGATE_WATERMARK] = "MAX($)",
-                                           [AGGREGATE_SUMMED_ROWS] = "COUNT($)"};
+                                           [AGGREGATE_SUMMED_ROWS] = "COUNT($)",
+                                           [AGGREGATE_NULLS] = "COUNT($)"};
     g_autofree char *expression =
         aggregate->kind == AGGREGATE_SUM ? sum_of(relation, operand) : sql_fill(patterns[aggregate->kind], operand);
     return aggregate->kind == AGGREGATE_WATERMARK && !takes_a_summand(relation, aggregate)

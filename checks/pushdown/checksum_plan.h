@@ -9,7 +9,8 @@ typedef enum {
     AGGREGATE_DISTINCT_KEYS,
     AGGREGATE_WATERMARK,
     AGGREGATE_SUM,
-    AGGREGATE_SUMMED_ROWS
+    AGGREGATE_SUMMED_ROWS,
+    AGGREGATE_NULLS,
 } AggregateKind;
 
 typedef struct {

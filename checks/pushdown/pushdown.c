@@ -29,6 +29,7 @@ void pushdown_free(Pushdown *pushdown)
     buckets_clear(&pushdown->buckets);
     g_array_unref(pushdown->checksum_plan.aggregates);
     g_free(pushdown->shard_rows);
+    g_free(pushdown->nulls);
     g_free(pushdown->client.uncleared);
     g_free(pushdown);
 }
@@ -73,11 +74,13 @@ static void choose_streamed(Pushdown *pushdown)
     pushdown->extrapolation_factor = (double)uncleared / pushdown->streamed_buckets;
 }
 
-static void count_keys(void *context, G_GNUC_UNUSED const BucketRows *bucket_rows, const Aggregate *aggregate,
+static void add_counts(void *context, G_GNUC_UNUSED const BucketRows *bucket_rows, const Aggregate *aggregate,
                        G_GNUC_UNUSED const Value *row, const Value *cell)
 {
     Pushdown *pushdown = context;
     pushdown->null_keys += aggregate->kind == AGGREGATE_NULL_KEYS ? cell_count(cell) : 0;
+    if (aggregate->kind == AGGREGATE_NULLS)
+        pushdown->nulls[aggregate->column] += cell_count(cell);
     pushdown->distinct_keys += aggregate->kind == AGGREGATE_DISTINCT_KEYS ? cell_count(cell) : 0;
 }
 
@@ -101,9 +104,9 @@ static void count_unstreamed(Pushdown *pushdown)
     }
 }
 
-static void count_cleared_keys(Pushdown *pushdown)
+static void count_cleared(Pushdown *pushdown)
 {
-    buckets_foreach_cleared(&pushdown->buckets, count_keys, pushdown);
+    buckets_foreach_cleared(&pushdown->buckets, add_counts, pushdown);
     if (pushdown->checksum_plan.keys_are_unique)
         pushdown->distinct_keys = pushdown->rows[TARGET] - pushdown->null_keys;
     else if (pushdown->checksum_plan.hash == HASH_CRC32 && pushdown->rows[TARGET] > 0)
@@ -174,7 +177,7 @@ bool pushdown_compare(Pushdown *pushdown, const Pass *pass, SideScan scans[SIDES
     g_info("%s: %s of %s buckets are left to stream", checksum_plan->plan->spec->id,
            show_count(pushdown->streamed_buckets).text, show_count(checksum_plan->buckets).text);
     if (!is_mixed) {
-        count_cleared_keys(pushdown);
+        count_cleared(pushdown);
         return true;
     }
     pushdown->client.uncleared = g_new(bool, checksum_plan->buckets);

@@ -20,6 +20,7 @@ typedef struct {
     int64_t rows[SIDES];
     int64_t *shard_rows;
     int64_t unread_surplus[SIDES]; /* in unread buckets, the rows that a side has more than the other */
+    int64_t *nulls;                /* by column, under CheckRequest.counts_nulls: of the cleared rows */
     int64_t null_keys;
     int64_t distinct_keys; /* or COUNT_UNKNOWN */
 } Pushdown;

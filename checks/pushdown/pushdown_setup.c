@@ -97,6 +97,7 @@ static bool prepare_sides(ResourceBudget *budget, const Plan *plan, const bool a
                                          .at_server = {at_server[SOURCE], at_server[TARGET]},
                                          .aggregates = g_array_new(FALSE, FALSE, sizeof(Aggregate))},
                        .extrapolation_factor = 1,
+                       .nulls = g_new0(int64_t, plan->role_end[ROLE_MEASURED]),
                        .shard_rows = g_new0(int64_t, plan->relations[SOURCE]->len)};
     for (Side side = SOURCE; side < SIDES; side++)
         made->on_cluster = made->on_cluster || (at_server[side] && side_is_cluster(plan, side));

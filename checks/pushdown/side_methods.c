@@ -117,6 +117,12 @@ static SideMethod method_by_settings(const Plan *plan, Side side)
     return (SideMethod){.method = METHOD_STREAM, .chosen_by = CHOSEN_BY_DEFAULT};
 }
 
+bool side_may_compute(const Plan *plan, Side side)
+{
+    const SideMethod chosen = method_by_settings(plan, side);
+    return chosen.method == METHOD_PUSHDOWN || (chosen.chosen_by == CHOSEN_BY_DEFAULT && !is_throttled(plan, side));
+}
+
 typedef struct {
     ResourceBudget *budget;
     const Plan *plan;

@@ -19,6 +19,9 @@ MUST_CHECK bool side_methods_choose(ResourceBudget *budget, const Plan *plan, Si
 /* Why, to follow the method's name: "its link gives 9.8 MB/s". The caller frees it. */
 char *side_method_reason(const SideMethod *chosen);
 
+/* False if the settings ask for a plain read: with method = "stream", or by limiting the rows a second. */
+bool side_may_compute(const Plan *plan, Side side);
+
 bool side_is_cluster(const Plan *plan, Side side);
 
 /* The first of that side's dialects that has no checksums, or NULL. */

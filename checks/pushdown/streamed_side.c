@@ -50,6 +50,8 @@ static bool sort_row(RowSorter *sorter, const KeyedRecord *record, GError **erro
         return false;
     if (state == BUCKET_CLEARED) {
         sorter->cleared_rows++;
+        while (at < record->payload + record->payload_length)
+            sorter->pushdown->nulls[varint_take(&at)]++;
         partition_digest_add(&sorter->cleared_digest, row.digest.low, row.digest.high);
         return accumulator_add_row(sorter->accumulators[!record->side], sorter->values, error);
     }

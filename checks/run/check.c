@@ -14,7 +14,7 @@
 
 static void report_counts(const Plan *plan, const Counts *counts, TableResult *result)
 {
-    result->method = g_strdup(plan->request.baseline_reason != NULL ? "signal" : "count");
+    result->method = g_strdup(count_method_name(&plan->request));
     result->sampled = 1;
     while (result->covered->len > 0)
         g_ptr_array_add(result->uncovered, g_ptr_array_steal_index(result->covered, 0));
@@ -67,7 +67,7 @@ static bool is_far_off(const char *threshold, const Counts *counts)
     return mpq_sgn(&difference) > 0 && threshold_compare(threshold, &difference, &whole) >= 0;
 }
 
-static bool check_rows(ResourceBudget *budget, const Plan *plan, TableResult *result, GError **error)
+static bool check_rows(ResourceBudget *budget, const Plan *plan, RuleCheck *rules, TableResult *result, GError **error)
 {
     const bool counts_only = plan->role_end[ROLE_MEASURED] == 0;
     const char *stop = plan->spec->stop_on_count;
@@ -75,7 +75,7 @@ static bool check_rows(ResourceBudget *budget, const Plan *plan, TableResult *re
     if ((counts_only || stop != NULL) && !count_both_sides(budget, plan, &counts, error))
         return false;
     if (!counts_only && (stop == NULL || !is_far_off(stop, &counts)))
-        return diff_rows(budget, plan, NULL, result, error);
+        return diff_rows(budget, plan, NULL, rules, result, error);
     if (!counts_only) {
         result_note(result,
                     "stopped after counting, since the counts are %s or more apart (stop_on_count); %s was not run",
@@ -88,17 +88,21 @@ static bool check_rows(ResourceBudget *budget, const Plan *plan, TableResult *re
     return soft_deletes_find(budget, plan, NULL, result, error);
 }
 
-static bool check(ResourceBudget *budget, const CheckRequest *request, TableResult *result, GError **error)
+static bool count_target(ResourceBudget *budget, const Plan *plan, TableResult *result, GError **error)
 {
-    g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
-    if (!plan_make(plan, error))
+    g_auto(Counts) counts = {0};
+    if (!count_both_sides(budget, plan, &counts, error))
         return false;
-    plan_describe(plan, result);
+    report_counts(plan, &counts, result);
+    return true;
+}
+
+static bool compare(ResourceBudget *budget, const Plan *plan, RuleCheck *rules, TableResult *result, GError **error)
+{
+    const CheckRequest *request = &plan->request;
     if (request->record.result != NULL)
         return check_superseded(budget, plan, result, error);
-    if (plan->relations[TARGET]->len == 0)
-        return check_absent_table(budget, plan, result, error);
-    if (request->baseline_reason == NULL) {
+    if (request_reads_source(request)) {
         schema_compare(plan, result);
         grade_schema(result);
     }
@@ -107,12 +111,46 @@ static bool check(ResourceBudget *budget, const CheckRequest *request, TableResu
         result_note(result, "only the definitions were compared, and no rows");
         return true;
     }
-    const bool ok = request->baseline_reason != NULL ? check_against_signal(budget, plan, result, error)
-                                                     : check_rows(budget, plan, result, error);
-    if (!ok)
+    const bool ok = plan->spec->rules_only             ? count_target(budget, plan, result, error)
+                    : request->baseline_reason != NULL ? check_against_signal(budget, plan, result, error)
+                                                       : check_rows(budget, plan, rules, result, error);
+    if (ok)
+        grade_volume(plan, result);
+    return ok;
+}
+
+/* The error that a rule makes of the result must not hide what the comparison found. */
+static bool finish_rules(RuleCheck *rules, TableResult *result, GError **error)
+{
+    GError *failure = NULL;
+    if (rule_check_finish(rules, result, &failure))
+        return true;
+    if (result->findings->len > 0)
+        result_note(result, "before its rules, the check had found: %s", (const char *)result->findings->pdata[0]);
+    g_propagate_error(error, failure);
+    return false;
+}
+
+static bool check(ResourceBudget *budget, const CheckRequest *request, TableResult *result, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
+    if (!plan_make(plan, error))
         return false;
-    grade_volume(plan, result);
-    return true;
+    plan_describe(plan, result);
+    const bool has_target = plan->relations[TARGET]->len > 0;
+    if (!has_target && request->table->rules_only) {
+        g_autofree char *absence = plan_absent_target(plan);
+        return FAIL(error, ERROR_USAGE, "%s", absence);
+    }
+    if (!has_target && request->record.result == NULL)
+        return check_absent_table(budget, plan, result, error);
+    g_autoptr(RuleCheck) rules = NULL;
+    if (has_target && !request->schema_only && spec_rule_count(plan->spec) > 0 &&
+        (rules = rule_check_new(budget, plan, error)) == NULL)
+        return false;
+    if (!compare(budget, plan, rules, result, error))
+        return false;
+    return rules == NULL || finish_rules(rules, result, error);
 }
 
 static TableResult *check_once(ResourceBudget *budget, const CheckRequest *request, GTimeSpan delay)
@@ -125,7 +163,10 @@ static TableResult *check_once(ResourceBudget *budget, const CheckRequest *reque
     if (ok)
         ok = check(budget, request, result, &error);
     if (!ok) {
+        const Severity found = result->severity;
         result_fail(result, error);
+        if (spec_rule_count(request->table) > 0)
+            result->severity = MAX(result->severity, found);
         if (error_connection(error) != NULL && !result->interrupted)
             result->unreachable = g_utf8_make_valid(error_connection(error), -1);
     }

@@ -70,3 +70,8 @@ bool count_both_sides(ResourceBudget *budget, const Plan *plan, Counts *counts, 
     }
     return ok;
 }
+
+const char *count_method_name(const CheckRequest *request)
+{
+    return request->table->rules_only ? "rules" : request->baseline_reason != NULL ? "signal" : "count";
+}

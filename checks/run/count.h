@@ -14,3 +14,6 @@ void counts_clear(Counts *counts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Counts, counts_clear)
 
 MUST_CHECK bool count_both_sides(ResourceBudget *budget, const Plan *plan, Counts *counts, GError **error);
+
+/* The `method` of a result whose rows were only counted. */
+const char *count_method_name(const CheckRequest *request);

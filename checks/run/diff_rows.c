@@ -17,6 +17,7 @@
 #include "checks/pushdown/pushdown_setup.h"
 #include "checks/verdict/causes.h"
 #include "checks/verdict/grade.h"
+#include "checks/verdict/null_counts.h"
 #include "checks/verdict/result_metrics.h"
 #include "checks/verdict/soft_deletes.h"
 #include "checks/verdict/value_causes.h"
@@ -30,6 +31,7 @@ typedef struct {
     ResourceBudget *budget;
     const Plan *plan;
     const ClassifyListener *listener;
+    RuleCheck *rules;
     TableResult *result;
     Spill *spill;
     Pass pass;
@@ -87,12 +89,20 @@ static void note_methods(const RowDiff *diff, const SideMethod methods[SIDES], c
         result_note(diff->result, "rows were cleared by CRC32, which suits spot checks only");
 }
 
+/* Rules ride on each side that is read whole. */
+static void set_observers(RowDiff *diff)
+{
+    for (Side side = SOURCE; side < SIDES; side++)
+        diff->pass.observers[side] = pushdown_covers(diff->pushdown, side) ? NULL : rule_check_observer(diff->rules);
+}
+
 /* Forgets all that was read, so that both sides can be streamed from the start. */
 static void give_up_pushdown(RowDiff *diff)
 {
     g_clear_pointer(&diff->pushdown, pushdown_free);
     g_clear_pointer(&diff->checkpoint, checkpoint_free);
     diff->pass = (Pass){.plan = diff->plan, .kind = PASS_DIGEST, .digest_width = diff->pass.digest_width};
+    set_observers(diff);
     for (Side side = SOURCE; side < SIDES; side++) {
         side_scan_clear(&diff->scans[side]);
         diff->scans[side] = side_scan_empty(diff->plan, side, diff->spill);
@@ -108,6 +118,7 @@ static bool try_pushdown(RowDiff *diff, GError **error)
         return false;
     if (!pushdown_prepare(diff->budget, diff->plan, methods, &diff->pushdown, &why_not, error))
         return false;
+    set_observers(diff);
     if (diff->pushdown != NULL && checksum_plan_is_mixed(&diff->pushdown->checksum_plan)) {
         diff->pass.checksums = &diff->pushdown->client;
         diff->checkpoint = checkpoint_open(&diff->pass);
@@ -424,6 +435,8 @@ static bool fill_result(RowDiff *diff, GError **error)
     report_counts(diff);
     examples_list(&evidence->examples, result);
     evidence_add_metrics(evidence, result);
+    if (diff->plan->request.counts_nulls && evidence->extrapolation_factor <= 1)
+        null_counts_report(diff->plan, diff->scans, diff->pushdown, result);
     report_digests(diff);
     evidence_grade(evidence, result);
     const bool differs = result->findings->len > findings;
@@ -446,14 +459,25 @@ static bool fill_result(RowDiff *diff, GError **error)
     return true;
 }
 
-bool diff_rows(ResourceBudget *budget, const Plan *plan, const ClassifyListener *listener, TableResult *result,
-               GError **error)
+/* If rows caught up in a recheck, the target is no longer what the first pass read. */
+static bool hand_over_to_rules(const RowDiff *diff, GError **error)
+{
+    for (Side side = SOURCE; side < SIDES; side++)
+        if (diff->pass.observers[side] != NULL && caught_up_rows(diff) == 0 &&
+            !rule_check_take_scan(diff->rules, side, &diff->scans[side].output, error))
+            return false;
+    return true;
+}
+
+bool diff_rows(ResourceBudget *budget, const Plan *plan, const ClassifyListener *listener, RuleCheck *rules,
+               TableResult *result, GError **error)
 {
     g_autoptr(Spill) spill = spill_new(budget);
     RowDiff diff = {
         .budget = budget,
         .plan = plan,
         .listener = listener,
+        .rules = rules,
         .result = result,
         .spill = spill,
         .pass = {.plan = plan,
@@ -468,6 +492,8 @@ bool diff_rows(ResourceBudget *budget, const Plan *plan, const ClassifyListener 
         ok = compare_scans(&diff, error);
     if (ok)
         ok = fill_result(&diff, error);
+    if (ok)
+        ok = hand_over_to_rules(&diff, error);
 
     checkpoint_free(diff.checkpoint);
     pushdown_free(diff.pushdown);

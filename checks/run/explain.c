@@ -1,13 +1,10 @@
 #include "checks/run/explain.h"
 
 #include "checks/pushdown/pushdown_setup.h"
+#include "checks/rules/rule_check.h"
+#include "checks/run/count.h"
 #include "checks/scan/summary_query.h"
 #include "common/secret.h"
-
-static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Value *row, G_GNUC_UNUSED GError **error)
-{
-    return true;
-}
 
 /* `validate` and `explain` have no budget of their own to share. */
 static ResourceBudget *private_budget(void)
@@ -16,25 +13,18 @@ static ResourceBudget *private_budget(void)
     return resource_budget_new(&limits);
 }
 
-static void try_relation(Relation *relation, GPtrArray *problems)
+static void try_relation(ResourceBudget *budget, const Relation *relation, GPtrArray *problems)
 {
-    relation->has_masked_columns = false; /* no row is read, so no message can quote one */
-    g_autoptr(Sql) conditions = relation_conditions(relation);
-    sql_and(conditions);
-    sql_append(conditions, "1 = 0");
-    g_autofree char *list =
-        relation->inputs->len > 0 ? plan_select_list(relation, relation->inputs->len) : g_strdup("1");
-    g_autoptr(Sql) sql = relation_select(relation, list, conditions);
     g_autoptr(GError) error = NULL;
-    g_autoptr(ResourceBudget) budget = private_budget();
-    const SummaryQuery query = {.sql = sql, .width = MAX(relation->inputs->len, 1), .sink = ignore_row};
-    if (!summary_query_run(budget, relation, &query, &error))
+    if (!summary_query_try(budget, relation, NULL, &error))
         g_ptr_array_add(problems, g_strdup(error->message));
 }
 
 void check_validate(const CheckRequest *request, GPtrArray *problems)
 {
     g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
+    g_autoptr(ResourceBudget) budget = private_budget();
+    const guint earlier = problems->len;
     const bool made = plan_make(plan, NULL);
     for (guint i = 0; !made && i < plan->problems->len; i++)
         g_ptr_array_add(problems, g_strdup(plan->problems->pdata[i]));
@@ -42,10 +32,12 @@ void check_validate(const CheckRequest *request, GPtrArray *problems)
         const guint known = problems->len;
         for (guint i = 0; plan->relations[side] != NULL && i < plan->relations[side]->len && problems->len == known;
              i++)
-            try_relation(plan_relation(plan, side, i), problems);
+            try_relation(budget, plan_relation(plan, side, i), problems);
     }
     if (plan->relations[TARGET] != NULL && plan->relations[TARGET]->len == 0)
         g_ptr_array_add(problems, plan_absent_target(plan));
+    if (problems->len == earlier)
+        rules_validate(budget, plan, problems);
 }
 
 static void add_columns(GPtrArray *fields, const char *title, const Plan *plan, size_t first, size_t end)
@@ -62,15 +54,26 @@ static void add_columns(GPtrArray *fields, const char *title, const Plan *plan, 
         fields_add(fields, title, names->str);
 }
 
-static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushdown, Side side)
+static void add_rules(GPtrArray *fields, const TableSpec *spec)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < spec_rule_count(spec); i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", spec_rule(spec, i)->name);
+    if (names->len > 0)
+        fields_add(fields, "rules", names->str);
+}
+
+static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushdown, const RuleCheck *rules, Side side)
 {
     const Relation *relation = plan_relation(plan, side, 0);
     g_autoptr(Sql) conditions = relation_conditions(relation);
+    const RowObserver *observer = rule_check_observer(rules);
     size_t width = 0;
     g_autoptr(Sql) sql =
         pushdown_covers(pushdown, side) ? checksum_plan_bucket_query(&pushdown->checksum_plan, side, relation, &width)
-        : plan->role_end[ROLE_MEASURED] == 0 ? relation_select(relation, sql_count_rows(relation->dialect), conditions)
-                                             : scan_query(&(Pass){.plan = plan}, side, relation, NULL);
+        : plan->role_end[ROLE_MEASURED] == 0
+            ? relation_select(relation, sql_count_rows(relation->dialect), conditions)
+            : scan_query(&(Pass){.plan = plan, .observers = {observer, observer}}, side, relation, NULL);
     g_autofree char *title = g_strconcat(side_name(side), " query", NULL);
     g_autofree char *shown = secret_scrub(sql->text->str);
     fields_add(fields, title, shown);
@@ -86,14 +89,13 @@ static void add_side_method(GPtrArray *fields, const Pushdown *pushdown, Side si
     fields_add(fields, title, text);
 }
 
-static bool add_method(GPtrArray *fields, const Plan *plan, Pushdown **pushdown, GError **error)
+static bool add_method(GPtrArray *fields, ResourceBudget *budget, const Plan *plan, Pushdown **pushdown, GError **error)
 {
     if (plan->role_end[ROLE_MEASURED] == 0) {
-        fields_add(fields, "method", plan->request.baseline_reason != NULL ? "signal" : "count");
+        fields_add(fields, "method", count_method_name(&plan->request));
         return true;
     }
     g_autofree char *why_not = NULL;
-    g_autoptr(ResourceBudget) budget = private_budget();
     SideMethod methods[SIDES];
     if (!side_methods_choose(budget, plan, methods, error))
         return false;
@@ -123,6 +125,10 @@ GPtrArray *check_explain(const CheckRequest *request, GError **error)
         error_set(error, ERROR_USAGE, "%s", absence);
         return NULL;
     }
+    g_autoptr(ResourceBudget) budget = private_budget();
+    g_autoptr(RuleCheck) rules = NULL;
+    if (spec_rule_count(plan->spec) > 0 && (rules = rule_check_new(budget, plan, error)) == NULL)
+        return NULL;
     g_autoptr(TableResult) known = result_new(request->table, request->partition);
     plan_describe(plan, known);
     g_autoptr(GPtrArray) fields = fields_new();
@@ -131,14 +137,15 @@ GPtrArray *check_explain(const CheckRequest *request, GError **error)
         if (known->relation[side] != NULL)
             fields_add(fields, side_name(side), known->relation[side]);
     fields_add(fields, "level", level_name(request->level));
-    if (!add_method(fields, plan, &pushdown, error))
+    if (!add_method(fields, budget, plan, &pushdown, error))
         return NULL;
     add_columns(fields, "key", plan, 0, plan->role_end[ROLE_KEY]);
     add_columns(fields, "hashed", plan, plan->role_end[ROLE_KEY], plan->role_end[ROLE_HASHED]);
     add_columns(fields, "measured", plan, plan->role_end[ROLE_HASHED], plan->role_end[ROLE_MEASURED]);
+    add_rules(fields, plan->spec);
     for (Side side = SOURCE; side < SIDES; side++)
         if (plan->relations[side]->len > 0)
-            add_query(fields, plan, pushdown, side);
+            add_query(fields, plan, pushdown, rules, side);
     g_ptr_array_add(known->notes, NULL);
     g_autofree char *notes = g_strjoinv("; ", (char **)known->notes->pdata);
     if (*notes != '\0')

@@ -255,7 +255,7 @@ static bool repair_planned(ResourceBudget *budget, const Plan *plan, const Trans
     const ClassifyListener listener = {.context = &repair, .row = keep_row, .pair = keep_pair, .end_key = end_key};
     bool ok = open_files(&repair, error);
     if (ok)
-        ok = diff_rows(budget, plan, &listener, result, error);
+        ok = diff_rows(budget, plan, &listener, NULL, result, error);
     if (ok)
         ok = write_script(&repair, result, out, error);
 
@@ -326,6 +326,8 @@ bool check_repair(ResourceBudget *budget, const CheckRequest *request, char *con
         return FAIL(error, ERROR_USAGE,
                     "repair cannot fix a table that is read through a query, or whose target_where picks rows by "
                     "date, such as a change log or a zipper table; run its sync again");
+    if (request->table->rules_only)
+        return FAIL(error, ERROR_USAGE, "repair needs the source's rows, but the table has baseline = \"none\"");
     if (request->baseline_reason != NULL)
         return FAIL(error, ERROR_USAGE, "repair needs the source's rows, but %s", request->baseline_reason);
     CheckRequest whole = *request;

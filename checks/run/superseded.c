@@ -158,6 +158,21 @@ static void take_description(TableResult *result, TableResult *record)
     result->as_of = record->as_of;
 }
 
+/* Rules are run again: they may have changed, or test columns that are in no digest. */
+static void drop_rules(TableResult *record)
+{
+    for (guint i = 0; i < record->rules->len; i++) {
+        const RuleResult *rule = record->rules->pdata[i];
+        guint finding = 0;
+        if (rule->status != RULE_BROKEN)
+            continue;
+        record->severity = record->severity_before_rules;
+        if (rule->message != NULL &&
+            g_ptr_array_find_with_equal_func(record->findings, rule->message, g_str_equal, &finding))
+            g_ptr_array_remove_index(record->findings, finding);
+    }
+}
+
 static void take_verdict(TableResult *result, TableResult *record)
 {
     swap_lists(&result->metrics, &record->metrics);
@@ -288,6 +303,7 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
     result->method = g_strdup("history");
     result->reading[TARGET] = g_get_monotonic_time() - started;
     g_autoptr(TableResult) record = result_copy(target.record);
+    drop_rules(record);
     take_description(result, record);
 
     const Likeness likeness = likeness_of(&target);

@@ -52,7 +52,7 @@ static TableResult *compare(ResourceBudget *budget, const Plan *repair, char **k
     g_autoptr(TableResult) result = result_new(&spec, request.partition);
     if (!plan_make(plan, error))
         return NULL;
-    return diff_rows(budget, plan, NULL, result, error) ? g_steal_pointer(&result) : NULL;
+    return diff_rows(budget, plan, NULL, NULL, result, error) ? g_steal_pointer(&result) : NULL;
 }
 
 static void add_copies(GPtrArray *names, const GPtrArray *more)

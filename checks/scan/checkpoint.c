@@ -85,6 +85,9 @@ static void add_encoding(GString *out, const Pass *pass)
     if (pass->checksums != NULL)
         g_string_append_printf(out, "checksums %d %d %" PRIu32 " ", (int)pass->checksums->side,
                                (int)pass->checksums->hash, pass->checksums->buckets);
+    g_string_append_printf(out, "nulls %d ", plan->request.counts_nulls);
+    for (Side side = SOURCE; side < SIDES; side++)
+        add_text(out, pass->observers[side] != NULL ? pass->observers[side]->fingerprint : NULL);
     for (Role role = 0; role < ROLES; role++)
         g_string_append_printf(out, "role %zu ", plan->role_end[role]);
     for (guint i = 0; i < plan->sums->len; i++)

@@ -12,8 +12,12 @@ typedef struct {
     PartitionDigest digest; /* kept only of a target: the source's digest is then made from those of cleared rows */
     const char *payload;    /* the usual one of PASS_DIGEST */
     size_t payload_length;
-    const char *values; /* not written by checksummed_row_write(): the caller appends the canonical values of
-                           accumulator_kept_columns() */
+
+    /*
+     * Not written by checksummed_row_write(). The caller appends the canonical values of accumulator_kept_columns(),
+     * and then, if NULLs are counted, the number of each column that is NULL.
+     */
+    const char *values;
 } ChecksummedRow;
 
 static inline void checksummed_row_write(GString *out, const ChecksummedRow *row, Side side)

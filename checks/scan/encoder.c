@@ -23,6 +23,8 @@ struct Encoder {
     GString *payload;
     bool row_is_large; /* so `bytes` lacks some of its values, though none of its key */
     bool met_large_row;
+    const RowObserver *observer;
+    void *observer_state;
 
     /* Only on the side of Pass.checksums. */
     RowHasher *hasher;
@@ -37,9 +39,9 @@ bool pass_has_digest(const Pass *pass)
 
 size_t pass_width(const Pass *pass, Side side)
 {
-    return pass->plan->role_end[pass->kind == PASS_DIGEST ? ROLE_MEASURED
-                                : side == SOURCE          ? ROLE_SOURCE_ONLY
-                                                          : ROLE_DETAIL];
+    if (pass->kind == PASS_DIGEST)
+        return pass->plan->role_end[pass->observers[side] != NULL ? ROLE_TESTED : ROLE_MEASURED];
+    return pass->plan->role_end[side == SOURCE ? ROLE_SOURCE_ONLY : ROLE_DETAIL];
 }
 
 Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, ScanOutput *output)
@@ -65,6 +67,11 @@ Encoder *encoder_new(const Pass *pass, Side side, uint32_t relation, ScanOutput 
     } else if (pass->kind == PASS_DIGEST) {
         encoder->accumulator = accumulator_new(plan, output->measures, false);
     }
+    g_array_set_size(output->nulls, (guint)plan->role_end[ROLE_MEASURED]);
+    encoder->observer = pass->kind == PASS_DIGEST ? pass->observers[side] : NULL;
+    if (encoder->observer != NULL)
+        encoder->observer_state = encoder->observer->begin(encoder->observer->context, side,
+                                                           plan_relation(plan, side, relation), output->observed);
     return encoder;
 }
 
@@ -73,6 +80,8 @@ void encoder_free(Encoder *encoder)
     if (encoder == NULL)
         return;
     g_ptr_array_unref(encoder->codecs);
+    if (encoder->observer != NULL)
+        encoder->observer->free(encoder->observer_state);
     accumulator_free(encoder->accumulator);
     row_hasher_free(encoder->hasher);
     g_clear_pointer(&encoder->kept_columns, g_array_unref);
@@ -109,6 +118,28 @@ static bool encode(Encoder *encoder, const Value *row, size_t first, size_t end,
         ends[i + 1] = bytes->len;
     }
     return true;
+}
+
+static bool observe(Encoder *encoder, const Value *row, GError **error)
+{
+    const Plan *plan = encoder->plan;
+    for (size_t i = plan->role_end[ROLE_MEASURED]; i < encoder->width; i++) {
+        Codec *codec = encoder->codecs->pdata[i];
+        if (!fast_path_read(codec, &row[i], &encoder->canonicals[i]) &&
+            !codec_read(codec, &row[i], &encoder->canonicals[i], error))
+            return FAIL_WITHIN(error, "column '%s': ", plan_column(plan, i)->name);
+    }
+    const ObservedRow observed = {.values = encoder->canonicals,
+                                  .key = encoder->bytes->str,
+                                  .key_length = encoder->ends[plan->role_end[ROLE_KEY]]};
+    return encoder->observer->add(encoder->observer_state, &observed, error);
+}
+
+static void count_nulls(const Encoder *encoder)
+{
+    GArray *nulls = encoder->output->nulls;
+    for (guint i = 0; i < nulls->len; i++)
+        g_array_index(nulls, int64_t, i) += encoder->canonicals[i].kind == CANONICAL_NULL;
 }
 
 static XXH128_hash_t hash_columns(const Encoder *encoder, size_t width)
@@ -171,6 +202,9 @@ static bool add_checksummed(Encoder *encoder, const Value *row, const char *key,
     checksummed_row_write(out, &checksummed, encoder->side);
     for (guint i = 0; i < encoder->kept_columns->len; i++)
         canonical_write(out, &encoder->canonicals[g_array_index(encoder->kept_columns, size_t, i)]);
+    for (guint i = 0; encoder->plan->request.counts_nulls && i < encoder->output->nulls->len; i++)
+        if (encoder->canonicals[i].kind == CANONICAL_NULL)
+            bytes_add_varint(out, i);
     if (!plan_matches_rows(encoder->plan)) {
         key = (const char *)&checksummed.checksum.value;
         key_length = sizeof checksummed.checksum.value;
@@ -204,6 +238,10 @@ bool encoder_add(Encoder *encoder, const Value *row, GError **error)
 
     if (!encode(encoder, row, identity, plan->role_end[ROLE_MEASURED], error))
         return false;
+    if (encoder->observer != NULL && !observe(encoder, row, error))
+        return false;
+    if (plan->request.counts_nulls)
+        count_nulls(encoder);
     const char *key = plan_has_key(plan) ? encoder->bytes->str : digest;
     if (encoder->hasher != NULL && encoder->pass->kind == PASS_DIGEST)
         return add_checksummed(encoder, row, key, key_length, error);
@@ -230,6 +268,11 @@ bool encoder_met_large_row(const Encoder *encoder)
 bool encoder_finish(Encoder *encoder, GError **error)
 {
     if (encoder->accumulator != NULL && !accumulator_finish(encoder->accumulator, error))
+        return false;
+    const RowObserver *observer = encoder->observer;
+    if (observer != NULL && observer->finish != NULL && !observer->finish(encoder->observer_state, error))
+        return false;
+    if (!hash_partitions_seal(encoder->output->observed, error))
         return false;
     return hash_partitions_seal(encoder->output->entries, error);
 }

@@ -7,6 +7,7 @@
 #include "checks/scan/accumulator.h"
 #include "checks/scan/key_filter.h"
 #include "checks/scan/row_checksum.h"
+#include "checks/scan/row_observer.h"
 #include "checks/scan/scan_output.h"
 
 enum { DIGEST_BYTES = 16 };
@@ -43,6 +44,7 @@ typedef struct {
     size_t digest_width; /* for PASS_DIGEST: how many columns the digest covers */
     bool totals_only;    /* for PASS_DIGEST: rows are counted and summed, and no record is kept of each */
     const KeyFilter *filter;
+    const RowObserver *observers[SIDES]; /* for PASS_DIGEST; may be NULL */
 
     /*
      * Set if one side is streamed and the other is by pushdown. Of the former, PASS_DIGEST then keeps a ChecksummedRow
@@ -54,6 +56,7 @@ typedef struct {
     /* Adds conditions that spare the server rows which are not wanted. A table that gets any is not sliced. Or NULL. */
     void (*narrow)(const void *context, Side side, const Relation *relation, Sql *conditions);
     const void *context;
+    const char *ending; /* of a query that `narrow` has narrowed, such as ORDER BY and LIMIT; or NULL */
 } Pass;
 
 /* Whether the first pass's digest covers more columns than the record's key does. */

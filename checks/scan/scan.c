@@ -75,7 +75,10 @@ Sql *scan_query(const Pass *pass, Side side, const Relation *relation, const Sql
         sql_append_sql(conditions, range);
     }
     g_autofree char *list = plan_select_list(relation, pass_width(pass, side));
-    return relation_select(relation, list, conditions);
+    Sql *sql = relation_select(relation, list, conditions);
+    if (pass->ending != NULL)
+        sql_append(sql, pass->ending);
+    return sql;
 }
 
 static void add_progress(const Scan *scan, uint64_t read, uint64_t expected)

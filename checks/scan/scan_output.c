@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 /* A file is a series of blocks, each after its header. A last header ends it, with the row count as `length`. */
-enum { END_OF_FILE = 2 * HASH_PARTS };
+enum { NULL_COUNTS = 3 * HASH_PARTS, END_OF_FILE };
 
 typedef struct {
-    uint64_t part; /* of the entries; past HASH_PARTS, of the measures */
+    uint64_t part; /* see partitions_with() */
     uint64_t length;
     uint64_t block_hash;
     PartitionDigest digest; /* in the last header */
@@ -20,13 +20,18 @@ char *partition_digest_text(PartitionDigest digest)
 
 ScanOutput scan_output_empty(Spill *spill)
 {
-    return (ScanOutput){.entries = hash_partitions_new(spill), .measures = hash_partitions_new(spill)};
+    return (ScanOutput){.entries = hash_partitions_new(spill),
+                        .measures = hash_partitions_new(spill),
+                        .observed = hash_partitions_new(spill),
+                        .nulls = g_array_new(FALSE, TRUE, sizeof(int64_t))};
 }
 
 void scan_output_clear(ScanOutput *output)
 {
     hash_partitions_free(output->entries);
     hash_partitions_free(output->measures);
+    hash_partitions_free(output->observed);
+    g_clear_pointer(&output->nulls, g_array_unref);
     *output = (ScanOutput){0};
 }
 
@@ -38,6 +43,16 @@ void scan_output_absorb(ScanOutput *output, ScanOutput *other)
     other->digest = (PartitionDigest){0};
     hash_partitions_absorb(output->entries, other->entries);
     hash_partitions_absorb(output->measures, other->measures);
+    hash_partitions_absorb(output->observed, other->observed);
+    g_array_set_size(output->nulls, MAX(output->nulls->len, other->nulls->len));
+    for (guint i = 0; i < other->nulls->len; i++)
+        g_array_index(output->nulls, int64_t, i) += g_array_index(other->nulls, int64_t, i);
+    g_array_set_size(other->nulls, 0);
+}
+
+static HashPartitions *partitions_with(const ScanOutput *output, uint64_t part)
+{
+    return part < HASH_PARTS ? output->entries : part < 2 * HASH_PARTS ? output->measures : output->observed;
 }
 
 static uint64_t hash_of(const BlockHeader *header)
@@ -62,8 +77,8 @@ static bool write_block(FILE *file, size_t part, const GString *bytes)
 bool scan_output_save(const ScanOutput *output, FILE *file)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    for (size_t part = 0; part < END_OF_FILE; part++) {
-        const HashPartitions *partitions = part < HASH_PARTS ? output->entries : output->measures;
+    for (size_t part = 0; part < NULL_COUNTS; part++) {
+        const HashPartitions *partitions = partitions_with(output, part);
         for (guint i = 0; i < hash_partitions_block_count(partitions, part % HASH_PARTS); i++) {
             bytes->len = 0;
             if (!hash_partitions_load_block(partitions, hash_partitions_block(partitions, part % HASH_PARTS, i), bytes,
@@ -73,6 +88,10 @@ bool scan_output_save(const ScanOutput *output, FILE *file)
                 return false;
         }
     }
+    g_string_append_len(g_string_truncate(bytes, 0), output->nulls->data,
+                        (gssize)(output->nulls->len * sizeof(int64_t)));
+    if (bytes->len > 0 && !write_block(file, NULL_COUNTS, bytes))
+        return false;
     return write_header(file,
                         (BlockHeader){.part = END_OF_FILE, .length = (uint64_t)output->rows, .digest = output->digest});
 }
@@ -91,7 +110,11 @@ bool scan_output_load(ScanOutput *output, FILE *file)
             return false;
         if (XXH3_64bits(data, header.length) != header.block_hash)
             return false;
-        HashPartitions *partitions = header.part < HASH_PARTS ? output->entries : output->measures;
+        if (header.part == NULL_COUNTS) {
+            g_array_append_vals(output->nulls, data, (guint)(header.length / sizeof(int64_t)));
+            continue;
+        }
+        HashPartitions *partitions = partitions_with(output, header.part);
         if (!hash_partitions_add_block(partitions, header.part % HASH_PARTS, g_steal_pointer(&data), header.length,
                                        NULL))
             return false;

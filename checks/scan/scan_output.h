@@ -25,6 +25,8 @@ typedef struct {
     PartitionDigest digest;   /* of the first pass, over all the columns that it reads */
     HashPartitions *entries;  /* a record for each row: see encoder.h */
     HashPartitions *measures; /* see accumulator.h */
+    HashPartitions *observed; /* see row_observer.h */
+    GArray *nulls;            /* int64_t by column, under CheckRequest.counts_nulls; empty if nothing was read */
 } ScanOutput;
 
 ScanOutput scan_output_empty(Spill *spill);

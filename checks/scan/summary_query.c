@@ -1,5 +1,6 @@
 #include "checks/scan/summary_query.h"
 
+#include "checks/plan/plan.h"
 #include "checks/scan/throttle.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ static bool run_from_start(Db *db, void *context, GError **error)
         summary->restart(summary->context);
     const DbQuery query = {.sql = summary->sql,
                            .width = summary->width,
+                           .types = summary->types,
                            .utc_offset = call->relation->utc_offset,
                            .reads_masked = call->relation->has_masked_columns,
                            .sink = summary->sink,
@@ -52,4 +54,24 @@ bool summary_query_count(ResourceBudget *budget, const Relation *relation, const
     if (*rows == COUNT_UNKNOWN)
         return FAIL(error, ERROR_FAILED, "counting %s gave no row", relation->label);
     return true;
+}
+
+static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Value *row, G_GNUC_UNUSED GError **error)
+{
+    return true;
+}
+
+bool summary_query_try(ResourceBudget *budget, const Relation *relation, const char *condition, GError **error)
+{
+    Relation unmasked = *relation;
+    unmasked.has_masked_columns = false; /* no row is read, so no message can quote one */
+    g_autoptr(Sql) conditions = relation_conditions(relation);
+    sql_and(conditions);
+    g_string_append_printf(conditions->text, "%s%s1 = 0", condition != NULL ? condition : "",
+                           condition != NULL ? " AND " : "");
+    g_autofree char *list =
+        relation->inputs->len > 0 ? plan_select_list(relation, relation->inputs->len) : g_strdup("1");
+    g_autoptr(Sql) sql = relation_select(relation, list, conditions);
+    const SummaryQuery query = {.sql = sql, .width = MAX(relation->inputs->len, 1), .sink = ignore_row};
+    return summary_query_run(budget, &unmasked, &query, error);
 }

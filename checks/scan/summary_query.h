@@ -7,7 +7,8 @@
 typedef struct {
     const Sql *sql;
     size_t width;
-    RowSink sink;                   /* gets each value as text */
+    const DbType *const *types; /* as DbQuery.types */
+    RowSink sink;
     void (*restart)(void *context); /* called before each attempt, to undo what `sink` did; may be NULL */
     void *context;
 } SummaryQuery;
@@ -18,3 +19,7 @@ MUST_CHECK bool summary_query_run(ResourceBudget *budget, const Relation *relati
 
 MUST_CHECK bool summary_query_count(ResourceBudget *budget, const Relation *relation, const Sql *conditions,
                                     int64_t *rows, GError **error);
+
+/* Selects the relation's inputs of no row, to see that the server takes the query. `condition` may be NULL. */
+MUST_CHECK bool summary_query_try(ResourceBudget *budget, const Relation *relation, const char *condition,
+                                  GError **error);

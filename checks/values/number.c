@@ -170,6 +170,15 @@ int number_compare(const Number *a, const Number *b)
 {
     if (a->form == NUMBER_SHORT && b->form == NUMBER_SHORT && a->exponent == b->exponent)
         return (a->units > b->units) - (a->units < b->units);
+    if (a->form == NUMBER_SHORT && b->form == NUMBER_SHORT && ABS(a->exponent - b->exponent) <= SAFE_DIGITS) {
+        Int128 first = a->units;
+        Int128 second = b->units;
+        for (int32_t exponent = a->exponent; exponent > b->exponent; exponent--)
+            first *= 10;
+        for (int32_t exponent = b->exponent; exponent > a->exponent; exponent--)
+            second *= 10;
+        return (first > second) - (first < second);
+    }
     if (!number_is_finite(a) || !number_is_finite(b)) {
         const int64_t first = a->form == NUMBER_NAN ? 2 : a->form == NUMBER_INFINITY ? a->units : 0;
         const int64_t second = b->form == NUMBER_NAN ? 2 : b->form == NUMBER_INFINITY ? b->units : 0;

@@ -10,6 +10,8 @@
 /* Text with more digits than this, or a larger exponent, is not read as a number. PostgreSQL's own limit is lower. */
 enum { MAX_NUMBER_DIGITS = 200000, MAX_SHORT_PLACES = 100 };
 
+__extension__ typedef __int128 Int128;
+
 typedef enum { NUMBER_SHORT, NUMBER_LONG, NUMBER_INFINITY, NUMBER_NAN } NumberForm;
 
 /*

@@ -3,8 +3,6 @@
 
 #include "checks/values/number.h"
 
-__extension__ typedef __int128 Int128;
-
 typedef enum { LEFT_NULL, LEFT_OUT_OF_RANGE, LEFT_NOT_FINITE, LEFT_KINDS } LeftOut;
 
 /* All zero bytes is an empty total. */

@@ -108,10 +108,11 @@ void grade_volume(const Plan *plan, TableResult *result)
         grade_signal_rows(plan, target, result);
     else if (signalled != COUNT_UNKNOWN)
         result_note(result, "the signal's count of rows was not checked, since only a sample was read");
+    const bool has_source = !plan->spec->rules_only;
     const int64_t expected = plan->request.baseline_reason != NULL ? signalled : result->rows.side[SOURCE];
-    if (expected == 0 && target == 0 && plan_is_partitioned(plan) && !plan->spec->allow_empty)
-        result_raise(result, SEVERITY_WARNING,
-                     "the partition is empty on both sides; set allow_empty if that is normal");
+    if ((expected == 0 || !has_source) && target == 0 && plan_is_partitioned(plan) && !plan->spec->allow_empty)
+        result_raise(result, SEVERITY_WARNING, "the partition is empty%s; set allow_empty if that is normal",
+                     has_source ? " on both sides" : "");
 }
 
 void grade_absent_table(const Plan *plan, TableResult *result)
@@ -130,8 +131,10 @@ void grade_rewritten(const Plan *plan, int64_t rows_then, const char *evidence, 
 {
     const int64_t at_least = MAX(ABS(result->rows.side[TARGET] - rows_then), 1);
     const Severity by_rows = severity_of_rows(plan->spec, at_least, rows_then);
-    DIFFER(result, MAX(MAX(by_rows, plan->request.record.result->severity), SEVERITY_WARNING),
-           "the snapshot is no longer what it was on its day");
+    const TableResult *record = plan->request.record.result;
+    const Severity then =
+        rule_results_count(record->rules, RULE_BROKEN) > 0 ? record->severity_before_rules : record->severity;
+    DIFFER(result, MAX(MAX(by_rows, then), SEVERITY_WARNING), "the snapshot is no longer what it was on its day");
     result_add_cause(result, "rewritten", evidence,
                      "find the job that wrote to it, such as a backfill from today's source, and restore it; if it is "
                      "meant to hold today's rows, check it with --force");

@@ -4,6 +4,7 @@
 #include "service/config/channel_settings.h"
 #include "service/config/connections.h"
 #include "service/config/entries.h"
+#include "service/config/referenced_tables.h"
 #include "service/config/signal_settings.h"
 #include "service/config/store_url.h"
 #include "service/config/upkeep_settings.h"
@@ -107,6 +108,7 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     if (config->nodes.connections)
         connections_read(config->reader, config->nodes.connections, config->timezone, config->connections);
     entries_read(config);
+    referenced_tables_find(config);
     if (needs & NEEDS_CHANNELS)
         weekly_digest_check(config, root);
     return g_steal_pointer(&config);

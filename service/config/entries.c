@@ -42,9 +42,10 @@ static bool add_connections(const Config *config, const char *pattern, GPtrArray
 
 static bool connect_entry(const Config *config, TableConfig *entry, GError **error)
 {
-    if (!entry->source_names || !entry->source_names[0] || !entry->target_name)
+    const bool has_source = entry->source_names && entry->source_names[0];
+    if (!has_source || !entry->target_name)
         return FAIL(error, ERROR_USAGE, "%s is missing: name a connection here or in `defaults`",
-                    entry->source_names && entry->source_names[0] ? "target" : "source");
+                    has_source || entry->spec.rules_only ? "target" : "source");
     entry->spec.sources = settings_keep(config->reader, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     for (char **pattern = entry->source_names; *pattern; pattern++)
         if (!add_connections(config, *pattern, entry->spec.sources, error))
@@ -81,6 +82,15 @@ static bool finish_entry(const Config *config, TableConfig *entry, GHashTable *i
     return claim_id(ids, entry, error);
 }
 
+/* With no source, it is the target's tables that a glob lists, and the target that {source} names. */
+static void stand_target_in_for_source(SettingsReader *reader, TableConfig *entry)
+{
+    entry->spec.rules_only = true;
+    entry->source_names = settings_keep(reader, g_new0(char *, 2), g_free);
+    entry->source_names[0] = (char *)entry->target_name;
+    entry->spec.side[SOURCE] = (SideSpec){.table = entry->spec.side[TARGET].table};
+}
+
 static void read_entry(Config *config, const config_setting_t *node, const TableConfig *defaults, GHashTable *ids)
 {
     SettingsReader *reader = config->reader;
@@ -94,6 +104,8 @@ static void read_entry(Config *config, const config_setting_t *node, const Table
         return;
     }
     entry.node = node;
+    if (entry.baseline == BASELINE_NONE)
+        stand_target_in_for_source(reader, &entry);
     table_glob_move_schema(&entry.spec, config->strings);
     entry.signal = entry.signal && config->signals.configured;
     g_autoptr(GError) error = NULL;

@@ -89,6 +89,18 @@ char *settings_message(const SettingsReader *reader, const config_setting_t *nod
     return secret_scrub(g_string_append(message, text)->str);
 }
 
+char *settings_place(const SettingsReader *reader, const config_setting_t *node)
+{
+    return document_place(reader->document, node);
+}
+
+void settings_add_problem(SettingsReader *reader, const char *message)
+{
+    if (reader->problems->len < MAX_PROBLEMS &&
+        !g_ptr_array_find_with_equal_func(reader->problems, message, g_str_equal, NULL))
+        g_ptr_array_add(reader->problems, g_strdup(message));
+}
+
 void settings_problem(SettingsReader *reader, const config_setting_t *node, const char *format, ...)
 {
     if (reader->problems->len >= MAX_PROBLEMS)

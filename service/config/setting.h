@@ -80,7 +80,13 @@ MUST_CHECK bool setting_parse(SettingsReader *reader, const Setting *setting, co
 /* "FILE:LINE: setting: message", with no secret in it. */
 char *settings_message(const SettingsReader *reader, const config_setting_t *node, const char *text);
 
-/* Adds such a message. */
+/* FILE:LINE. */
+char *settings_place(const SettingsReader *reader, const config_setting_t *node);
+
+/* Adds a message that has its place already, unless it is there. */
+void settings_add_problem(SettingsReader *reader, const char *message);
+
+/* Adds a settings_message(). */
 void settings_problem(SettingsReader *reader, const config_setting_t *node, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 const GPtrArray *settings_problems(const SettingsReader *reader);

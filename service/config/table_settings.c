@@ -5,6 +5,7 @@
 #include "common/units.h"
 #include "service/config/column_settings.h"
 #include "service/config/partition_settings.h"
+#include "service/config/rule_settings.h"
 #include "service/config/time_of_day.h"
 
 #include <string.h>
@@ -120,8 +121,10 @@ const Setting table_settings[] = {
     {SPEC(updated_column, SETTING_TEXT), .flag = true, .help = "The source's time of last change"},
     {SPEC(created_column, SETTING_TEXT), .flag = true, .help = "The source's time of creation"},
     {SPEC(deleted_column, SETTING_TEXT), .flag = true, .help = "The target's flag or time that marks a deleted row"},
-    {SETTING("columns", SETTING_CUSTOM, TableConfig, spec.rules), .read = column_rules_read,
+    {SETTING("columns", SETTING_CUSTOM, TableConfig, spec.column_rules), .read = column_rules_read,
      .members = column_rule_settings, .flag = true, .help = "Column rules, as a list as in the config"},
+    {SPEC(rules, SETTING_CUSTOM), .read = rules_read, .members = rule_settings,
+     .help = "What must be true of the target's rows"},
 
     {SETTING("thresholds", SETTING_GROUP, TableConfig, spec), .members = threshold_settings,
      .help = "What is a warning, and what is critical"},
@@ -135,12 +138,13 @@ const Setting table_settings[] = {
      .help = "Days in a row on which minor becomes a warning"},
     {OWN(unusual_size, SETTING_CUSTOM), .fallback = "3", .parse = parse_factor,
      .help = "Warn of a partition this many times off its usual size"},
+    {OWN(learn, SETTING_SWITCH), .fallback = "true", .help = "Warn of an emptied column and of a frozen snapshot"},
 
     {SPEC(recheck, SETTING_DURATION), .max = G_TIME_SPAN_DAY, .flag = true,
      .help = "Read differing rows again after this delay"},
     {OWN(revisit, SETTING_DURATION), .max = 366 * G_TIME_SPAN_DAY,
      .help = "Check this many earlier partitions again after each sync"},
-    {OWN(baseline, SETTING_CHOICE), CHOICES("source", "signal"), .help = "What the target is graded against"},
+    {OWN(baseline, SETTING_CHOICE), CHOICES("source", "signal", "none"), .help = "What the target is graded against"},
     {OWN(max_age, SETTING_DURATION), .help = "Past this age, grade against the signal's rows"},
     {SPEC(sample, SETTING_SHARE), .flag = true, .help = "The share of keys to read"},
     {SPEC(large_columns, SETTING_CHOICE), CHOICES("full", "sample", "skip"), .flag = true,
@@ -183,6 +187,8 @@ bool table_config_finish(TableConfig *table, GError **error)
         return FAIL(error, ERROR_USAGE, "every = \"hour\" needs grain = \"hour\" in the partition");
     if (table->baseline == BASELINE_SIGNAL && !table->signal)
         return FAIL(error, ERROR_USAGE, "baseline = \"signal\" needs a signal: set `signals`, and not signal = false");
+    if (spec->rules_only && spec_rule_count(spec) == 0)
+        return FAIL(error, ERROR_USAGE, "baseline = \"none\" needs `rules`, or nothing would be checked");
     if (table->revisit && table->revisit < (spec->grain == GRAIN_HOUR ? G_TIME_SPAN_HOUR : G_TIME_SPAN_DAY))
         return FAIL(error, ERROR_USAGE, "revisit is shorter than one partition");
     return true;

@@ -1,10 +1,10 @@
 /* The settings of one entry of `tables`, and of `defaults`. */
 #pragma once
 
-#include "checks/model/spec.h"
+#include "checks/model/rule.h"
 #include "service/config/setting.h"
 
-typedef enum { BASELINE_SOURCE, BASELINE_SIGNAL } Baseline;
+typedef enum { BASELINE_SOURCE, BASELINE_SIGNAL, BASELINE_NONE } Baseline;
 typedef enum { EVERY_PARTITION, EVERY_HOUR, EVERY_DAY, EVERY_WEEK } Cadence;
 
 /* "04:00", the first such time once the partition has ended, or "+20m" after its end. */
@@ -41,6 +41,7 @@ typedef struct {
     Baseline baseline;
     int32_t escalate_after; /* days; 0: never */
     double unusual_size;    /* a factor; 0: never */
+    bool learn;
 } TableConfig;
 
 extern const Setting table_settings[];

@@ -20,6 +20,8 @@ int64_t sync_as_of(const TableConfig *table, const Signal *signal, const Partiti
 
 const char *signal_baseline_reason(const TableConfig *table, Partition partition)
 {
+    if (table->baseline == BASELINE_NONE)
+        return NULL;
     if (table->baseline == BASELINE_SIGNAL)
         return "the table has baseline = \"signal\"";
     return clock_now() > timetable_source_until(table, partition) ? "the partition is older than max_age" : NULL;
@@ -31,6 +33,8 @@ static CheckRequest make_request(const Checker *checker, const Job *job, const T
     if (checker->options.level)
         request.level = checker->options.level;
     request.schema_only = checker->options.schema_only;
+    request.counts_nulls = job->table->learn;
+    request.waiting_rules = (const char *const *)job->waiting_rules;
     return request;
 }
 
@@ -81,7 +85,7 @@ TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const
     apply_sync(&request, checker, job, signal, state);
     SnapshotAge age = SNAPSHOT_CURRENT;
     g_auto(LoadedRecord) record = {0};
-    if (!request.schema_only &&
+    if (!request.schema_only && !spec.rules_only &&
         !snapshot_age(checker->store, &spec, job->partition, state, job->has_later, &age, error))
         return NULL;
     if (age == SNAPSHOT_SUPERSEDED && !snapshot_load_record(checker->store, &spec, job->partition, &record, error))

@@ -6,6 +6,7 @@
 #include "service/schedule/check_request.h"
 #include "service/schedule/gate_state.h"
 #include "service/schedule/record.h"
+#include "service/schedule/referenced_syncs.h"
 
 typedef struct {
     Checker *checker;
@@ -13,6 +14,7 @@ typedef struct {
     Progress *progress;
     TrackedPartition tracked;
     Observation seen;
+    ReferencedSyncs referenced;
     bool compared;
 } RunningJob;
 
@@ -166,6 +168,33 @@ static bool confirm_sync(RunningJob *running, JobRecord *record, GError **error)
     return true;
 }
 
+static bool read_referenced_syncs(const RunningJob *running, ReferencedSyncs *syncs, GError **error)
+{
+    const int64_t ready_at = MAX(running->seen.state.sync.seen_at, running->tracked.rules.check_time);
+    return referenced_syncs_read(running->checker, running->job, ready_at, syncs, error);
+}
+
+/* A table that was loaded again meanwhile may have lacked rows that it has now. */
+static bool confirm_referenced_syncs(const RunningJob *running, JobRecord *record, GError **error)
+{
+    g_auto(ReferencedSyncs) now = {0};
+    if (!running->referenced.sync_ids || running->referenced.waiting_rules)
+        return true;
+    if (!read_referenced_syncs(running, &now, error))
+        return false;
+    if (strcmp(now.sync_ids, running->referenced.sync_ids) != 0)
+        record->unconfirmed = "a table that it refers to began another sync during the check";
+    return true;
+}
+
+/* So that a late table cannot hold back what its own rows show, tick compares them once without those rules. */
+static bool must_wait_for_references(const RunningJob *running)
+{
+    const ReferencedSyncs *referenced = &running->referenced;
+    return referenced->waiting_rules && !(running->checker->options.only_if_due && referenced->is_overdue &&
+                                          !partition_was_attempted(&running->seen.state, &running->tracked.rules));
+}
+
 /* Replaces the result of a discarded check. */
 static void say_discarded(const RunningJob *running, const char *reason)
 {
@@ -181,6 +210,8 @@ static bool finish_check(RunningJob *running, JobRecord *record, GError **error)
 {
     const bool forced = running->checker->options.force;
     if (running->job->table->signal && !forced && !confirm_sync(running, record, error))
+        return false;
+    if (!confirm_referenced_syncs(running, record, error))
         return false;
     if (!(record->kind == KIND_REVISIT ? record_revisit : record_and_publish)(running, record, error))
         return false;
@@ -205,6 +236,14 @@ static bool check(RunningJob *running, CheckKind kind, GError **error)
         publish(running);
         return true;
     }
+    const CheckOptions *options = &running->checker->options;
+    if (!options->force && !options->schema_only && !read_referenced_syncs(running, &running->referenced, error))
+        return false;
+    if (must_wait_for_references(running)) {
+        wait_because(running, running->referenced.reason);
+        return true;
+    }
+    job->waiting_rules = running->referenced.waiting_rules;
     running->compared = true;
     job->result = job_compare(running->checker, job, &record.sync, &running->seen.state, running->progress, error);
     if (!job->result)
@@ -275,6 +314,8 @@ bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error)
     const bool performed = perform(&running, error);
     store_release(checker->store, lease);
     observation_clear(&running.seen);
+    job->waiting_rules = NULL;
+    referenced_syncs_clear(&running.referenced);
     if (job->result)
         result_spool(job->result);
     job->compared = running.compared;

@@ -6,13 +6,14 @@
 typedef struct {
     const TableConfig *table;
     Partition partition;
-    bool revisit;        /* asked for by a later partition's sync, so it needs no signal of its own */
-    bool has_later;      /* a later partition of its table, which has begun, is checked in the same batch */
-    bool shallow_record; /* its result rests on a snapshot's record that saw less than the table asks */
-    TableResult *result; /* NULL until it is done, and if nothing was due */
-    int64_t revisits;    /* how many earlier partitions its sync has made due */
-    bool made_more_due;  /* those revisits, or another check of its own */
-    bool compared;       /* rows were read, and the job has ended */
+    bool revisit;         /* asked for by a later partition's sync, so it needs no signal of its own */
+    bool has_later;       /* a later partition of its table, which has begun, is checked in the same batch */
+    bool shallow_record;  /* its result rests on a snapshot's record that saw less than the table asks */
+    char **waiting_rules; /* during its check: the rules whose other table is not loaded; or NULL */
+    TableResult *result;  /* NULL until it is done, and if nothing was due */
+    int64_t revisits;     /* how many earlier partitions its sync has made due */
+    bool made_more_due;   /* those revisits, or another check of its own */
+    bool compared;        /* rows were read, and the job has ended */
 } Job;
 
 /* Sets job->result, to a summary (result_spool.h). False if the history failed. `progress` may be NULL. */

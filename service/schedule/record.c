@@ -46,7 +46,8 @@ static CheckReport report_of(const CheckOptions *options, const JobRecord *recor
                     .coverage = coverage_of(result),
                     .as_of = result->as_of,
                     .started_at = result->started_at},
-        .asked_for_less = record->job->shallow_record || (options->level && options->level < spec->level) ||
+        .asked_for_less = record->job->shallow_record || record->job->waiting_rules ||
+                          (options->level && options->level < spec->level) ||
                           (options->sample > 0 && options->sample < spec->sample),
         .quiet = options->quiet,
         .signal_lost = record->signal_lost,

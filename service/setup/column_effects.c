@@ -70,7 +70,7 @@ static bool side_has_column(DescribedSides *sides, Side side, const char *glob)
 /* A rule with source_sql may add a column. */
 static bool source_has_column(DescribedSides *sides, const char *glob)
 {
-    const GArray *rules = sides->table->spec.rules;
+    const GArray *rules = sides->table->spec.column_rules;
     for (guint i = 0; rules && i < rules->len; i++) {
         const ColumnRule *rule = &g_array_index(rules, ColumnRule, i);
         if (rule->name && rule->sql[SOURCE] && name_matches(glob, rule->name))

@@ -127,6 +127,7 @@ static char *shift(const char *expression, int32_t seconds)
 #define SHARED_MEMBERS                                                                                                 \
     .concat = concat_in_groups, .shift = shift, .append_float = append_java_float, .literal = "'$'", .colon = "':'",   \
     .trim = "rtrim($)", .trim_zeros = "regexp_extract($, '(?s)^(.*[.].*[^0]|[^.]*)', 1)", .wide = WIDEN_TO_DECIMAL,    \
+    .regex_search = "($) RLIKE #",                                                                                     \
     .hash = {[HASH_MD5] = FIRST_60_BITS("md5($)"),                                                                     \
              [HASH_SHA256] = FIRST_60_BITS("sha2($, 256)"),                                                            \
              [HASH_CRC32] = "crc32($)"}

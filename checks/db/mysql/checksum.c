@@ -162,13 +162,18 @@ static char *concat(const GPtrArray *texts)
 /* An explicit collation makes the whole field binary, so that columns of different collations can be joined. */
 #define BINARY_COLON "_binary':' COLLATE 'binary'"
 
+/* Before version 8, MySQL searches only up to the first NUL. */
+#define REGEX_SEARCH "REPLACE(CONVERT($ USING utf8mb4) COLLATE utf8mb4_bin, _utf8mb4 X'00', _utf8mb4 X'01') REGEXP #"
+#define IS_REAL_DATE "YEAR($) > 0 AND DAYOFMONTH($) BETWEEN 1 AND DAYOFMONTH(LAST_DAY($))"
+
 /* A server that lacks MD5() is found out when the hash is chosen. */
 #define FIRST_DIGITS(hash) "CAST(CONV(LEFT(" hash ", 15), 16, 10) AS UNSIGNED)"
 #define CHECKSUMS(form, float_form)                                                                                    \
     {                                                                                                                  \
         .text_form = (form), .concat = concat, .shift = shift, .append_float = (float_form), .literal = "_binary'$'",  \
         .colon = BINARY_COLON, .length = "LENGTH($)", .trim = "TRIM(TRAILING ' ' FROM $)",                             \
-        .trim_zeros = TRIM_ZEROS("$"), .wide = "$", .hash = {                                                          \
+        .trim_zeros = TRIM_ZEROS("$"), .wide = "$", .regex_search = REGEX_SEARCH, .is_zero_date = "$ + 0 = 0",         \
+        .is_real_date = IS_REAL_DATE, .hash = {                                                                        \
             [HASH_MD5] = FIRST_DIGITS("MD5($)"),                                                                       \
             [HASH_SHA256] = FIRST_DIGITS("SHA2($, 256)"),                                                              \
             [HASH_CRC32] = "CRC32($)"                                                                                  \

@@ -133,7 +133,7 @@ static char *shift(const char *expression, int32_t seconds)
         .text_form = (form), .concat = concat, .summand = postgresql_read_expression, .shift = shift,                  \
         .append_float = (float_form), .literal = "'$'", .colon = "':'", .length = "octet_length($)::text",             \
         .trim = "rtrim($, ' ')", .trim_zeros = "rtrim(rtrim($, '0'), '.')", .wide = "$", .reads_native_form = true,    \
-        .planner_fence = PLANNER_FENCE, .hash = {                                                                      \
+        .planner_fence = PLANNER_FENCE, .regex_search = "($) COLLATE \"C\" ~ #", .has_nan_decimals = true, .hash = {   \
             [HASH_MD5] = MD5_SQL,                                                                                      \
             [HASH_SHA256] = SHA256_SQL                                                                                 \
         }                                                                                                              \

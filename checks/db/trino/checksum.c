@@ -151,6 +151,7 @@ const ChecksumSql trino_checksums = {
     .trim = "rtrim($, ' ')",
     .trim_zeros = TRIM_ZEROS("$"),
     .wide = WIDEN_TO_DECIMAL,
+    .regex_search = "regexp_like($, #)",
     .hash = {[HASH_MD5] = FIRST_60_BITS("md5(to_utf8($))"),
              [HASH_SHA256] = FIRST_60_BITS("sha256(to_utf8($))"),
              [HASH_CRC32] = "crc32(to_utf8($))"},

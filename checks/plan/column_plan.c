@@ -1,0 +1,138 @@
+#include "checks/plan/column_plan.h"
+
+#include "checks/plan/column_mapping.h"
+#include "checks/plan/inputs.h"
+#include "checks/plan/roles.h"
+#include "common/names.h"
+
+static void add_mapping(Plan *plan, const ColumnMapping *mapping)
+{
+    ColumnMapping *copy = g_memdup2(mapping, sizeof *mapping);
+    copy->name = g_strdup(mapping->name);
+    g_ptr_array_add(plan->mappings, copy);
+}
+
+static const char *name_at_source(const TableSpec *spec, const char *target_name)
+{
+    for (guint i = 0; spec->column_rules != NULL && i < spec->column_rules->len; i++) {
+        const ColumnRule *rule = &g_array_index(spec->column_rules, ColumnRule, i);
+        if (rule->name != NULL && !name_is_glob(rule->name) && rule->target != NULL &&
+            name_equal_any_case(rule->target, target_name))
+            return rule->name;
+    }
+    return target_name;
+}
+
+/* With no source to describe, the target's columns stand in for its columns. */
+static bool map_target_alone(Plan *plan, GError **error)
+{
+    const GPtrArray *columns = plan_relation(plan, TARGET, 0)->table->columns;
+    for (guint i = 0; i < columns->len; i++) {
+        DbColumn *copy = db_column_copy(columns->pdata[i]);
+        char *name = g_strdup(name_at_source(plan->spec, copy->name));
+        g_free(copy->name);
+        copy->name = name;
+        g_ptr_array_add(plan->recorded_columns, copy);
+    }
+    if (!plan_map_columns(plan, plan->recorded_columns, error))
+        return false;
+    for (guint i = 0; i < plan->mappings->len; i++)
+        ((ColumnMapping *)plan->mappings->pdata[i])->target_only = true;
+    return true;
+}
+
+Plan *column_plan_new(const Plan *whole, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(&whole->request, PLAN_FOR_CHECK);
+    plan->request.counts_nulls = false;
+    plan->request.progress = NULL;
+    for (Side side = SOURCE; side < SIDES; side++)
+        plan->relations[side] = relations_borrow(whole->relations[side]);
+    if (plan->relations[SOURCE]->len == 0)
+        return map_target_alone(plan, error) ? g_steal_pointer(&plan) : NULL;
+    for (guint i = 0; i < whole->mappings->len; i++)
+        add_mapping(plan, whole->mappings->pdata[i]);
+    return g_steal_pointer(&plan);
+}
+
+void column_plan_add_key(Plan *plan)
+{
+    plan_add_key(plan);
+}
+
+static bool is_mapped(const Plan *plan, const DbColumn *target_column)
+{
+    for (guint i = 0; i < plan->mappings->len; i++)
+        if (((const ColumnMapping *)plan->mappings->pdata[i])->stored[TARGET] == target_column)
+            return true;
+    return false;
+}
+
+static bool map_if_only_at_target(Plan *plan, const char *name, const char *setting, GError **error)
+{
+    const DbColumn *stored = NULL;
+    if (plan_mapping_named(plan, name) != NULL)
+        return true;
+    if (!relation_find_column(plan_relation(plan, TARGET, 0), name, &stored, error))
+        return FAIL_WITHIN(error, "%s: ", setting);
+    if (stored != NULL && !is_mapped(plan, stored))
+        add_mapping(plan, &(ColumnMapping){.name = stored->name,
+                                           .stored[TARGET] = stored,
+                                           .rule = column_rule_default(),
+                                           .target_only = true});
+    return true;
+}
+
+bool column_plan_add(Plan *plan, const char *name, const char *setting, GError **error)
+{
+    if (!map_if_only_at_target(plan, name, setting, error))
+        return false;
+    const ColumnMapping *mapping = plan_need_mapping(plan, name, setting, error);
+    if (mapping == NULL)
+        return false;
+    if (!mapping_has_target(mapping))
+        return FAIL(error, ERROR_USAGE, "%s: %s has no column '%s'", setting, plan_relation(plan, TARGET, 0)->label,
+                    name);
+    if (plan_whole_column(plan, mapping) < (ssize_t)plan->role_end[ROLE_KEY])
+        plan_add_column(plan, mapping, PART_WHOLE);
+    return true;
+}
+
+static int shared_first(gconstpointer a, gconstpointer b)
+{
+    return (*(const PlanColumn *const *)a)->mapping->target_only -
+           (*(const PlanColumn *const *)b)->mapping->target_only;
+}
+
+/* A mask is written for the source's name, which may be mobileNo where only the target's mobile_no is known. */
+static bool is_masked_loosely(const TableSpec *spec, const char *name)
+{
+    g_autofree char *folded_name = name_fold(name);
+    for (char *const *glob = spec->mask_columns; glob != NULL && *glob != NULL; glob++) {
+        g_autofree char *folded_glob = name_fold(*glob);
+        if (name_matches(folded_glob, folded_name))
+            return true;
+    }
+    return false;
+}
+
+bool column_plan_finish(Plan *plan, GError **error)
+{
+    g_ptr_array_sort(plan->columns, shared_first); /* it is stable, so the key stays first */
+    for (Role role = ROLE_HASHED; role < ROLES; role++)
+        plan->role_end[role] = role < ROLE_TESTED ? plan->role_end[ROLE_KEY] : plan->columns->len;
+    for (guint i = 0; i < plan->columns->len; i++) {
+        PlanColumn *column = plan->columns->pdata[i];
+        column->masked =
+            column->masked || (column->mapping->target_only && is_masked_loosely(plan->spec, column->name));
+    }
+    if (plan->problems->len == 0 && !plan_bind_inputs(plan, error))
+        return false;
+    return plan_finish(plan, error);
+}
+
+ssize_t plan_tested_column(const Plan *plan, const char *name)
+{
+    const ssize_t column = plan_whole_column(plan, plan_mapping_named(plan, name));
+    return column < (ssize_t)plan->role_end[ROLE_TESTED] ? column : NO_COLUMN;
+}

@@ -1,0 +1,15 @@
+/* The `sql` rule. */
+#pragma once
+
+#include "checks/plan/plan.h"
+#include "checks/scan/resource_budget.h"
+
+/* Asks the server only for the query's columns. */
+MUST_CHECK bool query_rule_try(const Plan *plan, const Rule *rule, GError **error);
+
+/*
+ * Counts the query's rows, and adds the first few to `sample`, as GPtrArray of Field. If the table masks any column,
+ * all but its unmasked key are masked, since a query may give a column any name. `plan` is a column plan with the key.
+ */
+MUST_CHECK bool query_rule_run(ResourceBudget *budget, const Plan *plan, const Rule *rule, int64_t *rows,
+                               GPtrArray *sample, GError **error);

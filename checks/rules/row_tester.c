@@ -1,0 +1,255 @@
+/*
+ * A record's key starts with the rule's position. A slice gives one record for each rule, which holds its tally. Under
+ * `unique` each row gives one instead: its key goes on with a digest of the values, and it holds the row's own key.
+ * Those spill to disk as any records do, and are brought together at the end.
+ */
+#include "checks/rules/row_tester.h"
+
+#include "checks/rules/pattern.h"
+#include "checks/scan/group_by_key.h"
+#include "checks/values/show.h"
+
+typedef struct {
+    const RowRule *rule;
+    RuleKind kind;
+    size_t column;
+    RuleTally tally;
+    Codec *text_reader; /* under RowRule.reads_text_again */
+    TextPattern *pattern;
+} RuleTest;
+
+typedef struct {
+    GArray *tests; /* RuleTest */
+    GTimeZone *zone;
+    HashPartitions *output;
+    GString *scratch;
+} RowTester;
+
+static void test_clear(gpointer data)
+{
+    RuleTest *test = data;
+    rule_tally_clear(&test->tally);
+    codec_free(test->text_reader);
+    text_pattern_free(test->pattern);
+}
+
+static void *begin(const void *context, Side side, const Relation *relation, HashPartitions *output)
+{
+    const GPtrArray *rules = context;
+    RowTester *tester = g_new(RowTester, 1);
+    *tester = (RowTester){.tests = g_array_new(FALSE, FALSE, sizeof(RuleTest)),
+                          .zone = relation->zone,
+                          .output = output,
+                          .scratch = g_string_new(NULL)};
+    g_array_set_clear_func(tester->tests, test_clear);
+    for (guint i = 0; i < rules->len; i++) {
+        const RowRule *rule = rules->pdata[i];
+        const Comparison *reading = &rule->reading;
+        const RuleTest test = {
+            .rule = rule,
+            .kind = rule->rule->kind,
+            .column = row_rule_column(rule, 0),
+            .tally = rule_tally_new(),
+            .text_reader =
+                rule->reads_text_again ? codec_new(reading, side, reading->types[TARGET], tester->zone) : NULL,
+            .pattern = rule->rule->kind == RULE_PATTERN ? text_pattern_new(rule->rule->pattern, NULL) : NULL};
+        g_array_append_val(tester->tests, test);
+    }
+    return tester;
+}
+
+static void tester_free(void *state)
+{
+    RowTester *tester = state;
+    g_array_unref(tester->tests);
+    bytes_free(tester->scratch);
+    g_free(tester);
+}
+
+static bool is_listed(const GArray *values, const CanonicalValue *value)
+{
+    for (guint first = 0, end = values->len; first < end;) {
+        const guint middle = (first + end) / 2;
+        const int order = canonical_compare(value, &g_array_index(values, CanonicalValue, middle));
+        if (order == 0)
+            return true;
+        if (order < 0)
+            end = middle;
+        else
+            first = middle + 1;
+    }
+    return false;
+}
+
+static bool is_within(const GArray *intervals, const CanonicalValue *value)
+{
+    if (value->kind == CANONICAL_NUMBER && value->number.form == NUMBER_NAN)
+        return false;
+    for (guint i = 0; i < intervals->len; i++) {
+        const ValueInterval *interval = &g_array_index(intervals, ValueInterval, i);
+        if (value->kind == interval->kind &&
+            (interval->min.kind == CANONICAL_NULL || canonical_compare(value, &interval->min) >= 0) &&
+            (interval->max.kind == CANONICAL_NULL || canonical_compare(value, &interval->max) <= 0))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_range(const RowTester *tester, const RuleTest *test, const CanonicalValue *value)
+{
+    CanonicalValue read;
+    if (test->text_reader != NULL && value->kind == CANONICAL_TEXT) {
+        const Value text = value_text(value->data, value->length);
+        if (!codec_read(test->text_reader, &text, &read, NULL))
+            return false;
+        value = &read;
+    }
+    if (value->kind == CANONICAL_REPEATED_HOUR) {
+        read = row_rule_wall_time(value, tester->zone);
+        value = &read;
+    }
+    return is_within(test->rule->intervals, value);
+}
+
+static bool search(const RuleTest *test, const CanonicalValue *value, bool *found, GError **error)
+{
+    if (value->kind == CANONICAL_TEXT)
+        return text_pattern_search(test->pattern, value->data, value->length, found, error);
+    g_autofree char *shown = show_canonical(&test->rule->reading, value);
+    return text_pattern_search(test->pattern, shown, strlen(shown), found, error);
+}
+
+static bool add_for_unique(RowTester *tester, const RowRule *rule, const ObservedRow *row, GError **error)
+{
+    GString *values = tester->scratch;
+    values->len = 0;
+    for (guint i = 0; i < rule->columns->len; i++) {
+        const CanonicalValue *value = &row->values[row_rule_column(rule, i)];
+        if (value->kind == CANONICAL_NULL)
+            return true;
+        canonical_write(values, value);
+    }
+    const XXH128_hash_t digest = XXH3_128bits(values->str, values->len);
+    char key[MAX_VARINT_BYTES + sizeof digest];
+    char *end = mempcpy(varint_put(key, rule->position), &digest, sizeof digest);
+    return hash_partitions_add(tester->output, key, (size_t)(end - key), row->key, row->key_length, error);
+}
+
+/* Sets `*counts` if the row belongs in the rule's tally. */
+static bool test_value(RowTester *tester, const RuleTest *test, const ObservedRow *row, bool *counts, GError **error)
+{
+    const CanonicalValue *value = &row->values[test->column];
+    bool found = false;
+    switch (test->kind) {
+    case RULE_UNIQUE:
+        return add_for_unique(tester, test->rule, row, error);
+    case RULE_VALUES:
+        *counts = !is_listed(test->rule->values, value);
+        return true;
+    case RULE_RANGE:
+        *counts = !is_in_range(tester, test, value);
+        return true;
+    case RULE_FRESH:
+        *counts = is_in_range(tester, test, value);
+        return true;
+    case RULE_PATTERN:
+        if (!search(test, value, &found, error))
+            return rule_fail(test->rule->rule, error);
+        *counts = !found;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool add(void *state, const ObservedRow *row, GError **error)
+{
+    RowTester *tester = state;
+    for (guint i = 0; i < tester->tests->len; i++) {
+        RuleTest *test = &g_array_index(tester->tests, RuleTest, i);
+        bool counts = false;
+        if (row->values[test->column].kind == CANONICAL_NULL)
+            counts = test->kind == RULE_NOT_NULL;
+        else if (!test_value(tester, test, row, &counts, error))
+            return false;
+        test->tally.rows += counts;
+        if (counts && test->kind != RULE_FRESH)
+            rule_tally_add_key(&test->tally, row->key, row->key_length);
+    }
+    return true;
+}
+
+static bool finish(void *state, GError **error)
+{
+    RowTester *tester = state;
+    for (guint i = 0; i < tester->tests->len; i++) {
+        RuleTest *test = &g_array_index(tester->tests, RuleTest, i);
+        if (test->tally.rows == 0)
+            continue;
+        char key[MAX_VARINT_BYTES];
+        const size_t key_length = (size_t)(varint_put(key, test->rule->position) - key);
+        tester->scratch->len = 0;
+        rule_tally_write(&test->tally, tester->scratch);
+        if (!hash_partitions_add(tester->output, key, key_length, tester->scratch->str, tester->scratch->len, error))
+            return false;
+    }
+    return true;
+}
+
+RowObserver row_tester_observer(const GPtrArray *rules, const char *fingerprint)
+{
+    return (RowObserver){.begin = begin,
+                         .add = add,
+                         .finish = finish,
+                         .free = tester_free,
+                         .context = rules,
+                         .fingerprint = fingerprint};
+}
+
+/* The bounds of `fresh` move with the clock. */
+char *row_tester_fingerprint(const GPtrArray *rules)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    for (guint i = 0; i < rules->len; i++) {
+        const RowRule *rule = rules->pdata[i];
+        bytes_add_varint(bytes, rule->position);
+        for (guint k = 0; k < rule->intervals->len; k++) {
+            canonical_write(bytes, &g_array_index(rule->intervals, ValueInterval, k).min);
+            canonical_write(bytes, &g_array_index(rule->intervals, ValueInterval, k).max);
+        }
+    }
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes->str, bytes->len);
+}
+
+typedef struct {
+    RuleTally *tallies;
+    bool within_key; /* some of this key's records came in an earlier call */
+} TallyCollector;
+
+/* Of the rows that share a value, all but one fail, and all are worth showing. */
+static bool collect_key(void *state, const KeyedRecord *records, size_t count, bool last, G_GNUC_UNUSED GError **error)
+{
+    TallyCollector *collector = state;
+    const bool is_first = !collector->within_key;
+    collector->within_key = !last;
+    if (count == 0)
+        return true;
+    const char *after_position = records->key;
+    RuleTally *tally = &collector->tallies[varint_take(&after_position)];
+    if (after_position == records->key + records->key_length) {
+        for (size_t i = 0; i < count; i++)
+            rule_tally_read(tally, records[i].payload, records[i].payload_length);
+    } else if (count > 1 || !is_first || !last) {
+        tally->rows += (int64_t)count - is_first;
+        for (size_t i = 0; i < count; i++)
+            rule_tally_add_key(tally, records[i].payload, records[i].payload_length);
+    }
+    return true;
+}
+
+bool row_tester_collect(HashPartitions *observed, RuleTally *tallies, GError **error)
+{
+    g_autoptr(HashPartitions) none = hash_partitions_new(observed->spill);
+    TallyCollector collector = {.tallies = tallies};
+    return group_by_key((HashPartitions *[]){none, observed}, collect_key, (void *[]){&collector}, 1, error);
+}
