@@ -75,7 +75,9 @@ static bool map_if_only_at_target(Plan *plan, const char *name, const char *sett
         return true;
     if (!relation_find_column(plan_relation(plan, TARGET, 0), name, &stored, error))
         return FAIL_WITHIN(error, "%s: ", setting);
-    if (stored != NULL && !is_mapped(plan, stored))
+    if (stored != NULL && is_mapped(plan, stored))
+        return FAIL(error, ERROR_USAGE, "%s: '%s' is the target's name; use the source's", setting, name);
+    if (stored != NULL)
         add_mapping(plan, &(ColumnMapping){.name = stored->name,
                                            .stored[TARGET] = stored,
                                            .rule = column_rule_default(),

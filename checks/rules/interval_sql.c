@@ -54,7 +54,7 @@ static char *literal(const BoundedColumn *column, const DbType *type, Value valu
 /* Not of the column's own type, which may be too narrow for it. */
 static char *number_literal(const BoundedColumn *column, int64_t units, int32_t places)
 {
-    const DbType type = {.kind = places > 0 ? TYPE_DECIMAL : TYPE_INTEGER, .name = "", .scale = places};
+    const DbType type = {.kind = places > 0 ? TYPE_DECIMAL : TYPE_INTEGER, .name = "numeric", .scale = places};
     return literal(column, &type, (Value){.kind = VALUE_NUMBER, .units = units, .scale = places});
 }
 
@@ -132,7 +132,7 @@ static char *operand_of(const BoundedColumn *column)
     }
     if (is_number ? !type_is_number(type) || type->kind == TYPE_BOOLEAN : !type_is_moment(type))
         return NULL;
-    if (is_number && type->kind == TYPE_DECIMAL && checksums->summand != NULL)
+    if (type_is_exact_number(type) && checksums->summand != NULL)
         return checksums->summand(type, expression);
     if (is_number || checksums->is_real_date == NULL)
         return g_strdup(expression);

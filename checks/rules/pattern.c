@@ -15,7 +15,7 @@ struct TextPattern {
 
 static pcre2_code *compile(const char *text, GError **error)
 {
-    const uint32_t options = PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
+    const uint32_t options = PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
     int code = 0;
     PCRE2_SIZE offset = 0;
     pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, options, &code, &offset, NULL);
@@ -79,7 +79,8 @@ bool text_pattern_search(TextPattern *pattern, const char *text, size_t length, 
     const int outcome =
         pcre2_match(pattern->code, (PCRE2_SPTR)(length > 0 ? text : ""), length, 0, 0, pattern->match, pattern->limits);
     *found = outcome >= 0;
-    if (outcome >= 0 || outcome == PCRE2_ERROR_NOMATCH)
+    const bool is_not_utf8 = outcome <= PCRE2_ERROR_UTF8_ERR1 && outcome >= PCRE2_ERROR_UTF8_ERR21;
+    if (outcome >= 0 || outcome == PCRE2_ERROR_NOMATCH || is_not_utf8)
         return true;
     return FAIL(error, ERROR_FAILED,
                 "the pattern takes too many steps on a value of %zu bytes; begin it with ^, and do not repeat what "

@@ -14,5 +14,8 @@ TextPattern *text_pattern_new(const char *text, GError **error);
 void text_pattern_free(TextPattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TextPattern, text_pattern_free)
 
-/* Fails for a text over MAX_MATCHED_BYTES, and for a search that backtracks far more than the text's length needs. */
+/*
+ * Nothing is found in a text that is not UTF-8. Fails for a text over MAX_MATCHED_BYTES, and for a search that
+ * backtracks far more than the text's length needs.
+ */
 MUST_CHECK bool text_pattern_search(TextPattern *pattern, const char *text, size_t length, bool *found, GError **error);

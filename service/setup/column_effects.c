@@ -16,7 +16,7 @@ typedef struct {
 static const Relation *relation_of(DescribedSides *sides, Side side)
 {
     const CheckRequest *request = sides->request;
-    if (request && !sides->opened[side] && (side == TARGET || !request->baseline_reason)) {
+    if (request && !sides->opened[side] && (side == TARGET || request_reads_source(request))) {
         g_autoptr(GError) error = NULL;
         sides->relations[side] = relations_open(request, side, &error);
     }

@@ -13,6 +13,8 @@ static bool has_items(char *const *list)
 
 static const char *reads_no_rows(const TableConfig *table)
 {
+    if (table->baseline == BASELINE_NONE)
+        return "with baseline = \"none\", nothing is compared";
     if (table->baseline == BASELINE_SIGNAL)
         return "with baseline = \"signal\", only the target's rows are counted";
     return table->spec.level == LEVEL_L1 ? "level L1 only counts rows" : NULL;
@@ -68,7 +70,9 @@ static const char *never_pushes_down(const TableConfig *table)
 
 static const char *fetches_from_no_cluster(const TableConfig *table)
 {
-    return reads_a_cluster(&table->spec) ? never_pushes_down(table) : "neither side is Trino, Spark or Hive";
+    if (!reads_a_cluster(&table->spec))
+        return "neither side is Trino, Spark or Hive";
+    return spec_rule_count(&table->spec) > 0 ? NULL : never_pushes_down(table);
 }
 
 static const char *has_none_in_flight(const TableConfig *table)
@@ -126,7 +130,7 @@ void table_effects_count(SettingUses *uses, const Config *config, const TableCon
         {"lag", entry->lag > 0, does_not_lag(entry)},
         {"weekday", true, entry->every == EVERY_WEEK ? NULL : "the table does not have every = \"week\""},
         {"max_age", entry->max_age > 0,
-         entry->baseline == BASELINE_SIGNAL ? "the baseline is the signal at any age" : NULL},
+         entry->baseline != BASELINE_SOURCE ? "the source is not read at any age" : NULL},
         {"partition.source", true, spec->side[SOURCE].query ? query_filters : NULL},
         {"partition.target", true, spec->side[TARGET].query ? query_filters : NULL},
         {"allow_empty", spec->allow_empty, has_no_partitions(entry)},
@@ -139,7 +143,7 @@ void table_effects_count(SettingUses *uses, const Config *config, const TableCon
         {"sample", spec->sample < 1, reads_no_rows(entry)},
         {"stop_on_count", true, reads_no_rows(entry)},
         {"max_differences", true, reads_no_rows(entry)},
-        {"method", spec->method == METHOD_PUSHDOWN, reads_no_rows(entry)},
+        {"method", spec->method == METHOD_PUSHDOWN && spec_rule_count(spec) == 0, reads_no_rows(entry)},
         {"hash", spec->hash != HASH_AUTO, never_pushes_down(entry)},
         {"max_stream_rows", true, fetches_from_no_cluster(entry)},
         {"created_column", true, has_none_in_flight(entry)},

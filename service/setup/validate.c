@@ -119,7 +119,7 @@ static void validate_table(void *context, size_t index)
     request.baseline_reason = signal_baseline_reason(table, latest);
     check_validate(&request, item->problems);
     column_effects_count(validation->uses, table, &request);
-    if (!request.baseline_reason && pairing_reads_one_table_twice(&table->spec))
+    if (request_reads_source(&request) && pairing_reads_one_table_twice(&table->spec))
         g_ptr_array_add(item->warnings, g_strdup(PAIRED_WITH_ITSELF));
 }
 

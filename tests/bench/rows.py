@@ -13,6 +13,7 @@ import tables
 from lab import PROGRAM
 from link import Link
 from measurement import in_turns, measure
+from relay import Relay
 from servers import MariaDB, PostgreSQL
 
 CHANGES = 1000
@@ -20,6 +21,14 @@ LARGE_ROUNDS = 3
 TEXT_KEY = {"key": "varchar(32) primary key", "id_sql": "concat('order-', lpad(concat(i), 12, '0'))"}
 SLOW_LINK = {"rate": 10e6, "round_trip": 0.05}
 SHAPE_SHARES = {"wide": 10, "long_text": 50}  # each has one in this many of --rows, and so about as many bytes
+ROW_RULES = {
+    "not_null": 'column = "amount";',
+    "values": 'column = "status"; values = ["paid", "shipped", "refunded", "open"];',
+    "range": 'column = "amount"; min = "0"; max = "1000000";',
+    "pattern": 'column = "memo"; pattern = "^memo no [0-9a-f]{32}$";',
+    "fresh": 'column = "updated_at"; within = "3650d";',
+    "unique": 'column = ["account_id", "balance"];',
+}
 serial = itertools.count()
 
 
@@ -41,17 +50,20 @@ class Bench:
     def create_everywhere(self, name, rows):
         self.create([(database, name, rows, {}) for database in (*self.sources.values(), self.target)])
 
-    def odsrecon(self, source_url, table, counts, settings="", target_url=None, level="L3", target_method="auto"):
+    def odsrecon(self, source_url, table, counts, settings="", target_url=None, level="L3", target_method="auto",
+                 connection=""):
         config = Path(self.folder, f"{next(serial)}.conf")
         config.write_text(f"""history = "sqlite:{config}.state/history.db";
-            connections = {{ s = {{ url = "{source_url}"; }};
-                             t = {{ url = "{target_url or self.target.url}"; method = "{target_method}"; }}; }};
+            connections = {{ s = {{ url = "{source_url}"; {connection} }};
+                             t = {{ url = "{target_url or self.target.url}"; method = "{target_method}";
+                                    {connection} }}; }};
             tables = ( {{ name = "{table}"; source = "s"; target = "t"; level = "{level}"; {settings} }} );""")
         os.mkdir(f"{config}.state")
 
         def check(output):
             return all(result["status"] == ("differ" if any(counts) else "match")
                        and [result["rows"][kind] or 0 for kind in ("missing", "extra", "changed")] == counts
+                       and all(rule["passed"] for rule in result["rules"])
                        and len(result["differences"]) == min(sum(counts), 1000)
                        for result in json.loads(output)["tables"])
         return [[PROGRAM, "run", "-c", config, "--format", "json"]], check
@@ -107,6 +119,25 @@ class Bench:
             if "pg_comparator" in got:
                 self.report(f"{engine}: 1,000 changes / pg_comparator",
                             got["1,000 changes"].wall / got["pg_comparator"].wall, 0.4)
+
+    def measure_rules(self):
+        def rules(left_out):
+            groups = [f'{{ check = "{kind}"; {rest} }}' for kind, rest in ROW_RULES.items() if kind != left_out]
+            return f"rules = ({', '.join(groups)});"
+
+        def round_trips(source, settings):
+            with Relay(source) as near, Relay(self.target) as far:
+                measure(self.servers, *self.odsrecon(near.url, "t", [0, 0, 0], f'method = "stream"; {settings}', far.url,
+                                                     connection="max_connections = 1;"))
+            return len(near.trips) + len(far.trips)
+        settings = {"no rule": "", "five row rules": rules("unique"), "with unique in place of fresh": rules("fresh")}
+        for engine, source in self.sources.items():
+            got = self.compare(f"Rules, {engine} to PostgreSQL, {self.rows:,} rows",
+                               {name: self.odsrecon(source.url, "t", [0, 0, 0], each) for name, each in settings.items()})
+            trips = {name: round_trips(source, each) for name, each in settings.items()}
+            for name in list(settings)[1:]:
+                self.report(f"{engine}: {name} / no rule", got[name].wall / got["no rule"].wall, 1.1)
+                self.report(f"{engine}: {name}, added round trips", trips[name] - trips["no rule"], 0, "")
 
     def prepare_scale(self):
         self.create_everywhere("large", 10 * self.rows)
@@ -227,7 +258,7 @@ class Bench:
 
 
 def main():
-    parts = ["rows", "pushdown", "link", "shapes", "tables", "scale"]
+    parts = ["rows", "rules", "pushdown", "link", "shapes", "tables", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2_000_000, help="a multiple of 1,000")
     parser.add_argument("--rounds", type=int, default=7)

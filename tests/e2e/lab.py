@@ -73,7 +73,7 @@ class Outcome:
         tables = [{**table, "metrics": [m for m in table["metrics"] if not m["name"].startswith("digest")]}
                   for table in self.json["tables"]]  # each method has its own kind of digest
         return {(table["table"], field): json.dumps(table[field]) for table in tables
-                for field in ("rows", "metrics", "differences", "causes", "severity")}
+                for field in ("rows", "metrics", "differences", "causes", "severity", "rules")}
 
     @property
     def digests(self):

@@ -83,7 +83,7 @@ def rules_of(table):
     return {rule["name"]: rule for rule in table["rules"]}
 
 
-def check_outcome(outcome, has_all_keys=True):
+def check_outcome(outcome):
     tables = {table["table"]: table for table in outcome.json["tables"]}
     assert {name: (rule["passed"], rule["failing"], rule["origin"]) for name, rule in rules_of(tables["clean"]).items()
             } == dict.fromkeys(FAILURES, (True, 0, None))
@@ -96,7 +96,5 @@ def check_outcome(outcome, has_all_keys=True):
         assert tables[name]["status"] == status and tables[name]["severity"] in ("warning", "critical")
         for rule_name, (_, ids) in FAILURES.items():
             shown = [int(key["id"]) for key in rules[rule_name]["keys"]]
-            if not has_all_keys and rule_name in ("unique:shop_id,order_no", "references:user_id"):
-                continue
             assert sorted(shown) == ids, (name, rule_name)
             assert rules[rule_name]["origin"] == (None if rule_name == "free" else origin), (name, rule_name)

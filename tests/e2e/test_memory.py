@@ -7,7 +7,7 @@ import resource
 import pytest
 
 from lab import DAY, PROGRAM, Lab
-from memory_cases import differing_days, differing_tables, large_values, peak_of
+from memory_cases import NUMBERS, differing_days, differing_tables, large_values, peak_of
 
 SLACK_MB = 12
 JSON, FILES = ["--format", "json"], ["--html", "page.html", "--csv", "rows.csv"]
@@ -137,3 +137,15 @@ def test_a_full_spool_loses_no_verdict_or_alert(shop, lab):
     outcome = lab.run()
     assert "cannot keep results in" in outcome.err and len(outcome.table["differences"]) == 1000, outcome
     assert shop.checks() == [("t", DAY, "differ")] and shop.alerts() == [("t", DAY)]
+
+
+def test_unique_and_references(lab):
+    def commands(lab, rows):
+        made = f"create table t as select seq id, seq % {rows - 5} a, seq + 7 b from {NUMBERS['sqlite'].format(rows)}"
+        configure(lab, [lab.database("sqlite", made) for _ in range(2)], """rules = (
+            { check = "unique"; column = "a"; }, { check = "references"; column = "b"; table = "t"; to = "id"; });""")
+        return [["run", *JSON]]
+    added, folder = growth(lab, (40_000, 400_000), commands)
+    assert added["run"] < SLACK_MB / 2, added
+    (table,) = json.loads((folder / "run").read_text())["tables"]
+    assert [(rule["failing"], rule["origin"]) for rule in table["rules"]] == [(5, "source"), (7, "source")]

@@ -1,4 +1,4 @@
-"""Random tables with planted faults and harmless respellings. PROPERTY_TABLES sets how many there are."""
+"""Random tables with planted faults, broken rules and harmless respellings. PROPERTY_TABLES sets how many there are."""
 
 import itertools
 import os
@@ -13,6 +13,7 @@ import pytest
 
 from lab import DAY, MIXES, mix_settings, mixes_for
 from random_columns import FAMILIES, KEY_FAMILIES, SUMMED_FAMILIES, Column, booleans, hashed_alike, labels
+from random_rules import as_settings, check_rules, random_rules
 
 PAIRS = list(itertools.product(["postgresql", "mysql", "sqlite"], repeat=2))
 BATCH = 20
@@ -36,6 +37,11 @@ class Table:
         self.rows = [source, self.damaged(source)]
         self.sums = [column.name for column in self.columns if column.family in SUMMED_FAMILIES]
         self.groups = [column.name for column in self.columns if column.family in (booleans, labels)][:1]
+        self.rules = []
+
+    def add_rules(self):
+        self.rules = random_rules(random.Random(f"{self.name} {len(self.rows[1])} {len(self.columns)}"), self.columns,
+                                  self.rows[0])
 
     def new_row(self):
         return tuple(None if self.rng.random() < 0.15 and not (self.unique and i < self.width) else column.make()
@@ -68,7 +74,7 @@ class Table:
     def settings(self):
         lists = {"key": [column.name for column in self.columns[:self.width]], "sums": self.sums,
                  "group_by": self.groups}
-        return (f'{{ name = "{self.name}"; '
+        return (f'{{ name = "{self.name}"; {as_settings(self.rules)} '
                 + " ".join(f"{name} = {names};".replace("'", '"') for name, names in lists.items()) + " }")
 
     def expected(self):
@@ -83,8 +89,15 @@ class Table:
                    for sides in by_key.values() if list(map(len, sides)) == [1, 1]]
         return [sum(len(sides[side]) for sides in by_key.values()) - changed for side in (0, 1)] + [changed], columns
 
+    def describe(self, result):
+        return self.name, [(column.name, [store.type for store in column.stores]) for column in self.columns], result
+
+    def check_rules(self, result):
+        check_rules(self.rules, self.rows, result, self.describe(result["error"]))
+
     def check(self, result):
-        context = self.name, [(column.name, [store.type for store in column.stores]) for column in self.columns], result
+        context = self.describe(result)
+        self.check_rules(result)
         counts, columns = self.expected()
         assert [result["rows"][kind] for kind in ("missing", "extra", "changed")] == counts, context
         assert result["status"] == ("differ" if any(counts) else "match"), context
@@ -93,6 +106,9 @@ class Table:
         assert not Counter(map(tuple, columns)) - listed, context
         metrics = {metric["name"]: [metric["source"], metric["target"]]
                    for metric in result["metrics"] if not metric["group"]}
+        for position, column in enumerate(self.columns):
+            nulls = [str(sum(row[position] is None for row in rows)) for rows in self.rows]
+            assert metrics[f"nulls:{column.name}"] == nulls, context
         if self.width:
             keys = [[row[:self.width] for row in rows if None not in row[:self.width]] for rows in self.rows]
             assert metrics["distinct_keys"] == [str(len(set(each))) for each in keys], context
@@ -141,6 +157,8 @@ def check_random_tables(lab, seed, engines, left_out=()):
     rng, zone = random.Random(seed), ZONES[seed % len(ZONES)]
     tables = {f"t{number}": Table(rng, f"t{number}", engines, ZoneInfo(zone), left_out) for number in range(BATCH)}
     databases = load_tables(lab, engines, tables)
+    for table in tables.values():
+        table.add_rules()
 
     def configure(top="", defaults="", **connections):
         lab.configure(*databases, ", ".join(table.settings() for table in tables.values()),
@@ -164,6 +182,11 @@ def check_random_tables(lab, seed, engines, left_out=()):
     sliced = run(*cramped)
     assert sliced.findings == streamed.findings
     assert sliced.digests == streamed.digests
+    configure(defaults="max_stream_rows = 1;")  # so that the server's own counts are used
+    counted = lab.run("--level", "L1", "--verbose")
+    assert re.findall(".*the rules are streamed.*", counted.err) == [], "a server refused the rules' query"
+    for result in counted.json["tables"]:
+        tables[result["table"]].check_rules(result)
     run_as_old_snapshot("2026-12-01")
     for day, mix in enumerate(mixes_for(engines), 2):
         pushed = run(*cramped if rng.random() < 0.5 else (), **mix_settings(mix))
@@ -173,6 +196,8 @@ def check_random_tables(lab, seed, engines, left_out=()):
         assert ("pushdown" if mix == "pushdown" else "mixed") in [table["method"] for table in pushed.json["tables"]]
         run_as_old_snapshot(f"2026-12-0{day}", **mix_settings(mix))
 
+    for table in tables.values():
+        table.rules = []
     configure()
     scripts = [lab.call("repair", name, "--date", DAY).out
                for name, table in tables.items() if any(table.expected()[0])]

@@ -4,6 +4,7 @@ import pytest
 
 import rule_cases
 from lab import MIXES, mix_settings
+from rule_values import check_edge_values
 
 WAYS = {"stream": {"settings": 'level = "L3"; method = "stream";'},
         "L2": {"settings": 'level = "L2";'},
@@ -32,3 +33,8 @@ def test_every_rule_through_odbc(lab, engine):
     for way in ("stream", "L1", "pushdown"):
         rule_cases.configure(lab, [database.odbc for database in databases], **WAYS[way])
         rule_cases.check_outcome(lab.run())
+
+
+@pytest.mark.parametrize("engine", ["postgresql", "mysql", "sqlite"])
+def test_a_server_counts_edge_values_as_the_stream_does(lab, engine):
+    check_edge_values(lab, lab.database(engine), lab.database(engine))

@@ -168,3 +168,13 @@ def test_a_recheck_does_not_use_the_slices_that_the_first_attempt_resumed(lab):
     held.target.sql("update t set v = 0 where id % 10 = 0")
     table = lab.run("--level", "L2").table
     assert (table["status"], table["resumed"]) == ("match", False) and "checked again" in " ".join(table["notes"])
+
+
+def test_saved_slices_keep_what_rules_found_and_their_null_counts(lab):
+    held = HeldTable(lab, 'rules = ({ check = "not_null"; column = "updated"; }, { check = "unique"; column = "v"; });')
+    for database in (held.source, held.target):
+        database.sql("update t set updated = null where id % 100 = 0")
+    held.stop_half_way("run", "--date", DAY)
+    resumed = lab.run()
+    assert resumed.table["resumed"] and resumed.metric("nulls:updated") == ["20", "20"]
+    assert [(rule["failing"], rule["origin"]) for rule in resumed.table["rules"]] == [(20, "source"), (1999, "source")]
