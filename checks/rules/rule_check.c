@@ -102,8 +102,27 @@ const RowObserver *rule_check_observer(const RuleCheck *check)
     return check != NULL && check->riding->len > 0 ? &check->observer : NULL;
 }
 
+static int64_t failing_rows(const Rule *rule, const RuleTally *tally)
+{
+    if (!tally->known)
+        return COUNT_UNKNOWN;
+    return rule->kind == RULE_FRESH ? tally->rows == 0 : tally->rows;
+}
+
+static bool target_is_clean(const RuleCheck *check)
+{
+    for (guint i = 0; i < check->riding->len; i++) {
+        const RowRule *rule = check->riding->pdata[i];
+        if (failing_rows(rule->rule, &check->tallies[TARGET][rule->position]) != 0)
+            return false;
+    }
+    return true;
+}
+
 bool rule_check_take_scan(RuleCheck *check, Side side, const ScanOutput *output, GError **error)
 {
+    if (side == SOURCE && target_is_clean(check))
+        return true;
     for (guint i = 0; i < check->riding->len; i++)
         check->tallies[side][((const RowRule *)check->riding->pdata[i])->position].known = true;
     return row_tester_collect(output->observed, check->tallies[side], error);
@@ -136,13 +155,6 @@ static bool query_target(RuleCheck *check, TableResult *result, GError **error)
         result_note(result, "%s", (const char *)check->target_plan->notes->pdata[i]);
     const RuleReader reader = reader_of(check, check->target_plan, TARGET);
     return row_rules_query(&reader, left, check->tallies[TARGET], error);
-}
-
-static int64_t failing_rows(const Rule *rule, const RuleTally *tally)
-{
-    if (!tally->known)
-        return COUNT_UNKNOWN;
-    return rule->kind == RULE_FRESH ? tally->rows == 0 : tally->rows;
 }
 
 /* Takes `failure`, which may be NULL. Only an interruption ends the check. */

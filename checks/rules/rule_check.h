@@ -13,7 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleCheck, rule_check_free)
 /* For a first pass that reads every row of a side. NULL if no rule can use it, and for a NULL `check`. */
 const RowObserver *rule_check_observer(const RuleCheck *check);
 
-/* Takes what that observer wrote of a side. */
+/* Takes what that observer wrote of a side. With the target's first, the source's may not be needed. */
 MUST_CHECK bool rule_check_take_scan(RuleCheck *check, Side side, const ScanOutput *output, GError **error);
 
 /* After the comparison. Queries for what no scan has given, adds each rule to the result, and raises its severity. */

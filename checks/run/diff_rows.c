@@ -462,10 +462,13 @@ static bool fill_result(RowDiff *diff, GError **error)
 /* If rows caught up in a recheck, the target is no longer what the first pass read. */
 static bool hand_over_to_rules(const RowDiff *diff, GError **error)
 {
-    for (Side side = SOURCE; side < SIDES; side++)
-        if (diff->pass.observers[side] != NULL && caught_up_rows(diff) == 0 &&
+    const Side target_first[] = {TARGET, SOURCE};
+    for (size_t i = 0; i < SIDES && caught_up_rows(diff) == 0; i++) {
+        const Side side = target_first[i];
+        if (diff->pass.observers[side] != NULL &&
             !rule_check_take_scan(diff->rules, side, &diff->scans[side].output, error))
             return false;
+    }
     return true;
 }
 

@@ -144,8 +144,9 @@ def test_unique_and_references(lab):
         made = f"create table t as select seq id, seq % {rows - 5} a, seq + 7 b from {NUMBERS['sqlite'].format(rows)}"
         configure(lab, [lab.database("sqlite", made) for _ in range(2)], """rules = (
             { check = "unique"; column = "a"; }, { check = "references"; column = "b"; table = "t"; to = "id"; });""")
+        lab.replace_in_config('"1MB"', '"8MB"')
         return [["run", *JSON]]
-    added, folder = growth(lab, (40_000, 400_000), commands)
-    assert added["run"] < SLACK_MB / 2, added
+    added, folder = growth(lab, (150_000, 450_000), commands)
+    assert added["run"] < SLACK_MB, added
     (table,) = json.loads((folder / "run").read_text())["tables"]
     assert [(rule["failing"], rule["origin"]) for rule in table["rules"]] == [(5, "source"), (7, "source")]

@@ -1,5 +1,6 @@
 /* Holds docs/settings.md to the tables of settings. Run from the project's root. */
 #include "service/config/column_settings.h"
+#include "service/config/rule_settings.h"
 #include "service/config/config.h"
 #include "service/config/connections.h"
 #include "tests/unit/unit.h"
@@ -96,6 +97,7 @@ TEST(the_manual_states_the_real_defaults)
     assert_defaults(manual, "", config_settings, &config, sizeof config);
     assert_defaults(manual, "connections", connection_settings, &connection, sizeof connection);
     assert_defaults(manual, "tables", table_settings, &table, sizeof table);
+    assert_defaults(manual, "rules", rule_settings, &(Rule){0}, sizeof(Rule));
     assert_defaults(manual, "columns", column_rule_settings, &rule, sizeof rule);
 }
 
