@@ -54,13 +54,18 @@ def literal(engine, column, value):
     return f"timestamp '{value}'" if column == "updated_at" and engine != "sqlite" else f"'{value}'"
 
 
+def create(database, name, columns):
+    """Hive's text files cannot hold a line end."""
+    database.sql(f"create table {name} ({columns}){' stored as orc' * (database.engine == 'hive')}")
+
+
 def load(database, tables):
     engine = database.engine
-    columns = COLUMNS.format(timestamp="datetime" if engine == "mysql" else "timestamp")
+    columns = COLUMNS.format(timestamp={"mysql": "datetime", "trino": "timestamp(9)"}.get(engine, "timestamp"))
     database.sql("create table users (id bigint)")
     database.sql("insert into users values (0), (1), (2), (3), (4), (null)")
     for name, rows in tables.items():
-        database.sql(f"create table {name} ({columns})")
+        create(database, name, columns)
         values = ", ".join(f"({', '.join(literal(engine, *item) for item in row.items())})" for row in rows)
         database.sql(f"insert into {name} values {values}")
 

@@ -3,6 +3,7 @@
 import random
 
 from random_rules import Rule, as_settings
+from rule_cases import create
 
 NAN = {"postgresql": "'NaN'", "trino": "nan()", "spark": "cast('NaN' as double)", "hive": "cast('NaN' as double)"}
 ATOMS = [*"aB1 .-#", r"\d", r"\w", r"\W", r"\s", r"\.", r"\$", r"\[", "[a-c]", "[^a1]", "[$#{-]", r"[\w.]", "[:=]",
@@ -58,7 +59,7 @@ def literal(engine, value):
 def load(database, side, name, kind, values):
     kind = "double precision" if kind == "double" and database.engine == "postgresql" else kind
     cells = [value[side] if isinstance(value, tuple) else str(value) if "char" in kind else value for value in values]
-    database.sql(f"create table {name} (id int, v {kind})")
+    create(database, name, f"id int, v {kind}")
     database.sql(f"insert into {name} values "
                  + ", ".join(f"({i}, {literal(database.engine, cell)})" for i, cell in enumerate(cells)))
 
