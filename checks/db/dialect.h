@@ -76,6 +76,7 @@ struct Dialect {
     uint32_t max_list_items; /* values in one IN list; 0 for no practical limit */
     uint32_t max_parameters; /* in one statement; 0 for no practical limit */
     bool with_comes_first;   /* WITH may begin a statement, but not a derived table */
+    bool has_zero_values;    /* a date may be 0000-00-00 and an enum '', also where they are NOT NULL */
 
     /* With `binds_values`: whether a value for a column of this type is a literal all the same. NULL: never. */
     bool (*needs_literal)(const DbType *type);
@@ -101,6 +102,15 @@ struct Dialect {
 
     /* Fills in a table whose schema and name are set, exactly as list_tables gave the name. */
     bool (*describe_table)(Db *db, DbTable *table, GError **error);
+
+    /*
+     * For db_foreign_keys(), a query with a row for each column of each key, in order: a text that only that key has;
+     * the child's schema, table and column; the parent's; and 1 or 0 for `enforced` and `exact_text`. May be NULL.
+     */
+    const char *all_foreign_keys;
+
+    /* For a type with `is_enum`: adds its labels in order, or none for a set. No check calls it. May be NULL. */
+    bool (*list_enum_labels)(Db *db, const DbType *type, GPtrArray *labels, GError **error);
 
     /* Adds a DbColumn for each column of a SELECT, without running it. NULL: the driver's describe_query. */
     bool (*describe_query)(Db *db, const char *select, GPtrArray *columns, GError **error);

@@ -52,6 +52,7 @@ typedef struct {
     bool generated;     /* computed by the engine: cannot be written */
     bool self_updating; /* set by the engine whenever its row is updated */
     bool identity;      /* numbered by the engine unless a value is given */
+    bool denied;        /* known to be one that this account may not read */
     char *default_sql;  /* as an SQL expression, text in single quotes; NULL for none */
 } DbColumn;
 
@@ -71,7 +72,8 @@ typedef struct {
     int64_t row_ceiling;    /* Dialect.estimate_rows could show no more than this, under any filter; or UNBOUNDED */
     int64_t pages;          /* if it may be read by page ranges (Dialect.scans_page_ranges); else 0 */
     bool is_view;
-    bool hides_columns; /* it has columns that this account may not even list */
+    bool hides_columns;      /* it has columns that this account may not even list */
+    bool has_unchecked_rows; /* it gives rows that its constraints do not cover: a remote table's, or its children's */
 } DbTable;
 
 /* A nullable column with every bound UNBOUNDED. */

@@ -3,6 +3,7 @@
 #include "checks/db/dialect_variant.h"
 #include "checks/db/mysql/catalog.h"
 #include "checks/db/mysql/checksum.h"
+#include "checks/db/mysql/constraints.h"
 #include "checks/db/mysql/description.h"
 #include "checks/db/mysql/features.h"
 
@@ -129,11 +130,14 @@ const Dialect dialect_mysql = {
     .name = "mysql",
     .quote_open = '`',
     .quote_close = '`',
+    .has_zero_values = true,
     .prepare_session = prepare_session,
     .list_tables = mysql_catalog_list,
     .schema_of = "SELECT DATABASE()",
     .catalog_id = "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, @@server_id)",
     .describe_table = mysql_describe_table,
+    .all_foreign_keys = mysql_all_foreign_keys,
+    .list_enum_labels = mysql_list_enum_labels,
     .read_expression = read_expression,
     .append_literal = append_literal,
     .set_offset = "SET time_zone = '$'",

@@ -2,6 +2,7 @@
 
 #include "checks/db/generic.h"
 #include "checks/db/mysql/catalog.h"
+#include "checks/db/mysql/constraints.h"
 #include "checks/db/mysql/dialect.h"
 
 #include <string.h>
@@ -93,11 +94,14 @@ const Dialect dialect_generic_mysql = {
     .name = "generic",
     .quote_open = '`',
     .quote_close = '`',
+    .has_zero_values = true,
     .max_list_items = GENERIC_LIST_ITEMS,
     .prepare_session = prepare_session,
     .list_tables = mysql_catalog_list,
     .schema_of = "SELECT DATABASE()",
     .describe_table = describe_table,
+    .all_foreign_keys = mysql_all_foreign_keys,
+    .list_enum_labels = mysql_list_enum_labels,
     .read_expression = read_expression,
     .append_literal = append_literal,
     .modulo = "MOD($, #)",

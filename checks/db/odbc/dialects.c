@@ -161,6 +161,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
     case ENGINE_MYSQL:
         dialect->prepare_session = generic ? dialect_generic_mysql.prepare_session : dialect->prepare_session;
         dialect->read_expression = read_mysql;
+        dialect->has_zero_values = true;
         dialect->seek_row = dialect_mysql.seek_row;
         dialect->modulo = dialect_mysql.modulo;
         break;

@@ -1,15 +1,24 @@
 /*
- * A description takes one round trip. It is a union of parts: the table, its columns, its indexes, and every type that
- * the columns are made of. Each row has seven text cells of its part's own, the part's name, and the row's position
- * in the part.
+ * A description takes one round trip. It is a union of parts: the table, its columns, those that the account may not
+ * read, its indexes, and every type that the columns are made of. Each row has seven text cells of its part's own, the
+ * part's name, and the row's position in the part.
  */
 #include "checks/db/postgresql/description.h"
 
 #include "checks/db/drivers.h"
+#include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/features.h"
 
-enum { TABLE_SCHEMA, TABLE_IS_VIEW, TABLE_ROWS, TABLE_BYTES, TABLE_PAGE_BYTES, TABLE_IS_HEAP };
+enum {
+    TABLE_SCHEMA,
+    TABLE_IS_VIEW,
+    TABLE_ROWS,
+    TABLE_BYTES,
+    TABLE_PAGE_BYTES,
+    TABLE_IS_HEAP,
+    TABLE_HAS_UNCHECKED_ROWS
+};
 enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_MODIFIER, COLUMN_NOT_NULL, COLUMN_IDENTITY, COLUMN_GENERATED, COLUMN_DEFAULT };
 enum { INDEX_NAME, INDEX_PRIMARY, INDEX_UNIQUE, INDEX_COLUMN };
 enum { CELL_PART = 7, CELL_POSITION, CELLS };
@@ -42,7 +51,12 @@ static const char used_types[] =
 /* The heap's relam is 2 from version 12, and 0 before. */
 static const char table_part[] =
     "SELECT nspname::text, (relkind = 'v')::int::text, reltuples::bigint::text, size::text, "
-    "current_setting('block_size'), (relam IN (0, 2))::int::text, NULL::text, 'table'::text, 0 FROM described";
+    "current_setting('block_size'), (relam IN (0, 2))::int::text, "
+    "(relkind = 'f' OR (relkind = 'r' AND relhassubclass))::int::text, 'table'::text, 0 FROM described";
+
+static const char denied_part[] =
+    "SELECT attname::text, NULL, NULL, NULL, NULL, NULL, NULL, 'denied', attnum FROM " DESCRIBED_COLUMNS
+    " AND NOT pg_catalog.has_column_privilege(attrelid, attnum, 'SELECT')";
 
 /* OFFSET 0 makes each a lookup by index, where a join might scan a whole catalog. */
 static const char type_parts[] =
@@ -80,9 +94,10 @@ static char *description_query(const Db *db, const char *source)
 {
     g_autofree char *columns = columns_part(db);
     g_autofree char *indexes = indexes_part(db);
-    g_autofree char *parts = g_strjoin(" UNION ALL ", table_part, columns, indexes, type_parts, field_parts, NULL);
+    g_autofree char *parts =
+        g_strjoin(" UNION ALL ", table_part, columns, denied_part, indexes, type_parts, field_parts, NULL);
     return g_strdup_printf("WITH RECURSIVE described AS (SELECT c.oid AS relation, n.nspname, c.relkind, c.reltuples, "
-                           "c.relam, " SIZE " AS size %s), %s %s ORDER BY %d",
+                           "c.relam, c.relhassubclass, " SIZE " AS size %s), %s %s ORDER BY %d",
                            source, used_types, parts, CELL_POSITION + 1);
 }
 
@@ -130,6 +145,7 @@ static void read_table(DbTable *table, const GPtrArray *rows)
     const int64_t bytes = db_cell_number(rows, 0, TABLE_BYTES, UNBOUNDED);
     const bool has_ceiling = bytes != UNBOUNDED && db_cell_number(rows, 0, TABLE_IS_HEAP, 0) != 0;
     table->is_view = db_cell_number(rows, 0, TABLE_IS_VIEW, 0);
+    table->has_unchecked_rows = db_cell_number(rows, 0, TABLE_HAS_UNCHECKED_ROWS, 0);
     table->estimated_rows = counted > 0 ? counted : UNBOUNDED;
     table->row_ceiling = has_ceiling ? MAX(bytes / MIN_ROW_BYTES, counted) : UNBOUNDED;
     table->pages = MAX(bytes, 0) / MAX(db_cell_number(rows, 0, TABLE_PAGE_BYTES, 0), 1);
@@ -138,6 +154,7 @@ static void read_table(DbTable *table, const GPtrArray *rows)
 static bool read_columns(Db *db, DbTable *table, GHashTable *parts, GError **error)
 {
     const GPtrArray *rows = g_hash_table_lookup(parts, "columns");
+    const GPtrArray *denied = g_hash_table_lookup(parts, "denied");
     for (guint i = 0; rows != NULL && i < rows->len; i++) {
         DbColumn *column = postgresql_column_from(db, parts, db_cell(rows, i, COLUMN_NAME),
                                                   (uint32_t)db_cell_number(rows, i, COLUMN_TYPE, 0),
@@ -149,6 +166,7 @@ static bool read_columns(Db *db, DbTable *table, GHashTable *parts, GError **err
         column->identity = db_cell_number(rows, i, COLUMN_IDENTITY, 0) ||
                            (default_sql != NULL && g_str_has_prefix(default_sql, "nextval("));
         column->generated = db_cell_number(rows, i, COLUMN_GENERATED, 0);
+        column->denied = denied != NULL && generic_rows_have_name(denied, column->name);
         column->default_sql = column->identity || column->generated ? NULL : g_strdup(default_sql);
         g_ptr_array_add(table->columns, column);
     }

@@ -4,6 +4,7 @@
 #include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/checksum.h"
+#include "checks/db/postgresql/constraints.h"
 #include "checks/db/postgresql/description.h"
 #include "checks/db/postgresql/features.h"
 #include "checks/db/postgresql/transaction.h"
@@ -118,6 +119,8 @@ const Dialect dialect_postgresql = {
         "SELECT n.nspname FROM " POSTGRESQL_RELATIONS " WHERE c.relname = $ AND pg_catalog.pg_table_is_visible(c.oid)",
     .catalog_id = POSTGRESQL_CATALOG_ID,
     .describe_table = postgresql_describe_table,
+    .all_foreign_keys = postgresql_all_foreign_keys,
+    .list_enum_labels = postgresql_list_enum_labels,
     .read_expression = postgresql_read_expression,
     .append_literal = postgresql_append_literal,
     .modulo = "($ % #)",

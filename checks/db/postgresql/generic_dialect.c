@@ -2,6 +2,7 @@
 
 #include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
+#include "checks/db/postgresql/constraints.h"
 #include "checks/db/postgresql/transaction.h"
 #include "checks/db/postgresql/values.h"
 
@@ -97,6 +98,8 @@ const Dialect dialect_generic_postgresql = {
     .schema_of = "SELECT current_schema()",
     .catalog_id = POSTGRESQL_CATALOG_ID,
     .describe_table = describe_table,
+    .all_foreign_keys = postgresql_generic_foreign_keys,
+    .list_enum_labels = postgresql_list_enum_labels,
     .read_expression = read_expression,
     .append_literal = postgresql_append_literal,
     .modulo = "($ % #)",

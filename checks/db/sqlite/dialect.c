@@ -91,6 +91,17 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
     return read_indexes(db, table, name, error);
 }
 
+/*
+ * A key may spell its parent in any case, and leave out the columns of a primary key. It is enforced only in sessions
+ * that ask for that, which the file does not record.
+ */
+static const char all_foreign_keys[] =
+    "SELECT child.name || ' ' || k.id, NULL, child.name, k.\"from\", NULL, coalesce(parent.name, k.\"table\"), "
+    "coalesce(k.\"to\", (SELECT name FROM pragma_table_info(parent.name) WHERE pk = k.seq + 1), ''), 0, 0 "
+    "FROM sqlite_master child JOIN pragma_foreign_key_list(child.name) k "
+    "LEFT JOIN sqlite_master parent ON parent.type = 'table' AND parent.name = k.\"table\" COLLATE NOCASE "
+    "WHERE child.type = 'table' ORDER BY child.name, k.id DESC, k.seq";
+
 /* SQLite parses a decimal in extended precision and so rounds twice, which sometimes gives an adjacent float. */
 static bool is_read_exactly(double real)
 {
@@ -150,6 +161,7 @@ const Dialect dialect_sqlite = {
     .list_tables = list_tables,
     .schema_of = "SELECT 'main'",
     .describe_table = describe_table,
+    .all_foreign_keys = all_foreign_keys,
     .append_literal = append_literal,
     .sortable_time = "replace(substr($ || ' 00:00:00', 1, 16), 'T', ' ') || ':00'",
     .modulo = "($ % #)",
