@@ -3,6 +3,7 @@
 #include "common/interrupt.h"
 #include "service/setup/init_pairs.h"
 #include "service/setup/init_proposal.h"
+#include "service/setup/init_rules.h"
 #include "service/setup/init_text.h"
 
 static bool propose_all(DbPool *const connections[SIDES], const GPtrArray *proposals, GError **error)
@@ -31,6 +32,8 @@ char *init_propose_config(const ConnectionSpec specs[SIDES], const char *const p
     if (!proposals)
         return NULL;
     if (!propose_all(connections, proposals, error))
+        return NULL;
+    if (!init_propose_rules(source, proposals, error))
         return NULL;
     return init_config_text(connections, passwords, proposals);
 }

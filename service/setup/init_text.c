@@ -4,6 +4,7 @@
 #include "common/terminal.h"
 #include "service/setup/config_writer.h"
 #include "service/setup/init_connection.h"
+#include "service/setup/init_rules_text.h"
 
 static const char opening[] = "# Written by `odsrecon init`. Read it through, then run `odsrecon validate`.\n\n"
                               "# Where the business day starts, and the zone of timestamps that have none.\n";
@@ -22,16 +23,6 @@ static const char levels[] = "\n# L1 counts rows. L2 adds the keys and the sums.
 static void write_text(GString *out, const char *name, const char *value)
 {
     config_write_setting(out, name, value, true);
-}
-
-static void write_list(GString *out, const char *name, const GPtrArray *values)
-{
-    if (values->len == 0)
-        return;
-    g_string_append_printf(out, " %s = [", name);
-    for (guint i = 0; i < values->len; i++)
-        config_write_string(g_string_append(out, i > 0 ? ", " : ""), values->pdata[i], true);
-    g_string_append(out, "];");
 }
 
 static void write_partition(GString *out, const Proposal *proposal)
@@ -53,19 +44,20 @@ static void write_entry(GString *out, const Proposal *proposal, const char *usua
     g_autofree char *name = name_qualify(proposal->schema, proposal->name);
     g_string_append(out, "  {");
     write_text(out, "name", name);
-    g_autofree char *label = proposal_label(proposal);
-    if (!g_str_equal(name, label) && !strpbrk(name, "{}"))
-        write_text(out, "id", label);
+    g_autofree char *id = proposal_id(proposal);
+    if (!g_str_equal(name, id))
+        write_text(out, "id", id);
     if (g_strcmp0(proposal->naming, usual_naming) != 0)
         write_text(out, "target_table", proposal->target);
     write_text(out, "level", level_name(proposal->level));
     write_text(out, "reason", proposal->reason);
     if (proposal->sums->len > 0 || proposal->updated)
         g_string_append(out, "\n   ");
-    write_list(out, "key", proposal->key);
-    write_list(out, "sums", proposal->sums);
+    config_write_list(out, "key", proposal->key);
+    config_write_list(out, "sums", proposal->sums);
     write_text(out, "updated_column", proposal->updated);
     write_partition(out, proposal);
+    init_write_rules(out, proposal);
     g_string_append(out, " }");
 }
 
@@ -91,7 +83,7 @@ static void write_tables(GString *out, const GPtrArray *proposals)
     const char *naming = most_common_naming(proposals);
     g_string_append(out, "\ndefaults = { source = \"source\"; target = \"target\";");
     write_text(out, "target_table", g_str_equal(naming, "{name}") ? NULL : naming);
-    g_string_append_printf(out, " };\n%stables = (", levels);
+    g_string_append_printf(out, " };\n%s%stables = (", levels, init_rules_comment(proposals));
     g_autoptr(GString) left_out = g_string_new(NULL);
     const char *separator = "\n";
     for (guint i = 0; i < proposals->len; i++) {

@@ -21,6 +21,8 @@ typedef struct {
     const char *partition[SIDES];
     const char *partition_format; /* NULL for the default */
     bool partition_is_guessed;    /* there were no rows to confirm it */
+    GPtrArray *rules;             /* ProposedRule */
+    GPtrArray *rule_notes;        /* texts on the constraints that got no rule */
 } Proposal;
 
 Proposal *proposal_new(const char *schema, const char *name);
@@ -28,6 +30,9 @@ void proposal_free(Proposal *proposal);
 
 /* [schema.]name, without quotes. */
 char *proposal_label(const Proposal *proposal);
+
+/* What the config will know it by. */
+char *proposal_id(const Proposal *proposal);
 
 /* Whether the name is printable, and so can be written into a config. */
 bool column_name_is_printable(const DbColumn *column);
