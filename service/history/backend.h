@@ -40,6 +40,7 @@ typedef struct {
     const char *health_check; /* gives a row with the reason if the history is damaged or not writable */
     const char *text_check;   /* gives a row with the reason if it cannot store all text; may be NULL */
     const char *serial_key;   /* the engine's spelling of BIGSERIAL PRIMARY KEY */
+    bool replaces_views;      /* it has CREATE OR REPLACE VIEW */
 } StoreBackend;
 
 extern const StoreBackend store_sqlite;

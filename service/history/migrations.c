@@ -59,6 +59,17 @@ static void append_migration(GString *script, const char *name)
                            (const char *)g_bytes_get_data(bytes, NULL), version_of(name), now);
 }
 
+static void translate(GString *script, const StoreBackend *backend)
+{
+    g_string_replace(script, "BIGSERIAL PRIMARY KEY", backend->serial_key, 0);
+    if (backend->replaces_views)
+        return;
+    g_autoptr(GRegex) view = g_regex_new("CREATE OR REPLACE VIEW (\\w+)", 0, 0, NULL);
+    g_autofree char *text =
+        g_regex_replace(view, script->str, -1, 0, "DROP VIEW IF EXISTS \\1; CREATE VIEW \\1", 0, NULL);
+    g_string_assign(script, text);
+}
+
 /* The version is read again, since another process may have migrated while this one waited. */
 static bool apply_pending(Store *store, void *context, GError **error)
 {
@@ -76,7 +87,7 @@ static bool apply_pending(Store *store, void *context, GError **error)
     for (char **name = names; *name; name++)
         if (version_of(*name) > version)
             append_migration(script, *name);
-    g_string_replace(script, "BIGSERIAL PRIMARY KEY", backend->serial_key, 0);
+    translate(script, backend);
     return script->len > 0 ? store_script(store, script->str, error) : true;
 }
 

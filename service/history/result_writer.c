@@ -1,6 +1,7 @@
 #include "service/history/result_writer.h"
 
 #include "checks/model/result_json.h"
+#include "service/history/rule_records.h"
 #include "service/history/tolerant_write.h"
 
 /* As a JSON object; NULL for NULL. */
@@ -30,6 +31,7 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
     g_autofree char *uncovered = names_text(result->uncovered);
     g_autofree char *ignored = names_text(result->ignored);
     const RowCounts *counts = &result->rows;
+    const bool breaks_rules = rule_results_count(result->rules, RULE_BROKEN) > 0;
     // clang-format off
     g_autoptr(Rows) rows = tolerant_query(writer,
         "INSERT INTO checks (run_id, table_id, partition_id, day, kind, sync_id, status, severity, error,"
@@ -38,8 +40,8 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
         " lower_bounds, sampled, resumed, usual_rows, differs_since,"
         " source_relation, target_relation, source_filter, target_filter,"
         " key_columns, covered_columns, uncovered_columns, ignored_columns,"
-        " as_of, started_at, seconds, source_seconds, target_seconds)"
-        " VALUES (?,?,?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?,?) RETURNING id",
+        " as_of, started_at, seconds, source_seconds, target_seconds, severity_before_rules)"
+        " VALUES (?,?,?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?,?,?) RETURNING id",
         ARGS(arg_text(context->run_id), arg_text(result->table), arg_text(result->partition), arg_text(day),
              arg_text(check_kind_name(context->kind)), arg_text(context->sync_id),
              arg_text(status_name(result->status)), arg_text(severity_name(result->severity)),
@@ -55,7 +57,8 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
              arg_optional(result->filter[SOURCE]), arg_optional(result->filter[TARGET]),
              arg_optional(keys), arg_optional(covered), arg_optional(uncovered), arg_optional(ignored),
              arg_time(result->as_of), arg_time(result->started_at), arg_seconds(result->elapsed),
-             arg_seconds(result->reading[SOURCE]), arg_seconds(result->reading[TARGET])),
+             arg_seconds(result->reading[SOURCE]), arg_seconds(result->reading[TARGET]),
+             arg_text(breaks_rules ? severity_name(result->severity_before_rules) : NULL)),
         error);
     // clang-format on
     if (rows)
@@ -177,6 +180,8 @@ static bool save_all(TolerantWriter *writer, void *context, GError **error)
     if (!save_causes(writer, write->id, result->causes, error))
         return false;
     if (!save_schema(writer, write->id, result->schema, error))
+        return false;
+    if (!rule_records_save(writer, write->id, result->rules, error))
         return false;
     if (!save_remarks(writer, write->id, "finding", result->findings, 0, error))
         return false;

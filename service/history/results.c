@@ -3,6 +3,7 @@
 #include "checks/model/result_spool.h"
 #include "service/history/difference_pages.h"
 #include "service/history/record_reader.h"
+#include "service/history/rule_records.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -58,8 +59,8 @@ static const char check_sql[] =
     "SELECT table_id, partition_id, owner, method, error, differs_since, source_relation, source_filter,"
     " source_seconds, target_relation, target_filter, target_seconds, status, severity, level, configured_level,"
     " " ROW_COUNT_COLUMNS ", examined_rows, lower_bounds, resumed,"
-    " key_columns, covered_columns, uncovered_columns, ignored_columns, seconds, sampled, as_of, started_at"
-    " FROM checks WHERE id = ?";
+    " key_columns, covered_columns, uncovered_columns, ignored_columns, seconds, sampled, as_of, started_at,"
+    " severity_before_rules FROM checks WHERE id = ?";
 
 static void read_check(TableResult *result, RecordReader *reader)
 {
@@ -88,6 +89,7 @@ static void read_check(TableResult *result, RecordReader *reader)
     result->sampled = row_next_real(reader);
     result->as_of = row_next_time(reader);
     result->started_at = row_next_time(reader);
+    result->severity_before_rules = row_next_severity(reader);
 }
 
 static const char *cell(const RecordReader *reader, size_t column)
@@ -144,6 +146,7 @@ static const struct {
      read_schema},
     {"SELECT kind, message FROM remarks" OF_CHECK, read_remark},
     {"SELECT kind, name, row_count FROM breakdowns" OF_CHECK, read_breakdown},
+    {rule_records_sql, rule_records_read},
 };
 
 /* `rows` holds the Rows of each of `parts`. */

@@ -41,18 +41,24 @@ static Rows *select_with_row_values(Store *store, int64_t before, GError **error
                        ARGS(arg_time(before), arg_int(BATCH)), error);
 }
 
-static const char add_pruned_note[] =
-    "INSERT INTO remarks (check_id, kind, ordinal, message) SELECT c.id, 'note',"
-    " (SELECT COALESCE(MAX(ordinal), 0) + 1 FROM remarks WHERE check_id = c.id),"
-    " 'its differing rows and groups are no longer kept: see retention.row_values'"
-    " FROM checks c WHERE c.id = ? AND EXISTS (SELECT 1 FROM differences WHERE check_id = c.id)";
+/* Notes of a check that has lines in `table` that they are gone. */
+#define ADD_PRUNED_NOTE(table, what)                                                                                   \
+    "INSERT INTO remarks (check_id, kind, ordinal, message) SELECT c.id, 'note',"                                      \
+    " (SELECT COALESCE(MAX(ordinal), 0) + 1 FROM remarks WHERE check_id = c.id),"                                      \
+    " '" what " are no longer kept: see retention.row_values'"                                                         \
+    " FROM checks c WHERE c.id = ? AND EXISTS (SELECT 1 FROM " table " WHERE check_id = c.id)"
+
+static const char note_pruned_differences[] = ADD_PRUNED_NOTE("differences", "its differing rows and groups");
+static const char note_pruned_keys[] = ADD_PRUNED_NOTE("rule_keys", "the keys of the rows that broke its rules");
 
 static const PruneRule row_values = {
     .select = select_with_row_values,
     .steps =
         (const char *const[]){
-            add_pruned_note,
+            note_pruned_differences,
             "DELETE FROM differences WHERE check_id = ?",
+            note_pruned_keys,
+            "DELETE FROM rule_keys WHERE check_id = ?",
             "DELETE FROM metrics WHERE check_id = ? AND holds_row_value = 1",
             "UPDATE checks SET values_pruned = 1 WHERE id = ?",
             NULL,

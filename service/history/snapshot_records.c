@@ -14,7 +14,8 @@ bool snapshot_record_pin(Store *store, const char *table, const char *partition,
     g_autoptr(Rows) rows = store_query(
         store,
         "UPDATE partitions SET record_id = COALESCE((SELECT c.id FROM checks c WHERE c.id = partitions.verdict_id"
-        "  AND c.method NOT IN ('signal', 'history') AND (c.status = 'match' OR c.severity = 'minor')),"
+        "  AND c.method NOT IN ('signal', 'history')"
+        "  AND (c.status = 'match' OR COALESCE(c.severity_before_rules, c.severity) = 'minor')),"
         " record_id, verdict_id) WHERE table_id = ? AND partition_id = ? RETURNING record_id",
         ARGS(arg_text(table), arg_text(partition)), error);
     *check_id = rows && rows->count > 0 ? rows_int(rows, 0, 0) : 0;

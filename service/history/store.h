@@ -3,7 +3,8 @@
  * lets one transaction of all processes at a time decide and write, on both engines.
  *
  * Write SQL that both run, with ? for each value. In schema/NNN_name.sql, BIGSERIAL PRIMARY KEY numbers rows (read it
- * back with RETURNING), a time is TIMESTAMPTZ, a day is DATE, and a yes or no is INTEGER.
+ * back with RETURNING), a time is TIMESTAMPTZ, a day is DATE, and a yes or no is INTEGER. CREATE OR REPLACE VIEW
+ * works on both.
  */
 #pragma once
 

@@ -388,4 +388,5 @@ const StoreBackend store_postgresql = {
         "SELECT 'its encoding is ' || current_setting('server_encoding') || ', so other characters are "
         "stored as codes such as <<U+0141>>; create its database with ENCODING UTF8' WHERE NOT " STORES_ALL_TEXT,
     .serial_key = "BIGSERIAL PRIMARY KEY",
+    .replaces_views = true,
 };

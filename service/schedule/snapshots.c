@@ -1,5 +1,6 @@
 #include "service/schedule/snapshots.h"
 
+#include "alerting/quality.h"
 #include "common/clock.h"
 #include "service/history/snapshot_records.h"
 
@@ -55,7 +56,7 @@ bool snapshot_load_record(Store *store, const TableSpec *spec, Partition partiti
 /* The history does not keep the sample that was configured, but the state knows if a smaller one was asked for. */
 bool snapshot_record_is_shallow(const TableResult *record, const TableSpec *spec, const PartitionState *state)
 {
-    if (record->severity >= SEVERITY_WARNING || !coverage_of(record).read_source)
+    if (result_severity_without_rules(record) >= SEVERITY_WARNING || !coverage_of(record).read_source)
         return false;
     return record->level < MIN(record->configured_level, spec->level) ||
            (state->shallow && record->sampled < spec->sample);

@@ -52,7 +52,7 @@ def test_the_manual_names_every_column_and_its_queries_run(any_shop, lab):
     for query in re.findall(r"(?ms)^SELECT.*?;", manual):
         assert any_shop.history.sql(query.replace("SELECT", "select")) == []
     shared = manual.split("\n## ")[0]
-    schema = (ROOT / "schema/001_results.sql").read_text()
+    schema = "".join((ROOT / "schema" / name).read_text() for name in ("001_results.sql", "008_rules.sql"))
     for table, body in re.findall(r"(?s)CREATE TABLE (\w+) \((.*?)\n\);", schema):
         section = manual.split(f"## `{table}`")[1].split("\n## ")[0]
         assert [name for name in re.findall(r"(?m)^    ([a-z_]+) ", body) if f"`{name}`" not in shared + section] == []
@@ -112,8 +112,11 @@ def test_differs_since_goes_by_verdicts_from_before_an_upgrade(any_shop, lab):
     shop.target.sql(f"delete from t where v = 1 and dt <> '{week[1]}'")
     shop.configure('{ name = "t"; }')
     lab.run(date=f"{week[0]}..{week[3]}")
-    shop.history.sql("drop index partitions_by_status; alter table partitions drop column verdict_status;"
-                     "delete from schema_versions where version = 7")
+    shop.history.sql("drop view current_rules; drop view alert_causes; drop table rule_keys; drop table rule_results;"
+                     "alter table checks drop column severity_before_rules; alter table outbox drop column revision;"
+                     "alter table incidents drop column revision; alter table incidents drop column quality_faults;"
+                     "drop index partitions_by_status; alter table partitions drop column verdict_status;"
+                     "delete from schema_versions where version >= 7")
     assert lab.run().table["differs_since"] == week[2]
 
 
