@@ -49,6 +49,7 @@ typedef struct {
     char *owner;       /* or NULL */
     char *text;  /* a text's body, why a channel or database fails, or who closed the incident by hand; else NULL */
     Level level; /* that a check needs to close the incident; 0 for any */
+    int64_t revision;   /* the incident's; it is kept beside the alert's text, and not in it */
     GPtrArray *results; /* TableResult: the table's, or those of the tables that a database holds up */
     int64_t opened_at;  /* Unix microseconds */
     int64_t created_at;

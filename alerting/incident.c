@@ -1,5 +1,7 @@
 #include "alerting/incident.h"
 
+#include "alerting/quality.h"
+
 Incident *incident_new(Problem problem, const char *subject, const char *partition, int64_t now)
 {
     Incident *incident = g_new0(Incident, 1);
@@ -7,6 +9,7 @@ Incident *incident_new(Problem problem, const char *subject, const char *partiti
     incident->problem = problem;
     incident->subject = g_strdup(subject);
     incident->partition = g_strdup(partition);
+    incident->quality_faults = g_ptr_array_new_with_free_func(g_free);
     incident->opened_at = incident->updated_at = now;
     return incident;
 }
@@ -22,6 +25,7 @@ void incident_free(Incident *incident)
     g_free(incident->cause);
     g_free(incident->detail);
     g_free(incident->acknowledged_by);
+    g_ptr_array_unref(incident->quality_faults);
     g_free(incident);
 }
 
@@ -39,7 +43,9 @@ static Level level_to_see(Problem problem, const TableResult *result)
         return 0;
     const bool by_rows = by_method(result, "stream") || by_method(result, "pushdown") || by_method(result, "mixed") ||
                          by_method(result, "history");
-    return by_rows && result->status == STATUS_DIFFER ? result->level : LEVEL_L1;
+    const bool needs_values = result->status == STATUS_DIFFER || result_find_cause(result, "column_emptied") ||
+                              result_find_cause(result, "frozen");
+    return by_rows && needs_values ? result->level : LEVEL_L1;
 }
 
 static void replace_text(char **field, const char *text)
@@ -50,10 +56,8 @@ static void replace_text(char **field, const char *text)
 
 void incident_update(Incident *incident, Problem problem, Severity severity, const char *detail, int64_t now)
 {
-    if (severity > incident->severity || (problem == PROBLEM_DATA && incident->problem != PROBLEM_DATA)) {
-        incident->acknowledged_at = 0;
-        replace_text(&incident->acknowledged_by, NULL);
-    }
+    if (severity > incident->severity || (problem == PROBLEM_DATA && incident->problem != PROBLEM_DATA))
+        incident_acknowledge(incident, NULL, 0);
     incident->problem = problem;
     incident->severity = severity;
     incident->worst_severity = MAX(incident->worst_severity, severity);
@@ -61,12 +65,89 @@ void incident_update(Incident *incident, Problem problem, Severity severity, con
     replace_text(&incident->detail, detail);
 }
 
+static bool has_fault(const Incident *incident, const char *name)
+{
+    return g_ptr_array_find_with_equal_func(incident->quality_faults, name, g_str_equal, NULL);
+}
+
+static bool is_about_rule(const Incident *incident, const RuleResult *rule)
+{
+    g_autofree char *name = rule_fault_name(rule);
+    return has_fault(incident, name);
+}
+
+/* An error may have been that of any rule. */
+bool incident_is_covered_by(const Incident *incident, const TableResult *result)
+{
+    for (guint i = 0; i < result->rules->len; i++) {
+        const RuleResult *rule = result->rules->pdata[i];
+        if (rule->status == RULE_WAITING && (incident->problem == PROBLEM_ERROR || is_about_rule(incident, rule)))
+            return false;
+    }
+    return coverage_supersedes(coverage_of(result), incident->coverage);
+}
+
+/* So far the sides had matched, and only their data was wrong. */
+static bool begins_to_differ(const Incident *incident, const TableResult *result)
+{
+    return incident->quality_faults->len > 0 && incident->coverage.sample <= 0 && result->status == STATUS_DIFFER &&
+           result_severity_without_rules(result) >= SEVERITY_WARNING;
+}
+
+static void add_quality_faults(Incident *incident, const TableResult *result)
+{
+    g_autoptr(GPtrArray) faults = result_quality_faults(result);
+    for (guint i = 0; i < faults->len; i++)
+        if (!has_fault(incident, faults->pdata[i]))
+            g_ptr_array_add(incident->quality_faults, g_strdup(faults->pdata[i]));
+}
+
+static void mark_as_news(Incident *incident, int64_t now)
+{
+    incident->revision++;
+    incident->updated_at = now;
+    incident_acknowledge(incident, NULL, 0);
+}
+
+bool incident_merge_rules(Incident *incident, const TableResult *result, TableResult *known, int64_t now)
+{
+    bool merged = false;
+    for (guint i = 0; i < result->rules->len; i++) {
+        const RuleResult *rule = result->rules->pdata[i];
+        if (rule->status != RULE_BROKEN || rule->severity < SEVERITY_WARNING || is_about_rule(incident, rule))
+            continue;
+        known->severity_before_rules = result_severity_without_rules(known);
+        g_ptr_array_remove(known->rules, (RuleResult *)result_find_rule(known, rule->name));
+        RuleResult *copy = rule_results_add(known->rules, rule->name, rule->kind);
+        copy->status = rule->status;
+        copy->severity = rule->severity;
+        copy->origin = rule->origin;
+        copy->failing = rule->failing;
+        copy->rows = rule->rows;
+        copy->message = g_strdup(rule->message);
+        result_raise(known, rule->severity, "%s", rule->message);
+        g_ptr_array_add(incident->quality_faults, rule_fault_name(rule));
+        merged = true;
+    }
+    if (merged)
+        mark_as_news(incident, now);
+    return merged;
+}
+
 bool incident_absorb(Incident *incident, Problem problem, const TableResult *result, int64_t now)
 {
-    const Coverage found_by = coverage_of(result);
-    const bool supersedes = problem == PROBLEM_DATA && coverage_supersedes(found_by, incident->coverage);
-    if (incident->problem == PROBLEM_DATA && !supersedes && result->severity <= incident->severity)
+    const bool supersedes = problem == PROBLEM_DATA && incident_is_covered_by(incident, result);
+    const bool is_news =
+        result_has_other_quality_fault(result, incident->quality_faults) || begins_to_differ(incident, result);
+    const bool is_worse = result->severity > incident->severity || (is_news && result->severity == incident->severity);
+    if (incident->problem == PROBLEM_DATA && !supersedes && !is_worse)
         return false;
+
+    if (is_news)
+        mark_as_news(incident, now);
+    if (supersedes)
+        g_ptr_array_set_size(incident->quality_faults, 0);
+    add_quality_faults(incident, result);
 
     Coverage *needed = &incident->coverage;
     if (supersedes && needed->sample <= 0)
@@ -98,6 +179,7 @@ Alert *incident_alert(const Incident *incident, AlertEvent event, Severity sever
     alert->partition = g_strdup(incident->partition);
     alert->owner = g_strdup(incident->owner);
     alert->level = incident->coverage.level;
+    alert->revision = incident->revision;
     alert->opened_at = incident->opened_at;
     if (!problem_is_of_table(incident->problem) && event != EVENT_RESOLVED)
         alert->text = g_strdup(incident->detail);

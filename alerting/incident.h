@@ -16,6 +16,8 @@ typedef struct {
     Severity severity;
     Severity worst_severity;
     Coverage coverage; /* that a check must supersede to close it; its sample is 0 unless rows were found to differ */
+    GPtrArray *quality_faults; /* the names of those that stand: see quality.h */
+    int64_t revision;          /* grows when a further fault is found, which is news even at the same severity */
     int64_t opened_at;
     int64_t updated_at;
     int64_t acknowledged_at;
@@ -29,6 +31,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Incident, incident_free)
 
 /* Adds a further bad result of the table. False, with nothing changed, if it says less than what is known. */
 bool incident_absorb(Incident *incident, Problem problem, const TableResult *result, int64_t now);
+
+/*
+ * For a result that incident_absorb() refused: adds the rules that only it shows to be broken to the incident, and to
+ * `known`, the result that the incident rests on. False if there are none.
+ */
+bool incident_merge_rules(Incident *incident, const TableResult *result, TableResult *known, int64_t now);
+
+/* Whether the check could have seen all that is wrong, so that its pass would close the incident. */
+bool incident_is_covered_by(const Incident *incident, const TableResult *result);
 
 /* Sets the problem, severity and detail. If that is worse, any acknowledgement is withdrawn. */
 void incident_update(Incident *incident, Problem problem, Severity severity, const char *detail, int64_t now);

@@ -23,9 +23,10 @@ AlertEvent notification_next_event(const Incident *incident, RoutedSeverity rout
     if (state->severity == SEVERITY_NONE)
         return EVENT_OPENED;
 
-    /* At the same severity, wrong data is worse than a late sync or a check that failed. */
+    /* At the same severity, wrong data is worse than a late sync or a check that failed, and so is more of it. */
     const bool problem_changed = incident->problem != state->problem;
-    const bool found_wrong_data = problem_changed && incident->problem == PROBLEM_DATA;
+    const bool found_wrong_data =
+        incident->problem == PROBLEM_DATA && (problem_changed || incident->revision > state->revision);
     if (routed.unsilenced > state->severity || (found_wrong_data && routed.unsilenced == state->severity))
         return EVENT_WORSENED;
     if (routed.actual < state->severity || problem_changed)

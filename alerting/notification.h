@@ -8,6 +8,7 @@
 typedef struct {
     Severity severity;   /* of its latest alert; SEVERITY_NONE if that was an EVENT_RESOLVED */
     Problem problem;     /* of its latest alert */
+    int64_t revision;    /* likewise */
     Severity firing;     /* as `severity`, but leaving out alerts that were given up or dropped */
     bool queued;         /* its latest alert still waits */
     int64_t finished_at; /* when an alert last left the queue; 0 if that is not known */

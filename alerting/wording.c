@@ -2,14 +2,25 @@
 
 #include "alerting/advice.h"
 #include "alerting/phrases.h"
+#include "alerting/quality.h"
+#include "alerting/rule_wording.h"
 #include "common/format.h"
 #include "common/text.h"
 
-enum { NAME_BYTES = 160, LINE_BYTES = 480, SHOWN_CAUSES = 2, SHOWN_FINDINGS = 3, SHOWN_METRICS = 3, SHOWN_NAMES = 8 };
+enum {
+    NAME_BYTES = 160,
+    LINE_BYTES = 480,
+    SHOWN_CAUSES = 2,
+    SHOWN_FINDINGS = 3,
+    SHOWN_METRICS = 3,
+    SHOWN_NAMES = 8,
+    SHOWN_RULES = 5
+};
 
 typedef struct {
     const Alert *alert;
     const TableResult *result; /* or NULL */
+    const GPtrArray *broken;   /* from result_broken_rules(); empty if there is no result */
     const char *figures;       /* from row_figures(), or NULL */
     Language language;
     Wording *wording;
@@ -41,19 +52,41 @@ static char *span_words(Language language, GTimeSpan span)
     return phrase_text(language, days ? SAY_DAYS : hours ? SAY_HOURS : SAY_MINUTES, count, NULL);
 }
 
+static Phrase wrong_data_phrase(const WordingContext *context)
+{
+    const TableResult *result = context->result;
+    const bool matches = result && result->status == STATUS_MATCH;
+    if (context->broken->len > 0)
+        return matches ? SAY_BREAKS : SAY_DIFFERS_AND_BREAKS;
+    if (!matches)
+        return SAY_DIFFERS;
+    return result_is_rules_only(result) ? SAY_LOOKS_WRONG : SAY_SUSPECT;
+}
+
+static Phrase recovered_table_phrase(const WordingContext *context)
+{
+    const TableResult *result = context->result;
+    if (!result)
+        return SAY_TABLES_LISTED;
+    if (result->status != STATUS_MATCH || context->broken->len > 0)
+        return SAY_TABLE_NEARLY_GOOD;
+    if (result->rules->len == 0 || rule_results_count(result->rules, RULE_WAITING) > 0)
+        return SAY_TABLE_GOOD;
+    return result_is_rules_only(result) ? SAY_RULES_GOOD : SAY_TABLE_AND_RULES_GOOD;
+}
+
 static Phrase state_phrase(const WordingContext *context)
 {
     static const Phrase open[PROBLEMS] = {SAY_DIFFERS,   SAY_NOT_CHECKED,   SAY_SYNC_FAILED,
                                           SAY_SYNC_LATE, SAY_DATABASE_DOWN, SAY_CHANNEL_DOWN};
     const Alert *alert = context->alert;
     const bool recovered = !alert_is_firing(alert) && alert->resolution == RESOLUTION_RECOVERED;
-    const bool matches = context->result && context->result->status == STATUS_MATCH;
     if (alert->problem == PROBLEM_UNREACHABLE && g_str_equal(alert->subject, SIGNALS_SUBJECT))
         return recovered ? SAY_SIGNALS_UP : SAY_SIGNALS_DOWN;
     if (!recovered)
-        return alert->problem == PROBLEM_DATA && matches ? SAY_SUSPECT : open[alert->problem];
+        return alert->problem == PROBLEM_DATA ? wrong_data_phrase(context) : open[alert->problem];
     if (problem_is_of_table(alert->problem))
-        return !context->result ? SAY_TABLES_LISTED : matches ? SAY_TABLE_GOOD : SAY_TABLE_NEARLY_GOOD;
+        return recovered_table_phrase(context);
     return alert->problem == PROBLEM_UNREACHABLE ? SAY_DATABASE_UP : SAY_CHANNEL_UP;
 }
 
@@ -81,7 +114,8 @@ static char *headline(const WordingContext *context)
     const Alert *alert = context->alert;
     g_autofree char *name = text_line(alert->subject, NAME_BYTES);
     g_autofree char *subject = g_strjoin(" ", name, alert->partition, NULL);
-    g_autofree char *state = phrase_text(context->language, state_phrase(context), subject, NULL);
+    g_autofree char *rules = context->broken->len > 0 ? rule_wording_subject(context->broken, context->language) : NULL;
+    g_autofree char *state = phrase_text(context->language, state_phrase(context), subject, rules);
     g_autoptr(GString) line = g_string_new(NULL);
     if (alert_is_firing(alert))
         append_firing(line, context, state);
@@ -94,7 +128,7 @@ static char *headline(const WordingContext *context)
     return text_line(line->str, LINE_BYTES);
 }
 
-/* "source 100, target 99 (1 missing, 1 changed)"; NULL if nothing was counted. */
+/* "source 100, target 99 (1 missing, 1 changed)", or "target 99" with no source; NULL if nothing was counted. */
 static char *row_figures(const TableResult *result, Language language)
 {
     static const Phrase kinds[ROW_KINDS] = {SAY_MISSING, SAY_EXTRA, SAY_CHANGED};
@@ -103,6 +137,8 @@ static char *row_figures(const TableResult *result, Language language)
     g_autofree char *target = count_words(rows->side[TARGET]);
     if (!source && !target)
         return NULL;
+    if (result_is_rules_only(result))
+        return phrase_text(language, SAY_TARGET, target, NULL);
 
     g_autoptr(GString) counts = g_string_new(NULL);
     for (int kind = 0; kind < ROW_KINDS; kind++) {
@@ -151,19 +187,72 @@ static void add_changed_columns(const WordingContext *context)
         add_detail(context, SAY_COLUMNS, names->str, NULL);
 }
 
+/* The worst of them in full, and the others by name. */
+static void add_broken_rules(const WordingContext *context)
+{
+    const GPtrArray *broken = context->broken;
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (guint i = 0; i < broken->len; i++) {
+        const RuleResult *rule = broken->pdata[i];
+        g_autofree char *line = i < SHOWN_RULES ? rule_wording_line(rule, context->language) : NULL;
+        if (line)
+            add_detail(context, SAY_FINDING, line, NULL);
+        else
+            g_string_append_printf(others, "%s%s", i > SHOWN_RULES ? ", " : "", rule->name);
+    }
+    if (broken->len > SHOWN_RULES)
+        add_detail(context, SAY_MORE_RULES, show_count(broken->len - SHOWN_RULES).text, others->str);
+}
+
+static bool has_own_line(const TableResult *result, const char *finding)
+{
+    for (guint i = 0; i < MIN(result->causes->len, SHOWN_CAUSES); i++) {
+        const Cause *cause = result->causes->pdata[i];
+        if (cause_is_learned(cause) && g_strcmp0(cause->evidence, finding) == 0)
+            return true;
+    }
+    return result_rule_of_finding(result, finding) != NULL;
+}
+
+static void add_findings(const WordingContext *context)
+{
+    const GPtrArray *findings = context->result->findings;
+    for (guint i = 0, shown = 0; i < findings->len && shown < SHOWN_FINDINGS; i++) {
+        if (has_own_line(context->result, findings->pdata[i]))
+            continue;
+        add_detail(context, SAY_FINDING, findings->pdata[i], NULL);
+        shown++;
+    }
+}
+
+/* The worst broken rule says more than the comparison does. */
+static bool is_mainly_of_rules(const WordingContext *context)
+{
+    const TableResult *result = context->result;
+    if (context->broken->len == 0)
+        return false;
+    const Severity worst = ((const RuleResult *)context->broken->pdata[0])->severity;
+    return worst == result->severity && (result->status == STATUS_MATCH || worst > result->severity_before_rules);
+}
+
 static void add_diagnosis(const WordingContext *context)
 {
     const TableResult *result = context->result;
+    const bool rules_first = is_mainly_of_rules(context);
+    if (rules_first)
+        add_broken_rules(context);
     add_sums(context);
     for (guint i = 0; i < MIN(result->causes->len, SHOWN_CAUSES); i++) {
         const Cause *cause = result->causes->pdata[i];
         g_autofree char *name = g_strdup_printf("%s (%s)", phrase_cause(context->language, cause->code), cause->code);
-        add_detail(context, SAY_CAUSE, name, cause->evidence ? cause->evidence : "");
+        add_detail(context, cause_is_learned(cause) ? SAY_UNUSUAL : SAY_CAUSE, name,
+                   cause->evidence ? cause->evidence : "");
         if (phrase_advice(context->language, cause))
             add_detail(context, SAY_ADVICE, phrase_advice(context->language, cause), NULL);
     }
-    for (guint i = 0; i < MIN(result->findings->len, SHOWN_FINDINGS); i++)
-        add_detail(context, SAY_FINDING, result->findings->pdata[i], NULL);
+    add_findings(context);
+    if (!rules_first)
+        add_broken_rules(context);
     add_changed_columns(context);
     if (result->differs_since && g_strcmp0(result->differs_since, result->partition) != 0)
         add_detail(context, SAY_SINCE, result->differs_since, NULL);
@@ -220,23 +309,26 @@ static void add_closing(const WordingContext *context, const char *config_path)
 }
 
 /* The one thing that best explains a firing alert, or NULL. */
-static const char *main_reason(const WordingContext *context)
+static char *main_reason(const WordingContext *context)
 {
     const TableResult *result = context->result;
     if (!result || context->alert->problem != PROBLEM_DATA) {
         const GPtrArray *details = context->wording->details;
-        return details->len > 0 ? details->pdata[details->len - 1] : NULL;
+        return details->len > 0 ? g_strdup(details->pdata[details->len - 1]) : NULL;
     }
+    if (is_mainly_of_rules(context))
+        return rule_wording_line(context->broken->pdata[0], context->language);
     if (result->causes->len > 0)
-        return phrase_cause(context->language, ((const Cause *)result->causes->pdata[0])->code);
-    return result->findings->len > 0 ? result->findings->pdata[0] : NULL;
+        return g_strdup(phrase_cause(context->language, ((const Cause *)result->causes->pdata[0])->code));
+    return result->findings->len > 0 ? g_strdup(result->findings->pdata[0]) : NULL;
 }
 
 static char *summary(const WordingContext *context)
 {
     g_autoptr(GString) line = g_string_new(context->wording->headline);
     if (alert_is_firing(context->alert)) {
-        g_autofree char *reason = text_line(main_reason(context), NAME_BYTES);
+        g_autofree char *whole_reason = main_reason(context);
+        g_autofree char *reason = text_line(whole_reason, NAME_BYTES);
         if (context->figures)
             g_string_append_printf(line, " | %s", context->figures);
         if (*reason)
@@ -266,8 +358,13 @@ Wording *wording_new(const Alert *alert, Language language, const char *config_p
     wording->closing = g_ptr_array_new_with_free_func(g_free);
     const TableResult *result = alert_result(alert);
     g_autofree char *figures = result ? row_figures(result, language) : NULL;
-    const WordingContext context = {
-        .alert = alert, .result = result, .figures = figures, .language = language, .wording = wording};
+    g_autoptr(GPtrArray) broken = result ? result_broken_rules(result) : g_ptr_array_new();
+    const WordingContext context = {.alert = alert,
+                                    .result = result,
+                                    .broken = broken,
+                                    .figures = figures,
+                                    .language = language,
+                                    .wording = wording};
     if (alert->event == EVENT_TEXT || alert->event == EVENT_TEST) {
         write_notice(&context);
     } else {

@@ -8,6 +8,7 @@
  */
 #include "service/alerts/announce.h"
 
+#include "alerting/quality.h"
 #include "common/clock.h"
 #include "common/host.h"
 #include "service/history/outbox.h"
@@ -127,7 +128,7 @@ static bool queue(const Announcer *announcer, const char *channel, Alert *alert,
                   GError **error)
 {
     if (result) {
-        g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_ROW_VALUES);
+        g_autoptr(json_t) object = result_to_alert_json(result);
         if (alert->partition)
             json_object_set_new(object, "partition", json_string(alert->partition));
         g_ptr_array_add(alert->results, result_from_json(object));

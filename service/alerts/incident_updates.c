@@ -1,11 +1,28 @@
 #include "service/alerts/incident_updates.h"
 
+#include "alerting/quality.h"
 #include "common/clock.h"
 #include "service/alerts/outages.h"
 #include "service/history/acceptances.h"
+#include "service/history/partitions.h"
 
 /* How often a tick that still cannot read the signals writes that down. */
 #define SIGNALS_FAILURE_RENEWAL (10 * G_TIME_SPAN_MINUTE)
+
+/* A check that says less than the incident's own result may still be the first to find a rule broken. */
+static bool record_further_rules(const Announcer *announcer, Incident *incident, const TableResult *result,
+                                 GError **error)
+{
+    if (!result_has_other_quality_fault(result, incident->quality_faults))
+        return true;
+    g_autoptr(GPtrArray) results = incident_results(announcer->store, incident->id, error);
+    if (!results)
+        return false;
+    TableResult *known = results->len > 0 ? results->pdata[0] : NULL;
+    if (!known || !incident_merge_rules(incident, result, known, announcer->now))
+        return true;
+    return announce_change(announcer, incident, known, error);
+}
 
 static bool record_table_problem(const Announcer *announcer, Problem problem, const TableResult *result, GError **error)
 {
@@ -17,7 +34,7 @@ static bool record_table_problem(const Announcer *announcer, Problem problem, co
         incident->owner = g_strdup(result->owner);
     }
     if (!incident_absorb(incident, problem, result, announcer->now))
-        return true;
+        return record_further_rules(announcer, incident, result, error);
     if (!announce_change(announcer, incident, result, error))
         return false;
     const bool of_glob_listing = !result->partition;
@@ -91,6 +108,26 @@ static GPtrArray *incidents_in_reach(const Announcer *announcer, const TableResu
     return incidents_of_table_outside(announcer->store, result->table, result->partition, after, error);
 }
 
+/*
+ * Rules run at every level, so a shallow pass covers them. But it is set aside where a full verdict stands, and people
+ * must not hear of a recovery while that verdict keeps the gate closed.
+ */
+static bool was_set_aside(Store *store, const Incident *incident, const TableResult *result, bool *set_aside,
+                          GError **error)
+{
+    *set_aside = false;
+    Partition partition;
+    if (incident->quality_faults->len == 0 || !partition_parse(result->partition, &partition, NULL))
+        return true;
+    if (!g_str_equal(incident->partition, result->partition))
+        return true;
+    PartitionState state;
+    if (!partitions_read(store, result->table, partition, &state, error))
+        return false;
+    *set_aside = state.verdict.severity >= SEVERITY_WARNING;
+    return true;
+}
+
 static bool close_fixed(const Announcer *announcer, const TableResult *result, GError **error)
 {
     g_autoptr(GPtrArray) incidents = incidents_in_reach(announcer, result, error);
@@ -101,7 +138,12 @@ static bool close_fixed(const Announcer *announcer, const TableResult *result, G
     guint count = 0;
     for (guint i = 0; i < incidents->len; i++) {
         const Incident *incident = incidents->pdata[i];
-        if (!speaks_for(announcer, result, incident) || !coverage_supersedes(coverage_of(result), incident->coverage))
+        if (!speaks_for(announcer, result, incident) || !incident_is_covered_by(incident, result))
+            continue;
+        bool set_aside = false;
+        if (!was_set_aside(announcer->store, incident, result, &set_aside, error))
+            return false;
+        if (set_aside)
             continue;
         fixed[count] = incident;
         ends[count++] = (IncidentEnd){.resolution = RESOLUTION_RECOVERED, .result = result};

@@ -1,8 +1,11 @@
 #include "service/history/incidents.h"
 
+#include "alerting/quality.h"
+#include "service/history/results.h"
+
 #define COLUMNS                                                                                                        \
     "id, problem, subject, partition_id, owner, cause, detail, severity, worst_severity, level, evidence, opened_at, " \
-    "updated_at, acknowledged_at, acknowledged_by, review_at"
+    "updated_at, acknowledged_at, acknowledged_by, review_at, quality_faults, revision"
 #define SELECT_OPEN "SELECT " COLUMNS " FROM incidents WHERE closed_at IS NULL"
 
 /*
@@ -54,6 +57,9 @@ static Incident *read_incident(const Rows *rows, size_t row)
     incident->acknowledged_at = rows_time(rows, row, 13);
     incident->acknowledged_by = g_strdup(rows_text(rows, row, 14));
     incident->review_at = rows_time(rows, row, 15);
+    incident->quality_faults = g_ptr_array_new_with_free_func(g_free);
+    results_parse_names(rows_text(rows, row, 16), incident->quality_faults);
+    incident->revision = rows_int(rows, row, 17);
     return incident;
 }
 
@@ -172,26 +178,30 @@ bool incident_find_by_id(Store *store, const char *id, Incident **incident, GErr
 
 bool incident_save(Store *store, const Incident *incident, GError **error)
 {
+    g_autoptr(json_t) names = strings_json(incident->quality_faults);
+    g_autofree char *faults = incident->quality_faults->len > 0 ? json_dumps(names, JSON_COMPACT) : NULL;
     return store_run(
         store,
-        "INSERT INTO incidents (kind, " COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "INSERT INTO incidents (kind, " COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET problem = excluded.problem, cause = excluded.cause, detail = excluded.detail, "
         "severity = excluded.severity, worst_severity = excluded.worst_severity, level = excluded.level, "
         "evidence = excluded.evidence, updated_at = excluded.updated_at, acknowledged_at = excluded.acknowledged_at, "
-        "acknowledged_by = excluded.acknowledged_by, review_at = excluded.review_at",
+        "acknowledged_by = excluded.acknowledged_by, review_at = excluded.review_at, "
+        "quality_faults = excluded.quality_faults, revision = excluded.revision",
         ARGS(arg_text(kind_name(incident->problem)), arg_text(incident->id), arg_text(problem_name(incident->problem)),
              arg_text(incident->subject), arg_partition(incident->partition), arg_text(incident->owner),
              arg_text(incident->cause), arg_text(incident->detail), arg_text(severity_name(incident->severity)),
              arg_text(severity_name(incident->worst_severity)),
              arg_text(incident->coverage.level ? level_name(incident->coverage.level) : NULL),
              arg_text(evidence_name(incident->coverage)), arg_time(incident->opened_at), arg_time(incident->updated_at),
-             arg_time(incident->acknowledged_at), arg_text(incident->acknowledged_by), arg_time(incident->review_at)),
+             arg_time(incident->acknowledged_at), arg_text(incident->acknowledged_by), arg_time(incident->review_at),
+             arg_text(faults), arg_int(incident->revision)),
         error);
 }
 
 bool incident_save_result(Store *store, const Incident *incident, const TableResult *result, GError **error)
 {
-    g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_ROW_VALUES);
+    g_autoptr(json_t) object = result_to_alert_json(result);
     g_autofree char *text = json_dumps(object, JSON_COMPACT);
     return store_run(
         store,

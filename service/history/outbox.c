@@ -9,12 +9,12 @@ bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **
 {
     g_autofree char *text = alert_to_text(alert);
     return store_run(store,
-                     "INSERT INTO outbox (channel, incident_id, event, problem, severity, subject, alert, created_at) "
-                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                     "INSERT INTO outbox (channel, incident_id, event, problem, severity, subject, alert, created_at, "
+                     "revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                      ARGS(arg_text(channel), arg_text(alert->incident), arg_text(event_name(alert->event)),
                           arg_text(alert->incident ? problem_name(alert->problem) : NULL),
                           arg_text(severity_name(alert->severity)), arg_text(alert->subject), arg_text(text),
-                          arg_time(alert->created_at)),
+                          arg_time(alert->created_at), arg_int(alert->revision)),
                      error);
 }
 
@@ -26,6 +26,7 @@ static void apply_row(NotificationState *state, const Rows *rows, size_t row, in
         severity_parse(rows_text(rows, row, 2), &severity);
     state->severity = severity;
     state->problem = problem_named(rows_text(rows, row, 3));
+    state->revision = rows_int(rows, row, 7);
 
     const int64_t finished_at = rows_time(rows, row, 4);
     state->queued = finished_at == 0;
@@ -58,10 +59,11 @@ GPtrArray *outbox_notification_states(Store *store, const Incident *const *incid
 {
     g_autoptr(GArray) statements = statements_new();
     for (guint i = 0; i < count; i++)
-        statements_add(statements,
-                       "SELECT channel, event, severity, problem, finished_at, outcome, attempts - rejections "
-                       "FROM outbox WHERE incident_id = ? ORDER BY id",
-                       ARGS(arg_text(incidents[i]->id)));
+        statements_add(
+            statements,
+            "SELECT channel, event, severity, problem, finished_at, outcome, attempts - rejections, revision "
+            "FROM outbox WHERE incident_id = ? ORDER BY id",
+            ARGS(arg_text(incidents[i]->id)));
     g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
     if (!answers)
         return NULL;

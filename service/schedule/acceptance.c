@@ -1,5 +1,6 @@
 #include "service/schedule/acceptance.h"
 
+#include "alerting/quality.h"
 #include "checks/verdict/unusual_size.h"
 
 #include <math.h>
@@ -153,6 +154,60 @@ static bool is_another_rewrite(const TableResult *accepted, const TableResult *l
            (then && now && g_strcmp0(then->value[TARGET], now->value[TARGET]) != 0);
 }
 
+static char *key_identity(const GPtrArray *key)
+{
+    GString *identity = g_string_new(NULL);
+    append_fields(identity, key);
+    return g_string_free(identity, false);
+}
+
+/* Only if the accepted sample had every failing row. A query's rows are not keys, and may change at each run. */
+static bool fails_in_other_rows(const RuleResult *accepted, const RuleResult *later)
+{
+    const guint listed = accepted->keys->len;
+    if (accepted->kind == RULE_SQL || listed < accepted->failing || listed == RULE_SAMPLE_KEYS)
+        return false;
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < listed; i++)
+        g_hash_table_add(known, key_identity(accepted->keys->pdata[i]));
+    for (guint i = 0; i < later->keys->len; i++) {
+        g_autofree char *identity = key_identity(later->keys->pdata[i]);
+        if (!g_hash_table_contains(known, identity))
+            return true;
+    }
+    return false;
+}
+
+static bool breaks_rules_further(const TableResult *accepted, const TableResult *later)
+{
+    for (guint i = 0; i < later->rules->len; i++) {
+        const RuleResult *now = later->rules->pdata[i];
+        if (now->status != RULE_BROKEN)
+            continue;
+        const RuleResult *then = result_find_rule(accepted, now->name);
+        if (!then || then->status != RULE_BROKEN || now->severity > then->severity || now->failing > then->failing ||
+            fails_in_other_rows(then, now))
+            return true;
+    }
+    return false;
+}
+
+static bool has_other_quality_fault(const TableResult *accepted, const TableResult *later)
+{
+    g_autoptr(GPtrArray) known = result_quality_faults(accepted);
+    return result_has_other_quality_fault(later, known);
+}
+
+/* An accepted rule's severity must not cover for the comparison's. A learned cause is held to account by its name. */
+static bool compares_worse(const TableResult *accepted, const TableResult *later)
+{
+    bool learned = false;
+    for (guint i = 0; i < later->causes->len; i++)
+        learned = learned || cause_is_learned(later->causes->pdata[i]);
+    const Severity allowed = MAX(result_severity_without_rules(accepted), learned ? SEVERITY_WARNING : SEVERITY_NONE);
+    return result_severity_without_rules(later) > allowed;
+}
+
 bool acceptance_covers(const TableResult *accepted, const TableResult *later)
 {
     if (later->status == STATUS_ERROR)
@@ -161,8 +216,12 @@ bool acceptance_covers(const TableResult *accepted, const TableResult *later)
         return true;
     if (!accepted || accepted->status == STATUS_ERROR || later->severity > accepted->severity)
         return false;
-    if (is_another_rewrite(accepted, later))
+    if (compares_worse(accepted, later) || is_another_rewrite(accepted, later))
         return false;
+    if (breaks_rules_further(accepted, later) || has_other_quality_fault(accepted, later))
+        return false;
+    if (result_is_rules_only(later))
+        return true;
     if (has_more_rows(&accepted->rows, &later->rows) || sample_has_more_rows(accepted, later))
         return false;
 
