@@ -2,6 +2,7 @@
 #include "common/interrupt.h"
 #include "service/commands/outcome.h"
 #include "service/commands/subject.h"
+#include "service/reports/gate_explanation.h"
 #include "service/reports/terminal/summary.h"
 #include "service/schedule/gate_state.h"
 
@@ -41,10 +42,9 @@ static void print_json(const GPtrArray *gates, Severity fail_on)
     json_t *tables = json_array();
     for (guint i = 0; i < gates->len; i++) {
         const GateState *gate = gates->pdata[i];
-        g_autofree char *why = gate_state_explain(gate);
         json_t *object = gate_state_to_json(gate);
-        json_object_update_new(object,
-                               json_pack("{sb ss}", "open", status_of(gate, fail_on) == EXIT_PASSED, "detail", why));
+        json_object_set_new(object, "open", json_boolean(status_of(gate, fail_on) == EXIT_PASSED));
+        json_object_update_new(object, gate_explain_json(gate));
         json_array_append_new(tables, object);
     }
     command_print_json(json_pack("{sb so}", "open", status_of_all(gates, fail_on) == EXIT_PASSED, "tables", tables));
@@ -55,7 +55,7 @@ static void print_text(const GPtrArray *gates, Severity fail_on)
     for (guint i = 0; i < gates->len; i++) {
         const GateState *state = gates->pdata[i];
         const bool open = status_of(state, fail_on) == EXIT_PASSED;
-        g_autofree char *why = gate_state_explain(state);
+        g_autofree char *why = gate_explain(state);
         char label[PARTITION_LABEL_SIZE];
         terminal_print(stdout, STYLE_PLAIN, "%s %s: ", state->tracked.table->spec.id,
                        partition_label(state->tracked.partition, label));

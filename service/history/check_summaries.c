@@ -3,11 +3,12 @@
 #include "service/history/record_reader.h"
 
 #define SELECT_SUMMARY                                                                                                 \
-    "SELECT c.id, c.run_id, c.table_id, c.partition_id, c.level, c.owner, c.sync_id, c.kind, c.status, c.severity,"    \
-    " " ROW_COUNT_COLUMNS ", c.started_at, c.seconds,"
+    "SELECT c.id, c.run_id, c.table_id, c.partition_id, c.level, c.method, c.owner, c.sync_id, c.kind, c.status,"      \
+    " c.severity, " ROW_COUNT_COLUMNS ", c.started_at, c.seconds,"
 
 #define LISTING                                                                                                        \
     SELECT_SUMMARY                                                                                                     \
+    " (SELECT COUNT(*) FROM rule_results r WHERE r.check_id = c.id AND r.status = 'broken'),"                          \
     " (SELECT code FROM causes WHERE check_id = c.id AND ordinal = 0),"                                                \
     " (SELECT 'accepted by ' || accepted_by || ': ' || reason FROM acceptances a WHERE a.table_id = c.table_id"        \
     "  AND a.partition_id = c.partition_id AND a.check_id = c.id ORDER BY a.id DESC LIMIT 1)"                          \
@@ -20,7 +21,9 @@ static void read_summary(RecordReader *reader, void *record)
     check->run_id = row_next_text(reader);
     check->table = row_next_text(reader);
     check->partition = row_next_text(reader);
-    check->level = row_next_text(reader);
+    check->level = LEVEL_L1;
+    level_parse(row_next_text(reader), &check->level);
+    check->method = row_next_text(reader);
     check->owner = row_next_text(reader);
     check->sync_id = row_next_text(reader);
     check->kind = check_kind_from_name(row_next_text(reader));
@@ -29,6 +32,7 @@ static void read_summary(RecordReader *reader, void *record)
     check->rows = row_next_counts(reader);
     check->started_at = row_next_time(reader);
     check->seconds = row_next_real(reader);
+    check->broken_rules = row_next_int(reader);
     check->cause = row_next_text(reader);
     check->acceptance = row_next_text(reader);
 }
@@ -54,13 +58,31 @@ GArray *check_summaries_list(Store *store, const CheckFilter *filter, GStringChu
                            strings, error);
 }
 
-GArray *check_summaries_newest(Store *store, GStringChunk *strings, GError **error)
+bool check_summaries_newest(Store *store, GStringChunk *strings, NewestChecks *newest, GError **error)
 {
-    static const char sql[] =
-        SELECT_SUMMARY " NULL, NULL FROM watched_tables w"
-                       " JOIN partitions p ON p.table_id = w.table_id AND p.partition_id = w.newest_partition"
-                       " JOIN checks c ON c.id = p.check_id ORDER BY w.table_id";
-    return query_summaries(store, sql, NULL, strings, error);
+    static const RecordQuery query = {
+        .sql = SELECT_SUMMARY " 0, NULL, NULL FROM watched_tables w"
+                              " JOIN partitions p ON p.table_id = w.table_id AND p.partition_id = w.newest_partition"
+                              " JOIN checks c ON c.id = p.check_id ORDER BY w.table_id",
+        .record_size = sizeof(ListedCheck),
+        .read = read_summary,
+    };
+    static const Arg no_values[] = {{.kind = ARG_END}};
+    g_autoptr(GArray) statements = statements_new();
+    statements_add(statements, query.sql, no_values);
+    statements_add(statements, rule_query_newest.sql, no_values);
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return false;
+    *newest = (NewestChecks){.checks = records_read(&query, answers->pdata[0], strings),
+                             .rules = records_read(&rule_query_newest, answers->pdata[1], strings)};
+    return true;
+}
+
+void newest_checks_clear(NewestChecks *newest)
+{
+    g_clear_pointer(&newest->checks, g_array_unref);
+    g_clear_pointer(&newest->rules, g_array_unref);
 }
 
 bool check_summaries_has_table(Store *store, const char *table, bool *found, GError **error)

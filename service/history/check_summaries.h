@@ -2,13 +2,15 @@
 #pragma once
 
 #include "service/history/results.h"
+#include "service/history/rule_queries.h"
 
 typedef struct {
     int64_t id;
     const char *run_id;
     const char *table;
     const char *partition;
-    const char *level;
+    Level level;
+    const char *method;  /* or NULL */
     const char *owner;   /* or NULL */
     const char *sync_id; /* or NULL */
     CheckKind kind;
@@ -17,6 +19,7 @@ typedef struct {
     RowCounts rows;
     int64_t started_at;
     double seconds;
+    int64_t broken_rules;
     const char *cause;      /* the code of the first; or NULL */
     const char *acceptance; /* "accepted by WHO: WHY"; or NULL */
 } ListedCheck;
@@ -30,8 +33,15 @@ typedef struct {
 /* ListedCheck, the last recorded first. */
 GArray *check_summaries_list(Store *store, const CheckFilter *filter, GStringChunk *strings, GError **error);
 
-/* ListedCheck: the latest check of each table's newest partition, by table. `cause` and `acceptance` are not read. */
-GArray *check_summaries_newest(Store *store, GStringChunk *strings, GError **error);
+/* The latest check of each table's newest partition, by table. */
+typedef struct {
+    GArray *checks; /* ListedCheck, without `broken_rules`, `cause` and `acceptance` */
+    GArray *rules;  /* ListedRule */
+} NewestChecks;
+
+MUST_CHECK bool check_summaries_newest(Store *store, GStringChunk *strings, NewestChecks *newest, GError **error);
+void newest_checks_clear(NewestChecks *newest);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NewestChecks, newest_checks_clear)
 
 MUST_CHECK bool check_summaries_has_table(Store *store, const char *table, bool *found, GError **error);
 

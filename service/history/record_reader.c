@@ -56,14 +56,17 @@ RowCounts row_next_counts(RecordReader *reader)
     return counts;
 }
 
-GArray *records_query(Store *store, const RecordQuery *query, const Arg *args, GStringChunk *strings, GError **error)
+GArray *records_read(const RecordQuery *query, const Rows *rows, GStringChunk *strings)
 {
-    g_autoptr(Rows) rows = store_query(store, query->sql, args, error);
-    if (!rows)
-        return NULL;
     GArray *records = g_array_set_size(g_array_new(false, true, query->record_size), (guint)rows->count);
     for (size_t row = 0; row < rows->count; row++)
         query->read(&(RecordReader){.rows = rows, .row = row, .strings = strings},
                     records->data + row * query->record_size);
     return records;
+}
+
+GArray *records_query(Store *store, const RecordQuery *query, const Arg *args, GStringChunk *strings, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, query->sql, args, error);
+    return rows ? records_read(query, rows, strings) : NULL;
 }

@@ -32,5 +32,6 @@ typedef struct {
     void (*read)(RecordReader *reader, void *record); /* the record starts as zeros */
 } RecordQuery;
 
-/* An array with a record for each row, whose texts are interned in `strings`. */
+/* These give an array with a record for each row, whose texts are interned in `strings`. */
+GArray *records_read(const RecordQuery *query, const Rows *rows, GStringChunk *strings);
 GArray *records_query(Store *store, const RecordQuery *query, const Arg *args, GStringChunk *strings, GError **error);

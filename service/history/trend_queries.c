@@ -16,6 +16,8 @@ static void read_check(RecordReader *reader, void *record)
     check->severity = row_next_severity(reader);
     check->is_latest = row_next_int(reader);
     check->still_differs = row_next_int(reader);
+    check->rules_only = row_next_int(reader);
+    check->breaks_rules = row_next_int(reader);
     check->level = row_next_text(reader);
     check->level_reason = row_next_text(reader);
     check->owner = row_next_text(reader);
@@ -30,6 +32,7 @@ GArray *trend_query_checks(Store *store, const char *day, GStringChunk *strings,
         .sql = "SELECT c.id, c.table_id, c.partition_id, c.kind, c.status, c.severity,"
                " (SELECT 1 FROM partitions p WHERE p.check_id = c.id),"
                " CASE WHEN c.status = 'differ' THEN (SELECT 1 FROM partitions p WHERE p.verdict_id = c.id) END,"
+               " CASE WHEN c.method = 'rules' THEN 1 END, CASE WHEN c.severity_before_rules IS NOT NULL THEN 1 END,"
                " COALESCE(c.configured_level, c.level), c.level_reason, c.owner, c.sampled, c.usual_rows,"
                " " ROW_COUNT_COLUMNS " FROM checks c"
                " WHERE c.day = ? AND c.kind <> 'schema' ORDER BY c.table_id, c.partition_id, c.id",
@@ -191,9 +194,9 @@ GArray *trend_query_sizes(Store *store, const char *table, const char *first_day
                           GError **error)
 {
     static const RecordQuery query = {
-        .sql = "SELECT AVG(c.source_rows / c.sampled) FROM" VERDICTS
+        .sql = "SELECT AVG(COALESCE(c.source_rows, c.target_rows) / c.sampled) FROM" VERDICTS
                " WHERE p.table_id = ? AND p.partition_id BETWEEN ? AND ? || 'T23' AND p.day IN (?, ?)"
-               " AND c.source_rows IS NOT NULL GROUP BY p.day",
+               " AND (c.source_rows IS NOT NULL OR c.method = 'rules') GROUP BY p.day",
         .record_size = sizeof(double),
         .read = read_size,
     };

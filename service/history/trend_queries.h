@@ -14,8 +14,10 @@ typedef struct {
     CheckKind kind;
     Status status;
     Severity severity;
-    bool is_latest;           /* its partition's latest attempt */
-    bool still_differs;       /* it found differences, and is still its partition's verdict */
+    bool is_latest;     /* its partition's latest attempt */
+    bool still_differs; /* it found differences, and is still its partition's verdict */
+    bool rules_only;
+    bool breaks_rules;
     const char *level;        /* as configured */
     const char *level_reason; /* or NULL */
     const char *owner;        /* or NULL */
@@ -89,7 +91,8 @@ GArray *trend_query_totals(Store *store, const char *first_day, const char *last
 const char *trend_query_last_day_of_old_columns(Store *store, const LookbackTotals *totals, const char *last_day,
                                                 GStringChunk *strings, GError **error);
 
-/* double: the mean source rows of a partition, for each of the two days that was counted. */
+/* double: the mean source rows of a partition, or target rows if it has no source, for each of the two days that was
+ * counted. */
 GArray *trend_query_sizes(Store *store, const char *table, const char *first_day, const char *second_day,
                           GError **error);
 

@@ -7,7 +7,18 @@
 
 enum { READABLE_BY_ALL = 0644 };
 
-typedef enum { STATUS, SEVERITY, ROWS, DIFFERING, CHECKED_AT, PARTITION_END, DURATION, FAMILIES } MetricFamily;
+typedef enum {
+    STATUS,
+    SEVERITY,
+    ROWS,
+    DIFFERING,
+    CHECKED_AT,
+    PARTITION_END,
+    DURATION,
+    RULE_PASSES,
+    RULE_FAILING,
+    FAMILIES
+} MetricFamily;
 
 static const struct {
     const char *name;
@@ -20,6 +31,8 @@ static const struct {
     [CHECKED_AT] = {"odsrecon_table_check_timestamp_seconds", "When it was checked."},
     [PARTITION_END] = {"odsrecon_table_partition_end_timestamp_seconds", "When that partition ended."},
     [DURATION] = {"odsrecon_table_check_duration_seconds", "How long the check took."},
+    [RULE_PASSES] = {"odsrecon_rule_passed", "1 if the rule passed on that partition, 0 if it is broken."},
+    [RULE_FAILING] = {"odsrecon_rule_failing_rows", "The rows that fail the rule, even if it allows them."},
 };
 
 static void append_header(GString *out, const char *name, const char *help)
@@ -38,7 +51,8 @@ static void append_label(GString *out, char before, const char *name, const char
 
 typedef struct {
     GString *family[FAMILIES];
-    const ListedCheck *check;
+    const char *table;
+    const char *owner; /* or NULL */
 } SampleWriter;
 
 /* A count that the check did not establish has no sample. */
@@ -48,16 +62,27 @@ static void add_sample(const SampleWriter *writer, MetricFamily family, const ch
     if (value < 0)
         return;
     GString *out = g_string_append(writer->family[family], families[family].name);
-    append_label(out, '{', "table", writer->check->table);
-    append_label(out, ',', "owner", writer->check->owner ? writer->check->owner : "");
+    append_label(out, '{', "table", writer->table);
+    append_label(out, ',', "owner", writer->owner ? writer->owner : "");
     if (label)
         append_label(out, ',', label, label_value);
     g_string_append_printf(out, "} %.15g\n", value);
 }
 
-static void add_table(const SampleWriter *writer, GTimeZone *zone)
+static void add_rule(SampleWriter *writer, const ListedRule *rule)
 {
-    const ListedCheck *check = writer->check;
+    if (rule->status == RULE_WAITING)
+        return;
+    writer->table = rule->table;
+    writer->owner = rule->owner;
+    add_sample(writer, RULE_PASSES, "rule", rule->name, rule->status == RULE_PASSED);
+    add_sample(writer, RULE_FAILING, "rule", rule->name, (double)rule->failing);
+}
+
+static void add_table(SampleWriter *writer, const ListedCheck *check, GTimeZone *zone)
+{
+    writer->table = check->table;
+    writer->owner = check->owner;
     for (Status status = STATUS_MATCH; status <= STATUS_WAITING; status++)
         add_sample(writer, STATUS, "status", status_name(status), check->status == status);
     add_sample(writer, SEVERITY, NULL, NULL, check->severity);
@@ -74,17 +99,26 @@ static void add_table(const SampleWriter *writer, GTimeZone *zone)
 }
 
 /* A table that is no longer in the config is left out, since it would look stale for ever. */
-static void append_tables(GString *out, const Config *config, const GArray *checks)
+static bool is_configured(const Config *config, TableSet *named, const char *id)
+{
+    return table_set_get(named, id) || table_glob_may_give(config, id);
+}
+
+static void append_tables(GString *out, const Config *config, const NewestChecks *newest)
 {
     g_autoptr(TableSet) named = table_set_new(config);
     SampleWriter writer = {0};
     for (MetricFamily family = 0; family < FAMILIES; family++)
         writer.family[family] = g_string_new(NULL);
-    for (guint i = 0; i < checks->len; i++) {
-        writer.check = &g_array_index(checks, ListedCheck, i);
-        const char *id = writer.check->table;
-        if (table_set_get(named, id) || table_glob_may_give(config, id))
-            add_table(&writer, config->timezone);
+    for (guint i = 0; i < newest->checks->len; i++) {
+        const ListedCheck *check = &g_array_index(newest->checks, ListedCheck, i);
+        if (is_configured(config, named, check->table))
+            add_table(&writer, check, config->timezone);
+    }
+    for (guint i = 0; i < newest->rules->len; i++) {
+        const ListedRule *rule = &g_array_index(newest->rules, ListedRule, i);
+        if (is_configured(config, named, rule->table))
+            add_rule(&writer, rule);
     }
     for (MetricFamily family = 0; family < FAMILIES; family++) {
         append_header(out, families[family].name, families[family].help);
@@ -117,8 +151,8 @@ bool metrics_write(const Config *config, Store *store, GError **error)
     if (!config->metrics_file)
         return true;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
-    g_autoptr(GArray) checks = check_summaries_newest(store, strings, error);
-    if (!checks)
+    g_auto(NewestChecks) newest = {0};
+    if (!check_summaries_newest(store, strings, &newest, error))
         return false;
     AlertCounts counts;
     if (!alerts_count(config, store, &counts, error))
@@ -127,7 +161,7 @@ bool metrics_write(const Config *config, Store *store, GError **error)
     append_gauge(out, "odsrecon_last_run_timestamp_seconds", "When a tick or run last wrote this file.",
                  clock_now() / G_USEC_PER_SEC);
     append_alerts(out, &counts);
-    append_tables(out, config, checks);
+    append_tables(out, config, &newest);
     g_autoptr(GError) cause = NULL;
     if (!g_file_set_contents_full(config->metrics_file, out->str, (gssize)out->len, G_FILE_SET_CONTENTS_CONSISTENT,
                                   READABLE_BY_ALL, &cause))

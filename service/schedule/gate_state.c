@@ -1,7 +1,6 @@
 #include "service/schedule/gate_state.h"
 
 #include "common/clock.h"
-#include "common/format.h"
 #include "common/json_util.h"
 #include "common/units.h"
 #include "service/alerts/alerts.h"
@@ -52,33 +51,6 @@ const char *gate_waiting_text(WaitingFor waiting_for)
         [WAITING_FOR_FINAL_CHECK] = "no verdict since the partition ended",
     };
     return texts[waiting_for];
-}
-
-static char *explain_check(const GateState *gate)
-{
-    const CheckSummary *check = &gate->gate.check;
-    g_autoptr(TableResult) result = results_load(gate->tracked.store, check->id, NULL);
-    if (result && (result->error || result->findings->len))
-        return g_strdup(result->error ? result->error : result->findings->pdata[0]);
-    return g_strconcat("at ", level_name(check->level), NULL);
-}
-
-char *gate_state_explain(const GateState *gate)
-{
-    if (gate->gate.accepted)
-        return g_strdup_printf("accepted by %s: %s", gate->accepted.person, gate->accepted.reason);
-    if (gate->signal.status == SIGNAL_INVALID)
-        return g_strconcat("the signal is not valid: ", gate->signal.problem, NULL);
-    if (gate->gate.waiting_for)
-        return g_strdup(gate_waiting_text(gate->gate.waiting_for));
-    if (!gate->gate.check.id)
-        return g_strdup("the signal was not valid");
-    g_autofree char *reason = explain_check(gate);
-    const bool later_error = gate->gate.status != STATUS_ERROR && gate->state.attempt.status == STATUS_ERROR;
-    const double share = gate->gate.check.in_flight_share;
-    g_autofree char *in_flight =
-        share > 0 ? g_strdup_printf("; %s of the rows were in flight", show_share(share, 1).text) : g_strdup("");
-    return g_strconcat(reason, in_flight, later_error ? "; a later check could not run" : NULL, NULL);
 }
 
 json_t *gate_state_to_json(const GateState *gate)

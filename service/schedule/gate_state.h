@@ -21,9 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GateState, gate_state_free)
 /* For people; NULL unless it is waiting. */
 const char *gate_waiting_text(WaitingFor waiting_for);
 
-/* For people: why it is open or closed. */
-char *gate_state_explain(const GateState *gate);
-
 json_t *gate_state_to_json(const GateState *gate);
 
 /* Records that a person opens each GateState in spite of what it shows, all or none, and tells Redis. */

@@ -1,10 +1,18 @@
 #include "service/reports/signoff/csv.h"
 
+#include "checks/model/result_spool.h"
 #include "service/reports/diff_highlight.h"
 #include "service/reports/formatting.h"
+#include "service/reports/result_display.h"
+
+#include <inttypes.h>
 
 /* Excel reads UTF-8 only after a byte order mark. */
-#define HEADING "\xEF\xBB\xBFtable,partition,kind,in_flight,shard,key,column,source,target\r\n"
+#define HEADING "\xEF\xBB\xBFtable,partition,kind,in_flight,shard,key,column,source,target"
+
+/* Only a file with a broken rule has these columns, so that any other keeps its released form. */
+#define RULE_HEADING ",rule,failing,share,origin"
+enum { RULE_COLUMNS = 4 };
 
 enum { SPREADSHEET_DIGITS = 15 };
 
@@ -48,13 +56,28 @@ static void add_cell(GString *out, const char *text)
     g_string_append(out, "\",");
 }
 
-static void add_line(GString *out, const TableResult *result, const Difference *row, const ColumnDifference *column)
+/* Ends the line and writes it, which leaves it empty. */
+static void write_line(FILE *out, GString *line)
 {
-    g_autoptr(GString) key = g_string_new(NULL);
-    for (guint i = 0; row->key && i < row->key->len; i++) {
-        const Field *field = row->key->pdata[i];
-        append_item(key, ", ", "%s=%s", field->name, field->value ? field->value : "NULL");
+    g_string_append(g_string_truncate(line, line->len - 1), "\r\n");
+    fputs(line->str, out);
+    g_string_truncate(line, 0);
+}
+
+static GString *key_text(const GPtrArray *key)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; key && i < key->len; i++) {
+        const Field *field = key->pdata[i];
+        append_item(text, ", ", "%s=%s", field->name, field->value ? field->value : "NULL");
     }
+    return text;
+}
+
+static void add_difference(GString *out, const TableResult *result, const Difference *row,
+                           const ColumnDifference *column)
+{
+    g_autoptr(GString) key = key_text(row->key);
     const char *cells[] = {
         result->table, result->partition, difference_kind_name(row->kind), row->in_flight ? "yes" : "no",
         row->shard,    key->str,          column ? column->name : NULL};
@@ -67,24 +90,68 @@ static void add_line(GString *out, const TableResult *result, const Difference *
         else
             add_cell(out, has_value ? column->value[side] : NULL);
     }
-    g_string_append(g_string_truncate(out, out->len - 1), "\r\n");
 }
 
-static void write_result(FILE *out, const TableResult *result)
+static void write_differences(FILE *out, const TableResult *result, guint empty_cells)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     g_auto(DifferenceReader) reader = difference_reader(result->difference_list);
     for (const Difference *row = NULL; (row = difference_reader_next(&reader));) {
         for (guint i = 0; i < MAX(row->columns->len, 1); i++) {
-            add_line(g_string_truncate(line, 0), result, row, row->columns->len ? row->columns->pdata[i] : NULL);
-            fputs(line->str, out);
+            add_difference(line, result, row, row->columns->len ? row->columns->pdata[i] : NULL);
+            for (guint cell = 0; cell < empty_cells; cell++)
+                add_cell(line, NULL);
+            write_line(out, line);
         }
+    }
+}
+
+/* A line for each key of its sample, or one with no key. */
+static void write_rule(FILE *out, const TableResult *result, const RuleResult *rule)
+{
+    g_autofree char *failing = g_strdup_printf("%" PRId64, rule->failing);
+    char share[G_ASCII_DTOSTR_BUF_SIZE] = "";
+    if (rule->rows > 0)
+        g_ascii_formatd(share, sizeof share, "%.6g", (double)rule->failing / (double)rule->rows);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint i = 0; i < MAX(rule->keys->len, 1); i++) {
+        g_autoptr(GString) key = key_text(rule->keys->len ? rule->keys->pdata[i] : NULL);
+        const char *cells[] = {result->table,
+                               result->partition,
+                               "broken_rule",
+                               "no",
+                               NULL,
+                               key->str,
+                               NULL,
+                               NULL,
+                               NULL,
+                               rule->name,
+                               failing,
+                               share,
+                               rule_origin_name(rule->origin)};
+        for (size_t cell = 0; cell < G_N_ELEMENTS(cells); cell++)
+            add_cell(line, cells[cell]);
+        write_line(out, line);
+    }
+}
+
+static void write_broken_rules(FILE *out, const TableResult *summary)
+{
+    g_autoptr(TableResult) result = result_copy(summary);
+    for (guint i = 0; i < result->rules->len; i++) {
+        const RuleResult *rule = result->rules->pdata[i];
+        if (rule->status == RULE_BROKEN)
+            write_rule(out, result, rule);
     }
 }
 
 void report_write_csv(FILE *out, const Report *report)
 {
-    fputs(HEADING, out);
-    for (guint i = 0; i < report->results->len; i++)
-        write_result(out, report->results->pdata[i]);
+    const bool with_rules = results_count_broken_rules(report->results).rules > 0;
+    fputs(with_rules ? HEADING RULE_HEADING "\r\n" : HEADING "\r\n", out);
+    for (guint i = 0; i < report->results->len; i++) {
+        write_differences(out, report->results->pdata[i], with_rules ? RULE_COLUMNS : 0);
+        if (with_rules)
+            write_broken_rules(out, report->results->pdata[i]);
+    }
 }

@@ -1,10 +1,12 @@
 #include "service/reports/signoff/report_html.h"
 
+#include "alerting/quality.h"
 #include "checks/model/result_spool.h"
 #include "common/clock.h"
 #include "common/format.h"
 #include "service/reports/formatting.h"
 #include "service/reports/markup.h"
+#include "service/reports/result_display.h"
 #include "service/reports/signoff/scope.h"
 #include "service/reports/signoff/table_section.h"
 #include "service/reports/terminal/summary.h"
@@ -15,6 +17,8 @@ enum { PAGE_ROWS = 5000, MIN_TABLE_ROWS = 6, UNFOLDED_TABLES = 12 };
 typedef struct {
     json_int_t status[STATUS_WAITING + 1];
     json_int_t flagged; /* results that match but have a severity */
+    guint rules_only;
+    BrokenRuleCount broken;
     json_int_t side[SIDES];
     json_int_t kind[ROW_KINDS];
     bool lower_bounds;
@@ -42,7 +46,7 @@ static void add_rows(ReportTotals *totals, const TableResult *result)
 
 static ReportTotals sum_results(const GPtrArray *results)
 {
-    ReportTotals totals = {0};
+    ReportTotals totals = {.broken = results_count_broken_rules(results)};
     g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < results->len; i++) {
         const TableResult *result = results->pdata[i];
@@ -52,7 +56,10 @@ static ReportTotals sum_results(const GPtrArray *results)
         totals.by_partition |= !g_hash_table_add(tables, result->table);
         if (result->started_at && (!totals.started_at || result->started_at < totals.started_at))
             totals.started_at = result->started_at;
-        add_rows(&totals, result);
+        if (result_is_rules_only(result))
+            totals.rules_only++;
+        else
+            add_rows(&totals, result);
     }
     return totals;
 }
@@ -64,16 +71,26 @@ static json_t *verdict_values(const Report *report, const ReportTotals *totals)
     json_int_t unchecked = totals->status[STATUS_ERROR] + totals->status[STATUS_WAITING];
     const char *grade = "error";
     json_t *text = NULL;
+    const Shown broken = count_with_noun(totals->broken.rules, "rule");
+    const char *are = totals->broken.rules == 1 ? "is" : "are";
     if (differ) {
         grade = severity_name(MAX(totals->worst, SEVERITY_MINOR));
-        text = json_sprintf("%s of %s %s", show_count(differ).text, all.text, differ == 1 ? "differs" : "differ");
+        g_autofree char *rules = totals->broken.rules ? g_strdup_printf(", and %s %s broken", broken.text, are) : NULL;
+        text = json_sprintf("%s of %s %s%s", show_count(differ).text, all.text, differ == 1 ? "differs" : "differ",
+                            rules ? rules : "");
+    } else if (totals->broken.rules) {
+        grade = severity_name(totals->worst);
+        text = json_sprintf("%s %s broken in %s of %s", broken.text, are, show_count(totals->broken.results).text,
+                            all.text);
     } else if (unchecked) {
         text = json_sprintf("%s of %s could not be checked", show_count(unchecked).text, all.text);
     } else if (report->unfinished || report->results->len == 0) {
         text = json_string(report->unfinished ? "The run did not finish" : "Nothing was checked");
     } else {
         grade = totals->flagged ? severity_name(totals->worst) : "match";
-        text = json_sprintf("No differences in %s%s", all.text, totals->flagged ? ", but see the findings" : "");
+        text = json_sprintf("%s in %s%s",
+                            totals->rules_only == report->results->len ? "No broken rules" : "No differences", all.text,
+                            totals->flagged ? ", but see the findings" : "");
     }
     g_autofree char *counts = summary_totals(report->results);
     return json_pack("{ss so ss}", "grade", grade, "text", text, "counts", counts);
@@ -117,10 +134,12 @@ void report_write_html(FILE *out, const Report *report)
         "version", ODSRECON_VERSION, "written_at", local_time_json(clock_now(), report->timezone), "checked_at",
         totals.started_at ? local_time_json(totals.started_at, report->timezone) : NULL, "verdict",
         verdict_values(report, &totals), "coverage", scope_values(report));
-    json_object_set_new(values, "rows",
-                        json_pack("{sI sI sI sI sI sb}", "source", totals.side[SOURCE], "target", totals.side[TARGET],
-                                  "missing", totals.kind[ROW_MISSING], "extra", totals.kind[ROW_EXTRA], "changed",
-                                  totals.kind[ROW_CHANGED], "at_least", totals.lower_bounds));
+    if (totals.rules_only == 0 || totals.rules_only < report->results->len)
+        json_object_set_new(values, "rows",
+                            json_pack("{sI sI sI sI sI sb}", "source", totals.side[SOURCE], "target",
+                                      totals.side[TARGET], "missing", totals.kind[ROW_MISSING], "extra",
+                                      totals.kind[ROW_EXTRA], "changed", totals.kind[ROW_CHANGED], "at_least",
+                                      totals.lower_bounds));
     PagePosition page = {.report = report,
                          .row_limit = (guint)MAX(PAGE_ROWS / MAX(totals.status[STATUS_DIFFER], 1), MIN_TABLE_ROWS)};
     const MarkupList lists[] = {{.name = "tables", .next = next_table, .context = &page},

@@ -2,6 +2,7 @@
 
 #include "checks/model/result_spool.h"
 #include "service/reports/formatting.h"
+#include "service/reports/result_display.h"
 #include "service/reports/terminal/summary.h"
 
 enum { ABSENT_SHOWN = 10 };
@@ -10,7 +11,9 @@ void report_print_json(const Report *report)
 {
     JsonWriter writer = {.out = stdout};
     json_writer_begin_object(&writer, NULL);
-    json_writer_add_members(&writer, json_pack("{ss? sb}", "run", report->run_id, "unfinished", report->unfinished));
+    json_writer_add_members(&writer,
+                            json_pack("{ss? sb sI}", "run", report->run_id, "unfinished", report->unfinished,
+                                      "broken_rules", (json_int_t)results_count_broken_rules(report->results).rules));
     results_write_json(&writer, "tables", report->results);
     json_writer_add(&writer, "absent", strings_json(report->absent));
     json_writer_end_object(&writer);

@@ -1,5 +1,6 @@
 #include "service/reports/signoff/scope.h"
 
+#include "alerting/quality.h"
 #include "checks/model/result_spool.h"
 #include "service/reports/formatting.h"
 
@@ -20,7 +21,7 @@ static bool against_record(const TableResult *result)
 
 static bool read_source(const TableResult *result)
 {
-    return read_rows(result) && !against_signal(result) && !against_record(result);
+    return read_rows(result) && !against_signal(result) && !against_record(result) && !result_is_rules_only(result);
 }
 
 static bool at_l3(const TableResult *result)
@@ -68,6 +69,16 @@ static bool has_rows_in_flight(const TableResult *result)
     return result->rows.in_flight > 0;
 }
 
+static bool ran_rules(const TableResult *result)
+{
+    return result->rules->len > rule_results_count(result->rules, RULE_WAITING);
+}
+
+static bool has_waiting_rules(const TableResult *result)
+{
+    return rule_results_count(result->rules, RULE_WAITING) > 0;
+}
+
 static bool has_notes(const TableResult *result)
 {
     return result->status <= STATUS_DIFFER && result->notes->len > 0;
@@ -87,6 +98,9 @@ static const struct {
     {against_signal, "compared with the count that the sync stated", "not compared with the source"},
     {against_record, "compared with the record of the snapshot's own day", NULL},
     {only_schema, "compared by definition", "with no row read"},
+    {ran_rules, "tested against rules", NULL},
+    {result_is_rules_only, NULL, "with no source to compare with"},
+    {has_waiting_rules, NULL, "with a rule that waits for another table's sync"},
     {sampled, NULL, "read only in part"},
     {has_rows_in_flight, NULL, "with rows in flight, which are not graded"},
     {has_notes, NULL, "with notes on what was skipped or tolerated"},

@@ -1,9 +1,11 @@
 #include "service/reports/signoff/table_section.h"
 
+#include "alerting/quality.h"
 #include "common/format.h"
 #include "common/units.h"
 #include "service/reports/diff_highlight.h"
 #include "service/reports/formatting.h"
+#include "service/reports/result_display.h"
 #include "service/reports/terminal/summary.h"
 
 enum { MAX_GROUPS = 20 };
@@ -31,19 +33,62 @@ static json_t *metric_values(const Metric *metric)
     return values;
 }
 
-static void add_metrics(json_t *values, const GPtrArray *metrics, guint limit)
+static void add_metrics(json_t *values, const TableResult *result, guint limit)
 {
+    const GPtrArray *metrics = result->metrics;
     json_t *totals = json_array();
     json_t *groups = json_array();
     json_int_t more = 0;
     for (guint i = 0; i < metrics->len; i++) {
         const Metric *metric = metrics->pdata[i];
+        if (!display_shows_metric(result, metric))
+            continue;
         if (metric->group && json_array_size(groups) == MIN(limit, MAX_GROUPS))
             more++;
         else
             json_array_append_new(metric->group ? groups : totals, metric_values(metric));
     }
     json_object_update_new(values, json_pack("{so so sI}", "metrics", totals, "groups", groups, "more_groups", more));
+}
+
+/* `fresh` fails as a whole, and `rows` counts the rows that are short or over. */
+static json_t *rule_figures(const RuleResult *rule)
+{
+    if (rule->failing <= 0 || rule->kind == RULE_FRESH)
+        return json_null();
+    if (rule->kind == RULE_ROWS)
+        return json_sprintf("off by %s", show_rows(rule->failing).text);
+    if (rule->rows == 0)
+        return json_string(show_rows(rule->failing).text);
+    return json_sprintf("%s of %s (%s)", show_count(rule->failing).text, show_rows(rule->rows).text,
+                        show_share((double)rule->failing, (double)rule->rows).text);
+}
+
+static json_t *rule_values(const RuleResult *rule)
+{
+    static const char *const outcomes[] = {
+        [RULE_PASSED] = "passed", [RULE_BROKEN] = "broken", [RULE_WAITING] = "waiting"};
+    json_t *keys = json_array();
+    for (guint i = 0; i < rule->keys->len; i++)
+        json_array_append_new(keys, json_pack("{so}", "fields", fields_values(rule->keys->pdata[i])));
+    return json_pack("{ss ss sb so ss? so}", "name", rule->name, "outcome", outcomes[rule->status], "broken",
+                     rule->status == RULE_BROKEN, "figures", rule_figures(rule), "origin",
+                     rule_origin_name(rule->origin), "keys", keys);
+}
+
+/* The broken ones first. */
+static json_t *rules_values(const TableResult *result)
+{
+    json_t *rules = json_array();
+    g_autoptr(GPtrArray) broken = result_broken_rules(result);
+    for (guint i = 0; i < broken->len; i++)
+        json_array_append_new(rules, rule_values(broken->pdata[i]));
+    for (guint i = 0; i < result->rules->len; i++) {
+        const RuleResult *rule = result->rules->pdata[i];
+        if (rule->status != RULE_BROKEN)
+            json_array_append_new(rules, rule_values(rule));
+    }
+    return rules;
 }
 
 static json_t *column_values(const ColumnDifference *column, DifferenceKind kind)
@@ -89,16 +134,18 @@ static json_t *column_counts(const GPtrArray *counts)
 json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *zone, DifferenceReader *rows)
 {
     json_t *values = result_to_json(result, DETAIL_NO_ROW_VALUES);
-    add_metrics(values, result->metrics, limit);
+    add_metrics(values, result, limit);
+    json_object_update_new(
+        values, json_pack("{so sb}", "rules", rules_values(result), "rules_only", result_is_rules_only(result)));
     *rows = add_rows(values, result, limit);
     g_autofree char *elapsed = duration_text(result->elapsed);
     bool older = g_strcmp0(result->differs_since, result->partition) != 0;
     json_object_update_new(
         values,
         json_pack("{ss ss ss? s{ss? ss?} so so? ss ss?}", "grade", summary_word(result->status, result->severity),
-                  "depth", g_strcmp0(result->method, "schema") == 0 ? "schema" : level_name(result->level),
-                  "differs_since", older ? result->differs_since : NULL, "filter", "source", result->filter[SOURCE],
-                  "target", result->filter[TARGET], "column_rows", column_counts(result->column_rows), "as_of",
+                  "depth", display_depth(result->method, result->level), "differs_since",
+                  older ? result->differs_since : NULL, "filter", "source", result->filter[SOURCE], "target",
+                  result->filter[TARGET], "column_rows", column_counts(result->column_rows), "as_of",
                   result->as_of ? local_time_json(result->as_of, zone) : NULL, "elapsed", elapsed, "sampled",
                   result->sampled < 1 ? show_share(result->sampled, 1).text : NULL));
     return values;

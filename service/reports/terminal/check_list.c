@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "service/config/tables.h"
 #include "service/reports/formatting.h"
+#include "service/reports/result_display.h"
 #include "service/reports/terminal/details.h"
 #include "service/reports/terminal/summary.h"
 
@@ -69,15 +70,16 @@ static void add_line(Grid *grid, const ListedCheck *check, GTimeZone *zone)
     grid_add_text(grid, summary_style(check->status, check->severity), summary_word(check->status, check->severity));
     grid_add_text(grid, STYLE_PLAIN, check->table);
     grid_add_text(grid, STYLE_PLAIN, check->partition);
-    grid_add_text(grid, STYLE_PLAIN, check->level);
+    grid_add_text(grid, STYLE_PLAIN, display_depth(check->method, check->level));
     for (Side side = SOURCE; side < SIDES; side++)
         add_count(grid, check->rows.side[side]);
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         add_count(grid, check->rows.kind[kind]);
     grid_add_text(grid, STYLE_DIM, check->run_id);
 
+    const Shown rules = count_with_noun(check->broken_rules, "broken rule");
     const char *remarks[] = {check->kind == KIND_CHECK ? NULL : check_kind_name(check->kind), check->cause,
-                             check->acceptance};
+                             check->broken_rules ? rules.text : NULL, check->acceptance};
     g_autoptr(GString) remark = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++)
         if (remarks[i])

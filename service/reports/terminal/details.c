@@ -1,7 +1,10 @@
 #include "service/reports/terminal/details.h"
 
+#include "alerting/quality.h"
 #include "common/format.h"
 #include "common/grid.h"
+#include "service/reports/formatting.h"
+#include "service/reports/result_display.h"
 #include "service/reports/terminal/summary.h"
 
 #include <inttypes.h>
@@ -107,6 +110,60 @@ static void append_fields(GString *out, const GPtrArray *fields)
     }
 }
 
+/* Keys of one column share a line. Masked keys look alike, and are shown once. */
+static void print_keys(const RuleResult *rule, guint limit)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_null_terminated(0, g_free, true);
+    bool one_column = true;
+    for (guint i = 0; i < rule->keys->len; i++) {
+        const GPtrArray *key = rule->keys->pdata[i];
+        g_autoptr(GString) text = g_string_new(NULL);
+        append_fields(text, key);
+        one_column = one_column && key->len == 1;
+        if (!g_ptr_array_find_with_equal_func(texts, text->str, g_str_equal, NULL))
+            g_ptr_array_add(texts, g_strdup(text->str));
+    }
+    LabelledLines lines = {.label = rule->kind == RULE_SQL ? "  rows" : "  keys", .limit = limit};
+    const bool has_more = rule->keys->len == RULE_SAMPLE_KEYS && rule->failing > RULE_SAMPLE_KEYS;
+    if (one_column && texts->len > 0) {
+        g_autofree char *line = g_strjoinv("; ", (char **)texts->pdata);
+        print_line(&lines, STYLE_PLAIN, "%s%s", line, has_more ? "; …" : "");
+        return;
+    }
+    for (guint i = 0; i < texts->len; i++)
+        print_line(&lines, STYLE_PLAIN, "%s", (const char *)texts->pdata[i]);
+    if (lines.count > limit || has_more)
+        print_omitted(MIN(lines.count, limit), MAX(rule->failing, lines.count));
+}
+
+/* Each broken rule is a finding, which its keys follow. */
+static void print_findings(const TableResult *result, bool everything)
+{
+    LabelledLines lines = {.label = "found", .limit = everything ? G_MAXUINT : VERBOSE_LIMIT};
+    const guint shown = MIN(result->findings->len, lines.limit);
+    for (guint i = 0; i < shown; i++) {
+        const char *finding = result->findings->pdata[i];
+        print_line(&lines, STYLE_PLAIN, "%s", finding);
+        const RuleResult *rule = result_rule_of_finding(result, finding);
+        if (!rule || rule->keys->len == 0)
+            continue;
+        print_keys(rule, everything ? RULE_SAMPLE_KEYS : SHORT_LIMIT);
+        lines.count = 0; /* so the next finding has the label again */
+    }
+    print_omitted(shown, result->findings->len);
+}
+
+static void print_passed_rules(const GPtrArray *rules)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < rules->len; i++) {
+        const RuleResult *rule = rules->pdata[i];
+        if (rule->status == RULE_PASSED)
+            append_item(names, "; ", "%s", rule->name);
+    }
+    print_line(&(LabelledLines){.label = "passed", .limit = 1}, STYLE_DIM, "%s", names->str);
+}
+
 static bool is_a_finding(const TableResult *result, const char *text)
 {
     return g_ptr_array_find_with_equal_func(result->findings, text, g_str_equal, NULL);
@@ -136,15 +193,18 @@ static void print_counts(const char *label, const GPtrArray *counts, guint limit
     print_line(&(LabelledLines){.label = label, .limit = 1}, STYLE_PLAIN, "%s", line->str);
 }
 
-static void print_metrics(const GPtrArray *metrics, bool everything)
+static void print_metrics(const TableResult *result, bool everything)
 {
+    const GPtrArray *metrics = result->metrics;
     /* The table's line has the counts, and that the sides differ is all that a digest says. */
     static const char *const said_elsewhere[] = {"rows", "distinct_keys", "digest", NULL};
     LabelledLines lines = {.label = "metrics", .limit = everything ? VERBOSE_LIMIT : SHORT_LIMIT};
     for (guint i = 0; i < metrics->len; i++) {
         const Metric *metric = metrics->pdata[i];
         bool equal = g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) == 0;
-        if (!everything && (equal || g_strv_contains(said_elsewhere, metric->name)))
+        const bool is_minor_detail =
+            equal || g_strv_contains(said_elsewhere, metric->name) || metric_null_count_column(metric);
+        if (!display_shows_metric(result, metric) || (is_minor_detail && !everything))
             continue;
         g_autoptr(GString) line = g_string_new(metric->name);
         g_string_append(line, metric->group ? " for " : "");
@@ -231,17 +291,18 @@ void details_print(const TableResult *result, bool everything)
     if (result->error)
         print_line(&(LabelledLines){.label = "error", .limit = 1}, STYLE_PLAIN, "%s", result->error);
     else
-        print_texts("found", result->findings, STYLE_PLAIN);
+        print_findings(result, everything);
     print_causes(result);
     print_counts("columns", result->column_rows, everything ? VERBOSE_LIMIT : 2 * SHORT_LIMIT);
     if (everything || result->status == STATUS_DIFFER) {
-        print_metrics(result->metrics, everything);
+        print_metrics(result, everything);
         print_rows(result, everything ? VERBOSE_LIMIT : 2 * SHORT_LIMIT);
     }
     print_schema(result, everything ? VERBOSE_LIMIT : SHORT_LIMIT - 2);
     print_texts("note", result->notes, STYLE_DIM);
     if (!everything)
         return;
+    print_passed_rules(result->rules);
     print_counts("shards", result->shard_rows, VERBOSE_LIMIT);
     for (Side side = SOURCE; side < SIDES; side++)
         if (result->relation[side])

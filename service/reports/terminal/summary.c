@@ -1,9 +1,12 @@
 #include "service/reports/terminal/summary.h"
 
+#include "alerting/quality.h"
 #include "checks/model/result_spool.h"
 #include "common/format.h"
 #include "common/grid.h"
 #include "common/units.h"
+#include "service/reports/formatting.h"
+#include "service/reports/result_display.h"
 #include "service/reports/terminal/details.h"
 
 enum { UNEVENTFUL_LINES = 25, TABLES_IN_DETAIL = 12, NOTES_SHOWN = 20, NAMES_IN_A_LINE = 3, NAME_WIDTH = 48 };
@@ -33,6 +36,25 @@ static void add_count(Grid *grid, Style style, int64_t count, bool at_least)
         grid_add(grid, count ? style : STYLE_DIM, "%s%s", at_least ? "≥" : "", show_count(count).text);
 }
 
+/* What the counts of its line cannot show. */
+static void add_remark(Grid *grid, Style style, const TableResult *summary)
+{
+    g_autoptr(TableResult) result = result_copy(summary);
+    const guint broken = rule_results_count(result->rules, RULE_BROKEN);
+    const guint waiting = rule_results_count(result->rules, RULE_WAITING);
+    g_autoptr(GString) remark = g_string_new(NULL);
+    if (broken)
+        append_item(remark, "; ", "%s", count_with_noun(broken, "broken rule").text);
+    if (waiting)
+        append_item(remark, "; ", "%s waiting", count_with_noun(waiting, "rule").text);
+    for (guint i = 0; i < result->causes->len; i++) {
+        const Cause *cause = result->causes->pdata[i];
+        if (cause_is_learned(cause) && result_find_cause(result, cause->code) == cause)
+            append_item(remark, "; ", "%s", cause->code);
+    }
+    grid_add_text(grid, result->severity ? style : STYLE_PLAIN, remark->len ? remark->str : NULL);
+}
+
 static void add_line(Grid *grid, const TableResult *result)
 {
     Style style = summary_style(result->status, result->severity);
@@ -41,19 +63,20 @@ static void add_line(Grid *grid, const TableResult *result)
     grid_add_text(grid, style, summary_word(result->status, result->severity));
     grid_add_text(grid, is_uneventful(result) ? STYLE_PLAIN : STYLE_BOLD, name);
     grid_add_text(grid, STYLE_PLAIN, result->partition);
-    grid_add_text(grid, STYLE_PLAIN, g_strcmp0(result->method, "schema") == 0 ? "schema" : level_name(result->level));
+    grid_add_text(grid, STYLE_PLAIN, display_depth(result->method, result->level));
     for (Side side = SOURCE; side < SIDES; side++)
         add_count(grid, STYLE_PLAIN, result->rows.side[side], false);
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         add_count(grid, style, result->rows.kind[kind], result->lower_bounds);
     add_count(grid, STYLE_PLAIN, result->rows.in_flight > 0 ? result->rows.in_flight : COUNT_UNKNOWN, false);
     grid_add_text(grid, STYLE_DIM, time);
+    add_remark(grid, style, result);
 }
 
 static void print_lines(const GPtrArray *results, bool everything)
 {
     g_autoptr(Grid) grid = grid_new("RESULT", "TABLE", "PARTITION", "LEVEL", ">SOURCE", ">TARGET", ">MISSING", ">EXTRA",
-                                    ">CHANGED", ">IN FLIGHT", ">TIME", NULL);
+                                    ">CHANGED", ">IN FLIGHT", ">TIME", "REMARK", NULL);
     guint quiet = 0;
     for (guint i = 0; i < results->len; i++)
         if (everything || !is_uneventful(results->pdata[i]) || ++quiet <= UNEVENTFUL_LINES)
@@ -196,6 +219,9 @@ char *summary_totals(const GPtrArray *results)
         if (count)
             g_string_append_printf(text, "%s%u %s%s", text->len ? ", " : "", count, words[word], plural ? "s" : "");
     }
+    const guint broken = results_count_broken_rules(results).rules;
+    if (broken)
+        append_item(text, "; ", "%s", count_with_noun(broken, "broken rule").text);
     return g_string_free(text, false);
 }
 

@@ -14,7 +14,7 @@ Style summary_style(Status status, Severity severity);
  */
 void summary_print(const GPtrArray *results, bool everything);
 
-/* "1 critical, 11 match" */
+/* "1 critical, 11 match; 2 broken rules" */
 char *summary_totals(const GPtrArray *results);
 
 Style severity_style(Severity severity);

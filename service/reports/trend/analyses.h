@@ -1,6 +1,6 @@
 /*
  * The analyses of the review. Each looks at one table, and gives a JSON object of facts with a `text` that states them,
- * or NULL if there is nothing to report. `*score` ranks the tables, highest first.
+ * an array of such objects, or NULL if there is nothing to report. `*score` ranks the tables, highest first.
  */
 #pragma once
 

@@ -18,13 +18,18 @@ static int height_of(double value, double top)
     return (int)lround(HEIGHT * value / top);
 }
 
+static bool has_count(const TrendDay *day, Side side)
+{
+    return day->verdicts > 0 && (side == TARGET || !day->rules_only);
+}
+
 /* A day with no verdict breaks the line. A day on its own is a dot, which round caps draw. */
 static json_t *line_path(const Trend *trend, const TrendDay *days, Side side, double top)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     for (guint i = 0; i < trend->length; i++) {
-        bool joined = i > 0 && days[i - 1].verdicts;
-        if (days[i].verdicts)
+        bool joined = i > 0 && has_count(&days[i - 1], side);
+        if (has_count(&days[i], side))
             g_string_append_printf(path, joined ? "L%u.5 %d" : "M%u.5 %dh0", i,
                                    HEIGHT - height_of((double)days[i].found.rows[side], top));
     }

@@ -5,6 +5,7 @@
 #include "service/reports/expected_tables.h"
 #include "service/reports/trend/load_day.h"
 #include "service/reports/trend/load_lookback.h"
+#include "service/reports/trend/load_rules.h"
 #include "service/reports/trend/load_sizes.h"
 
 static int compare_ids(gconstpointer a, gconstpointer b)
@@ -65,6 +66,8 @@ Trend *trend_load(const Config *config, Store *store, guint days, const Partitio
     for (guint day = 0; day < trend->length; day++)
         if (!load_day(trend, store, day, error))
             return NULL;
+    if (!load_rules(trend, store, error))
+        return NULL;
     if (!load_lookback(trend, store, error))
         return NULL;
     if (!load_sizes(trend, store, error))

@@ -104,6 +104,7 @@ static void add_verdicts(const DayLoader *loader, TableTrend *table, const DayCh
     TrendDay *day = &table->days[loader->day];
     day->verdicts++;
     day->differs |= differs;
+    day->rules_only = current->rules_only;
     add_volume(&day->found, worst);
     add_volume(&day->current, volume_of(loader, table, current));
     if (current->usual_rows != COUNT_UNKNOWN) {
@@ -122,6 +123,7 @@ static void add_partition(const DayLoader *loader, const DayCheck *first, const 
         day->worst = MAX(day->worst, grade_of(check));
         day->missed_deadline |= check->kind == KIND_MISSED_DEADLINE;
         day->failed_syncs += check->kind == KIND_FAILED_SYNC;
+        day->breaks_rules |= check->breaks_rules;
         alerted |= check->severity >= SEVERITY_WARNING;
         if (!latest->is_latest)
             latest = check;
@@ -129,7 +131,7 @@ static void add_partition(const DayLoader *loader, const DayCheck *first, const 
     day->alerts += alerted;
     day->now = MAX(day->now, grade_of(latest));
     if (!table->config) {
-        table->level = latest->level;
+        table->level = latest->rules_only ? "rules" : latest->level;
         table->reason = latest->level_reason;
         table->owner = latest->owner;
     }

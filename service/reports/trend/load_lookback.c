@@ -24,7 +24,7 @@ static bool extend_streak(Trend *trend, Store *store, TableTrend *table, GError 
 /* The columns that the last check left uncovered, that the first did not know, and that no setting ignores. */
 static json_t *find_new_columns(const TableConfig *table, const LookbackTotals *totals)
 {
-    if (totals->uncovered == totals->old_uncovered)
+    if (table->spec.rules_only || totals->uncovered == totals->old_uncovered)
         return NULL;
     g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
     results_parse_names(totals->old_covered, known);

@@ -21,7 +21,7 @@ static bool is_alike(double a, double b, double factor)
 /* By partition, so that a day with some hours unchecked is not small. */
 static double size_of(const TrendDay *day)
 {
-    return (double)day->current.rows[SOURCE] / day->verdicts;
+    return (double)day->current.rows[day_counted_side(day)] / day->verdicts;
 }
 
 static bool recurs_weekly(const Trend *trend, Store *store, const TableTrend *table, guint index, bool *found,
@@ -55,7 +55,7 @@ static bool flag_unusual_sizes(const Trend *trend, Store *store, TableTrend *tab
         if (!recurs_weekly(trend, store, table, i, &weekly, error))
             return false;
         day->usual_rows = weekly ? 0 : llround(usual * day->verdicts);
-        day->unusual_rows = weekly ? 0 : day->current.rows[SOURCE];
+        day->unusual_rows = weekly ? 0 : day->current.rows[day_counted_side(day)];
     }
     return true;
 }

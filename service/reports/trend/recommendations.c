@@ -40,6 +40,10 @@ static json_t *fix_sync(AdviceInput *input)
         return advice_new("Fix what keeps its check from running", text_of(input, "alerts"));
     if (g_strcmp0(cause, "unusual_size") == 0)
         return advice_new("Find why its size swings, or raise unusual_size", text_of(input, "alerts"));
+    if (g_strcmp0(cause, "broken_rule") == 0)
+        return advice_new("Fix what breaks its rules, or change the rules", text_of(input, "alerts"));
+    if (g_strcmp0(cause, "column_emptied") == 0 || g_strcmp0(cause, "frozen") == 0)
+        return advice_new("Find why its data stops arriving, or set learn = false", text_of(input, "alerts"));
     return advice_new("Fix its sync: it alerts again and again", text_of(input, "alerts"));
 }
 
@@ -95,7 +99,8 @@ static json_t *cover_columns(AdviceInput *input)
 static json_t *relax(AdviceInput *input)
 {
     const TableTrend *table = input->table;
-    Level level = table->config->spec.level;
+    const bool rules_only = table->config->spec.rules_only;
+    const Level level = rules_only ? LEVEL_L1 : table->config->spec.level;
     if (table->lookback_days < CLEAN_DAYS || table->lookback_problems > 0 || json_object_size(input->analyses) > 0 ||
         json_array_size(table->new_columns) > 0 || (level == LEVEL_L1 && table->config->every == EVERY_WEEK))
         return NULL;
@@ -105,8 +110,8 @@ static json_t *relax(AdviceInput *input)
     append_item(advice, "", "once a week%s", table->reason ? ", unless its reason forbids" : "");
     g_autofree char *time = duration_text((GTimeSpan)(table->lookback_seconds * G_TIME_SPAN_SECOND));
     g_autoptr(GString) evidence = g_string_new(NULL);
-    append_item(evidence, "", "clean at %s on all %s checked, which took %s", table->level,
-                count_with_noun(table->lookback_days, "day").text, time);
+    append_item(evidence, "", "clean %s %s on all %s checked, which took %s", rules_only ? "by its" : "at",
+                table->level, count_with_noun(table->lookback_days, "day").text, time);
     if (table->reason)
         append_item(evidence, "; ", "its reason: %s", table->reason);
     input->score = table->lookback_seconds;

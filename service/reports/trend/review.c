@@ -5,6 +5,7 @@
 #include "common/units.h"
 #include "service/reports/formatting.h"
 #include "service/reports/trend/recommendations.h"
+#include "service/reports/trend/rule_courses.h"
 #include "service/reports/trend/series.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@
 const ReviewTopic review_topics[] = {
     {"alerts", "Most alerts", analyse_alerts},
     {"differing", "Still differing", analyse_differing},
+    {"rules", "Broken rules", analyse_rules},
     {"persisting", "Small differences that persist or grow", analyse_persisting},
     {"late", "Late syncs", analyse_lateness},
     {"incidents", "Time to close incidents", NULL},
@@ -60,10 +62,13 @@ static json_t *analyse_tables(const Trend *trend, const ReviewTopic *topic, json
     for (guint i = 0; i < trend->tables->len; i++) {
         const TableTrend *table = trend->tables->pdata[i];
         double score = 0;
-        json_t *analysis = topic->analyse(trend, table, &score);
-        if (analysis)
-            json_object_set(json_array_get(analyses, i), topic->key, analysis);
-        add_ranked(ranking, table->id, table->owner, analysis, score);
+        g_autoptr(json_t) analysis = topic->analyse(trend, table, &score);
+        if (!analysis)
+            continue;
+        json_object_set(json_array_get(analyses, i), topic->key, analysis);
+        g_autoptr(json_t) items = json_is_array(analysis) ? json_incref(analysis) : json_pack("[O]", analysis);
+        for (size_t item = 0; item < json_array_size(items); item++)
+            add_ranked(ranking, table->id, table->owner, json_incref(json_array_get(items, item)), score);
     }
     return append_ranked(ranking, json_array());
 }

@@ -12,8 +12,9 @@
 
 enum { UNFOLDED_ITEMS = 5, UNFOLDED_ADVICE = 3, WEEK = 7, MAX_WEEKLY_LABELS = 10 };
 
-static json_t *cell_values(const Trend *trend, const TrendDay *day, guint index)
+static json_t *cell_values(const Trend *trend, const TableTrend *table, guint index)
 {
+    const TrendDay *day = &table->days[index];
     bool fixed = day->worst > GRADE_MATCH && day->now == GRADE_MATCH;
     g_autoptr(GString) text = g_string_new(trend_day(trend, index).text);
     append_item(text, ": ", "%s%s", day->worst ? grade_name(day->worst) : "not checked", fixed ? ", since fixed" : "");
@@ -21,7 +22,12 @@ static json_t *cell_values(const Trend *trend, const TrendDay *day, guint index)
         append_item(text, "; ", "%s of %s differed", show_count(day->found.differing).text,
                     show_rows(day->found.rows[SOURCE]).text);
     else if (day->verdicts)
-        append_item(text, "; ", "%s", show_rows(day->found.rows[SOURCE]).text);
+        append_item(text, "; ", "%s", show_rows(day->found.rows[day_counted_side(day)]).text);
+    for (guint i = 0; i < table->broken_rules->len; i++) {
+        const RuleTrend *rule = &g_array_index(table->broken_rules, RuleTrend, i);
+        if (rule->days[index].broken)
+            append_item(text, "; ", "broke rule %s", rule->name);
+    }
     return json_pack("{ss sb ss}", "grade", grade_name(day->worst), "fixed", fixed, "text", text->str);
 }
 
@@ -30,7 +36,7 @@ static json_t *table_values(const Trend *trend, const TableTrend *table, guint n
     json_t *cells = json_array();
     DayGrade worst = GRADE_UNCHECKED;
     for (guint i = 0; i < trend->length; i++) {
-        json_array_append_new(cells, cell_values(trend, &table->days[i], i));
+        json_array_append_new(cells, cell_values(trend, table, i));
         worst = MAX(worst, table->days[i].worst);
     }
     return json_pack("{ss si ss? ss? ss? sb sb ss? so so?}", "table", table->id, "number", (int)number, "level",

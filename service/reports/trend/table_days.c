@@ -8,11 +8,12 @@ static json_t *count_if(bool known, int64_t count)
 static json_t *day_json(const Trend *trend, const TrendDay *day, guint index)
 {
     bool counted = day->verdicts > 0;
+    const bool compared = counted && !day->rules_only;
     return json_pack("{ss ss ss si so so so so}", "day", trend_day(trend, index).text, "worst", grade_name(day->worst),
                      "now", grade_name(day->now), "alerts", day->alerts, "source_rows",
-                     count_if(counted, day->found.rows[SOURCE]), "target_rows",
+                     count_if(compared, day->found.rows[SOURCE]), "target_rows",
                      count_if(counted, day->found.rows[TARGET]), "differing_rows",
-                     count_if(counted, day->found.differing), "delay_seconds", count_if(day->synced, day->delay));
+                     count_if(compared, day->found.differing), "delay_seconds", count_if(day->synced, day->delay));
 }
 
 json_t *review_tables(const Trend *trend)

@@ -13,6 +13,11 @@ DayLabel trend_day(const Trend *trend, int64_t index)
     return label;
 }
 
+static void clear_rule(void *rule)
+{
+    g_free(((RuleTrend *)rule)->days);
+}
+
 TableTrend *trend_table(Trend *trend, const char *id)
 {
     TableTrend *table = g_hash_table_lookup(trend->by_id, id);
@@ -23,8 +28,10 @@ TableTrend *trend_table(Trend *trend, const char *id)
     table->config = table_set_get(trend->expected_tables, id);
     table->days = g_new0(TrendDay, trend->length);
     table->causes = json_object();
+    table->broken_rules = g_array_new(false, false, sizeof(RuleTrend));
+    g_array_set_clear_func(table->broken_rules, clear_rule);
     if (table->config) {
-        table->level = level_name(table->config->spec.level);
+        table->level = table->config->spec.rules_only ? "rules" : level_name(table->config->spec.level);
         table->reason = table->config->spec.reason;
         table->owner = table->config->spec.owner;
     }
@@ -37,6 +44,7 @@ static void free_table(void *data)
 {
     TableTrend *table = data;
     g_free(table->days);
+    g_array_unref(table->broken_rules);
     json_decref(table->causes);
     json_decref(table->new_columns);
     g_free(table);

@@ -31,6 +31,8 @@ typedef struct {
     int verdicts;
     int alerts;         /* partitions that some check graded warning or critical */
     bool differs;       /* the latest verdict of some partition is a difference */
+    bool rules_only;    /* its verdicts had no source */
+    bool breaks_rules;  /* some check found a rule broken */
     RowVolume found;    /* by each partition's worst verdict */
     RowVolume current;  /* by each partition's latest verdict */
     int64_t usual_rows; /* both 0 unless a check found the size unusual */
@@ -44,14 +46,37 @@ typedef struct {
     int64_t late;  /* likewise from its deadline */
 } TrendDay;
 
+/* Its size is that of this side. */
+static inline Side day_counted_side(const TrendDay *day)
+{
+    return day->rules_only ? TARGET : SOURCE;
+}
+
+/* One rule on one day, by each partition's worst outcome. */
+typedef struct {
+    bool tested;
+    bool broken;
+    bool still_broken; /* by some partition's verdict */
+    RuleOrigin origin; /* unknown if its partitions disagree */
+    int64_t failing;
+    int64_t rows;
+} RuleDay;
+
+typedef struct {
+    const char *name;
+    RuleKind kind;
+    RuleDay *days;
+} RuleTrend;
+
 typedef struct {
     const char *id;
     const TableConfig *config; /* NULL if it has left the config */
-    const char *level;
-    const char *reason; /* these two may be NULL */
+    const char *level;         /* "rules" if it has no source */
+    const char *reason;        /* these two may be NULL */
     const char *owner;
     TrendDay *days;
-    json_t *causes; /* from a cause's code to its alerts */
+    GArray *broken_rules; /* RuleTrend: those that were broken on some day */
+    json_t *causes;       /* from a cause's code to its alerts */
     const char *sum_name;
     const char *differs_since; /* a partition; NULL unless the latest verdict is a difference */
     const char *streak_start;  /* the window's first verdict, if it and all after it are differences */
