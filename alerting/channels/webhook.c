@@ -9,12 +9,22 @@ enum { MAX_TABLES_BYTES = 18000 };
 
 static const ReplyRules rules = {0};
 
+static void drop_passed_rules(json_t *table)
+{
+    json_t *outcomes = json_object_get(table, "rules");
+    for (size_t i = json_array_size(outcomes); i-- > 0;)
+        if (json_is_true(json_object_get(json_array_get(outcomes, i), "passed")))
+            json_array_remove(outcomes, i);
+}
+
 static json_t *tables_that_fit(const Alert *alert)
 {
     json_t *tables = json_array();
     size_t bytes = 0;
     for (guint i = 0; i < alert->results->len; i++) {
         g_autoptr(json_t) table = result_to_json(alert->results->pdata[i], DETAIL_NO_ROW_VALUES);
+        if (json_dumpb(table, NULL, 0, JSON_COMPACT) > MAX_TABLES_BYTES)
+            drop_passed_rules(table);
         bytes += json_dumpb(table, NULL, 0, JSON_COMPACT) + 1;
         if (i > 0 && bytes > MAX_TABLES_BYTES)
             break;

@@ -65,6 +65,15 @@ def test_a_rules_name_stays_text_in_mail_and_chat(shop, lab, receivers):
     assert "&lt;!here&gt;" in slack.texts[0] and "<!here>" not in slack.texts[0]
 
 
+def test_an_alert_has_room_for_many_rules(shop, lab, receivers):
+    stock(shop, *(f'{{ check = "range"; column = "v"; max = "{n + 3}"; name = "r{n}"; }}' for n in range(150)))
+    lab.run()
+    assert [rule["name"] for rule in shop.hook.tables()[0]["rules"]] == ["not_null:v", *(f"r{n}" for n in range(7))]
+    (mailbox,) = mail_to(shop, receivers, "en")
+    lab.run()
+    assert mailbox.texts[0].count("is broken") == 5 and "Also broken (3): r4, r5, r6\n" in mailbox.texts[0]
+
+
 def test_a_further_rule_is_news_even_after_an_ack(any_shop, lab):
     shop = stock(any_shop)
     lab.run()
@@ -152,7 +161,8 @@ def test_a_rule_that_only_waits_resolves_nothing(any_shop, lab, redis, other_rul
     assert lab.call("history", "t", "--format", "json").json["checks"][0]["rules"] == waited["rules"]
     assert "references:v" not in (lab.folder / "m.prom").read_text()
     gate = shop.gate("t", now="2026-12-25T02:30:00Z")
-    assert (gate.code, "waits for the sync of users" in gate.out) == ((1, False) if other_rule_is_broken else (75, True))
+    code, reason = (1, "not_null:v is broken") if other_rule_is_broken else (75, "waits for the sync of users")
+    assert gate.code == code and reason in gate.out
 
     shop.both(f"insert into users values (3, '{DAY}', 3); {REPAIR}")
     signal(redis, "users")

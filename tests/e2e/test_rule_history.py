@@ -24,8 +24,10 @@ def test_rules_are_stored_plainly_and_read_back_whole(any_shop, lab):
         assert [stored[name] for name in KEPT] == [checked[name] for name in KEPT]
     assert shop.history.sql("select name, kind, status, severity, origin, failing_rows, target_rows "
                             "from current_rules where name <> '四' order by name") == [
-        ("not_null:v", "not_null", "broken", "warning", "source", 2, 10), ("q", "sql", "broken", "warning", None, 2, 10),
-        ("range:v", "range", "broken", "warning", "sync", 1, 10), ("rows", "rows", "broken", "critical", "source", 2, 10)]
+        ("not_null:v", "not_null", "broken", "warning", "source", 2, 10),
+        ("q", "sql", "broken", "warning", None, 2, 10),
+        ("range:v", "range", "broken", "warning", "sync", 1, 10),
+        ("rows", "rows", "broken", "critical", "source", 2, 10)]
     assert shop.history.sql("select row_key from rule_keys where rule_ordinal = 0 order by ordinal") == [
         ('{"id":"1"}',), ('{"id":"2"}',)]
     assert sorted(shop.history.sql("select cause from alert_causes")) == [("broken_rule",), ("unexplained",)]
