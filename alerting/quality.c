@@ -71,7 +71,7 @@ static void add_emptied_columns(const TableResult *result, GPtrArray *faults)
         const Metric *metric = result->metrics->pdata[i];
         const char *column = metric_null_count_column(metric);
         const int64_t nulls = column && metric->value[TARGET] ? g_ascii_strtoll(metric->value[TARGET], NULL, 10) : 0;
-        if (nulls > 0 && nulls >= result->rows.side[TARGET] - nulls)
+        if (nulls > 0 && nulls > result->rows.side[TARGET] / 2)
             g_ptr_array_add(faults, g_strconcat("column_emptied:", column, NULL));
     }
 }
