@@ -9,6 +9,8 @@ from receivers import Receivers
 from servers import Servers
 from shop import any_shop, pg_shop, shop  # noqa: F401 (fixtures)
 
+pytest.register_assert_rewrite("random_rules", "rule_cases", "rule_values")
+
 
 @pytest.fixture(scope="session")
 def servers():

@@ -131,7 +131,8 @@ static json_t *schema_json(const SchemaFinding *finding)
 static json_t *rule_json(const RuleResult *rule, ResultDetail detail)
 {
     json_t *passed = rule->status == RULE_WAITING ? json_null() : json_boolean(rule->status == RULE_PASSED);
-    json_t *share = rule->rows > 0 ? json_real((double)rule->failing / (double)rule->rows) : json_null();
+    json_t *share =
+        rule_has_share(rule->kind, rule->rows) ? json_real((double)rule->failing / (double)rule->rows) : json_null();
     json_t *object = json_pack("{ss ss so so ss? so so ss so}", "name", rule->name, "check",
                                rule_kind_names[rule->kind], "passed", passed, "failing", count_json(rule->failing),
                                "origin", rule_origin_name(rule->origin), "rows", count_json(rule->rows), "share", share,

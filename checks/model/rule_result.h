@@ -33,6 +33,12 @@ GPtrArray *rule_results_new(void);
 
 guint rule_results_count(const GPtrArray *results, RuleStatus status);
 
+/* Whether `failing` is a share of the partition's rows. For `rows` and `fresh` it counts no rows that are there. */
+static inline bool rule_has_share(RuleKind kind, int64_t rows)
+{
+    return kind != RULE_ROWS && kind != RULE_FRESH && rows > 0;
+}
+
 /* "source" or "sync"; NULL for ORIGIN_UNKNOWN, which is also what any other text is read as. */
 const char *rule_origin_name(RuleOrigin origin);
 RuleOrigin rule_origin_parse(const char *text);

@@ -57,6 +57,13 @@ Plan *column_plan_new(const Plan *whole, GError **error)
 
 void column_plan_add_key(Plan *plan)
 {
+    /* A snapshot's target seldom has the source's primary key, but its record names it. */
+    const TableResult *record = plan->spec->key == NULL ? plan->request.record.result : NULL;
+    for (guint i = 0; record != NULL && i < record->key_columns->len; i++) {
+        const ColumnMapping *mapping = plan_mapping_named(plan, record->key_columns->pdata[i]);
+        if (mapping != NULL && mapping_has_target(mapping))
+            plan_add_column(plan, mapping, PART_WHOLE);
+    }
     plan_add_key(plan);
 }
 

@@ -127,13 +127,14 @@ class Bench:
 
         def round_trips(source, settings):
             with Relay(source) as near, Relay(self.target) as far:
-                measure(self.servers, *self.odsrecon(near.url, "t", [0, 0, 0], f'method = "stream"; {settings}', far.url,
-                                                     connection="max_connections = 1;"))
+                measure(self.servers, *self.odsrecon(near.url, "t", [0, 0, 0], f'method = "stream"; {settings}',
+                                                     far.url, connection="max_connections = 1;"))
             return len(near.trips) + len(far.trips)
         settings = {"no rule": "", "five row rules": rules("unique"), "with unique in place of fresh": rules("fresh")}
         for engine, source in self.sources.items():
             got = self.compare(f"Rules, {engine} to PostgreSQL, {self.rows:,} rows",
-                               {name: self.odsrecon(source.url, "t", [0, 0, 0], each) for name, each in settings.items()})
+                               {name: self.odsrecon(source.url, "t", [0, 0, 0], each)
+                                for name, each in settings.items()})
             trips = {name: round_trips(source, each) for name, each in settings.items()}
             for name in list(settings)[1:]:
                 self.report(f"{engine}: {name} / no rule", got[name].wall / got["no rule"].wall, 1.1)

@@ -1,4 +1,4 @@
-"""Random rules for a random table, with settings drawn from its own values so that some rows fail, and what each finds."""
+"""Random rules for a random table, drawn from its own values so that some rows fail, and what each finds."""
 
 import json
 import re

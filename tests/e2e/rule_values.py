@@ -16,6 +16,9 @@ def range_of(**bounds):
 
 NOT_NULL = {"check": "not_null"}
 TEXTS = ["paid", "PAID", "paid ", " ", "", "päid", "paid\n"]
+TIMES = ["2024-02-29", "2026-02-29", "2026-12-24 10:00:00", "2026-12-24 10:00:00.0", "2026-12-24T09:00:00",
+         "2026-12-24 10:00:00.5", "2026-12-24 18:00:00+08:00", "2024-02-28 23:59:59.9", "soon"]
+ZERO_DATES = ["0000-00-00 00:00:00", "2026-00-15 00:00:00", "2026-01-15 00:00:00"]
 
 # By name: the engines (None: all), the source's type, the target's, the values, and each rule with the rows that fail.
 CASES = {
@@ -29,9 +32,7 @@ CASES = {
     "integers_as_text": (None, "int", "varchar(40)", [7, (7, "7.0"), (8, "08"), 9, (None, "")], [
         ({"check": "values", "values": ["7", "8"]}, 2), ({"check": "unique"}, 1), (NOT_NULL, 1),
         ({"check": "pattern", "pattern": "^[0-9]$"}, 1)]),
-    "times_as_text": (None, "varchar(40)", "varchar(40)",
-                      ["2024-02-29", "2026-02-29", "2026-12-24 10:00:00", "2026-12-24 10:00:00.0", "2026-12-24T09:00:00",
-                       "2026-12-24 10:00:00.5", "2026-12-24 18:00:00+08:00", "2024-02-28 23:59:59.9", "soon"], [
+    "times_as_text": (None, "varchar(40)", "varchar(40)", TIMES, [
         (range_of(min="2024-02-29", max="2026-12-24 10:00:00"), 4)]),
     "big": (None, "bigint", "bigint", [2 ** 53, 2 ** 53 + 1, 2 ** 63 - 1, -5], [
         (range_of(max=str(2 ** 53)), 2), (range_of(min="-4.5"), 1), (range_of(max="1e30"), 0),
@@ -40,8 +41,7 @@ CASES = {
         (range_of(min=0, max="0.3"), 3), (range_of(min="0.1"), 2), ({"check": "values", "values": ["0.3"]}, 5)]),
     "not_a_number": (NAN, "double", "double", [1.0, NAN], [(range_of(min=0), 1), (range_of(max=5), 1)]),
     "decimal_nan": (["postgresql"], "numeric", "numeric", [1, NAN], [(range_of(min=0), 1)]),
-    "zero_dates": (["mysql"], "datetime not null", "datetime not null",
-                   ["0000-00-00 00:00:00", "2026-00-15 00:00:00", "2026-01-15 00:00:00"], [
+    "zero_dates": (["mysql"], "datetime not null", "datetime not null", ZERO_DATES, [
         (NOT_NULL, 1), (range_of(min="2020-01-01"), 1)]),
 }
 
@@ -81,8 +81,9 @@ def check_edge_values(lab, source, target):
     for name, (_, source_type, target_type, values, _) in cases.items():
         load(source, 0, name, source_type, values)
         load(target, 1, name, target_type, values)
-    tables = ", ".join(f'{{ name = "{name}"; {as_settings(Rule({"column": "v", **rule}, None) for rule, _ in case[4])} }}'
-                       for name, case in cases.items())
+    rules = {name: as_settings(Rule({"column": "v", **rule}, None) for rule, _ in case[4])
+             for name, case in cases.items()}
+    tables = ", ".join(f'{{ name = "{name}"; {settings} }}' for name, settings in rules.items())
 
     def failing(settings):
         lab.configure(source, target, tables, top='timezone = "UTC";', defaults=f'key = "id"; level = "L1"; {settings}')

@@ -99,7 +99,8 @@ def test_force_does_not_wait(waiting, lab):
 def test_tick_checks_it_once_when_the_other_table_arrives(waiting, redis):
     assert waiting.tick() == {}
     load_users(waiting, redis)
-    assert {name: table["severity"] for (name, _), table in waiting.tick().items()} == {"orders": "none", "users": "none"}
+    checked = {name: table["severity"] for (name, _), table in waiting.tick().items()}
+    assert checked == {"orders": "none", "users": "none"}
     assert waiting.tick() == {} and waiting.alerts() == [] and waiting.gate("orders").code == 0
 
 

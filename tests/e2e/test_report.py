@@ -187,5 +187,6 @@ def test_the_demo_finds_its_faults_and_ends_with_both_pages(lab):
     for found in ("duplicate_load", "missing_tail", "precision_loss", "empty_partition", "growing:", "has_photo",
                   "are usual", "Could be checked"):
         assert found in review
-    for found in ("missed_updates", "missed_deletes", "charset", "truncation", "NBSP"):
+    for found in ("missed_updates", "missed_deletes", "charset", "truncation", "NBSP", "column_emptied",
+                  "range:amount"):
         assert found in report

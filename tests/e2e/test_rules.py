@@ -126,7 +126,8 @@ def test_allowances_severities_and_names(shop, lab):
 @pytest.mark.parametrize("level", ["L1", "L3"])
 def test_columns_go_by_the_sources_names(lab, level, baseline):
     databases = lab.pair('id int primary key, amt int, "shopId" int, cents int', "values (1, null, 1, 5)",
-                         "values (1, null, 1, 0.05, null)", "id int, amount int, shop_id int, cents numeric, etl_at int")
+                         "values (1, null, 1, 0.05, null)",
+                         "id int, amount int, shop_id int, cents numeric, etl_at int")
     columns = 'columns = ({ name = "amt"; target = "amount"; }, { name = "cents"; target_sql = "{column} * 100"; });'
     rules = [f'{{ check = "not_null"; column = "{name}"; }}' for name in ("etl_at", "amt", "shopId")]
     settings = f'level = "{level}"; baseline = "{baseline}"; {columns}'
@@ -181,7 +182,8 @@ def test_keys_are_masked_and_so_is_a_query_that_renames_a_column(lab, engine, ma
 
 
 ROW_RULES = [NOT_NULL, '{ check = "unique"; column = "v"; }', '{ check = "range"; column = "v"; min = 0; }',
-             '{ check = "values"; column = "s"; values = ["a"]; }', '{ check = "pattern"; column = "s"; pattern = "^a"; }']
+             '{ check = "values"; column = "s"; values = ["a"]; }',
+             '{ check = "pattern"; column = "s"; pattern = "^a"; }']
 
 
 @pytest.mark.parametrize("level", ["L2", "L3"])
@@ -238,7 +240,7 @@ def test_an_old_snapshot_is_judged_again(shop, lab):
     assert [lab.run(date=date).code for date in ("2026-12-23", DAY)] == [1, 0]
     again = lab.run(date="2026-12-23")
     assert (again.table["method"], len(again.table["findings"])) == ("history", 1)
-    assert summary(again) == {"not_null:v": (False, 1, None)}
+    assert summary(again) == {"not_null:v": (False, 1, None)} and again.table["rules"][0]["keys"] == [{"id": "1"}]
     shop.target.sql("update t set v = 2")  # which is in no digest at L2
     fixed = lab.run(date="2026-12-23")
     assert (fixed.code, fixed.table["method"], fixed.table["findings"]) == (0, "history", [])
@@ -254,7 +256,8 @@ def test_rules_hold_against_a_signal_too(shop, lab, redis):
 
 def test_a_table_of_rules_alone_needs_no_source(lab):
     target = lab.database("sqlite", "".join(
-        f"create table mart_{name} (id int primary key, dt text, v int); insert into mart_{name} values (1, '{DAY}', {v});"
+        f"create table mart_{name} (id int primary key, dt text, v int);"
+        f"insert into mart_{name} values (1, '{DAY}', {v});"
         for name, v in (("a", 1), ("b", "null"))))
     lab.config_path.write_text(f"""history = "{lab.history}"; connections = {{ dst = {{ url = "{target.url}"; }}; }};
         tables = ({{ name = "*"; target = "dst"; target_table = "mart_{{name}}"; baseline = "none"; partition = "dt";
@@ -262,7 +265,8 @@ def test_a_table_of_rules_alone_needs_no_source(lab):
     validated = lab.call("validate", "--format", "json")
     assert validated.code == 0 and not any(check["warnings"] for check in validated.json["checks"]), validated
     assert {each["table"]: (each["status"], each["severity"], each["rows"]["source"], each["rows"]["target"])
-            for each in lab.run().json["tables"]} == {"a": ("match", "none", None, 1), "b": ("match", "warning", None, 1)}
+            for each in lab.run().json["tables"]} == {"a": ("match", "none", None, 1),
+                                                      "b": ("match", "warning", None, 1)}
     assert [lab.call("gate", name, "--date", DAY).code for name in "ab"] == [0, 1]
     assert "the partition is empty;" in json.dumps(lab.run("--tables", "a", date="2026-12-23").table["findings"])
     assert 'baseline = "none"' in lab.call("repair", "b", "--date", DAY).err

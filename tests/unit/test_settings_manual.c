@@ -1,8 +1,8 @@
 /* Holds docs/settings.md to the tables of settings. Run from the project's root. */
 #include "service/config/column_settings.h"
-#include "service/config/rule_settings.h"
 #include "service/config/config.h"
 #include "service/config/connections.h"
+#include "service/config/rule_settings.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

@@ -16,9 +16,9 @@ def check_every_rule(lab, cluster, ways):
     # Too large to fetch: the counts are the cluster's own.
     rule_cases.configure(lab, databases, 'level = "L1"; max_stream_rows = 2;')
     alone = rule_cases.rules_of(lab.run("--tables", "alone").table)
-    assert {name: (rule["failing"], sorted(int(key["id"]) for key in rule["keys"])) for name, rule in alone.items()} == {
-        name: (failing, [] if name.startswith(("unique", "references")) else ids)
-        for name, (failing, ids) in rule_cases.FAILURES.items()}
+    found = {name: (rule["failing"], sorted(int(key["id"]) for key in rule["keys"])) for name, rule in alone.items()}
+    assert found == {name: (failing, [] if name.startswith(("unique", "references")) else ids)
+                     for name, (failing, ids) in rule_cases.FAILURES.items()}
     assert lab.call("validate").code == 0
     lab.replace_in_config("^1[0-9]{10}$", "^(?=1)")
     assert "would pass max_stream_rows" in lab.run("--tables", "alone").failure

@@ -111,7 +111,7 @@ static void write_rule(FILE *out, const TableResult *result, const RuleResult *r
 {
     g_autofree char *failing = g_strdup_printf("%" PRId64, rule->failing);
     char share[G_ASCII_DTOSTR_BUF_SIZE] = "";
-    if (rule->rows > 0)
+    if (rule_has_share(rule->kind, rule->rows))
         g_ascii_formatd(share, sizeof share, "%.6g", (double)rule->failing / (double)rule->rows);
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < MAX(rule->keys->len, 1); i++) {

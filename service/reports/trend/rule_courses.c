@@ -30,7 +30,8 @@ static json_t *days_json(const Trend *trend, const RuleTrend *rule)
         const RuleDay *day = &rule->days[i];
         if (!day->tested)
             continue;
-        json_t *share = day->rows > 0 ? json_real((double)day->failing / (double)day->rows) : json_null();
+        json_t *share =
+            rule_has_share(rule->kind, day->rows) ? json_real((double)day->failing / (double)day->rows) : json_null();
         json_array_append_new(days,
                               json_pack("{ss sb sb sI so ss?}", "day", trend_day(trend, i).text, "passed", !day->broken,
                                         "fixed", day->broken && !day->still_broken, "failing", (json_int_t)day->failing,
@@ -46,7 +47,7 @@ static void append_last_failure(GString *text, const RuleTrend *rule, const Rule
         append_item(text, ": ", "off by %s", show_rows(day->failing).text);
     else if (rule->kind != RULE_FRESH)
         append_item(text, ": ", "%s", show_rows(day->failing).text);
-    if (rule->kind != RULE_ROWS && rule->kind != RULE_FRESH && day->rows > 0)
+    if (rule_has_share(rule->kind, day->rows))
         append_item(text, " ", "(%s)", show_share((double)day->failing, (double)day->rows).text);
     if (day->origin != ORIGIN_UNKNOWN)
         append_item(text, ", ", "from the %s", rule_origin_name(day->origin));
