@@ -7,6 +7,7 @@
 
 #include "checks/plan/exact_sql.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { MAX_PLACES = 6, WHOLE_FLOATS = 1 << 24 };
@@ -51,9 +52,11 @@ static char *literal(const BoundedColumn *column, const DbType *type, Value valu
     return g_strdup(sql->text->str);
 }
 
-/* Not of the column's own type, which may be too narrow for it. */
+/* Not of the column's own type, which may be too narrow for it. Hive refuses to compare a float with a bigint. */
 static char *number_literal(const BoundedColumn *column, int64_t units, int32_t places)
 {
+    if (type_is_float(column->type))
+        return g_strdup_printf("%" PRId64 "e%d", units, -places);
     const DbType type = {.kind = places > 0 ? TYPE_DECIMAL : TYPE_INTEGER, .name = "numeric", .scale = places};
     return literal(column, &type, (Value){.kind = VALUE_NUMBER, .units = units, .scale = places});
 }
@@ -171,8 +174,10 @@ static bool append_interval(const BoundedColumn *column, const char *operand, co
         g_string_append(conditions->inside, " AND ");
         g_string_append(conditions->outside, " OR ");
     }
-    if (!has_max && may_be_nan(column))
-        g_string_append_printf(conditions->inside, " AND %s <= %.0f", operand, HIGHEST_LITERAL);
+    if (!has_max && may_be_nan(column)) {
+        g_autofree char *highest = number_literal(column, (int64_t)HIGHEST_LITERAL, 0);
+        g_string_append_printf(conditions->inside, " AND %s <= %s", operand, highest);
+    }
     return !has_max || append_bound(column, operand, &interval->max, FROM_MAX, conditions);
 }
 

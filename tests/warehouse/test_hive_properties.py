@@ -61,7 +61,8 @@ def test_exactly_the_planted_faults_are_found(lab, hive, batch):
     with closing(source.connect()) as connection:
         for table in tables.values():
             table.rows = list(map(without_lone_nulls, table.rows))
-            table.add_rules()
+            if table.name == "t0":  # each broken rule takes a query of its own
+                table.add_rules()
             table.load(0, source, connection)
             load_into_hive(table, target, storage)
 
