@@ -1,13 +1,8 @@
 #include "service/schedule/history_causes.h"
 
-#include "checks/verdict/unusual_size.h"
-#include "common/format.h"
 #include "common/moment.h"
 #include "service/history/earlier_verdicts.h"
-
-#include <math.h>
-
-enum { WEEKS_BACK = 8, MIN_WEEKS = 3, DAYS_TO_A_NEW_NORMAL = 3 };
+#include "service/schedule/learned_warnings.h"
 
 /* The labels of `count` partitions before this one, `step` days apart. */
 static GPtrArray *earlier_labels(Partition partition, int64_t step, int64_t count)
@@ -34,65 +29,6 @@ static bool escalate(Store *store, const TableConfig *table, Partition partition
     if (differ)
         result_raise(result, SEVERITY_WARNING, "it has differed for %d %s in a row", table->escalate_after,
                      step == 1 ? "days" : "weeks");
-    return true;
-}
-
-static GArray *earlier_sizes(Store *store, const char *table, Partition partition, int64_t step, int64_t count,
-                             GError **error)
-{
-    g_autoptr(GPtrArray) labels = earlier_labels(partition, step, count);
-    return verdicts_sizes(store, table, labels, error);
-}
-
-static int compare_sizes(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static guint count_alike(const GArray *sizes, double size, double factor)
-{
-    guint alike = 0;
-    for (guint i = 0; i < sizes->len; i++) {
-        double other = g_array_index(sizes, double, i);
-        alike += MAX(size, other) <= MIN(size, other) * sqrt(factor);
-    }
-    return alike;
-}
-
-/* Small tables vary by chance, and a size that two of the weeks had is not unusual. */
-static bool is_far_off(GArray *weeks, double size, double factor, double *usual)
-{
-    if (weeks->len < MIN_WEEKS)
-        return false;
-    g_array_sort(weeks, compare_sizes);
-    *usual = g_array_index(weeks, double, weeks->len / 2);
-    return MAX(size, *usual) >= MIN(size, *usual) * factor && size_differs_beyond_chance(size, *usual) &&
-           count_alike(weeks, size, factor) < 2;
-}
-
-static bool grade_size(Store *store, const TableConfig *table, Partition partition, TableResult *result,
-                       int64_t *usual_rows, GError **error)
-{
-    /* The check itself grades an empty partition, and one that differs much is an alert already. */
-    if (table->unusual_size == 0 || result->rows.side[TARGET] <= 0 || result->severity >= SEVERITY_WARNING)
-        return true;
-    double size = (double)result->rows.side[TARGET] / result->sampled;
-    g_autoptr(GArray) weeks = earlier_sizes(store, result->table, partition, 7, WEEKS_BACK, error);
-    if (!weeks)
-        return false;
-    double usual = 0;
-    if (!is_far_off(weeks, size, table->unusual_size, &usual))
-        return true;
-    g_autoptr(GArray) days = earlier_sizes(store, result->table, partition, 1, DAYS_TO_A_NEW_NORMAL, error);
-    if (!days)
-        return false;
-    if (count_alike(days, size, table->unusual_size) == DAYS_TO_A_NEW_NORMAL)
-        return true;
-
-    g_autofree char *weekday = partition_format(partition, partition.grain == GRAIN_HOUR ? "%A at %H:00" : "%A");
-    *usual_rows = llround(usual);
-    result_raise(result, SEVERITY_WARNING, "unusual size: %s rows, where a %s usually has about %s",
-                 show_count(llround(size)).text, weekday, show_count(*usual_rows).text);
     return true;
 }
 
@@ -133,5 +69,5 @@ bool history_causes_add(Store *store, const TableConfig *table, Partition partit
     }
     if (!notice_new_columns(store, result, error))
         return false;
-    return grade_size(store, table, partition, result, usual_rows, error);
+    return learned_warnings_add(store, table, partition, result, usual_rows, error);
 }
