@@ -38,34 +38,28 @@ bool verdicts_differ_on_all(Store *store, const char *table, const GPtrArray *da
     return answers != NULL;
 }
 
-#define EIGHT_VALUES "?, ?, ?, ?, ?, ?, ?, ?"
-#define THIRTY_TWO_VALUES EIGHT_VALUES ", " EIGHT_VALUES ", " EIGHT_VALUES ", " EIGHT_VALUES
-G_STATIC_ASSERT(SIZE_DAYS_BACK + 1 == 64);
-
+/* A statement for each day: given a list of them and stale statistics, PostgreSQL reads all the table's partitions. */
 bool verdicts_sizes(Store *store, const char *table, SizeHistory *history, int64_t *usual_rows, GError **error)
 {
-    char labels[SIZE_DAYS_BACK + 1][PARTITION_LABEL_SIZE];
-    Arg args[SIZE_DAYS_BACK + 3] = {arg_text(table)};
-    for (int back = 0; back <= SIZE_DAYS_BACK; back++)
-        args[back + 1] = arg_text(partition_label(days_before(history->partition, back), labels[back]));
-    g_autoptr(Rows) rows =
-        store_query(store,
-                    "SELECT p.partition_id, COALESCE(c.source_rows, c.target_rows), c.sampled, c.usual_rows" VERDICTS
-                    " AND p.partition_id IN (" THIRTY_TWO_VALUES ", " THIRTY_TWO_VALUES ")"
-                    " AND c.target_rows IS NOT NULL AND c.sampled > 0",
-                    args, error);
-    *usual_rows = COUNT_UNKNOWN;
-    for (size_t row = 0; rows && row < rows->count; row++) {
-        int back = 0;
-        while (back < SIZE_DAYS_BACK && !g_str_equal(labels[back], rows_text(rows, row, 0)))
-            back++;
-        const double sampled = rows_real(rows, row, 2);
-        if (back == 0)
-            *usual_rows = rows_count(rows, row, 3);
-        else
-            history->days[back] = (DaySize){.rows = rows_real(rows, row, 1) / sampled, .sampled = sampled};
+    g_autoptr(GArray) statements = statements_new();
+    for (int back = 0; back <= SIZE_DAYS_BACK; back++) {
+        char label[PARTITION_LABEL_SIZE];
+        statements_add(statements,
+                       "SELECT COALESCE(c.source_rows, c.target_rows) / c.sampled, c.sampled, c.usual_rows" VERDICTS
+                       " AND p.partition_id = ? AND c.target_rows IS NOT NULL AND c.sampled > 0",
+                       ARGS(arg_text(table), arg_text(partition_label(days_before(history->partition, back), label))));
     }
-    return rows != NULL;
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return false;
+    const Rows *own = answers->pdata[0];
+    *usual_rows = own->count > 0 ? rows_count(own, 0, 2) : COUNT_UNKNOWN;
+    for (int back = 1; back <= SIZE_DAYS_BACK; back++) {
+        const Rows *rows = answers->pdata[back];
+        if (rows->count > 0)
+            history->days[back] = (DaySize){.rows = rows_real(rows, 0, 0), .sampled = rows_real(rows, 0, 1)};
+    }
+    return true;
 }
 
 bool verdicts_add_columns(Store *store, const char *table, const char *last, GPtrArray *names, GError **error)
