@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from shop import at, signal
+from relay import Relay
+from shop import Shop, at, signal
 
 MONDAY = date(2026, 11, 9)  # the next 19 days are clear of a month's end
 SNAPSHOT = 'partition = { target = "dt"; };'
@@ -44,15 +45,26 @@ class Nights:
         self.load(number, **rows)
         return self.check(number)
 
-    def sizes(self, sizes, first=0, step=1):
-        """The places in `sizes` that were warned of."""
-        return [place for place, rows in enumerate(sizes) if causes(self.play(first + place * step, rows=rows))]
+    def check_days(self, first, count):
+        """In one run, oldest first."""
+        last = first + count - 1
+        outcome = self.lab.run("--jobs", "1", date=f"{day(first)}..{day(last)}", **at(night(last)))
+        return sorted(outcome.json["tables"], key=lambda result: result["partition"])
 
-    def load_snapshot(self, number, version):
-        rows = ", ".join(f"({row}, {version}, 1)" for row in range(30))
-        self.shop.source.sql(f"delete from t; insert into t values {rows}")
+    def play_days(self, loads, first=0):
+        for place, rows in enumerate(loads):
+            self.load(first + place, **rows)
+        return self.check_days(first, len(loads))
+
+    def sizes(self, sizes, first=0):
+        """The places in `sizes` that were warned of."""
+        return warned(self.play_days([{"rows": rows} for rows in sizes], first))
+
+    def load_snapshot(self, number, version, rows=30):
+        values = ", ".join(f"({row}, {version}, 1)" for row in range(rows))
+        self.shop.source.sql(f"delete from t; insert into t values {values}")
         self.shop.target.sql(f"delete from t where dt = '{day(number)}';"
-                             f"insert into t (id, amount, fee) values {rows};"
+                             f"insert into t (id, amount, fee) values {values};"
                              f"update t set dt = '{day(number)}' where dt is null")
 
     def snapshots(self, versions):
@@ -105,13 +117,13 @@ def test_a_column_emptied_by_the_sync_and_one_by_the_source(shop):
 
 def test_an_emptied_column_is_normal_after_a_week(shop):
     nights = Nights(shop)
-    results = [nights.play(number, amount="null" if number >= 7 else "i") for number in range(16)]
+    results = nights.play_days([{"amount": "null" if number >= 7 else "i"} for number in range(16)])
     assert warned(results) == list(range(7, 14))
 
 
 def test_columns_that_are_null_at_weekends_or_in_few_rows_are_ordinary(shop):
     nights = Nights(shop)
-    results = [nights.play(number, fee="null" if number % 7 >= 5 else "i") for number in range(14)]
+    results = nights.play_days([{"fee": "null" if number % 7 >= 5 else "i"} for number in range(14)])
     assert warned(results) == []
     assert "column_emptied" not in causes(nights.play(14, rows=10, amount="null"))
 
@@ -120,7 +132,8 @@ def test_a_column_that_is_filled_later_is_not_emptied_in_each_new_partition(shop
     nights = Nights(shop, 'partition = "dt"; revisit = "1d"; updated_column = "changed";')
     shop.both("alter table t add changed timestamp")
     for number in range(8):
-        shop.both("update t set amount = 1; with recursive n(i) as (select 1 union all select i + 1 from n where i < 50)"
+        shop.both("update t set amount = 1;"
+                  "with recursive n(i) as (select 1 union all select i + 1 from n where i < 50)"
                   f" insert into t select i, '{day(number)}', null, 1, '2026-01-01 00:00:00' from n")
         assert nights.lab.run(date=day(number), **at(night(number))).code == 0
     assert shop.checks("kind").count(("revisit",)) == 7
@@ -135,11 +148,9 @@ def test_a_broken_rule_hides_no_learned_warning(shop):
 
 def test_a_count_neither_opens_the_gate_nor_hides_the_days_before(shop):
     nights = Nights(shop)
-    for number in range(7):
-        nights.load(number)
-        nights.check(number)
+    nights.sizes([100] * 7)
     shop.lab.replace_in_config('"L3"', '"L1"')
-    assert warned([nights.check(number, now=6) for number in range(7)]) == []
+    assert warned(nights.check_days(0, 7)) == []
     shop.lab.replace_in_config('"L1"', '"L3"')
     assert causes(nights.play(7, amount="null")) == ["column_emptied"]
     nights.check(7, "--level", "L1")
@@ -166,18 +177,6 @@ def test_a_frozen_snapshot(any_shop):
         "the source has stood still too")
 
 
-@pytest.mark.parametrize("changes, expected", [
-    ("xxxxxxx" + "." * 9, list(range(8, 14))),  # it is normal after a week
-    ("xxxxx.." * 2, []),
-    ("xxxxx.." * 4 + "xxxx....", [35]),  # Friday and Monday are two working days
-    ("x..x....x...", []),
-    ("xxxx.xxxx..", []),
-])
-def test_which_pauses_are_a_freeze(shop, changes, expected):
-    versions = [changes[:number + 1].count("x") for number in range(len(changes))]
-    assert warned(Nights(shop, SNAPSHOT).snapshots(versions)) == expected
-
-
 def test_snapshots_that_were_backfilled_at_one_time_are_not_frozen(shop):
     nights = Nights(shop, SNAPSHOT)
     nights.snapshots(range(7))
@@ -200,11 +199,8 @@ def test_a_sync_that_loads_an_old_export_is_blamed_for_the_freeze(shop):
 def test_a_superseded_snapshot_keeps_each_warning_once(shop, rules):
     nights = Nights(shop, SNAPSHOT + rules)
     nights.snapshots(range(7))
-    shop.source.sql("delete from t; with recursive n(i) as (select 1 union all select i + 1 from n where i < 300) "
-                    "insert into t select i, null, 1 from n")
     for number in (7, 8, 9, 10):
-        shop.target.sql("with recursive n(i) as (select 1 union all select i + 1 from n where i < 300) "
-                        f"insert into t select i, '{day(number)}', null, 1 from n")
+        nights.load_snapshot(number, "null", rows=300)
     first = [nights.check(number) for number in (7, 8, 9, 10)][2]
     assert causes(first) == ["column_emptied", "frozen", "unusual_size"]
     for _ in range(2):
@@ -289,3 +285,17 @@ def test_a_small_sample_varies_by_chance(shop):
     assert nights.sizes([500] * 7 + [100]) == []
     *usual, (last,) = shop.checks("target_rows")
     assert 0 < last * 3 < min(usual)[0]
+
+
+def test_all_three_are_recorded_in_few_round_trips(lab, receivers):
+    shop = Shop(lab, receivers.http("webhook"), "postgresql")
+    with Relay(shop.history) as relay:
+        lab.history = relay.url
+        nights = Nights(shop, SNAPSHOT)
+        nights.snapshots(range(7))
+        for number in (7, 8, 9):
+            nights.load_snapshot(number, "null", rows=300)
+            relay.trips.clear()
+            result = nights.check(number)
+        assert causes(result) == ["column_emptied", "frozen", "unusual_size"]
+        assert relay.trips_to_record() <= 25

@@ -128,10 +128,11 @@ def test_ninety_days_raise_the_planted_faults_and_at_most_one_other_warning(lab)
     lab.configure(database, database, defaults='level = "L3";', tables=", ".join(
         f'{{ id = "{t.name}"; name = "src_{t.name}"; target_table = "{t.name}"; {t.settings} }}' for t in tables))
 
+    lab.env["ASAN_OPTIONS"] += ":quarantine_size_mb=8"  # filling the default one takes much of each run's time
     warnings = defaultdict(list)
     for number, day in enumerate(days):
         database.sql(f"begin; {''.join(table.load(number, day) for table in tables)} commit")
-        results = lab.run(date=day, **at(f"{day + timedelta(1)}T01:00:00Z")).json["tables"]
+        results = lab.run("--jobs", "1", date=day, **at(f"{day + timedelta(1)}T01:00:00Z")).json["tables"]
         assert [result["status"] for result in results] == ["match"] * len(tables)
         for result in results:
             if result["severity"] != "none":

@@ -36,10 +36,10 @@ typedef struct {
 } TableModel;
 
 typedef struct {
-    bool checked;
     int64_t rows;
     int64_t nulls[COLUMNS];
     char digest[12];
+    bool checked;
 } SimulatedDay;
 
 static double uniform(GRand *random, double low, double high)
