@@ -30,18 +30,18 @@ enum { UNBOUNDED = -1 };
 
 typedef struct {
     TypeKind kind;
-    char *name;        /* as the engine writes it: "numeric(10,2)" */
-    int64_t length;    /* characters of text, bytes of binary, bits of an integer; or UNBOUNDED */
-    int32_t precision; /* decimal digits, or UNBOUNDED */
-    int32_t scale;     /* decimal places of a number or of seconds, or UNBOUNDED */
-    int32_t digits;    /* significant digits that a decimal float keeps (Oracle's FLOAT(n)), or UNBOUNDED */
+    int32_t utc_offset; /* of an instant's text that states none, and of its literals: see Dialect.set_offset */
+    char *name;         /* as the engine writes it: "numeric(10,2)" */
+    int64_t length;     /* characters of text, bytes of binary, bits of an integer; or UNBOUNDED */
+    int32_t precision;  /* decimal digits, or UNBOUNDED */
+    int32_t scale;      /* decimal places of a number or of seconds, or UNBOUNDED */
+    int32_t digits;     /* significant digits that a decimal float keeps (Oracle's FLOAT(n)), or UNBOUNDED */
     bool is_unsigned;
     bool padded;         /* CHAR(n) */
     bool is_enum;        /* an enum or set: text that neither sorts nor compares as text */
     bool is_utf8;        /* MySQL only: a stored column whose bytes are known to be UTF-8 */
     bool dynamic;        /* as in SQLite: any value can be stored, and a fraction is kept as a 64-bit float */
     const char *charset; /* iconv's name, if the text is read as raw bytes in this charset; static */
-    int32_t utc_offset;  /* of an instant's text that states none, and of its literals: see Dialect.set_offset */
     GPtrArray *members;  /* DbColumn: an array's element, a map's key and value, a struct's fields; else NULL */
 } DbType;
 

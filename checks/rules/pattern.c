@@ -70,14 +70,29 @@ void text_pattern_free(TextPattern *pattern)
     g_free(pattern);
 }
 
+/* PCRE2's own test for UTF-8 takes longer than most searches. */
+static bool is_ascii(const char *text, size_t length)
+{
+    uint64_t bits = 0;
+    size_t at = 0;
+    for (uint64_t word = 0; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < length; at++)
+        bits |= (uint8_t)text[at];
+    return (bits & UINT64_C(0x8080808080808080)) == 0;
+}
+
 bool text_pattern_search(TextPattern *pattern, const char *text, size_t length, bool *found, GError **error)
 {
     if (length > MAX_MATCHED_BYTES)
         return FAIL(error, ERROR_FAILED, "a value of %zu bytes is over the limit of %d for a pattern", length,
                     MAX_MATCHED_BYTES);
     pcre2_set_match_limit(pattern->limits, BASE_STEPS + STEPS_PER_BYTE * (uint32_t)length);
-    const int outcome =
-        pcre2_match(pattern->code, (PCRE2_SPTR)(length > 0 ? text : ""), length, 0, 0, pattern->match, pattern->limits);
+    const uint32_t options = is_ascii(text, length) ? PCRE2_NO_UTF_CHECK : 0;
+    const int outcome = pcre2_match(pattern->code, (PCRE2_SPTR)(length > 0 ? text : ""), length, 0, options,
+                                    pattern->match, pattern->limits);
     *found = outcome >= 0;
     const bool is_not_utf8 = outcome <= PCRE2_ERROR_UTF8_ERR1 && outcome >= PCRE2_ERROR_UTF8_ERR21;
     if (outcome >= 0 || outcome == PCRE2_ERROR_NOMATCH || is_not_utf8)

@@ -91,8 +91,7 @@ static void add_orphans(OrphanSearch *search, const KeyedRecord *record)
         g_hash_table_add(search->found->values, g_bytes_ref(value));
         search->found->rows += search->of_value.rows;
     }
-    search->tally->rows += search->of_value.rows;
-    top_k_absorb(&search->tally->keys, &search->of_value.keys);
+    rule_tally_absorb(search->tally, &search->of_value);
 }
 
 /* A parent's record has no payload, and is the source's, so it comes before its children's. */

@@ -238,7 +238,36 @@ bool row_rules_add(GPtrArray *rules, const Plan *plan, guint position, int64_t n
     for (char *const *name = rule->rule->columns; *name != NULL; name++) {
         const size_t column = (size_t)plan_tested_column(plan, *name);
         g_array_append_val(rule->columns, column);
+        rule->is_masked = rule->is_masked || plan_column(plan, column)->masked;
     }
     rule->reading = plan_column(plan, row_rule_column(rule, 0))->comparison;
     return bind_settings(rule, plan, now, error) || rule_fail(rule->rule, error);
+}
+
+Plan *row_rules_plan(const Plan *whole, const bool *wanted, Side side, int64_t now, GPtrArray *rules, GError **error)
+{
+    g_autoptr(Plan) plan = column_plan_new(whole, error);
+    if (plan == NULL)
+        return NULL;
+    if (side == TARGET)
+        column_plan_add_key(plan);
+    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < spec_rule_count(whole->spec); i++) {
+        const Rule *rule = spec_rule(whole->spec, i);
+        if (!rule_tests_rows(rule) || (wanted != NULL && !wanted[i]))
+            continue;
+        g_array_append_val(positions, i);
+        for (char *const *name = rule->columns; *name != NULL; name++) {
+            if (!column_plan_add(plan, *name, "column", error)) {
+                rule_fail(rule, error);
+                return NULL;
+            }
+        }
+    }
+    if (!column_plan_finish(plan, error))
+        return NULL;
+    for (guint i = 0; i < positions->len; i++)
+        if (!row_rules_add(rules, plan, g_array_index(positions, guint, i), now, error))
+            return NULL;
+    return g_steal_pointer(&plan);
 }

@@ -14,6 +14,7 @@ typedef struct {
     const Rule *rule;
     guint position;  /* among the table's rules */
     GArray *columns; /* size_t */
+    bool is_masked;
 
     /* The first column's; but where that compares text and the rule is about numbers or times, one for those. */
     Comparison reading;
@@ -32,6 +33,12 @@ bool row_rule_fits(const Plan *plan, const Rule *rule);
 
 /* For a rule that fits. Fails if its settings do not suit the column's type. `now` is in Unix seconds. */
 MUST_CHECK bool row_rules_add(GPtrArray *rules, const Plan *plan, guint position, int64_t now, GError **error);
+
+/*
+ * A column plan for the row rules that `wanted` marks by position, or for all if it is NULL. They are added to `rules`.
+ * Only a plan for the target has the key.
+ */
+Plan *row_rules_plan(const Plan *whole, const bool *wanted, Side side, int64_t now, GPtrArray *rules, GError **error);
 
 static inline size_t row_rule_column(const RowRule *rule, guint position)
 {

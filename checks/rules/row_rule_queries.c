@@ -43,7 +43,7 @@ static bool test_rows(const RuleQueries *queries, const GPtrArray *rules, const 
     const RowObserver observer = row_tester_observer(rules, NULL);
     if (!rule_reader_scan(reader, &observer, narrowing, expected_rows, &scan, error))
         return false;
-    return row_tester_collect(scan.output.observed, queries->tallies, error);
+    return row_tester_collect(scan.output.observed, queries->tallies, spec_rule_count(reader->plan->spec), error);
 }
 
 static bool test_chosen_rows(const RuleQueries *queries, const RowRule *rule, const char *test, const char *ending,

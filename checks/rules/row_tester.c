@@ -1,13 +1,15 @@
 /*
  * A record's key starts with the rule's position. A slice gives one record for each rule, which holds its tally. Under
- * `unique` each row gives one instead: its key goes on with a digest of the values, and it holds the row's own key.
- * Those spill to disk as any records do, and are brought together at the end.
+ * `unique` each row gives one instead: its key goes on with the values, or their digest, and it holds the row's own
+ * key. Those spill to disk as any records do, and are brought together at the end.
  */
 #include "checks/rules/row_tester.h"
 
 #include "checks/rules/pattern.h"
 #include "checks/scan/group_by_key.h"
 #include "checks/values/show.h"
+
+enum { FEW_VALUES = 16, DIGEST_MARK = 0xff /* no canonical value starts with it */ };
 
 typedef struct {
     const RowRule *rule;
@@ -68,6 +70,15 @@ static void tester_free(void *state)
 
 static bool is_listed(const GArray *values, const CanonicalValue *value)
 {
+    if (value->kind == CANONICAL_TEXT && values->len <= FEW_VALUES) {
+        for (guint i = 0; i < values->len; i++) {
+            const CanonicalValue *listed = &g_array_index(values, CanonicalValue, i);
+            if (listed->kind == CANONICAL_TEXT && listed->length == value->length &&
+                memcmp(listed->data, value->data, value->length) == 0)
+                return true;
+        }
+        return false;
+    }
     for (guint first = 0, end = values->len; first < end;) {
         const guint middle = (first + end) / 2;
         const int order = canonical_compare(value, &g_array_index(values, CanonicalValue, middle));
@@ -119,20 +130,26 @@ static bool search(const RuleTest *test, const CanonicalValue *value, bool *foun
     return text_pattern_search(test->pattern, shown, strlen(shown), found, error);
 }
 
+/* Records may be saved with their slice, so a masked value goes only as a digest. */
 static bool add_for_unique(RowTester *tester, const RowRule *rule, const ObservedRow *row, GError **error)
 {
-    GString *values = tester->scratch;
-    values->len = 0;
+    GString *key = tester->scratch;
+    key->len = 0;
+    bytes_add_varint(key, rule->position);
+    const size_t start = key->len;
     for (guint i = 0; i < rule->columns->len; i++) {
         const CanonicalValue *value = &row->values[row_rule_column(rule, i)];
         if (value->kind == CANONICAL_NULL)
             return true;
-        canonical_write(values, value);
+        canonical_write(key, value);
     }
-    const XXH128_hash_t digest = XXH3_128bits(values->str, values->len);
-    char key[MAX_VARINT_BYTES + sizeof digest];
-    char *end = mempcpy(varint_put(key, rule->position), &digest, sizeof digest);
-    return hash_partitions_add(tester->output, key, (size_t)(end - key), row->key, row->key_length, error);
+    if (rule->is_masked || key->len - start > 2 * sizeof(XXH128_hash_t)) {
+        const XXH128_hash_t digest = XXH3_128bits(key->str + start, key->len - start);
+        key->len = start;
+        bytes_add(key, &(uint8_t){DIGEST_MARK}, 1);
+        bytes_add(key, &digest, sizeof digest);
+    }
+    return hash_partitions_add(tester->output, key->str, key->len, row->key, row->key_length, error);
 }
 
 /* Sets `*counts` if the row belongs in the rule's tally. */
@@ -150,7 +167,7 @@ static bool test_value(RowTester *tester, const RuleTest *test, const ObservedRo
         *counts = !is_in_range(tester, test, value);
         return true;
     case RULE_FRESH:
-        *counts = is_in_range(tester, test, value);
+        *counts = test->tally.rows == 0 && is_in_range(tester, test, value);
         return true;
     case RULE_PATTERN:
         if (!search(test, value, &found, error))
@@ -231,9 +248,8 @@ static bool collect_key(void *state, const KeyedRecord *records, size_t count, b
 {
     TallyCollector *collector = state;
     const bool is_first = !collector->within_key;
-    collector->within_key = !last;
-    if (count == 0)
-        return true;
+    if (collector->within_key == last) /* seldom, so that threads do not fight over the cache line */
+        collector->within_key = !last;
     const char *after_position = records->key;
     RuleTally *tally = &collector->tallies[varint_take(&after_position)];
     if (after_position == records->key + records->key_length) {
@@ -247,9 +263,22 @@ static bool collect_key(void *state, const KeyedRecord *records, size_t count, b
     return true;
 }
 
-bool row_tester_collect(HashPartitions *observed, RuleTally *tallies, GError **error)
+bool row_tester_collect(HashPartitions *observed, RuleTally *tallies, guint count, GError **error)
 {
     g_autoptr(HashPartitions) none = hash_partitions_new(observed->spill);
-    TallyCollector collector = {.tallies = tallies};
-    return group_by_key((HashPartitions *[]){none, observed}, collect_key, (void *[]){&collector}, 1, error);
+    HashPartitions *const sides[SIDES] = {none, observed};
+    const size_t threads = group_by_key_threads(sides);
+    g_autofree TallyCollector *collectors = g_new(TallyCollector, threads);
+    g_autofree void **states = g_new(void *, threads);
+    for (size_t i = 0; i < threads; i++) {
+        collectors[i] = (TallyCollector){.tallies = rule_tallies_new(count)};
+        states[i] = &collectors[i];
+    }
+    const bool ok = group_by_key(sides, collect_key, states, threads, error);
+    for (size_t i = 0; i < threads; i++) {
+        for (guint k = 0; k < count; k++)
+            rule_tally_absorb(&tallies[k], &collectors[i].tallies[k]);
+        rule_tallies_free(collectors[i].tallies, count);
+    }
+    return ok;
 }

@@ -11,5 +11,5 @@ RowObserver row_tester_observer(const GPtrArray *rules, const char *fingerprint)
 /* For RowObserver.fingerprint. */
 char *row_tester_fingerprint(const GPtrArray *rules);
 
-/* Adds what that observer wrote to `tallies`, which has one for each of the table's rules. */
-MUST_CHECK bool row_tester_collect(HashPartitions *observed, RuleTally *tallies, GError **error);
+/* Adds what that observer wrote to `tallies`, which has one for each of the table's `count` rules. */
+MUST_CHECK bool row_tester_collect(HashPartitions *observed, RuleTally *tallies, guint count, GError **error);

@@ -1,7 +1,7 @@
 /*
  * Row rules ride on the first pass of each side that is streamed whole. What is left of the target is queried through a
- * column plan. The source is queried only for a rule that is broken, to find its origin; if that fails, the origin is
- * unknown and the verdict stands.
+ * column plan. The source is queried only for the origin of a broken rule, and not if its rows are known to be the
+ * target's. If that query fails, the origin is unknown and the verdict stands.
  */
 #include "checks/rules/rule_check.h"
 
@@ -13,6 +13,13 @@
 #include "checks/rules/rule_grade.h"
 #include "common/clock.h"
 
+/* The row rules that one side's first pass tests. */
+typedef struct {
+    GPtrArray *rules; /* RowRule, of the check's plan */
+    char *fingerprint;
+    RowObserver observer;
+} RidingRules;
+
 struct RuleCheck {
     ResourceBudget *budget;
     const Plan *plan;
@@ -20,9 +27,7 @@ struct RuleCheck {
     int64_t now;          /* Unix seconds */
     Plan *target_plan;    /* the key, and the columns of all row rules */
     GPtrArray *row_rules; /* RowRule, of target_plan */
-    GPtrArray *riding;    /* RowRule, of `plan`: those whose columns its first pass reads */
-    char *fingerprint;
-    RowObserver observer;
+    RidingRules riding[SIDES];
     RuleTally *tallies[SIDES];
 };
 
@@ -31,45 +36,44 @@ void rule_check_free(RuleCheck *check)
     if (check == NULL)
         return;
     for (Side side = SOURCE; side < SIDES; side++) {
-        for (guint i = 0; i < check->count; i++)
-            rule_tally_clear(&check->tallies[side][i]);
-        g_free(check->tallies[side]);
+        rule_tallies_free(check->tallies[side], check->count);
+        g_ptr_array_unref(check->riding[side].rules);
+        g_free(check->riding[side].fingerprint);
     }
     g_ptr_array_unref(check->row_rules);
-    g_ptr_array_unref(check->riding);
     plan_free(check->target_plan);
-    g_free(check->fingerprint);
     g_free(check);
 }
 
-/* A column plan for the row rules that `wanted` marks by position, or for all if it is NULL. They go into `rules`. */
-static Plan *plan_row_rules(const Plan *whole, const bool *wanted, Side side, int64_t now, GPtrArray *rules,
-                            GError **error)
+/* Whether rows that the comparison finds equal have the very same values in the rule's columns. */
+static bool is_compared_exactly(const Plan *plan, const Rule *rule)
 {
-    g_autoptr(Plan) plan = column_plan_new(whole, error);
-    if (plan == NULL)
-        return NULL;
-    if (side == TARGET)
-        column_plan_add_key(plan);
-    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < spec_rule_count(whole->spec); i++) {
-        const Rule *rule = spec_rule(whole->spec, i);
-        if (!rule_tests_rows(rule) || (wanted != NULL && !wanted[i]))
-            continue;
-        g_array_append_val(positions, i);
-        for (char *const *name = rule->columns; *name != NULL; name++) {
-            if (!column_plan_add(plan, *name, "column", error)) {
-                rule_fail(rule, error);
-                return NULL;
-            }
-        }
+    for (char *const *name = rule->columns; *name != NULL; name++) {
+        const ssize_t column = plan_tested_column(plan, *name);
+        if (column == NO_COLUMN || (size_t)column >= plan->role_end[ROLE_HASHED] ||
+            plan_column(plan, (size_t)column)->mapping->rule.tolerance != NULL)
+            return false;
     }
-    if (!column_plan_finish(plan, error))
-        return NULL;
-    for (guint i = 0; i < positions->len; i++)
-        if (!row_rules_add(rules, plan, g_array_index(positions, guint, i), now, error))
-            return NULL;
-    return g_steal_pointer(&plan);
+    return plan->request.level == LEVEL_L3 && plan->sample.divisor == 0 && request_reads_source(&plan->request);
+}
+
+/* `unique` costs as much as all the others together, so the source is spared it where the comparison mostly tells. */
+static bool can_ride(const Plan *plan, const Rule *rule, Side side)
+{
+    return request_reads_source(&plan->request) && plan->sample.divisor == 0 && row_rule_fits(plan, rule) &&
+           !(side == SOURCE && rule->kind == RULE_UNIQUE && is_compared_exactly(plan, rule));
+}
+
+static bool choose_riding(RuleCheck *check, Side side, GError **error)
+{
+    RidingRules *riding = &check->riding[side];
+    for (guint i = 0; i < check->count; i++)
+        if (can_ride(check->plan, spec_rule(check->plan->spec, i), side) &&
+            !row_rules_add(riding->rules, check->plan, i, check->now, error))
+            return false;
+    riding->fingerprint = row_tester_fingerprint(riding->rules);
+    riding->observer = row_tester_observer(riding->rules, riding->fingerprint);
+    return true;
 }
 
 RuleCheck *rule_check_new(ResourceBudget *budget, const Plan *plan, GError **error)
@@ -79,27 +83,20 @@ RuleCheck *rule_check_new(ResourceBudget *budget, const Plan *plan, GError **err
                          .plan = plan,
                          .count = spec_rule_count(plan->spec),
                          .now = clock_now() / G_USEC_PER_SEC,
-                         .row_rules = row_rules_new(),
-                         .riding = row_rules_new()};
+                         .row_rules = row_rules_new()};
     for (Side side = SOURCE; side < SIDES; side++) {
-        check->tallies[side] = g_new(RuleTally, check->count);
-        for (guint i = 0; i < check->count; i++)
-            check->tallies[side][i] = rule_tally_new();
+        check->tallies[side] = rule_tallies_new(check->count);
+        check->riding[side].rules = row_rules_new();
     }
-    check->target_plan = plan_row_rules(plan, NULL, TARGET, check->now, check->row_rules, error);
-    if (check->target_plan == NULL)
+    check->target_plan = row_rules_plan(plan, NULL, TARGET, check->now, check->row_rules, error);
+    if (check->target_plan == NULL || !choose_riding(check, SOURCE, error) || !choose_riding(check, TARGET, error))
         return NULL;
-    for (guint i = 0; i < check->count && request_reads_source(&plan->request) && plan->sample.divisor == 0; i++)
-        if (row_rule_fits(plan, spec_rule(plan->spec, i)) && !row_rules_add(check->riding, plan, i, check->now, error))
-            return NULL;
-    check->fingerprint = row_tester_fingerprint(check->riding);
-    check->observer = row_tester_observer(check->riding, check->fingerprint);
     return g_steal_pointer(&check);
 }
 
-const RowObserver *rule_check_observer(const RuleCheck *check)
+const RowObserver *rule_check_observer(const RuleCheck *check, Side side)
 {
-    return check != NULL && check->riding->len > 0 ? &check->observer : NULL;
+    return check != NULL && check->riding[side].rules->len > 0 ? &check->riding[side].observer : NULL;
 }
 
 static int64_t failing_rows(const Rule *rule, const RuleTally *tally)
@@ -109,23 +106,12 @@ static int64_t failing_rows(const Rule *rule, const RuleTally *tally)
     return rule->kind == RULE_FRESH ? tally->rows == 0 : tally->rows;
 }
 
-static bool target_is_clean(const RuleCheck *check)
-{
-    for (guint i = 0; i < check->riding->len; i++) {
-        const RowRule *rule = check->riding->pdata[i];
-        if (failing_rows(rule->rule, &check->tallies[TARGET][rule->position]) != 0)
-            return false;
-    }
-    return true;
-}
-
 bool rule_check_take_scan(RuleCheck *check, Side side, const ScanOutput *output, GError **error)
 {
-    if (side == SOURCE && target_is_clean(check))
-        return true;
-    for (guint i = 0; i < check->riding->len; i++)
-        check->tallies[side][((const RowRule *)check->riding->pdata[i])->position].known = true;
-    return row_tester_collect(output->observed, check->tallies[side], error);
+    const GPtrArray *rules = check->riding[side].rules;
+    for (guint i = 0; i < rules->len; i++)
+        check->tallies[side][((const RowRule *)rules->pdata[i])->position].known = true;
+    return row_tester_collect(output->observed, check->tallies[side], check->count, error);
 }
 
 static RuleReader reader_of(const RuleCheck *check, const Plan *plan, Side side)
@@ -258,22 +244,32 @@ static bool has_source_columns(const Plan *plan, const RowRule *rule)
     return true;
 }
 
+static bool has_equal_rows(const TableResult *result)
+{
+    const int64_t *rows = result->rows.kind;
+    return rows[ROW_MISSING] == 0 && rows[ROW_EXTRA] == 0 && rows[ROW_CHANGED] == 0;
+}
+
 static bool query_source(RuleCheck *check, TableResult *result, GError **error)
 {
     g_autofree bool *wanted = g_new0(bool, check->count);
     bool any = false;
     for (guint i = 0; i < check->row_rules->len; i++) {
         const RowRule *rule = check->row_rules->pdata[i];
+        RuleTally *tally = &check->tallies[SOURCE][rule->position];
+        if (!tally->known && has_equal_rows(result) && is_compared_exactly(check->plan, rule->rule)) {
+            tally->rows = check->tallies[TARGET][rule->position].rows;
+            tally->known = true;
+        }
         wanted[rule->position] = ((const RuleResult *)result->rules->pdata[rule->position])->status == RULE_BROKEN &&
-                                 !check->tallies[SOURCE][rule->position].known &&
-                                 has_source_columns(check->target_plan, rule);
+                                 !tally->known && has_source_columns(check->target_plan, rule);
         any = any || wanted[rule->position];
     }
     if (!any)
         return true;
     GError *failure = NULL;
     g_autoptr(GPtrArray) rules = row_rules_new();
-    g_autoptr(Plan) plan = plan_row_rules(check->plan, wanted, SOURCE, check->now, rules, &failure);
+    g_autoptr(Plan) plan = row_rules_plan(check->plan, wanted, SOURCE, check->now, rules, &failure);
     const RuleReader reader = reader_of(check, plan, SOURCE);
     if (plan != NULL && row_rules_query(&reader, rules, check->tallies[SOURCE], &failure))
         return true;
@@ -299,38 +295,4 @@ bool rule_check_finish(RuleCheck *check, TableResult *result, GError **error)
         rule_grade(rule, outcome, result);
     }
     return true;
-}
-
-static bool try_row_rule(ResourceBudget *budget, const Plan *whole, guint position, GError **error)
-{
-    g_autofree bool *wanted = g_new0(bool, spec_rule_count(whole->spec));
-    wanted[position] = true;
-    g_autoptr(GPtrArray) rules = row_rules_new();
-    g_autoptr(Plan) plan = plan_row_rules(whole, wanted, TARGET, clock_now() / G_USEC_PER_SEC, rules, error);
-    if (plan == NULL)
-        return false;
-    return row_rule_try(&(RuleReader){.budget = budget, .plan = plan, .side = TARGET}, rules->pdata[0], error) ||
-           rule_fail(spec_rule(whole->spec, position), error);
-}
-
-static bool try_rule(ResourceBudget *budget, const Plan *plan, guint position, GError **error)
-{
-    const Rule *rule = spec_rule(plan->spec, position);
-    if (rule_tests_rows(rule))
-        return try_row_rule(budget, plan, position, error);
-    if (rule->kind == RULE_SQL)
-        return query_rule_try(plan, rule, error) || rule_fail(rule, error);
-    if (rule->kind != RULE_REFERENCES)
-        return true;
-    g_autoptr(ReferencePlan) references = reference_plan_new(budget, plan, rule, TARGET, error);
-    return (references != NULL && rule_reader_try(&references->parent.reader, NULL, error)) || rule_fail(rule, error);
-}
-
-void rules_validate(ResourceBudget *budget, const Plan *plan, GPtrArray *problems)
-{
-    for (guint i = 0; i < spec_rule_count(plan->spec); i++) {
-        g_autoptr(GError) error = NULL;
-        if (!try_rule(budget, plan, i, &error))
-            g_ptr_array_add(problems, g_strdup(error->message));
-    }
 }

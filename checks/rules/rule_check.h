@@ -11,13 +11,10 @@ void rule_check_free(RuleCheck *check);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleCheck, rule_check_free)
 
 /* For a first pass that reads every row of a side. NULL if no rule can use it, and for a NULL `check`. */
-const RowObserver *rule_check_observer(const RuleCheck *check);
+const RowObserver *rule_check_observer(const RuleCheck *check, Side side);
 
-/* Takes what that observer wrote of a side. With the target's first, the source's may not be needed. */
+/* Takes what that observer wrote of a side. */
 MUST_CHECK bool rule_check_take_scan(RuleCheck *check, Side side, const ScanOutput *output, GError **error);
 
 /* After the comparison. Queries for what no scan has given, adds each rule to the result, and raises its severity. */
 MUST_CHECK bool rule_check_finish(RuleCheck *check, TableResult *result, GError **error);
-
-/* Tries each rule without reading a row, and adds a string to `problems` for each that could not run. */
-void rules_validate(ResourceBudget *budget, const Plan *plan, GPtrArray *problems);

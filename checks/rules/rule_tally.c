@@ -26,6 +26,29 @@ void rule_tally_clear(RuleTally *tally)
     top_k_clear(&tally->keys);
 }
 
+RuleTally *rule_tallies_new(guint count)
+{
+    RuleTally *tallies = g_new(RuleTally, count);
+    for (guint i = 0; i < count; i++)
+        tallies[i] = rule_tally_new();
+    return tallies;
+}
+
+void rule_tallies_free(RuleTally *tallies, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        rule_tally_clear(&tallies[i]);
+    g_free(tallies);
+}
+
+void rule_tally_absorb(RuleTally *tally, RuleTally *other)
+{
+    tally->rows += other->rows;
+    top_k_absorb(&tally->keys, &other->keys);
+    rule_tally_clear(other);
+    *other = rule_tally_new();
+}
+
 void rule_tally_add_key(RuleTally *tally, const char *key, size_t length)
 {
     if (length == 0 || !top_k_wants(&tally->keys, &(SampleKey){.bytes = key, .length = length}))

@@ -5,7 +5,7 @@
 #include "checks/plan/plan.h"
 
 typedef struct {
-    int64_t rows; /* that fail it; for `fresh`, that are recent */
+    int64_t rows; /* that fail it; for `fresh`, some that are recent */
     TopK keys;    /* the lowest of their keys */
     bool known;   /* every row has been seen */
 } RuleTally;
@@ -13,6 +13,12 @@ typedef struct {
 RuleTally rule_tally_new(void);
 void rule_tally_clear(RuleTally *tally);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleTally, rule_tally_clear)
+
+RuleTally *rule_tallies_new(guint count);
+void rule_tallies_free(RuleTally *tallies, guint count);
+
+/* Moves the rows and keys of `other`. */
+void rule_tally_absorb(RuleTally *tally, RuleTally *other);
 
 /* `key` is canonical bytes. One of no length is ignored. */
 void rule_tally_add_key(RuleTally *tally, const char *key, size_t length);

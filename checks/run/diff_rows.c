@@ -93,7 +93,8 @@ static void note_methods(const RowDiff *diff, const SideMethod methods[SIDES], c
 static void set_observers(RowDiff *diff)
 {
     for (Side side = SOURCE; side < SIDES; side++)
-        diff->pass.observers[side] = pushdown_covers(diff->pushdown, side) ? NULL : rule_check_observer(diff->rules);
+        diff->pass.observers[side] =
+            pushdown_covers(diff->pushdown, side) ? NULL : rule_check_observer(diff->rules, side);
 }
 
 /* Forgets all that was read, so that both sides can be streamed from the start. */
@@ -462,13 +463,10 @@ static bool fill_result(RowDiff *diff, GError **error)
 /* If rows caught up in a recheck, the target is no longer what the first pass read. */
 static bool hand_over_to_rules(const RowDiff *diff, GError **error)
 {
-    const Side target_first[] = {TARGET, SOURCE};
-    for (size_t i = 0; i < SIDES && caught_up_rows(diff) == 0; i++) {
-        const Side side = target_first[i];
+    for (Side side = SOURCE; side < SIDES && caught_up_rows(diff) == 0; side++)
         if (diff->pass.observers[side] != NULL &&
             !rule_check_take_scan(diff->rules, side, &diff->scans[side].output, error))
             return false;
-    }
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "checks/pushdown/pushdown_setup.h"
 #include "checks/rules/rule_check.h"
+#include "checks/rules/rule_trial.h"
 #include "checks/run/count.h"
 #include "checks/scan/summary_query.h"
 #include "common/secret.h"
@@ -37,7 +38,7 @@ void check_validate(const CheckRequest *request, GPtrArray *problems)
     if (plan->relations[TARGET] != NULL && plan->relations[TARGET]->len == 0)
         g_ptr_array_add(problems, plan_absent_target(plan));
     if (problems->len == earlier)
-        rules_validate(budget, plan, problems);
+        rules_try(budget, plan, problems);
 }
 
 static void add_columns(GPtrArray *fields, const char *title, const Plan *plan, size_t first, size_t end)
@@ -67,7 +68,7 @@ static void add_query(GPtrArray *fields, const Plan *plan, const Pushdown *pushd
 {
     const Relation *relation = plan_relation(plan, side, 0);
     g_autoptr(Sql) conditions = relation_conditions(relation);
-    const RowObserver *observer = rule_check_observer(rules);
+    const RowObserver *observer = rule_check_observer(rules, side);
     size_t width = 0;
     g_autoptr(Sql) sql =
         pushdown_covers(pushdown, side) ? checksum_plan_bucket_query(&pushdown->checksum_plan, side, relation, &width)

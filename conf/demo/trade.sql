@@ -28,7 +28,7 @@ FROM events WHERE i % 20 = 0;
 -- On day 24 the tracker is down from the early morning, so both sides agree on far too few rows.
 INSERT INTO page_views SELECT id, at FROM events, today WHERE number <> 24 OR time(at) < '04:00';
 
--- On the last day a release of the shop stops recording how people paid, and lets a few refunds be negative.
+-- On the last day a release of the shop stops recording how people paid, and lets a few quantities be negative.
 UPDATE payments SET method = NULL WHERE payment_id > (SELECT number * 10000 FROM today WHERE number = 28);
-UPDATE refunds SET amount = -amount
-WHERE refund_id IN (SELECT number * 10000 + value FROM today, json_each('[300, 630, 900]') WHERE number = 28);
+UPDATE order_items SET quantity = -quantity
+WHERE item_id IN (SELECT number * 10000 + value FROM today, json_each('[300, 630, 900]') WHERE number = 28);

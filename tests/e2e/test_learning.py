@@ -154,6 +154,7 @@ def test_a_count_neither_opens_the_gate_nor_hides_the_days_before(shop):
     shop.lab.replace_in_config('"L1"', '"L3"')
     assert causes(nights.play(7, amount="null")) == ["column_emptied"]
     nights.check(7, "--level", "L1")
+    assert shop.history.sql("select cause from open_incidents") == [("column_emptied",)]
     assert shop.gate("t", date=day(7), now=night(7)).code == 1
 
 
@@ -175,6 +176,15 @@ def test_a_frozen_snapshot(any_shop):
     assert results[8]["causes"][0]["evidence"] == (
         f"the compared columns are as they were on {day(6)}, and used to change every day; "
         "the source has stood still too")
+
+
+@pytest.mark.parametrize("less", [("--level", "L1"), ("--sample", "50%")])
+def test_a_check_with_no_digest_does_not_end_a_freeze(shop, less):
+    nights = Nights(shop, SNAPSHOT)
+    nights.snapshots([0, 1, 2, 3, 4, 5, 6, 6, 6])
+    nights.check(8, *less)
+    assert shop.history.sql("select cause from open_incidents") == [("frozen",)]
+    assert shop.gate("t", date=day(8), now=night(8)).code == 1
 
 
 def test_snapshots_that_were_backfilled_at_one_time_are_not_frozen(shop):

@@ -188,5 +188,5 @@ def test_the_demo_finds_its_faults_and_ends_with_both_pages(lab):
                   "are usual", "Could be checked"):
         assert found in review
     for found in ("missed_updates", "missed_deletes", "charset", "truncation", "NBSP", "column_emptied",
-                  "range:amount"):
+                  "range:quantity"):
         assert found in report

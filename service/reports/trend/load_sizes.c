@@ -1,5 +1,5 @@
 /*
- * A check needs three weeks of history to call a size unusual, since that raises an alert. The review needs only a few
+ * A check needs six earlier days to call a size unusual, since that raises an alert. The review needs only a few
  * days: it flags a day far off the window's median, unless the same weekday had a like size a week before or after.
  */
 #include "service/reports/trend/load_sizes.h"
