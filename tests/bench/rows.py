@@ -130,7 +130,7 @@ class Bench:
                 measure(self.servers, *self.odsrecon(near.url, "t", [0, 0, 0], f'method = "stream"; {settings}',
                                                      far.url, connection="max_connections = 1;"))
             return len(near.trips) + len(far.trips)
-        settings = {"no rule": "", "five row rules": rules("unique"), "with unique in place of fresh": rules("fresh")}
+        settings = {"no rule": "", "five row rules": rules("unique"), "unique in place of fresh": rules("fresh")}
         for engine, source in self.sources.items():
             got = self.compare(f"Rules, {engine} to PostgreSQL, {self.rows:,} rows",
                                {name: self.odsrecon(source.url, "t", [0, 0, 0], each)
@@ -187,6 +187,7 @@ class Bench:
             "L3, stream": self.odsrecon(source.url, "t", [0, 0, 0]),
             "L3, the target by pushdown": self.odsrecon(source.url, "t", [0, 0, 0], target_method="pushdown"),
             "L3, both by pushdown": self.odsrecon(source.url, "t", [0, 0, 0], pushdown),
+            "the same, with learn = false": self.odsrecon(source.url, "t", [0, 0, 0], pushdown + "learn = false;"),
             "the L2 SQL": ([tables.l2_sql(side, "t") for side in sides], None),
             "L2, stream": self.odsrecon(source.url, "t", [0, 0, 0], sums, level="L2"),
             "L2, both by pushdown": self.odsrecon(source.url, "t", [0, 0, 0], sums + pushdown, level="L2"),

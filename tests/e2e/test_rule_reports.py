@@ -99,7 +99,7 @@ def test_a_report_with_a_broken_rule_is_no_sign_off(any_shop, lab):
                 for line in csv.DictReader(file)] == [
             ["changed", "id=9", "v", "", "", "", ""],
             *(["broken_rule", f"id={key}", "", "not_null:v", "2", "0.2", "source"] for key in (1, 2)),
-            ["broken_rule", "", "", "rows", "1", "0.1", "source"]]
+            ["broken_rule", "", "", "rows", "1", "", "source"]]
 
 
 def test_names_and_keys_stay_text(shop, lab):
