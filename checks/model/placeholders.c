@@ -98,3 +98,8 @@ bool placeholders_name_a_date(const char *sql)
 {
     return sql != NULL && g_regex_match_simple("\\{(date|start|end)[:}]", sql, G_REGEX_RAW, 0);
 }
+
+bool placeholders_name_only_the_end(const char *sql)
+{
+    return placeholders_name_a_date(sql) && !g_regex_match_simple("\\{(date|start)[:}]", sql, G_REGEX_RAW, 0);
+}

@@ -20,5 +20,6 @@ typedef struct {
  */
 char *placeholders_expand(const char *text, const Placeholders *values, GError **error);
 
-/* `sql` may be NULL. */
+/* Whether it has {end}, and neither {start} nor {date}. In both, `sql` may be NULL. */
+bool placeholders_name_only_the_end(const char *sql);
 bool placeholders_name_a_date(const char *sql);

@@ -25,6 +25,7 @@ typedef struct {
     SnapshotRecord record;
 
     const char *const *waiting_rules; /* the names of those that are not to be run yet; or NULL */
+    const Partition *horizon;         /* up to which its rows may refer to other tables; NULL: its own partition */
     bool counts_nulls;                /* each compared column gets a `nulls` metric */
     uint64_t rotation;                /* with sampling, which share to read: one more for each check of the table */
 

@@ -1,6 +1,7 @@
 #include "checks/model/spec.h"
 
 #include "checks/model/placeholders.h"
+#include "common/names.h"
 
 #define UNSIGNED_NUMBER "(\\d{1,80}(\\.\\d{0,80})?|\\.\\d{1,80})([eE][-+]?\\d{1,3})?"
 
@@ -42,6 +43,17 @@ bool spec_check_placeholders(const char *text, GError **error)
                               .connection_zone = utc};
     g_autofree char *expanded = placeholders_expand(text, &any, error);
     return expanded != NULL;
+}
+
+bool spec_masks_loosely(char *const *masks, const char *name)
+{
+    g_autofree char *folded_name = name_fold(name);
+    for (; masks != NULL && *masks != NULL; masks++) {
+        g_autofree char *folded_mask = name_fold(*masks);
+        if (name_matches(folded_mask, folded_name))
+            return true;
+    }
+    return false;
 }
 
 bool spec_grades_extra_apart(const TableSpec *spec)

@@ -83,11 +83,13 @@ typedef struct {
     char **ignore_columns;
     char **hash_columns;
     char **mask_columns;
+    char **connection_masks; /* with an `sql` rule: the mask_columns of every table on the target's connection */
     const char *updated_column;
     const char *created_column;
     const char *deleted_column; /* the target's */
     GArray *column_rules;       /* ColumnRule */
     GArray *rules;              /* Rule */
+    bool spares_source;         /* its settings keep checks from its source, always or past an age */
     bool rules_only;            /* it has no source. `sources` then holds the target's connection */
 
     Thresholds rows;
@@ -114,6 +116,9 @@ bool spec_is_threshold(const char *text);
 
 /* Refuses an unknown placeholder or a bad {date:FORMAT} in a query or filter. */
 MUST_CHECK bool spec_check_placeholders(const char *text, GError **error);
+
+/* For a target's column whose name at the source is not known: a mask of mobileNo also covers mobile_no. */
+bool spec_masks_loosely(char *const *masks, const char *name);
 
 /* Whether extra rows have thresholds of their own, and so are not held against the sums. */
 bool spec_grades_extra_apart(const TableSpec *spec);

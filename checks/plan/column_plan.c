@@ -14,10 +14,13 @@ static void add_mapping(Plan *plan, const ColumnMapping *mapping)
 
 static const char *name_at_source(const TableSpec *spec, const char *target_name)
 {
+    g_autofree char *folded_target = name_fold(target_name);
     for (guint i = 0; spec->column_rules != NULL && i < spec->column_rules->len; i++) {
         const ColumnRule *rule = &g_array_index(spec->column_rules, ColumnRule, i);
-        if (rule->name != NULL && !name_is_glob(rule->name) && rule->target != NULL &&
-            name_equal_any_case(rule->target, target_name))
+        if (rule->name == NULL || name_is_glob(rule->name))
+            continue;
+        g_autofree char *folded = name_fold(rule->target != NULL ? rule->target : rule->name);
+        if (strcmp(folded, folded_target) == 0)
             return rule->name;
     }
     return target_name;
@@ -113,18 +116,6 @@ static int shared_first(gconstpointer a, gconstpointer b)
            (*(const PlanColumn *const *)b)->mapping->target_only;
 }
 
-/* A mask is written for the source's name, which may be mobileNo where only the target's mobile_no is known. */
-static bool is_masked_loosely(const TableSpec *spec, const char *name)
-{
-    g_autofree char *folded_name = name_fold(name);
-    for (char *const *glob = spec->mask_columns; glob != NULL && *glob != NULL; glob++) {
-        g_autofree char *folded_glob = name_fold(*glob);
-        if (name_matches(folded_glob, folded_name))
-            return true;
-    }
-    return false;
-}
-
 bool column_plan_finish(Plan *plan, GError **error)
 {
     g_ptr_array_sort(plan->columns, shared_first); /* it is stable, so the key stays first */
@@ -132,8 +123,8 @@ bool column_plan_finish(Plan *plan, GError **error)
         plan->role_end[role] = role < ROLE_TESTED ? plan->role_end[ROLE_KEY] : plan->columns->len;
     for (guint i = 0; i < plan->columns->len; i++) {
         PlanColumn *column = plan->columns->pdata[i];
-        column->masked =
-            column->masked || (column->mapping->target_only && is_masked_loosely(plan->spec, column->name));
+        column->masked = column->masked ||
+                         (column->mapping->target_only && spec_masks_loosely(plan->spec->mask_columns, column->name));
     }
     if (plan->problems->len == 0 && !plan_bind_inputs(plan, error))
         return false;

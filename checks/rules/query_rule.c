@@ -11,21 +11,48 @@ enum { MAX_SHOWN_COLUMNS = 10 };
 
 typedef struct {
     const Plan *plan;
+    const Rule *rule;
     const Relation *relation;
     GPtrArray *rows;
 } RowSample;
 
-static bool has_masks(const Plan *plan)
+static bool names_masked_column(const TableSpec *spec, const char *query)
 {
-    return plan->spec->mask_columns != NULL && *plan->spec->mask_columns != NULL;
+    g_auto(GStrv) words = g_regex_split_simple("\\W+", query, 0, 0);
+    for (char *const *word = words; *word != NULL; word++)
+        if (spec_masks_loosely(spec->connection_masks, *word))
+            return true;
+    return false;
+}
+
+static bool may_read_masked(const TableSpec *spec, const Rule *rule, const DbTable *query_result)
+{
+    for (guint i = 0; i < query_result->columns->len; i++)
+        if (spec_masks_loosely(spec->connection_masks, ((const DbColumn *)query_result->columns->pdata[i])->name))
+            return true;
+    return (spec->mask_columns != NULL && *spec->mask_columns != NULL) || names_masked_column(spec, rule->query);
+}
+
+/* Some servers count such rows, and refuse only to select them. */
+static bool check_names_differ(const GPtrArray *columns, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < columns->len; i++) {
+        char *name = ((const DbColumn *)columns->pdata[i])->name;
+        if (!g_hash_table_add(names, name))
+            return FAIL(error, ERROR_USAGE, "the query has two columns named '%s'; give each a name of its own", name);
+    }
+    return true;
 }
 
 static GPtrArray *open_query(const Plan *plan, const Rule *rule, GError **error)
 {
-    GPtrArray *relations = relations_of_query(&plan->request, rule->query, error);
-    if (relations != NULL)
-        ((Relation *)relations->pdata[0])->has_masked_columns = has_masks(plan);
-    return relations;
+    g_autoptr(GPtrArray) relations = relations_of_query(&plan->request, rule->query, error);
+    if (relations == NULL)
+        return NULL;
+    Relation *relation = relations->pdata[0];
+    relation->has_masked_columns = may_read_masked(plan->spec, rule, relation->table);
+    return check_names_differ(relation->table->columns, error) ? g_steal_pointer(&relations) : NULL;
 }
 
 bool query_rule_try(const Plan *plan, const Rule *rule, GError **error)
@@ -34,14 +61,24 @@ bool query_rule_try(const Plan *plan, const Rule *rule, GError **error)
     return relations != NULL;
 }
 
-static bool may_show(const Plan *plan, const char *name)
+static bool is_alias(const char *name, const char *query)
 {
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *regex = g_strdup_printf("\\bas\\W+%s\\b", escaped);
+    return g_regex_match_simple(regex, query, G_REGEX_CASELESS, 0);
+}
+
+static bool may_show(const RowSample *sample, const char *name)
+{
+    const Plan *plan = sample->plan;
+    if (!sample->relation->has_masked_columns)
+        return true;
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         const DbColumn *stored = plan_column(plan, i)->mapping->stored[TARGET];
         if (stored != NULL && name_equal_any_case(stored->name, name))
-            return !plan_column(plan, i)->masked;
+            return !plan_column(plan, i)->masked && !is_alias(name, sample->rule->query);
     }
-    return !has_masks(plan);
+    return false;
 }
 
 static void forget_rows(void *context)
@@ -62,7 +99,7 @@ static bool keep_row(void *context, const Value *row, GError **error)
         const DbColumn *column = relation_input(sample->relation, i)->column;
         const Comparison comparison = comparison_choose(&column->type, &column->type, &exact);
         g_autoptr(Codec) codec = codec_new(&comparison, TARGET, &column->type, sample->relation->zone);
-        g_autofree char *text = may_show(sample->plan, column->name) ? show_value(codec, &row[i]) : g_strdup(MASKED);
+        g_autofree char *text = may_show(sample, column->name) ? show_value(codec, &row[i]) : g_strdup(MASKED);
         sample_fields_add(fields, column->name, text);
     }
     return true;
@@ -104,5 +141,6 @@ bool query_rule_run(ResourceBudget *budget, const Plan *plan, const Rule *rule, 
     if (!rule_reader_add_counts(&reader, relation, count, 1, rows, error))
         return false;
     return *rows == 0 ||
-           fetch_sample(budget, &(RowSample){.plan = plan, .relation = relation, .rows = sample}, relation, error);
+           fetch_sample(budget, &(RowSample){.plan = plan, .rule = rule, .relation = relation, .rows = sample},
+                        relation, error);
 }

@@ -8,8 +8,8 @@
 MUST_CHECK bool query_rule_try(const Plan *plan, const Rule *rule, GError **error);
 
 /*
- * Counts the query's rows, and adds the first few to `sample`, as GPtrArray of Field. If the table masks any column,
- * all but its unmasked key are masked, since a query may give a column any name. `plan` is a column plan with the key.
+ * Counts the query's rows, and adds the first few to `sample`, as GPtrArray of Field. A query can give a column any
+ * name, so if it may read a masked one, all but the table's key are masked. `plan` is a column plan with that key.
  */
 MUST_CHECK bool query_rule_run(ResourceBudget *budget, const Plan *plan, const Rule *rule, int64_t *rows,
                                GPtrArray *sample, GError **error);

@@ -3,6 +3,7 @@
 #include "checks/model/placeholders.h"
 #include "checks/plan/column_plan.h"
 #include "checks/plan/earlier_partitions.h"
+#include "common/names.h"
 
 void reference_plan_free(ReferencePlan *plan)
 {
@@ -18,18 +19,59 @@ void reference_plan_free(ReferencePlan *plan)
     g_free(plan);
 }
 
+/* A source that is cut only at the partition's end gives all its rows up to then, as a snapshot's does. */
+static bool has_all_rows_in_each_partition(const TableSpec *spec)
+{
+    const SideSpec *source = &spec->side[SOURCE];
+    const bool is_cut_at_end = source->partition == NULL &&
+                               placeholders_name_only_the_end(source->query != NULL ? source->query : source->where);
+    return is_cut_at_end || spec_is_snapshot(spec);
+}
+
+/* Such a rule can be applied to the target only if the source's columns are described. */
+static bool picks_columns_by_type(const TableSpec *spec)
+{
+    for (guint i = 0; spec->column_rules != NULL && i < spec->column_rules->len; i++) {
+        const ColumnRule *rule = &g_array_index(spec->column_rules, ColumnRule, i);
+        if (rule->type != NULL && rule->sql[TARGET] != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* A row leaves the earlier partitions of a source that is cut by the time of its last update. */
+static bool is_cut_by_updates(const TableSpec *spec)
+{
+    const GArray *columns = spec->side[SOURCE].partition;
+    return spec->updated_column != NULL &&
+           name_equal_any_case(spec->updated_column, g_array_index(columns, PartitionColumn, 0).column);
+}
+
+static bool select_up_to(const ReferencePlan *plan, const TableSpec *parent, Side side, GError **error)
+{
+    if (side == SOURCE && is_cut_by_updates(parent))
+        return true;
+    for (guint i = 0; i < plan->whole_parent->relations[side]->len; i++) {
+        Relation *relation = plan_relation(plan->whole_parent, side, i);
+        if (!relation->is_query && !relation_select_up_to(relation, parent->side[side].partition,
+                                                          plan->parent_partition, parent->timezone, error))
+            return false;
+    }
+    return true;
+}
+
 static bool open_parent(ReferencePlan *plan, const Rule *rule, Partition partition, Side side, GError **error)
 {
     const TableSpec *parent = rule->referenced;
     const SideSpec *own = &parent->side[side];
-    const bool spans_partitions = spec_picks_by_date(parent, side) && !spec_is_snapshot(parent);
+    const bool spans_partitions = spec_picks_by_date(parent, side) && !has_all_rows_in_each_partition(parent);
     if (spans_partitions && (placeholders_name_a_date(own->query) || placeholders_name_a_date(own->where)))
         return FAIL(error, ERROR_USAGE,
                     "the %s of %s is picked by a date in its SQL, so its earlier partitions cannot be selected; "
                     "write the rule as SQL",
                     side_name(side), parent->id);
     plan->parent_spec = *parent;
-    plan->parent_spec.rules_only = side == TARGET;
+    plan->parent_spec.rules_only = side == TARGET && (parent->spares_source || !picks_columns_by_type(parent));
     if (spans_partitions)
         plan->parent_spec.side[side].partition = NULL;
     plan->parent_partition = rule_referenced_partition(rule, partition);
@@ -42,10 +84,7 @@ static bool open_parent(ReferencePlan *plan, const Rule *rule, Partition partiti
         g_autofree char *absence = plan_absent_target(plan->whole_parent);
         return FAIL(error, ERROR_USAGE, "%s", absence);
     }
-    Relation *target = plan_relation(plan->whole_parent, TARGET, 0);
-    if (!spans_partitions || side == SOURCE || target->is_query)
-        return true;
-    return relation_select_up_to(target, own->partition, plan->parent_partition, parent->timezone, error);
+    return !spans_partitions || select_up_to(plan, parent, side, error);
 }
 
 /* Sets `*plan` even if it then fails. */
@@ -123,7 +162,8 @@ ReferencePlan *reference_plan_new(ResourceBudget *budget, const Plan *whole, con
     plan->child.reader = plan->parent.reader = (RuleReader){.budget = budget, .side = side};
     if (!plan_columns(whole, side == TARGET, rule->columns, "column", &plan->child_plan, &plan->child, error))
         return NULL;
-    if (!open_parent(plan, rule, *whole->request.partition, side, error))
+    const CheckRequest *request = &whole->request;
+    if (!open_parent(plan, rule, request->horizon != NULL ? *request->horizon : *request->partition, side, error))
         return NULL;
     if (!plan_columns(plan->whole_parent, false, rule->to, "to", &plan->parent_plan, &plan->parent, error))
         return NULL;

@@ -13,10 +13,7 @@ typedef struct {
     GroupedColumns parent;
 } ReferencePlan;
 
-/*
- * `whole` is the check's plan. Of the parent's target it selects the same snapshot, or else all partitions up to this
- * one; of its source, every row.
- */
+/* `whole` is the check's plan. Of the parent it selects the same snapshot, or else all partitions up to this one. */
 ReferencePlan *reference_plan_new(ResourceBudget *budget, const Plan *whole, const Rule *rule, Side side,
                                   GError **error);
 void reference_plan_free(ReferencePlan *plan);

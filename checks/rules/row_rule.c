@@ -144,6 +144,21 @@ static void add_epoch_intervals(RowRule *rule, int64_t earliest, int64_t latest)
     }
 }
 
+/* 20261224 */
+static int64_t day_number(int64_t unix_seconds, GTimeZone *zone)
+{
+    g_autofree char *text = partition_format(partition_containing(GRAIN_DAY, MAX(unix_seconds, 0), zone), "%Y%m%d");
+    return g_ascii_strtoll(text, NULL, 10);
+}
+
+static void add_day_number_interval(RowRule *rule, int64_t earliest, int64_t latest, GTimeZone *zone)
+{
+    const ValueInterval interval = {.kind = CANONICAL_NUMBER,
+                                    .min = whole_number(day_number(earliest, zone)),
+                                    .max = whole_number(day_number(latest, zone))};
+    g_array_append_val(rule->intervals, interval);
+}
+
 static char *instant_text(int64_t unix_seconds)
 {
     return value_to_text(&(Value){.kind = VALUE_INSTANT, .moment.seconds = unix_seconds});
@@ -160,8 +175,10 @@ static bool bind_fresh(RowRule *rule, const Plan *plan, int64_t now, GError **er
         plan_is_partitioned(plan) ? MIN(partition_end(*plan->request.partition, plan->spec->timezone), now) : now;
     const int64_t earliest = end - rule->rule->within / G_TIME_SPAN_SECOND;
     const int64_t latest = (now / SECONDS_PER_DAY + 2) * SECONDS_PER_DAY;
-    if (own.kind == COMPARE_NUMBER || own.kind == COMPARE_AS_STORED)
+    if (own.kind == COMPARE_NUMBER || own.kind == COMPARE_AS_STORED) {
         add_epoch_intervals(rule, earliest, latest);
+        add_day_number_interval(rule, earliest, latest, plan->spec->timezone);
+    }
     if (own.kind == COMPARE_NUMBER)
         return true;
     if (!read_column_as(rule, BOUND_MOMENT, error))
@@ -169,7 +186,13 @@ static bool bind_fresh(RowRule *rule, const Plan *plan, int64_t now, GError **er
     const bool holds_days = own.types[SOURCE]->kind == TYPE_DATE || own.types[TARGET]->kind == TYPE_DATE;
     g_autofree char *min = instant_text(holds_days ? earliest - SECONDS_PER_DAY + 1 : earliest);
     g_autofree char *max = instant_text(latest);
-    return add_interval(rule, plan, min, max, error);
+    if (!add_interval(rule, plan, min, max, error))
+        return false;
+
+    /* A text that is only a date reads as its midnight. */
+    GTimeZone *zone = plan_relation(plan, TARGET, 0)->zone;
+    g_autofree char *midnight = instant_text(partition_start(partition_containing(GRAIN_DAY, earliest, zone), zone));
+    return !rule->reads_text_again || add_interval(rule, plan, midnight, midnight, error);
 }
 
 static int compare_values(gconstpointer a, gconstpointer b)

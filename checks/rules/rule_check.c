@@ -159,7 +159,7 @@ static bool excuse_source(TableResult *result, GError *failure, GError **error)
 static bool find_references_origin(const RuleCheck *check, const Rule *rule, const ReferencePlan *target_plan,
                                    const OrphanSample *sample, RuleResult *outcome, TableResult *result, GError **error)
 {
-    if (!request_reads_source(&check->plan->request) || rule->referenced->rules_only || sample->rows == 0)
+    if (!request_reads_source(&check->plan->request) || rule->referenced->spares_source || sample->rows == 0)
         return true;
     GError *failure = NULL;
     int64_t at_source = 0;
@@ -214,17 +214,23 @@ static bool count_failing(const RuleCheck *check, guint position, RuleResult *ou
     }
 }
 
+/* A table that does not exist would otherwise be waited for without end. */
+static bool mark_as_waiting(const RuleCheck *check, const Rule *rule, RuleResult *outcome, GError **error)
+{
+    outcome->status = RULE_WAITING;
+    outcome->failing = outcome->rows = COUNT_UNKNOWN;
+    g_autoptr(ReferencePlan) plan = reference_plan_new(check->budget, check->plan, rule, TARGET, error);
+    return plan != NULL || rule_fail(rule, error);
+}
+
 static bool run_rule(const RuleCheck *check, guint position, int64_t rows, TableResult *result, GError **error)
 {
     const Rule *rule = spec_rule(check->plan->spec, position);
     const char *const *waiting = check->plan->request.waiting_rules;
     RuleResult *outcome = rule_results_add(result->rules, rule->name, rule->kind);
     outcome->severity = rule->severity;
-    if (waiting != NULL && g_strv_contains(waiting, rule->name)) {
-        outcome->status = RULE_WAITING;
-        outcome->failing = outcome->rows = COUNT_UNKNOWN;
-        return true;
-    }
+    if (waiting != NULL && g_strv_contains(waiting, rule->name))
+        return mark_as_waiting(check, rule, outcome, error);
     outcome->rows = rows;
     if (!count_failing(check, position, outcome, result, error))
         return rule_fail(rule, error);
@@ -276,23 +282,34 @@ static bool query_source(RuleCheck *check, TableResult *result, GError **error)
     return excuse_source(result, failure, error);
 }
 
-bool rule_check_finish(RuleCheck *check, TableResult *result, GError **error)
+static void grade_rules(const RuleCheck *check, TableResult *result)
 {
-    int64_t rows = 0;
-    if (!count_rows(check, result, TARGET, &rows, error) || !query_target(check, result, error))
-        return false;
-    for (guint i = 0; i < check->count; i++)
-        if (!run_rule(check, i, rows, result, error))
-            return false;
-    if (!query_source(check, result, error))
-        return false;
     result->severity_before_rules = result->severity;
-    for (guint i = 0; i < check->count; i++) {
+    for (guint i = 0; i < result->rules->len; i++) {
         const Rule *rule = spec_rule(check->plan->spec, i);
         RuleResult *outcome = result->rules->pdata[i];
         if (outcome->status == RULE_BROKEN && rule_tests_rows(rule))
             outcome->origin = rule_origin_of(outcome->failing, failing_rows(rule, &check->tallies[SOURCE][i]), result);
         rule_grade(rule, outcome, result);
     }
-    return true;
+}
+
+bool rule_check_finish(RuleCheck *check, TableResult *result, GError **error)
+{
+    int64_t rows = 0;
+    if (!count_rows(check, result, TARGET, &rows, error) || !query_target(check, result, error))
+        return false;
+    GError *failure = NULL;
+    for (guint i = 0; i < check->count && (failure == NULL || error_is_refusal(failure)); i++) {
+        g_autoptr(GError) own = NULL;
+        if (!run_rule(check, i, rows, result, &own) && (failure == NULL || !error_is_refusal(own))) {
+            g_clear_error(&failure);
+            failure = g_steal_pointer(&own);
+        }
+    }
+    const bool ok = failure == NULL && query_source(check, result, &failure);
+    grade_rules(check, result);
+    if (!ok)
+        g_propagate_error(error, failure);
+    return ok;
 }

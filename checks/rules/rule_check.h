@@ -16,5 +16,8 @@ const RowObserver *rule_check_observer(const RuleCheck *check, Side side);
 /* Takes what that observer wrote of a side. */
 MUST_CHECK bool rule_check_take_scan(RuleCheck *check, Side side, const ScanOutput *output, GError **error);
 
-/* After the comparison. Queries for what no scan has given, adds each rule to the result, and raises its severity. */
+/*
+ * After the comparison. Queries for what no scan has given, adds each rule to the result, and raises its severity. If a
+ * server refuses one rule's own query, the others still give their findings before it fails.
+ */
 MUST_CHECK bool rule_check_finish(RuleCheck *check, TableResult *result, GError **error);

@@ -119,16 +119,14 @@ static bool compare(ResourceBudget *budget, const Plan *plan, RuleCheck *rules, 
     return ok;
 }
 
-/* The error that a rule makes of the result must not hide what the comparison found. */
+/* The error that one rule makes of the result must not hide what the comparison or another rule has found. */
 static bool finish_rules(RuleCheck *rules, TableResult *result, GError **error)
 {
-    GError *failure = NULL;
-    if (rule_check_finish(rules, result, &failure))
+    if (rule_check_finish(rules, result, error))
         return true;
-    if (result->findings->len > 0)
-        result_note(result, "before its rules, the check had found: %s", (const char *)result->findings->pdata[0]);
-    g_propagate_error(error, failure);
-    return false;
+    if (result->findings->len == 0)
+        return false;
+    return FAIL_WITHIN(error, "%s; and the check is not complete: ", (const char *)result->findings->pdata[0]);
 }
 
 static bool check(ResourceBudget *budget, const CheckRequest *request, TableResult *result, GError **error)

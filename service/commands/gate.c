@@ -26,7 +26,10 @@ static GPtrArray *read_gates(const Subject *subject, Store *store, GError **erro
 static ExitStatus status_of(const GateState *state, Severity fail_on)
 {
     const Gate *gate = &state->gate;
-    return gate->accepted ? EXIT_PASSED : outcome_status_of(gate->status, gate->severity, fail_on);
+    if (gate->accepted)
+        return EXIT_PASSED;
+    const ExitStatus status = outcome_status_of(gate->status, gate->severity, fail_on);
+    return status == EXIT_PASSED && gate->is_partial ? EXIT_NOT_READY : status;
 }
 
 static ExitStatus status_of_all(const GPtrArray *gates, Severity fail_on)

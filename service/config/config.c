@@ -5,6 +5,7 @@
 #include "service/config/connections.h"
 #include "service/config/entries.h"
 #include "service/config/referenced_tables.h"
+#include "service/config/shared_masks.h"
 #include "service/config/signal_settings.h"
 #include "service/config/store_url.h"
 #include "service/config/upkeep_settings.h"
@@ -108,6 +109,7 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     if (config->nodes.connections)
         connections_read(config->reader, config->nodes.connections, config->timezone, config->connections);
     entries_read(config);
+    shared_masks_add(config);
     referenced_tables_find(config);
     if (needs & NEEDS_CHANNELS)
         weekly_digest_check(config, root);

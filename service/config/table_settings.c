@@ -175,6 +175,7 @@ TableConfig table_config_default(SettingsReader *reader)
 bool table_config_finish(TableConfig *table, GError **error)
 {
     TableSpec *spec = &table->spec;
+    spec->spares_source = table->baseline != BASELINE_SOURCE || table->max_age > 0;
     spec->exact_schema = table->schema == SCHEMA_EXACT;
     if (spec->max_in_flight && is_none(spec->max_in_flight))
         spec->max_in_flight = NULL;

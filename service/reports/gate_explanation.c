@@ -47,6 +47,8 @@ static char *explain_check(const GateState *gate, const TableResult *result)
         g_string_append(text, "its rules pass");
     else
         g_string_printf(text, "at %s", level_name(check->level));
+    if (gate->gate.is_partial)
+        append_item(text, "; ", "a full check is still owed");
     if (check->in_flight_share > 0)
         append_item(text, "; ", "%s of the rows were in flight", show_share(check->in_flight_share, 1).text);
     if (gate->gate.status != STATUS_ERROR && gate->state.attempt.status == STATUS_ERROR)

@@ -102,6 +102,7 @@ TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const
     request.rotation = (uint64_t)watched.check_count;
     request.resume_dir = checker->resume_dir;
     request.resume_token = token;
+    request.horizon = &job->horizon;
     request.progress = progress;
 
     int64_t started_at = clock_now();

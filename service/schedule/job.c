@@ -170,7 +170,8 @@ static bool confirm_sync(RunningJob *running, JobRecord *record, GError **error)
 
 static bool read_referenced_syncs(const RunningJob *running, ReferencedSyncs *syncs, GError **error)
 {
-    const int64_t ready_at = MAX(running->seen.state.sync.seen_at, running->tracked.rules.check_time);
+    const PartitionState *state = &running->seen.state;
+    const int64_t ready_at = MAX(MAX(state->sync.seen_at, state->revisit_as_of), running->tracked.rules.check_time);
     return referenced_syncs_read(running->checker, running->job, ready_at, syncs, error);
 }
 
@@ -191,8 +192,9 @@ static bool confirm_referenced_syncs(const RunningJob *running, JobRecord *recor
 static bool must_wait_for_references(const RunningJob *running)
 {
     const ReferencedSyncs *referenced = &running->referenced;
-    return referenced->waiting_rules && !(running->checker->options.only_if_due && referenced->is_overdue &&
-                                          !partition_was_attempted(&running->seen.state, &running->tracked.rules));
+    return referenced->waiting_rules &&
+           !(running->checker->options.only_if_due && referenced->is_overdue &&
+             !partition_has_partial_verdict(&running->seen.state, &running->tracked.rules));
 }
 
 /* Replaces the result of a discarded check. */
@@ -237,6 +239,8 @@ static bool check(RunningJob *running, CheckKind kind, GError **error)
         return true;
     }
     const CheckOptions *options = &running->checker->options;
+    if (!referenced_syncs_horizon(running->checker, job, &running->seen.state, &job->horizon, error))
+        return false;
     if (!options->force && !options->schema_only && !read_referenced_syncs(running, &running->referenced, error))
         return false;
     if (must_wait_for_references(running)) {

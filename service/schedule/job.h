@@ -10,6 +10,7 @@ typedef struct {
     bool has_later;       /* a later partition of its table, which has begun, is checked in the same batch */
     bool shallow_record;  /* its result rests on a snapshot's record that saw less than the table asks */
     char **waiting_rules; /* during its check: the rules whose other table is not loaded; or NULL */
+    Partition horizon;    /* during its check: see CheckRequest */
     TableResult *result;  /* NULL until it is done, and if nothing was due */
     int64_t revisits;     /* how many earlier partitions its sync has made due */
     bool made_more_due;   /* those revisits, or another check of its own */

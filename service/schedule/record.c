@@ -49,6 +49,7 @@ static CheckReport report_of(const CheckOptions *options, const JobRecord *recor
         .asked_for_less = record->job->shallow_record || record->job->waiting_rules ||
                           (options->level && options->level < spec->level) ||
                           (options->sample > 0 && options->sample < spec->sample),
+        .awaits_rules = record->job->waiting_rules != NULL,
         .quiet = options->quiet,
         .signal_lost = record->signal_lost,
         .unconfirmed = record->unconfirmed != NULL,

@@ -13,6 +13,10 @@ typedef struct {
 void referenced_syncs_clear(ReferencedSyncs *syncs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReferencedSyncs, referenced_syncs_clear)
 
+/* For Job.horizon: its own partition, or if later syncs have updated that, the newest of theirs. */
+MUST_CHECK bool referenced_syncs_horizon(const Checker *checker, const Job *job, const PartitionState *state,
+                                         Partition *horizon, GError **error);
+
 /* `ready_at` is when the job's own partition could first be checked. False if the history failed. */
 MUST_CHECK bool referenced_syncs_read(const Checker *checker, const Job *job, int64_t ready_at, ReferencedSyncs *syncs,
                                       GError **error);

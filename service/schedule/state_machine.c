@@ -71,6 +71,11 @@ bool partition_was_attempted(const PartitionState *state, const PartitionRules *
     return state->attempt.id && is_of_latest_sync(&state->attempt, state, rules);
 }
 
+bool partition_has_partial_verdict(const PartitionState *state, const PartitionRules *rules)
+{
+    return has_current_verdict(state, rules) && state->shallow && state->attempt.id == state->verdict.id;
+}
+
 /* Whether anything has come of its sync, or people have been told that nothing has. */
 static bool deadline_is_met_or_reported(const PartitionState *state, const PartitionRules *rules)
 {
@@ -182,11 +187,15 @@ static bool saw_unfinished_partition(const PartitionState *state, const Partitio
     return rules->fills && !*state->verdict.sync_id && state->verdict.started_at < rules->end && rules->end <= now;
 }
 
+static bool can_open_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return has_full_verdict(state, rules, now) && !saw_unfinished_partition(state, rules, now);
+}
+
 /* A verdict that is shallow, or on part of the day, can close the gate, but not open it. */
 static bool verdict_decides_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    return (has_full_verdict(state, rules, now) && !saw_unfinished_partition(state, rules, now)) ||
-           has_bad_verdict(state, rules);
+    return can_open_gate(state, rules, now) || has_bad_verdict(state, rules);
 }
 
 /*
@@ -227,6 +236,7 @@ Gate partition_gate(const PartitionState *state, const PartitionRules *rules, in
     } else if (verdict_decides_gate(state, rules, now)) {
         gate.status = state->verdict.status;
         gate.check = state->verdict;
+        gate.is_partial = !can_open_gate(state, rules, now);
     } else {
         gate.waiting_for = missing_check(state, rules, now);
     }
@@ -301,7 +311,7 @@ CheckEffect partition_check_effect(const PartitionState *state, const CheckRepor
     if (is_known_to_differ(state, rules) && !coverage_supersedes(summary->coverage, state->verdict.coverage))
         return CHECK_SAW_LESS;
     const bool matched_in_full = has_full_verdict(state, rules, now) && state->verdict.status == STATUS_MATCH;
-    return is_shallow_pass(check) && matched_in_full ? CHECK_REDUNDANT : CHECK_COUNTS;
+    return is_shallow_pass(check) && matched_in_full && !check->awaits_rules ? CHECK_REDUNDANT : CHECK_COUNTS;
 }
 
 /* Worse news from a shallower check replaces the verdict, but only a check as deep as the earlier one can clear it. */
@@ -404,6 +414,11 @@ static void apply_check(PartitionState *state, const CheckReport *check, const P
     if (rules->publishes && was_published && check->summary.severity > SEVERITY_NONE)
         state->unpublished = true;
 
+    /* Set aside or not, a check that awaits rules is not made again until they can run. */
+    if (effect == CHECK_SAW_LESS && check->awaits_rules) {
+        state->attempt = state->verdict;
+        state->shallow = true;
+    }
     /* Set aside or not, a check with the table's own settings is the one that tick owed. */
     if (effect == CHECK_SAW_LESS && check->asked_for_less)
         return;

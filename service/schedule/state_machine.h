@@ -59,6 +59,7 @@ Action partition_action(const PartitionState *state, const Signal *signal, const
 typedef struct {
     CheckSummary summary;
     bool asked_for_less;   /* --level or --sample was below the table's own */
+    bool awaits_rules;     /* it asked for less too, in that some rules wait for another table */
     bool quiet;            /* --no-alert, so tick retries an error only if it owed a check anyway */
     bool signal_lost;      /* it was forced after Redis had lost the latest sync's signal */
     bool unconfirmed;      /* at its end Redis could not say that no other sync had begun */
@@ -124,6 +125,7 @@ typedef struct {
     Severity severity;
     WaitingFor waiting_for;
     CheckSummary check; /* that the status comes from; all zero if it is waiting */
+    bool is_partial;    /* its verdict is shallow or of part of the day, and so cannot open it at any severity */
     bool accepted;      /* so it is open, whatever the status */
 } Gate;
 
@@ -137,6 +139,9 @@ bool partition_is_settled(const PartitionState *state, const PartitionRules *rul
 
 /* Whether the last attempt was on the latest sync. */
 bool partition_was_attempted(const PartitionState *state, const PartitionRules *rules);
+
+/* Whether that attempt gave a verdict which still leaves a full check owed. */
+bool partition_has_partial_verdict(const PartitionState *state, const PartitionRules *rules);
 
 /* Whether the signal tells the state anything new. */
 bool partition_signal_is_news(const PartitionState *state, const Signal *signal);

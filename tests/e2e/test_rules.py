@@ -62,6 +62,7 @@ CANNOT_RUN = {
     '{ check = "references"; column = "v"; table = "gone"; }': "has no table 'gone'",
     '{ check = "sql"; name = "typo"; query = "select * from nowhere"; }': "nowhere",
     '{ check = "sql"; name = "write"; query = "delete from t returning id"; }': "syntax error",
+    '{ check = "sql"; name = "twice"; query = "select v + 1, v + 2 from t"; }': "two columns named",
 }
 
 
@@ -87,8 +88,17 @@ def test_a_rule_that_fails_to_run_does_not_hide_a_difference(shop, lab):
     shop.target.sql("delete from t where id = 1")
     shop.configure(table('{ check = "sql"; name = "x"; query = "select * from nowhere"; }'))
     failed = lab.run()
-    assert "nowhere" in failed.failure and failed.table["severity"] == "critical"
-    assert any("1 missing" in note for note in failed.table["notes"])
+    assert "nowhere" in failed.failure and "1 missing" in failed.failure and failed.table["severity"] == "critical"
+
+
+def test_nor_does_it_hide_a_broken_rule(shop, lab):
+    shop.create("t")
+    shop.both("update t set v = null")
+    shop.configure(table('{ check = "sql"; name = "x"; query = "select * from nowhere"; }',
+                         '{ check = "not_null"; column = "v"; severity = "critical"; }'))
+    failed = lab.run()
+    assert "nowhere" in failed.failure and "3 rows with no v" in failed.failure
+    assert [alert["severity"] for alert in shop.hook.tables()] == ["critical"]
 
 
 @pytest.mark.parametrize("pattern, value, message", [
@@ -152,7 +162,7 @@ def test_the_empty_string_is_a_value_only_if_strict(lab):
     ("timestamptz", "'2026-12-24 14:00:00Z'", "'2026-12-24 13:59:59Z'"),
     ("timestamp", "'2026-12-24 22:00:00'", "'2026-12-24 21:59:59'"),
     ("text", "'2026-12-24T22:00:00'", "'2026-12-24 21:59:59'"),
-    ("date", "'2026-12-24'", "'2026-12-23'"),
+    ("date", "'2026-12-24'", "'2026-12-23'"), ("text", "'2026-12-24'", "'2026-12-23'"), ("int", "20261224", "20261223"),
     ("bigint", "1798120800", "1798120799"), ("bigint", "1798120800000", "1798120799999"),
     ("timestamp", "'2026-12-25 08:00:00'", "'9999-12-31'")])
 def test_fresh_is_measured_from_the_partitions_end_or_from_the_check(lab, kind, recent, old):
@@ -179,6 +189,21 @@ def test_keys_are_masked_and_so_is_a_query_that_renames_a_column(lab, engine, ma
     lab.configure(*databases, table(NOT_NULL, query, settings=f"mask_columns = [{masks}];"))
     assert [(rule["failing"], len(rule["keys"]), rule["keys"][0]) for rule in lab.run().table["rules"]] == [
         (30, 10, key), (30, 10, query_row)]
+
+
+@pytest.mark.parametrize("query", ["select u.* from users u", "select lower(MOBILE) m from users",
+                                   "select mobile as id from users"])
+def test_another_entrys_masks_hold_in_a_query_and_for_rules_alone(shop, lab, query):
+    shop.create("t")
+    shop.both("create table users (mobile text primary key, v int); insert into users values ('13800138000', null)")
+    shop.configure(table(f'{{ check = "sql"; name = "q"; query = "{query}"; }}',
+                         '{ check = "sql"; name = "own"; query = "select v from t where v = 2"; }')
+                   + f""", {{ name = "u*"; mask_columns = "mobile"; }},
+                   {{ name = "users"; id = "alone"; baseline = "none"; rules = ({NOT_NULL}); }}""", defaults="")
+    outcome = lab.run()
+    keys = {rule["name"]: rule["keys"] for each in outcome.json["tables"] for rule in each["rules"]}
+    assert "13800138000" not in outcome.out and len(keys["q"]) == 1
+    assert (keys["own"], keys["not_null:v"]) == ([{"v": "2"}], [{"mobile": "***"}])
 
 
 ROW_RULES = [NOT_NULL, '{ check = "unique"; column = "v"; }', '{ check = "range"; column = "v"; min = 0; }',
