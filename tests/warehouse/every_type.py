@@ -60,8 +60,8 @@ def check_every_type_clears(lab, sides):
             method = "{method}"; ignore_columns = {list(ignored)}; }}""".replace("'", '"'))
         return lab.run("-v")
 
-    streamed = run("stream")
-    for outcome, method in ((run("auto"), "mixed"), (run("pushdown", EXTREME_FLOATS), "pushdown")):
-        assert (outcome.table["method"], outcome.table["status"]) == (method, "match"), outcome.table["notes"]
+    for method, used, ignored in (("auto", "mixed", ()), ("pushdown", "pushdown", EXTREME_FLOATS)):
+        outcome = run(method, ignored)
+        assert (outcome.table["method"], outcome.table["status"]) == (used, "match"), outcome.table["notes"]
         assert outcome.uncleared_buckets == {"t": 0}
-        assert outcome.findings == streamed.findings
+        assert outcome.findings == run("stream", ignored).findings
