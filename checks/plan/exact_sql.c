@@ -77,7 +77,7 @@ char *exact_sql_is_null(const Plan *plan, const Relation *relation, size_t colum
 static char *number_text(const Plan *plan, const Relation *relation, size_t column)
 {
     const DbType *type = type_of(relation, column);
-    if (type_is_exact_number(type) || type->kind == TYPE_BOOLEAN)
+    if (type_is_exact_number(type))
         return in_form(relation, column, TEXT_FORM_NUMBER);
     g_autofree char *text = exact_sql_stored_text(plan, relation, column);
     if (text == NULL || type_is_float(plan_column(plan, column)->comparison.types[SOURCE]))

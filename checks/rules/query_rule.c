@@ -134,11 +134,7 @@ bool query_rule_run(ResourceBudget *budget, const Plan *plan, const Rule *rule, 
     if (relations == NULL)
         return false;
     Relation *relation = relations->pdata[0];
-    g_autoptr(Sql) conditions = sql_new(relation->dialect);
-    g_autoptr(Sql) count = relation_select(relation, sql_count_rows(relation->dialect), conditions);
-    *rows = 0;
-    const RuleReader reader = {.budget = budget, .plan = plan, .side = TARGET};
-    if (!rule_reader_add_counts(&reader, relation, count, 1, rows, error))
+    if (!rule_count_relation(budget, relation, rows, error))
         return false;
     return *rows == 0 ||
            fetch_sample(budget, &(RowSample){.plan = plan, .rule = rule, .relation = relation, .rows = sample},

@@ -34,12 +34,8 @@ static bool writer_add(void *state, const ObservedRow *row, GError **error)
 {
     const ValueWriter *writer = state;
     writer->values->len = 0;
-    for (guint i = 0; i < writer->columns->len; i++) {
-        const CanonicalValue *value = &row->values[g_array_index(writer->columns, size_t, i)];
-        if (value->kind == CANONICAL_NULL)
-            return true;
-        canonical_write(writer->values, value);
-    }
+    if (!observed_row_write(writer->values, row, writer->columns))
+        return true;
     return hash_partitions_add(writer->output, writer->values->str, writer->values->len, row->key, row->key_length,
                                error);
 }

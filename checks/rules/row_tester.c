@@ -137,12 +137,8 @@ static bool add_for_unique(RowTester *tester, const RowRule *rule, const Observe
     key->len = 0;
     bytes_add_varint(key, rule->position);
     const size_t start = key->len;
-    for (guint i = 0; i < rule->columns->len; i++) {
-        const CanonicalValue *value = &row->values[row_rule_column(rule, i)];
-        if (value->kind == CANONICAL_NULL)
-            return true;
-        canonical_write(key, value);
-    }
+    if (!observed_row_write(key, row, rule->columns))
+        return true;
     if (rule->is_masked || key->len - start > 2 * sizeof(XXH128_hash_t)) {
         const XXH128_hash_t digest = XXH3_128bits(key->str + start, key->len - start);
         key->len = start;

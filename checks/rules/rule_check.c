@@ -57,7 +57,7 @@ static bool is_compared_exactly(const Plan *plan, const Rule *rule)
     return plan->request.level == LEVEL_L3 && plan->sample.divisor == 0 && request_reads_source(&plan->request);
 }
 
-/* `unique` costs as much as all the others together, so the source is spared it where the comparison mostly tells. */
+/* `unique` costs as much as all the others together, so it skips a source that L3 may find equal to the target. */
 static bool can_ride(const Plan *plan, const Rule *rule, Side side)
 {
     return request_reads_source(&plan->request) && plan->sample.divisor == 0 && row_rule_fits(plan, rule) &&

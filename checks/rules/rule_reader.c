@@ -45,18 +45,13 @@ static bool keep_counts(void *context, const Value *row, GError **error)
     return true;
 }
 
-static bool wait_until_quiet(Db *db, G_GNUC_UNUSED void *context, GError **error)
-{
-    return throttle_wait_until_quiet(db, error);
-}
-
 bool rule_reader_add_counts(const RuleReader *reader, const Relation *relation, const Sql *sql, size_t width,
                             int64_t *counts, GError **error)
 {
     g_autofree int64_t *own = g_new0(int64_t, width);
     CountRow row = {.width = width, .counts = own};
     const SummaryQuery query = {.sql = sql, .width = width, .sink = keep_counts, .context = &row};
-    if (!db_pool_run(relation->pool, wait_until_quiet, NULL, error))
+    if (!throttle_wait_on_pool(relation->pool, error))
         return false;
     if (!summary_query_run(reader->budget, relation, &query, error))
         return false;
@@ -65,15 +60,22 @@ bool rule_reader_add_counts(const RuleReader *reader, const Relation *relation, 
     return row.arrived || FAIL(error, ERROR_FAILED, "counting in %s gave no row", relation->label);
 }
 
+bool rule_count_relation(ResourceBudget *budget, const Relation *relation, int64_t *rows, GError **error)
+{
+    g_autoptr(Sql) conditions = relation_conditions(relation);
+    if (!throttle_wait_on_pool(relation->pool, error))
+        return false;
+    return summary_query_count(budget, relation, conditions, rows, error);
+}
+
 bool rule_reader_count_rows(const RuleReader *reader, int64_t *rows, GError **error)
 {
     *rows = 0;
     for (guint i = 0; i < reader->plan->relations[reader->side]->len; i++) {
-        const Relation *relation = plan_relation(reader->plan, reader->side, i);
-        g_autoptr(Sql) conditions = relation_conditions(relation);
-        g_autoptr(Sql) sql = relation_select(relation, sql_count_rows(relation->dialect), conditions);
-        if (!rule_reader_add_counts(reader, relation, sql, 1, rows, error))
+        int64_t own = 0;
+        if (!rule_count_relation(reader->budget, plan_relation(reader->plan, reader->side, i), &own, error))
             return false;
+        *rows += own;
     }
     return true;
 }

@@ -22,6 +22,7 @@ MUST_CHECK bool rule_reader_check_limit(const RuleReader *reader, int64_t rows, 
 MUST_CHECK bool rule_reader_add_counts(const RuleReader *reader, const Relation *relation, const Sql *sql, size_t width,
                                        int64_t *counts, GError **error);
 
+MUST_CHECK bool rule_count_relation(ResourceBudget *budget, const Relation *relation, int64_t *rows, GError **error);
 MUST_CHECK bool rule_reader_count_rows(const RuleReader *reader, int64_t *rows, GError **error);
 
 /*

@@ -23,11 +23,6 @@ void counts_clear(Counts *counts)
     g_clear_pointer(&counts->shards, g_free);
 }
 
-static bool wait_until_quiet(Db *db, G_GNUC_UNUSED void *context, GError **error)
-{
-    return throttle_wait_until_quiet(db, error);
-}
-
 static void count_one(void *context, size_t position)
 {
     CountBatch *batch = context;
@@ -37,7 +32,7 @@ static void count_one(void *context, size_t position)
     g_autoptr(Sql) filter = sql_new(task->relation->dialect);
     relation_append_filter(task->relation, filter);
     const int64_t started = g_get_monotonic_time();
-    bool ok = db_pool_run(task->relation->pool, wait_until_quiet, NULL, &task->error);
+    bool ok = throttle_wait_on_pool(task->relation->pool, &task->error);
     if (ok)
         ok = summary_query_count(batch->budget, task->relation, filter, &task->rows, &task->error);
     if (!ok)

@@ -10,6 +10,18 @@ typedef struct {
     size_t key_length;
 } ObservedRow;
 
+/* Appends the canonical bytes of those columns (size_t). False, with only some appended, if one is NULL. */
+static inline bool observed_row_write(GString *out, const ObservedRow *row, const GArray *columns)
+{
+    for (guint i = 0; i < columns->len; i++) {
+        const CanonicalValue *value = &row->values[g_array_index(columns, size_t, i)];
+        if (value->kind == CANONICAL_NULL)
+            return false;
+        canonical_write(out, value);
+    }
+    return true;
+}
+
 typedef struct {
     /* For one slice, on one thread. What it returns is the `state` of the others. */
     void *(*begin)(const void *context, Side side, const Relation *relation, HashPartitions *output);

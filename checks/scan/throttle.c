@@ -48,3 +48,13 @@ uint64_t throttle_batch_rows(const DbPool *pool)
     const uint64_t rate = db_pool_spec(pool)->max_rows_per_second;
     return rate > 0 ? CLAMP(rate / SLEEPS_PER_SECOND, 1, MAX_BATCH_ROWS) : MAX_BATCH_ROWS;
 }
+
+static bool wait_until_quiet(Db *db, G_GNUC_UNUSED void *context, GError **error)
+{
+    return throttle_wait_until_quiet(db, error);
+}
+
+bool throttle_wait_on_pool(DbPool *pool, GError **error)
+{
+    return db_pool_run(pool, wait_until_quiet, NULL, error);
+}

@@ -10,6 +10,9 @@ MUST_CHECK bool throttle_query(ResourceBudget *budget, Db *db, const DbQuery *qu
 /* Waits while the server is busier than the connection's max_active_queries, for at most its max_pause. */
 MUST_CHECK bool throttle_wait_until_quiet(Db *db, GError **error);
 
+/* The same, on a session that it takes from the pool and gives back. */
+MUST_CHECK bool throttle_wait_on_pool(DbPool *pool, GError **error);
+
 /* Sleeps for as long as these rows cost under max_rows_per_second. */
 MUST_CHECK bool throttle_sleep(DbPool *pool, uint64_t rows, GError **error);
 
