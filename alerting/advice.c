@@ -32,6 +32,11 @@ char *advice_next_command(const Alert *alert, const char *config_path)
         return finish(g_string_new("odsrecon alert test"), config_path, alert->subject);
     if (alert->problem == PROBLEM_UNREACHABLE)
         return finish(g_string_new("odsrecon validate"), config_path, NULL);
+    if (problem_is_of_sync(alert->problem)) {
+        GString *gate = g_string_new("odsrecon gate");
+        add_option(gate, "--date", alert->partition);
+        return finish(gate, config_path, alert->subject);
+    }
 
     const TableResult *result = alert_result(alert);
     g_autofree char *glob = g_strdelimit(g_strdup(alert->subject), ",", '?');
@@ -42,9 +47,28 @@ char *advice_next_command(const Alert *alert, const char *config_path)
         add_option(command, "--level", level_name(alert->level));
     if (result && result->sampled < 1)
         add_option(command, "--sample", "1");
-    if (alert->problem == PROBLEM_SYNC_FAILED || alert->problem == PROBLEM_SYNC_LATE)
-        add_option(command, "--wait", "30m");
     return finish(command, config_path, NULL);
+}
+
+char *advice_waive_command(const Alert *alert, const char *config_path)
+{
+    const TableResult *result = alert_result(alert);
+    g_autoptr(GString) command = g_string_new("odsrecon waive");
+    guint faults = 0;
+    for (guint i = 0; result && i < result->schema->len; i++) {
+        const SchemaFinding *finding = result->schema->pdata[i];
+        if (finding->differs && g_str_equal(finding->aspect, "column") && !finding->value[TARGET] && faults++ == 0)
+            add_option(command, "--column", finding->column);
+    }
+    for (guint i = 0; result && i < result->rules->len; i++) {
+        const RuleResult *rule = result->rules->pdata[i];
+        if (rule->status == RULE_BROKEN && rule->severity >= SEVERITY_WARNING && faults++ == 0)
+            add_option(command, "--rule", rule->name);
+    }
+    if (faults != 1)
+        return NULL;
+    g_string_append(command, " --for 30d --reason WHY");
+    return finish(g_steal_pointer(&command), config_path, alert->subject);
 }
 
 char *advice_ack_command(const Alert *alert, const char *config_path)

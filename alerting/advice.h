@@ -4,5 +4,8 @@
 #include "alerting/alert.h"
 
 char *advice_next_command(const Alert *alert, const char *config_path);
+
+/* NULL unless the alert is of one column that the target lacks, or of one broken rule. */
+char *advice_waive_command(const Alert *alert, const char *config_path);
 char *advice_ack_command(const Alert *alert, const char *config_path);
 char *advice_list_command(const char *config_path);

@@ -29,6 +29,8 @@ void alert_free(Alert *alert)
     if (!alert)
         return;
     g_free(alert->incident);
+    g_free(alert->matter);
+    g_free(alert->recurs_since);
     g_free(alert->subject);
     g_free(alert->partition);
     g_free(alert->owner);
@@ -55,6 +57,8 @@ char *alert_to_text(const Alert *alert)
                   (json_int_t)alert->opened_at, "created_at", (json_int_t)alert->created_at, "tables", tables);
     if (alert->event == EVENT_RESOLVED)
         json_object_set_new(object, "resolution", json_string(resolution_name(alert->resolution)));
+    json_object_update_new(object,
+                           json_pack("{ss* ss*}", "matter", alert->matter, "recurs_since", alert->recurs_since));
     return json_dumps(object, JSON_COMPACT);
 }
 
@@ -81,6 +85,8 @@ Alert *alert_from_text(const char *text)
     alert->severity = member_severity(object, "severity");
     alert->previous = member_severity(object, "previous");
     alert->incident = g_strdup(member_text(object, "incident"));
+    alert->matter = g_strdup(member_text(object, "matter"));
+    alert->recurs_since = g_strdup(member_text(object, "recurs_since"));
     alert->partition = g_strdup(member_text(object, "partition"));
     alert->owner = g_strdup(member_text(object, "owner"));
     alert->text = g_strdup(member_text(object, "text"));
@@ -100,6 +106,20 @@ const TableResult *alert_result(const Alert *alert)
     return problem_is_of_table(alert->problem) && alert->results->len > 0 ? alert->results->pdata[0] : NULL;
 }
 
+const char *alert_matter(const Alert *alert)
+{
+    return alert->matter ? alert->matter : alert->incident;
+}
+
+int64_t alert_day(const Alert *alert)
+{
+    Partition first, own;
+    if (!alert->recurs_since || !alert->partition || !partition_parse(alert->recurs_since, &first, NULL) ||
+        !partition_parse(alert->partition, &own, NULL) || own.wall < first.wall)
+        return 0;
+    return own.wall / SECONDS_PER_DAY - first.wall / SECONDS_PER_DAY + 1;
+}
+
 bool alert_is_firing(const Alert *alert)
 {
     return alert->event <= EVENT_REMINDER;
@@ -110,9 +130,19 @@ bool alert_is_urgent(const Alert *alert)
     return alert_is_firing(alert) && alert->severity == SEVERITY_CRITICAL;
 }
 
+bool alert_is_ongoing(const Alert *alert)
+{
+    return alert->event == EVENT_REMINDER && alert->recurs_since;
+}
+
 bool problem_is_of_table(Problem problem)
 {
     return problem < PROBLEM_UNREACHABLE;
+}
+
+bool problem_is_of_sync(Problem problem)
+{
+    return problem == PROBLEM_SYNC_FAILED || problem == PROBLEM_SYNC_LATE;
 }
 
 const char *event_name(AlertEvent event)

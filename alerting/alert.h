@@ -41,12 +41,14 @@ typedef struct {
     AlertEvent event;
     Resolution resolution; /* of EVENT_RESOLVED */
     Problem problem;
-    Severity severity; /* of EVENT_RESOLVED: the one that the channel was told */
-    Severity previous; /* what the channel was told before */
-    char *incident;    /* the incident's key; NULL for a text */
-    char *subject;     /* the table, connection or channel; a text's title */
-    char *partition;   /* or NULL */
-    char *owner;       /* or NULL */
+    Severity severity;  /* of EVENT_RESOLVED: the one that the channel was told */
+    Severity previous;  /* what the channel was told before */
+    char *incident;     /* the incident's key; NULL for a text */
+    char *matter;       /* the key that it shares with other incidents, or NULL: see Incident */
+    char *recurs_since; /* likewise */
+    char *subject;      /* the table, connection or channel; a text's title */
+    char *partition;    /* or NULL */
+    char *owner;        /* or NULL */
     char *text;  /* a text's body, why a channel or database fails, or who closed the incident by hand; else NULL */
     Level level; /* that a check needs to close the incident; 0 for any */
     int64_t revision;   /* the incident's; it is kept beside the alert's text, and not in it */
@@ -69,9 +71,17 @@ Alert *alert_from_text(const char *text);
 /* The result of an alert about one table, else NULL. */
 const TableResult *alert_result(const Alert *alert);
 
+/* The key of its matter, which for an incident on its own is the incident's. */
+const char *alert_matter(const Alert *alert);
+
+/* Which day of a fault that recurs this is, counting from 1; 0 if it does not recur, or is from before the first. */
+int64_t alert_day(const Alert *alert);
+
 bool alert_is_firing(const Alert *alert);
-bool alert_is_urgent(const Alert *alert); /* firing, and critical */
+bool alert_is_urgent(const Alert *alert);  /* firing, and critical */
+bool alert_is_ongoing(const Alert *alert); /* of a fault that recurs, and that the channel knows of */
 bool problem_is_of_table(Problem problem);
+bool problem_is_of_sync(Problem problem);
 
 const char *event_name(AlertEvent event);
 const char *problem_name(Problem problem);

@@ -42,21 +42,9 @@ static char *escape(BodyKind kind, const char *value)
     }
 }
 
-/* The first of the worst: in a digest, it is the one that the fields of a single alert describe. */
-static const Alert *worst_alert(const Message *message)
-{
-    const Alert *worst = message_first(message);
-    for (guint i = 1; i < message->alerts->len; i++) {
-        const Alert *alert = message->alerts->pdata[i];
-        if (alert_is_firing(alert) && (!alert_is_firing(worst) || alert->severity > worst->severity))
-            worst = alert;
-    }
-    return worst;
-}
-
 const char *webhook_event_type(const Message *message)
 {
-    return worst_alert(message)->event == EVENT_RESOLVED ? "odsrecon.resolved" : "odsrecon.alert";
+    return message_worst(message)->event == EVENT_RESOLVED ? "odsrecon.resolved" : "odsrecon.alert";
 }
 
 static void add_count(GPtrArray *fields, const char *name, int64_t count)
@@ -73,14 +61,18 @@ static void add_name(GPtrArray *fields, const char *name, const char *value)
 
 static GPtrArray *message_fields(const Channel *channel, const Message *message)
 {
-    const Alert *alert = worst_alert(message);
+    const Alert *alert = message_worst(message);
     const TableResult *result = alert_result(alert);
-    g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
+    g_autoptr(Wording) wording = channel_groups_alerts(channel)
+                                     ? wording_new(alert, channel->language, message->config_path)
+                                     : compose_wording(message, channel->language);
     g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
     g_autofree char *timestamp = instant_rfc3339(alert->created_at);
     GPtrArray *fields = fields_new();
     fields_add(fields, "title", composed->title);
-    fields_add(fields, "text", composed->body);
+    g_autofree char *text = g_strchomp(composed->headline ? g_strconcat(composed->headline, "\n", composed->body, NULL)
+                                                          : g_strdup(composed->body));
+    fields_add(fields, "text", text);
     fields_add(fields, "summary", wording->summary);
     fields_add(fields, "id", message->id);
     fields_add(fields, "incident", alert->incident);
@@ -95,6 +87,10 @@ static GPtrArray *message_fields(const Channel *channel, const Message *message)
     add_count(fields, "source_rows", result ? result->rows.side[SOURCE] : COUNT_UNKNOWN);
     add_count(fields, "target_rows", result ? result->rows.side[TARGET] : COUNT_UNKNOWN);
     fields_add(fields, "command", wording->command);
+    add_name(fields, "source_table", result ? result->relation[SOURCE] : NULL);
+    add_name(fields, "target_table", result ? result->relation[TARGET] : NULL);
+    fields_add(fields, "runbook", result ? result->runbook : NULL);
+    fields_add(fields, "job_url", result ? result->job_url : NULL);
     return fields;
 }
 

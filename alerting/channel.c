@@ -51,6 +51,11 @@ char *channels_routing_checksum(const GPtrArray *channels)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
 
+bool channel_takes_notices(const Channel *channel)
+{
+    return (channel->type->takes_text || channel->type == &channel_webhook) && channel->severity <= SEVERITY_WARNING;
+}
+
 bool channel_groups_alerts(const Channel *channel)
 {
     return channel->type->takes_text || channel->group_wait > 0;
@@ -61,6 +66,17 @@ GTimeSpan channel_group_wait(const Channel *channel)
     if (channel->group_wait >= 0)
         return channel->group_wait;
     return channel->type->takes_text ? DEFAULT_GROUP_WAIT : 0;
+}
+
+const Alert *message_worst(const Message *message)
+{
+    const Alert *worst = message_first(message);
+    for (guint i = 1; i < message->alerts->len; i++) {
+        const Alert *alert = message->alerts->pdata[i];
+        if (alert_is_firing(alert) && (!alert_is_firing(worst) || alert->severity > worst->severity))
+            worst = alert;
+    }
+    return worst;
 }
 
 char *const *message_mentions(const Channel *channel, const Message *message)

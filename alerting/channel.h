@@ -2,8 +2,7 @@
 #pragma once
 
 #include "alerting/alert.h"
-
-typedef enum { LANGUAGE_EN, LANGUAGE_ZH, LANGUAGES } Language;
+#include "common/language.h"
 
 typedef enum { STARTTLS_AUTO, STARTTLS_ON, STARTTLS_OFF } StartTls;
 typedef struct ChannelType ChannelType;
@@ -18,6 +17,7 @@ typedef struct {
     const char *ca_file;
     GTimeSpan timeout;
     Language language;
+    bool names_language; /* else it takes the top-level one */
 
     Severity severity; /* the least that it is told of */
     char **tables;     /* globs */
@@ -42,10 +42,11 @@ typedef struct {
 
 /* What one request carries. */
 typedef struct {
-    const char *id;          /* the same on every attempt */
-    const GPtrArray *alerts; /* Alert, oldest first; just one, unless the channel groups them */
-    const char *config_path; /* for the commands that it suggests; NULL if they need no -c */
-    int64_t now;             /* Unix microseconds on the real clock, which signatures need */
+    const char *id;                 /* the same on every attempt */
+    const GPtrArray *alerts;        /* Alert, oldest first; just one, unless the channel groups or merges them */
+    const char *config_path;        /* for the commands that it suggests; NULL if they need no -c */
+    const GPtrArray *ended_matters; /* for a type that `keeps_pages`, the keys of those to resolve; or NULL */
+    int64_t now;                    /* Unix microseconds on the real clock, which signatures need */
 } Message;
 
 typedef enum {
@@ -67,6 +68,8 @@ struct ChannelType {
     const char *default_url;
     bool takes_text;    /* chat or mail: groups alerts, and takes plain texts */
     bool needs_renewal; /* forgets alerts, so is reminded of every open incident, acknowledged or not */
+    bool keeps_pages;   /* keeps a page open for each matter, until the last of its incidents ends */
+    bool merges_late;   /* takes one alert at a time, but the late syncs of one matter together */
 
     /* At most this many messages in any such span. A count of 0 is no limit. */
     uint32_t rate_count;
@@ -93,12 +96,18 @@ bool channel_covers(const Channel *channel, const TableResult *result);
 /* A checksum of all the settings that decide which of the channels hears of an incident, and when it is reminded. */
 char *channels_routing_checksum(const GPtrArray *channels);
 
+/* Whether it is sent an EVENT_TEXT about a table, which is no reason to page: chat, mail and webhooks for warnings. */
+bool channel_takes_notices(const Channel *channel);
+
 bool channel_groups_alerts(const Channel *channel);
 GTimeSpan channel_group_wait(const Channel *channel);
 
 /* Whom to call by name: the channel's `mention` if the message has a critical alert. Never NULL. */
 char *const *message_mentions(const Channel *channel, const Message *message);
 bool mention_is_mobile(const char *person);
+
+/* The first of the worst: the alert that the fields of a message describe, if it has several. */
+const Alert *message_worst(const Message *message);
 
 static inline const Alert *message_first(const Message *message)
 {

@@ -1,14 +1,14 @@
 #include "alerting/compose.h"
 
 #include "alerting/advice.h"
-#include "alerting/phrases.h"
-#include "alerting/wording.h"
+#include "alerting/grouping.h"
+#include "alerting/late_wording.h"
 #include "common/text.h"
 
 #include <string.h>
 
-enum { LINE_FEED_COST = 2, MORE_LINE_COST = 40 };
-typedef enum { RANK_CRITICAL, RANK_WARNING, RANK_STOOD_DOWN, RANK_RECOVERED, RANKS } Rank;
+enum { LINE_FEED_COST = 2, MORE_LINE_COST = 40, MAX_BUTTONS = 4 };
+typedef enum { RANK_CRITICAL, RANK_WARNING, RANK_ONGOING, RANK_STOOD_DOWN, RANK_RECOVERED, RANKS } Rank;
 
 /* Lines, with the room that is left for more. */
 typedef struct {
@@ -28,9 +28,13 @@ static void bounded_text_clear(BoundedText *block)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BoundedText, bounded_text_clear)
 
-static bool bounded_text_add(BoundedText *block, const char *line)
+static char *escape_with(char *(*escape)(const char *), const char *text)
 {
-    g_autofree char *escaped = block->limits->escape ? block->limits->escape(line) : g_strdup(line);
+    return escape ? escape(text) : g_strdup(text);
+}
+
+static bool bounded_text_add_escaped(BoundedText *block, const char *escaped)
+{
     g_autofree char *sent = text_json_escape(escaped);
     const size_t cost = strlen(sent) + LINE_FEED_COST;
     if (cost > block->room)
@@ -38,6 +42,26 @@ static bool bounded_text_add(BoundedText *block, const char *line)
     block->room -= cost;
     g_string_append_printf(block->text, "%s\n", escaped);
     return true;
+}
+
+static bool bounded_text_add(BoundedText *block, const char *line)
+{
+    g_autofree char *escaped = escape_with(block->limits->escape, line);
+    return bounded_text_add_escaped(block, escaped);
+}
+
+/* A link is never cut short. False if any is left out. */
+static bool bounded_text_add_links(BoundedText *block, const GPtrArray *links)
+{
+    bool all = true;
+    for (guint i = 0; i < links->len; i++) {
+        const Field *link = links->pdata[i];
+        g_autofree char *label = escape_with(block->limits->escape, link->name);
+        g_autofree char *url = escape_with(block->limits->escape_url, link->value);
+        g_autofree char *line = g_strconcat(label, ": ", url, NULL);
+        all = bounded_text_add_escaped(block, line) && all;
+    }
+    return all;
 }
 
 /* Returns how many fitted. */
@@ -56,13 +80,15 @@ static char *bounded_text_string(const BoundedText *block)
 
 static Rank rank_of(const Alert *alert)
 {
+    if (alert_is_ongoing(alert))
+        return RANK_ONGOING;
     if (alert_is_firing(alert))
         return alert_is_urgent(alert) ? RANK_CRITICAL : RANK_WARNING;
     return alert->resolution == RESOLUTION_RECOVERED ? RANK_RECOVERED : RANK_STOOD_DOWN;
 }
 
-/* Each incident's latest alert, worst first and otherwise in order. `counts` gets the number of each rank. */
-static GPtrArray *wordings_worst_first(const Message *message, Language language, guint counts[RANKS])
+/* Each incident's latest alert, worst first and otherwise in order. They are borrowed. */
+static GPtrArray *latest_worst_first(const Message *message)
 {
     const GPtrArray *alerts = message->alerts;
     g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
@@ -71,23 +97,48 @@ static GPtrArray *wordings_worst_first(const Message *message, Language language
         if (alert->incident)
             g_hash_table_insert(latest, alert->incident, alert);
     }
-    GPtrArray *wordings = g_ptr_array_new_with_free_func((GDestroyNotify)wording_free);
+    GPtrArray *chosen = g_ptr_array_new();
     for (Rank rank = 0; rank < RANKS; rank++) {
         for (guint i = 0; i < alerts->len; i++) {
-            const Alert *alert = alerts->pdata[i];
-            if (rank_of(alert) != rank || (alert->incident && g_hash_table_lookup(latest, alert->incident) != alert))
-                continue;
-            g_ptr_array_add(wordings, wording_new(alert, language, message->config_path));
-            counts[rank]++;
+            Alert *alert = alerts->pdata[i];
+            if (rank_of(alert) == rank && (!alert->incident || g_hash_table_lookup(latest, alert->incident) == alert))
+                g_ptr_array_add(chosen, alert);
         }
+    }
+    return chosen;
+}
+
+/* Many late syncs are worded once, where the worst of them stands. `counts` gets the number of each rank. */
+static GPtrArray *wordings_worst_first(const Message *message, Language language, guint counts[RANKS])
+{
+    g_autoptr(GPtrArray) alerts = latest_worst_first(message);
+    g_autoptr(GPtrArray) late = g_ptr_array_new();
+    for (guint i = 0; i < alerts->len; i++)
+        if (alert_is_late_sync(alerts->pdata[i]))
+            g_ptr_array_add(late, alerts->pdata[i]);
+    GPtrArray *wordings = g_ptr_array_new_with_free_func((GDestroyNotify)wording_free);
+    for (guint i = 0; i < alerts->len; i++) {
+        const Alert *alert = alerts->pdata[i];
+        const bool among_many = late->len >= MANY_LATE_SYNCS && alert_is_late_sync(alert);
+        if (among_many && alert != late->pdata[0])
+            continue;
+        g_ptr_array_add(wordings, among_many ? late_wording_new(late, language, message->config_path)
+                                             : wording_new(alert, language, message->config_path));
+        counts[rank_of(alert)]++;
     }
     return wordings;
 }
 
+Wording *compose_wording(const Message *message, Language language)
+{
+    return message->alerts->len > 1 ? late_wording_new(message->alerts, language, message->config_path)
+                                    : wording_new(message_first(message), language, message->config_path);
+}
+
 static char *group_headline(Language language, const guint counts[RANKS])
 {
-    static const Phrase phrases[RANKS] = {SAY_COUNT_CRITICAL, SAY_COUNT_WARNING, SAY_COUNT_STOOD_DOWN,
-                                          SAY_COUNT_RECOVERED};
+    static const Phrase phrases[RANKS] = {SAY_COUNT_CRITICAL, SAY_COUNT_WARNING, SAY_COUNT_ONGOING,
+                                          SAY_COUNT_STOOD_DOWN, SAY_COUNT_RECOVERED};
     GString *line = g_string_new(NULL);
     for (Rank rank = 0; rank < RANKS; rank++) {
         if (counts[rank] == 0)
@@ -100,11 +151,18 @@ static char *group_headline(Language language, const guint counts[RANKS])
     return g_string_free(line, FALSE);
 }
 
-/* As many of `lines` as leave room for `closing`, then the number of those left out, then `closing`. */
-static char *fit(const BoundedText *title, Language language, const GPtrArray *lines, const GPtrArray *closing)
+/* As many of `lines` as leave room for `closing`, then the number of those left out, then `closing` and any `links`. */
+static char *fit(const BoundedText *title, Language language, const GPtrArray *lines, const GPtrArray *closing,
+                 const GPtrArray *links)
 {
     g_auto(BoundedText) end = bounded_text_new(title->limits, title->room - MORE_LINE_COST);
     bounded_text_add_lines(&end, closing);
+    if (links) {
+        const size_t kept_for_lines = end.room / 3;
+        end.room -= kept_for_lines;
+        bounded_text_add_links(&end, links);
+        end.room += kept_for_lines;
+    }
     g_auto(BoundedText) block = bounded_text_new(title->limits, end.room);
     const guint left_out = lines->len - bounded_text_add_lines(&block, lines);
     if (left_out > 0) {
@@ -130,8 +188,26 @@ static char *write_in_full(const BoundedText *title, const GPtrArray *wordings)
             return NULL;
         if (bounded_text_add_lines(&block, wording->closing) < wording->closing->len)
             return NULL;
+        if (!bounded_text_add_links(&block, wording->links))
+            return NULL;
     }
     return bounded_text_string(&block);
+}
+
+/* Each summary with its tables and links. NULL if they do not all fit. */
+static char *write_in_brief(const BoundedText *title, const GPtrArray *wordings, const char *closing)
+{
+    g_auto(BoundedText) block = bounded_text_new(title->limits, title->room);
+    for (guint i = 0; i < wordings->len; i++) {
+        const Wording *wording = wordings->pdata[i];
+        if (!bounded_text_add(&block, wording->summary))
+            return NULL;
+        if (wording->tables && !bounded_text_add(&block, wording->tables))
+            return NULL;
+        if (!bounded_text_add_links(&block, wording->links))
+            return NULL;
+    }
+    return bounded_text_add(&block, closing) ? bounded_text_string(&block) : NULL;
 }
 
 static char *write_group(const BoundedText *title, Language language, const GPtrArray *wordings,
@@ -146,7 +222,32 @@ static char *write_group(const BoundedText *title, Language language, const GPtr
     g_autofree char *command = advice_list_command(config_path);
     g_autoptr(GPtrArray) closing = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(closing, phrase_text(language, SAY_ALL_OF_THEM, command, NULL));
-    return fit(title, language, lines, closing);
+    body = write_in_brief(title, wordings, closing->pdata[0]);
+    return body ? body : fit(title, language, lines, closing, NULL);
+}
+
+static const char *without_scheme(const char *url)
+{
+    const char *end = strstr(url, "://");
+    return end ? end + strlen("://") : url;
+}
+
+/* In a group, a label alone would not say whose link it is, so the URL stands for it. */
+static GPtrArray *first_links(const GPtrArray *wordings)
+{
+    GPtrArray *links = fields_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < wordings->len; i++) {
+        const GPtrArray *own = ((const Wording *)wordings->pdata[i])->links;
+        for (guint j = 0; j < own->len && links->len < MAX_BUTTONS; j++) {
+            const Field *link = own->pdata[j];
+            g_autofree char *label =
+                text_line(wordings->len > 1 ? without_scheme(link->value) : link->name, WORDING_NAME_BYTES);
+            if (g_hash_table_add(seen, link->value))
+                fields_add(links, label, link->value);
+        }
+    }
+    return links;
 }
 
 /* Escaping can make a headline several times longer, so it is cut until it takes at most half of the room. */
@@ -173,8 +274,10 @@ ComposedText *compose_text(const Message *message, Language language, TextLimits
 
     ComposedText *composed = g_new0(ComposedText, 1);
     composed->title = bounded_text_string(&title);
-    composed->body = only ? fit(&title, language, only->details, only->closing)
+    composed->body = only ? fit(&title, language, only->details, only->closing, only->links)
                           : write_group(&title, language, wordings, message->config_path);
+    composed->headline = only ? g_strdup(only->headline) : NULL;
+    composed->links = first_links(wordings);
     return composed;
 }
 
@@ -184,6 +287,8 @@ void composed_text_free(ComposedText *composed)
         return;
     g_free(composed->title);
     g_free(composed->body);
+    g_free(composed->headline);
+    g_ptr_array_unref(composed->links);
     g_free(composed);
 }
 

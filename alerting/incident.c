@@ -25,6 +25,8 @@ void incident_free(Incident *incident)
     g_free(incident->cause);
     g_free(incident->detail);
     g_free(incident->acknowledged_by);
+    g_free(incident->matter);
+    g_free(incident->recurs_since);
     g_ptr_array_unref(incident->quality_faults);
     g_free(incident);
 }
@@ -105,6 +107,7 @@ static void add_quality_faults(Incident *incident, const TableResult *result)
 static void mark_as_news(Incident *incident, int64_t now)
 {
     incident->revision++;
+    incident_set_matter(incident, NULL, NULL);
     incident->updated_at = now;
     incident_acknowledge(incident, NULL, 0);
 }
@@ -164,6 +167,12 @@ bool incident_absorb(Incident *incident, Problem problem, const TableResult *res
     return true;
 }
 
+void incident_set_matter(Incident *incident, const char *matter, const char *recurs_since)
+{
+    replace_text(&incident->matter, matter);
+    replace_text(&incident->recurs_since, recurs_since);
+}
+
 void incident_acknowledge(Incident *incident, const char *person, int64_t now)
 {
     incident->acknowledged_at = now;
@@ -176,6 +185,8 @@ Alert *incident_alert(const Incident *incident, AlertEvent event, Severity sever
     alert->problem = incident->problem;
     alert->severity = severity;
     alert->incident = g_strdup(incident->id);
+    alert->matter = g_strdup(incident->matter);
+    alert->recurs_since = g_strdup(incident->recurs_since);
     alert->partition = g_strdup(incident->partition);
     alert->owner = g_strdup(incident->owner);
     alert->level = incident->coverage.level;

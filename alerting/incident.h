@@ -23,6 +23,14 @@ typedef struct {
     int64_t acknowledged_at;
     char *acknowledged_by;
     int64_t review_at; /* when a reminder may fall due, or a silence ends */
+
+    /*
+     * The key of the matter that it is told as part of, or NULL. That of a fault that recurs is the id of the first
+     * incident, which itself has none; `recurs_since` is that incident's partition.
+     */
+    char *matter;
+    char *recurs_since;
+    bool recurs_later; /* read for a review only: a later partition continues it, and does the reminding */
 } Incident;
 
 Incident *incident_new(Problem problem, const char *subject, const char *partition, int64_t now);
@@ -44,6 +52,7 @@ bool incident_is_covered_by(const Incident *incident, const TableResult *result)
 /* Sets the problem, severity and detail. If that is worse, any acknowledgement is withdrawn. */
 void incident_update(Incident *incident, Problem problem, Severity severity, const char *detail, int64_t now);
 
+void incident_set_matter(Incident *incident, const char *matter, const char *recurs_since);
 void incident_acknowledge(Incident *incident, const char *person, int64_t now);
 
 /* An alert with the incident's identity, and no results yet. */

@@ -8,7 +8,7 @@ int64_t notification_reminder_at(const Incident *incident, RoutedSeverity routed
     const bool urgent = routed.unsilenced == SEVERITY_CRITICAL && incident->acknowledged_at == 0;
     if (!urgent && !channel->type->needs_renewal)
         return 0;
-    if (state->queued)
+    if (state->queued || (incident->recurs_later && !channel->type->needs_renewal))
         return now + channel->repeat;
     return state->finished_at != 0 ? state->finished_at + channel->repeat : now;
 }

@@ -12,6 +12,7 @@ typedef struct {
     Severity firing;     /* as `severity`, but leaving out alerts that were given up or dropped */
     bool queued;         /* its latest alert still waits */
     int64_t finished_at; /* when an alert last left the queue; 0 if that is not known */
+    bool knows_matter;   /* the incident recurs, and the channel was told when the fault began */
 } NotificationState;
 
 /* How bad the incident is for the channel: SEVERITY_NONE if it is outside its filters, or below its severity. */

@@ -3,6 +3,7 @@
 #include "alerting/phrases.h"
 #include "common/format.h"
 #include "common/text.h"
+#include "common/translate.h"
 
 enum { NAME_BYTES = 100 };
 
@@ -30,9 +31,8 @@ static char *what_fails(const RuleResult *rule, Language language)
 
 char *rule_wording_line(const RuleResult *rule, Language language)
 {
-    /* The check's own words also name the column and the bound, but only in English. */
-    if (language == LANGUAGE_EN && rule->message)
-        return g_strdup(rule->message);
+    if (rule->message)
+        return translate(language, rule->message);
     g_autofree char *name = text_line(rule->name, NAME_BYTES);
     g_autofree char *what = what_fails(rule, language);
     GString *line = g_string_new(NULL);

@@ -1,55 +1,58 @@
 #include "alerting/wording.h"
 
 #include "alerting/advice.h"
-#include "alerting/phrases.h"
 #include "alerting/quality.h"
+#include "alerting/row_wording.h"
 #include "alerting/rule_wording.h"
+#include "alerting/table_wording.h"
 #include "common/format.h"
+#include "common/names.h"
 #include "common/text.h"
+#include "common/translate.h"
 
-enum {
-    NAME_BYTES = 160,
-    LINE_BYTES = 480,
-    SHOWN_CAUSES = 2,
-    SHOWN_FINDINGS = 3,
-    SHOWN_METRICS = 3,
-    SHOWN_NAMES = 8,
-    SHOWN_RULES = 5
-};
+enum { SHOWN_CAUSES = 2, SHOWN_FINDINGS = 3, SHOWN_METRICS = 3, SHOWN_NAMES = 8, SHOWN_RULES = 5 };
 
 typedef struct {
     const Alert *alert;
     const TableResult *result; /* or NULL */
     const GPtrArray *broken;   /* from result_broken_rules(); empty if there is no result */
-    const char *figures;       /* from row_figures(), or NULL */
+    const char *figures;       /* from row_wording_figures(), or NULL */
     Language language;
     Wording *wording;
 } WordingContext;
 
-static void add_line(const WordingContext *context, GPtrArray *lines, Phrase phrase, const char *first,
-                     const char *second)
+void wording_add_line(GPtrArray *lines, Language language, Phrase phrase, const char *first, const char *second)
 {
-    g_autofree char *text = phrase_text(context->language, phrase, first, second);
-    g_ptr_array_add(lines, text_line(g_strchomp(text), LINE_BYTES));
+    g_autofree char *text = phrase_text(language, phrase, first, second);
+    g_ptr_array_add(lines, text_line(g_strchomp(text), WORDING_LINE_BYTES));
 }
 
 static void add_detail(const WordingContext *context, Phrase phrase, const char *first, const char *second)
 {
-    add_line(context, context->wording->details, phrase, first, second);
+    wording_add_line(context->wording->details, context->language, phrase, first, second);
 }
 
-/* 1,234,567; NULL for a count that is not known. */
-static char *count_words(int64_t count)
+/* `english` is from a check or the history. */
+static void add_translated(const WordingContext *context, Phrase phrase, const char *english)
 {
-    return count < 0 ? NULL : g_strdup(show_count(count).text);
+    g_autofree char *text = translate(context->language, english);
+    add_detail(context, phrase, text, NULL);
+}
+
+static void add_closing_line(const WordingContext *context, Phrase phrase, const char *value)
+{
+    wording_add_line(context->wording->closing, context->language, phrase, value, NULL);
 }
 
 static char *span_words(Language language, GTimeSpan span)
 {
     const bool days = span >= 2 * G_TIME_SPAN_DAY, hours = span >= 2 * G_TIME_SPAN_HOUR;
     const GTimeSpan unit = days ? G_TIME_SPAN_DAY : hours ? G_TIME_SPAN_HOUR : G_TIME_SPAN_MINUTE;
-    g_autofree char *count = count_words(MAX(span / unit, 1));
-    return phrase_text(language, days ? SAY_DAYS : hours ? SAY_HOURS : SAY_MINUTES, count, NULL);
+    return phrase_text(language,
+                       days    ? SAY_DAYS
+                       : hours ? SAY_HOURS
+                               : SAY_MINUTES,
+                       show_count(MAX(span / unit, 1)).text, NULL);
 }
 
 static Phrase wrong_data_phrase(const WordingContext *context)
@@ -67,7 +70,9 @@ static Phrase recovered_table_phrase(const WordingContext *context)
 {
     const TableResult *result = context->result;
     if (!result)
-        return SAY_TABLES_LISTED;
+        return name_is_glob(context->alert->subject) ? SAY_TABLES_LISTED : SAY_ENTRY_MENDED;
+    if (result->waivers->len > 0)
+        return SAY_TABLE_WAIVED;
     if (result->status != STATUS_MATCH || context->broken->len > 0)
         return SAY_TABLE_NEARLY_GOOD;
     if (result->rules->len == 0 || rule_results_count(result->rules, RULE_WAITING) > 0)
@@ -93,9 +98,16 @@ static Phrase state_phrase(const WordingContext *context)
 static void append_firing(GString *line, const WordingContext *context, const char *state)
 {
     const Alert *alert = context->alert;
-    phrase_append(line, context->language, alert_is_urgent(alert) ? SAY_CRITICAL : SAY_WARNING, NULL, NULL);
+    const Phrase severity = alert_is_urgent(alert) ? SAY_CRITICAL : SAY_WARNING;
+    if (alert_is_ongoing(alert))
+        phrase_append(line, context->language, SAY_ONGOING, NULL, NULL);
+    phrase_append(line, context->language, severity, NULL, NULL);
     g_string_append(line, state);
-    if (alert->event == EVENT_WORSENED) {
+    if (alert_day(alert) > 1) {
+        phrase_append(line, context->language, SAY_DAY_OF, show_count(alert_day(alert)).text, alert->recurs_since);
+    } else if (alert->recurs_since) {
+        phrase_append(line, context->language, SAY_AS_IN, alert->recurs_since, NULL);
+    } else if (alert->event == EVENT_WORSENED) {
         phrase_append(line, context->language, SAY_WORSE, NULL, NULL);
     } else if (alert->event == EVENT_UPDATED) {
         const Phrase change = alert->severity < alert->previous ? SAY_WAS_CRITICAL : SAY_UPDATE;
@@ -112,55 +124,29 @@ static char *headline(const WordingContext *context)
                                                       [RESOLUTION_DOWNGRADED] = SAY_DOWNGRADED,
                                                       [RESOLUTION_REROUTED] = SAY_REROUTED};
     const Alert *alert = context->alert;
-    g_autofree char *name = text_line(alert->subject, NAME_BYTES);
+    g_autofree char *name = text_line(alert->subject, WORDING_NAME_BYTES);
     g_autofree char *subject = g_strjoin(" ", name, alert->partition, NULL);
     g_autofree char *rules = context->broken->len > 0 ? rule_wording_subject(context->broken, context->language) : NULL;
     g_autofree char *state = phrase_text(context->language, state_phrase(context), subject, rules);
+    g_autofree char *closer = translate_phrase(context->language, "closer", alert->text);
     g_autoptr(GString) line = g_string_new(NULL);
     if (alert_is_firing(alert))
         append_firing(line, context, state);
     else if (alert->resolution == RESOLUTION_RECOVERED)
         phrase_append(line, context->language, SAY_RECOVERED, state, NULL);
     else if (alert->resolution == RESOLUTION_CLOSED)
-        phrase_append(line, context->language, SAY_CLOSED, subject, alert->text);
+        phrase_append(line, context->language, SAY_CLOSED, subject, closer);
     else
         phrase_append(line, context->language, not_recovered[alert->resolution], state, NULL);
-    return text_line(line->str, LINE_BYTES);
-}
-
-/* "source 100, target 99 (1 missing, 1 changed)", or "target 99" with no source; NULL if nothing was counted. */
-static char *row_figures(const TableResult *result, Language language)
-{
-    static const Phrase kinds[ROW_KINDS] = {SAY_MISSING, SAY_EXTRA, SAY_CHANGED};
-    const RowCounts *rows = &result->rows;
-    g_autofree char *source = count_words(rows->side[SOURCE]);
-    g_autofree char *target = count_words(rows->side[TARGET]);
-    if (!source && !target)
-        return NULL;
-    if (result_is_rules_only(result))
-        return phrase_text(language, SAY_TARGET, target, NULL);
-
-    g_autoptr(GString) counts = g_string_new(NULL);
-    for (int kind = 0; kind < ROW_KINDS; kind++) {
-        if (rows->kind[kind] <= 0)
-            continue;
-        g_autofree char *count = count_words(rows->kind[kind]);
-        if (counts->len > 0 || result->lower_bounds)
-            phrase_append(counts, language, counts->len > 0 ? SAY_COMMA : SAY_AT_LEAST, NULL, NULL);
-        phrase_append(counts, language, kinds[kind], count, NULL);
-    }
-    g_autofree char *sides = phrase_text(language, SAY_SIDES, source, target);
-    g_autofree char *share = g_strdup_printf("%.3g%%", result->sampled * 100);
-    GString *figures = g_string_new(sides);
-    if (counts->len > 0)
-        g_string_append_printf(figures, " (%s)", counts->str);
-    if (result->sampled < 1)
-        phrase_append(figures, language, SAY_SAMPLE, share, NULL);
-    return g_string_free(figures, FALSE);
+    return text_line(line->str, WORDING_LINE_BYTES);
 }
 
 static void add_sums(const WordingContext *context)
 {
+    const RowCounts *rows = &context->result->rows;
+    const bool has_excused_rows =
+        rows->in_flight > 0 || rows->waived > 0 || result_find_metric(context->result, "measures_in_flight");
+    g_autofree char *with_excused = phrase_text(context->language, SAY_WITH_EXCUSED, NULL, NULL);
     guint shown = 0;
     for (guint i = 0; i < context->result->metrics->len && shown < SHOWN_METRICS; i++) {
         const Metric *metric = context->result->metrics->pdata[i];
@@ -169,8 +155,8 @@ static void add_sums(const WordingContext *context)
             continue;
         g_autofree char *sides =
             phrase_text(context->language, SAY_SIDES, metric->value[SOURCE], metric->value[TARGET]);
-        g_autofree char *line = g_strdup_printf("%s: %s", metric->name, sides);
-        g_ptr_array_add(context->wording->details, text_line(line, LINE_BYTES));
+        g_autofree char *line = g_strdup_printf("%s: %s%s", metric->name, sides, has_excused_rows ? with_excused : "");
+        g_ptr_array_add(context->wording->details, text_line(line, WORDING_LINE_BYTES));
         shown++;
     }
 }
@@ -220,7 +206,7 @@ static void add_findings(const WordingContext *context)
     for (guint i = 0, shown = 0; i < findings->len && shown < SHOWN_FINDINGS; i++) {
         if (has_own_line(context->result, findings->pdata[i]))
             continue;
-        add_detail(context, SAY_FINDING, findings->pdata[i], NULL);
+        add_translated(context, SAY_FINDING, findings->pdata[i]);
         shown++;
     }
 }
@@ -245,16 +231,17 @@ static void add_diagnosis(const WordingContext *context)
     for (guint i = 0; i < MIN(result->causes->len, SHOWN_CAUSES); i++) {
         const Cause *cause = result->causes->pdata[i];
         g_autofree char *name = g_strdup_printf("%s (%s)", phrase_cause(context->language, cause->code), cause->code);
-        add_detail(context, cause_is_learned(cause) ? SAY_UNUSUAL : SAY_CAUSE, name,
-                   cause->evidence ? cause->evidence : "");
-        if (phrase_advice(context->language, cause))
-            add_detail(context, SAY_ADVICE, phrase_advice(context->language, cause), NULL);
+        g_autofree char *evidence = translate(context->language, cause->evidence ? cause->evidence : "");
+        add_detail(context, cause_is_learned(cause) ? SAY_UNUSUAL : SAY_CAUSE, name, evidence);
+        if (cause->next)
+            add_translated(context, SAY_ADVICE, cause->next);
     }
     add_findings(context);
     if (!rules_first)
         add_broken_rules(context);
     add_changed_columns(context);
-    if (result->differs_since && g_strcmp0(result->differs_since, result->partition) != 0)
+    if (result->differs_since && g_strcmp0(result->differs_since, result->partition) != 0 &&
+        g_strcmp0(result->differs_since, context->alert->recurs_since) != 0)
         add_detail(context, SAY_SINCE, result->differs_since, NULL);
 }
 
@@ -269,43 +256,87 @@ static void add_outage(const WordingContext *context)
     }
     if (results->len > SHOWN_NAMES)
         g_string_append(names, ", …");
-    g_autofree char *count = count_words(results->len);
-    add_detail(context, SAY_ERROR, ((const TableResult *)results->pdata[0])->error, NULL);
-    add_detail(context, SAY_HELD_UP, count, names->str);
+    add_translated(context, SAY_ERROR, ((const TableResult *)results->pdata[0])->error);
+    add_detail(context, SAY_HELD_UP, show_count(results->len).text, names->str);
+}
+
+static void add_tables(const WordingContext *context)
+{
+    g_autofree char *relations = table_wording_relations(context->result, context->language);
+    if (!relations)
+        return;
+    add_detail(context, SAY_TABLES, relations, NULL);
+    const GPtrArray *details = context->wording->details;
+    context->wording->tables = g_strdup(details->pdata[details->len - 1]);
+}
+
+/* The channel may have been given other counts of the same rows. */
+static void add_rows(const WordingContext *context)
+{
+    const Alert *alert = context->alert;
+    add_detail(context, SAY_ROWS, context->figures, NULL);
+    const GTimeSpan later = context->result->started_at - alert->opened_at;
+    if (!alert_is_firing(alert) || alert->previous == SEVERITY_NONE || later <= 0)
+        return;
+    g_autofree char *span = span_words(context->language, later);
+    add_detail(context, SAY_LATER_CHECK, span, NULL);
+}
+
+static void add_waivers(const WordingContext *context)
+{
+    const GPtrArray *waivers = context->result->waivers;
+    for (guint i = 0; i < MIN(waivers->len, SHOWN_FINDINGS); i++) {
+        const Waiver *waiver = waivers->pdata[i];
+        g_autofree char *english = waiver_subject(waiver);
+        g_autofree char *subject = translate_phrase(context->language, "waiver_subject", english);
+        g_autofree char *end = instant_rfc3339(waiver->ends_at);
+        g_autofree char *by = phrase_text(context->language, SAY_WAIVER_BY, waiver->created_by, end);
+        add_detail(context, SAY_WAIVER, subject, by);
+    }
 }
 
 static void add_details(const WordingContext *context)
 {
     const Alert *alert = context->alert;
+    if (context->result && alert_is_firing(alert))
+        add_tables(context);
     if (context->figures)
-        add_detail(context, SAY_ROWS, context->figures, NULL);
+        add_rows(context);
+    if (context->result && !alert_is_firing(alert))
+        add_waivers(context);
     if (!alert_is_firing(alert))
         return;
     if (alert->problem == PROBLEM_UNREACHABLE && alert->results->len > 0)
         add_outage(context);
     else if (!context->result)
-        add_detail(context, SAY_ERROR, alert->text, NULL);
+        add_translated(context, SAY_ERROR, alert->text);
     else if (alert->problem == PROBLEM_DATA)
         add_diagnosis(context);
     else if (context->result->error)
-        add_detail(context, alert->problem == PROBLEM_ERROR ? SAY_ERROR : SAY_DETAIL, context->result->error, NULL);
+        add_translated(context, alert->problem == PROBLEM_ERROR ? SAY_ERROR : SAY_DETAIL, context->result->error);
 }
 
 static void add_closing(const WordingContext *context, const char *config_path)
 {
     const Alert *alert = context->alert;
     Wording *wording = context->wording;
-    g_autofree char *owner = text_line(alert->owner, NAME_BYTES);
+    g_autofree char *owner = text_line(alert->owner, WORDING_NAME_BYTES);
     if (*owner)
-        add_line(context, wording->closing, SAY_OWNER, owner, NULL);
+        add_closing_line(context, SAY_OWNER, owner);
     if (!alert_is_firing(alert))
         return;
     wording->command = advice_next_command(alert, config_path);
-    add_line(context, wording->closing, SAY_NEXT, wording->command, NULL);
+    if (problem_is_of_sync(alert->problem))
+        add_closing_line(context, SAY_LOOK_AT_SYNC, NULL);
+    add_closing_line(context, problem_is_of_sync(alert->problem) ? SAY_SYNC_STATE : SAY_NEXT, wording->command);
     if (alert_is_urgent(alert)) {
         g_autofree char *ack = advice_ack_command(alert, config_path);
-        add_line(context, wording->closing, SAY_ACKNOWLEDGE, ack, NULL);
+        add_closing_line(context, SAY_ACKNOWLEDGE, ack);
     }
+    g_autofree char *waive = alert->problem == PROBLEM_DATA ? advice_waive_command(alert, config_path) : NULL;
+    if (waive)
+        add_closing_line(context, SAY_TO_WAIVE, waive);
+    g_ptr_array_extend_and_steal(wording->links, table_wording_links(alert->results, context->language));
 }
 
 /* The one thing that best explains a firing alert, or NULL. */
@@ -320,7 +351,7 @@ static char *main_reason(const WordingContext *context)
         return rule_wording_line(context->broken->pdata[0], context->language);
     if (result->causes->len > 0)
         return g_strdup(phrase_cause(context->language, ((const Cause *)result->causes->pdata[0])->code));
-    return result->findings->len > 0 ? g_strdup(result->findings->pdata[0]) : NULL;
+    return result->findings->len > 0 ? translate(context->language, result->findings->pdata[0]) : NULL;
 }
 
 static char *summary(const WordingContext *context)
@@ -328,7 +359,7 @@ static char *summary(const WordingContext *context)
     g_autoptr(GString) line = g_string_new(context->wording->headline);
     if (alert_is_firing(context->alert)) {
         g_autofree char *whole_reason = main_reason(context);
-        g_autofree char *reason = text_line(whole_reason, NAME_BYTES);
+        g_autofree char *reason = text_line(whole_reason, WORDING_NAME_BYTES);
         if (context->figures)
             g_string_append_printf(line, " | %s", context->figures);
         if (*reason)
@@ -336,28 +367,37 @@ static char *summary(const WordingContext *context)
         if (context->alert->owner)
             g_string_append_printf(line, " | %s", context->alert->owner);
     }
-    return text_line(line->str, LINE_BYTES);
+    return text_line(line->str, WORDING_LINE_BYTES);
 }
 
 static void write_notice(const WordingContext *context)
 {
     const Alert *alert = context->alert;
     g_autofree char *test = phrase_text(context->language, SAY_TEST, alert->subject, NULL);
-    context->wording->headline = text_line(alert->event == EVENT_TEST ? test : alert->subject, LINE_BYTES);
+    g_autofree char *title = translate_phrase(context->language, "notice", alert->subject);
+    context->wording->headline = text_line(alert->event == EVENT_TEST ? test : title, WORDING_LINE_BYTES);
     if (alert->event == EVENT_TEST)
         add_detail(context, SAY_TEST_BODY, NULL, NULL);
-    g_auto(GStrv) lines = g_strsplit(alert->text ? alert->text : "", "\n", -1);
+    g_autofree char *text = translate_phrase(context->language, "notice", alert->text ? alert->text : "");
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line && (**line || line[1]); line++)
-        g_ptr_array_add(context->wording->details, text_line(*line, LINE_BYTES));
+        g_ptr_array_add(context->wording->details, text_line(*line, WORDING_LINE_BYTES));
 }
 
-Wording *wording_new(const Alert *alert, Language language, const char *config_path)
+Wording *wording_new_empty(void)
 {
     Wording *wording = g_new0(Wording, 1);
     wording->details = g_ptr_array_new_with_free_func(g_free);
     wording->closing = g_ptr_array_new_with_free_func(g_free);
+    wording->links = fields_new();
+    return wording;
+}
+
+Wording *wording_new(const Alert *alert, Language language, const char *config_path)
+{
+    Wording *wording = wording_new_empty();
     const TableResult *result = alert_result(alert);
-    g_autofree char *figures = result ? row_figures(result, language) : NULL;
+    g_autofree char *figures = result ? row_wording_figures(result, language) : NULL;
     g_autoptr(GPtrArray) broken = result ? result_broken_rules(result) : g_ptr_array_new();
     const WordingContext context = {.alert = alert,
                                     .result = result,
@@ -384,6 +424,8 @@ void wording_free(Wording *wording)
     g_free(wording->summary);
     g_ptr_array_unref(wording->details);
     g_ptr_array_unref(wording->closing);
+    g_ptr_array_unref(wording->links);
+    g_free(wording->tables);
     g_free(wording->command);
     g_free(wording);
 }

@@ -27,7 +27,8 @@ OBJECTS := $(SOURCES:%.c=$(OUT)/%.o)
 UNIT_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/test_*.c))
 
 # Compiled in, and read with g_resources_lookup_data("/odsrecon/" PATH).
-RESOURCES := $(sort $(shell find schema service -name '*.sql' -o -name '*.html' -o -name '*.css' -o -name '*.js'))
+RESOURCES := $(sort $(shell find schema service common -name '*.sql' -o -name '*.html' -o -name '*.css' -o -name '*.js' \
+	-o -name '*.json'))
 
 .PHONY: unit-tests FORCE
 .SECONDARY:

@@ -27,6 +27,7 @@ TYPED_PYTHON = $(shell find $(CODE_FOLDERS) -name '*.py' -not -path 'tests/*')
 lint:
 	@scripts/need-packages build lint
 	@$(PYTHON) scripts/check_layout.py
+	@$(PYTHON) scripts/check_catalogue.py
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck $(SHELL_SCRIPTS)
 	@$(PYTHON) -m flake8 $(CODE_FOLDERS)

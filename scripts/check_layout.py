@@ -11,7 +11,9 @@ from pathlib import Path
 LAYERS = """
     service
     service/commands
+    service/setup/datax
     service/setup
+    service/setup/sampling
     service/reports/trend
     service/reports/signoff
     service/reports/terminal

@@ -37,6 +37,12 @@ static void give_back_large_buffers(void)
 #endif
 }
 
+/* Without this, psqlODBC calls setlocale() at each login, and two logins at once read what the other has freed. */
+static void name_postgresql_encoding(void)
+{
+    g_setenv("PGCLIENTENCODING", "UTF8", true);
+}
+
 static void exit_now(G_GNUC_UNUSED int number)
 {
     _exit(exit_status);
@@ -58,6 +64,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     handle_signals();
     give_back_large_buffers();
+    name_postgresql_encoding();
     curl_global_init(CURL_GLOBAL_DEFAULT);
     ExitStatus status = command_main(argv);
 

@@ -33,8 +33,10 @@ static json_t *entry(const Channel *channel, const Message *message, Severity se
     g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
     g_autofree char *start = instant_rfc3339(MIN(alert->opened_at, message->now));
     g_autofree char *end = instant_rfc3339(message->now + lifetime);
-    return json_pack("{so s{ss ss ss*} ss ss}", "labels", labels(alert, severity), "annotations", "summary",
-                     wording->summary, "description", composed->body, "command", wording->command, "startsAt", start,
+    const TableResult *result = alert_result(alert);
+    return json_pack("{so s{ss ss ss* ss* ss*} ss ss}", "labels", labels(alert, severity), "annotations", "summary",
+                     wording->summary, "description", composed->body, "command", wording->command, "runbook_url",
+                     result ? result->runbook : NULL, "job_url", result ? result->job_url : NULL, "startsAt", start,
                      "endsAt", end);
 }
 

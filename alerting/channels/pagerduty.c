@@ -1,16 +1,24 @@
 #include "alerting/compose.h"
 #include "alerting/post.h"
-#include "alerting/wording.h"
 #include "common/text.h"
 
 static const TextLimits limits = {.max_bytes = 16000};
 static const ReplyRules rules = {.throttled_for = 2 * G_TIME_SPAN_MINUTE};
 
-static json_t *payload(const Channel *channel, const Message *message)
+static json_t *links(const ComposedText *composed)
 {
-    const Alert *alert = message_first(message);
-    g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
-    g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
+    json_t *list = composed->links->len > 0 ? json_array() : NULL;
+    for (guint i = 0; i < composed->links->len; i++) {
+        const Field *link = composed->links->pdata[i];
+        json_array_append_new(list, json_pack("{ss ss}", "href", link->value, "text", link->name));
+    }
+    return list;
+}
+
+static json_t *payload(const Channel *channel, const Message *message, const ComposedText *composed)
+{
+    const Alert *alert = message_worst(message);
+    g_autoptr(Wording) wording = compose_wording(message, channel->language);
     g_autofree char *subject = text_line(alert->subject, 255);
     const bool test = alert->event == EVENT_TEST;
     json_t *details = json_pack("{ss ss* ss* ss*}", "message", composed->body, "partition", alert->partition, "owner",
@@ -20,21 +28,34 @@ static json_t *payload(const Channel *channel, const Message *message)
                      test ? "test" : problem_name(alert->problem), "custom_details", details);
 }
 
-static SendOutcome send_event(const Channel *channel, const Message *message, bool trigger, GError **error)
+static SendOutcome resolve(const Channel *channel, const char *key, GError **error)
 {
-    const Alert *alert = message_first(message);
     json_t *body =
-        json_pack("{ss ss ss so*}", "routing_key", channel->routing_key, "event_action",
-                  trigger ? "trigger" : "resolve", "dedup_key", alert->incident ? alert->incident : message->id,
-                  "payload", trigger ? payload(channel, message) : NULL);
+        json_pack("{ss ss ss}", "routing_key", channel->routing_key, "event_action", "resolve", "dedup_key", key);
+    return post_json(channel, channel->url, body, &rules, error);
+}
+
+static SendOutcome trigger(const Channel *channel, const Message *message, const char *key, GError **error)
+{
+    g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
+    json_t *body =
+        json_pack("{ss ss ss so so*}", "routing_key", channel->routing_key, "event_action", "trigger", "dedup_key", key,
+                  "payload", payload(channel, message, composed), "links", links(composed));
     return post_json(channel, channel->url, body, &rules, error);
 }
 
 static SendOutcome send_pagerduty(const Channel *channel, const Message *message, GError **error)
 {
-    const AlertEvent event = message_first(message)->event;
-    const SendOutcome outcome = send_event(channel, message, event != EVENT_RESOLVED, error);
-    return event == EVENT_TEST && outcome.status == SEND_DONE ? send_event(channel, message, false, error) : outcome;
+    const Alert *alert = message_first(message);
+    SendOutcome outcome = {.status = SEND_DONE};
+    if (alert->event != EVENT_RESOLVED)
+        outcome = trigger(channel, message, alert->incident ? alert_matter(alert) : message->id, error);
+    if (alert->event == EVENT_TEST && outcome.status == SEND_DONE)
+        return resolve(channel, message->id, error);
+    const GPtrArray *ended = message->ended_matters;
+    for (guint i = 0; ended && i < ended->len && outcome.status == SEND_DONE; i++)
+        outcome = resolve(channel, ended->pdata[i], error);
+    return outcome;
 }
 
 const ChannelType channel_pagerduty = {
@@ -42,6 +63,8 @@ const ChannelType channel_pagerduty = {
     .settings = (const char *const[]){"routing_key", NULL},
     .required = (const char *const[]){"routing_key", NULL},
     .default_url = "https://events.pagerduty.com/v2/enqueue",
+    .keeps_pages = true,
+    .merges_late = true,
     .rate_count = 110,
     .rate_span = G_TIME_SPAN_MINUTE,
     .check = post_check,

@@ -32,6 +32,20 @@ static void add_mentions(json_t *card, char *const *people)
     json_object_set_new(json_object_get(card, "msteams"), "entities", entities);
 }
 
+static void add_buttons(json_t *card, const GPtrArray *links)
+{
+    if (links->len == 0)
+        return;
+    json_t *actions = json_array();
+    for (guint i = 0; i < links->len; i++) {
+        const Field *link = links->pdata[i];
+        g_autofree char *title = text_escape_chat(link->name);
+        json_array_append_new(actions,
+                              json_pack("{ss ss ss}", "type", "Action.OpenUrl", "title", title, "url", link->value));
+    }
+    json_object_set_new(card, "actions", actions);
+}
+
 static SendOutcome send_teams(const Channel *channel, const Message *message, GError **error)
 {
     g_autoptr(ComposedText) composed = compose_text(message, channel->language, limits);
@@ -42,6 +56,7 @@ static SendOutcome send_teams(const Channel *channel, const Message *message, GE
 
     json_t *card = json_pack("{ss ss so s{ss}}", "type", "AdaptiveCard", "version", "1.2", "body", blocks, "msteams",
                              "width", "Full");
+    add_buttons(card, composed->links);
     add_mentions(card, message_mentions(channel, message));
     json_t *body = json_pack("{ss s[{ss so}]}", "type", "message", "attachments", "contentType",
                              "application/vnd.microsoft.card.adaptive", "content", card);

@@ -1,11 +1,11 @@
 #include "alerting/body_template.h"
+#include "alerting/compose.h"
 #include "alerting/post.h"
 #include "alerting/signing.h"
-#include "alerting/wording.h"
 #include "common/text.h"
 
 /* Standard Webhooks advises bodies under 20 KB. The first table is sent whatever its size. */
-enum { MAX_TABLES_BYTES = 18000 };
+enum { MAX_TABLES_BYTES = 16500, MAX_LATE_BYTES = 12000 };
 
 static const ReplyRules rules = {0};
 
@@ -17,12 +17,40 @@ static void drop_passed_rules(json_t *table)
             json_array_remove(outcomes, i);
 }
 
-static json_t *tables_that_fit(const Alert *alert)
+/* TableResult, borrowed: the worst alert's first. */
+static GPtrArray *message_results(const Message *message)
+{
+    const Alert *worst = message_worst(message);
+    GPtrArray *results = g_ptr_array_new();
+    g_ptr_array_extend(results, worst->results, NULL, NULL);
+    for (guint i = 0; i < message->alerts->len; i++)
+        if (message->alerts->pdata[i] != worst)
+            g_ptr_array_extend(results, ((const Alert *)message->alerts->pdata[i])->results, NULL, NULL);
+    return results;
+}
+
+/* Far more of these fit than results do. NULL unless the message is of many late syncs. */
+static json_t *late_partitions(const Message *message, size_t *bytes)
+{
+    json_t *late = message->alerts->len > 1 ? json_array() : NULL;
+    for (guint i = 0; late && i < message->alerts->len; i++) {
+        const Alert *alert = message->alerts->pdata[i];
+        g_autoptr(json_t) entry = json_pack("{ss ss?}", "table", alert->subject, "partition", alert->partition);
+        const size_t size = json_dumpb(entry, NULL, 0, JSON_COMPACT) + 1;
+        if (*bytes + size > MAX_LATE_BYTES)
+            break;
+        *bytes += size;
+        json_array_append(late, entry);
+    }
+    return late;
+}
+
+/* `bytes` of their room are taken already. */
+static json_t *tables_that_fit(const GPtrArray *results, size_t bytes)
 {
     json_t *tables = json_array();
-    size_t bytes = 0;
-    for (guint i = 0; i < alert->results->len; i++) {
-        g_autoptr(json_t) table = result_to_json(alert->results->pdata[i], DETAIL_NO_ROW_VALUES);
+    for (guint i = 0; i < results->len; i++) {
+        g_autoptr(json_t) table = result_to_json(results->pdata[i], DETAIL_NO_ROW_VALUES);
         if (json_dumpb(table, NULL, 0, JSON_COMPACT) > MAX_TABLES_BYTES)
             drop_passed_rules(table);
         bytes += json_dumpb(table, NULL, 0, JSON_COMPACT) + 1;
@@ -35,16 +63,31 @@ static json_t *tables_that_fit(const Alert *alert)
 
 static char *standard_body(const Channel *channel, const Message *message)
 {
-    const Alert *alert = message_first(message);
-    g_autoptr(Wording) wording = wording_new(alert, channel->language, message->config_path);
+    const Alert *alert = message_worst(message);
+    const TableResult *result = alert_result(alert);
+    g_autoptr(GPtrArray) results = message_results(message);
+    g_autoptr(Wording) wording = compose_wording(message, channel->language);
     g_autofree char *timestamp = instant_rfc3339(alert->created_at);
-    json_t *tables = tables_that_fit(alert);
-    const json_int_t omitted = (json_int_t)(alert->results->len - json_array_size(tables));
+    size_t late_bytes = 0;
+    json_t *late = late_partitions(message, &late_bytes);
+    json_t *tables = tables_that_fit(results, late_bytes);
+    const json_int_t omitted = (json_int_t)(results->len - json_array_size(tables));
     json_t *data =
         json_pack("{so sI ss ss? ss? ss ss ss ss?}", "tables", tables, "omitted_tables", omitted, "event",
                   event_name(alert->event), "incident", alert->incident, "problem",
                   alert->incident ? problem_name(alert->problem) : NULL, "subject", alert->subject, "severity",
                   severity_name(alert->severity), "summary", wording->summary, "command", wording->command);
+    json_object_update_new(data,
+                           json_pack("{ss? ss? ss?}", "matter", alert_matter(alert), "runbook",
+                                     result ? result->runbook : NULL, "job_url", result ? result->job_url : NULL));
+    if (late)
+        json_object_set_new(data, "late", late);
+    if (alert->recurs_since)
+        json_object_set_new(data, "recurs_since", json_string(alert->recurs_since));
+    if (alert_day(alert) > 0)
+        json_object_set_new(data, "day", json_integer(alert_day(alert)));
+    if (alert->event == EVENT_TEXT)
+        json_object_set_new(data, "text", json_pack("s?", alert->text));
     if (alert->event == EVENT_RESOLVED)
         json_object_set_new(data, "resolution", json_string(resolution_name(alert->resolution)));
     g_autoptr(json_t) body =
@@ -80,6 +123,7 @@ static bool check_webhook(const Channel *channel, GError **error)
 const ChannelType channel_webhook = {
     .name = "webhook",
     .settings = (const char *const[]){"secret", "headers", "body_template", "group_wait", NULL},
+    .merges_late = true,
     .check = check_webhook,
     .send = send_webhook,
 };

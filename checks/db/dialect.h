@@ -76,6 +76,7 @@ struct Dialect {
     uint32_t max_list_items; /* values in one IN list; 0 for no practical limit */
     uint32_t max_parameters; /* in one statement; 0 for no practical limit */
     bool with_comes_first;   /* WITH may begin a statement, but not a derived table */
+    bool has_strict_mode;    /* it may refuse any query that names no partition, or that loses the name to a 1 = 0 */
     bool has_zero_values;    /* a date may be 0000-00-00 and an enum '', also where they are NOT NULL */
 
     /* With `binds_values`: whether a value for a column of this type is a literal all the same. NULL: never. */
@@ -108,6 +109,9 @@ struct Dialect {
      * the child's schema, table and column; the parent's; and 1 or 0 for `enforced` and `exact_text`. May be NULL.
      */
     const char *all_foreign_keys;
+
+    /* Fills in the result of db_partition_values(). No check calls it. May be NULL. */
+    bool (*list_partitions)(Db *db, const DbTable *table, GHashTable *columns, GError **error);
 
     /* For a type with `is_enum`: adds its labels in order, or none for a set. No check calls it. May be NULL. */
     bool (*list_enum_labels)(Db *db, const DbType *type, GPtrArray *labels, GError **error);

@@ -1,5 +1,6 @@
 #include "checks/match/classify.h"
 
+#include "checks/match/waived_keys.h"
 #include "checks/values/threshold.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     RowReader *readers[SIDES];
     RowReader *outside_reader;
     Accumulator *accumulators[SIDES];
+    GHashTable *waived_keys;
     bool *differs;
     CanonicalValue *adjusted_target; /* the target's row, with the source's value wherever the two count as equal */
 } Classifier;
@@ -17,6 +19,7 @@ typedef struct {
 void classification_clear(Classification *classification)
 {
     g_clear_pointer(&classification->tolerated, g_free);
+    g_clear_pointer(&classification->waiver_rows, g_hash_table_unref);
 }
 
 static bool is_amount(const CanonicalValue *canonical)
@@ -63,9 +66,12 @@ static bool compare_columns(Classifier *classifier, ClassifiedPair *classified)
             classifier->classification->tolerated[i] += classified->count;
             classifier->classification->exempt += classified->count;
         }
-        classifier->adjusted_target[i] = classifier->differs[i] ? *target : *source;
+        classifier->adjusted_target[i] =
+            classifier->differs[i] && plan_column(plan, i)->mapping->waiver == NULL ? *target : *source;
         any = any || classifier->differs[i];
-        classified->is_counted = classified->is_counted || (classifier->differs[i] && i < plan->role_end[ROLE_HASHED]);
+        classified->is_counted =
+            classified->is_counted ||
+            (classifier->differs[i] && (i < plan->role_end[ROLE_HASHED] || plan_sets_apart(plan, i)));
     }
     return any;
 }
@@ -74,7 +80,7 @@ static bool is_stale(const Classifier *classifier, const ClassifiedPair *classif
 {
     const ssize_t column = classifier->plan->updated;
     if (classified->is_counted || column == NO_COLUMN || (size_t)column >= classifier->plan->role_end[ROLE_MEASURED] ||
-        !classifier->differs[column])
+        !classifier->differs[column] || plan_column(classifier->plan, (size_t)column)->mapping->waiver != NULL)
         return false;
     const CanonicalValue *source = &classified->row[SOURCE]->canonicals[column];
     const CanonicalValue *target = &classified->row[TARGET]->canonicals[column];
@@ -82,8 +88,52 @@ static bool is_stale(const Classifier *classifier, const ClassifiedPair *classif
                                                                   : canonical_compare(source, target) > 0;
 }
 
+static void count_for_waiver(const Classifier *classifier, const Waiver *waiver, int64_t pairs)
+{
+    GHashTable *counts = classifier->classification->waiver_rows;
+    int64_t *count = g_hash_table_lookup(counts, waiver);
+    if (count == NULL) {
+        count = g_new0(int64_t, 1);
+        g_hash_table_insert(counts, (gpointer)waiver, count);
+    }
+    *count += pairs;
+}
+
+/* Returns whether waivers cover all of the pair's difference. */
+static bool apply_waivers(const Classifier *classifier, const ClassifiedPair *classified)
+{
+    const Plan *plan = classifier->plan;
+    for (Side side = SOURCE; side < SIDES; side++) {
+        const Waiver *waiver = waived_keys_find(classifier->waived_keys, plan, classified->row[side]);
+        if (waiver != NULL) {
+            count_for_waiver(classifier, waiver, classified->count);
+            classifier->classification->exempt += classified->count;
+            return true;
+        }
+    }
+    if (classified->kind != ROW_CHANGED)
+        return false;
+    bool differs_elsewhere = false;
+    const Waiver *last = NULL; /* the two parts of a large column stand side by side */
+    for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
+        const Waiver *waiver = plan_column(plan, i)->mapping->waiver;
+        if (!classifier->differs[i])
+            continue;
+        differs_elsewhere = differs_elsewhere || waiver == NULL;
+        if (waiver != NULL && waiver != last) {
+            count_for_waiver(classifier, waiver, classified->count);
+            classifier->classification->exempt += classified->count;
+            classifier->classification->waived_values += classified->count;
+        }
+        last = waiver;
+    }
+    return !differs_elsewhere;
+}
+
 static bool accumulate_pair(Classifier *classifier, const ClassifiedPair *classified, GError **error)
 {
+    if (classified->waived)
+        return true;
     if (classified->in_flight || (classified->kind == ROW_EXTRA && spec_grades_extra_apart(classifier->plan->spec))) {
         classifier->classification->exempt += classified->count;
         return true;
@@ -134,10 +184,16 @@ static bool classify_pair(void *context, const RowPair *pair, GError **error)
     Classification *classification = classifier->classification;
     const Row *source = classified.row[SOURCE] != NULL ? classified.row[SOURCE] : classified.outside;
     classified.in_flight = row_is_in_flight(classifier->in_flight, classified.kind, source, classified.row[TARGET]);
+    classified.waived = !classified.in_flight && apply_waivers(classifier, &classified);
+    if (classified.waived && classified.is_counted)
+        classification->waived[classified.kind] += classified.count;
+    else if (classified.waived)
+        classification->measures_waived += classified.count;
     classification->kind[classified.kind] += classified.is_counted ? classified.count : 0;
     classification->in_flight[classified.kind] += classified.is_counted && classified.in_flight ? classified.count : 0;
     classification->measures_in_flight += !classified.is_counted && classified.in_flight ? classified.count : 0;
-    classification->stale += !classified.in_flight && is_stale(classifier, &classified) ? classified.count : 0;
+    classification->stale +=
+        !classified.in_flight && !classified.waived && is_stale(classifier, &classified) ? classified.count : 0;
     if (!accumulate_pair(classifier, &classified, error))
         return false;
     return classifier->listener->pair(classifier->listener->context, &classified, error);
@@ -159,7 +215,9 @@ bool classify_pairs(Classification *classification, const Plan *plan, HashPartit
                     const InFlightRule *in_flight, HashPartitions *const *graded, const ClassifyListener *listener,
                     GError **error)
 {
-    *classification = (Classification){.tolerated = g_new0(int64_t, plan->columns->len)};
+    *classification = (Classification){.tolerated = g_new0(int64_t, plan->columns->len),
+                                       .waiver_rows = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_autoptr(GHashTable) waived_keys = waived_keys_new(plan);
     g_autofree bool *differs = g_new0(bool, plan->columns->len);
     g_autofree CanonicalValue *adjusted_target = g_new0(CanonicalValue, plan->columns->len);
     g_autoptr(RowReader) source = row_reader_new(plan, SOURCE);
@@ -174,6 +232,7 @@ bool classify_pairs(Classification *classification, const Plan *plan, HashPartit
                              .readers = {source, target},
                              .outside_reader = outside,
                              .accumulators = {source_accumulator, target_accumulator},
+                             .waived_keys = waived_keys,
                              .differs = differs,
                              .adjusted_target = adjusted_target};
     const PairListener pairs = {

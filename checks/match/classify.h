@@ -1,4 +1,5 @@
-/* Classifies each pair of fetched rows as missing, extra or changed, allowing for tolerances and rows in flight. */
+/* Classifies each pair of fetched rows as missing, extra or changed, allowing for tolerances, rows in flight and
+ * waivers. */
 #pragma once
 
 #include "checks/match/in_flight.h"
@@ -13,6 +14,7 @@ typedef struct {
     const bool *differs; /* by column, of a changed pair: beyond any tolerance */
     bool is_counted;     /* false if it differs only in columns that are measured and not hashed */
     bool in_flight;
+    bool waived; /* by its key, or in each column that differs. Never if it is in flight */
 } ClassifiedPair;
 
 typedef struct {
@@ -26,9 +28,13 @@ typedef struct {
     int64_t kind[ROW_KINDS];
     int64_t in_flight[ROW_KINDS];
     int64_t measures_in_flight; /* rows in flight that differ only in measured columns, and so are of no kind */
-    int64_t stale;              /* rows that do not count as changed, yet were updated later at the source */
-    int64_t exempt;             /* pairs that are not held against the sums */
-    int64_t *tolerated;         /* by column: pairs within its tolerance */
+    int64_t waived[ROW_KINDS];
+    int64_t measures_waived; /* as measures_in_flight */
+    int64_t stale;           /* rows that do not count as changed, yet were updated later at the source */
+    int64_t exempt;          /* pairs that are not held against the sums */
+    int64_t waived_values;   /* those of `exempt` that are exempt only in a waived column */
+    int64_t *tolerated;      /* by column: pairs within its tolerance */
+    GHashTable *waiver_rows; /* from a Waiver that covered something to the int64_t count of such pairs */
 } Classification;
 
 void classification_clear(Classification *classification);

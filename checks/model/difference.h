@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     DifferenceKind kind;
     bool in_flight;
+    bool waived;
     char *shard;        /* or NULL */
     GPtrArray *key;     /* Field; NULL if the table has no key */
     GPtrArray *columns; /* ColumnDifference: those that changed; with no key, the whole row */

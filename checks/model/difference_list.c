@@ -12,6 +12,7 @@ typedef struct {
     uint32_t columns;
     DifferenceKind kind;
     bool in_flight;
+    bool waived;
     bool has_key;
 } DifferenceHead;
 
@@ -87,6 +88,7 @@ uint64_t difference_list_add(DifferenceList *list, const Difference *difference)
                                  .columns = difference->columns->len,
                                  .kind = difference->kind,
                                  .in_flight = difference->in_flight,
+                                 .waived = difference->waived,
                                  .has_key = difference->key != NULL};
     return append(list, &head, texts->str);
 }
@@ -142,6 +144,7 @@ static Difference *unpack(const DifferenceHead *head, const char *texts)
 {
     Difference *difference = difference_new(head->kind);
     difference->in_flight = head->in_flight;
+    difference->waived = head->waived;
     difference->shard = g_strdup(take_text(&texts));
     difference->key = head->has_key ? fields_new() : NULL;
     for (uint32_t i = 0; i < head->keys; i++) {

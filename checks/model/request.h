@@ -8,6 +8,7 @@
 typedef struct {
     const TableResult *result;
     const char *digest_layout; /* NULL if it has no digest */
+    bool is_newest;            /* no later snapshot has superseded it */
 } SnapshotRecord;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     /* If its `result` is not NULL, the source is not read either, and the target is compared with this record. */
     SnapshotRecord record;
 
+    const GPtrArray *waivers;         /* Waiver: the table's, in force; or NULL */
     const char *const *waiting_rules; /* the names of those that are not to be run yet; or NULL */
     const Partition *horizon;         /* up to which its rows may refer to other tables; NULL: its own partition */
     bool counts_nulls;                /* each compared column gets a `nulls` metric */

@@ -55,7 +55,8 @@ static void forget_counts(TableResult *result)
 {
     result->rows = (RowCounts){.side = {COUNT_UNKNOWN, COUNT_UNKNOWN},
                                .kind = {COUNT_UNKNOWN, COUNT_UNKNOWN, COUNT_UNKNOWN},
-                               .in_flight = COUNT_UNKNOWN};
+                               .in_flight = COUNT_UNKNOWN,
+                               .waived = COUNT_UNKNOWN};
 }
 
 TableResult *result_new(const TableSpec *spec, const Partition *partition)
@@ -76,6 +77,7 @@ TableResult *result_new(const TableSpec *spec, const Partition *partition)
     result->causes = g_ptr_array_new_with_free_func(cause_free);
     result->schema = g_ptr_array_new_with_free_func(schema_finding_free);
     result->rules = rule_results_new();
+    result->waivers = waivers_new();
     GPtrArray **const strings[] = {&result->findings, &result->notes,     &result->key_columns,
                                    &result->covered,  &result->uncovered, &result->ignored};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
@@ -89,7 +91,8 @@ void result_free_details(TableResult *result)
 {
     GPtrArray **const lists[] = {&result->metrics, &result->column_rows, &result->shard_rows, &result->causes,
                                  &result->schema,  &result->findings,    &result->notes,      &result->key_columns,
-                                 &result->covered, &result->uncovered,   &result->ignored,    &result->rules};
+                                 &result->covered, &result->uncovered,   &result->ignored,    &result->rules,
+                                 &result->waivers};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_clear_pointer(lists[i], g_ptr_array_unref);
     g_clear_pointer(&result->digest_layout, g_free);
@@ -104,8 +107,8 @@ void result_free(TableResult *result)
     if (result == NULL)
         return;
     result_free_details(result);
-    char *const texts[] = {result->table, result->partition,   result->owner,        result->method,
-                           result->error, result->unreachable, result->differs_since};
+    char *const texts[] = {result->table,       result->partition,     result->owner,   result->method, result->error,
+                           result->unreachable, result->differs_since, result->runbook, result->job_url};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     difference_list_unref(result->difference_list);
@@ -116,7 +119,7 @@ void result_free(TableResult *result)
 void result_fail(TableResult *result, const GError *error)
 {
     GPtrArray *const lists[] = {result->metrics,  result->column_rows, result->shard_rows, result->causes,
-                                result->findings, result->covered,     result->rules};
+                                result->findings, result->covered,     result->rules,      result->waivers};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_set_size(lists[i], 0);
     result_drop_differences(result);
@@ -186,6 +189,18 @@ SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const 
                                    .value = {copy_text(source), copy_text(target)},
                                    .message = copy_text(message)};
     return add_copy(result->schema, &finding, sizeof finding);
+}
+
+void result_add_waiver(TableResult *result, const Waiver *waiver, const char *what)
+{
+    result_note(result, "%s: waived by %s (%s)", what, waiver->created_by, waiver->reason);
+    for (guint i = 0; i < result->waivers->len; i++)
+        if (((const Waiver *)result->waivers->pdata[i])->id == waiver->id)
+            return;
+    Waiver *copy = waiver_copy(waiver);
+    g_clear_pointer(&copy->key, g_ptr_array_unref);
+    g_clear_pointer(&copy->key_digest, g_free);
+    g_ptr_array_add(result->waivers, copy);
 }
 
 const Metric *result_find_metric(const TableResult *result, const char *name)

@@ -3,6 +3,7 @@
 
 #include "checks/model/difference_list.h"
 #include "checks/model/rule_result.h"
+#include "checks/model/waiver.h"
 #include "common/spool.h"
 
 typedef enum { STATUS_MATCH, STATUS_DIFFER, STATUS_ERROR, STATUS_WAITING } Status;
@@ -35,6 +36,11 @@ typedef struct {
     bool differs; /* graded, not a note */
 } SchemaFinding;
 
+static inline bool schema_finding_is_lost_column(const SchemaFinding *finding)
+{
+    return g_str_equal(finding->aspect, "column") && finding->value[TARGET] == NULL && finding->column != NULL;
+}
+
 typedef struct {
     char *name;
     int64_t rows;
@@ -44,12 +50,22 @@ typedef struct {
     int64_t side[SIDES];
     int64_t kind[ROW_KINDS];
     int64_t in_flight;
+    int64_t waived;          /* differing rows that a waiver covers, and that are not in flight */
+    int64_t waived_measures; /* those of `waived` that differ only in columns that are not hashed, so are of no kind */
 } RowCounts;
+
+/* How many of the missing, extra and changed rows are not graded. */
+static inline int64_t row_counts_excused(const RowCounts *rows)
+{
+    return MAX(rows->in_flight, 0) + MAX(rows->waived, 0) - MAX(rows->waived_measures, 0);
+}
 
 typedef struct {
     char *table;     /* its id */
     char *partition; /* its label; NULL for `diff` */
     char *owner;     /* or NULL */
+    char *runbook;   /* this and `job_url` are links, or NULL */
+    char *job_url;
     Level level;
     Level configured_level;
     /* stream, pushdown, mixed (one side streamed, the other by pushdown), count (L1), signal (against the signal's
@@ -66,6 +82,7 @@ typedef struct {
     DifferenceList *difference_list; /* graded ones first, up to max_differences */
 
     RowCounts rows;
+    int64_t waived_gap;     /* while it is graded: how many more of the waived rows the source has than the target */
     bool lower_bounds;      /* only a share of the differing rows was counted */
     GPtrArray *metrics;     /* Metric */
     GPtrArray *column_rows; /* NamedCount: changed rows by column, most first, among `examined_rows` */
@@ -74,6 +91,7 @@ typedef struct {
     GPtrArray *causes;      /* Cause */
     GPtrArray *schema;      /* SchemaFinding */
     GPtrArray *rules;       /* RuleResult, in the order of the settings */
+    GPtrArray *waivers;     /* Waiver, without keys: those that excused something */
     GPtrArray *findings;    /* strings: each reason for the severity, worst first, with no row's value */
     GPtrArray *notes;       /* strings, with no row's value: what was skipped, sampled or tolerated */
     GPtrArray *key_columns; /* strings */
@@ -115,6 +133,9 @@ Metric *result_add_metric(TableResult *result, const char *name, const char *sou
 Cause *result_add_cause(TableResult *result, const char *code, const char *evidence, const char *next);
 SchemaFinding *result_add_schema(TableResult *result, const char *aspect, const char *column, const char *source,
                                  const char *target, const char *message);
+
+/* Records that the waiver excused something, and notes it: `what` is such as "3 rows". */
+void result_add_waiver(TableResult *result, const Waiver *waiver, const char *what);
 
 /* The metric of that name for the whole table, and the cause with that code. NULL if there is none. */
 const Metric *result_find_metric(const TableResult *result, const char *name);

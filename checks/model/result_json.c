@@ -74,6 +74,9 @@ static json_t *rows_json(const RowCounts *rows)
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         json_object_set_new(object, difference_kind_name(kind), count_json(rows->kind[kind]));
     json_object_set_new(object, "in_flight", count_json(rows->in_flight));
+    json_object_set_new(object, "waived", count_json(rows->waived));
+    if (rows->waived_measures > 0)
+        json_object_set_new(object, "waived_measures", count_json(rows->waived_measures));
     return object;
 }
 
@@ -113,6 +116,8 @@ static json_t *difference_json(const Difference *difference)
         json_object_set_new(object, "shard", json_string(difference->shard));
     if (difference->in_flight)
         json_object_set_new(object, "in_flight", json_true());
+    if (difference->waived)
+        json_object_set_new(object, "waived", json_true());
     return object;
 }
 
@@ -137,6 +142,8 @@ static json_t *rule_json(const RuleResult *rule, ResultDetail detail)
                                rule_kind_names[rule->kind], "passed", passed, "failing", count_json(rule->failing),
                                "origin", rule_origin_name(rule->origin), "rows", count_json(rule->rows), "share", share,
                                "severity", severity_name(rule->severity), "message", text_json(rule->message));
+    if (rule->status == RULE_WAIVED)
+        json_object_set_new(object, "waived", json_true());
     if (detail == DETAIL_NO_ROW_VALUES)
         return object;
     json_t *keys = json_array();
@@ -154,6 +161,22 @@ static void add_rules(json_t *object, const TableResult *result, ResultDetail de
     json_object_set_new(object, "rules", rules);
     if (rule_results_count(result->rules, RULE_BROKEN) > 0)
         json_object_set_new(object, "severity_before_rules", json_string(severity_name(result->severity_before_rules)));
+}
+
+json_t *waiver_json(const Waiver *waiver)
+{
+    return json_pack("{sI ss so so so so so}", "id", (json_int_t)waiver->id, "kind", waiver_kind_name(waiver->kind),
+                     "name", text_json(waiver->name), "reason", text_json(waiver->reason), "by",
+                     text_json(waiver->created_by), "since", time_json(waiver->created_at), "until",
+                     time_json(waiver->ends_at));
+}
+
+static void add_waivers(json_t *object, const TableResult *result)
+{
+    json_t *waivers = json_array();
+    for (guint i = 0; i < result->waivers->len; i++)
+        json_array_append_new(waivers, waiver_json(result->waivers->pdata[i]));
+    json_object_set_new(object, "waivers", waivers);
 }
 
 static void add_findings(json_t *object, const TableResult *result, ResultDetail detail)
@@ -185,6 +208,8 @@ static void add_context(json_t *object, const TableResult *result, ResultDetail 
                                   "ignored", strings_json(result->ignored), "sampled", result->sampled, "lower_bounds",
                                   result->lower_bounds));
     json_object_set_new(object, "owner", text_json(result->owner));
+    json_object_set_new(object, "runbook", text_json(result->runbook));
+    json_object_set_new(object, "job_url", text_json(result->job_url));
     json_object_set_new(object, "configured_level", json_string(level_name(result->configured_level)));
     json_object_set_new(object, "unreachable", text_json(result->unreachable));
     json_object_set_new(object, "resumed", json_boolean(result->resumed));
@@ -208,6 +233,7 @@ json_t *result_to_json(const TableResult *result, ResultDetail detail)
                   text_json(result->error), "rows", rows_json(&result->rows));
     add_findings(object, result, detail);
     add_rules(object, result, detail);
+    add_waivers(object, result);
     add_context(object, result, detail);
     return object;
 }
@@ -320,6 +346,8 @@ static void read_rule(TableResult *result, const json_t *object)
     RuleResult *rule = rule_results_add(result->rules, name, kind);
     const json_t *passed = json_object_get(object, "passed");
     rule->status = json_is_true(passed) ? RULE_PASSED : json_is_false(passed) ? RULE_BROKEN : RULE_WAITING;
+    if (flag_at(object, "waived"))
+        rule->status = RULE_WAIVED;
     severity_parse(json_text_member(object, "severity"), &rule->severity);
     rule->origin = rule_origin_parse(json_text_member(object, "origin"));
     rule->failing = count_at(object, "failing");
@@ -329,6 +357,20 @@ static void read_rule(TableResult *result, const json_t *object)
     for (size_t i = 0; i < json_array_size(keys); i++)
         if (json_is_object(json_array_get(keys, i)))
             g_ptr_array_add(rule->keys, fields_from_json(json_array_get(keys, i)));
+}
+
+static void read_waiver(TableResult *result, const json_t *object)
+{
+    Waiver *waiver = g_new0(Waiver, 1);
+    waiver->id = count_at(object, "id");
+    waiver->table = g_strdup(result->table);
+    waiver_kind_parse(json_text_member(object, "kind"), &waiver->kind);
+    waiver->name = g_strdup(json_text_member(object, "name"));
+    waiver->reason = g_strdup(json_text_member(object, "reason"));
+    waiver->created_by = g_strdup(json_text_member(object, "by"));
+    waiver->created_at = time_at(object, "since");
+    waiver->ends_at = time_at(object, "until");
+    g_ptr_array_add(result->waivers, waiver);
 }
 
 static void read_each(TableResult *result, const json_t *array, void (*read)(TableResult *, const json_t *))
@@ -345,6 +387,9 @@ static void read_findings(TableResult *result, const json_t *object)
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         result->rows.kind[kind] = count_at(rows, difference_kind_name(kind));
     result->rows.in_flight = count_at(rows, "in_flight");
+    result->rows.waived = count_at(rows, "waived");
+    result->rows.waived_measures = MAX(count_at(rows, "waived_measures"), 0);
+    read_each(result, json_object_get(object, "waivers"), read_waiver);
     read_each(result, json_object_get(object, "metrics"), metric_from_json);
     read_each(result, json_object_get(object, "causes"), read_cause);
     read_each(result, json_object_get(object, "schema"), read_schema);
@@ -369,6 +414,8 @@ static void read_context(TableResult *result, const json_t *object)
         result->sampled = json_number_value(json_object_get(coverage, "sampled"));
     result->lower_bounds = flag_at(coverage, "lower_bounds");
     result->owner = g_strdup(json_text_member(object, "owner"));
+    result->runbook = g_strdup(json_text_member(object, "runbook"));
+    result->job_url = g_strdup(json_text_member(object, "job_url"));
     level_parse(json_text_member(object, "configured_level"), &result->configured_level);
     result->unreachable = g_strdup(json_text_member(object, "unreachable"));
     result->resumed = flag_at(object, "resumed");

@@ -27,3 +27,6 @@ json_t *metric_json(const Metric *metric);
 void strings_from_json(const json_t *array, GPtrArray *strings);
 GPtrArray *fields_from_json(json_t *object);
 void metric_from_json(TableResult *result, const json_t *object);
+
+/* Without its table and its key. */
+json_t *waiver_json(const Waiver *waiver);

@@ -7,6 +7,7 @@
 typedef enum {
     RULE_PASSED,
     RULE_BROKEN,
+    RULE_WAIVED,  /* it is broken, but a waiver covers it */
     RULE_WAITING, /* it was not run, since the table that it refers to is not loaded yet */
 } RuleStatus;
 

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     const char *column;
-    const char *format; /* strftime, "epoch_s" or "epoch_ms"; NULL: by the column's type */
+    const char *format; /* strftime, "epoch_s", "epoch_ms" or "epoch_us"; NULL: by the column's type */
     GTimeSpan offset;   /* added to the partition's wall time */
 } PartitionColumn;
 

@@ -84,6 +84,7 @@ bool bounds_add(Relation *relation, const GArray *columns, Partition partition, 
         const int64_t end = partition_end(moved, business_zone);
         const int64_t epoch_unit = g_strcmp0(spec->format, "epoch_s") == 0    ? 1
                                    : g_strcmp0(spec->format, "epoch_ms") == 0 ? 1000
+                                   : g_strcmp0(spec->format, "epoch_us") == 0 ? G_USEC_PER_SEC
                                                                               : 0;
         if (type->kind == TYPE_DATE)
             add_date(relation, column, moved.wall);

@@ -34,6 +34,7 @@ static void add_mapping(Plan *plan, const char *name, const DbColumn *stored)
     *mapping = (ColumnMapping){.name = g_strdup(name),
                                .stored = {stored},
                                .rule = column_rule_default(),
+                               .waiver = waivers_find(plan->request.waivers, WAIVER_COLUMN, name),
                                .ignored = name_matches_any(plan->spec->ignore_columns, name)};
     const GArray *rules = plan->spec->column_rules;
     for (guint i = 0; rules != NULL && i < rules->len; i++)

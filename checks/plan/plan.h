@@ -11,6 +11,7 @@ typedef struct {
     char *name;
     const DbColumn *stored[SIDES]; /* NULL where there is no such column */
     ColumnRule rule;               /* all the rules that pick it, merged */
+    const Waiver *waiver;          /* or NULL */
     bool ignored;
     bool target_only; /* only in a column plan: there is no source to read it from */
 } ColumnMapping;
@@ -116,6 +117,12 @@ static inline bool plan_has_key(const Plan *plan)
 static inline bool plan_matches_rows(const Plan *plan)
 {
     return plan->role_end[ROLE_HASHED] > 0;
+}
+
+/* Whether a column is waived in a table with no key, and so is compared beside the hash that pairs the rows. */
+static inline bool plan_sets_apart(const Plan *plan, size_t column)
+{
+    return !plan_has_key(plan) && plan_column(plan, column)->mapping->waiver != NULL;
 }
 
 /* Whether a column is one that both sides have. */

@@ -145,6 +145,13 @@ static int32_t offset_of_instants(const Relation *relation)
     return relation->dialect->reads_instants_in_utc ? 0 : relation->utc_offset;
 }
 
+int32_t relation_offset_for_own_sql(const Relation *relation, GTimeZone *zone, int64_t when)
+{
+    const int32_t offset = zone_offset_at(zone, when);
+    return relation->dialect->set_offset && offset % 60 == 0 && offset >= MIN_OFFSET && offset <= MAX_OFFSET ? offset
+                                                                                                             : 0;
+}
+
 /* Times in the user's own SQL are meant in the connection's zone, so the session must be in that zone too. */
 static void choose_offset(Relation *relation, const CheckRequest *request)
 {
@@ -152,10 +159,7 @@ static void choose_offset(Relation *relation, const CheckRequest *request)
         return;
     const int64_t when = request->partition != NULL ? partition_start(*request->partition, request->table->timezone)
                                                     : g_get_real_time() / G_USEC_PER_SEC;
-    const int32_t offset = zone_offset_at(relation->zone, when);
-    if (offset % 60 != 0 || offset < MIN_OFFSET || offset > MAX_OFFSET)
-        return;
-    relation->utc_offset = offset;
+    relation->utc_offset = relation_offset_for_own_sql(relation, relation->zone, when);
     for (guint i = 0; i < relation->table->columns->len; i++)
         ((DbColumn *)relation->table->columns->pdata[i])->type.utc_offset = offset_of_instants(relation);
 }
@@ -345,7 +349,12 @@ void relation_add_column(Relation *relation, const DbColumn *column)
 bool relation_add_expression(Relation *relation, const char *name, const char *expression, GError **error)
 {
     g_autofree char *enclosed = enclose(expression);
-    g_autofree char *select = g_strdup_printf("%sSELECT %s AS c FROM %s", relation->with, enclosed, relation->from);
+    g_autofree char *list = g_strconcat(enclosed, " AS c", NULL);
+    g_autoptr(Sql) scope = sql_new(relation->dialect);
+    if (relation->dialect->has_strict_mode)
+        relation_append_scope(relation, scope);
+    g_autoptr(Sql) sql = relation_select(relation, list, scope);
+    const char *select = sql->text->str;
     g_autoptr(GPtrArray) columns = db_columns_new();
     if (!db_pool_run(relation->pool, describe, &(SelectDescription){.select = select, .columns = columns}, error))
         return FAIL_WITHIN(error, "the SQL for column '%s' of %s: ", name, relation->label);

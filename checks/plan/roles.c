@@ -148,7 +148,8 @@ static void add_name(GString *list, const char *name)
     g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", name);
 }
 
-static void add_hashed(Plan *plan, GPtrArray *measured)
+/* With no key, the hash is what pairs rows. So a waived column is kept out of it, and added to `set_apart`. */
+static void add_hashed(Plan *plan, GPtrArray *measured, GPtrArray *set_apart)
 {
     g_autoptr(GPtrArray) wanted = find_hash_columns(plan);
     g_autoptr(GString) unhashed = g_string_new(NULL);
@@ -161,6 +162,8 @@ static void add_hashed(Plan *plan, GPtrArray *measured)
         if (mapping->ignored || plan_leaves_alone(plan, mapping) ||
             (wanted != NULL && !g_ptr_array_find(wanted, mapping, NULL))) {
             add_name(unhashed, mapping->name);
+        } else if (mapping->waiver != NULL && !plan_has_key(plan)) {
+            g_ptr_array_add(set_apart, (gpointer)mapping);
         } else if (!is_large(plan, mapping) || g_ptr_array_find(measured, mapping, NULL) ||
                    (!skips && !can_sample_large(plan, mapping))) {
             plan_add_column(plan, mapping, PART_WHOLE);
@@ -264,10 +267,13 @@ void plan_assign_roles(Plan *plan)
     g_autoptr(GPtrArray) measured = g_ptr_array_copy(sums, NULL, NULL);
     g_ptr_array_extend(measured, groups, NULL, NULL);
     g_ptr_array_add(measured, (gpointer)updated);
+    g_autoptr(GPtrArray) set_apart = g_ptr_array_new();
     if (plan->request.level == LEVEL_L3)
-        add_hashed(plan, measured);
+        add_hashed(plan, measured, set_apart);
     plan->role_end[ROLE_HASHED] = plan->columns->len;
 
+    for (guint i = 0; i < set_apart->len; i++)
+        add_once(plan, set_apart->pdata[i]);
     add_measures(plan, sums, plan->sums);
     add_measures(plan, groups, plan->groups);
     if (updated != NULL && mapping_has_target(updated) && !updated->ignored)

@@ -290,7 +290,7 @@ static void grade_rules(const RuleCheck *check, TableResult *result)
         RuleResult *outcome = result->rules->pdata[i];
         if (outcome->status == RULE_BROKEN && rule_tests_rows(rule))
             outcome->origin = rule_origin_of(outcome->failing, failing_rows(rule, &check->tallies[SOURCE][i]), result);
-        rule_grade(rule, outcome, result);
+        rule_grade(rule, waivers_find(check->plan->request.waivers, WAIVER_RULE, rule->name), outcome, result);
     }
 }
 

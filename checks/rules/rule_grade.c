@@ -69,7 +69,7 @@ static char *describe(const Rule *rule, const RuleResult *outcome)
                            show_share((double)outcome->failing, (double)outcome->rows).text);
 }
 
-void rule_grade(const Rule *rule, RuleResult *outcome, TableResult *result)
+void rule_grade(const Rule *rule, const Waiver *waiver, RuleResult *outcome, TableResult *result)
 {
     static const char *const origins[] = {[ORIGIN_UNKNOWN] = "",
                                           [ORIGIN_SOURCE] = "; the source has the same fault",
@@ -88,5 +88,10 @@ void rule_grade(const Rule *rule, RuleResult *outcome, TableResult *result)
         return;
     }
     outcome->message = g_strdup_printf("rule %s is broken: %s%s", rule->name, what, origins[outcome->origin]);
-    result_raise(result, rule->severity, "%s", outcome->message);
+    if (waiver == NULL) {
+        result_raise(result, rule->severity, "%s", outcome->message);
+        return;
+    }
+    outcome->status = RULE_WAIVED;
+    result_add_waiver(result, waiver, outcome->message);
 }

@@ -13,4 +13,4 @@ bool rule_allows(const Rule *rule, int64_t failing, int64_t rows);
 RuleOrigin rule_origin_of(int64_t failing, int64_t source_failing, const TableResult *result);
 
 /* Words a rule's result, whose other fields are set. If it is broken, that becomes a finding. */
-void rule_grade(const Rule *rule, RuleResult *outcome, TableResult *result);
+void rule_grade(const Rule *rule, const Waiver *waiver, RuleResult *outcome, TableResult *result);

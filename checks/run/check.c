@@ -4,6 +4,7 @@
 #include "checks/run/count.h"
 #include "checks/run/diff_rows.h"
 #include "checks/run/superseded.h"
+#include "checks/run/waived_counts.h"
 #include "checks/scan/checkpoint.h"
 #include "checks/values/threshold.h"
 #include "checks/verdict/causes.h"
@@ -26,6 +27,7 @@ static void report_counts(const Plan *plan, const Counts *counts, TableResult *r
         result->rows.side[SOURCE] = plan->request.signal_rows;
     for (guint i = 0; i < plan->relations[SOURCE]->len && plan_is_sharded(plan); i++)
         counts_add(result->shard_rows, plan_relation(plan, SOURCE, i)->label, counts->shards[i]);
+    result->rows.waived = ABS(result->waived_gap);
     grade_add_counts(result, "rows", result->rows.side);
 }
 
@@ -56,13 +58,15 @@ static bool check_against_signal(ResourceBudget *budget, const Plan *plan, Table
     result->level = LEVEL_L1;
     report_counts(plan, &counts, result);
     result_note(result, "only the target's count was checked, against the signal's: %s", plan->request.baseline_reason);
+    if (waivers_have_kind(plan->request.waivers, WAIVER_KEY))
+        result_note(result, "waivers of keys were not applied: without the source, nothing shows which rows differ");
     causes_from_counts(plan, result->rows.side[SOURCE], result->rows.side[TARGET], result);
     return true;
 }
 
-static bool is_far_off(const char *threshold, const Counts *counts)
+static bool is_far_off(const char *threshold, const Counts *counts, int64_t waived_gap)
 {
-    g_auto(Ratio) difference = ratio_of_count(ABS(counts->side[SOURCE] - counts->side[TARGET]));
+    g_auto(Ratio) difference = ratio_of_count(ABS(counts->side[SOURCE] - counts->side[TARGET] - waived_gap));
     g_auto(Ratio) whole = ratio_of_count(counts->side[SOURCE]);
     return mpq_sgn(&difference) > 0 && threshold_compare(threshold, &difference, &whole) >= 0;
 }
@@ -74,7 +78,11 @@ static bool check_rows(ResourceBudget *budget, const Plan *plan, RuleCheck *rule
     g_auto(Counts) counts = {0};
     if ((counts_only || stop != NULL) && !count_both_sides(budget, plan, &counts, error))
         return false;
-    if (!counts_only && (stop == NULL || !is_far_off(stop, &counts)))
+    if (!counts_only && (stop == NULL || !is_far_off(stop, &counts, 0)))
+        return diff_rows(budget, plan, NULL, rules, result, error);
+    if (!count_waived_keys(budget, plan, &counts, result, error))
+        return false;
+    if (!counts_only && !is_far_off(stop, &counts, result->waived_gap))
         return diff_rows(budget, plan, NULL, rules, result, error);
     if (!counts_only) {
         result_note(result,
@@ -84,7 +92,8 @@ static bool check_rows(ResourceBudget *budget, const Plan *plan, RuleCheck *rule
     }
     report_counts(plan, &counts, result);
     grade_counts(plan, result);
-    causes_from_counts(plan, counts.side[SOURCE], counts.side[TARGET], result);
+    if (counts.side[SOURCE] - result->waived_gap != counts.side[TARGET])
+        causes_from_counts(plan, counts.side[SOURCE], counts.side[TARGET], result);
     return soft_deletes_find(budget, plan, NULL, result, error);
 }
 
@@ -104,7 +113,7 @@ static bool compare(ResourceBudget *budget, const Plan *plan, RuleCheck *rules, 
         return check_superseded(budget, plan, result, error);
     if (request_reads_source(request)) {
         schema_compare(plan, result);
-        grade_schema(result);
+        grade_schema(plan, result);
     }
     if (request->schema_only) {
         result->method = g_strdup("schema");

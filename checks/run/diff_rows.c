@@ -4,12 +4,13 @@
  *    Matching those records gives exact counts of missing, extra and changed rows.
  * 3. The second pass fetches differing rows whole, and classifies them. A sample is enough for the list of differences
  *    and the causes. All of them are needed where a row's values may excuse it (a tolerance, a row in flight, a
- *    recheck), and for a repair.
+ *    waiver, a recheck), and for a repair.
  * 4. The evidence is graded, and searched for causes.
  */
 #include "checks/run/diff_rows.h"
 
 #include "checks/match/refetch.h"
+#include "checks/match/waived_keys.h"
 #include "checks/plan/digest_layout.h"
 #include "checks/plan/sql_text_form.h"
 #include "checks/pushdown/checksum_digest.h"
@@ -21,6 +22,7 @@
 #include "checks/verdict/result_metrics.h"
 #include "checks/verdict/soft_deletes.h"
 #include "checks/verdict/value_causes.h"
+#include "checks/verdict/waiver_notes.h"
 #include "common/format.h"
 #include "common/interrupt.h"
 
@@ -50,9 +52,10 @@ static int64_t in_flight_after(const Plan *plan)
 static bool must_classify_all(const Plan *plan)
 {
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
-        if (plan_column(plan, i)->mapping->rule.tolerance != NULL)
+        if (plan_column(plan, i)->mapping->rule.tolerance != NULL || plan_column(plan, i)->mapping->waiver != NULL)
             return true;
-    return plan->purpose == PLAN_FOR_REPAIR || plan->spec->recheck > 0;
+    g_autoptr(GHashTable) waived_keys = waived_keys_new(plan);
+    return g_hash_table_size(waived_keys) > 0 || plan->purpose == PLAN_FOR_REPAIR || plan->spec->recheck > 0;
 }
 
 static bool sums_exclude_extra_rows(const Plan *plan)
@@ -352,8 +355,11 @@ static void count_rows(RowDiff *diff)
         rows->kind[kind] =
             evidence->classified_all ? evidence->classification.kind[kind] : evidence->key_diff.kind[kind];
         rows->in_flight += in_flight;
-        evidence->graded[kind] = rows->kind[kind] - in_flight;
+        rows->waived += evidence->classification.waived[kind];
+        evidence->graded[kind] = rows->kind[kind] - in_flight - evidence->classification.waived[kind];
     }
+    rows->waived_measures = evidence->classification.measures_waived;
+    rows->waived += rows->waived_measures;
     for (Side side = SOURCE; side < SIDES; side++)
         rows->side[side] = diff->scans[side].output.rows;
     if (diff->pushdown != NULL)
@@ -406,6 +412,7 @@ static void report_counts(const RowDiff *diff)
     const DiffEvidence *evidence = &diff->evidence;
     TableResult *result = diff->result;
     result->rows = evidence->rows;
+    result->waived_gap = evidence->classification.waived[ROW_MISSING] - evidence->classification.waived[ROW_EXTRA];
     if (!plan_matches_rows(plan))
         result->rows.kind[ROW_MISSING] = result->rows.kind[ROW_EXTRA] = result->rows.in_flight = COUNT_UNKNOWN;
     if (!plan_matches_rows(plan) || plan->request.level < LEVEL_L3)
@@ -440,6 +447,7 @@ static bool fill_result(RowDiff *diff, GError **error)
         null_counts_report(diff->plan, diff->scans, diff->pushdown, result);
     report_digests(diff);
     evidence_grade(evidence, result);
+    waivers_report(evidence, result);
     const bool differs = result->findings->len > findings;
     result->lower_bounds = evidence->extrapolation_factor > 1;
     if (result->lower_bounds && !differs)

@@ -116,7 +116,8 @@ static bool add_method(GPtrArray *fields, ResourceBudget *budget, const Plan *pl
     return true;
 }
 
-GPtrArray *check_explain(const CheckRequest *request, GError **error)
+/* The plan of a check. An absent target is an error here, where a check would report it as a difference. */
+static Plan *plan_with_target(const CheckRequest *request, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
     if (!plan_make(plan, error))
@@ -126,6 +127,14 @@ GPtrArray *check_explain(const CheckRequest *request, GError **error)
         error_set(error, ERROR_USAGE, "%s", absence);
         return NULL;
     }
+    return g_steal_pointer(&plan);
+}
+
+GPtrArray *check_explain(const CheckRequest *request, GError **error)
+{
+    g_autoptr(Plan) plan = plan_with_target(request, error);
+    if (plan == NULL)
+        return NULL;
     g_autoptr(ResourceBudget) budget = private_budget();
     g_autoptr(RuleCheck) rules = NULL;
     if (spec_rule_count(plan->spec) > 0 && (rules = rule_check_new(budget, plan, error)) == NULL)
@@ -152,4 +161,14 @@ GPtrArray *check_explain(const CheckRequest *request, GError **error)
     if (*notes != '\0')
         fields_add(fields, "notes", notes);
     return g_steal_pointer(&fields);
+}
+
+TableResult *check_describe(const CheckRequest *request, GError **error)
+{
+    g_autoptr(Plan) plan = plan_with_target(request, error);
+    if (plan == NULL)
+        return NULL;
+    TableResult *result = result_new(request->table, request->partition);
+    plan_describe(plan, result);
+    return result;
 }

@@ -11,3 +11,6 @@ void check_validate(const CheckRequest *request, GPtrArray *problems);
 
 /* The plan and its SQL: Fields such as "method", "key" and "source query", in the order to show them. */
 GPtrArray *check_explain(const CheckRequest *request, GError **error);
+
+/* A result with only the relations, the key and the columns that the check would have. */
+TableResult *check_describe(const CheckRequest *request, GError **error);

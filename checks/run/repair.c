@@ -33,6 +33,7 @@ typedef struct {
     size_t bytes;
     int64_t differing[ROW_KINDS];
     bool in_flight;
+    int64_t waived;
     bool *differs;
     GString *texts[SECTIONS];
 } Repair;
@@ -58,10 +59,15 @@ static bool keep_row(void *context, const KeyedRecord *record, GError **error)
 static bool keep_pair(void *context, const ClassifiedPair *pair, G_GNUC_UNUSED GError **error)
 {
     Repair *repair = context;
+    const Plan *plan = repair->writer.plan;
+    if (pair->waived) {
+        repair->waived += pair->count;
+        return true;
+    }
     repair->differing[pair->kind] += pair->count;
     repair->in_flight = repair->in_flight || pair->in_flight;
-    if (pair->kind == ROW_CHANGED)
-        memcpy(repair->differs, pair->differs, repair->writer.plan->columns->len * sizeof(bool));
+    for (guint i = 0; pair->kind == ROW_CHANGED && i < plan->columns->len; i++)
+        repair->differs[i] = pair->differs[i] && plan_column(plan, i)->mapping->waiver == NULL;
     return true;
 }
 
@@ -80,6 +86,8 @@ static char *write_statements(const Repair *repair)
     if (plan_has_key(writer->plan) && repair->rows[SOURCE]->len == 1 && repair->rows[TARGET]->len == 1)
         return repair_write_update(writer, row_at(repair, SOURCE, 0), row_at(repair, TARGET, 0), repair->differs,
                                    repair->texts[SECTION_UPDATE]);
+    if (repair->waived > 0)
+        return g_strdup("a row that a waiver covers cannot be told from it");
     char *unsafe = NULL;
     g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < repair->rows[TARGET]->len && unsafe == NULL; i++) {
@@ -130,6 +138,8 @@ static bool end_key(void *context, GError **error)
         if (section != SECTION_SKIPPED && repair->writer.target->dialect->wraps_lines)
             wrap_lines(repair->texts[section]);
     repair->summary->in_flight += repair->in_flight ? rows : 0;
+    repair->summary->waived += repair->waived;
+    repair->waived = 0;
     repair->summary->unsafe += unsafe != NULL ? rows : 0;
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++) {
         repair->summary->fixed[kind] += unsafe == NULL && !repair->in_flight ? repair->differing[kind] : 0;
@@ -165,6 +175,21 @@ static void describe_transformed(const Repair *repair, GString *text)
     }
 }
 
+static void describe_waivers(const Repair *repair, const TableResult *result, GString *text)
+{
+    if (repair->summary->waived > 0)
+        g_string_append_printf(text, "-- Leaves alone %s that waivers cover.\n",
+                               show_rows(repair->summary->waived).text);
+    for (guint i = 0; i < result->waivers->len; i++) {
+        const Waiver *waiver = result->waivers->pdata[i];
+        g_autofree char *line = g_strdup_printf(
+            "Updates no %s, which is waived, unless --overwrite names it. A row that is inserted gets the source's.",
+            waiver->name);
+        if (waiver->kind == WAIVER_COLUMN)
+            append_comment(text, line);
+    }
+}
+
 static char *heading(const Repair *repair, const TableResult *result)
 {
     const RepairSummary *summary = repair->summary;
@@ -179,6 +204,7 @@ static char *heading(const Repair *repair, const TableResult *result)
     if (summary->in_flight > 0)
         g_string_append_printf(text, "-- Leaves alone %s in flight.\n", show_rows(summary->in_flight).text);
     describe_transformed(repair, text);
+    describe_waivers(repair, result, text);
     if (summary->unsafe > 0)
         g_string_append_printf(text, "-- Cannot safely fix %s, listed below.\n", show_rows(summary->unsafe).text);
     for (guint i = 0; i < plan->mappings->len; i++) {
@@ -333,6 +359,13 @@ bool check_repair(ResourceBudget *budget, const CheckRequest *request, char *con
     CheckRequest whole = *request;
     whole.level = LEVEL_L3;
     whole.resume_dir = NULL;
+    g_autoptr(GPtrArray) waivers = g_ptr_array_new();
+    for (guint i = 0; request->waivers != NULL && i < request->waivers->len; i++) {
+        Waiver *waiver = request->waivers->pdata[i];
+        if (waiver->kind != WAIVER_COLUMN || !name_matches_any(overwrite, waiver->name))
+            g_ptr_array_add(waivers, waiver);
+    }
+    whole.waivers = waivers;
     g_autoptr(Plan) plan = plan_new(&whole, PLAN_FOR_REPAIR);
     if (!plan_make(plan, error))
         return false;

@@ -9,6 +9,7 @@
 typedef struct {
     int64_t fixed[ROW_KINDS];
     int64_t in_flight;      /* left alone */
+    int64_t waived;         /* left alone */
     int64_t unsafe;         /* left alone; the script says why */
     GPtrArray *transformed; /* names of the columns that the sync changes, which it leaves alone */
 } RepairSummary;

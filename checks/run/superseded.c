@@ -4,6 +4,7 @@
 #include "checks/model/result_spool.h"
 #include "checks/pushdown/checksum_digest.h"
 #include "checks/run/count.h"
+#include "checks/run/record_waivers.h"
 #include "checks/verdict/grade.h"
 #include "checks/verdict/unusual_size.h"
 #include "common/format.h"
@@ -230,10 +231,10 @@ static void report_restored(const TargetSummary *target, TableResult *result)
     report_totals(target, result);
     if (target->record->rows.side[TARGET] == 0)
         g_ptr_array_set_size(result->schema, 0); /* the table itself may have been absent */
-    grade_schema(result);                        /* a column that the target lacked is in no digest */
+    grade_schema(target->plan, result);          /* a column that the target lacked is in no digest */
     if (result->level == LEVEL_L1 || target->record->rows.kind[ROW_MISSING] == COUNT_UNKNOWN)
         return;
-    result->rows.kind[ROW_MISSING] = result->rows.kind[ROW_EXTRA] = result->rows.in_flight = 0;
+    result->rows.kind[ROW_MISSING] = result->rows.kind[ROW_EXTRA] = result->rows.in_flight = result->rows.waived = 0;
     result->rows.kind[ROW_CHANGED] = result->level == LEVEL_L3 ? 0 : COUNT_UNKNOWN;
 }
 
@@ -311,7 +312,10 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
                            (recorded_digest(&target, SOURCE) != NULL && is_like(&target, SOURCE));
     const char *measure = by_digest ? "digest" : target.sums->len > 0 ? "count and sums" : "count";
     g_autofree char *day = instant_local_text(record->started_at, plan->spec->timezone);
-    result_note(result, "a superseded snapshot: it was compared with its check of %.16s, and the source was not read",
+    result_note(result,
+                plan->request.record.is_newest
+                    ? "a snapshot: it was compared with its check of %.16s, and not with today's source"
+                    : "a superseded snapshot: it was compared with its check of %.16s, and the source was not read",
                 day);
     if (!by_digest)
         result_note(result, "it was compared only by its count and sums%s: %s", target.sums->len > 0 ? "" : " (none)",
@@ -324,6 +328,7 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
 
     if (likeness == LIKE_TARGET) {
         take_verdict(result, record);
+        record_apply_waivers(plan, record->waivers, result);
         drop_row_values_if_masked(plan->spec, result);
         result_note(result, "by its %s it is unchanged, so that verdict stands", measure);
     } else if (likeness == LIKE_SOURCE) {

@@ -17,16 +17,18 @@ static bool has_name(GPtrArray *names, const char *name)
     return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
 }
 
-/* The columns that a repair would write, but that the table's own check does not compare whole. Names are borrowed. */
+/* The columns that a repair would write, but that the table's own check does not grade whole. Names are borrowed. */
 static GPtrArray *find_candidates(const Plan *repair, char *const *allowed, GError **error)
 {
-    const CheckRequest request = check_request_default(repair->spec, repair->request.partition);
+    CheckRequest request = check_request_default(repair->spec, repair->request.partition);
+    request.waivers = repair->request.waivers;
     g_autoptr(Plan) own = plan_new(&request, PLAN_FOR_CHECK);
     if (!plan_make(own, error))
         return NULL;
     g_autoptr(GPtrArray) compared = g_ptr_array_new();
     for (size_t i = 0; i < own->role_end[ROLE_MEASURED]; i++)
-        g_ptr_array_add(compared, plan_column(own, i)->mapping->name);
+        if (plan_column(own, i)->mapping->waiver == NULL)
+            g_ptr_array_add(compared, plan_column(own, i)->mapping->name);
     GPtrArray *candidates = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (size_t i = repair->role_end[ROLE_KEY]; i < repair->role_end[ROLE_DETAIL]; i++) {
         const ColumnMapping *mapping = plan_column(repair, i)->mapping;

@@ -66,12 +66,18 @@ bool summary_query_try(ResourceBudget *budget, const Relation *relation, const c
     Relation unmasked = *relation;
     unmasked.has_masked_columns = false; /* no row is read, so no message can quote one */
     g_autoptr(Sql) conditions = relation_conditions(relation);
-    sql_and(conditions);
-    g_string_append_printf(conditions->text, "%s%s1 = 0", condition != NULL ? condition : "",
-                           condition != NULL ? " AND " : "");
+    if (condition != NULL) {
+        sql_and(conditions);
+        sql_append(conditions, condition);
+    }
+    if (!relation->dialect->has_strict_mode) {
+        sql_and(conditions);
+        sql_append(conditions, "1 = 0");
+    }
     g_autofree char *list =
         relation->inputs->len > 0 ? plan_select_list(relation, relation->inputs->len) : g_strdup("1");
     g_autoptr(Sql) sql = relation_select(relation, list, conditions);
+    sql_append(sql, relation->dialect->has_strict_mode ? " LIMIT 0" : "");
     const SummaryQuery query = {.sql = sql, .width = MAX(relation->inputs->len, 1), .sink = ignore_row};
     return summary_query_run(budget, &unmasked, &query, error);
 }

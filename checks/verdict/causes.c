@@ -1,5 +1,6 @@
 #include "checks/verdict/causes.h"
 
+#include "checks/verdict/late_changes.h"
 #include "common/format.h"
 
 #define MAX_SHIFT (14 * G_TIME_SPAN_HOUR)
@@ -52,10 +53,34 @@ bool causes_from_counts(const Plan *plan, int64_t source_rows, int64_t target_ro
     return true;
 }
 
+/* What follows a count of graded rows, if the result counts others of that kind too. */
+static char *left_out_words(const DiffEvidence *evidence, DifferenceKind kind)
+{
+    const int64_t in_flight = evidence->classified_all ? evidence->classification.in_flight[kind] : 0;
+    const int64_t left_out = evidence->rows.kind[kind] - evidence->graded[kind];
+    if (!evidence->classified_all || left_out <= 0 || evidence->extrapolation_factor > 1)
+        return g_strdup("");
+    return g_strdup_printf(" (not counting %s %s)", show_count(left_out).text,
+                           in_flight == left_out ? "in flight"
+                           : in_flight == 0      ? "waived"
+                                                 : "in flight or waived");
+}
+
+char *causes_share_of_kind(const DiffEvidence *evidence, DifferenceKind kind, int64_t rows)
+{
+    const TopK *examples = &evidence->examples.graded[kind];
+    const int64_t examined = example_rows(examples);
+    const bool sampled = examples->trimmed || examined < evidence->graded[kind] || evidence->extrapolation_factor > 1;
+    g_autofree char *share = causes_share(rows, examined, sampled, difference_kind_name(kind));
+    if (kind == ROW_CHANGED && evidence->plan->request.level == LEVEL_L3 && examined > evidence->graded[kind])
+        return g_strconcat(share, " (with those that differ only outside hash_columns)", NULL);
+    g_autofree char *left_out = left_out_words(evidence, kind);
+    return g_strconcat(share, left_out, NULL);
+}
+
 static char *share_of_all(const DiffEvidence *evidence, DifferenceKind kind)
 {
-    const int64_t rows = example_rows(&evidence->examples.graded[kind]);
-    return causes_share(rows, rows, rows < evidence->graded[kind], difference_kind_name(kind));
+    return causes_share_of_kind(evidence, kind, example_rows(&evidence->examples.graded[kind]));
 }
 
 static void find_duplicates(const DiffEvidence *evidence, TableResult *result)
@@ -130,12 +155,23 @@ static bool are_newest(const TopK *missing, Watermark watermark)
     return above;
 }
 
+static bool may_all_be_in_flight(const TopK *examples)
+{
+    for (guint i = 0; i < examples->items->len; i++)
+        if (!late_change_is_recent(example_at(examples, i)))
+            return false;
+    return true;
+}
+
 static void find_missing_tail(const DiffEvidence *evidence, TableResult *result)
 {
+    const TopK *missing = &evidence->examples.graded[ROW_MISSING];
+    if (may_all_be_in_flight(missing))
+        return;
     static const Watermark by_strength[] = {WATERMARK_EVENT_TIME, WATERMARK_UPDATED, WATERMARK_KEY};
     for (size_t i = 0; i < G_N_ELEMENTS(by_strength) && evidence->extrapolation_factor <= 1; i++) {
         const Watermark watermark = by_strength[i];
-        if (!are_newest(&evidence->examples.graded[ROW_MISSING], watermark))
+        if (!are_newest(missing, watermark))
             continue;
         g_autofree char *rows = share_of_all(evidence, ROW_MISSING);
         const CanonicalValue source = measures_watermark(&evidence->measures, watermark, SOURCE);
@@ -147,7 +183,8 @@ static void find_missing_tail(const DiffEvidence *evidence, TableResult *result)
                 "by %s, the target has nothing newer than %s%s%s",
                 plan_column(evidence->plan, (size_t)accumulator_watermark_column(evidence->plan, watermark))->name,
                 rows, lag > 0 ? "; it is behind by " : "", lag > 0 ? show_span(lag).text : ""),
-            g_strdup("see whether the sync stopped early or read a lagging replica, and run it again"));
+            late_changes_advise(missing,
+                                "see whether the sync stopped early or read a lagging replica, and run it again"));
         return;
     }
 }
@@ -174,10 +211,12 @@ static void find_missed_deletes(const DiffEvidence *evidence, TableResult *resul
         if (example->found_outside && !within)
             return;
     }
+    g_autofree char *extra_left_out = left_out_words(evidence, ROW_EXTRA);
+    g_autofree char *missing_left_out = left_out_words(evidence, ROW_MISSING);
     causes_add(
         result, "missed_deletes",
-        g_strdup_printf("the target has %s whose key the source no longer has, and none is missing",
-                        show_rows(orphans).text),
+        g_strdup_printf("the target has %s whose key the source no longer has%s, and none is missing%s",
+                        show_rows(orphans).text, extra_left_out, missing_left_out),
         g_strdup(
             "make the sync carry deletes, or reload; if the target is meant to keep such rows, set thresholds.extra"));
 }

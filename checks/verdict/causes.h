@@ -14,3 +14,6 @@ void causes_add(TableResult *result, const char *code, char *evidence, char *nex
 
 /* "all 37 changed rows", "12 of the 37 changed rows", "all 1,000 changed rows examined". The caller frees it. */
 char *causes_share(int64_t rows, int64_t examined, bool sampled, const char *kind);
+
+/* The same of the graded examples of a kind. It says why they are not as many as the result's count of that kind. */
+char *causes_share_of_kind(const DiffEvidence *evidence, DifferenceKind kind, int64_t rows);

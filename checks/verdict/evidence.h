@@ -7,7 +7,7 @@
 typedef struct {
     const Plan *plan;
     RowCounts rows;
-    int64_t graded[ROW_KINDS]; /* the differing rows that are not in flight */
+    int64_t graded[ROW_KINDS]; /* the differing rows that are neither in flight nor waived */
     KeyDiff key_diff;
     Measures measures;
     Examples examples;

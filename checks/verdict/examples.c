@@ -1,6 +1,7 @@
 #include "checks/verdict/examples.h"
 
 #include "checks/values/canonical_hash.h"
+#include "checks/verdict/late_changes.h"
 
 static void example_free(gpointer data)
 {
@@ -24,7 +25,8 @@ Examples examples_new(const Plan *plan, const Measures *measures)
                          .measures = measures,
                          .described = difference_list_new(),
                          .changes = spool_new(),
-                         .in_flight = top_k_new(plan->spec->max_differences, compare_hashes, example_free)};
+                         .in_flight = top_k_new(plan->spec->max_differences, compare_hashes, example_free),
+                         .waived = top_k_new(plan->spec->max_differences, compare_hashes, example_free)};
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
         examples.graded[kind] =
             top_k_new(MAX(plan->spec->max_differences, EXAMINED_ROWS), compare_hashes, example_free);
@@ -36,6 +38,7 @@ void examples_clear(Examples *examples)
     g_clear_pointer(&examples->described, difference_list_unref);
     g_clear_pointer(&examples->changes, spool_free);
     top_k_clear(&examples->in_flight);
+    top_k_clear(&examples->waived);
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
         top_k_clear(&examples->graded[kind]);
 }
@@ -49,6 +52,7 @@ static Difference *describe(const Plan *plan, const ClassifiedPair *pair)
 {
     Difference *difference = difference_new(pair->kind);
     difference->in_flight = pair->in_flight;
+    difference->waived = pair->waived;
     const Row *source = pair->row[SOURCE] != NULL ? pair->row[SOURCE] : pair->outside;
     if (source != NULL && plan_is_sharded(plan))
         difference->shard = g_utf8_make_valid(source->relation->label, -1);
@@ -58,8 +62,10 @@ static Difference *describe(const Plan *plan, const ClassifiedPair *pair)
         g_autofree char *value = row_show(either_row(pair), plan, i);
         fields_add(difference->key, plan_column(plan, i)->name, value);
     }
-    for (size_t i = plan->role_end[ROLE_KEY]; i < plan->role_end[ROLE_HASHED]; i++) {
-        if (pair->kind == ROW_CHANGED ? !pair->differs[i] : plan_has_key(plan))
+    for (size_t i = plan->role_end[ROLE_KEY]; i < plan->role_end[ROLE_MEASURED]; i++) {
+        if (i >= plan->role_end[ROLE_HASHED] && !plan_sets_apart(plan, i))
+            continue;
+        if (plan_has_key(plan) && (pair->kind != ROW_CHANGED || !pair->differs[i]))
             continue;
         char *values[SIDES];
         row_show_excerpts(pair->row, plan, i, values);
@@ -87,7 +93,7 @@ static void observe_changes(Examples *examples, const ClassifiedPair *pair, Exam
     const Plan *plan = examples->plan;
     example->changes_offset = spool_length(examples->changes);
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
-        if (!pair->differs[i])
+        if (!pair->differs[i] || plan_column(plan, i)->mapping->waiver != NULL)
             continue;
         const ValueChange change = pattern_of(i, &plan_column(plan, i)->comparison, &pair->row[SOURCE]->canonicals[i],
                                               &pair->row[TARGET]->canonicals[i]);
@@ -113,13 +119,16 @@ static uint64_t tie_of(const Plan *plan, const ClassifiedPair *pair)
 void examples_add(Examples *examples, const ClassifiedPair *pair)
 {
     const Plan *plan = examples->plan;
-    TopK *top = pair->in_flight ? &examples->in_flight : &examples->graded[pair->kind];
+    TopK *top = pair->in_flight ? &examples->in_flight
+                : pair->waived  ? &examples->waived
+                                : &examples->graded[pair->kind];
     Example found = {.hash = hash_bytes(pair->key->key, pair->key->key_length),
                      .count = pair->count,
                      .kind = pair->kind,
                      .in_flight = pair->in_flight,
+                     .waived = pair->waived,
                      .is_counted = pair->is_counted};
-    if ((pair->in_flight && !pair->is_counted) || !top_k_wants(top, &found))
+    if (((pair->in_flight || pair->waived) && !pair->is_counted) || !top_k_wants(top, &found))
         return;
     found.tie = tie_of(plan, pair);
     found.key = g_bytes_new(pair->key->key, pair->key->key_length);
@@ -127,6 +136,7 @@ void examples_add(Examples *examples, const ClassifiedPair *pair)
         g_autoptr(Difference) difference = describe(plan, pair);
         found.place = difference_list_add(examples->described, difference);
     }
+    found.late_change_at = late_change_time(plan, examples->measures, pair);
     found.found_outside = pair->outside != NULL;
     found.has_event_time =
         row_instant(pair->outside != NULL ? pair->outside : either_row(pair), plan->event_time, &found.event_time);
@@ -140,6 +150,7 @@ void examples_add(Examples *examples, const ClassifiedPair *pair)
 void examples_finish(Examples *examples)
 {
     top_k_finish(&examples->in_flight);
+    top_k_finish(&examples->waived);
     for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++)
         top_k_finish(&examples->graded[kind]);
 }
@@ -148,6 +159,8 @@ static int compare_for_list(gconstpointer a, gconstpointer b, gpointer plan)
 {
     const Example *first = *(const Example *const *)a;
     const Example *second = *(const Example *const *)b;
+    if (first->waived != second->waived)
+        return first->waived ? 1 : -1;
     if (first->in_flight != second->in_flight)
         return first->in_flight ? 1 : -1;
     const int order =
@@ -210,6 +223,8 @@ void examples_list(const Examples *examples, TableResult *result)
             choose(chosen, &examples->graded[kind], position, limit);
     for (guint position = 0; position < examples->in_flight.items->len; position++)
         choose(chosen, &examples->in_flight, position, limit);
+    for (guint position = 0; position < examples->waived.items->len; position++)
+        choose(chosen, &examples->waived, position, limit);
     g_ptr_array_sort_with_data(chosen, compare_for_list, (gpointer)examples->plan);
     for (guint i = 0; i < chosen->len; i++)
         difference_list_add_from(result->difference_list, examples->described,

@@ -18,6 +18,7 @@ typedef struct {
     GBytes *key;
     DifferenceKind kind;
     bool in_flight;
+    bool waived;
     bool is_counted; /* false for a pair that does not count as changed, which is not listed */
     uint64_t place;  /* in `Examples.described`, if it is counted */
 
@@ -28,6 +29,7 @@ typedef struct {
     uint64_t changes_offset;                  /* in `Examples.changes` */
     guint change_count;                       /* of a changed pair */
     bool updated_later;                       /* at the source */
+    int64_t late_change_at;                   /* see late_change_time() */
 } Example;
 
 typedef struct {
@@ -35,6 +37,7 @@ typedef struct {
     const Measures *measures;
     TopK graded[ROW_KINDS];
     TopK in_flight;
+    TopK waived;
 
     /* What grows with a row's width is spooled. An example that is dropped later leaves its part unused. */
     DifferenceList *described;

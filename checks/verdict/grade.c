@@ -2,6 +2,7 @@
 
 #include "checks/values/threshold.h"
 #include "common/format.h"
+#include "common/names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -55,33 +56,74 @@ static Severity severity_of_gap(const TableSpec *spec, int64_t expected, int64_t
 /* Makes the status `differ`, and adds a finding as result_raise() does. */
 #define DIFFER(result, ...) ((result)->status = STATUS_DIFFER, result_raise(result, __VA_ARGS__))
 
-void grade_schema(TableResult *result)
+#define LACKS_FINDING "the target lacks "
+#define DEFINITIONS_FINDING "the definitions differ in "
+
+/* A snapshot's record may name a column that has been ignored since. */
+static bool excuse_lost_column(const Plan *plan, const char *column, TableResult *result)
+{
+    if (name_matches_any(plan->spec->ignore_columns, column))
+        return true;
+    const Waiver *waiver = waivers_find(plan->request.waivers, WAIVER_COLUMN, column);
+    g_autofree char *what = g_strconcat(LACKS_FINDING, column, NULL);
+    if (waiver != NULL)
+        result_add_waiver(result, waiver, what);
+    return waiver != NULL;
+}
+
+void grade_schema(const Plan *plan, TableResult *result)
 {
     g_autoptr(GString) lost = g_string_new(NULL);
     int64_t others = 0;
     for (guint i = 0; i < result->schema->len; i++) {
-        const SchemaFinding *finding = result->schema->pdata[i];
-        if (strcmp(finding->aspect, "column") == 0 && finding->value[TARGET] == NULL)
-            g_string_append_printf(lost, "%s%s", lost->len > 0 ? ", " : "", finding->column);
-        else
+        SchemaFinding *finding = result->schema->pdata[i];
+        if (!schema_finding_is_lost_column(finding)) {
             others += finding->differs;
+            continue;
+        }
+        finding->differs = !excuse_lost_column(plan, finding->column, result);
+        if (finding->differs)
+            g_string_append_printf(lost, "%s%s", lost->len > 0 ? ", " : "", finding->column);
     }
     if (lost->len > 0) {
         g_autofree char *evidence =
             g_strconcat("the source has columns that have not reached the target: ", lost->str, NULL);
-        DIFFER(result, SEVERITY_WARNING, "the target lacks %s", lost->str);
+        DIFFER(result, SEVERITY_WARNING, LACKS_FINDING "%s", lost->str);
         result_add_cause(result, "schema_drift", evidence,
                          "add them to the target and to the sync, and reload; or list them in ignore_columns");
     }
     if (others > 0)
-        DIFFER(result, SEVERITY_WARNING, "the definitions differ in %s %s", show_count(others).text,
+        DIFFER(result, SEVERITY_WARNING, DEFINITIONS_FINDING "%s %s", show_count(others).text,
                others == 1 ? "place" : "places");
+}
+
+void grade_forget_schema(TableResult *result)
+{
+    const guint findings = result->findings->len;
+    for (guint i = findings; i-- > 0;)
+        if (g_str_has_prefix(result->findings->pdata[i], LACKS_FINDING) ||
+            g_str_has_prefix(result->findings->pdata[i], DEFINITIONS_FINDING))
+            g_ptr_array_remove_index(result->findings, i);
+    g_ptr_array_remove(result->causes, result_find_cause(result, "schema_drift"));
+    if (findings > 0 && result->findings->len == 0) {
+        result->status = STATUS_MATCH;
+        result->severity = SEVERITY_NONE;
+    }
+}
+
+void grade_ended_waiver(const Plan *plan, const Waiver *waiver, TableResult *result)
+{
+    const RowCounts *rows = &result->rows;
+    const bool by_rows = rows->waived > 0 && rows->waived_measures == 0;
+    g_autofree char *subject = waiver_subject(waiver);
+    DIFFER(result, by_rows ? severity_of_rows(plan->spec, rows->waived, rows->side[SOURCE]) : SEVERITY_WARNING,
+           "%s differed on its day, and the waiver of it has ended", subject);
 }
 
 void grade_counts(const Plan *plan, TableResult *result)
 {
-    const int64_t source = result->rows.side[SOURCE];
-    const int64_t target = result->rows.side[TARGET];
+    const int64_t source = result->rows.side[SOURCE] - MAX(result->waived_gap, 0);
+    const int64_t target = result->rows.side[TARGET] + MIN(result->waived_gap, 0);
     if (source != target)
         DIFFER(result, severity_of_gap(plan->spec, source, target), "the target has %s %s than the source's %s (%s)",
                show_rows(ABS(source - target)).text, target < source ? "fewer" : "more", show_count(source).text,
@@ -94,8 +136,11 @@ void grade_signal_rows(const Plan *plan, int64_t target, TableResult *result)
     if (signalled == COUNT_UNKNOWN)
         return;
     grade_add_counts(result, "signal_rows", (int64_t[]){signalled, target});
-    if (signalled != target)
-        DIFFER(result, severity_of_gap(plan->spec, signalled, target),
+    /* The sync may or may not have counted the waived rows. */
+    const int64_t with_waived = target + result->waived_gap;
+    const int64_t found = ABS(signalled - with_waived) < ABS(signalled - target) ? with_waived : target;
+    if (signalled != found)
+        DIFFER(result, severity_of_gap(plan->spec, signalled, found),
                "the sync reported %s, but the target has %s (%s)", show_rows(signalled).text, show_count(target).text,
                show_share((double)ABS(signalled - target), (double)signalled).text);
 }
@@ -145,6 +190,23 @@ static int64_t extrapolate(const DiffEvidence *evidence, int64_t rows)
     return evidence->extrapolation_factor > 1 ? (int64_t)llround((double)rows * evidence->extrapolation_factor) : rows;
 }
 
+/* To end a finding about the kinds that `covers` picks: the rows of those kinds that it leaves out, if any. */
+static char *not_counted(const DiffEvidence *evidence, const bool covers[ROW_KINDS])
+{
+    int64_t in_flight = 0;
+    int64_t waived = 0;
+    for (DifferenceKind kind = 0; kind < ROW_KINDS; kind++) {
+        in_flight += covers[kind] ? extrapolate(evidence, evidence->classification.in_flight[kind]) : 0;
+        waived += covers[kind] ? extrapolate(evidence, evidence->classification.waived[kind]) : 0;
+    }
+    GString *text = g_string_new(in_flight + waived > 0 ? ", not counting " : "");
+    if (in_flight > 0)
+        g_string_append_printf(text, "%s in flight%s", show_count(in_flight).text, waived > 0 ? " and " : "");
+    if (waived > 0)
+        g_string_append_printf(text, "%s waived", show_count(waived).text);
+    return g_string_free(text, FALSE);
+}
+
 static void grade_rows(const DiffEvidence *evidence, TableResult *result)
 {
     const TableSpec *spec = evidence->plan->spec;
@@ -161,13 +223,17 @@ static void grade_rows(const DiffEvidence *evidence, TableResult *result)
         g_string_append_printf(kinds, "%s%s %s", kinds->len > 0 ? ", " : "", show_count(count).text,
                                difference_kind_name(kind));
     }
+    g_autofree char *others = not_counted(
+        evidence, (const bool[ROW_KINDS]){[ROW_MISSING] = true, [ROW_EXTRA] = !apart, [ROW_CHANGED] = true});
+    g_autofree char *other_extra = not_counted(evidence, (const bool[ROW_KINDS]){[ROW_EXTRA] = true});
     if (rows > 0)
-        DIFFER(result, severity_of_rows(spec, rows, source), "%s%s against %s at the source (%s)", about, kinds->str,
-               show_rows(source).text, show_share((double)rows, (double)source).text);
+        DIFFER(result, severity_of_rows(spec, rows, source), "%s%s against %s at the source (%s)%s", about, kinds->str,
+               show_rows(source).text, show_share((double)rows, (double)source).text, others);
     const int64_t extra = extrapolate(evidence, evidence->graded[ROW_EXTRA]);
     if (apart && extra > 0)
-        DIFFER(result, severity_of_share(&spec->extra, extra, source), "%s%s extra against %s at the source (%s)",
-               about, show_count(extra).text, show_rows(source).text, show_share((double)extra, (double)source).text);
+        DIFFER(result, severity_of_share(&spec->extra, extra, source), "%s%s extra against %s at the source (%s)%s",
+               about, show_count(extra).text, show_rows(source).text, show_share((double)extra, (double)source).text,
+               other_extra);
     const int64_t stale = evidence->classified_all ? extrapolate(evidence, evidence->classification.stale) : 0;
     if (stale > 0)
         DIFFER(result, severity_of_share(&spec->rows, stale, source), "%s%s with an older %s at the target (%s)", about,
@@ -201,6 +267,20 @@ static void grade_in_flight(const DiffEvidence *evidence, TableResult *result)
                      "created_column tells lost rows from new ones");
 }
 
+/* Where rows are not paired, a waiver cannot be applied row by row. Returns that of the column, or NULL. */
+static const Waiver *unpaired_waiver(const Plan *plan, const PlanColumn *column)
+{
+    return column != NULL && !plan_matches_rows(plan) ? column->mapping->waiver : NULL;
+}
+
+static const Waiver *unpaired_group_waiver(const Plan *plan)
+{
+    const Waiver *waiver = NULL;
+    for (guint i = 0; waiver == NULL && i < plan->groups->len; i++)
+        waiver = unpaired_waiver(plan, plan_column(plan, g_array_index(plan->groups, size_t, i)));
+    return waiver;
+}
+
 static void grade_sum(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
 {
     const TableSpec *spec = evidence->plan->spec;
@@ -227,6 +307,60 @@ static void grade_sum(const DiffEvidence *evidence, const PlanColumn *column, co
     }
 }
 
+static bool sum_differs(const Sum *sum)
+{
+    bool differs = sum->differing_groups > 0;
+    for (LeftOut kind = 0; kind < LEFT_KINDS; kind++)
+        differs = differs || sum->difference.left_out[kind] > 0;
+    return differs;
+}
+
+/* Rows may be in any group of a waived column, so only the totals of all the groups are held against each other. */
+static void grade_sum_without_groups(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum,
+                                     TableResult *result)
+{
+    g_auto(Total) gap = {0};
+    total_add(&gap, &sum->total[SOURCE], 1);
+    total_add(&gap, &sum->total[TARGET], -1);
+    Sum overall = {.whole = sum->whole, .differing_groups = total_sign(&gap) != 0 ? sum->differing_groups : 0};
+    total_add(&overall.difference, &gap, total_sign(&gap));
+    for (LeftOut kind = 0; kind < LEFT_KINDS; kind++)
+        overall.difference.left_out[kind] = ABS(gap.left_out[kind]);
+    grade_sum(evidence, column, &overall, result);
+    total_clear(&overall.difference);
+}
+
+static void grade_sums(const DiffEvidence *evidence, TableResult *result)
+{
+    for (size_t i = 0; i < evidence->measures.width; i++) {
+        const PlanColumn *column = evidence_summed(evidence, i);
+        const Sum *sum = &evidence->measures.sums[i];
+        const Waiver *of_column = unpaired_waiver(evidence->plan, column);
+        const Waiver *of_group = unpaired_group_waiver(evidence->plan);
+        if (!sum_differs(sum))
+            continue;
+        if (of_column != NULL) {
+            g_autofree char *what = g_strdup_printf("the sum of %s differs", column->name);
+            result_add_waiver(result, of_column, what);
+        } else if (of_group != NULL) {
+            g_autofree char *what = g_strdup_printf("the groups of %s differ", of_group->name);
+            result_add_waiver(result, of_group, what);
+            grade_sum_without_groups(evidence, column, sum, result);
+        } else {
+            grade_sum(evidence, column, sum, result);
+        }
+    }
+}
+
+/* Returns whether the column has a waiver, which then covers the difference. */
+static bool waive_measure(const PlanColumn *column, const char *measure, TableResult *result)
+{
+    g_autofree char *what = g_strdup_printf("the %s %s differs", measure, column->name);
+    if (column->mapping->waiver != NULL)
+        result_add_waiver(result, column->mapping->waiver, what);
+    return column->mapping->waiver != NULL;
+}
+
 static void grade_quantiles(const DiffEvidence *evidence, const PlanColumn *column, Quantiles *quantiles,
                             TableResult *result)
 {
@@ -235,7 +369,7 @@ static void grade_quantiles(const DiffEvidence *evidence, const PlanColumn *colu
         double source = 0;
         double target = 0;
         if (!quantiles_at(quantiles, SOURCE, *share, &source) || !quantiles_at(quantiles, TARGET, *share, &target) ||
-            source == target || !isfinite(source - target))
+            source == target || !isfinite(source - target) || waive_measure(column, "distribution of", result))
             continue;
         g_auto(Ratio) difference = ratio_zero();
         g_auto(Ratio) whole = ratio_zero();
@@ -256,7 +390,8 @@ static void grade_distribution(const DiffEvidence *evidence, TableResult *result
             grade_quantiles(evidence, evidence_summed(evidence, i), evidence->measures.sums[i].quantiles, result);
     const CanonicalValue source = measures_watermark(&evidence->measures, WATERMARK_UPDATED, SOURCE);
     const CanonicalValue target = measures_watermark(&evidence->measures, WATERMARK_UPDATED, TARGET);
-    if (canonical_compare(&source, &target) != 0)
+    if (canonical_compare(&source, &target) != 0 &&
+        !waive_measure(plan_column(plan, (size_t)plan->updated), "latest", result))
         DIFFER(result, SEVERITY_MINOR, "the latest %s is %s at the target",
                plan_column(plan, (size_t)plan->updated)->name,
                canonical_compare(&source, &target) > 0 ? "earlier" : "later");
@@ -278,10 +413,10 @@ void evidence_grade(const DiffEvidence *evidence, TableResult *result)
     else
         grade_counts(plan, result);
     grade_in_flight(evidence, result);
-    for (size_t i = 0; i < evidence->measures.width; i++)
-        grade_sum(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
+    grade_sums(evidence, result);
     const bool has_exemptions =
-        evidence->classified_all && (evidence->classification.exempt > 0 || plan->spec->recheck > 0);
+        evidence->classified_all &&
+        (evidence->classification.exempt > evidence->classification.waived_values || plan->spec->recheck > 0);
     if (result->findings->len == findings && !has_exemptions && evidence->extrapolation_factor <= 1)
         grade_distribution(evidence, result);
     if (result->rows.in_flight > 0)

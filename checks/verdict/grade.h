@@ -6,8 +6,14 @@
 /* A metric of two counts; COUNT_UNKNOWN becomes null. */
 void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES]);
 
-/* Missing columns, and under schema = "exact" any finding. */
-void grade_schema(TableResult *result);
+/* Missing columns that are not waived, and under schema = "exact" any finding. */
+void grade_schema(const Plan *plan, TableResult *result);
+
+/* Takes back what grade_schema() added. The severity stays, unless no other finding is left. */
+void grade_forget_schema(TableResult *result);
+
+/* For a superseded snapshot whose record that waiver had excused. */
+void grade_ended_waiver(const Plan *plan, const Waiver *waiver, TableResult *result);
 
 /* The difference between `result`'s two counts, where rows were not paired. */
 void grade_counts(const Plan *plan, TableResult *result);

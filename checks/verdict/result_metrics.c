@@ -96,6 +96,17 @@ static void add_totals(const DiffEvidence *evidence, const PlanColumn *column, c
         add_quantiles(evidence, column, sum->quantiles, result);
 }
 
+/* Only where it may not be the plain difference of the two totals. It can be as little as one row's value. */
+static void add_graded_gap(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
+{
+    const Plan *plan = evidence->plan;
+    const bool has_exemptions =
+        evidence->classified_all && (evidence->classification.exempt > 0 || plan->spec->recheck > 0);
+    if (has_exemptions || (plan->groups->len > 0 && sum->differing_groups > 0))
+        add_texts(result, "graded_gap", column->name, (char *[]){masked_or(column, total_text(&sum->difference)), NULL})
+            ->holds_row_value = true;
+}
+
 static void add_groups(const DiffEvidence *evidence, const PlanColumn *column, const Sum *sum, TableResult *result)
 {
     const Plan *plan = evidence->plan;
@@ -146,8 +157,10 @@ void evidence_add_metrics(const DiffEvidence *evidence, TableResult *result)
     if (plan_has_key(evidence->plan))
         add_keys(evidence, result);
     add_watermark(evidence, WATERMARK_UPDATED, result);
-    for (size_t i = 0; i < evidence->plan->sums->len; i++)
+    for (size_t i = 0; i < evidence->plan->sums->len; i++) {
         add_totals(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
+        add_graded_gap(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
+    }
     for (size_t i = 0; i < evidence->measures.width; i++)
         add_groups(evidence, evidence_summed(evidence, i), &evidence->measures.sums[i], result);
 }

@@ -6,6 +6,7 @@
 #include "checks/verdict/value_causes.h"
 
 #include "checks/verdict/causes.h"
+#include "checks/verdict/late_changes.h"
 #include "common/format.h"
 
 #include <inttypes.h>
@@ -32,8 +33,7 @@ typedef struct {
     const DiffEvidence *evidence;
     const TopK *changed;
     int64_t examined;
-    int64_t paired; /* rows that both sides have */
-    bool sampled;
+    int64_t paired;    /* rows that both sides have */
     bool clock_is_off; /* updated_column is shifted throughout, so a later one at the source means nothing */
 } CauseSearch;
 
@@ -141,7 +141,7 @@ static void explain(const CauseSearch *search, size_t position, Pattern pattern,
                     TableResult *result)
 {
     const PlanColumn *column = plan_column(search->evidence->plan, position);
-    g_autofree char *rows = causes_share(summary->rows, search->examined, search->sampled, "changed");
+    g_autofree char *rows = causes_share_of_kind(search->evidence, ROW_CHANGED, summary->rows);
     g_autofree char *where = g_strdup_printf("in %s, %s%s", rows, summary->alone ? "only " : "", column->name);
     switch (pattern) {
     case PATTERN_SHIFT:
@@ -217,26 +217,29 @@ static void find_missed_updates(const CauseSearch *search, TableResult *result)
     const DiffEvidence *evidence = search->evidence;
     const Plan *plan = evidence->plan;
     int64_t stale = 0;
-    for (guint i = 0; i < search->changed->items->len; i++)
-        stale += is_stale(search, example_at(search->changed, i)) ? example_at(search->changed, i)->count : 0;
+    for (guint i = 0; i < search->changed->items->len; i++) {
+        const Example *example = example_at(search->changed, i);
+        stale += is_stale(search, example) && !late_change_is_recent(example) ? example->count : 0;
+    }
     const CanonicalValue source = measures_watermark(&evidence->measures, WATERMARK_UPDATED, SOURCE);
     const CanonicalValue target = measures_watermark(&evidence->measures, WATERMARK_UPDATED, TARGET);
     const int64_t lag = canonical_seconds_later(&source, &target);
     const bool only_lag = !evidence->classified_all && search->examined == 0 && plan_has_key(plan) &&
                           evidence->graded[ROW_MISSING] == 0 && plan->request.level == LEVEL_L2 && lag > 0 &&
                           measures_differ(&evidence->measures);
-    if (stale == 0 && !only_lag)
+    if (only_lag ? late_changes_report_lag(evidence, lag, result) : stale == 0)
         return;
     const char *name = plan_column(plan, (size_t)plan->updated)->name;
-    g_autofree char *rows = causes_share(stale, search->examined, search->sampled, "changed");
-    causes_add(
-        result, "missed_updates",
-        only_lag ? g_strdup_printf("no row is missing, but the latest %s is %s later at the source", name,
-                                   show_span(lag).text)
-                 : g_strdup_printf("in %s, %s is later at the source", rows, name),
+    g_autofree char *rows = causes_share_of_kind(evidence, ROW_CHANGED, stale);
+    g_autofree char *advice =
         g_strdup_printf("make the sync select rows by %s, not by when they were created, and reload; if the updates "
                         "came after the sync, give its signal an as_of",
-                        name));
+                        name);
+    causes_add(result, "missed_updates",
+               only_lag ? g_strdup_printf("no row is missing, but the latest %s is %s later at the source", name,
+                                          show_span(lag).text)
+                        : g_strdup_printf("in %s, %s is later at the source", rows, name),
+               late_changes_advise(search->changed, advice));
 }
 
 void causes_from_values(const DiffEvidence *evidence, TableResult *result)
@@ -245,10 +248,11 @@ void causes_from_values(const DiffEvidence *evidence, TableResult *result)
                           .changed = &evidence->examples.graded[ROW_CHANGED],
                           .paired = evidence->rows.side[SOURCE] - evidence->rows.kind[ROW_MISSING]};
     search.examined = example_rows(search.changed);
-    search.sampled = search.changed->trimmed || search.examined < evidence->graded[ROW_CHANGED];
     search.clock_is_off = is_clock_off(search);
     find_missed_updates(&search, result);
     g_autofree ColumnPatterns *columns = summarize_columns(&search);
     for (size_t column = 0; column < evidence->plan->role_end[ROLE_MEASURED]; column++)
         explain_column(&search, column, &columns[column], result);
+    if (!search.clock_is_off)
+        late_changes_report(evidence, result);
 }

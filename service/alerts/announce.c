@@ -4,6 +4,7 @@
  * When an incident changes, what is new or worse is queued in the same transaction, for this config's channels, and
  * the incident is marked for review. Each config reviews its marked incidents before it delivers. That queues the rest:
  * downgrades, reminders, what a silence held back, and the news for the channels of a host that did not see the change.
+ * A late sync also waits for the review, which sees whether others are late with it.
  * The end of an incident needs no channel's settings, so it is queued at once for the channels of all hosts.
  */
 #include "service/alerts/announce.h"
@@ -11,6 +12,7 @@
 #include "alerting/quality.h"
 #include "common/clock.h"
 #include "common/host.h"
+#include "service/alerts/matters.h"
 #include "service/history/outbox.h"
 #include "service/history/outbox_failures.h"
 #include "service/history/silences.h"
@@ -145,6 +147,8 @@ static bool is_left_unsaid(const IncidentReview *review, AlertEvent event, const
     /* Better news waits for the review, by which time it may no longer be true. */
     const bool found_wrong_data =
         event == EVENT_UPDATED && incident->problem == PROBLEM_DATA && state->problem != PROBLEM_DATA;
+    if (review->on_change && incident->problem == PROBLEM_SYNC_LATE)
+        return true;
     if (review->on_change)
         return event != EVENT_OPENED && event != EVENT_WORSENED && !found_wrong_data;
 
@@ -170,13 +174,17 @@ static bool review_channel(const IncidentReview *review, const Channel *channel,
     if (event == EVENTS && review->remind_now && routed.unsilenced != SEVERITY_NONE)
         event = EVENT_REMINDER;
     if (!is_left_unsaid(review, event, &state)) {
-        g_autoptr(Alert) alert = incident_alert(incident, event, severity_to_show(event, routed, &state), now);
+        const bool is_no_news = event == EVENT_OPENED && state.knows_matter;
+        g_autoptr(Alert) alert =
+            incident_alert(incident, is_no_news ? EVENT_REMINDER : event, severity_to_show(event, routed, &state), now);
         alert->previous = state.firing;
         if (event == EVENT_RESOLVED)
             alert->resolution = stand_down_reason(review, channel);
 
         /* The tables that a database holds up are listed when the alert is sent, when more of them are known. */
         const bool of_table = problem_is_of_table(incident->problem) && review->result_count > 0;
+        if (!of_table && !alert->text && event != EVENT_RESOLVED)
+            alert->text = g_strdup(incident->detail);
         if (!queue(review->announcer, channel->name, alert, of_table ? review->results[0] : NULL, error))
             return false;
         state = (NotificationState){.severity = alert->severity, .queued = true};
@@ -247,6 +255,19 @@ typedef struct {
     GPtrArray *ids; /* of this batch */
 } DueReviews;
 
+static bool join_late_syncs(const Announcer *announcer, const GPtrArray *incidents, const GPtrArray *states,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) untold = g_ptr_array_new();
+    for (guint i = 0; i < incidents->len; i++) {
+        Incident *incident = incidents->pdata[i];
+        if (incident->problem == PROBLEM_SYNC_LATE && !incident->matter && !incident->recurs_later &&
+            g_hash_table_size(states->pdata[i]) == 0)
+            g_ptr_array_add(untold, incident);
+    }
+    return matter_join_late(announcer, untold, error);
+}
+
 static bool write_reviews(Store *store, void *context, GError **error)
 {
     const DueReviews *due = context;
@@ -263,6 +284,8 @@ static bool write_reviews(Store *store, void *context, GError **error)
         return false;
     g_autoptr(GPtrArray) silences = silences_in_force(store, now, error);
     if (!silences)
+        return false;
+    if (!join_late_syncs(due->announcer, incidents, states, error))
         return false;
     for (guint i = 0; i < incidents->len; i++) {
         const GPtrArray *its_results = results->pdata[i];

@@ -15,6 +15,7 @@
 #include "common/interrupt.h"
 #include "service/alerts/channel_health.h"
 #include "service/history/incidents.h"
+#include "service/history/matter_queries.h"
 #include "service/history/outbox_failures.h"
 
 enum { MAX_GROUP_SIZE = 5000, MAX_TRIES = 3 };
@@ -116,15 +117,25 @@ static int64_t max_rejections_to_try(const Delivery *delivery)
     return delivery->retries < RETRIES_PER_SWEEP ? G_MAXINT32 : delivery->waiting.fewest_rejections;
 }
 
+/* A channel that takes one alert at a time reads on only if the first may have company. */
+static OutboxBatch *read_waiting(ChannelSender *sender, OutboxFilter filter)
+{
+    const Channel *channel = sender->channel;
+    if (!channel_groups_alerts(channel)) {
+        g_autoptr(OutboxBatch) first = outbox_waiting(sender->store, channel->name, filter, 1, &sender->error);
+        if (!first || first->alerts->len == 0 || !group_may_follow(channel, first->alerts->pdata[0]))
+            return g_steal_pointer(&first);
+    }
+    return outbox_waiting(sender->store, channel->name, filter, MAX_GROUP_SIZE, &sender->error);
+}
+
 /* NULL if nothing is due. */
 static OutboxBatch *next_batch(Delivery *delivery)
 {
     ChannelSender *sender = delivery->sender;
     const Channel *channel = sender->channel;
-    const int64_t limit = channel_groups_alerts(channel) ? MAX_GROUP_SIZE : 1;
     delivery->filter.max_rejections = max_rejections_to_try(delivery);
-    g_autoptr(OutboxBatch) batch =
-        outbox_waiting(sender->store, channel->name, delivery->filter, limit, &sender->error);
+    g_autoptr(OutboxBatch) batch = read_waiting(sender, delivery->filter);
     if (!batch || batch->alerts->len == 0)
         return NULL;
     if (sender->mode == DELIVER_ALL || batch->message_id || channel_group_wait(channel) == 0)
@@ -153,11 +164,25 @@ static bool list_held_up_tables(ChannelSender *sender, const OutboxBatch *batch)
     return true;
 }
 
+/* The keys of the pages that this message ends. NULL on failure. */
+static GPtrArray *list_ended_matters(ChannelSender *sender, const OutboxBatch *batch)
+{
+    const Alert *alert = batch->alerts->pdata[0];
+    const bool may_end =
+        alert->event == EVENT_RESOLVED || alert->event == EVENT_WORSENED || alert->event == EVENT_UPDATED;
+    if (!sender->channel->type->keeps_pages || !may_end)
+        return g_ptr_array_new();
+    return matters_ended(sender->store, sender->channel->name, alert->incident, outbox_batch_last_id(batch),
+                         &sender->error);
+}
+
 /* Tries again at once where the service asks for a short pause, and once more for a `run`, which no tick may follow. */
-static SendOutcome send_batch(const ChannelSender *sender, const OutboxBatch *batch, GError **error)
+static SendOutcome send_batch(const ChannelSender *sender, const OutboxBatch *batch, const GPtrArray *ended_matters,
+                              GError **error)
 {
     g_autofree char *config_path = config_path_for_commands(sender->config);
-    Message message = {.id = batch->message_id, .alerts = batch->alerts, .config_path = config_path};
+    Message message = {
+        .id = batch->message_id, .alerts = batch->alerts, .config_path = config_path, .ended_matters = ended_matters};
     GTimeSpan paused = 0;
     for (int tries = 1;; tries++) {
         message.now = g_get_real_time();
@@ -253,8 +278,11 @@ static bool deliver_batch(Delivery *delivery, OutboxBatch *batch)
 {
     if (!begin_attempt(delivery->sender, batch))
         return false;
+    g_autoptr(GPtrArray) ended_matters = list_ended_matters(delivery->sender, batch);
+    if (!ended_matters)
+        return false;
     g_autoptr(GError) failure = NULL;
-    const SendOutcome outcome = send_batch(delivery->sender, batch, &failure);
+    const SendOutcome outcome = send_batch(delivery->sender, batch, ended_matters, &failure);
     if (outcome.status == SEND_DONE)
         return after_success(delivery, batch);
     if (interrupt_requested())

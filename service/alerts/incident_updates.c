@@ -2,6 +2,8 @@
 
 #include "alerting/quality.h"
 #include "common/clock.h"
+#include "common/json_util.h"
+#include "service/alerts/matters.h"
 #include "service/alerts/outages.h"
 #include "service/history/acceptances.h"
 #include "service/history/partitions.h"
@@ -33,8 +35,15 @@ static bool record_table_problem(const Announcer *announcer, Problem problem, co
         incident = incident_new(problem, result->table, result->partition, announcer->now);
         incident->owner = g_strdup(result->owner);
     }
+    const Problem problem_before = incident->problem;
+    const Severity severity_before = incident->severity;
     if (!incident_absorb(incident, problem, result, announcer->now))
         return record_further_rules(announcer, incident, result, error);
+    const bool begins = severity_before == SEVERITY_NONE || problem != problem_before;
+    if (begins && !matter_join_recurring(announcer, incident, result, error))
+        return false;
+    if (!begins && incident->severity != severity_before)
+        incident_set_matter(incident, NULL, NULL);
     if (!announce_change(announcer, incident, result, error))
         return false;
     const bool of_glob_listing = !result->partition;
@@ -252,16 +261,15 @@ bool alerts_record_signals(const Config *config, Store *store, const GError *fai
     return store_transact(store, write_signals_state, &state, error);
 }
 
-bool alerts_record_sync_problem(const Config *config, Store *store, const TableSpec *table, Partition partition,
-                                SyncProblem problem, const char *detail, GError **error)
+bool alerts_record_sync_problem(const Config *config, Store *store, const TableResult *result, SyncProblem problem,
+                                GError **error)
 {
     const Announcer announcer = announcer_new(config, store);
-    g_autoptr(TableResult) result = result_new(table, &partition);
-    result->status = STATUS_WAITING;
-    result->severity = severity_of_failure(table->level);
-    result->error = g_strdup(detail);
+    g_autoptr(json_t) object = result_to_json(result, DETAIL_NO_ROW_VALUES);
+    g_autoptr(TableResult) told = result_from_json(object);
+    told->error = g_ptr_array_steal_index(told->findings, 0);
     return record_table_problem(&announcer, problem == SYNC_PROBLEM_FAILED ? PROBLEM_SYNC_FAILED : PROBLEM_SYNC_LATE,
-                                result, error);
+                                told, error);
 }
 
 bool alerts_record_acceptance(Store *store, const char *table, const char *partition, const char *person,

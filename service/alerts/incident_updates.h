@@ -25,12 +25,11 @@ typedef enum { SYNC_PROBLEM_FAILED, SYNC_PROBLEM_LATE } SyncProblem;
 
 /*
  * As alerts_record_result(), for a sync that failed or missed its deadline, inside the transaction that notes it.
- * Saying it again tells nobody again. The partition's next good result closes it. `detail` is for people, such as "no
- * signal by 04:00".
+ * Saying it again tells nobody again. The partition's next good result closes it. The result's only finding says
+ * what happened, such as "no signal by 04:00".
  */
-MUST_CHECK bool alerts_record_sync_problem(const Config *config, Store *store, const TableSpec *table,
-                                           Partition partition, SyncProblem problem, const char *detail,
-                                           GError **error);
+MUST_CHECK bool alerts_record_sync_problem(const Config *config, Store *store, const TableResult *result,
+                                           SyncProblem problem, GError **error);
 
 /* Stops the reminders for a partition that a person has accepted. In the transaction that records that, just before. */
 MUST_CHECK bool alerts_record_acceptance(Store *store, const char *table, const char *partition, const char *person,

@@ -31,7 +31,7 @@ static void print_text(const Acknowledgement *ack, const GPtrArray *done)
 
 static ExitStatus run_ack(const Invocation *call, GError **error)
 {
-    g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
+    g_autoptr(Config) config = command_config(call, NEEDS_NO_TABLES, error);
     g_autofree char *partition = NULL;
     if (!config)
         return EXIT_ERROR;

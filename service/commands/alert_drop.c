@@ -58,7 +58,7 @@ static ExitStatus run_alert_drop(const Invocation *call, GError **error)
         option_given(call, "channel") ? g_utf8_make_valid(option_text(call, "channel"), -1) : NULL;
     const DropRequest request = {.channel = channel, .ids = ids, .person = person, .reason = reason};
 
-    g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
+    g_autoptr(Config) config = command_config(call, NEEDS_NO_TABLES, error);
     g_autoptr(Store) store = config ? store_open(config->history, error) : NULL;
     g_autoptr(GPtrArray) dropped = store ? alerts_drop(config, store, &request, error) : NULL;
     if (!dropped)

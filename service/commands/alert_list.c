@@ -141,7 +141,7 @@ static void print_given_up(const json_t *overview, GTimeZone *zone)
 
 static ExitStatus run_alert_list(const Invocation *call, GError **error)
 {
-    g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
+    g_autoptr(Config) config = command_config(call, NEEDS_NO_TABLES, error);
     g_autoptr(Store) store = config ? store_open(config->history, error) : NULL;
     g_autoptr(json_t) overview = store ? overview_read(config, store, error) : NULL;
     if (!overview)

@@ -17,7 +17,11 @@ bool subject_check(const Config *config, const char *name, GError **error)
         if (name_matches(name, db_pool_spec(config->connections->pdata[i])->name))
             return true;
     g_autoptr(TableSet) tables = table_set_new(config);
-    return table_set_find(tables, config, name, error) != NULL;
+    for (guint i = 0; i < config->broken->len; i++)
+        if (broken_entry_is_selected(config->broken->pdata[i], name))
+            return true;
+    return g_hash_table_contains(config->broken_connections, name) ||
+           table_set_find(tables, config, name, error) != NULL;
 }
 
 bool subject_partition(const Invocation *call, const Config *config, char **label, GError **error)

@@ -32,7 +32,7 @@ static void print_text(const GArray *tests)
 
 static ExitStatus run_alert_test(const Invocation *call, GError **error)
 {
-    g_autoptr(Config) config = command_config(call, NEEDS_CHANNELS | NEEDS_NO_HISTORY, error);
+    g_autoptr(Config) config = command_config(call, NEEDS_CHANNELS | NEEDS_NO_HISTORY | NEEDS_NO_TABLES, error);
     g_autoptr(GArray) tests = config ? channel_tests_run(config, call->arguments[0], error) : NULL;
     if (!tests)
         return EXIT_ERROR;

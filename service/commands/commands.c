@@ -9,6 +9,7 @@
     X(signal) \
     X(gate) \
     X(accept) \
+    X(waive) \
     X(history) \
     X(trend) \
     X(report) \

@@ -11,6 +11,7 @@ typedef struct {
     TableConfig table;
     ConnectionSpec side[SIDES];
     GTimeZone *timezone;
+    Language language;
     ResourceLimits limits;
     char **ignore_tables;
 } DiffSettings;
@@ -21,6 +22,8 @@ static const Setting diff_settings[] = {
     {SETTING("", SETTING_GROUP, DiffSettings, table), .members = table_settings},
     {SETTING("timezone", SETTING_ZONE, DiffSettings, timezone), .fallback = "UTC", .flag = true,
      .help = "Where the day starts, and the zone of timestamps that have none"},
+    {SETTING("language", SETTING_CHOICE, DiffSettings, language), CHOICES("en", "zh"), .fallback = "en", .flag = true,
+     .help = "The language of the --html page"},
     LIMIT_SETTINGS(DiffSettings),
     {SETTING("source", SETTING_GROUP, DiffSettings, side[SOURCE]), .members = connection_settings},
     {SETTING("target", SETTING_GROUP, DiffSettings, side[TARGET]), .members = connection_settings},
@@ -99,7 +102,8 @@ static ExitStatus diff(const Invocation *call, GError **error)
     g_autofree char *id = run_id_new();
     outcome_print(call, &(Outcome){.run_id = id, .results = results, .notes = notes, .started_at = started_at});
     diff_note_scope(&request, notes);
-    Report report = {.run_id = id, .results = results, .notes = notes, .timezone = settings.timezone};
+    Report report = {
+        .run_id = id, .results = results, .notes = notes, .timezone = settings.timezone, .language = settings.language};
     return output_files_write_report(call, &report, error) ? outcome_status(results, fail_on) : EXIT_ERROR;
 }
 

@@ -1,8 +1,10 @@
 #include "checks/model/result_json.h"
+#include "common/clock.h"
 #include "common/grid.h"
 #include "common/terminal.h"
 #include "common/units.h"
 #include "service/commands/subject.h"
+#include "service/history/waivers.h"
 #include "service/schedule/check_request.h"
 #include "service/schedule/timetable.h"
 
@@ -21,6 +23,35 @@ static void add_schedule(GPtrArray *fields, const Subject *subject, Partition pa
         fields_add(fields, "signal", key);
     add_time(fields, "due", table, timetable_check_time(table, partition));
     add_time(fields, "deadline", table, timetable_deadline(table, partition));
+}
+
+/* `explain` must work where the history cannot be had, and must not create one. */
+static GPtrArray *read_waivers(const Invocation *call, const char *table, GError **error)
+{
+    g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
+    if (!config)
+        return NULL;
+    const char *path = store_sqlite_path(config->history);
+    if (path && !g_file_test(path, G_FILE_TEST_EXISTS))
+        return waivers_new();
+    g_autoptr(Store) store = store_open(config->history, error);
+    return store ? waivers_in_force(store, table, clock_now(), error) : NULL;
+}
+
+static void add_waivers(GPtrArray *fields, const TableConfig *table, const GPtrArray *waivers, const GError *failure)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (failure)
+        g_string_printf(text, "not known: %s", failure->message);
+    for (guint i = 0; waivers && i < waivers->len; i++) {
+        const Waiver *waiver = waivers->pdata[i];
+        g_autofree char *subject = waiver_subject(waiver);
+        g_autofree char *until = instant_local_text(waiver->ends_at, table->spec.timezone);
+        g_string_append_printf(text, "%s%s, until %.16s (%s: %s)", i > 0 ? "\n" : "", subject, until,
+                               waiver->created_by, waiver->reason);
+    }
+    if (text->len > 0)
+        fields_add(fields, "waivers", text->str);
 }
 
 static void print_json(const GPtrArray *fields, const char *table, const char *partition)
@@ -57,11 +88,15 @@ static ExitStatus explain(const Invocation *call, GError **error)
     Partition partition = g_array_index(subject->partitions, Partition, 0);
     CheckRequest request = check_request_default(&subject->table->spec, &partition);
     request.baseline_reason = signal_baseline_reason(subject->table, partition);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GPtrArray) waivers = read_waivers(call, subject->table->spec.id, &failure);
+    request.waivers = waivers;
     g_autoptr(GPtrArray) fields =
         option_level(call, "level", &request.level, error) ? check_explain(&request, error) : NULL;
     if (!fields)
         return EXIT_ERROR;
     add_schedule(fields, subject, partition);
+    add_waivers(fields, subject->table, waivers, failure);
     char label[PARTITION_LABEL_SIZE];
     (call->json ? print_json : print_text)(fields, subject->table->spec.id, partition_label(partition, label));
     return EXIT_PASSED;

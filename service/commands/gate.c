@@ -1,70 +1,63 @@
 /* `gate` and `accept`. */
 #include "common/interrupt.h"
-#include "service/commands/outcome.h"
+#include "service/commands/gate_output.h"
+#include "service/commands/gate_selection.h"
 #include "service/commands/subject.h"
-#include "service/reports/gate_explanation.h"
-#include "service/reports/terminal/summary.h"
-#include "service/schedule/gate_state.h"
 
 #define WAIT_STEP G_TIME_SPAN_SECOND
 
-/* A GateState for each of the subject's partitions. */
-static GPtrArray *read_gates(const Subject *subject, Store *store, GError **error)
+/* Asking about many gates takes a while, so a wait rests at least this many times as long between two rounds. */
+enum { REST_FACTOR = 4 };
+
+typedef struct {
+    const Config *config;
+    Store *store;
+    Signals *signals; /* or NULL */
+} GateSources;
+
+/* Adds a GateState for each partition. */
+static bool read_gates(const GateSources *sources, const TableConfig *table, const GArray *partitions, GPtrArray *gates,
+                       GError **error)
 {
-    g_autoptr(GPtrArray) gates = g_ptr_array_new_with_free_func((GDestroyNotify)gate_state_free);
-    for (guint i = 0; i < subject->partitions->len; i++) {
-        const TrackedPartition tracked = tracked_partition(subject->config, store, subject->signals, subject->table,
-                                                           g_array_index(subject->partitions, Partition, i));
+    for (guint i = 0; i < partitions->len; i++) {
+        const TrackedPartition tracked = tracked_partition(sources->config, sources->store, sources->signals, table,
+                                                           g_array_index(partitions, Partition, i));
         GateState *gate = gate_state_read(&tracked, error);
         if (!gate)
-            return NULL;
+            return false;
         g_ptr_array_add(gates, gate);
     }
-    return g_steal_pointer(&gates);
+    return true;
 }
 
-static ExitStatus status_of(const GateState *state, Severity fail_on)
+static GPtrArray *gates_new(void)
 {
-    const Gate *gate = &state->gate;
-    if (gate->accepted)
-        return EXIT_PASSED;
-    const ExitStatus status = outcome_status_of(gate->status, gate->severity, fail_on);
-    return status == EXIT_PASSED && gate->is_partial ? EXIT_NOT_READY : status;
+    return g_ptr_array_new_with_free_func((GDestroyNotify)gate_state_free);
 }
 
-static ExitStatus status_of_all(const GPtrArray *gates, Severity fail_on)
+/* Prints the gates, and sets `*answered`, unless it is worth asking again before `until`. */
+static ExitStatus ask_gates(const Invocation *call, const GateSources *sources, DateRange range, Severity fail_on,
+                            int64_t until, bool *answered, GError **error)
 {
-    ExitStatus status = EXIT_PASSED;
-    for (guint i = 0; i < gates->len; i++)
-        status = outcome_worse(status, status_of(gates->pdata[i], fail_on));
+    g_autoptr(GateSelection) selection =
+        gate_selection_new(sources->config, sources->store, sources->signals, call->arguments, range, error);
+    if (!selection)
+        return EXIT_ERROR;
+    g_autoptr(GPtrArray) gates = gates_new();
+    g_autoptr(GPtrArray) absent = g_ptr_array_new();
+    for (guint i = 0; i < selection->choices->len; i++) {
+        GateChoice *choice = selection->choices->pdata[i];
+        if (!choice->table)
+            g_ptr_array_add(absent, choice);
+        else if (!read_gates(sources, choice->table, choice->partitions, gates, error))
+            return EXIT_ERROR;
+    }
+    const GateAnswer answer = {.gates = gates, .absent = absent, .partition = range.last, .fail_on = fail_on};
+    const ExitStatus status = gate_answer_status(&answer);
+    *answered = status != EXIT_NOT_READY || g_get_monotonic_time() >= until;
+    if (*answered)
+        gate_answer_print(&answer, call->json);
     return status;
-}
-
-static void print_json(const GPtrArray *gates, Severity fail_on)
-{
-    json_t *tables = json_array();
-    for (guint i = 0; i < gates->len; i++) {
-        const GateState *gate = gates->pdata[i];
-        json_t *object = gate_state_to_json(gate);
-        json_object_set_new(object, "open", json_boolean(status_of(gate, fail_on) == EXIT_PASSED));
-        json_object_update_new(object, gate_explain_json(gate));
-        json_array_append_new(tables, object);
-    }
-    command_print_json(json_pack("{sb so}", "open", status_of_all(gates, fail_on) == EXIT_PASSED, "tables", tables));
-}
-
-static void print_text(const GPtrArray *gates, Severity fail_on)
-{
-    for (guint i = 0; i < gates->len; i++) {
-        const GateState *state = gates->pdata[i];
-        const bool open = status_of(state, fail_on) == EXIT_PASSED;
-        g_autofree char *why = gate_explain(state);
-        char label[PARTITION_LABEL_SIZE];
-        terminal_print(stdout, STYLE_PLAIN, "%s %s: ", state->tracked.table->spec.id,
-                       partition_label(state->tracked.partition, label));
-        terminal_print(stdout, open ? STYLE_GOOD : STYLE_BAD, "%s", open ? "open" : "closed");
-        terminal_print(stdout, STYLE_PLAIN, " (%s; %s)\n", summary_word(state->gate.status, state->gate.severity), why);
-    }
 }
 
 static ExitStatus gate(const Invocation *call, GError **error)
@@ -73,19 +66,21 @@ static ExitStatus gate(const Invocation *call, GError **error)
     Severity fail_on = SEVERITY_WARNING;
     if (!option_duration(call, "wait", &wait, error) || !option_severity(call, "fail-on", &fail_on, error))
         return EXIT_ERROR;
-    g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS, true, error);
-    g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
-    for (int64_t until = g_get_monotonic_time() + wait; store;) {
-        g_autoptr(GPtrArray) gates = read_gates(subject, store, error);
-        if (!gates)
-            break;
-        ExitStatus status = status_of_all(gates, fail_on);
-        GTimeSpan left = until - g_get_monotonic_time();
-        if (status != EXIT_NOT_READY || left <= 0) {
-            (call->json ? print_json : print_text)(gates, fail_on);
+    g_autoptr(Config) config = subject_require_date(call, error) ? command_config(call, NEEDS_SIGNALS, error) : NULL;
+    DateRange range;
+    if (!config || !dates_parse(option_text(call, "date"), config->timezone, &range, error))
+        return EXIT_ERROR;
+    g_autoptr(Signals) signals = signals_new(config);
+    g_autoptr(Store) store = store_open(config->history, error);
+    const GateSources sources = {.config = config, .store = store, .signals = signals};
+    for (const int64_t until = g_get_monotonic_time() + wait; store;) {
+        const int64_t began = g_get_monotonic_time();
+        bool answered = true;
+        const ExitStatus status = ask_gates(call, &sources, range, fail_on, until, &answered, error);
+        if (answered)
             return status;
-        }
-        if (!interrupt_sleep(MIN(left, WAIT_STEP), error))
+        const int64_t now = g_get_monotonic_time();
+        if (!interrupt_sleep(CLAMP(until - now, 0, MAX(WAIT_STEP, REST_FACTOR * (now - began))), error))
             break;
     }
     return EXIT_ERROR;
@@ -100,28 +95,33 @@ static ExitStatus accept_partition(const Invocation *call, GError **error)
     }
     g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS, true, error);
     g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
-    g_autoptr(GPtrArray) before = store ? read_gates(subject, store, error) : NULL;
+    if (!store)
+        return EXIT_ERROR;
+    const GateSources sources = {.config = subject->config, .store = store, .signals = subject->signals};
+    g_autoptr(GPtrArray) before = gates_new();
     g_autofree char *person = command_person(call);
-    if (!before || !gate_states_accept(before, &(AcceptanceNote){.person = person, .reason = reason}, error))
+    if (!read_gates(&sources, subject->table, subject->partitions, before, error) ||
+        !gate_states_accept(before, &(AcceptanceNote){.person = person, .reason = reason}, error))
         return EXIT_ERROR;
-    g_autoptr(GPtrArray) after = read_gates(subject, store, error);
-    if (!after)
+    g_autoptr(GPtrArray) after = gates_new();
+    if (!read_gates(&sources, subject->table, subject->partitions, after, error))
         return EXIT_ERROR;
-    (call->json ? print_json : print_text)(after, SEVERITY_WARNING);
+    gate_answer_print(&(GateAnswer){.gates = after, .fail_on = SEVERITY_WARNING}, call->json);
     return EXIT_PASSED;
 }
 
 const Command command_gate = {
     .name = "gate",
-    .arguments = "TABLE --date D",
+    .arguments = "TABLE… --date D",
     .min_arguments = 1,
-    .max_arguments = 1,
-    .summary = "Ask whether a partition may be used: exit 0 if so, 75 if it is not ready",
-    .examples = "  odsrecon gate orders --date yesterday --wait 30m && build-report\n",
+    .max_arguments = ANY_NUMBER,
+    .summary = "Ask whether a partition of some tables may be used: exit 0 if so, 75 if it is not ready",
+    .examples = "  odsrecon gate orders --date yesterday --wait 30m && build-report\n"
+                "  odsrecon gate orders payments 'dim_*' --date yesterday\n",
     .options =
         (const CommandOption[]){
             {"date", "D", DATE_HELP},
-            {"wait", "DURATION", "Wait this long for a verdict"},
+            {"wait", "DURATION", "Wait this long, in all, for the verdicts"},
             {"fail-on", "SEVERITY", "Stay closed from minor, warning or critical; default warning"},
             {0},
         },

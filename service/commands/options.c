@@ -11,6 +11,19 @@ char *const *option_values(const Invocation *call, const char *name)
     return values ? (char *const *)values->pdata : NULL;
 }
 
+bool option_tables(const Invocation *call, SettingsReader *reader, char ***patterns, GError **error)
+{
+    if (!option_given(call, "tables"))
+        return true;
+    g_autofree char *joined = g_strjoinv(",", (char **)option_values(call, "tables"));
+    if (!*joined || !g_utf8_validate(joined, -1, NULL))
+        return FAIL(error, ERROR_USAGE, "--tables: write ids or globs, such as orders,dim_*");
+    *patterns = settings_keep(reader, g_strsplit(joined, ",", -1), (GDestroyNotify)g_strfreev);
+    for (char **pattern = *patterns; *pattern; pattern++)
+        g_strstrip(*pattern);
+    return true;
+}
+
 const char *option_text(const Invocation *call, const char *name)
 {
     const GPtrArray *values = g_hash_table_lookup(call->options, name);

@@ -20,6 +20,9 @@ MUST_CHECK bool option_instant(const Invocation *call, const char *name, GTimeZo
 MUST_CHECK bool option_severity(const Invocation *call, const char *name, Severity *value, GError **error);
 MUST_CHECK bool option_level(const Invocation *call, const char *name, Level *value, GError **error);
 
+/* The ids and globs of every --tables, split at commas. `reader` keeps the list. */
+MUST_CHECK bool option_tables(const Invocation *call, SettingsReader *reader, char ***patterns, GError **error);
+
 /* Sets each of `settings` that was given as a flag. */
 MUST_CHECK bool option_settings(const Invocation *call, SettingsReader *reader, const Setting *settings, void *record,
                                 GError **error);

@@ -1,6 +1,8 @@
 #include "checks/model/result_json.h"
 #include "checks/run/check.h"
+#include "common/clock.h"
 #include "service/commands/subject.h"
+#include "service/history/waivers.h"
 #include "service/schedule/check_request.h"
 #include "service/schedule/snapshots.h"
 
@@ -76,12 +78,17 @@ static ExitStatus repair_partition(RepairCall *repair, Partition partition, GErr
         g_message("%s: the sync is running, so wait for it, or use --force", table->spec.id);
         return EXIT_NOT_READY;
     }
+    g_autoptr(GPtrArray) waivers = waivers_in_force(repair->store, table->spec.id, clock_now(), error);
+    if (!waivers)
+        return EXIT_ERROR;
+    request.waivers = waivers;
     g_auto(RepairSummary) summary = {0};
     if (!check_repair(repair->budget, &request, repair->overwrite, repair->out, &summary, error))
         return EXIT_ERROR;
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         repair->total.fixed[kind] += summary.fixed[kind];
     repair->total.in_flight += summary.in_flight;
+    repair->total.waived += summary.waived;
     repair->total.unsafe += summary.unsafe;
     for (guint i = 0; i < summary.transformed->len; i++)
         if (!g_ptr_array_find_with_equal_func(repair->total.transformed, summary.transformed->pdata[i], g_str_equal,
@@ -96,11 +103,11 @@ static void report(const RepairCall *repair, const char *script)
     const char *id = repair->subject->table->spec.id;
     if (script) {
         g_autofree char *valid = g_utf8_make_valid(script, -1);
-        command_print_json(
-            json_pack("{ss ss sI sI sI sI sI so}", "table", id, "sql", valid, "missing",
-                      (json_int_t)total->fixed[ROW_MISSING], "extra", (json_int_t)total->fixed[ROW_EXTRA], "changed",
-                      (json_int_t)total->fixed[ROW_CHANGED], "in_flight", (json_int_t)total->in_flight, "unsafe",
-                      (json_int_t)total->unsafe, "transformed_columns", strings_json(total->transformed)));
+        command_print_json(json_pack(
+            "{ss ss sI sI sI sI sI sI so}", "table", id, "sql", valid, "missing", (json_int_t)total->fixed[ROW_MISSING],
+            "extra", (json_int_t)total->fixed[ROW_EXTRA], "changed", (json_int_t)total->fixed[ROW_CHANGED], "in_flight",
+            (json_int_t)total->in_flight, "waived", (json_int_t)total->waived, "unsafe", (json_int_t)total->unsafe,
+            "transformed_columns", strings_json(total->transformed)));
         return;
     }
     fflush(stdout);
@@ -108,6 +115,8 @@ static void report(const RepairCall *repair, const char *script)
               id, total->fixed[ROW_MISSING], total->fixed[ROW_EXTRA], total->fixed[ROW_CHANGED]);
     if (total->in_flight)
         g_message("rows in flight, which it leaves alone: %" PRId64, total->in_flight);
+    if (total->waived)
+        g_message("rows that waivers cover, which it leaves alone: %" PRId64, total->waived);
     for (guint i = 0; i < total->transformed->len; i++)
         g_warning("it leaves %s alone, since the sync seems to change it; --overwrite writes the source's values",
                   (const char *)total->transformed->pdata[i]);
@@ -157,7 +166,7 @@ const Command command_repair = {
         (const CommandOption[]){
             {"date", "D", DATE_HELP},
             {"as-of", "TIME", "Leave rows that the source changed after this; default the sync's"},
-            {"overwrite", "COLUMNS", "Write these columns even if the sync seems to change them; globs"},
+            {"overwrite", "COLUMNS", "Write these columns even if waived, or the sync seems to change them; globs"},
             {"force", NULL, "Do not look at the signal"},
             {0},
         },

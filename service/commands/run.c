@@ -19,14 +19,8 @@ static bool read_request(const Invocation *call, const Config *config, RunReques
     options->force = option_given(call, "force") || options->schema_only;
     options->quiet = option_given(call, "no-alert");
     options->fresh = option_given(call, "fresh");
-    if (option_given(call, "tables")) {
-        g_autofree char *joined = g_strjoinv(",", (char **)option_values(call, "tables"));
-        request->patterns = settings_keep(config->reader, g_strsplit(joined, ",", -1), (GDestroyNotify)g_strfreev);
-        for (char **pattern = request->patterns; *pattern; pattern++)
-            g_strstrip(*pattern);
-        if (!*joined || !g_utf8_validate(joined, -1, NULL))
-            return FAIL(error, ERROR_USAGE, "--tables: write ids or globs, such as orders,dim_*");
-    }
+    if (!option_tables(call, config->reader, &request->patterns, error))
+        return false;
     if (!dates_parse(option_text(call, "date"), config->timezone, &request->range, error))
         return false;
     if (!option_level(call, "level", &options->level, error))

@@ -25,7 +25,7 @@ static bool read_signal(const Invocation *call, const Subject *subject, Signal *
 
 static ExitStatus send_signal(const Invocation *call, GError **error)
 {
-    g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS | NEEDS_NO_HISTORY, true, error);
+    g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS | NEEDS_NO_HISTORY | NEEDS_NO_TABLES, true, error);
     Signal signal;
     if (!subject || !read_signal(call, subject, &signal, error))
         return EXIT_ERROR;

@@ -35,7 +35,7 @@ static ExitStatus run_silence(const Invocation *call, GError **error)
     GTimeSpan span = 0;
     if (!read_span(call, &span, error))
         return EXIT_ERROR;
-    g_autoptr(Config) config = command_config(call, NEEDS_HISTORY, error);
+    g_autoptr(Config) config = command_config(call, NEEDS_NO_TABLES, error);
     if (!config || !subject_check(config, call->arguments[0], error))
         return EXIT_ERROR;
     g_autofree char *partition = NULL;

@@ -15,7 +15,12 @@ typedef struct {
     Signals *signals;   /* or NULL */
 } Subject;
 
-/* Without `date_required`, the date is yesterday unless given. Only NEEDS_CONNECTIONS lets it ask a source. */
+MUST_CHECK bool subject_require_date(const Invocation *call, GError **error);
+
+/*
+ * Without `date_required`, the date is yesterday unless given. Only NEEDS_CONNECTIONS lets it ask a source. With
+ * NEEDS_NO_TABLES, a table whose entry is broken is given with no more than its id and grain.
+ */
 Subject *subject_load(const Invocation *call, ConfigNeeds needs, bool date_required, GError **error);
 void subject_free(Subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)

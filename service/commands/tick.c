@@ -1,5 +1,6 @@
 #include "alerting/http.h"
 #include "service/alerts/alerts.h"
+#include "service/alerts/config_incidents.h"
 #include "service/commands/outcome.h"
 #include "service/history/retention.h"
 #include "service/history/runs.h"
@@ -50,12 +51,15 @@ static bool finish(const Agenda *agenda, bool recorded, GError **error)
 
 static ExitStatus run_tick(const Invocation *call, GError **error)
 {
-    g_autoptr(Config) config = command_config(call, NEEDS_ALL, error);
+    g_autoptr(Config) config = command_config(call, NEEDS_ALL | NEEDS_NO_TABLES, error);
     g_autoptr(Checker) checker =
         config ? checker_open(config, &(CheckOptions){.only_if_due = true}, NULL, error) : NULL;
-    if (!checker)
+    if (!checker || !config_incidents_update(config, checker->store, config->broken, error))
         return EXIT_ERROR;
     g_autoptr(Agenda) agenda = agenda_new(checker);
+    if (config->entries->len == 0 && config->mistakes->len > 0)
+        error_set(&agenda->failure, ERROR_USAGE, "no table can be checked: %s",
+                  (const char *)config->mistakes->pdata[0]);
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     const bool performed = tick_loop_run(agenda, write_metrics_and_heartbeat, results, error);
     const Outcome outcome = {

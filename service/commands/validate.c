@@ -5,7 +5,9 @@
 
 static ExitStatus validate(const Invocation *call, GError **error)
 {
-    g_autoptr(GPtrArray) items = validate_all(command_config_path(call), call->jobs);
+    const char *path = command_config_path(call);
+    g_autoptr(GPtrArray) items =
+        option_given(call, "offline") ? validate_offline(path) : validate_all(path, call->jobs);
     if (!interrupt_sleep(0, error))
         return EXIT_ERROR;
     if (call->json)
@@ -18,6 +20,12 @@ static ExitStatus validate(const Invocation *call, GError **error)
 const Command command_validate = {
     .name = "validate",
     .summary = "Check the config, connections, privileges, tables, Redis and the history, without reading rows",
-    .examples = "  odsrecon validate -c odsrecon.conf\n",
+    .examples = "  odsrecon validate -c odsrecon.conf\n"
+                "  odsrecon validate -c odsrecon.conf --offline\n",
+    .options =
+        (const CommandOption[]){
+            {"offline", NULL, "Read the config alone: no secret is needed, and nothing is connected to"},
+            {0},
+        },
     .run = validate,
 };

@@ -97,8 +97,8 @@ const Setting channel_settings[] = {
     {SETTING("ca_file", SETTING_TEXT, Channel, ca_file), .help = "Certificates to trust in place of the system's"},
     {SETTING("timeout", SETTING_DURATION, Channel, timeout), .fallback = "15s", .min = G_TIME_SPAN_MILLISECOND,
      .max = 10 * G_TIME_SPAN_MINUTE, .help = "The longest that one attempt may take"},
-    {SETTING("language", SETTING_CHOICE, Channel, language), CHOICES("en", "zh"), .fallback = "en",
-     .help = "The language of its messages"},
+    {SETTING("language", SETTING_CHOICE, Channel, language), CHOICES("en", "zh"),
+     .help = "The language of its messages; by default the top-level `language`"},
     {SETTING("severity", SETTING_CHOICE, Channel, severity), CHOICES("warning", "critical"), .min = SEVERITY_WARNING,
      .fallback = "warning", .help = "The least that it is told of"},
     {SETTING("tables", SETTING_LIST, Channel, tables), .help = "Only tables whose id matches one of these globs"},
@@ -170,6 +170,7 @@ static Channel *read_channel(SettingsReader *reader, const config_setting_t *nod
     const guint problems = settings_problems(reader)->len;
     Channel *channel = settings_keep(reader, g_new0(Channel, 1), g_free);
     channel->group_wait = -1;
+    channel->names_language = config_setting_get_member(node, "language") != NULL;
     settings_default(reader, channel_settings, channel);
     settings_read(reader, node, channel_settings, channel);
     if (!channel->name || !channel->type)
@@ -195,6 +196,15 @@ void channels_read(SettingsReader *reader, const config_setting_t *node, void *f
             g_ptr_array_add(channels, channel);
     }
     *(GPtrArray **)field = channels;
+}
+
+void channels_default_language(const Config *config)
+{
+    for (guint i = 0; config->channels && i < config->channels->len; i++) {
+        Channel *channel = config->channels->pdata[i];
+        if (!channel->names_language)
+            channel->language = config->language;
+    }
 }
 
 const Channel *channel_named(const Config *config, const char *name, GError **error)

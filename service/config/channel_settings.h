@@ -9,6 +9,9 @@ extern const Setting channel_settings[];
 /* Sets a GPtrArray of Channel, which the reader keeps. */
 void channels_read(SettingsReader *reader, const config_setting_t *node, void *field);
 
+/* Gives the top-level language to each channel that names none. */
+void channels_default_language(const Config *config);
+
 /* The error suggests the nearest name. */
 const Channel *channel_named(const Config *config, const char *name, GError **error);
 

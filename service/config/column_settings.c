@@ -40,7 +40,7 @@ static ColumnRule read_rule(SettingsReader *reader, const config_setting_t *node
     settings_read(reader, node, column_rule_settings, &rule);
     if (settings_problems(reader)->len > known)
         return rule;
-    if (!rule.name && !rule.type)
+    if (!config_setting_get_member(node, "name") && !config_setting_get_member(node, "type"))
         settings_problem(reader, node, "a rule needs a name or a type, to pick its columns");
     if (rule.min && rule.max && g_ascii_strtod(rule.min, NULL) > g_ascii_strtod(rule.max, NULL))
         settings_problem(reader, node, "min is above max");

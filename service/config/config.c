@@ -39,6 +39,8 @@ static const Setting tick_settings[] = {
 
 const Setting config_settings[] = {
     {SETTING("timezone", SETTING_ZONE, Config, timezone), .fallback = "UTC", .help = "Where the business day starts"},
+    {SETTING("language", SETTING_CHOICE, Config, language), CHOICES("en", "zh"), .fallback = "en",
+     .help = "The language of the pages, and of channels that name none"},
     {SETTING("history", SETTING_TEXT, Config, history), .check = store_check_url, .help = "Where results are kept"},
     {SETTING("state_dir", SETTING_TEXT, Config, state_dir), .help = "Where unfinished checks keep their slices"},
     {SETTING("metrics_file", SETTING_TEXT, Config, metrics_file), .check = check_metrics_file,
@@ -51,6 +53,8 @@ const Setting config_settings[] = {
     {SETTING("tick", SETTING_GROUP, Config, tick), .members = tick_settings, .help = "How tick runs"},
     {SETTING("defaults", SETTING_CUSTOM, Config, nodes.defaults), .read = keep_node, .members = table_settings,
      .help = "Settings for every table"},
+    {SETTING("profiles", SETTING_CUSTOM, Config, nodes.profiles), .read = keep_node, .members = table_settings,
+     .help = "Named groups of table settings"},
     {SETTING("tables", SETTING_CUSTOM, Config, nodes.tables), .read = keep_node, .members = table_settings,
      .help = "What to check"},
     {SETTING("ignore_tables", SETTING_LIST, Config, ignore_tables), .help = "Tables that globs pass over"},
@@ -85,6 +89,8 @@ static void allow_unneeded_secrets(SettingsReader *reader, ConfigNeeds needs)
         settings_allow_absent_secrets(reader, "tick");
     if (needs & NEEDS_NO_HISTORY)
         settings_allow_absent_secrets(reader, "history");
+    for (const Setting *setting = config_settings; (needs & NEEDS_NO_SECRETS) && setting->name; setting++)
+        settings_allow_absent_secrets(reader, setting->name);
 }
 
 Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **error)
@@ -96,18 +102,26 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     config->limits = resource_limits_default();
     config->connections = g_ptr_array_new_with_free_func((GDestroyNotify)db_pool_free);
     config->entries = g_ptr_array_new_with_free_func(g_free);
-    const config_setting_t *root = settings_open(config->reader, path, &config->digest, error);
-    if (!root)
+    config->broken = g_ptr_array_new_with_free_func(g_free);
+    config->broken_connections =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    config->mistakes = g_ptr_array_new_with_free_func(g_free);
+    config->known_mistakes = g_hash_table_new(g_str_hash, g_str_equal);
+    config->document = settings_open(config->reader, path, error);
+    if (!config->document)
         return NULL;
 
+    const config_setting_t *root = document_root(config->document);
+    config->digest = document_digest(config->document);
     config->nodes.root = root;
     allow_unneeded_secrets(config->reader, needs);
     settings_default(config->reader, config_settings, config);
     settings_read(config->reader, root, config_settings, config);
     config->signals.configured = config_setting_get_member(root, "signals") != NULL;
+    channels_default_language(config);
     default_state_paths(config);
     if (config->nodes.connections)
-        connections_read(config->reader, config->nodes.connections, config->timezone, config->connections);
+        connections_read(config);
     entries_read(config);
     shared_masks_add(config);
     referenced_tables_find(config);
@@ -116,14 +130,34 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     return g_steal_pointer(&config);
 }
 
+void config_add_mistakes(Config *config, const GPtrArray *mistakes)
+{
+    for (guint i = 0; i < mistakes->len; i++) {
+        if (g_hash_table_contains(config->known_mistakes, mistakes->pdata[i]))
+            continue;
+        char *mistake = g_strdup(mistakes->pdata[i]);
+        g_ptr_array_add(config->mistakes, mistake);
+        g_hash_table_add(config->known_mistakes, mistake);
+    }
+}
+
+GPtrArray *config_problems(const Config *config)
+{
+    GPtrArray *problems = g_ptr_array_new();
+    g_ptr_array_extend(problems, (GPtrArray *)settings_problems(config->reader), NULL, NULL);
+    g_ptr_array_extend(problems, config->mistakes, NULL, NULL);
+    return problems;
+}
+
 Config *config_load(const char *path, ConfigNeeds needs, GError **error)
 {
     g_autoptr(Config) config = config_load_leniently(path, needs, error);
     if (!config)
         return NULL;
-    const GPtrArray *problems = settings_problems(config->reader);
-    if (problems->len == 0)
+    const bool has_work = config->entries->len > 0 || config->mistakes->len == 0 || (needs & NEEDS_NO_TABLES);
+    if (settings_problems(config->reader)->len == 0 && has_work)
         return g_steal_pointer(&config);
+    g_autoptr(GPtrArray) problems = config_problems(config);
     g_autoptr(GString) message = g_string_new(NULL);
     for (guint i = 0; i < MIN(problems->len, PROBLEMS_SHOWN); i++)
         g_string_append_printf(message, "%s%s", i ? "\n" : "", (const char *)problems->pdata[i]);
@@ -138,6 +172,10 @@ void config_free(Config *config)
     if (!config)
         return;
     g_ptr_array_unref(config->entries);
+    g_ptr_array_unref(config->broken);
+    g_hash_table_unref(config->broken_connections);
+    g_hash_table_unref(config->known_mistakes);
+    g_ptr_array_unref(config->mistakes);
     g_ptr_array_unref(config->connections);
     settings_reader_free(config->reader);
     g_free(config);

@@ -3,6 +3,7 @@
 
 #include "checks/db/pool.h"
 #include "checks/run/check.h"
+#include "common/language.h"
 #include "service/config/table_settings.h"
 
 typedef struct {
@@ -39,6 +40,7 @@ typedef struct Config {
     const char *path;
     const char *digest; /* of the file's text and all that it includes */
     GTimeZone *timezone;
+    Language language;   /* of the pages, and the channels' default */
     const char *history; /* a URL for store_open() */
     const char *state_dir;
     const char *metrics_file;
@@ -47,11 +49,17 @@ typedef struct Config {
     TickSettings tick;
     WeeklyDigestSettings weekly_digest;
     RetentionSettings retention;
-    GPtrArray *connections; /* DbPool */
-    GPtrArray *entries;     /* TableConfig, as written: a name may be a glob. See tables.h */
+    GPtrArray *connections;         /* DbPool */
+    GPtrArray *entries;             /* TableConfig, as written: a name may be a glob. See tables.h */
+    GPtrArray *broken;              /* BrokenEntry: the entries that have a mistake. See broken_entries.h */
+    GHashTable *broken_connections; /* from a name to its mistakes */
+    GPtrArray *mistakes;            /* of entries, profiles and connections: each text once, with its place */
+    GHashTable *known_mistakes;     /* the same, as a set */
+    guint unfinished_entries;       /* with NEEDS_NO_SECRETS: those that cannot be judged without a skipped value */
     char **ignore_tables;
     GPtrArray *channels; /* see service/alerts/ */
     SettingsReader *reader;
+    const Document *document;
     GStringChunk *strings; /* texts that were worked out from the settings */
 
     /* The parsed file, and the sections that are read last, since they build on others. */
@@ -59,6 +67,7 @@ typedef struct Config {
         const config_setting_t *root;
         const config_setting_t *connections;
         const config_setting_t *defaults;
+        const config_setting_t *profiles;
         const config_setting_t *tables;
     } nodes;
 } Config;
@@ -72,6 +81,8 @@ typedef enum {
     NEEDS_HEARTBEAT = 1 << 3,
     NEEDS_ALL = NEEDS_SIGNALS | NEEDS_CONNECTIONS | NEEDS_CHANNELS | NEEDS_HEARTBEAT,
     NEEDS_NO_HISTORY = 1 << 4, /* the history is needed unless this says otherwise */
+    NEEDS_NO_SECRETS = 1 << 5, /* not even those of the tables' settings */
+    NEEDS_NO_TABLES = 1 << 6,  /* the command has work to do even if every entry is broken */
 } ConfigNeeds;
 
 #define DEFAULT_CONFIG_PATH "/etc/odsrecon/odsrecon.conf"
@@ -90,14 +101,23 @@ enum { MAX_JOBS = 256 };
 /* The top level, for the test of the manual. A new section is a line in it, and a field above. */
 extern const Setting config_settings[];
 
-/* Connects to nothing. The error lists the first few problems. */
+/*
+ * Connects to nothing. A mistake in an entry, a profile or a connection only adds to `broken`, as long as some entry is
+ * sound. The error lists the first few problems.
+ */
 Config *config_load(const char *path, ConfigNeeds needs, GError **error);
 
 /*
- * For `validate`: NULL only if the file cannot be parsed. Otherwise settings_problems(config->reader) has every
- * problem, and the config holds the connections and entries that had none.
+ * For `validate`: NULL only if the file cannot be parsed. Otherwise the config holds the connections and entries that
+ * have no mistake.
  */
 Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **error);
+
+/* Borrowed strings: the problems of the config as a whole, and then its `mistakes`. */
+GPtrArray *config_problems(const Config *config);
+
+/* Copies those that are new to it. */
+void config_add_mistakes(Config *config, const GPtrArray *mistakes);
 
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)

@@ -1,5 +1,9 @@
 #include "service/config/connections.h"
 
+#include "common/names.h"
+
+#include <string.h>
+
 #define CONNECTION(name, type) SETTING(#name, type, ConnectionSpec, name)
 
 const Setting connection_settings[] = {
@@ -28,8 +32,15 @@ const Setting connection_settings[] = {
     {0},
 };
 
-void connections_read(SettingsReader *reader, const config_setting_t *node, GTimeZone *zone, GPtrArray *connections)
+bool connection_is_named(const char *pattern, const char *name)
 {
+    return name_is_glob(pattern) ? name_matches(pattern, name) : strcmp(pattern, name) == 0;
+}
+
+void connections_read(Config *config)
+{
+    SettingsReader *reader = config->reader;
+    const config_setting_t *node = config->nodes.connections;
     if (!config_setting_is_group(node)) {
         settings_problem(reader, node, "this must be a group, such as { shop = { url = \"…\"; }; }");
         return;
@@ -38,10 +49,14 @@ void connections_read(SettingsReader *reader, const config_setting_t *node, GTim
         const config_setting_t *member = config_setting_get_elem(node, (unsigned)i);
         guint known = settings_problems(reader)->len;
         ConnectionSpec *spec = settings_keep(reader, g_new(ConnectionSpec, 1), g_free);
-        *spec = connection_spec_default(config_setting_name(member), "", zone);
+        *spec = connection_spec_default(config_setting_name(member), "", config->timezone);
         settings_read(reader, member, connection_settings, spec);
-        if (settings_problems(reader)->len == known)
-            g_ptr_array_add(connections, db_pool_new(spec));
+        g_autoptr(GPtrArray) mistakes = settings_take_problems(reader, known);
+        config_add_mistakes(config, mistakes);
+        if (mistakes->len == 0)
+            g_ptr_array_add(config->connections, db_pool_new(spec));
+        else
+            g_hash_table_insert(config->broken_connections, config_setting_name(member), g_steal_pointer(&mistakes));
     }
 }
 

@@ -48,6 +48,14 @@ GArray *dates_partitions(DateRange range, const TableSpec *table)
     return partitions;
 }
 
+bool dates_refuse(DateRange range, const TableSpec *table, GError **error)
+{
+    char label[PARTITION_LABEL_SIZE];
+    partition_label(range.first.grain == GRAIN_HOUR ? range.first : range.last, label);
+    return FAIL(error, ERROR_USAGE, "--date: %s has no partition %s: %s", table->id, label,
+                table->grain == GRAIN_DAY ? "its partitions are days" : "the clocks skip that hour");
+}
+
 void dates_label_bounds(DateRange range, char first[PARTITION_LABEL_SIZE], char last[PARTITION_LABEL_SIZE])
 {
     partition_label(range.first, first);

@@ -20,5 +20,8 @@ MUST_CHECK bool dates_parse(const char *text, GTimeZone *zone, DateRange *range,
 /* Partition: a day stands for the hours of an hourly table. A range with an hour in it has none for a daily table. */
 GArray *dates_partitions(DateRange range, const TableSpec *table);
 
+/* For a range in which the table has no partition: sets the error, and returns false. */
+bool dates_refuse(DateRange range, const TableSpec *table, GError **error);
+
 /* The lowest and highest label, in text order, of any day or hour in the range. */
 void dates_label_bounds(DateRange range, char first[PARTITION_LABEL_SIZE], char last[PARTITION_LABEL_SIZE]);

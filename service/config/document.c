@@ -1,54 +1,43 @@
 /*
- * A scanner rewrites the text before libconfig parses it. It inlines each @include, drops comments and trailing commas,
- * and quotes numbers. It refuses what libconfig would misread: two values side by side, and escapes that it drops. Line
- * feeds are kept, and a table of origins maps each line back to its file, for messages.
+ * Reads a config's files through the scanner. It inlines each @include, and takes the entries of `tables` out of the
+ * text. A mistake in an entry's syntax is kept with that entry. If the entry's end cannot be found, the mistake is that
+ * of its whole file, provided that the file holds nothing but entries. Any other is the config's.
  */
 #include "service/config/document.h"
+
+#include "service/config/config.h"
+#include "service/config/document_builder.h"
+#include "service/config/entry_salvage.h"
+#include "service/config/include_paths.h"
+#include "service/config/scanner.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-/* From this line of the preprocessed text on, lines come from `file`. */
-typedef struct {
-    const char *file;
-    unsigned first_line;
-    unsigned line_in_file;
-} LineOrigin;
+#define INCLUDE "@include"
 
-struct Document {
-    config_t tree;
-    GArray *origins;
-    GStringChunk *file_names;
-    char *digest;
-};
-
-typedef enum { TOKEN_OTHER, TOKEN_STRING, TOKEN_NUMBER, TOKEN_COMMA } ConfigToken;
-
-/* The text for libconfig, as it is put together from one or more files. */
 typedef struct {
     Document *document;
-    GString *text;
-    unsigned line;
+    ScannedText out;
     size_t bytes_read;
     unsigned files_read;
+    unsigned lists_read;
     int include_depth;
-    int depth;
-    char brackets[CONFIG_MAX_NESTING + 1];
-    unsigned members[CONFIG_MAX_NESTING + 1];
-    ConfigToken last;
-    size_t comma_at;
-} PreprocessedText;
+    bool among_entries; /* in a `tables` list, and not in an entry */
+    bool past_limit;    /* which is never one entry's mistake */
+} DocumentReader;
 
+/* A place to go back to after a mistake. */
 typedef struct {
-    PreprocessedText *out;
-    const char *file;
-    const char *at;
-    unsigned line;
-    unsigned first_long_string; /* the line of the first string that spans lines: the likely stray quote */
-} ConfigScanner;
+    ScannedText out;
+    size_t length;
+    guint entries;
+    unsigned lists_read;
+    bool among_entries;
+} ReaderMark;
 
-static bool scan_file(PreprocessedText *out, const char *path, GError **error);
+static bool read_included(DocumentReader *reader, const char *path, GError **error);
 
 GString *file_read_limited(const char *path, size_t limit, GError **error)
 {
@@ -72,177 +61,177 @@ GString *file_read_limited(const char *path, size_t limit, GError **error)
     return NULL;
 }
 
-static bool refuse(const ConfigScanner *scanner, unsigned line, const char *message, GError **error)
+static ReaderMark mark_place(const DocumentReader *reader)
 {
-    return FAIL(error, ERROR_USAGE, "%s:%u: %s", scanner->file, line, message);
+    return (ReaderMark){.out = reader->out,
+                        .length = reader->out.text->len,
+                        .entries = document_entries(reader->document)->len,
+                        .lists_read = reader->lists_read,
+                        .among_entries = reader->among_entries};
 }
 
-static void mark_origin(const ConfigScanner *scanner)
+static void go_back(DocumentReader *reader, const ReaderMark *mark)
 {
-    LineOrigin origin = {.file = scanner->file, .first_line = scanner->out->line, .line_in_file = scanner->line};
-    g_array_append_val(scanner->out->document->origins, origin);
+    reader->out = mark->out;
+    reader->lists_read = mark->lists_read;
+    reader->among_entries = mark->among_entries;
+    g_string_truncate(reader->out.text, mark->length);
+    document_drop_entries(reader->document, mark->entries);
 }
 
-/* Moves on to `end`. Without `keep`, only the line feeds are passed on. */
-static void advance(ConfigScanner *scanner, const char *end, bool keep)
+static void add_line_feed(ScannedText *out)
 {
-    for (; scanner->at < end; scanner->at++) {
-        bool newline = *scanner->at == '\n';
-        if (keep || newline)
-            g_string_append_c(scanner->out->text, *scanner->at);
-        scanner->line += newline;
-        scanner->out->line += newline;
-    }
+    g_string_append_c(out->text, '\n');
+    out->line++;
 }
 
-static bool skip_block_comment(ConfigScanner *scanner, GError **error)
+static bool is_at_include(const ConfigScanner *scanner)
 {
-    const char *end = scanner->at + 2;
-    while (*end && !(end[0] == '*' && end[1] == '/'))
-        end++;
-    if (!*end)
-        return refuse(scanner, scanner->line, "this /* comment is never closed", error);
-    g_string_append_c(scanner->out->text, ' ');
-    advance(scanner, end + 2, false);
-    return true;
+    return strncmp(scanner->at, INCLUDE, strlen(INCLUDE)) == 0;
 }
 
-static bool is_unsupported_escape(const char *escape)
+static bool read_include(DocumentReader *reader, ConfigScanner *scanner, GError **error)
 {
-    bool unicode = escape[1] == 'u' && g_ascii_isxdigit(escape[2]) && g_ascii_isxdigit(escape[3]) &&
-                   g_ascii_isxdigit(escape[4]) && g_ascii_isxdigit(escape[5]);
-    return unicode || g_ascii_strncasecmp(escape, "\\x00", 4) == 0;
-}
-
-/* libconfig joins neighbouring strings, which is only ever meant outside a list. */
-static bool begin_value(ConfigScanner *scanner, ConfigToken token, GError **error)
-{
-    PreprocessedText *out = scanner->out;
-    bool follows_value = out->last == TOKEN_STRING || out->last == TOKEN_NUMBER;
-    bool continues = token == TOKEN_STRING && out->last == TOKEN_STRING && out->brackets[out->depth] == '{';
-    out->last = token;
-    if (!follows_value || continues)
-        return true;
-    return refuse(scanner, scanner->line, "two values stand side by side: is a comma or a quote missing?", error);
-}
-
-static bool scan_string(ConfigScanner *scanner, GError **error)
-{
-    const char *end = scanner->at + 1;
-    for (; *end && *end != '"'; end++) {
-        if (*end == '\n' && !scanner->first_long_string)
-            scanner->first_long_string = scanner->line;
-        if (*end != '\\' || !end[1])
-            continue;
-        if (is_unsupported_escape(end))
-            return refuse(scanner, scanner->line,
-                          "\\u and \\x00 escapes are not read: write the character itself, or \\\\ for a backslash",
-                          error);
-        end++;
-    }
-    if (!*end)
-        return refuse(scanner, scanner->first_long_string, "a quote on this line is never closed", error);
-    if (!g_utf8_validate(scanner->at, end - scanner->at, NULL))
-        return refuse(scanner, scanner->line, "this text is not UTF-8: save the file as UTF-8", error);
-    if (!begin_value(scanner, TOKEN_STRING, error))
-        return false;
-    advance(scanner, end + 1, true);
-    return true;
-}
-
-/* Quoted, because libconfig wraps large integers and rounds decimals. */
-static bool scan_number(ConfigScanner *scanner, GError **error)
-{
-    const char *end = scanner->at;
-    while (g_ascii_isalnum(*end) || *end == '.' || *end == '+' || *end == '-')
-        end++;
-    const char *digits_end = end;
-    while (digits_end[-1] == 'L')
-        digits_end--;
-    if (!begin_value(scanner, TOKEN_NUMBER, error))
-        return false;
-    g_string_append_printf(scanner->out->text, "\"%.*s\"", (int)(digits_end - scanner->at), scanner->at);
-    scanner->at = end;
-    return true;
-}
-
-static bool scan_include(ConfigScanner *scanner, GError **error)
-{
-    const char *open = scanner->at + strlen("@include");
-    while (*open == ' ' || *open == '\t')
-        open++;
+    const char *open = scanner->at + strlen(INCLUDE);
+    open += strspn(open, " \t");
     const char *close = *open == '"' ? strpbrk(open + 1, "\"\n") : NULL;
     if (!close || *close != '"')
-        return refuse(scanner, scanner->line, "write @include \"FILE\"", error);
-    if (scanner->out->include_depth >= CONFIG_MAX_NESTING)
+        return scanner_refuse(scanner, scanner->line, "write @include \"FILE\"", error);
+    reader->past_limit = reader->include_depth >= CONFIG_MAX_NESTING;
+    if (reader->past_limit)
         return FAIL(error, ERROR_USAGE, "%s:%u: includes are nested past the limit of %d: does a file include itself?",
                     scanner->file, scanner->line, CONFIG_MAX_NESTING);
-
     g_autofree char *name = g_strndup(open + 1, (size_t)(close - open - 1));
-    g_autofree char *folder = g_path_get_dirname(scanner->file);
-    g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return FAIL(error, ERROR_USAGE, "%s:%u: cannot include %s: it is not a file", scanner->file, scanner->line,
-                    path);
-    g_string_append_c(scanner->out->text, '\n');
-    scanner->out->line++;
-    scanner->out->include_depth++;
-    bool scanned = scan_file(scanner->out, path, error);
-    scanner->out->include_depth--;
+    g_autoptr(GPtrArray) paths = include_paths(scanner->file, name, error);
+    if (!paths)
+        return FAIL_WITHIN(error, "%s:%u: ", scanner->file, scanner->line);
+    if (paths->len == 0)
+        document_add_warning(reader->document,
+                             g_strdup_printf("%s:%u: no file matches %s", scanner->file, scanner->line, name));
+    add_line_feed(&reader->out);
+    reader->include_depth++;
+    bool read = true;
+    for (guint i = 0; read && i < paths->len; i++)
+        read = read_included(reader, paths->pdata[i], error);
+    reader->include_depth--;
     scanner->at = close + 1;
-    mark_origin(scanner);
-    return scanned;
+    document_mark_origin(reader->document, reader->out.line, scanner->file, scanner->line);
+    return read;
 }
 
-static bool scan_punctuation(ConfigScanner *scanner, GError **error)
+static bool read_token(DocumentReader *reader, ConfigScanner *scanner, GError **error)
 {
-    PreprocessedText *out = scanner->out;
-    char mark = *scanner->at;
-    if (mark == '\'' || (mark & 0x80))
-        return refuse(scanner, scanner->first_long_string ? scanner->first_long_string : scanner->line,
-                      "text goes in plain double quotes, and names and punctuation are ASCII", error);
-    if (strchr("{([", mark)) {
-        if (out->depth == CONFIG_MAX_NESTING)
-            return FAIL(error, ERROR_USAGE, "%s:%u: brackets are nested past the limit of %d", scanner->file,
-                        scanner->line, CONFIG_MAX_NESTING);
-        out->brackets[++out->depth] = mark;
-        out->members[out->depth] = 0;
-    } else if (strchr("})]", mark) && out->depth > 0) {
-        out->depth--;
-        if (out->last == TOKEN_COMMA)
-            out->text->str[out->comma_at] = ' ';
-    } else if (strchr("=:", mark) && ++out->members[out->depth] > CONFIG_MAX_GROUP_SIZE) {
-        return FAIL(error, ERROR_USAGE, "%s:%u: this group has more settings than the limit of %d", scanner->file,
-                    scanner->line, CONFIG_MAX_GROUP_SIZE);
-    }
-    out->last = mark == ',' ? TOKEN_COMMA : TOKEN_OTHER;
-    out->comma_at = out->text->len;
-    advance(scanner, scanner->at + 1, true);
+    return is_at_include(scanner) ? read_include(reader, scanner, error) : scanner_take_token(scanner, error);
+}
+
+/* Of the entry's text, only the line feeds stay in the config's. */
+static bool take_entry(DocumentReader *reader, ConfigScanner *scanner, const ReaderMark *start, GError **error)
+{
+    ScannedText *out = &reader->out;
+    const unsigned line = scanner->line;
+    reader->among_entries = false;
+    do {
+        if (!*scanner->at)
+            return scanner_refuse(scanner, line, "the { of this entry is never closed", error);
+        if (!read_token(reader, scanner, error))
+            return false;
+    } while (out->depth > start->out.depth);
+    reader->among_entries = true;
+    if (!document_add_entry(reader->document, out->text->str + start->length, start->out.line, error))
+        return false;
+    g_string_truncate(out->text, start->length);
+    for (unsigned i = start->out.line; i < out->line; i++)
+        g_string_append_c(out->text, '\n');
     return true;
 }
 
-static bool scan_token(ConfigScanner *scanner, GError **error)
+static bool read_entry(DocumentReader *reader, ConfigScanner *scanner, GError **error)
 {
-    const char *at = scanner->at;
-    if (*at == '#' || (at[0] == '/' && at[1] == '/')) {
-        scanner->at = strchrnul(at, '\n');
-    } else if (at[0] == '/' && at[1] == '*') {
-        return skip_block_comment(scanner, error);
-    } else if (*at == '"') {
-        return scan_string(scanner, error);
-    } else if (g_ascii_isdigit(*at) || *at == '.' || *at == '+' || *at == '-') {
-        return scan_number(scanner, error);
-    } else if (strncmp(at, "@include", strlen("@include")) == 0) {
-        return scan_include(scanner, error);
-    } else if (g_ascii_isalpha(*at)) {
-        while (g_ascii_isalnum(*at) || *at == '_' || *at == '-' || *at == '*')
-            at++;
-        scanner->out->last = TOKEN_OTHER;
-        advance(scanner, at, true);
-    } else if (g_ascii_isspace(*at)) {
-        advance(scanner, at + 1, true);
-    } else {
-        return scan_punctuation(scanner, error);
+    const ReaderMark start = mark_place(reader);
+    scanner->first_long_string = 0;
+    const ConfigScanner at_start = *scanner;
+    g_autoptr(GError) mistake = NULL;
+    if (take_entry(reader, scanner, &start, &mistake))
+        return true;
+    const char *end = reader->past_limit ? NULL : bracket_end(at_start.at);
+    if (!end) {
+        g_propagate_error(error, g_steal_pointer(&mistake));
+        return false;
+    }
+    go_back(reader, &start);
+    *scanner = at_start;
+    document_mark_origin(reader->document, start.out.line, scanner->file, scanner->line);
+    g_autofree char *text = g_strndup(scanner->at, (size_t)(end - scanner->at));
+    document_add_mistake(reader->document, text, start.out.line, mistake->message, false);
+    scanner_advance(scanner, end, false);
+    return true;
+}
+
+static bool check_entry_count(DocumentReader *reader, const char *file, GError **error)
+{
+    reader->past_limit = document_entries(reader->document)->len > CONFIG_MAX_ENTRIES;
+    return !reader->past_limit ||
+           FAIL(error, ERROR_USAGE, "%s: `tables` has more entries than the limit of %d", file, CONFIG_MAX_ENTRIES);
+}
+
+/* Up to the list's ) or the file's end. Commas are optional, so that a file need not know whether another follows. */
+static bool read_entries(DocumentReader *reader, ConfigScanner *scanner, GError **error)
+{
+    bool read = true;
+    while (read && *scanner->at && *scanner->at != ')') {
+        if (*scanner->at == '{')
+            read = read_entry(reader, scanner, error);
+        else if (*scanner->at == ',')
+            scanner->at++;
+        else if (scanner_is_at_blank(scanner) || is_at_include(scanner))
+            read = read_token(reader, scanner, error);
+        else
+            read = scanner_refuse(scanner, scanner->line,
+                                  "syntax error: each entry of `tables` is a { group }: look for a bracket or a quote "
+                                  "that is missing, or one too many",
+                                  error);
+        read = read && check_entry_count(reader, scanner->file, error);
+    }
+    return read;
+}
+
+/* The ( of `tables = (`, if that is what comes next; else NULL. */
+static const char *find_list(ConfigScanner scanner)
+{
+    if (strncmp(scanner.at, "tables", strlen("tables")) != 0)
+        return NULL;
+    g_autoptr(GString) ignored = g_string_new(NULL);
+    scanner.out = &(ScannedText){.text = ignored};
+    scanner.at += strlen("tables");
+    while (*scanner.at == '=' || *scanner.at == ':' || scanner_is_at_blank(&scanner))
+        if (!scanner_take_token(&scanner, NULL))
+            return NULL;
+    return *scanner.at == '(' ? scanner.at : NULL;
+}
+
+static bool read_list(DocumentReader *reader, ConfigScanner *scanner, const char *opening, GError **error)
+{
+    const unsigned line = scanner->line;
+    if (reader->lists_read++ == 0)
+        g_string_append(reader->out.text, "tables =");
+    else
+        g_string_append_printf(reader->out.text, LATER_TABLES "%u =", reader->lists_read);
+    scanner_advance(scanner, opening, false);
+    reader->among_entries = true;
+    if (!scanner_take_token(scanner, error) || !read_entries(reader, scanner, error))
+        return false;
+    reader->among_entries = false;
+    if (!*scanner->at)
+        return scanner_refuse(scanner, line, "the ( of `tables` is never closed", error);
+    return scanner_take_token(scanner, error);
+}
+
+static bool read_settings(DocumentReader *reader, ConfigScanner *scanner, GError **error)
+{
+    while (*scanner->at) {
+        const char *opening = reader->out.depth == 0 ? find_list(*scanner) : NULL;
+        if (!(opening ? read_list(reader, scanner, opening, error) : read_token(reader, scanner, error)))
+            return false;
     }
     return true;
 }
@@ -259,106 +248,118 @@ static void unify_line_ends(GString *text)
     g_string_append_c(g_string_truncate(text, kept), '\n');
 }
 
-static bool scan_text(PreprocessedText *out, const char *name, GString *text, GError **error)
+/* Leaves `text` without a BOM, and with plain line ends. */
+static bool read_text(DocumentReader *reader, const char *name, GString *text, GError **error)
 {
-    out->bytes_read += text->len;
-    if (out->bytes_read > CONFIG_MAX_BYTES || ++out->files_read > CONFIG_MAX_FILES)
+    ConfigScanner scanner = {.out = &reader->out, .line = 1};
+    scanner.file = document_mark_origin(reader->document, reader->out.line, name, 1);
+    reader->bytes_read += text->len;
+    reader->past_limit = reader->bytes_read > CONFIG_MAX_BYTES || ++reader->files_read > CONFIG_MAX_FILES;
+    if (reader->past_limit)
         return FAIL(error, ERROR_USAGE, "%s: the config passes the limit of %d MB in %d files", name,
                     CONFIG_MAX_BYTES >> 20, CONFIG_MAX_FILES);
     if (strlen(text->str) != text->len)
         return FAIL(error, ERROR_USAGE, "%s holds NUL bytes, as UTF-16 does: save it as UTF-8", name);
     unify_line_ends(text);
-
     static const char bom[] = "\xEF\xBB\xBF";
-    ConfigScanner scanner = {.out = out, .file = g_string_chunk_insert(out->document->file_names, name), .line = 1};
-    scanner.at = text->str + (g_str_has_prefix(text->str, bom) ? strlen(bom) : 0);
-    mark_origin(&scanner);
-    while (*scanner.at)
-        if (!scan_token(&scanner, error))
+    if (g_str_has_prefix(text->str, bom))
+        g_string_erase(text, 0, (gssize)strlen(bom));
+    scanner.at = text->str;
+    if (!reader->among_entries)
+        return read_settings(reader, &scanner, error);
+    if (!read_entries(reader, &scanner, error))
+        return false;
+    return !*scanner.at || scanner_refuse(&scanner, scanner.line, "syntax error: this ) closes nothing", error);
+}
+
+/* So that the names in a file of UTF-16 can still be salvaged. */
+static void drop_nul_bytes(GString *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->len; i++)
+        if (text->str[i])
+            text->str[kept++] = text->str[i];
+    g_string_truncate(text, kept);
+}
+
+static bool has_setting(const char *text, const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf("(^|[;)}\\xff\\xfe])[ \\t]*%s\\s*[=:]", name);
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+/* By its look, since it need not parse. */
+static bool holds_only_tables(const char *text)
+{
+    for (const Setting *setting = config_settings; setting->name; setting++)
+        if (has_setting(text, setting->name) != (strcmp(setting->name, "tables") == 0))
             return false;
-    return true;
+    return !strstr(text, INCLUDE);
 }
 
-static bool scan_file(PreprocessedText *out, const char *path, GError **error)
+/* An entry's mistake may have put the scan out of step, so the first in the file is the likeliest cause. */
+static void blame_first_mistake(const DocumentReader *reader, const ReaderMark *start, const char *path, GError *error)
 {
-    g_autoptr(GString) text = file_read_limited(path, CONFIG_MAX_BYTES, error);
-    return text ? scan_text(out, path, text, error) : false;
+    const GArray *entries = document_entries(reader->document);
+    g_autofree char *prefix = g_strconcat(path, ":", NULL);
+    for (guint i = start->entries; i < entries->len && !reader->past_limit; i++) {
+        const char *mistake = g_array_index(entries, DocumentEntry, i).mistake;
+        if (mistake && g_str_has_prefix(mistake, prefix) && g_str_has_prefix(error->message, prefix)) {
+            g_free(error->message);
+            error->message = g_strdup(mistake);
+            return;
+        }
+    }
 }
 
-static char *place_of_line(const Document *document, unsigned line)
+static bool read_included(DocumentReader *reader, const char *path, GError **error)
 {
-    guint index = document->origins->len - 1;
-    while (index > 0 && g_array_index(document->origins, LineOrigin, index).first_line > line)
-        index--;
-    const LineOrigin *origin = &g_array_index(document->origins, LineOrigin, index);
-    if (line == 0)
-        return g_strdup(origin->file);
-    return g_strdup_printf("%s:%u", origin->file, origin->line_in_file + line - origin->first_line);
-}
-
-static bool parse_output(const PreprocessedText *out, GError **error)
-{
-    Document *document = out->document;
-    document->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, out->text->str, -1);
-    if (config_read_string(&document->tree, out->text->str))
+    const ReaderMark start = mark_place(reader);
+    g_autoptr(GError) mistake = NULL;
+    g_autoptr(GString) text = file_read_limited(path, CONFIG_MAX_BYTES, &mistake);
+    const bool read = text && read_text(reader, path, text, &mistake);
+    const bool has_list = reader->lists_read > start.lists_read;
+    if (read && (!has_list || document_try_settings(reader->document, reader->out.text->str + start.length,
+                                                    start.out.line, &mistake)))
         return true;
-    g_autofree char *place = place_of_line(document, MIN((unsigned)config_error_line(&document->tree), out->line - 1));
-    const char *problem = config_error_text(&document->tree);
-    bool syntax = strcmp(problem, "syntax error") == 0;
-    return FAIL(error, ERROR_USAGE, "%s: %s%s", place, problem,
-                syntax ? ": look for a missing comma, bracket or quote. Text goes in double quotes, a switch is true "
-                         "or false, and a name begins with a letter"
-                       : "");
+    blame_first_mistake(reader, &start, path, mistake);
+    if (text)
+        drop_nul_bytes(text);
+    const bool has_only_entries = start.among_entries || (start.out.depth == 0 && text && holds_only_tables(text->str));
+    if (reader->past_limit || !has_only_entries) {
+        g_propagate_error(error, g_steal_pointer(&mistake));
+        return false;
+    }
+    go_back(reader, &start);
+    document_mark_origin(reader->document, start.out.line, path, 1);
+    document_add_mistake(reader->document, text ? text->str : "", start.out.line, mistake->message,
+                         !text || strstr(text->str, INCLUDE));
+    add_line_feed(&reader->out);
+    return check_entry_count(reader, path, error);
 }
 
-/* Reads the file `name` if `text` is NULL. */
-static Document *document_new(const char *name, GString *text, GError **error)
+static Document *read_document(const char *name, GString *text, GError **error)
 {
-    g_autoptr(Document) document = g_new0(Document, 1);
-    config_init(&document->tree);
-    document->origins = g_array_new(false, false, sizeof(LineOrigin));
-    document->file_names = g_string_chunk_new(256);
-    g_autoptr(GString) preprocessed = g_string_new(NULL);
-    PreprocessedText out = {.document = document, .text = preprocessed, .line = 1, .brackets = "{"};
-    bool scanned = text ? scan_text(&out, name, text, error) : scan_file(&out, name, error);
-    if (!scanned)
-        return NULL;
-    return parse_output(&out, error) ? g_steal_pointer(&document) : NULL;
+    g_autoptr(Document) document = document_new();
+    g_autoptr(GString) scanned = g_string_new(NULL);
+    DocumentReader reader = {.document = document, .out = {.text = scanned, .line = 1, .brackets = "{"}};
+    const ReaderMark start = mark_place(&reader);
+    g_autoptr(GError) mistake = NULL;
+    if (read_text(&reader, name, text, &mistake))
+        return document_finish(document, scanned->str, error) ? g_steal_pointer(&document) : NULL;
+    blame_first_mistake(&reader, &start, name, mistake);
+    g_propagate_error(error, g_steal_pointer(&mistake));
+    return NULL;
 }
 
 Document *document_read(const char *path, GError **error)
 {
-    return document_new(path, NULL, error);
+    g_autoptr(GString) text = file_read_limited(path, CONFIG_MAX_BYTES, error);
+    return text ? read_document(path, text, error) : NULL;
 }
 
 Document *document_parse(const char *name, const char *text, GError **error)
 {
     g_autoptr(GString) copy = g_string_new(text);
-    return document_new(name, copy, error);
-}
-
-void document_free(Document *document)
-{
-    if (!document)
-        return;
-    config_destroy(&document->tree);
-    g_array_unref(document->origins);
-    g_string_chunk_free(document->file_names);
-    g_free(document->digest);
-    g_free(document);
-}
-
-const config_setting_t *document_root(const Document *document)
-{
-    return config_root_setting(&document->tree);
-}
-
-const char *document_digest(const Document *document)
-{
-    return document->digest;
-}
-
-char *document_place(const Document *document, const config_setting_t *node)
-{
-    return place_of_line(document, config_setting_source_line(node));
+    return read_document(name, copy, error);
 }

@@ -3,5 +3,8 @@
 
 #include "service/config/config.h"
 
-/* Adds to config->entries each one that has no problem. The connections must have been read. */
+/* Adds each entry to config->entries, or else to config->broken. The connections must have been read. */
 void entries_read(Config *config);
+
+/* Moves config->entries[index] to config->broken. Pointers to it stay valid. */
+void entries_set_aside(Config *config, guint index, const char *mistake);

@@ -49,6 +49,19 @@ static TagOutcome resolve_reference(const TemplateTag *tag, GString *out, void *
     return append_reference(out, tag->body, spans, error) ? TAG_REPLACED : TAG_FAILED;
 }
 
+static TagOutcome accept_closed(const TemplateTag *tag, G_GNUC_UNUSED GString *out, G_GNUC_UNUSED void *context,
+                                G_GNUC_UNUSED GError **error)
+{
+    return tag->body ? TAG_REPLACED : TAG_FAILED;
+}
+
+bool expand_is_well_formed(const char *text)
+{
+    static const TemplateSyntax syntax = {.opening = "${", .escape = "$${", .resolve = accept_closed};
+    g_autofree char *expanded = template_expand(text, &syntax, NULL, NULL);
+    return expanded != NULL;
+}
+
 char *expand_references(const char *text, GError **error)
 {
     static const TemplateSyntax syntax = {.opening = "${", .escape = "$${", .resolve = resolve_reference};

@@ -7,3 +7,6 @@ enum { SECRET_FILE_MAX_BYTES = 64 << 10 };
 
 /* $${ stands for ${. A file's last line end is dropped, and its content is registered as a secret. */
 char *expand_references(const char *text, GError **error);
+
+/* Whether each ${ is closed. It resolves none. */
+bool expand_is_well_formed(const char *text);

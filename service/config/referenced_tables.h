@@ -3,7 +3,7 @@
 
 #include "service/config/config.h"
 
-/* Sets Rule.referenced throughout the config. An id that no entry gives becomes a problem. Connects to nothing. */
+/* Sets Rule.referenced throughout the config. An entry that names a table which no sound entry gives is broken. */
 void referenced_tables_find(Config *config);
 
 const TableConfig *referenced_table(const Rule *rule);

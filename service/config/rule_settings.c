@@ -155,10 +155,11 @@ static char *unique_name(const Rule *rule, const GArray *earlier)
 static void add_rule(SettingsReader *reader, const config_setting_t *node, GArray *rules)
 {
     const guint known = settings_problems(reader)->len;
+    const guint skipped = settings_count_skipped(reader);
     Rule rule = {0};
     settings_default(reader, rule_settings, &rule);
     settings_read(reader, node, rule_settings, &rule);
-    if (settings_problems(reader)->len > known)
+    if (settings_problems(reader)->len > known || settings_count_skipped(reader) > skipped)
         return;
     g_autoptr(GError) error = NULL;
     if (!check_members(node, rule.kind, &error) || !check_lists(&rule, &error) || !check_bounds(&rule, &error)) {

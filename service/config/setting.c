@@ -2,7 +2,6 @@
 
 #include "common/names.h"
 #include "common/secret.h"
-#include "service/config/document.h"
 #include "service/config/expand.h"
 #include "service/config/scalar.h"
 
@@ -19,6 +18,7 @@ struct SettingsReader {
     const Document *document; /* NULL while flags are read */
     GPtrArray *problems;
     GPtrArray *lenient_sections;
+    guint skipped;
     GArray *kept;
 };
 
@@ -53,13 +53,10 @@ void *settings_keep(SettingsReader *reader, void *data, GDestroyNotify destroy)
     return data;
 }
 
-const config_setting_t *settings_open(SettingsReader *reader, const char *path, const char **digest, GError **error)
+const Document *settings_open(SettingsReader *reader, const char *path, GError **error)
 {
     reader->document = settings_keep(reader, document_read(path, error), (GDestroyNotify)document_free);
-    if (!reader->document)
-        return NULL;
-    *digest = document_digest(reader->document);
-    return document_root(reader->document);
+    return reader->document;
 }
 
 /* thresholds.rows.warning: the names back to the nearest list. */
@@ -94,13 +91,6 @@ char *settings_place(const SettingsReader *reader, const config_setting_t *node)
     return document_place(reader->document, node);
 }
 
-void settings_add_problem(SettingsReader *reader, const char *message)
-{
-    if (reader->problems->len < MAX_PROBLEMS &&
-        !g_ptr_array_find_with_equal_func(reader->problems, message, g_str_equal, NULL))
-        g_ptr_array_add(reader->problems, g_strdup(message));
-}
-
 void settings_problem(SettingsReader *reader, const config_setting_t *node, const char *format, ...)
 {
     if (reader->problems->len >= MAX_PROBLEMS)
@@ -115,6 +105,19 @@ void settings_problem(SettingsReader *reader, const config_setting_t *node, cons
 const GPtrArray *settings_problems(const SettingsReader *reader)
 {
     return reader->problems;
+}
+
+GPtrArray *settings_take_problems(SettingsReader *reader, guint first)
+{
+    GPtrArray *taken = g_ptr_array_new_with_free_func(g_free);
+    while (reader->problems->len > first)
+        g_ptr_array_add(taken, g_ptr_array_steal_index(reader->problems, first));
+    return taken;
+}
+
+guint settings_count_skipped(const SettingsReader *reader)
+{
+    return reader->skipped;
 }
 
 char *settings_suggest(const GPtrArray *names, const char *wanted)
@@ -160,9 +163,14 @@ static const char *node_text(SettingsReader *reader, const config_setting_t *nod
         return text;
     g_autoptr(GError) error = NULL;
     text = settings_keep(reader, expand_references(text, &error), g_free);
-    if (!text && !is_in_lenient_section(reader, node))
+    if (text)
+        return text;
+    if (!is_in_lenient_section(reader, node) || !expand_is_well_formed(config_setting_get_string(node))) {
         settings_problem(reader, node, "%s", error->message);
-    return text;
+        return NULL;
+    }
+    reader->skipped += !setting->multiline;
+    return setting->multiline ? "null" : NULL;
 }
 
 const char *settings_text(SettingsReader *reader, const config_setting_t *node, bool secret)

@@ -4,9 +4,8 @@
  */
 #pragma once
 
-#include "common/error.h"
+#include "service/config/document.h"
 
-#include <libconfig.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -83,18 +82,24 @@ char *settings_message(const SettingsReader *reader, const config_setting_t *nod
 /* FILE:LINE. */
 char *settings_place(const SettingsReader *reader, const config_setting_t *node);
 
-/* Adds a message that has its place already, unless it is there. */
-void settings_add_problem(SettingsReader *reader, const char *message);
-
 /* Adds a settings_message(). */
 void settings_problem(SettingsReader *reader, const config_setting_t *node, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 const GPtrArray *settings_problems(const SettingsReader *reader);
 
-/* Parses a file, whose nodes live as long as the reader, and returns its top level. `*digest` is a hash of its text. */
-const config_setting_t *settings_open(SettingsReader *reader, const char *path, const char **digest, GError **error);
+/* Takes the problems from index `first` on out of the reader: they are a mistake of one part, not of the whole. */
+GPtrArray *settings_take_problems(SettingsReader *reader, guint first);
 
-/* In this top-level section, which the command will not use, a value whose ${…} cannot be resolved is skipped. */
+/* How many values have been skipped, for a ${…} that cannot be resolved. */
+guint settings_count_skipped(const SettingsReader *reader);
+
+/* Parses a file. The reader owns the document. */
+const Document *settings_open(SettingsReader *reader, const char *path, GError **error);
+
+/*
+ * In this top-level section, which the command will not use, a value whose ${…} cannot be resolved is skipped. A text
+ * of several lines, such as SQL, is given a stand-in, since other settings depend only on its being there.
+ */
 void settings_allow_absent_secrets(SettingsReader *reader, const char *section);
 
 /* Frees `data` with the reader, and returns it. */

@@ -2,6 +2,7 @@
 
 #include "checks/plan/relation.h"
 #include "common/names.h"
+#include "service/config/broken_entries.h"
 
 /* Without its schema, which may be left unsaid, and as loosely as tables are paired. */
 static char *folded_target(const TableSpec *spec)
@@ -26,7 +27,7 @@ static bool has_query_rule(const TableSpec *spec)
     return false;
 }
 
-/* Of the entries on its connection, itself among them. The texts are borrowed. */
+/* Of the entries on its connection, itself among them, and of the broken ones. The texts are borrowed. */
 static char **gather_masks(Config *config, const TableSpec *spec, bool of_same_target)
 {
     g_autoptr(GHashTable) masks = g_hash_table_new(g_str_hash, g_str_equal);
@@ -35,6 +36,14 @@ static char **gather_masks(Config *config, const TableSpec *spec, bool of_same_t
         if (!other->mask_columns || other->target != spec->target || (of_same_target && !may_share_target(spec, other)))
             continue;
         for (char **mask = other->mask_columns; *mask; mask++)
+            g_hash_table_add(masks, *mask);
+    }
+    for (guint i = 0; i < config->broken->len; i++) {
+        const BrokenEntry *broken = config->broken->pdata[i];
+        const TableSpec *other = &broken->table.spec;
+        if (of_same_target && other->name && !may_share_target(spec, other))
+            continue;
+        for (char **mask = other->mask_columns; mask && *mask; mask++)
             g_hash_table_add(masks, *mask);
     }
     return settings_keep(config->reader, g_hash_table_get_keys_as_array(masks, NULL), g_free);

@@ -65,6 +65,16 @@ static void split_source(const TableSpec *spec, char **schema, char **name)
     name_split(qualified, schema, name);
 }
 
+char *table_glob_identity(const Config *config, const TableConfig *entry)
+{
+    const char *naming = entry->spec.side[SOURCE].table;
+    g_autofree char *tables = template_replace(naming ? naming : "{name}", "name", entry->spec.name, NULL);
+    g_autofree char *ids = table_entry_id(entry, entry->spec.name);
+    g_autofree char *identity = g_strdup_printf("%s:%s as %s", table_entry_source(entry), tables, ids);
+    g_autofree char *valid = g_utf8_make_valid(identity, -1);
+    return table_id_fitted(config, valid);
+}
+
 char *table_entry_name_for(const Config *config, const TableConfig *entry, const char *id)
 {
     if (!table_entry_is_glob(entry))
@@ -87,6 +97,24 @@ bool table_glob_may_give(const Config *config, const char *id)
             return true;
     }
     return false;
+}
+
+bool table_entries_have_glob(const Config *config)
+{
+    for (guint i = 0; i < config->entries->len; i++)
+        if (table_entry_is_glob(config->entries->pdata[i]))
+            return true;
+    return false;
+}
+
+bool table_globs_may_overlap(const char *first, const char *second)
+{
+    const size_t head = MIN(strcspn(first, "*?"), strcspn(second, "*?"));
+    g_autofree char *first_reversed = g_strreverse(g_strdup(first));
+    g_autofree char *second_reversed = g_strreverse(g_strdup(second));
+    const size_t tail = MIN(strcspn(first_reversed, "*?"), strcspn(second_reversed, "*?"));
+    return g_ascii_strncasecmp(first, second, head) == 0 &&
+           g_ascii_strncasecmp(first_reversed, second_reversed, tail) == 0;
 }
 
 static bool share_a_source(const TableSpec *first, const TableSpec *second)

@@ -14,11 +14,20 @@ char *table_entry_id(const TableConfig *entry, const char *name);
 /* The id itself, unless it is too long for the indexes of a PostgreSQL history: then its middle is a checksum. */
 char *table_id_fitted(const Config *config, const char *id);
 
+/* Tells one glob entry from another in the history: it changes if the glob could find other tables or give other ids.
+ */
+char *table_glob_identity(const Config *config, const TableConfig *entry);
+
 /* The name of the table to which this glob entry would give `id`, or NULL. */
 char *table_entry_name_for(const Config *config, const TableConfig *entry, const char *id);
 
 /* Whether some glob would give a table this id, if the source had it. */
 bool table_glob_may_give(const Config *config, const char *id);
+
+bool table_entries_have_glob(const Config *config);
+
+/* Whether one id could match both, as far as the text before the first wildcard, and after the last, can tell. */
+bool table_globs_may_overlap(const char *first, const char *second);
 
 /* Whether the glob entry's pattern takes in the source of `table`, whichever entry that table has. */
 bool table_entry_covers(const TableConfig *entry, const TableSpec *table);

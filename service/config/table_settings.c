@@ -6,6 +6,7 @@
 #include "service/config/column_settings.h"
 #include "service/config/partition_settings.h"
 #include "service/config/rule_settings.h"
+#include "service/config/table_links.h"
 #include "service/config/time_of_day.h"
 
 #include <string.h>
@@ -67,6 +68,12 @@ static bool parse_factor(const char *text, void *field, GError **error)
     return true;
 }
 
+/* profiles_apply() reads it, before the settings that are laid over the profiles. */
+static void skip_profile(G_GNUC_UNUSED SettingsReader *reader, G_GNUC_UNUSED const config_setting_t *node,
+                         G_GNUC_UNUSED void *field)
+{
+}
+
 static const Setting grade_settings[] = {
     {SETTING("warning", SETTING_TEXT, Thresholds, warning), .check = setting_check_threshold, .flag = true,
      .help = "A share or an amount that is a warning"},
@@ -86,8 +93,12 @@ const Setting table_settings[] = {
     {SPEC(name, SETTING_TEXT), .help = "The table's name, or a glob that discovers tables"},
     {SPEC(id, SETTING_TEXT), .fallback = "{name}", .check = check_id,
      .help = "What signals, history and commands call it"},
+    {SETTING("profile", SETTING_CUSTOM, TableConfig, profiles), .read = skip_profile,
+     .help = "Profiles to lay over the defaults, in order"},
     {SPEC(owner, SETTING_TEXT), .help = "Who answers for it"},
     {SPEC(reason, SETTING_TEXT), .multiline = true, .help = "Why it has its level"},
+    {OWN(runbook, SETTING_TEXT), .check = table_link_check, .help = "A link to what to do when it alerts"},
+    {OWN(job_url, SETTING_TEXT), .check = table_link_check, .help = "A link to its sync job"},
     {SETTING("source", SETTING_LIST, TableConfig, source_names), .help = "The source's connection; globs for shards"},
     {SETTING("target", SETTING_TEXT, TableConfig, target_name), .help = "The target's connection"},
     {SETTING("source_table", SETTING_TEXT, TableConfig, spec.side[SOURCE].table), .flag = true,
@@ -170,6 +181,14 @@ TableConfig table_config_default(SettingsReader *reader)
     TableConfig table = {.spec = table_spec_default(), .lag = -1};
     settings_default(reader, table_settings, &table);
     return table;
+}
+
+bool table_config_sets(const TableConfig *table, const char *name)
+{
+    for (guint i = 0; i < table->profiles->len; i++)
+        if (config_setting_get_member(table->profiles->pdata[i], name))
+            return true;
+    return config_setting_get_member(table->node, name) != NULL;
 }
 
 bool table_config_finish(TableConfig *table, GError **error)

@@ -1,4 +1,4 @@
-/* The settings of one entry of `tables`, and of `defaults`. */
+/* The settings of one entry of `tables`, of a profile, and of `defaults`. */
 #pragma once
 
 #include "checks/model/rule.h"
@@ -22,9 +22,13 @@ typedef struct {
 typedef struct {
     TableSpec spec;
     const config_setting_t *node; /* its entry; NULL in `diff` */
+    const GPtrArray *profiles;    /* config_setting_t: those laid over `defaults`, in order; NULL in `diff` */
+    int position;                 /* of its entry in `tables` */
     bool discovered;              /* by a glob */
     bool assumed;                 /* a glob would give it, but the source was not asked whether it exists */
-    char **source_names;          /* globs on the connections' names */
+    const char *runbook;          /* this and `job_url` have placeholders: see table_links.h */
+    const char *job_url;
+    char **source_names; /* globs on the connections' names */
     const char *target_name;
     PartitionSettings partition;
     enum { SCHEMA_COMPATIBLE, SCHEMA_EXACT } schema;
@@ -47,6 +51,9 @@ typedef struct {
 extern const Setting table_settings[];
 
 TableConfig table_config_default(SettingsReader *reader);
+
+/* Whether the table's entry, or one of its profiles, has this setting. */
+bool table_config_sets(const TableConfig *table, const char *name);
 
 /* Works out `spec` from the settings that only the service has, and refuses those that contradict each other. */
 MUST_CHECK bool table_config_finish(TableConfig *table, GError **error);

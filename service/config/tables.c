@@ -22,19 +22,28 @@ static char *fold_case(const char *identity)
     return g_utf8_casefold(valid, -1);
 }
 
+static void add_masks(TableSet *set, TableConfig *table, char **added)
+{
+    g_autoptr(GStrvBuilder) masks = g_strv_builder_new();
+    if (table->spec.mask_columns)
+        g_strv_builder_addv(masks, (const char **)table->spec.mask_columns);
+    g_strv_builder_addv(masks, (const char **)added);
+    table->spec.mask_columns = g_strv_builder_end(masks);
+    g_ptr_array_add(set->masks, (void *)table->spec.mask_columns);
+}
+
 /* What a glob hides stays hidden in a table that takes its other settings from another entry. */
 static void add_masks_of_globs(TableSet *set, TableConfig *table)
 {
     for (guint i = 0; i < set->masking->len; i++) {
         const TableConfig *glob = set->masking->pdata[i];
-        if (glob->node == table->node || !table_entry_covers(glob, &table->spec))
-            continue;
-        g_autoptr(GStrvBuilder) masks = g_strv_builder_new();
-        if (table->spec.mask_columns)
-            g_strv_builder_addv(masks, (const char **)table->spec.mask_columns);
-        g_strv_builder_addv(masks, (const char **)glob->spec.mask_columns);
-        table->spec.mask_columns = g_strv_builder_end(masks);
-        g_ptr_array_add(set->masks, (void *)table->spec.mask_columns);
+        if (glob->node != table->node && table_entry_covers(glob, &table->spec))
+            add_masks(set, table, glob->spec.mask_columns);
+    }
+    for (guint i = 0; i < set->config->broken->len; i++) {
+        const BrokenEntry *broken = set->config->broken->pdata[i];
+        if (broken_entry_masks(broken, table))
+            add_masks(set, table, broken->table.spec.mask_columns);
     }
 }
 
@@ -79,6 +88,7 @@ TableSet *table_set_new(const Config *config)
         .failures = g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
         .unlisted = g_ptr_array_new(),
         .unmatched = g_ptr_array_new(),
+        .searched = g_ptr_array_new(),
         .listed = g_ptr_array_new(),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
         .by_valid_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -91,7 +101,7 @@ TableSet *table_set_new(const Config *config)
     };
     for (guint i = 0; i < config->entries->len; i++) {
         TableConfig *entry = config->entries->pdata[i];
-        if (table_entry_is_glob(entry) && config_setting_get_member(entry->node, "mask_columns"))
+        if (table_entry_is_glob(entry) && table_config_sets(entry, "mask_columns"))
             g_ptr_array_add(set->masking, entry);
     }
     for (guint i = 0; i < config->entries->len; i++) {
@@ -136,7 +146,7 @@ static bool add_match(TableSet *set, const TableConfig *entry, const char *name,
     const TableConfig found = make_table(set, entry, name);
     g_autofree char *identity = source_identity(&found);
     g_autofree char *folded = fold_case(identity);
-    if (!g_hash_table_add(set->claimed, g_steal_pointer(&identity)))
+    if (!g_hash_table_add(set->claimed, g_steal_pointer(&identity)) || broken_entry_for(set->config, &found))
         return true;
     IdClash clash = ID_CONFLICT;
     TableConfig *named_alike = g_hash_table_lookup(set->named, folded);
@@ -193,6 +203,7 @@ static bool add_matches(TableSet *set, const Config *config, const TableConfig *
     for (guint i = 0; i < names->len; i++)
         if (!add_match(set, entry, names->pdata[i], conflicts, error))
             return false;
+    g_ptr_array_add(set->searched, (TableConfig *)entry);
     return true;
 }
 
@@ -257,17 +268,37 @@ const TableConfig *table_set_get(const TableSet *set, const char *id)
     return g_hash_table_lookup(set->by_id, fitted);
 }
 
-static const TableConfig *assume(TableSet *set, const Config *config, const GPtrArray *entries, const char *id)
+/* The table that the first of `entries` would give this id. False if none would. */
+static bool make_assumed(TableSet *set, const GPtrArray *entries, const char *id, TableConfig *table)
 {
     for (guint i = 0; i < entries->len; i++) {
-        g_autofree char *name = table_entry_name_for(config, entries->pdata[i], id);
+        g_autofree char *name = table_entry_name_for(set->config, entries->pdata[i], id);
         if (name) {
-            TableConfig table = make_table(set, entries->pdata[i], name);
-            table.assumed = true;
-            return add_table(set, &table);
+            *table = make_table(set, entries->pdata[i], name);
+            table->assumed = true;
+            return true;
         }
     }
-    return NULL;
+    return false;
+}
+
+static const TableConfig *assume(TableSet *set, const Config *config, const GPtrArray *entries, const char *id)
+{
+    TableConfig table;
+    return make_assumed(set, entries, id, &table) && !broken_entry_for(config, &table) ? add_table(set, &table) : NULL;
+}
+
+const BrokenEntry *table_set_broken_entry(TableSet *set, const char *id)
+{
+    const Config *config = set->config;
+    if (config->broken->len == 0 || table_set_get(set, id))
+        return NULL;
+    const BrokenEntry *named = broken_entry_with_id(config, id);
+    if (named)
+        return named;
+    TableConfig table;
+    return make_assumed(set, config->entries, id, &table) ? broken_entry_for(config, &table)
+                                                          : broken_glob_giving(config, id);
 }
 
 const TableConfig *table_set_assume(TableSet *set, const Config *config, const char *id)
@@ -293,13 +324,23 @@ const TableConfig *table_set_find(TableSet *set, const Config *config, const cha
         }
         alike = table;
     }
+    const BrokenEntry *broken = alike ? broken_entry_with_id(config, id) : table_set_broken_entry(set, id);
+    if (broken) {
+        error_set(error, ERROR_USAGE, "the entry for %s has a mistake: %s", id, broken->message);
+        return NULL;
+    }
     if (alike)
         return alike;
     const TableConfig *assumed = assume(set, config, config->entries, id);
     if (assumed)
         return assumed;
     g_autofree char *suggestion = settings_suggest(ids, id);
-    error_set(error, ERROR_USAGE, "%s has no table %s%s", config->path, id, suggestion);
+    const BrokenEntry *nameless = broken_entry_nameless(config);
+    if (nameless)
+        error_set(error, ERROR_USAGE, "%s has no table %s, unless this entry is meant for it: %s", config->path, id,
+                  nameless->message);
+    else
+        error_set(error, ERROR_USAGE, "%s has no table %s%s", config->path, id, suggestion);
     return NULL;
 }
 
@@ -310,6 +351,7 @@ void table_set_free(TableSet *set)
     g_ptr_array_unref(set->tables);
     g_ptr_array_unref(set->failures);
     g_ptr_array_unref(set->unlisted);
+    g_ptr_array_unref(set->searched);
     g_ptr_array_unref(set->listed);
     g_hash_table_unref(set->by_id);
     g_hash_table_unref(set->named);

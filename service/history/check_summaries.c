@@ -9,6 +9,7 @@
 #define LISTING                                                                                                        \
     SELECT_SUMMARY                                                                                                     \
     " (SELECT COUNT(*) FROM rule_results r WHERE r.check_id = c.id AND r.status = 'broken'),"                          \
+    " c.waiver_count,"                                                                                                 \
     " (SELECT code FROM causes WHERE check_id = c.id AND ordinal = 0),"                                                \
     " (SELECT 'accepted by ' || accepted_by || ': ' || reason FROM acceptances a WHERE a.table_id = c.table_id"        \
     "  AND a.partition_id = c.partition_id AND a.check_id = c.id ORDER BY a.id DESC LIMIT 1)"                          \
@@ -33,6 +34,7 @@ static void read_summary(RecordReader *reader, void *record)
     check->started_at = row_next_time(reader);
     check->seconds = row_next_real(reader);
     check->broken_rules = row_next_int(reader);
+    check->waivers = row_next_int(reader);
     check->cause = row_next_text(reader);
     check->acceptance = row_next_text(reader);
 }
@@ -61,7 +63,7 @@ GArray *check_summaries_list(Store *store, const CheckFilter *filter, GStringChu
 bool check_summaries_newest(Store *store, GStringChunk *strings, NewestChecks *newest, GError **error)
 {
     static const RecordQuery query = {
-        .sql = SELECT_SUMMARY " 0, NULL, NULL FROM watched_tables w"
+        .sql = SELECT_SUMMARY " 0, 0, NULL, NULL FROM watched_tables w"
                               " JOIN partitions p ON p.table_id = w.table_id AND p.partition_id = w.newest_partition"
                               " JOIN checks c ON c.id = p.check_id ORDER BY w.table_id",
         .record_size = sizeof(ListedCheck),

@@ -20,6 +20,7 @@ typedef struct {
     int64_t started_at;
     double seconds;
     int64_t broken_rules;
+    int64_t waivers;        /* that excused something in it */
     const char *cause;      /* the code of the first; or NULL */
     const char *acceptance; /* "accepted by WHO: WHY"; or NULL */
 } ListedCheck;

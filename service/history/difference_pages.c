@@ -6,7 +6,7 @@
 enum { PAGE_LINES = 5000 };
 
 static const char page_sql[] =
-    "SELECT ordinal, row_ordinal, kind, in_flight, shard, row_key, column_name, source_value, target_value"
+    "SELECT ordinal, row_ordinal, kind, in_flight, waived, shard, row_key, column_name, source_value, target_value"
     " FROM differences WHERE check_id = ? AND ordinal >= ? ORDER BY ordinal LIMIT ?";
 
 typedef struct {
@@ -34,6 +34,7 @@ static void read_line(DifferenceLoader *loader, RecordReader *reader)
     const int64_t row = row_next_int(reader);
     const char *kind = row_next_text(reader);
     const bool in_flight = row_next_int(reader);
+    const bool waived = row_next_int(reader);
     const char *shard = row_next_text(reader);
     const char *key = row_next_text(reader);
     if (!loader->open || row != loader->open_row) {
@@ -43,6 +44,7 @@ static void read_line(DifferenceLoader *loader, RecordReader *reader)
         loader->open = difference_new(ROW_CHANGED);
         difference_kind_parse(kind, &loader->open->kind);
         loader->open->in_flight = in_flight;
+        loader->open->waived = waived;
         loader->open->shard = g_strdup(shard);
         loader->open->key = fields_from_json(fields);
     }

@@ -5,15 +5,22 @@
 
 #define COLUMNS                                                                                                        \
     "id, problem, subject, partition_id, owner, cause, detail, severity, worst_severity, level, evidence, opened_at, " \
-    "updated_at, acknowledged_at, acknowledged_by, review_at, quality_faults, revision"
+    "updated_at, acknowledged_at, acknowledged_by, review_at, quality_faults, revision, matter, recurs_since"
 #define SELECT_OPEN "SELECT " COLUMNS " FROM incidents WHERE closed_at IS NULL"
 
 /*
  * The CASE keeps PostgreSQL from reading the whole index of open incidents for one id, as it would after statistics
  * that were taken when few were open.
  */
-#define SELECT_OPEN_BY_ID                                                                                              \
-    "SELECT " COLUMNS " FROM incidents WHERE id = ? AND CASE WHEN closed_at IS NULL THEN 1 END = 1"
+#define OPEN_BY_ID " FROM incidents WHERE id = ? AND CASE WHEN closed_at IS NULL THEN 1 END = 1"
+
+/* Incident.recurs_later. It is spelled as the index incidents_by_matter is, so that no other index can stand in. */
+#define RECURS_LATER                                                                                                   \
+    "(SELECT 1 FROM incidents later WHERE later.matter IS NOT NULL AND CASE WHEN later.closed_at IS NULL AND "         \
+    "later.acknowledged_at IS NULL THEN later.matter || ' ' || later.subject END = "                                   \
+    "COALESCE(incidents.matter, incidents.id) || ' ' || incidents.subject AND later.partition_id > "                   \
+    "incidents.partition_id "                                                                                          \
+    "AND later.severity = incidents.severity ORDER BY later.partition_id LIMIT 1)"
 
 /* The column `evidence` says what the target was found to differ from. */
 static const char *evidence_name(Coverage coverage)
@@ -60,6 +67,8 @@ static Incident *read_incident(const Rows *rows, size_t row)
     incident->quality_faults = g_ptr_array_new_with_free_func(g_free);
     results_parse_names(rows_text(rows, row, 16), incident->quality_faults);
     incident->revision = rows_int(rows, row, 17);
+    incident_set_matter(incident, rows_text(rows, row, 18), rows_text(rows, row, 19));
+    incident->recurs_later = rows->width > 20 && rows_int(rows, row, 20) != 0;
     return incident;
 }
 
@@ -107,10 +116,13 @@ GPtrArray *incidents_open(Store *store, GError **error)
     " AND NOT EXISTS (SELECT 1 FROM incident_reviews r WHERE r.incident_id = id AND r.reviewer = ? AND r.routing = ?"  \
     " AND r.reviewed_at <= ? AND (r.review_at IS NULL OR r.review_at > ?))"
 
+/* The late syncs of one matter come in a row, so that their alerts are queued in a row and can go as one message. */
 Rows *incidents_list_to_review(Store *store, const Reviewer *reviewer, int64_t now, GError **error)
 {
     return store_query(
-        store, "SELECT id FROM incidents WHERE closed_at IS NULL" NEEDS_REVIEW " ORDER BY opened_at, id",
+        store,
+        "SELECT id FROM incidents WHERE closed_at IS NULL" NEEDS_REVIEW
+        " ORDER BY CASE WHEN problem = 'sync_late' THEN 'late ' || COALESCE(matter, '') ELSE '' END, opened_at, id",
         ARGS(arg_text(reviewer->name), arg_text(reviewer->routing), arg_time(now + MAX_CLOCK_SKEW), arg_time(now)),
         error);
 }
@@ -120,7 +132,7 @@ GPtrArray *incidents_to_review(Store *store, const Reviewer *reviewer, const GPt
 {
     g_autoptr(GArray) statements = statements_new();
     for (guint i = 0; i < ids->len; i++)
-        statements_add(statements, SELECT_OPEN_BY_ID NEEDS_REVIEW,
+        statements_add(statements, "SELECT " COLUMNS ", " RECURS_LATER OPEN_BY_ID NEEDS_REVIEW,
                        ARGS(arg_text(ids->pdata[i]), arg_text(reviewer->name), arg_text(reviewer->routing),
                             arg_time(now + MAX_CLOCK_SKEW), arg_time(now)));
     return select_all_incidents(store, statements, error);
@@ -171,7 +183,7 @@ bool incident_find(Store *store, Problem problem, const char *subject, const cha
 
 bool incident_find_by_id(Store *store, const char *id, Incident **incident, GError **error)
 {
-    g_autoptr(Rows) rows = store_query(store, SELECT_OPEN_BY_ID, ARGS(arg_text(id)), error);
+    g_autoptr(Rows) rows = store_query(store, "SELECT " COLUMNS OPEN_BY_ID, ARGS(arg_text(id)), error);
     *incident = rows && rows->count > 0 ? read_incident(rows, 0) : NULL;
     return rows != NULL;
 }
@@ -182,12 +194,14 @@ bool incident_save(Store *store, const Incident *incident, GError **error)
     g_autofree char *faults = incident->quality_faults->len > 0 ? json_dumps(names, JSON_COMPACT) : NULL;
     return store_run(
         store,
-        "INSERT INTO incidents (kind, " COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "INSERT INTO incidents (kind, " COLUMNS ") "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET problem = excluded.problem, cause = excluded.cause, detail = excluded.detail, "
         "severity = excluded.severity, worst_severity = excluded.worst_severity, level = excluded.level, "
         "evidence = excluded.evidence, updated_at = excluded.updated_at, acknowledged_at = excluded.acknowledged_at, "
         "acknowledged_by = excluded.acknowledged_by, review_at = excluded.review_at, "
-        "quality_faults = excluded.quality_faults, revision = excluded.revision",
+        "quality_faults = excluded.quality_faults, revision = excluded.revision, matter = excluded.matter, "
+        "recurs_since = excluded.recurs_since",
         ARGS(arg_text(kind_name(incident->problem)), arg_text(incident->id), arg_text(problem_name(incident->problem)),
              arg_text(incident->subject), arg_partition(incident->partition), arg_text(incident->owner),
              arg_text(incident->cause), arg_text(incident->detail), arg_text(severity_name(incident->severity)),
@@ -195,7 +209,8 @@ bool incident_save(Store *store, const Incident *incident, GError **error)
              arg_text(incident->coverage.level ? level_name(incident->coverage.level) : NULL),
              arg_text(evidence_name(incident->coverage)), arg_time(incident->opened_at), arg_time(incident->updated_at),
              arg_time(incident->acknowledged_at), arg_text(incident->acknowledged_by), arg_time(incident->review_at),
-             arg_text(faults), arg_int(incident->revision)),
+             arg_text(faults), arg_int(incident->revision), arg_text(incident->matter),
+             arg_text(incident->recurs_since)),
         error);
 }
 

@@ -1,6 +1,7 @@
 #include "service/history/outbox.h"
 
 #define WAITING " WHERE finished_at IS NULL AND channel = ?"
+#define ANNOUNCED " event = 'opened' AND COALESCE(outcome, 'sent') = 'sent'"
 
 /* Added to a rate limit's span, since the service counts a message slightly later than it is counted here. */
 #define RATE_MARGIN (50 * G_TIME_SPAN_MILLISECOND)
@@ -10,11 +11,11 @@ bool outbox_add(Store *store, const char *channel, const Alert *alert, GError **
     g_autofree char *text = alert_to_text(alert);
     return store_run(store,
                      "INSERT INTO outbox (channel, incident_id, event, problem, severity, subject, alert, created_at, "
-                     "revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                     "revision, matter) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                      ARGS(arg_text(channel), arg_text(alert->incident), arg_text(event_name(alert->event)),
                           arg_text(alert->incident ? problem_name(alert->problem) : NULL),
                           arg_text(severity_name(alert->severity)), arg_text(alert->subject), arg_text(text),
-                          arg_time(alert->created_at), arg_int(alert->revision)),
+                          arg_time(alert->created_at), arg_int(alert->revision), arg_text(alert->matter)),
                      error);
 }
 
@@ -40,17 +41,24 @@ static void apply_row(NotificationState *state, const Rows *rows, size_t row, in
         state->firing = severity;
 }
 
-static GHashTable *read_states(const Rows *rows, int64_t now)
+static NotificationState *state_of(GHashTable *states, const char *channel)
+{
+    NotificationState *state = g_hash_table_lookup(states, channel);
+    if (!state) {
+        state = g_new0(NotificationState, 1);
+        g_hash_table_insert(states, g_strdup(channel), state);
+    }
+    return state;
+}
+
+/* `knowing` lists the channels that have heard of the matter; it is NULL unless the incident recurs. */
+static GHashTable *read_states(const Rows *rows, const Rows *knowing, int64_t now)
 {
     GHashTable *states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (size_t row = 0; row < rows->count; row++) {
-        NotificationState *state = g_hash_table_lookup(states, rows_text(rows, row, 0));
-        if (!state) {
-            state = g_new0(NotificationState, 1);
-            g_hash_table_insert(states, g_strdup(rows_text(rows, row, 0)), state);
-        }
-        apply_row(state, rows, row, now);
-    }
+    for (size_t row = 0; row < rows->count; row++)
+        apply_row(state_of(states, rows_text(rows, row, 0)), rows, row, now);
+    for (size_t row = 0; knowing && row < knowing->count; row++)
+        state_of(states, rows_text(knowing, row, 0))->knows_matter = true;
     return states;
 }
 
@@ -58,18 +66,28 @@ GPtrArray *outbox_notification_states(Store *store, const Incident *const *incid
                                       GError **error)
 {
     g_autoptr(GArray) statements = statements_new();
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
         statements_add(
             statements,
             "SELECT channel, event, severity, problem, finished_at, outcome, attempts - rejections, revision "
             "FROM outbox WHERE incident_id = ? ORDER BY id",
             ARGS(arg_text(incidents[i]->id)));
+        const Arg matter = arg_text(incidents[i]->matter);
+        if (incidents[i]->recurs_since)
+            statements_add(statements,
+                           "SELECT channel FROM outbox WHERE incident_id = ? AND" ANNOUNCED
+                           " UNION SELECT channel FROM outbox WHERE matter = ? AND" ANNOUNCED,
+                           ARGS(matter, matter));
+    }
     g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
     if (!answers)
         return NULL;
     GPtrArray *states = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-    for (guint i = 0; i < count; i++)
-        g_ptr_array_add(states, read_states(answers->pdata[i], now));
+    for (guint i = 0, next = 0; i < count; i++) {
+        const Rows *own = answers->pdata[next++];
+        const Rows *knowing = incidents[i]->recurs_since ? answers->pdata[next++] : NULL;
+        g_ptr_array_add(states, read_states(own, knowing, now));
+    }
     return states;
 }
 

@@ -11,7 +11,8 @@ static const char select_state[] =
     " v.id, v.kind, v.status, v.severity, COALESCE(v.sync_id, ''), v.as_of, v.started_at, v.level,"
     " c.id, c.kind, c.status, c.severity, COALESCE(c.sync_id, ''), c.as_of, c.started_at, c.level,"
     " COALESCE(v.in_flight_rows, 0) + COALESCE((SELECT CAST(m.source_value AS BIGINT) FROM metrics m"
-    "  WHERE m.check_id = v.id AND m.name = 'measures_in_flight'), 0), v.source_rows"
+    "  WHERE m.check_id = v.id AND m.name = 'measures_in_flight'), 0), v.source_rows,"
+    " p.recheck, v.waiver_count"
     " FROM partitions p LEFT JOIN checks v ON v.id = p.verdict_id LEFT JOIN checks c ON c.id = p.check_id"
     " LEFT JOIN acceptances a ON a.id = p.acceptance_id LEFT JOIN checks accepted_check ON accepted_check.id = "
     "a.check_id"
@@ -25,7 +26,8 @@ enum {
     AT_COVERAGE = 14,
     AT_VERDICT = 17,
     AT_ATTEMPT = 25,
-    AT_ROWS = 33
+    AT_ROWS = 33,
+    AT_WAIVERS = 35
 };
 
 static Signal read_sync(const Rows *rows, size_t at)
@@ -90,10 +92,12 @@ static PartitionState read_state(const Rows *rows)
         .due_at = rows_time(rows, 0, AT_SCHEDULE + 2),
         .revisit_as_of = rows_time(rows, 0, AT_SCHEDULE + 3),
         .unpublished = rows_int(rows, 0, AT_SCHEDULE + 4),
+        .recheck = rows_int(rows, 0, AT_WAIVERS),
     };
     if (!state.verdict.id)
         return state;
     state.verdict.coverage = read_coverage(rows, AT_COVERAGE);
+    state.verdict.waived = rows_int(rows, 0, AT_WAIVERS + 1) > 0;
     const int64_t in_flight = rows_int(rows, 0, AT_ROWS);
     if (in_flight > 0)
         state.verdict.in_flight_share = (double)in_flight / (double)MAX(rows_int(rows, 0, AT_ROWS + 1), in_flight);
@@ -135,8 +139,8 @@ bool partitions_write(Store *store, const char *table, Partition partition, cons
         store,
         "INSERT INTO partitions (table_id, partition_id, day, check_id, verdict_id, verdict_status, verdict_level,"
         " verdict_read_source, shallow, acceptance_id, sync_id, sync_status, sync_rows, sync_as_of, sync_seen_at,"
-        " sync_quiet, attempts, due_at, revisit_as_of, unpublished)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " sync_quiet, attempts, due_at, revisit_as_of, unpublished, recheck)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (table_id, partition_id) DO UPDATE SET check_id = excluded.check_id,"
         " verdict_id = excluded.verdict_id, verdict_status = excluded.verdict_status,"
         " verdict_level = excluded.verdict_level,"
@@ -144,7 +148,7 @@ bool partitions_write(Store *store, const char *table, Partition partition, cons
         " acceptance_id = excluded.acceptance_id, sync_id = excluded.sync_id, sync_status = excluded.sync_status,"
         " sync_rows = excluded.sync_rows, sync_as_of = excluded.sync_as_of, sync_seen_at = excluded.sync_seen_at,"
         " sync_quiet = excluded.sync_quiet, attempts = excluded.attempts, due_at = excluded.due_at,"
-        " revisit_as_of = excluded.revisit_as_of, unpublished = excluded.unpublished",
+        " revisit_as_of = excluded.revisit_as_of, unpublished = excluded.unpublished, recheck = excluded.recheck",
         ARGS(arg_text(table), arg_text(key.id), arg_text(key.day), arg_id(state->attempt.id), arg_id(verdict->id),
              arg_text(verdict->id ? status_name(verdict->status) : NULL),
              arg_text(verdict->id ? level_name(verdict->coverage.level) : NULL),
@@ -153,7 +157,7 @@ bool partitions_write(Store *store, const char *table, Partition partition, cons
              arg_text(signalled ? signal_status_name(sync->status) : NULL),
              arg_count(signalled ? sync->rows : COUNT_UNKNOWN), arg_time(sync->as_of), arg_time(sync->seen_at),
              arg_int(sync->quiet), arg_int(state->errors), arg_time(state->due_at), arg_time(state->revisit_as_of),
-             arg_int(state->unpublished)),
+             arg_int(state->unpublished), arg_int(state->recheck)),
         error);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     Coverage coverage;          /* of a verdict: what a check needs to clear it */
     char sync_id[SYNC_ID_SIZE]; /* of the sync whose work it read; empty if none was known */
     double in_flight_share;     /* of a stored verdict: its rows in flight, as a share of the source's */
+    bool waived;                /* of a stored verdict: a waiver excused something in it */
     int64_t as_of;
     int64_t started_at;
 } CheckSummary;
@@ -30,6 +31,7 @@ typedef struct {
     int64_t errors;        /* attempts in a row that were errors */
     int64_t due_at;        /* when tick is to look at it again; 0: never */
     int64_t revisit_as_of; /* of the latest later sync that should have updated it; or 0 */
+    int64_t recheck;       /* changes of its settings or waivers that no check has seen yet */
     bool unpublished;      /* its verdict in Redis may say better than the history does */
 } PartitionState;
 

@@ -26,8 +26,25 @@ static bool refuses_a_value(const PGresult *result)
     return false;
 }
 
+static bool lacks_privilege(const PGresult *result)
+{
+    return result && g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "42501") == 0;
+}
+
+static bool fail_for_privilege(const PGconn *connection, const PGresult *result, GError **error)
+{
+    return FAIL(error, ERROR_FAILED,
+                "%s. Only the history's owner can upgrade it, and an upgrade adds tables that earlier grants do not "
+                "cover. To read all of it: GRANT SELECT ON ALL TABLES IN SCHEMA public TO \"%s\", with the history's "
+                "schema for public. To write too, GRANT ALL on its tables and sequences. To withhold row values, see "
+                "docs/history.md",
+                PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY), PQuser(connection));
+}
+
 bool history_pg_fail(const PGconn *connection, const PGresult *result, GError **error)
 {
+    if (lacks_privilege(result))
+        return fail_for_privilege(connection, result, error);
     const ErrorKind kind = PQstatus(connection) != CONNECTION_OK ? ERROR_TRANSIENT
                            : refuses_a_value(result)             ? ERROR_USAGE
                                                                  : ERROR_FAILED;

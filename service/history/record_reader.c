@@ -53,6 +53,8 @@ RowCounts row_next_counts(RecordReader *reader)
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         counts.kind[kind] = row_next_count(reader);
     counts.in_flight = row_next_count(reader);
+    counts.waived = row_next_count(reader);
+    counts.waived_measures = row_next_int(reader);
     return counts;
 }
 

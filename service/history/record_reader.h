@@ -23,7 +23,8 @@ Status row_next_status(RecordReader *reader);
 Severity row_next_severity(RecordReader *reader);
 
 /* Reads these columns of `checks`. */
-#define ROW_COUNT_COLUMNS "source_rows, target_rows, missing_rows, extra_rows, changed_rows, in_flight_rows"
+#define ROW_COUNT_COLUMNS                                                                                              \
+    "source_rows, target_rows, missing_rows, extra_rows, changed_rows, in_flight_rows, waived_rows, waived_measures"
 RowCounts row_next_counts(RecordReader *reader);
 
 typedef struct {

@@ -40,8 +40,10 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
         " lower_bounds, sampled, resumed, usual_rows, differs_since,"
         " source_relation, target_relation, source_filter, target_filter,"
         " key_columns, covered_columns, uncovered_columns, ignored_columns,"
-        " as_of, started_at, seconds, source_seconds, target_seconds, severity_before_rules)"
-        " VALUES (?,?,?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?,?,?) RETURNING id",
+        " as_of, started_at, seconds, source_seconds, target_seconds, severity_before_rules,"
+        " waived_rows, waived_measures, waiver_count, settings_digest)"
+        " VALUES (?,?,?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?,?,?,"
+        " ?,?,?,?) RETURNING id",
         ARGS(arg_text(context->run_id), arg_text(result->table), arg_text(result->partition), arg_text(day),
              arg_text(check_kind_name(context->kind)), arg_text(context->sync_id),
              arg_text(status_name(result->status)), arg_text(severity_name(result->severity)),
@@ -58,7 +60,9 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
              arg_optional(keys), arg_optional(covered), arg_optional(uncovered), arg_optional(ignored),
              arg_time(result->as_of), arg_time(result->started_at), arg_seconds(result->elapsed),
              arg_seconds(result->reading[SOURCE]), arg_seconds(result->reading[TARGET]),
-             arg_text(breaks_rules ? severity_name(result->severity_before_rules) : NULL)),
+             arg_text(breaks_rules ? severity_name(result->severity_before_rules) : NULL),
+             arg_count(counts->waived), arg_int(counts->waived_measures), arg_int(result->waivers->len),
+             arg_text(context->settings_digest)),
         error);
     // clang-format on
     if (rows)
@@ -95,12 +99,13 @@ static bool save_differences(TolerantWriter *writer, int64_t id, const Differenc
         for (guint i = 0; i < MAX(columns, 1); i++) {
             const ColumnDifference *column = columns ? difference->columns->pdata[i] : &no_column;
             if (!tolerant_insert(writer,
-                                 "differences (check_id, ordinal, row_ordinal, kind, in_flight, shard, row_key,"
+                                 "differences (check_id, ordinal, row_ordinal, kind, in_flight, waived, shard, row_key,"
                                  " column_name, source_value, target_value)",
                                  ARGS(arg_int(id), arg_int(ordinal++), arg_int(row),
                                       arg_text(difference_kind_name(difference->kind)), arg_int(difference->in_flight),
-                                      arg_optional(difference->shard), arg_optional(key), arg_optional(column->name),
-                                      arg_optional(column->value[SOURCE]), arg_optional(column->value[TARGET])),
+                                      arg_int(difference->waived), arg_optional(difference->shard), arg_optional(key),
+                                      arg_optional(column->name), arg_optional(column->value[SOURCE]),
+                                      arg_optional(column->value[TARGET])),
                                  error))
                 return false;
         }
@@ -134,6 +139,15 @@ static bool save_schema(TolerantWriter *writer, int64_t id, const GPtrArray *fin
                              error))
             return false;
     }
+    return true;
+}
+
+static bool save_waivers(TolerantWriter *writer, int64_t id, const GPtrArray *waivers, GError **error)
+{
+    for (guint i = 0; i < waivers->len; i++)
+        if (!tolerant_insert(writer, "check_waivers (check_id, waiver_id)",
+                             ARGS(arg_int(id), arg_int(((const Waiver *)waivers->pdata[i])->id)), error))
+            return false;
     return true;
 }
 
@@ -182,6 +196,8 @@ static bool save_all(TolerantWriter *writer, void *context, GError **error)
     if (!save_schema(writer, write->id, result->schema, error))
         return false;
     if (!rule_records_save(writer, write->id, result->rules, error))
+        return false;
+    if (!save_waivers(writer, write->id, result->waivers, error))
         return false;
     if (!save_remarks(writer, write->id, "finding", result->findings, 0, error))
         return false;

@@ -4,6 +4,7 @@
 #include "service/history/difference_pages.h"
 #include "service/history/record_reader.h"
 #include "service/history/rule_records.h"
+#include "service/history/waivers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -132,6 +133,11 @@ static void read_breakdown(TableResult *result, RecordReader *reader)
                number(reader, 2));
 }
 
+static void read_waiver(TableResult *result, RecordReader *reader)
+{
+    g_ptr_array_add(result->waivers, waiver_from_row(reader));
+}
+
 #define OF_CHECK " WHERE check_id = ? ORDER BY ordinal"
 
 static const struct {
@@ -147,6 +153,7 @@ static const struct {
     {"SELECT kind, message FROM remarks" OF_CHECK, read_remark},
     {"SELECT kind, name, row_count FROM breakdowns" OF_CHECK, read_breakdown},
     {rule_records_sql, rule_records_read},
+    {waivers_of_check_sql, read_waiver},
 };
 
 /* `rows` holds the Rows of each of `parts`. */

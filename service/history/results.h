@@ -11,9 +11,10 @@ typedef enum { KIND_CHECK, KIND_REVISIT, KIND_SCHEMA, KIND_FAILED_SYNC, KIND_MIS
 typedef struct {
     const char *run_id;
     CheckKind kind;
-    const char *sync_id;      /* or NULL */
-    const char *level_reason; /* or NULL */
-    int64_t usual_rows;       /* if the partition is far off that size; else COUNT_UNKNOWN */
+    const char *sync_id;         /* or NULL */
+    const char *level_reason;    /* or NULL */
+    const char *settings_digest; /* of the table's settings and waivers; NULL if nothing was compared */
+    int64_t usual_rows;          /* if the partition is far off that size; else COUNT_UNKNOWN */
 } CheckContext;
 
 /* SQL for how many lines the check c.id has in `differences`, without reading them; NULL for none. */

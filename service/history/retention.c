@@ -14,6 +14,7 @@
 #include "service/history/periodic_tasks.h"
 #include "service/history/results.h"
 #include "service/history/silences.h"
+#include "service/history/waivers.h"
 
 #define TASK "retention"
 #define TIME_LIMIT (20 * G_TIME_SPAN_SECOND)
@@ -174,6 +175,8 @@ static bool prune_other_tables(Store *store, void *context, GError **error)
         return false;
     if (!incidents_prune(store, progress->before, error))
         return false;
+    if (!waivers_prune(store, progress->before, error))
+        return false;
     return silences_prune(store, progress->before, error);
 }
 
@@ -205,6 +208,8 @@ static bool prune(const RetentionSettings *keep, Store *store, int64_t last_prun
     if (!find_trusted_time(store, last_pruned_at, &progress.age_from, error))
         return false;
     if (!prune_in_batches(store, &progress, &row_values, row_values_age(keep), error))
+        return false;
+    if (!waivers_prune_keys(store, progress.before, error))
         return false;
     if (keep->metrics && !progress.more && !prune_in_batches(store, &progress, &checks, keep->metrics, error))
         return false;

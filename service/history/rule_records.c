@@ -3,7 +3,7 @@
 #include "checks/model/result_json.h"
 
 static const char *const status_names[] = {
-    [RULE_PASSED] = "passed", [RULE_BROKEN] = "broken", [RULE_WAITING] = "waiting"};
+    [RULE_PASSED] = "passed", [RULE_BROKEN] = "broken", [RULE_WAIVED] = "waived", [RULE_WAITING] = "waiting"};
 
 #define RULE_COLUMNS "check_id, ordinal, name, kind, status, severity, origin, message"
 

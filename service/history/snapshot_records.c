@@ -15,7 +15,9 @@ bool snapshot_record_pin(Store *store, const char *table, const char *partition,
         store,
         "UPDATE partitions SET record_id = COALESCE((SELECT c.id FROM checks c WHERE c.id = partitions.verdict_id"
         "  AND c.method NOT IN ('signal', 'history')"
-        "  AND (c.status = 'match' OR COALESCE(c.severity_before_rules, c.severity) = 'minor')),"
+        "  AND (c.status = 'match' OR COALESCE(c.severity_before_rules, c.severity) = 'minor'"
+        "   OR NOT EXISTS (SELECT 1 FROM checks l WHERE l.table_id = c.table_id AND l.partition_id > c.partition_id"
+        "    AND l.id < c.id AND l.status IN ('match', 'differ')))),"
         " record_id, verdict_id) WHERE table_id = ? AND partition_id = ? RETURNING record_id",
         ARGS(arg_text(table), arg_text(partition)), error);
     *check_id = rows && rows->count > 0 ? rows_int(rows, 0, 0) : 0;

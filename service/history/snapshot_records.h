@@ -8,7 +8,8 @@ Rows *verdicts_list_later(Store *store, const char *table, const char *after, co
 
 /*
  * Gives the check that is the partition's record. That is the verdict that stands when this is first called, until a
- * later one has passed against the source. 0 if there is no verdict.
+ * later one has passed against the source, or has read it before any later partition had a verdict. 0 if there is no
+ * verdict.
  */
 MUST_CHECK bool snapshot_record_pin(Store *store, const char *table, const char *partition, int64_t *check_id,
                                     GError **error);

@@ -330,6 +330,16 @@ Store *store_open(const char *url, GError **error)
     return g_steal_pointer(&store);
 }
 
+Store *store_open_if_current(const char *url, GError **error)
+{
+    const char *path = store_sqlite_path(url);
+    if (path && access(path, F_OK) != 0)
+        return NULL;
+    g_autoptr(Store) store = store_new(url);
+    bool current = false;
+    return migrations_check(store, store->backend, &current, error) && current ? g_steal_pointer(&store) : NULL;
+}
+
 void store_close(Store *store)
 {
     if (!store)

@@ -19,6 +19,9 @@ typedef struct Store Store;
 
 /* Creates the history, private to its owner, or brings it up to date. One from a newer release is left untouched. */
 Store *store_open(const char *url, GError **error);
+
+/* For a command that must change nothing. NULL, with no error, if there is no history yet or it is not up to date. */
+Store *store_open_if_current(const char *url, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 

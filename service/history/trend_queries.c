@@ -2,6 +2,8 @@
 
 #include "service/history/record_reader.h"
 
+#include <math.h>
+
 /* An error after a verdict does not hide it. */
 #define VERDICTS " partitions p JOIN checks c ON c.id = COALESCE(p.verdict_id, p.check_id)"
 
@@ -16,6 +18,8 @@ static void read_check(RecordReader *reader, void *record)
     check->severity = row_next_severity(reader);
     check->is_latest = row_next_int(reader);
     check->still_differs = row_next_int(reader);
+    check->shallow = row_next_int(reader);
+    check->waived = row_next_int(reader);
     check->rules_only = row_next_int(reader);
     check->breaks_rules = row_next_int(reader);
     check->level = row_next_text(reader);
@@ -32,6 +36,8 @@ GArray *trend_query_checks(Store *store, const char *day, GStringChunk *strings,
         .sql = "SELECT c.id, c.table_id, c.partition_id, c.kind, c.status, c.severity,"
                " (SELECT 1 FROM partitions p WHERE p.check_id = c.id),"
                " CASE WHEN c.status = 'differ' THEN (SELECT 1 FROM partitions p WHERE p.verdict_id = c.id) END,"
+               " (SELECT p.shallow FROM partitions p WHERE p.verdict_id = c.id),"
+               " CASE WHEN c.waiver_count > 0 THEN 1 END,"
                " CASE WHEN c.method = 'rules' THEN 1 END, CASE WHEN c.severity_before_rules IS NOT NULL THEN 1 END,"
                " COALESCE(c.configured_level, c.level), c.level_reason, c.owner, c.sampled, c.usual_rows,"
                " " ROW_COUNT_COLUMNS " FROM checks c"
@@ -55,16 +61,32 @@ static void read_sum(RecordReader *reader, void *record)
     DifferingSum *sum = record;
     sum->check_id = row_next_int(reader);
     sum->name = row_next_text(reader);
-    sum->value[SOURCE] = row_next_real(reader);
-    sum->value[TARGET] = row_next_real(reader);
+    const double source = row_next_real(reader);
+    const double target = row_next_real(reader);
+    const char *graded = row_next_text(reader);
+    sum->gap_unknown = row_next_int(reader) && !graded;
+    const double gap = graded ? g_ascii_strtod(graded, NULL) : fabs(source - target);
+    sum->gap = isfinite(gap) && !sum->gap_unknown ? gap : 0;
 }
+
+/* The totals of check `c` take in rows that it did not grade, or were taken on different days. */
+#define EXCUSED_ROWS                                                                                                   \
+    "c.in_flight_rows > 0 OR c.waived_rows > 0 OR c.method = 'history'"                                                \
+    " OR EXISTS (SELECT 1 FROM metrics f WHERE f.check_id = c.id AND f.name = 'measures_in_flight')"                   \
+    " OR EXISTS (SELECT 1 FROM remarks r WHERE r.check_id = c.id AND r.kind = 'note'"                                  \
+    "  AND (r.message LIKE '% within the tolerance of %' OR r.message LIKE '% when read again after %'))"
 
 GArray *trend_query_differing_sums(Store *store, const char *day, GStringChunk *strings, GError **error)
 {
     static const RecordQuery query = {
-        .sql = "SELECT c.id, m.name, m.source_value, m.target_value FROM checks c JOIN metrics m ON m.check_id = c.id"
-               " WHERE c.day = ? AND c.status = 'differ' AND m.name LIKE 'sum:%' AND m.group_key IS NULL"
-               " AND m.source_value <> m.target_value ORDER BY c.id, m.ordinal",
+        .sql =
+            "SELECT c.id, m.name, m.source_value, m.target_value, g.source_value,"
+            " CASE WHEN " EXCUSED_ROWS " THEN 1 END FROM checks c JOIN metrics m ON m.check_id = c.id"
+            " LEFT JOIN metrics g ON g.check_id = c.id AND g.name = 'graded_gap:' || SUBSTR(m.name, 5)"
+            " WHERE c.day = ? AND c.status = 'differ' AND m.name LIKE 'sum:%' AND m.group_key IS NULL"
+            " AND (m.source_value <> m.target_value OR g.name IS NOT NULL)"
+            " AND NOT EXISTS (SELECT 1 FROM check_waivers k JOIN waivers w ON w.id = k.waiver_id"
+            "  WHERE k.check_id = c.id AND w.kind = 'column' AND 'sum:' || w.name = m.name) ORDER BY c.id, m.ordinal",
         .record_size = sizeof(DifferingSum),
         .read = read_sum,
     };
@@ -93,6 +115,7 @@ static void read_sync_delay(RecordReader *reader, void *record)
 {
     SyncDelay *sync = record;
     sync->table = row_next_text(reader);
+    sync->partitions = (int)row_next_int(reader);
     sync->delay_seconds = row_next_int(reader);
     sync->has_deadline = row_next_int(reader) > 0;
     sync->late_seconds = row_next_int(reader);
@@ -101,7 +124,7 @@ static void read_sync_delay(RecordReader *reader, void *record)
 GArray *trend_query_sync_delays(Store *store, const char *day, GStringChunk *strings, GError **error)
 {
     static const RecordQuery query = {
-        .sql = "SELECT table_id, MAX(delay_seconds), COUNT(late_seconds), MAX(late_seconds) FROM sync_times"
+        .sql = "SELECT table_id, COUNT(*), MAX(delay_seconds), COUNT(late_seconds), MAX(late_seconds) FROM sync_times"
                " WHERE day = ? GROUP BY 1",
         .record_size = sizeof(SyncDelay),
         .read = read_sync_delay,
@@ -227,4 +250,49 @@ GArray *trend_query_incidents(Store *store, int64_t since, GStringChunk *strings
         .read = read_incident,
     };
     return records_query(store, &query, ARGS(arg_time(since)), strings, error);
+}
+
+static void read_first_partition(RecordReader *reader, void *record)
+{
+    FirstPartition *first = record;
+    first->table = row_next_text(reader);
+    first->partition = row_next_text(reader);
+}
+
+GArray *trend_query_first_partitions(Store *store, GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT w.table_id, (SELECT MIN(p.partition_id) FROM partitions p WHERE p.table_id = w.table_id)"
+               " FROM watched_tables w",
+        .record_size = sizeof(FirstPartition),
+        .read = read_first_partition,
+    };
+    return records_query(store, &query, NULL, strings, error);
+}
+
+static void read_acceptance(RecordReader *reader, void *record)
+{
+    ListedAcceptance *acceptance = record;
+    acceptance->table = row_next_text(reader);
+    acceptance->partition = row_next_text(reader);
+    acceptance->kind = row_next_text(reader);
+    acceptance->person = row_next_text(reader);
+    acceptance->reason = row_next_text(reader);
+    acceptance->accepted_at = row_next_time(reader);
+    acceptance->in_force = row_next_int(reader);
+}
+
+GArray *trend_query_acceptances(Store *store, const char *first_day, const char *last_day, int64_t since, int64_t until,
+                                GStringChunk *strings, GError **error)
+{
+    static const RecordQuery query = {
+        .sql = "SELECT a.table_id, a.partition_id, a.accepted, a.accepted_by, a.reason, a.accepted_at,"
+               " (SELECT 1 FROM partitions p WHERE p.table_id = a.table_id AND p.partition_id = a.partition_id"
+               "  AND p.acceptance_id = a.id) FROM acceptances a"
+               " WHERE a.day BETWEEN ? AND ? OR a.accepted_at >= ? AND a.accepted_at < ? ORDER BY a.id DESC",
+        .record_size = sizeof(ListedAcceptance),
+        .read = read_acceptance,
+    };
+    return records_query(store, &query, ARGS(arg_text(first_day), arg_text(last_day), arg_time(since), arg_time(until)),
+                         strings, error);
 }

@@ -1,7 +1,7 @@
 /*
- * What the review reads from the history. Each query goes through an index on the day, the time or the table, so its
- * cost does not grow with the history's age. A day is a label such as 2026-12-24. Checks of the schema alone are left
- * out. Texts are interned in `strings`, so two equal ones are the same pointer.
+ * What the review reads from the history. Each query of the checks goes through an index on the day or the table, so
+ * its cost does not grow with the history's age. A day is a label such as 2026-12-24. Checks of the schema alone are
+ * left out. Texts are interned in `strings`, so two equal ones are the same pointer.
  */
 #pragma once
 
@@ -16,6 +16,8 @@ typedef struct {
     Severity severity;
     bool is_latest;     /* its partition's latest attempt */
     bool still_differs; /* it found differences, and is still its partition's verdict */
+    bool shallow;       /* it is its partition's verdict, and not of a full check */
+    bool waived;        /* a waiver excused something in it */
     bool rules_only;
     bool breaks_rules;
     const char *level;        /* as configured */
@@ -33,10 +35,11 @@ MUST_CHECK bool trend_query_has_checks(Store *store, const char *day, bool *any,
 typedef struct {
     int64_t check_id;
     const char *name; /* sum:COLUMN */
-    double value[SIDES];
+    double gap;       /* as it was graded: without what was in flight, tolerated or waived */
+    bool gap_unknown; /* the check excused rows, and the history has only its totals; `gap` is then 0 */
 } DifferingSum;
 
-/* DifferingSum, of whole partitions, by check. */
+/* DifferingSum, of whole partitions, by check. The sum of a waived column is left out. */
 GArray *trend_query_differing_sums(Store *store, const char *day, GStringChunk *strings, GError **error);
 
 typedef struct {
@@ -51,6 +54,7 @@ GArray *trend_query_causes(Store *store, const char *day, GStringChunk *strings,
 /* The longest among a table's partitions. Each is timed by its first success, so a reload does not make it late. */
 typedef struct {
     const char *table;
+    int partitions;
     int64_t delay_seconds; /* after the partition's end */
     bool has_deadline;
     int64_t late_seconds; /* after the deadline */
@@ -107,3 +111,25 @@ typedef struct {
 
 /* IncidentPeriod: those that are open, or were closed at or after `since`. */
 GArray *trend_query_incidents(Store *store, int64_t since, GStringChunk *strings, GError **error);
+
+typedef struct {
+    const char *table;
+    const char *partition; /* the oldest that the history knows; or NULL */
+} FirstPartition;
+
+/* FirstPartition, for each table that was ever checked or scheduled. */
+GArray *trend_query_first_partitions(Store *store, GStringChunk *strings, GError **error);
+
+typedef struct {
+    const char *table;
+    const char *partition;
+    const char *kind; /* see acceptance_kind_name() */
+    const char *person;
+    const char *reason;
+    int64_t accepted_at;
+    bool in_force;
+} ListedAcceptance;
+
+/* ListedAcceptance, the newest first: those of these days, and those made from `since` up to `until`. */
+GArray *trend_query_acceptances(Store *store, const char *first_day, const char *last_day, int64_t since, int64_t until,
+                                GStringChunk *strings, GError **error);

@@ -1,4 +1,4 @@
-/* The `watched_tables` table: a line for each table that was ever checked or scheduled. */
+/* The `watched_tables` table: a line for each table that was ever checked, scheduled or found by a glob. */
 #pragma once
 
 #include "checks/model/partition.h"
@@ -10,6 +10,10 @@ typedef struct {
 } WatchedTable;
 
 MUST_CHECK bool watched_read(Store *store, const char *table, WatchedTable *watched, GError **error);
+
+/* The same as a statement to send with others, and what its rows say. */
+void watched_ask(GArray *statements, const char *table);
+WatchedTable watched_from_rows(const Rows *rows);
 
 /*
  * Counts a check, once its partition's state is written. `current` is the partition that the present falls in. A later
@@ -23,6 +27,9 @@ MUST_CHECK bool watched_find_newest(Store *store, const char *table, Partition c
 
 /* table_id and next_partition of every table that the history knows. */
 Rows *watched_list(Store *store, GError **error);
+
+/* Adds those of the ids, which are strings, that have no line yet. It writes only if there are any. */
+MUST_CHECK bool watched_add(Store *store, const GPtrArray *ids, GError **error);
 
 /* `next` is the first partition whose set time or deadline tick has yet to deal with. */
 MUST_CHECK bool watched_set_next(Store *store, const char *table, Partition next, GError **error);

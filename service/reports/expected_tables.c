@@ -7,6 +7,9 @@ TableSet *expected_tables_read(const Config *config, Store *store, GError **erro
     g_autoptr(Rows) watched = watched_list(store, error);
     if (!watched)
         return NULL;
+    if (config->broken->len > 0)
+        g_warning("%u of the config's entries cannot be checked, such as: %s", config->broken->len,
+                  ((const BrokenEntry *)config->broken->pdata[0])->message);
     TableSet *tables = table_set_new(config);
     for (size_t i = 0; i < watched->count; i++) {
         const char *id = rows_text(watched, i, 0);

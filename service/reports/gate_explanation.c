@@ -1,7 +1,9 @@
 #include "service/reports/gate_explanation.h"
 
 #include "alerting/quality.h"
+#include "common/clock.h"
 #include "common/format.h"
+#include "common/units.h"
 #include "service/reports/formatting.h"
 
 /* The check that decides it, or the shallow one that cannot. NULL if there is none, or it cannot be read. */
@@ -47,6 +49,14 @@ static char *explain_check(const GateState *gate, const TableResult *result)
         g_string_append(text, "its rules pass");
     else
         g_string_printf(text, "at %s", level_name(check->level));
+    for (guint i = 0; result && i < result->waivers->len; i++) {
+        const Waiver *waiver = result->waivers->pdata[i];
+        g_autofree char *subject = waiver_subject(waiver);
+        g_autofree char *end = instant_local_text(waiver->ends_at, gate->tracked.table->spec.timezone);
+        g_autofree char *until = waiver->ends_at <= clock_now() ? g_strdup_printf(" until %.16s", end) : g_strdup("");
+        append_item(text, "; ", "%s %swaived%s by %s: %s", subject, *until ? "was " : "", until, waiver->created_by,
+                    waiver->reason);
+    }
     if (gate->gate.is_partial)
         append_item(text, "; ", "a full check is still owed");
     if (check->in_flight_share > 0)
@@ -83,5 +93,8 @@ json_t *gate_explain_json(const GateState *gate)
     for (guint i = 0; result && i < result->rules->len; i++)
         if (((const RuleResult *)result->rules->pdata[i])->status == RULE_BROKEN)
             json_array_append(broken, json_array_get(rules, i));
-    return json_pack("{ss so}", "detail", detail, "broken_rules", broken);
+    json_t *waivers = json_array();
+    for (guint i = 0; result && i < result->waivers->len; i++)
+        json_array_append_new(waivers, waiver_json(result->waivers->pdata[i]));
+    return json_pack("{ss so so}", "detail", detail, "broken_rules", broken, "waivers", waivers);
 }

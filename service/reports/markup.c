@@ -1,14 +1,17 @@
 #include "service/reports/markup.h"
 
+#include "common/catalogue.h"
 #include "common/format.h"
+#include "common/translate.h"
 #include "service/reports/diff_highlight.h"
 
 #include <gio/gio.h>
 
 typedef struct {
     FILE *out;
+    Language language;
     const MarkupList *lists;
-    GHashTable *files; /* from a name to its GBytes */
+    GHashTable *files; /* from a name to its text, in the language */
 } Renderer;
 
 static void render_file(Renderer *renderer, const char *file, const json_t *values);
@@ -42,12 +45,17 @@ static void write_text(FILE *out, const char *text)
     }
 }
 
-static void write_value(FILE *out, const json_t *value)
+static void write_value(const Renderer *renderer, const char *tag, const json_t *values)
 {
-    if (json_is_string(value))
-        write_text(out, json_string_value(value));
+    const char *bar = strchrnul(tag, '|');
+    g_autofree char *name = g_strndup(tag, (size_t)(bar - tag));
+    const json_t *value = look_up(values, name);
+    const char *text = json_string_value(value);
+    g_autofree char *translated = *bar ? translate_phrase(renderer->language, bar + 1, text) : NULL;
+    if (text)
+        write_text(renderer->out, translated ? translated : text);
     else if (json_is_integer(value))
-        fputs(show_count(json_integer_value(value)).text, out);
+        fputs(show_count(json_integer_value(value)).text, renderer->out);
 }
 
 static const MarkupList *find_list(const Renderer *renderer, const char *name)
@@ -99,28 +107,43 @@ static void render(Renderer *renderer, const char *at, const char *end, const js
         else if (strchr("#?^", *tag))
             at = render_block(renderer, tag, at, values);
         else
-            write_value(renderer->out, look_up(values, tag));
+            write_value(renderer, tag, values);
     }
     fwrite(at, 1, (size_t)(end - at), renderer->out);
 }
 
 /* A file's last line feed is left out, since it would show inside a value. */
-static void render_file(Renderer *renderer, const char *file, const json_t *values)
+static char *load_file(const char *file, Language language)
 {
-    if (!g_hash_table_contains(renderer->files, file)) {
-        g_autofree char *path = g_strconcat("/odsrecon/service/reports/pages/", file, NULL);
-        g_hash_table_insert(renderer->files, g_strdup(file),
-                            g_resources_lookup_data(path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL));
+    g_autofree char *path = g_strconcat("/odsrecon/service/reports/pages/", file, NULL);
+    g_autoptr(GBytes) bytes = g_resources_lookup_data(path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+    const char *at = g_bytes_get_data(bytes, NULL);
+    GString *text = g_string_new(NULL);
+    for (const char *open = NULL; (open = strstr(at, "[["));) {
+        const char *close = strstr(open, "]]");
+        g_assert(close != NULL);
+        g_autofree char *english = g_strndup(open + 2, (size_t)(close - open - 2));
+        const char *translated = language == LANGUAGE_ZH ? catalogue_find("page", english) : NULL;
+        g_string_append_len(text, at, open - at);
+        g_string_append(text, translated ? translated : english);
+        at = close + 2;
     }
-    size_t size = 0;
-    const char *text = g_bytes_get_data(g_hash_table_lookup(renderer->files, file), &size);
-    render(renderer, text, text + size - 1, values);
+    g_string_append(text, at);
+    return g_string_free(g_string_truncate(text, text->len - 1), false);
 }
 
-void markup_write(FILE *out, const char *file, const json_t *values, const MarkupList *lists)
+static void render_file(Renderer *renderer, const char *file, const json_t *values)
 {
-    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    Renderer renderer = {.out = out, .lists = lists, .files = files};
+    if (!g_hash_table_contains(renderer->files, file))
+        g_hash_table_insert(renderer->files, g_strdup(file), load_file(file, renderer->language));
+    const char *text = g_hash_table_lookup(renderer->files, file);
+    render(renderer, text, text + strlen(text), values);
+}
+
+void markup_write(FILE *out, Language language, const char *file, const json_t *values, const MarkupList *lists)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Renderer renderer = {.out = out, .language = language, .lists = lists, .files = files};
     render_file(&renderer, file, values);
     fputc('\n', out);
 }

@@ -101,7 +101,7 @@ static void add_table(SampleWriter *writer, const ListedCheck *check, GTimeZone 
 /* A table that is no longer in the config is left out, since it would look stale for ever. */
 static bool is_configured(const Config *config, TableSet *named, const char *id)
 {
-    return table_set_get(named, id) || table_glob_may_give(config, id);
+    return table_set_get(named, id) || table_glob_may_give(config, id) || table_set_broken_entry(named, id);
 }
 
 static void append_tables(GString *out, const Config *config, const NewestChecks *newest)

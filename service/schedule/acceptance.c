@@ -20,17 +20,18 @@ static RowCounts by_counts_alone(const RowCounts *rows)
 static int64_t graded_rows(const RowCounts *rows)
 {
     const RowCounts known = were_paired(rows) ? *rows : by_counts_alone(rows);
-    return known.kind[ROW_MISSING] + known.kind[ROW_EXTRA] + MAX(known.kind[ROW_CHANGED], 0) - MAX(known.in_flight, 0);
+    return known.kind[ROW_MISSING] + known.kind[ROW_EXTRA] + MAX(known.kind[ROW_CHANGED], 0) -
+           row_counts_excused(&known);
 }
 
-/* Rows in flight are not counted by kind, so any kind may hold all of them. */
+/* Rows that are in flight or waived are not counted by kind, so any kind may hold all of them. */
 static bool has_more_rows(const RowCounts *accepted_rows, const RowCounts *later_rows)
 {
     const RowCounts later = were_paired(later_rows) ? *later_rows : by_counts_alone(later_rows);
     const RowCounts accepted =
         were_paired(accepted_rows) && were_paired(later_rows) ? *accepted_rows : by_counts_alone(accepted_rows);
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
-        if (later.kind[kind] - MAX(later.in_flight, 0) > MAX(accepted.kind[kind], 0))
+        if (later.kind[kind] - row_counts_excused(&later) > MAX(accepted.kind[kind], 0))
             return true;
     return graded_rows(&later) > graded_rows(&accepted);
 }
@@ -79,15 +80,16 @@ static bool has_other_rows(const TableResult *accepted, const TableResult *later
     int64_t listed = 0;
     g_auto(DifferenceReader) accepted_rows = difference_reader(accepted->difference_list);
     for (const Difference *difference = NULL; (difference = difference_reader_next(&accepted_rows));) {
-        listed += !difference->in_flight;
-        g_hash_table_add(known, row_identity(difference));
+        listed += !difference->in_flight && !difference->waived;
+        if (!difference->waived)
+            g_hash_table_add(known, row_identity(difference));
     }
     if (listed < graded_rows(&accepted->rows))
         return false;
     g_auto(DifferenceReader) later_rows = difference_reader(later->difference_list);
     for (const Difference *difference = NULL; (difference = difference_reader_next(&later_rows));) {
         g_autofree char *identity = row_identity(difference);
-        if (!difference->in_flight && !g_hash_table_contains(known, identity))
+        if (!difference->in_flight && !difference->waived && !g_hash_table_contains(known, identity))
             return true;
     }
     return false;

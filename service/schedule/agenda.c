@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
+#include "service/history/awaited_syncs.h"
 #include "service/schedule/timetable_progress.h"
 
 Agenda *agenda_new(Checker *checker)
@@ -9,12 +10,14 @@ Agenda *agenda_new(Checker *checker)
     Agenda *agenda = g_new0(Agenda, 1);
     agenda->checker = checker;
     agenda->tables = table_set_new(checker->config);
+    agenda->rechecks = (Rechecks){.config = checker->config, .store = checker->store, .signals = checker->signals};
     return agenda;
 }
 
 void agenda_free(Agenda *agenda)
 {
     table_set_free(agenda->tables);
+    rechecks_clear(&agenda->rechecks);
     g_clear_error(&agenda->failure);
     g_free(agenda);
 }
@@ -98,17 +101,56 @@ static bool add_signalled(Agenda *agenda, JobList *list, GError **error)
     return true;
 }
 
+/* The first `signalled` jobs have a signal, which is most likely a success unless it was last seen to say `running`. */
+static bool mark_late_jobs(const Agenda *agenda, GArray *jobs, guint signalled, int64_t now, GError **error)
+{
+    g_autoptr(Rows) awaited = awaited_syncs_list(agenda->checker->store, now, error);
+    if (!awaited)
+        return false;
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < jobs->len; i++)
+        g_hash_table_insert(by_name, job_name(&g_array_index(jobs, Job, i)), &g_array_index(jobs, Job, i));
+    for (size_t row = 0; row < awaited->count; row++) {
+        Job wanted = {.table = table_set_get(agenda->tables, rows_text(awaited, row, 0))};
+        if (!wanted.table || !wanted.table->signal ||
+            !partition_parse(rows_text(awaited, row, 1), &wanted.partition, NULL))
+            continue;
+        g_autofree char *name = job_name(&wanted);
+        Job *job = g_hash_table_lookup(by_name, name);
+        if (job)
+            job->seems_late = job >= &g_array_index(jobs, Job, signalled) || rows_int(awaited, row, 2) != 0;
+    }
+    return true;
+}
+
 static bool add_due(Agenda *agenda, JobList *list, GError **error)
 {
     const int64_t now = clock_now();
     const int64_t horizon = retry_horizon(agenda->checker->config->tick.retry_after, now);
     g_autoptr(Rows) due = partitions_list_due(agenda->checker->store, now, horizon, error);
-    for (size_t i = 0; due && i < due->count; i++) {
+    if (!due)
+        return false;
+    const guint signalled = list->jobs->len;
+    for (size_t i = 0; i < due->count; i++) {
         Partition partition;
         if (partition_parse(rows_text(due, i, 1), &partition, NULL) &&
             !add_job(agenda, list, rows_text(due, i, 0), partition, false, error))
             return false;
     }
+    return due->count == 0 || mark_late_jobs(agenda, list->jobs, signalled, now, error);
+}
+
+static bool add_rechecks(Agenda *agenda, JobList *list, GError **error)
+{
+    const guint others = list->jobs->len;
+    g_autoptr(GArray) due = rechecks_plan(&agenda->rechecks, list->jobs, error);
+    for (guint i = 0; due && i < due->len; i++) {
+        const TrackedPartition *tracked = &g_array_index(due, TrackedPartition, i);
+        if (!add_job(agenda, list, tracked->table->spec.id, tracked->partition, false, error))
+            return false;
+    }
+    for (guint i = others; i < list->jobs->len; i++)
+        g_array_index(list->jobs, Job, i).recheck = true;
     return due != NULL;
 }
 
@@ -122,6 +164,8 @@ GArray *agenda_jobs(Agenda *agenda, GError **error)
     if (!add_signalled(agenda, &list, error))
         return NULL;
     if (!add_due(agenda, &list, error))
+        return NULL;
+    if (!add_rechecks(agenda, &list, error))
         return NULL;
     jobs_sort(jobs);
     return g_steal_pointer(&jobs);

@@ -1,12 +1,14 @@
-/* What a tick has to look at: open signals, set times, deadlines, retries and revisits. */
+/* What a tick has to look at: open signals, set times, deadlines, retries, revisits and rechecks. */
 #pragma once
 
 #include "service/schedule/job_batch.h"
+#include "service/schedule/rechecks.h"
 
 typedef struct {
     Checker *checker;
     TableSet *tables;
     bool discovered;
+    Rechecks rechecks;
     GError *failure; /* the first thing that kept some jobs from being listed, such as Redis being down */
 } Agenda;
 

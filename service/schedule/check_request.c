@@ -4,7 +4,10 @@
 #include "common/clock.h"
 #include "common/units.h"
 #include "service/alerts/alerts.h"
+#include "service/history/recheck_queries.h"
 #include "service/history/runs.h"
+#include "service/history/waivers.h"
+#include "service/schedule/settings_digest.h"
 #include "service/schedule/snapshots.h"
 #include "service/schedule/timetable.h"
 
@@ -33,9 +36,17 @@ static CheckRequest make_request(const Checker *checker, const Job *job, const T
     if (checker->options.level)
         request.level = checker->options.level;
     request.schema_only = checker->options.schema_only;
+    request.waivers = job->waivers;
     request.counts_nulls = job->table->learn;
     request.waiting_rules = (const char *const *)job->waiting_rules;
     return request;
+}
+
+/* Whether tick repeats a verdict on the same sync, because the table's settings or waivers have changed. */
+static bool is_recheck(const Checker *checker, const Signal *signal, const PartitionState *state)
+{
+    return checker->options.only_if_due && state->recheck && state->verdict.id &&
+           g_str_equal(state->verdict.sync_id, signal->sync_id);
 }
 
 static void apply_sync(CheckRequest *request, const Checker *checker, const Job *job, const Signal *signal,
@@ -47,6 +58,10 @@ static void apply_sync(CheckRequest *request, const Checker *checker, const Job 
         request->as_of = options->as_of;
     else if (!options->force || job->revisit || !job->table->signal)
         request->as_of = sync_as_of(job->table, signal, state);
+
+    /* A recheck may come long after the check that it repeats, and must not blame the sync for changes since then. */
+    if (!request->as_of && is_recheck(checker, signal, state))
+        request->as_of = state->verdict.as_of ? state->verdict.as_of : state->verdict.started_at;
 
     /* Once later syncs have written to the partition, its own sync's count no longer describes it. */
     bool rewritten = job->table->revisit && state->revisit_as_of > signal->as_of;
@@ -64,6 +79,62 @@ static void apply_record(CheckRequest *request, const LoadedRecord *record)
         request->signal_rows = COUNT_UNKNOWN;
 }
 
+static const char *metric_at(const TableResult *result, const char *name, Side side)
+{
+    const Metric *metric = result_find_metric(result, name);
+    return metric ? metric->value[side] : NULL;
+}
+
+/* Whether `today` is no better than `on_record`, and owes that to a source that has changed, as far as can be told. */
+static bool blames_later_changes(const TableResult *today, const TableResult *on_record)
+{
+    if (today->status == STATUS_ERROR || on_record->status == STATUS_ERROR || on_record->severity < SEVERITY_WARNING ||
+        result_find_cause(on_record, "rewritten"))
+        return false;
+    const char *layout = metric_at(today, "digest_layout", SOURCE);
+    if (!layout || g_strcmp0(layout, metric_at(on_record, "digest_layout", SOURCE)) != 0)
+        return today->severity > on_record->severity;
+    return today->severity >= on_record->severity &&
+           g_strcmp0(metric_at(today, "digest", SOURCE), metric_at(on_record, "digest", SOURCE)) != 0;
+}
+
+/*
+ * A snapshot's source moves on after its check. So today's settings and waivers are first applied to that check's
+ * record, and the source is read only if that does not pass. `*result` stays NULL if the record has no digest.
+ */
+static bool recheck_snapshot(Checker *checker, const CheckRequest *request, TableResult **result, GError **error)
+{
+    g_auto(LoadedRecord) record = {0};
+    if (!snapshot_load_record(checker->store, request->table, *request->partition, &record, error))
+        return false;
+    if (!record.digest_layout)
+        return true;
+    CheckRequest by_record = *request;
+    apply_record(&by_record, &record);
+    by_record.record.is_newest = true;
+    g_autoptr(TableResult) on_record = check_table(checker->budget, &by_record);
+    const bool is_deep_enough = on_record->level >= request->level;
+    const bool passes = is_deep_enough && on_record->status == STATUS_MATCH && on_record->severity < SEVERITY_WARNING;
+    g_autoptr(TableResult) today = passes ? NULL : check_table(checker->budget, request);
+    *result = passes || (is_deep_enough && blames_later_changes(today, on_record)) ? g_steal_pointer(&on_record)
+                                                                                   : g_steal_pointer(&today);
+    return true;
+}
+
+/* Sets job->waivers too, in the same round trip. */
+static bool read_table_state(Store *store, Job *job, WatchedTable *watched, GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    watched_ask(statements, job->table->spec.id);
+    waivers_ask_in_force(statements, job->table->spec.id, clock_now());
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    if (!answers)
+        return false;
+    *watched = watched_from_rows(answers->pdata[0]);
+    job->waivers = waivers_read(answers->pdata[1]);
+    return true;
+}
+
 TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const PartitionState *state,
                          Progress *progress, GError **error)
 {
@@ -71,7 +142,7 @@ TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const
     if (checker->options.sample > 0)
         spec.sample = checker->options.sample;
     WatchedTable watched;
-    if (!watched_read(checker->store, spec.id, &watched, error))
+    if (!read_table_state(checker->store, job, &watched, error))
         return NULL;
     bool whole = false;
     char label[PARTITION_LABEL_SIZE];
@@ -106,7 +177,14 @@ TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const
     request.progress = progress;
 
     int64_t started_at = clock_now();
-    g_autoptr(TableResult) result = check_table(checker->budget, &request);
+    g_autoptr(TableResult) result = NULL;
+    const bool repeats_fault =
+        is_recheck(checker, signal, state) && (state->verdict.severity >= SEVERITY_WARNING || state->verdict.waived);
+    if (repeats_fault && spec_is_snapshot(&spec) && request_reads_source(&request) &&
+        !recheck_snapshot(checker, &request, &result, error))
+        return NULL;
+    if (!result)
+        result = check_table(checker->budget, &request);
     result->started_at = started_at;
     if (!snapshot_save_layout(checker->store, result, error))
         return NULL;
@@ -148,6 +226,15 @@ static bool has_same_schema(Checker *checker, const Job *job, const TableResult 
     return present->status != STATUS_ERROR && strcmp(then, now) == 0;
 }
 
+static bool has_same_waivers(Checker *checker, const Job *job, int64_t check_id, bool *same, GError **error)
+{
+    g_autoptr(GPtrArray) waivers = waivers_in_force(checker->store, job->table->spec.id, clock_now(), error);
+    if (!waivers)
+        return false;
+    g_autofree char *digest = settings_digest(job->table, waivers);
+    return rechecks_was_checked_under(checker->store, check_id, digest, same, error);
+}
+
 bool job_resume_result(Checker *checker, const Job *job, const Signal *signal, TableResult **result, GError **error)
 {
     char label[PARTITION_LABEL_SIZE];
@@ -156,7 +243,10 @@ bool job_resume_result(Checker *checker, const Job *job, const Signal *signal, T
         !runs_find_verdict(checker->store, checker->run_id, job->table->spec.id, partition_label(job->partition, label),
                            signal_sync_id(signal), &check_id, error))
         return false;
-    if (!check_id)
+    bool same_waivers = false;
+    if (check_id && !has_same_waivers(checker, job, check_id, &same_waivers, error))
+        return false;
+    if (!same_waivers)
         return true;
     g_autoptr(TableResult) earlier = results_load(checker->store, check_id, error);
     if (!earlier)

@@ -13,6 +13,6 @@ const char *signal_baseline_reason(const TableConfig *table, Partition partition
 TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const PartitionState *state,
                          Progress *progress, GError **error);
 
-/* What the run that this one resumes found, if the signal and the schema are still the same. Else `*result` is NULL. */
+/* What the run that this one resumes found, if the signal, waivers and schema are the same. Else `*result` is NULL. */
 MUST_CHECK bool job_resume_result(Checker *checker, const Job *job, const Signal *signal, TableResult **result,
                                   GError **error);

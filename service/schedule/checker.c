@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
+#include "service/history/known_tables.h"
 #include "service/history/runs.h"
 
 Checker *checker_open(const Config *config, const CheckOptions *options, const char *request, GError **error)
@@ -46,9 +47,28 @@ void checker_close(Checker *checker)
     g_free(checker);
 }
 
+/* `gate` asks no source, so this is how its globs know of a table that has yet to signal. */
+static bool watch_discovered(Store *store, const TableSet *tables, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < tables->tables->len; i++) {
+        const TableConfig *table = tables->tables->pdata[i];
+        if (table->discovered && !table->assumed)
+            g_ptr_array_add(ids, g_utf8_make_valid(table->spec.id, -1));
+    }
+    if (ids->len > 0 && !watched_add(store, ids, error))
+        return false;
+    g_autoptr(GPtrArray) globs = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < tables->searched->len; i++)
+        g_ptr_array_add(globs, table_glob_identity(tables->config, tables->searched->pdata[i]));
+    return globs->len == 0 || known_globs_add(store, globs, error);
+}
+
 bool checker_discover(Checker *checker, TableSet *tables, EntryFilter wanted, const void *context, GError **error)
 {
     table_set_discover(tables, checker->config, wanted, context);
+    if (!watch_discovered(checker->store, tables, error))
+        return false;
     for (guint i = 0; i < tables->listed->len; i++)
         if (!alerts_record_listing(checker->config, checker->store, tables->listed->pdata[i], error))
             return false;

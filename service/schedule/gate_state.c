@@ -49,6 +49,7 @@ const char *gate_waiting_text(WaitingFor waiting_for)
         [WAITING_FOR_NEW_CHECK] = "no verdict on the latest sync yet",
         [WAITING_FOR_FULL_CHECK] = "no verdict at the table's own level yet",
         [WAITING_FOR_FINAL_CHECK] = "no verdict since the partition ended",
+        [WAITING_FOR_RECHECK] = "no verdict since its waiver ended",
     };
     return texts[waiting_for];
 }

@@ -55,8 +55,8 @@ static bool notice_new_columns(Store *store, TableResult *result, GError **error
     return true;
 }
 
-bool history_causes_add(Store *store, const TableConfig *table, Partition partition, TableResult *result,
-                        int64_t *usual_rows, GError **error)
+bool history_causes_add(Store *store, const TableConfig *table, Partition partition, const GPtrArray *waivers,
+                        TableResult *result, int64_t *usual_rows, GError **error)
 {
     *usual_rows = COUNT_UNKNOWN;
     if (result->status == STATUS_ERROR || result->status == STATUS_WAITING)
@@ -69,5 +69,5 @@ bool history_causes_add(Store *store, const TableConfig *table, Partition partit
     }
     if (!notice_new_columns(store, result, error))
         return false;
-    return learned_warnings_add(store, table, partition, result, usual_rows, error);
+    return learned_warnings_add(store, table, partition, waivers, result, usual_rows, error);
 }

@@ -9,5 +9,5 @@
  * warning, and adds the warnings of learned_warnings.h. `*usual_rows` is the size that it is far from, or
  * COUNT_UNKNOWN.
  */
-MUST_CHECK bool history_causes_add(Store *store, const TableConfig *table, Partition partition, TableResult *result,
-                                   int64_t *usual_rows, GError **error);
+MUST_CHECK bool history_causes_add(Store *store, const TableConfig *table, Partition partition,
+                                   const GPtrArray *waivers, TableResult *result, int64_t *usual_rows, GError **error);

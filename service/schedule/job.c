@@ -64,6 +64,7 @@ static JobRecord record_of(const RunningJob *running, CheckKind kind)
         .sync = running->job->table->signal ? seen->state.sync : signal_none(),
         .signal_lost = running->checker->options.force && !seen->redis_error && seen->signal.status == SIGNAL_NONE,
         .revisit_as_of = seen->state.revisit_as_of,
+        .recheck = seen->state.recheck,
     };
 }
 
@@ -319,6 +320,7 @@ bool job_perform(Checker *checker, Job *job, Progress *progress, GError **error)
     store_release(checker->store, lease);
     observation_clear(&running.seen);
     job->waiting_rules = NULL;
+    g_clear_pointer(&job->waivers, g_ptr_array_unref);
     referenced_syncs_clear(&running.referenced);
     if (job->result)
         result_spool(job->result);

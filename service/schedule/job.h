@@ -8,8 +8,11 @@ typedef struct {
     Partition partition;
     bool revisit;         /* asked for by a later partition's sync, so it needs no signal of its own */
     bool has_later;       /* a later partition of its table, which has begun, is checked in the same batch */
+    bool recheck;         /* only a change of settings or waivers has made it due, so it comes after all others */
+    bool seems_late;      /* its sync seems to have missed the deadline, so it comes before all others */
     bool shallow_record;  /* its result rests on a snapshot's record that saw less than the table asks */
     char **waiting_rules; /* during its check: the rules whose other table is not loaded; or NULL */
+    GPtrArray *waivers;   /* during its check: the table's Waiver in force; or NULL */
     Partition horizon;    /* during its check: see CheckRequest */
     TableResult *result;  /* NULL until it is done, and if nothing was due */
     int64_t revisits;     /* how many earlier partitions its sync has made due */

@@ -23,12 +23,20 @@ GArray *jobs_new(void)
     return jobs;
 }
 
+/* Late syncs are a priority of their own: they take no time to report, and one message should have them all. */
+static int priority_of(const Job *job)
+{
+    return job->seems_late ? G_MININT : job->table->priority;
+}
+
 static int compare_jobs(const void *a, const void *b)
 {
     const Job *first = a;
     const Job *second = b;
-    if (first->table->priority != second->table->priority)
-        return first->table->priority - second->table->priority;
+    if (first->recheck != second->recheck)
+        return first->recheck - second->recheck;
+    if (priority_of(first) != priority_of(second))
+        return priority_of(first) < priority_of(second) ? -1 : 1;
     return (first->partition.wall > second->partition.wall) - (first->partition.wall < second->partition.wall);
 }
 
@@ -62,7 +70,7 @@ static Job *job_at(const JobBatch *batch, guint index)
 
 static guint count_left(JobBatch *batch, const Job *job, int change)
 {
-    void *priority = GINT_TO_POINTER(job->table->priority);
+    void *priority = GINT_TO_POINTER(priority_of(job));
     int left = GPOINTER_TO_INT(g_hash_table_lookup(batch->left, priority)) + change;
     g_hash_table_insert(batch->left, priority, GINT_TO_POINTER(left));
     return (guint)left;

@@ -82,8 +82,18 @@ static void warn_of_emptied_columns(EmptiedColumns *emptied, TableResult *result
                          : "check the sync's column mapping and casts, and load the partition again");
 }
 
-static bool find_emptied_columns(Store *store, Partition partition, MeasuredRows measured, TableResult *result,
-                                 GError **error)
+static bool waive_emptied_column(const GPtrArray *waivers, const Metric *nulls, TableResult *result)
+{
+    const char *column = nulls->name + strlen(NULLS_PREFIX);
+    const Waiver *waiver = waivers_find(waivers, WAIVER_COLUMN, column);
+    g_autofree char *what = g_strconcat(column, " is mostly NULL", NULL);
+    if (waiver)
+        result_add_waiver(result, waiver, what);
+    return waiver != NULL;
+}
+
+static bool find_emptied_columns(Store *store, Partition partition, const GPtrArray *waivers, MeasuredRows measured,
+                                 TableResult *result, GError **error)
 {
     const GPtrArray *metrics = measured.check->metrics;
     g_autoptr(GHashTable) suspects = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -107,7 +117,7 @@ static bool find_emptied_columns(Store *store, Partition partition, MeasuredRows
         const Metric *metric = metrics->pdata[i];
         const NullHistory *history = counts_nulls(metric) ? g_hash_table_lookup(suspects, metric->name) : NULL;
         double usual_share = 0;
-        if (history && column_is_emptied(history, &usual_share))
+        if (history && column_is_emptied(history, &usual_share) && !waive_emptied_column(waivers, metric, result))
             add_emptied_column(&emptied, measured, metric, usual_share);
     }
     if (emptied.count > 0)
@@ -171,7 +181,8 @@ static bool has_copied_metrics(const TableResult *result)
  * only counts them, past max_age, is of the rows that the last comparison saw if no sync has come since. A superseded
  * snapshot that was restored holds what that comparison saw at the source.
  */
-static bool find_in_rows(Store *store, Partition partition, TableResult *result, GError **error)
+static bool find_in_rows(Store *store, Partition partition, const GPtrArray *waivers, TableResult *result,
+                         GError **error)
 {
     const bool by_record = g_strcmp0(result->method, "history") == 0;
     const bool by_signal = g_strcmp0(result->method, "signal") == 0;
@@ -190,7 +201,7 @@ static bool find_in_rows(Store *store, Partition partition, TableResult *result,
             return false;
     }
     if (!result_find_cause(result, "column_emptied") &&
-        !find_emptied_columns(store, partition, measured, result, error))
+        !find_emptied_columns(store, partition, waivers, measured, result, error))
         return false;
     return result_find_cause(result, "frozen") || find_freeze(store, partition, measured, result, error);
 }
@@ -267,14 +278,14 @@ static bool find_unusual_size(Store *store, const TableConfig *table, Partition 
     return true;
 }
 
-bool learned_warnings_add(Store *store, const TableConfig *table, Partition partition, TableResult *result,
-                          int64_t *usual_rows, GError **error)
+bool learned_warnings_add(Store *store, const TableConfig *table, Partition partition, const GPtrArray *waivers,
+                          TableResult *result, int64_t *usual_rows, GError **error)
 {
     const Severity by_comparison =
         rule_results_count(result->rules, RULE_BROKEN) > 0 ? result->severity_before_rules : result->severity;
     keep_copied_warning(result, "column_emptied");
     keep_copied_warning(result, "frozen");
-    if (table->learn && !find_in_rows(store, partition, result, error))
+    if (table->learn && !find_in_rows(store, partition, waivers, result, error))
         return false;
     return find_unusual_size(store, table, partition, by_comparison, result, usual_rows, error);
 }

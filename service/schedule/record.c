@@ -7,12 +7,14 @@
 
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
+#include "service/config/table_links.h"
 #include "service/history/discarded_checks.h"
 #include "service/history/result_writer.h"
 #include "service/history/runs.h"
 #include "service/history/syncs.h"
 #include "service/schedule/acceptance.h"
 #include "service/schedule/history_causes.h"
+#include "service/schedule/settings_digest.h"
 #include "service/schedule/timetable.h"
 
 /* The try after these takes the lock first, so that it cannot be overtaken. */
@@ -54,6 +56,7 @@ static CheckReport report_of(const CheckOptions *options, const JobRecord *recor
         .signal_lost = record->signal_lost,
         .unconfirmed = record->unconfirmed != NULL,
         .revisit_as_of = record->revisit_as_of,
+        .recheck = record->recheck,
     };
     g_strlcpy(report.summary.sync_id, record->sync.sync_id, sizeof report.summary.sync_id);
     return report;
@@ -100,7 +103,8 @@ static bool plan_revisits(const Checker *checker, const JobRecord *record, GErro
     const TableConfig *table = job->table;
     const bool has_verdict = job->result->status == STATUS_MATCH || job->result->status == STATUS_DIFFER;
     const bool has_begun = record->tracked->rules.start <= clock_now();
-    if (!table->revisit || record->kind != KIND_CHECK || !has_verdict || !has_begun || record->sync.quiet)
+    if (!table->revisit || job->recheck || record->kind != KIND_CHECK || !has_verdict || !has_begun ||
+        record->sync.quiet)
         return true;
     WatchedTable watched;
     if (!watched_read(checker->store, table->spec.id, &watched, error))
@@ -136,8 +140,7 @@ static bool queue_alerts(const Checker *checker, const JobRecord *record, bool a
     const bool quiet = checker->options.quiet || (record->sync.quiet && record->kind != KIND_REVISIT);
     if (record->kind == KIND_FAILED_SYNC || record->kind == KIND_MISSED_DEADLINE) {
         const SyncProblem problem = record->kind == KIND_FAILED_SYNC ? SYNC_PROBLEM_FAILED : SYNC_PROBLEM_LATE;
-        if (!quiet && !alerts_record_sync_problem(checker->config, checker->store, &job->table->spec, job->partition,
-                                                  problem, result->findings->pdata[0], error))
+        if (!quiet && !alerts_record_sync_problem(checker->config, checker->store, result, problem, error))
             return false;
     } else if (!alerts_record_result(checker->config, checker->store, result, quiet, error)) {
         return false;
@@ -215,8 +218,8 @@ static bool write_check(JobWrite *write, GError **error)
     Store *store = write->checker->store;
     const TrackedPartition *tracked = write->record->tracked;
     const Job *job = write->record->job;
-    if (write->tries == 0 &&
-        !history_causes_add(store, job->table, job->partition, job->result, &write->context.usual_rows, error))
+    if (write->tries == 0 && !history_causes_add(store, job->table, job->partition, job->waivers, job->result,
+                                                 &write->context.usual_rows, error))
         return false;
     write->notes = job->result->notes->len;
     PartitionState before;
@@ -257,6 +260,8 @@ static bool write_job(Store *store, void *context, GError **error)
 static bool try_to_record(Checker *checker, JobRecord *record, GError **refusal, GError **error)
 {
     JobWrite write = {.checker = checker, .record = record, .context = context_of(checker, record)};
+    g_autofree char *digest = record->job->waivers ? settings_digest(record->job->table, record->job->waivers) : NULL;
+    write.context.settings_digest = digest;
     for (;; write.tries++) {
         write.start_again = false;
         g_autoptr(GError) failure = NULL;
@@ -273,6 +278,7 @@ static bool try_to_record(Checker *checker, JobRecord *record, GError **refusal,
 
 bool record_job(Checker *checker, JobRecord *record, GError **error)
 {
+    table_links_add(record->job->table, record->job->partition, record->job->result);
     g_autoptr(GError) refusal = NULL;
     if (!try_to_record(checker, record, &refusal, error))
         return false;

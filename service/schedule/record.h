@@ -12,6 +12,7 @@ typedef struct {
     Signal sync;
     bool signal_lost;
     int64_t revisit_as_of;
+    int64_t recheck; /* likewise */
 
     const char *unconfirmed; /* why Redis could not say, at the end, that no other sync had begun; else NULL */
     const char *discarded;   /* set, to the reason, if the result was discarded */

@@ -2,6 +2,7 @@
 
 #include "common/interrupt.h"
 #include "common/names.h"
+#include "service/alerts/config_incidents.h"
 #include "service/schedule/record.h"
 
 #include <inttypes.h>
@@ -36,13 +37,49 @@ static bool may_be_selected(const TableConfig *entry, const void *context)
     return !selection->patterns;
 }
 
-static bool check_patterns(const Config *config, const TableSet *tables, char **patterns, GError **error)
+static bool may_mean(TableSet *tables, const char *pattern, const BrokenEntry *broken)
 {
+    if (name_is_glob(pattern))
+        return broken_entry_may_match(broken, pattern);
+    return broken_entry_is_selected(broken, pattern) || table_set_broken_entry(tables, pattern) == broken;
+}
+
+static bool means_any(TableSet *tables, const char *pattern, const GPtrArray *broken)
+{
+    for (guint i = 0; i < broken->len; i++)
+        if (may_mean(tables, pattern, broken->pdata[i]))
+            return true;
+    return false;
+}
+
+static GPtrArray *select_broken(TableSet *tables, char **patterns)
+{
+    GPtrArray *selected = g_ptr_array_new();
+    const GPtrArray *broken = tables->config->broken;
+    for (guint i = 0; i < broken->len; i++) {
+        bool meant = !patterns;
+        for (char **pattern = patterns; !meant && *pattern; pattern++)
+            meant = may_mean(tables, *pattern, broken->pdata[i]);
+        if (meant)
+            g_ptr_array_add(selected, broken->pdata[i]);
+    }
+    return selected;
+}
+
+static bool has_failures(const RunPlan *plan)
+{
+    return plan->tables->failures->len > 0 || plan->broken->len > 0;
+}
+
+static bool check_patterns(const RunPlan *plan, GError **error)
+{
+    TableSet *tables = plan->tables;
+    const Config *config = tables->config;
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < tables->tables->len; i++)
         g_ptr_array_add(ids, (char *)((const TableConfig *)tables->tables->pdata[i])->spec.id);
-    for (char **pattern = patterns; pattern && *pattern && tables->failures->len == 0; pattern++) {
-        bool matched = table_set_get(tables, *pattern) != NULL;
+    for (char **pattern = plan->request->patterns; pattern && *pattern && tables->failures->len == 0; pattern++) {
+        bool matched = table_set_get(tables, *pattern) || means_any(tables, *pattern, plan->broken);
         for (guint i = 0; i < ids->len && !matched; i++)
             matched = name_matches(*pattern, ids->pdata[i]);
         g_autofree char *suggestion = matched ? NULL : settings_suggest(ids, *pattern);
@@ -50,13 +87,16 @@ static bool check_patterns(const Config *config, const TableSet *tables, char **
             return FAIL(error, ERROR_USAGE, "--tables: no table of %s matches %s%s", config->path, *pattern,
                         suggestion);
     }
-    return ids->len > 0 || tables->failures->len > 0 ||
+    return ids->len > 0 || has_failures(plan) ||
            FAIL(error, ERROR_USAGE, "%s has no table to check: %s", config->path,
                 config->entries->len ? "its globs match none at the source" : "list some in `tables`");
 }
 
-static bool add_jobs(GArray *jobs, const TableSet *tables, const RunRequest *request, GError **error)
+static bool add_jobs(RunPlan *plan, GError **error)
 {
+    const TableSet *tables = plan->tables;
+    const RunRequest *request = plan->request;
+    GArray *jobs = plan->jobs;
     for (guint i = 0; i < tables->tables->len; i++) {
         const TableConfig *table = tables->tables->pdata[i];
         if (request->patterns && !name_matches_any(request->patterns, table->spec.id))
@@ -71,7 +111,7 @@ static bool add_jobs(GArray *jobs, const TableSet *tables, const RunRequest *req
         }
     }
     jobs_sort(jobs);
-    return jobs->len > 0 || tables->failures->len > 0 ||
+    return jobs->len > 0 || has_failures(plan) ||
            FAIL(error, ERROR_USAGE, "--date names an hour, and none of these tables has such a partition");
 }
 
@@ -168,6 +208,20 @@ static bool take_failures(Checker *checker, TableSet *tables, const GArray *jobs
     return true;
 }
 
+static bool report_broken(const RunPlan *plan, GPtrArray *results, GError **error)
+{
+    for (guint i = 0; i < plan->broken->len; i++) {
+        TableResult *result = broken_entry_result(plan->broken->pdata[i]);
+        char label[PARTITION_LABEL_SIZE];
+        result->partition = g_strdup(partition_label(plan->request->range.last, label));
+        g_ptr_array_add(results, result);
+    }
+    const CheckOptions *options = &plan->request->options;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    return config_incidents_update(plan->checker->config, plan->checker->store,
+                                   options->quiet || options->schema_only ? none : plan->broken, error);
+}
+
 RunPlan *run_plan_new(const Config *config, const RunRequest *request, GError **error)
 {
     g_autoptr(RunPlan) plan = g_new0(RunPlan, 1);
@@ -181,13 +235,15 @@ RunPlan *run_plan_new(const Config *config, const RunRequest *request, GError **
     const TableSelection selection = {.config = config, .tables = plan->tables, .patterns = request->patterns};
     if (!checker_discover(plan->checker, plan->tables, may_be_selected, &selection, error))
         return NULL;
-    if (!check_patterns(config, plan->tables, request->patterns, error))
+    plan->broken = select_broken(plan->tables, request->patterns);
+    if (!check_patterns(plan, error))
         return NULL;
-    return add_jobs(plan->jobs, plan->tables, request, error) ? g_steal_pointer(&plan) : NULL;
+    return add_jobs(plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 void run_plan_free(RunPlan *plan)
 {
+    g_clear_pointer(&plan->broken, g_ptr_array_unref);
     g_array_unref(plan->jobs);
     table_set_free(plan->tables);
     checker_close(plan->checker);
@@ -196,6 +252,8 @@ void run_plan_free(RunPlan *plan)
 
 bool run_plan_perform(RunPlan *plan, GPtrArray *results, GError **error)
 {
+    if (!report_broken(plan, results, error))
+        return false;
     if (!take_failures(plan->checker, plan->tables, plan->jobs, plan->request, results, error))
         return false;
     return perform_all(plan->checker, plan->jobs, plan->request, results, error);

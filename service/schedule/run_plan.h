@@ -16,6 +16,7 @@ typedef struct {
     Checker *checker;
     TableSet *tables;
     GArray *jobs;
+    GPtrArray *broken; /* BrokenEntry: those that the request takes in */
 } RunPlan;
 
 /* A pattern that matches no table is an error. */

@@ -137,6 +137,9 @@ static Action tick_action(const PartitionState *state, const PartitionRules *rul
         return ACTION_NONE;
 
     const bool loaded = sync == SIGNAL_SUCCESS || !rules->has_signal;
+    const bool was_forced = sync == SIGNAL_NONE && state->attempt.id && state->attempt.status != STATUS_WAITING;
+    if (state->recheck && (loaded || was_forced))
+        return now < rules->check_time ? ACTION_WAIT : ACTION_CHECK;
     const bool retry = state->errors > 0 && state->attempt.kind == KIND_CHECK;
     const bool at_set_time = !rules->has_signal && !state->revisit_as_of && rules->check_time <= now;
     if (loaded && (retry || at_set_time))
@@ -214,6 +217,8 @@ static bool error_decides_gate(const PartitionState *state, const PartitionRules
 
 static WaitingFor missing_check(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
+    if (has_current_verdict(state, rules) && state->recheck && state->verdict.waived)
+        return WAITING_FOR_RECHECK;
     if (has_current_verdict(state, rules))
         return is_shallow(state, rules, now) ? WAITING_FOR_FULL_CHECK : WAITING_FOR_FINAL_CHECK;
     if (rules->has_signal && state->sync.status == SIGNAL_NONE)
@@ -348,8 +353,8 @@ static void plan_next_look(PartitionState *state, const CheckReport *check, cons
     const bool failed = check->summary.status == STATUS_ERROR;
     const bool before_set_time = !rules->has_signal && check->summary.started_at < rules->check_time;
     state->errors = failed ? state->errors + 1 : 0;
-    if (state->revisit_as_of != check->revisit_as_of)
-        return; /* a later sync asked for another revisit while this check ran */
+    if (state->revisit_as_of != check->revisit_as_of || state->recheck != check->recheck)
+        return; /* another revisit or recheck was asked for while this check ran */
     if (failed)
         state->due_at = retry_time(state, check, rules, now);
     else if (!partition_is_settled(state, rules, now))
@@ -358,6 +363,8 @@ static void plan_next_look(PartitionState *state, const CheckReport *check, cons
         state->due_at = now < rules->check_time ? imminent_due_time(state, rules, now) : rules->check_time;
     else if (!(check->asked_for_less && is_verdict(&check->summary)))
         state->due_at = 0;
+    if (!state->due_at || (is_verdict(&check->summary) && !check->asked_for_less))
+        state->recheck = 0;
 }
 
 /* Whether the acceptance still names what stands in the gate's way, now that the check has been applied. */
@@ -460,6 +467,12 @@ static void apply_clock_correction(PartitionState *state, const PartitionRules *
         state->due_at = 0;
 }
 
+static void ask_for_recheck(PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    state->recheck++;
+    state->due_at = MAX(due_at_once(rules, now), rules->check_time);
+}
+
 PartitionState partition_next_state(const PartitionState *state, const PartitionEvent *event,
                                     const PartitionRules *rules, int64_t now)
 {
@@ -483,8 +496,10 @@ PartitionState partition_next_state(const PartitionState *state, const Partition
             next.due_at = now;
         break;
     case PARTITION_NOTHING_OWED:
-        if (next.due_at == event->due_at && partition_is_settled(&next, rules, now))
+        if (next.due_at == event->due_at && partition_is_settled(&next, rules, now)) {
             next.due_at = imminent_due_time(&next, rules, now);
+            next.recheck = 0;
+        }
         break;
     case PARTITION_PUBLISHED:
         if (next.attempt.id == event->attempt_id)
@@ -492,6 +507,14 @@ PartitionState partition_next_state(const PartitionState *state, const Partition
         break;
     case PARTITION_CLOCK_CORRECTED:
         apply_clock_correction(&next, rules, now);
+        break;
+    case PARTITION_SETTINGS_CHANGED:
+        ask_for_recheck(&next, rules, now);
+        break;
+    case PARTITION_WAIVER_ENDED:
+        next.shallow = true;
+        next.unpublished = rules->publishes;
+        ask_for_recheck(&next, rules, now);
         break;
     }
     return next;

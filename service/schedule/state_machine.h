@@ -65,17 +65,20 @@ typedef struct {
     bool unconfirmed;      /* at its end Redis could not say that no other sync had begun */
     bool within_accepted;  /* it found only what the acceptance in force names */
     int64_t revisit_as_of; /* the partition's, when the check began */
+    int64_t recheck;       /* likewise */
 } CheckReport;
 
 typedef enum {
-    PARTITION_SIGNALLED,       /* Redis holds `signal` */
-    PARTITION_CHECKED,         /* `check` has ended */
-    PARTITION_ACCEPTED,        /* a person has made `acceptance` */
-    PARTITION_FELL_DUE,        /* its set time or deadline has passed */
-    PARTITION_UPDATED_LATER,   /* a later partition's sync has read the source up to `later_sync.as_of` */
-    PARTITION_NOTHING_OWED,    /* tick has looked at what fell due at `due_at` */
-    PARTITION_PUBLISHED,       /* Redis has its gate, as it was after the attempt `attempt_id` */
-    PARTITION_CLOCK_CORRECTED, /* its last attempt was made by a clock that ran ahead */
+    PARTITION_SIGNALLED,        /* Redis holds `signal` */
+    PARTITION_CHECKED,          /* `check` has ended */
+    PARTITION_ACCEPTED,         /* a person has made `acceptance` */
+    PARTITION_FELL_DUE,         /* its set time or deadline has passed */
+    PARTITION_UPDATED_LATER,    /* a later partition's sync has read the source up to `later_sync.as_of` */
+    PARTITION_NOTHING_OWED,     /* tick has looked at what fell due at `due_at` */
+    PARTITION_PUBLISHED,        /* Redis has its gate, as it was after the attempt `attempt_id` */
+    PARTITION_CLOCK_CORRECTED,  /* its last attempt was made by a clock that ran ahead */
+    PARTITION_SETTINGS_CHANGED, /* it has an open incident, and its table has other settings or waivers now */
+    PARTITION_WAIVER_ENDED,     /* its verdict rests on that waiver */
 } PartitionEventKind;
 
 typedef struct {
@@ -116,6 +119,7 @@ typedef enum {
     WAITING_FOR_WEEKDAY,     /* tick does not check this day of a weekly table */
     WAITING_FOR_CHECK,       /* it has had none */
     WAITING_FOR_NEW_CHECK,   /* its verdict is on an earlier sync, or from before it began */
+    WAITING_FOR_RECHECK,     /* its verdict rests on a waiver that has ended */
     WAITING_FOR_FULL_CHECK,  /* its verdict is shallow */
     WAITING_FOR_FINAL_CHECK, /* its verdict is from before it ended */
 } WaitingFor;

@@ -7,6 +7,10 @@
 static void count_connection(SettingUses *uses, const config_setting_t *node, const ConnectionSpec *spec)
 {
     const Driver *driver = driver_for_url(spec->url, NULL);
+    if (spec->max_active_queries == 0)
+        setting_uses_add(uses, setting_below(node, "max_pause"), "without `max_active_queries`, nothing pauses");
+    if (!driver)
+        return; /* its URL is a secret that was skipped */
     if (driver != &driver_trino && driver != &driver_hive)
         setting_uses_add(uses, setting_below(node, "token"), "only Trino and Hive take a token");
     if (driver != &driver_hive)
@@ -20,8 +24,6 @@ static void count_connection(SettingUses *uses, const config_setting_t *node, co
     }
     if (spec->allow_row_security && driver != &driver_postgresql && driver != &driver_odbc)
         setting_uses_add(uses, setting_below(node, "allow_row_security"), "it is for PostgreSQL's row-level security");
-    if (spec->max_active_queries == 0)
-        setting_uses_add(uses, setting_below(node, "max_pause"), "without `max_active_queries`, nothing pauses");
 }
 
 /* Then the channel is told of no table at all. */
@@ -54,19 +56,11 @@ static void count_channels(SettingUses *uses, const Config *config, const TableS
     for (guint i = 0; i < config->channels->len; i++) {
         const Channel *channel = config->channels->pdata[i];
         const config_setting_t *node = config_setting_get_elem(nodes, i);
-        if (g_strcmp0(g_uri_peek_scheme(channel->url), "http") == 0)
+        if (channel->url && g_strcmp0(g_uri_peek_scheme(channel->url), "http") == 0)
             setting_uses_add(uses, setting_below(node, "ca_file"), "the URL is http://, with no TLS");
         if (tables && tables->tables->len > 0)
             count_filters(uses, node, channel, tables->tables);
     }
-}
-
-static bool has_a_glob(const Config *config)
-{
-    for (guint i = 0; i < config->entries->len; i++)
-        if (table_entry_is_glob(config->entries->pdata[i]))
-            return true;
-    return false;
 }
 
 void config_effects_count(SettingUses *uses, const Config *config, const TableSet *tables)
@@ -77,8 +71,6 @@ void config_effects_count(SettingUses *uses, const Config *config, const TableSe
     }
     count_channels(uses, config, tables);
     const config_setting_t *root = config->nodes.root;
-    if (tables && config->ignore_tables && *config->ignore_tables && !has_a_glob(config))
-        setting_uses_add(uses, setting_below(root, "ignore_tables"), "it applies only to globs, and `tables` has none");
     if (config->retention.metrics > 0 && config->retention.row_values > config->retention.metrics)
         setting_uses_add(uses, setting_below(root, "retention.row_values"),
                          "`metrics` is shorter, and a check's row values are deleted with it");

@@ -16,7 +16,11 @@ void config_write_string(GString *out, const char *text, bool verbatim)
     g_string_replace(escaped, "\"", "\\\"", 0);
     if (verbatim)
         g_string_replace(escaped, "${", "$${", 0);
-    g_string_append_printf(out, "\"%s\"", escaped->str);
+    g_string_replace(escaped, "*/", "*\\x2f", 0); /* it may stand in a comment */
+    g_string_append_c(out, '"');
+    for (const char *at = escaped->str; *at; at++)
+        g_string_append_printf(out, g_ascii_iscntrl(*at) ? "\\x%02x" : "%c", *at);
+    g_string_append_c(out, '"');
 }
 
 void config_write_setting(GString *out, const char *name, const char *value, bool verbatim)

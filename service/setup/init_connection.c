@@ -13,11 +13,17 @@ typedef struct {
     bool had_password;
 } UrlRedaction;
 
+static void note_variable(GPtrArray *variables, const char *name)
+{
+    if (!g_ptr_array_find_with_equal_func(variables, name, g_str_equal, NULL))
+        g_ptr_array_add(variables, g_strdup(name));
+}
+
 static char *new_reference(const UrlRedaction *redaction, const char *name)
 {
     g_autofree char *words = g_strconcat(redaction->side, "_", name, NULL);
-    char *variable = g_strcanon(g_ascii_strup(words, -1), G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    g_ptr_array_add(redaction->variables, variable);
+    g_autofree char *variable = g_strcanon(g_ascii_strup(words, -1), G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    note_variable(redaction->variables, variable);
     return g_strdup_printf("${%s}", variable);
 }
 
@@ -63,10 +69,14 @@ static void write_path(GString *out, const char *name, const char *prefix, const
     config_write_setting(out, name, value, true);
 }
 
-void init_write_connection(GString *out, const ConnectionSpec *spec, const char *password, GPtrArray *variables)
+void init_write_connection(GString *out, const InitConnection *connection, GPtrArray *variables)
 {
+    const ConnectionSpec *spec = &connection->spec;
+    const char *password = connection->password;
     UrlRedaction redaction = {.side = spec->name, .variables = variables};
-    if (store_sqlite_path(spec->url)) {
+    if (connection->written_url) {
+        config_write_setting(out, "url", connection->written_url, false);
+    } else if (store_sqlite_path(spec->url)) {
         write_path(out, "url", "sqlite:", store_sqlite_path(spec->url));
     } else {
         g_autofree char *url = redact_url(spec->url, &redaction);
@@ -74,6 +84,9 @@ void init_write_connection(GString *out, const ConnectionSpec *spec, const char 
     }
     if (password && g_regex_match_simple("^\\$\\{[^}]+\\}$", password, G_REGEX_RAW, 0)) {
         config_write_setting(out, "password", password, false);
+        g_autofree char *name = g_strndup(password + strlen("${"), strlen(password) - strlen("${}"));
+        if (!g_str_has_prefix(name, "file:"))
+            note_variable(variables, name);
     } else if (password || redaction.had_password) {
         g_autofree char *reference = new_reference(&redaction, "password");
         config_write_setting(out, "password", reference, false);

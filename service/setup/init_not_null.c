@@ -27,7 +27,9 @@ static bool may_be_empty(const Dialect *dialect, const DbType *type)
 /* A NULL in the key is a missing or extra row already, and one in the partition column is in no partition. */
 static bool is_checked_already(const Proposal *proposal, const DbColumn *column, const DbColumn *copy)
 {
-    return g_ptr_array_find(proposal->key, column->name, NULL) || copy->name == proposal->partition[TARGET];
+    const GArray *partition = proposal->findings->partition[TARGET];
+    return g_ptr_array_find(proposal->findings->key, column->name, NULL) ||
+           (partition->len > 0 && g_str_equal(g_array_index(partition, PartitionColumn, 0).column, copy->name));
 }
 
 static bool is_candidate(const Proposal *proposal, const DbColumn *column)

@@ -6,6 +6,8 @@
 #include "common/names.h"
 #include "common/template.h"
 #include "common/terminal.h"
+#include "service/setup/init_affixes.h"
+#include "service/setup/init_shards.h"
 
 /* In order of preference. A suffix says how the table is loaded: _di a day's rows, _df all of them each day. */
 static const char *const namings[] = {"ods.ods_{name}", "ods.{name}",        "ods_{name}",    "{name}",
@@ -52,7 +54,7 @@ static bool try_naming(PairingAttempt *attempt, const TargetTables *targets, con
     if (!look_for(attempt, targets, in_ods ? "ods" : NULL, wanted, error))
         return false;
     if (proposal->target && !proposal->schema && !strchr(proposal->target, '"'))
-        proposal->naming = naming;
+        proposal->naming = g_strdup(naming);
     return true;
 }
 
@@ -82,8 +84,6 @@ static PairingAttempt pair_table(const CatalogEntry *entry, const TargetTables *
         proposal->problem = g_strdup_printf("it is a %s; an entry may name it", catalog_entry_kind_name(entry->kind));
     else if (!find_target(&attempt, targets, &error))
         proposal->problem = g_strdup(error->message);
-    else if (!proposal->target)
-        proposal->problem = g_strdup("the target has no such table, with or without ods_ or ods. before it");
     else if (!g_str_equal(safe, label))
         proposal->problem = g_strdup("its name has a character that cannot be shown; a glob finds it");
     return attempt;
@@ -91,7 +91,7 @@ static PairingAttempt pair_table(const CatalogEntry *entry, const TargetTables *
 
 static int strength_of(const PairingAttempt *attempt)
 {
-    return 2 * attempt->in_like_schema + attempt->exact;
+    return 4 * !attempt->proposal->is_sharded + 2 * attempt->in_like_schema + attempt->exact;
 }
 
 static void leave_out_for(const PairingAttempt *attempt, const PairingAttempt *rival)
@@ -140,6 +140,94 @@ static bool find_overlap(DbPool *const connections[SIDES], const GPtrArray *sour
     return catalog_same_table_across(connections, (char *const[SIDES]){name, name}, &targets->same_database, error);
 }
 
+static bool lacks_target(const Proposal *proposal)
+{
+    return !proposal->problem && !proposal->target;
+}
+
+static void add_attempt(GArray *attempts, GPtrArray *proposals, PairingAttempt attempt)
+{
+    g_array_append_val(attempts, attempt);
+    g_ptr_array_add(proposals, attempt.proposal);
+}
+
+/* CatalogEntry: those of the target that cannot be the source's own. */
+static GPtrArray *list_copies(const GPtrArray *entries, const TargetTables *targets)
+{
+    GPtrArray *copies = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++) {
+        const CatalogEntry *entry = entries->pdata[i];
+        const bool is_shared = targets->same_database || (targets->shares_schemas && entry->schema);
+        if (entry->readable && (!is_shared || is_a_copy(entry, targets)))
+            g_ptr_array_add(copies, (gpointer)entry);
+    }
+    return copies;
+}
+
+/* Numbered tables are shards unless one has a copy of its own. The proposal that is not needed gets into `dropped`. */
+static void settle_shards(const ShardFamily *family, Proposal *whole, DbPool *source, GHashTable *dropped)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < family->members->len; i++) {
+        const Proposal *member = family->members->pdata[i];
+        if (member->target) {
+            g_hash_table_add(dropped, whole);
+            return;
+        }
+        g_ptr_array_add(names, name_qualify(member->schema, member->name));
+    }
+    for (guint i = 0; i < family->members->len; i++)
+        g_hash_table_add(dropped, family->members->pdata[i]);
+    whole->shard_count = family->grows ? 0 : names->len;
+    whole->source_table = shards_glob(names, &source, 1, names->len);
+    if (!whole->source_table && whole->target && !whole->problem)
+        whole->problem = g_strdup_printf("no glob picks its %u shards and no other table", names->len);
+}
+
+static void link_namesakes(const GPtrArray *proposals)
+{
+    g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < proposals->len; i++) {
+        Proposal *proposal = proposals->pdata[i];
+        Proposal *table = g_hash_table_lookup(tables, proposal->qualified_name);
+        if (!proposal->is_sharded)
+            g_hash_table_insert(tables, proposal->qualified_name, proposal);
+        else if (table && proposal->source_table)
+            table->shards = proposal;
+    }
+}
+
+static void pair_the_rest(GPtrArray *proposals, GArray *attempts, DbPool *source, const GPtrArray *entries,
+                          const TargetTables *targets)
+{
+    g_autoptr(GPtrArray) unpaired = g_ptr_array_new();
+    for (guint i = 0; i < proposals->len; i++)
+        if (lacks_target(proposals->pdata[i]))
+            g_ptr_array_add(unpaired, proposals->pdata[i]);
+    g_autoptr(GPtrArray) families = shard_families(unpaired);
+    const guint first_family = proposals->len;
+    for (guint i = 0; i < families->len; i++) {
+        const ShardFamily *family = families->pdata[i];
+        const CatalogEntry whole = {.schema = family->schema, .name = family->name, .readable = true};
+        const PairingAttempt attempt = pair_table(&whole, targets);
+        attempt.proposal->is_sharded = true;
+        add_attempt(attempts, proposals, attempt);
+    }
+    settle_shared_targets(attempts);
+    g_autoptr(GPtrArray) copies = list_copies(entries, targets);
+    init_pair_by_affixes(proposals, copies);
+    g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < families->len; i++)
+        settle_shards(families->pdata[i], proposals->pdata[first_family + i], source, dropped);
+    for (guint i = proposals->len; i-- > 0;) {
+        Proposal *proposal = proposals->pdata[i];
+        if (g_hash_table_contains(dropped, proposal))
+            g_ptr_array_remove_index(proposals, i);
+        else if (lacks_target(proposal))
+            proposal->problem = g_strdup("the target has no such table, with or without a prefix such as ods_");
+    }
+}
+
 GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error)
 {
     g_autoptr(GPtrArray) sources = catalog_entries(connections[SOURCE], error);
@@ -158,12 +246,15 @@ GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error)
     GPtrArray *proposals = g_ptr_array_new_with_free_func((GDestroyNotify)proposal_free);
     g_autoptr(GArray) attempts = g_array_new(false, false, sizeof(PairingAttempt));
     for (guint i = 0; i < sources->len; i++) {
-        if (is_a_copy(sources->pdata[i], &targets))
-            continue;
-        const PairingAttempt attempt = pair_table(sources->pdata[i], &targets);
-        g_array_append_val(attempts, attempt);
-        g_ptr_array_add(proposals, attempt.proposal);
+        if (!is_a_copy(sources->pdata[i], &targets))
+            add_attempt(attempts, proposals, pair_table(sources->pdata[i], &targets));
     }
-    settle_shared_targets(attempts);
+    pair_the_rest(proposals, attempts, connections[SOURCE], copies, &targets);
+    link_namesakes(proposals);
+    for (guint i = 0; i < proposals->len; i++) {
+        Proposal *proposal = proposals->pdata[i];
+        g_array_append_val(proposal->sources, (guint){SOURCE});
+        proposal->target_connection = TARGET;
+    }
     return proposals;
 }

@@ -3,5 +3,5 @@
 
 #include "service/setup/proposal.h"
 
-/* Proposal: one for each table of the source. */
+/* Proposal: one for each table of the source, or for each family of shards. */
 GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error);

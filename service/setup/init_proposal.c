@@ -1,76 +1,97 @@
 #include "service/setup/init_proposal.h"
 
-#include "checks/plan/column_lookup.h"
-#include "checks/plan/table_lookup.h"
-#include "common/names.h"
-#include "service/setup/init_partition.h"
+#include "checks/model/placeholders.h"
+#include "service/setup/sampling/inference.h"
+#include "service/setup/sampling/target_partitions.h"
 
-#define AMOUNT                                                                                                         \
-    "^(amount|amt|price)|(amount|amt|price|total|balance|fee|cost|tax|revenue|discount|salary|money|金额)(cents)?$"
-#define UPDATED "^(gmt|last|date)?(updated?|modified|modify|changed)(at|on|time|date|ts)?$|^mtime$|^更新时间$"
+enum {
+    MIN_ROWS_FOR_L3 = 3,
+    MAX_NIGHTLY_ROWS = 10000000, /* that are read in full each night, of a table with no money */
+};
 
-/* A key of the target may also hold its partition column, which the source lacks. */
-static void propose_key(Proposal *proposal, Side side)
+static bool open_sides(Proposal *proposal, DbPool *const *pools, GTimeZone *timezone, GError **error)
 {
-    const DbIndex *index = catalog_key(proposal->tables[side]);
-    for (guint i = 0; index && i < index->columns->len; i++) {
-        const char *name = index->columns->pdata[i];
-        const DbColumn *column = table_paired_column(proposal->tables[SOURCE], name);
-        if (!column && g_strcmp0(name, proposal->partition[TARGET]) == 0)
-            continue;
-        if (!column || !table_paired_column(proposal->tables[TARGET], name) || !column_name_is_printable(column)) {
-            g_ptr_array_set_size(proposal->key, 0);
-            return;
-        }
-        g_ptr_array_add(proposal->key, column->name);
+    TableSpec *spec = &proposal->spec;
+    *spec = table_spec_default();
+    spec->id = spec->name = proposal->qualified_name;
+    spec->timezone = timezone;
+    spec->sources = g_ptr_array_new();
+    for (guint i = 0; i < proposal->sources->len; i++)
+        g_ptr_array_add(spec->sources, pools[g_array_index(proposal->sources, guint, i)]);
+    spec->target = pools[proposal->target_connection];
+    const PairHint *hint = proposal->hint ? proposal->hint : &(PairHint){0};
+    spec->side[SOURCE] = (SideSpec){.table = proposal->source_table, .query = hint->query, .where = hint->where};
+    spec->side[TARGET] = (SideSpec){.table = proposal->target, .where = hint->target_where};
+    for (Side side = SOURCE; side < SIDES; side++) {
+        proposal->sides[side] = sampled_side_open(spec, side, partition_last_ended(GRAIN_DAY, timezone), error);
+        if (!proposal->sides[side])
+            return false;
+        proposal->tables[side] = proposal->sides[side]->table;
+    }
+    return true;
+}
+
+static void propose_sums(Proposal *proposal)
+{
+    const Findings *findings = proposal->findings;
+    for (guint i = 0; i < findings->columns->len; i++) {
+        const ColumnFinding *column = findings_column(findings, i);
+        const DbColumn *source = column->source;
+        if (column->copy && !column->ignored && !column->masked && !column->rule.tolerance &&
+            type_is_number(&source->type) && source->type.kind != TYPE_BOOLEAN && column_name_is_printable(source) &&
+            (column_is_named(source, NAMED_AMOUNT) || column_is_named(column->copy, NAMED_AMOUNT)) &&
+            !g_ptr_array_find(findings->key, source->name, NULL))
+            g_ptr_array_add(proposal->sums, source->name);
     }
 }
 
-static void propose_columns(Proposal *proposal)
+/* NULL if comparing every column is both tested and affordable. */
+static const char *why_not_l3(const Proposal *proposal)
 {
-    const GPtrArray *columns = proposal->tables[SOURCE]->columns;
-    for (guint i = 0; i < columns->len; i++) {
-        const DbColumn *column = columns->pdata[i];
-        if (type_is_number(&column->type) && column_name_matches(column, AMOUNT) &&
-            !column_name_matches(column, "(id|type)$") && table_paired_column(proposal->tables[TARGET], column->name) &&
-            !g_ptr_array_find(proposal->key, column->name, NULL))
-            g_ptr_array_add(proposal->sums, column->name);
-        const bool is_time = column->type.kind == TYPE_TIMESTAMP || column->type.kind == TYPE_INSTANT;
-        if (is_time && (column->self_updating ? column_name_is_printable(column)
-                                              : !proposal->updated && column_name_matches(column, UPDATED)))
-            proposal->updated = column->name;
+    const Findings *findings = proposal->findings;
+    const DbTable *source = proposal->tables[SOURCE];
+    bool is_denied = source->hides_columns;
+    for (guint i = 0; i < findings->columns->len; i++) {
+        const ColumnFinding *column = findings_column(findings, i);
+        is_denied = is_denied || (column->copy && (column->source->denied || column->copy->denied));
     }
+    if (is_denied)
+        return "some columns may not be read";
+    if (findings->paired_rows < MIN_ROWS_FOR_L3)
+        return "too few rows were sampled";
+    const bool reads_all = findings->partition[SOURCE]->len == 0 && !placeholders_name_a_date(findings->source_where);
+    return reads_all && source->estimated_rows > MAX_NIGHTLY_ROWS / proposal->sides[SOURCE]->relations->len
+               ? "it is large"
+               : NULL;
 }
 
 static void propose_level(Proposal *proposal)
 {
-    if (proposal->sums->len > 0) {
-        proposal->level = LEVEL_L3;
+    const char *obstacle = why_not_l3(proposal);
+    const bool has_key = proposal->findings->key->len > 0;
+    proposal->level = proposal->sums->len > 0 || !obstacle ? LEVEL_L3 : has_key ? LEVEL_L2 : LEVEL_L1;
+    if (proposal->sums->len > 0)
         proposal->reason = g_strdup_printf("holds money (%s)", (const char *)proposal->sums->pdata[0]);
-    } else if (proposal->key->len > 0) {
-        proposal->level = LEVEL_L2;
-        proposal->reason = g_strdup("has a key, and no money");
-    } else {
-        proposal->level = LEVEL_L1;
-        proposal->reason = g_strdup("has no key and no money");
-    }
+    else if (obstacle)
+        proposal->reason = g_strdup_printf("has %s key and no money, and %s", has_key ? "a" : "no", obstacle);
 }
 
-void init_propose(DbPool *const connections[SIDES], Proposal *proposal)
+void init_propose(Proposal *proposal, DbPool *const *pools, GTimeZone *timezone)
 {
-    g_autofree char *source = name_qualify(proposal->schema, proposal->name);
-    const char *const names[SIDES] = {source, proposal->target};
-    for (Side side = SOURCE; side < SIDES; side++) {
-        g_autoptr(GError) error = NULL;
-        const bool described = catalog_describe(connections[side], names[side], &proposal->tables[side], &error);
-        if (!described || !proposal->tables[side]) {
-            proposal->problem = g_strdup(error ? error->message : "its columns cannot be listed");
-            return;
-        }
+    g_autoptr(GError) error = NULL;
+    if (!open_sides(proposal, pools, timezone, &error)) {
+        proposal->problem = g_strdup(error->message);
+        return;
     }
-    init_propose_partition(connections[TARGET], proposal);
-    for (Side side = SOURCE; side < SIDES && proposal->key->len == 0; side++)
-        propose_key(proposal, side);
-    propose_columns(proposal);
+    const PairHint *hint = proposal->hint ? proposal->hint : &(PairHint){0};
+    const SyncHints hints = {.is_from_a_job = proposal->hint != NULL,
+                             .columns = hint->columns,
+                             .where = hint->where,
+                             .filter = hint->filter,
+                             .cut_column = hint->cut_column,
+                             .partition_column = hint->partition_column,
+                             .partition_format = hint->partition_format};
+    proposal->findings = infer_settings(proposal->sides, &hints);
+    propose_sums(proposal);
     propose_level(proposal);
 }

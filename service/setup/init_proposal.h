@@ -1,7 +1,7 @@
-/* A table's key, amounts, time of last change and level, from the names and types of its columns. */
+/* A paired table's settings: what its rows bear out, its sums and its level. */
 #pragma once
 
 #include "service/setup/proposal.h"
 
-/* Describes a paired table and fills in its settings, or its problem. */
-void init_propose(DbPool *const connections[SIDES], Proposal *proposal);
+/* Samples the table and fills in its settings, or its problem. `pools` go with the request's connections. */
+void init_propose(Proposal *proposal, DbPool *const *pools, GTimeZone *timezone);

@@ -1,6 +1,7 @@
 #include "service/setup/init_references.h"
 
 #include "checks/db/foreign_key.h"
+#include "checks/model/placeholders.h"
 #include "common/names.h"
 #include "service/setup/init_rule_columns.h"
 
@@ -17,8 +18,9 @@ static GHashTable *index_proposals(const GPtrArray *proposals)
     GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < proposals->len; i++) {
         Proposal *proposal = proposals->pdata[i];
-        if (!proposal->problem)
-            g_hash_table_insert(by_name, name_qualify(proposal->schema, proposal->name), proposal);
+        const DbTable *table = proposal->tables[SOURCE];
+        if (!proposal->is_sharded)
+            g_hash_table_insert(by_name, name_qualify(table->schema, table->name), proposal);
     }
     return by_name;
 }
@@ -41,8 +43,12 @@ static const char *find_doubt(const DbForeignKey *key, const Proposal *parent, c
 {
     if (!key->enforced)
         return "the source may not have enforced it";
-    if (parent->partition[SOURCE] || parent->partition_is_guessed)
+    const Findings *findings = parent->findings;
+    if (findings->partition[SOURCE]->len > 0 || findings->partition_is_guessed ||
+        placeholders_name_a_date(findings->source_where))
         return "the parent's partitions may not go back to its first row";
+    if (findings->source_where || parent->spec.side[TARGET].where)
+        return "the parent's copy leaves some rows out";
     if (!key->exact_text && has_text(parent, rule->to))
         return "the source may match text that differs in case or trailing spaces";
     return rule->doubt;

@@ -5,13 +5,10 @@
 /* The most that a config takes. */
 enum { MAX_COLUMNS = 32 };
 
-/* Where a_b and ab both fit the target's ab, a check gives it to the closer name. */
 const DbColumn *rule_target_column(const Proposal *proposal, const DbColumn *column)
 {
-    const DbColumn *copy = table_paired_column(proposal->tables[TARGET], column->name);
-    if (!copy || column->denied || copy->denied)
-        return NULL;
-    return table_paired_column(proposal->tables[SOURCE], copy->name) == column ? copy : NULL;
+    const ColumnFinding *found = findings_column_named(proposal->findings, column->name);
+    return column_finding_is_plain(found) && !column->denied && !found->copy->denied ? found->copy : NULL;
 }
 
 static bool is_document(const DbType *type)
@@ -54,7 +51,7 @@ const char *rule_find_columns(const Proposal *proposal, const GPtrArray *names, 
         const DbColumn *column = table_paired_column(proposal->tables[SOURCE], names->pdata[i]);
         const DbColumn *copy = column ? rule_target_column(proposal, column) : NULL;
         if (!copy)
-            return "a column is not in the target, or may not be read";
+            return "a column is not in the target as it is, or may not be read";
         if (!column_name_is_printable(column))
             return "a column's name cannot be written here";
         if (is_document(&column->type) || is_document(&copy->type))

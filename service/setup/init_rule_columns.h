@@ -4,7 +4,7 @@
 #include "service/setup/proposal.h"
 #include "service/setup/proposed_rule.h"
 
-/* The target's copy of a column of the source. NULL if it has none, or this account may not read them both. */
+/* The target's copy of a column of the source. NULL if it has no plain one, or this account may not read both. */
 const DbColumn *rule_target_column(const Proposal *proposal, const DbColumn *column);
 
 /*

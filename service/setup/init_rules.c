@@ -28,8 +28,6 @@ bool init_propose_rules(DbPool *source, const GPtrArray *proposals, GError **err
     g_autoptr(GHashTable) labels_cache = enum_labels_cache_new();
     for (guint i = 0; i < proposals->len; i++) {
         Proposal *proposal = proposals->pdata[i];
-        if (proposal->problem)
-            continue;
         init_propose_unique(proposal);
         init_propose_values(source, labels_cache, proposal);
         init_propose_not_null(source, dialect, proposal);

@@ -6,5 +6,5 @@
 
 #include "service/setup/proposal.h"
 
-/* Follows init_propose() for each of `proposals`. */
+/* Follows init_propose() for each of `proposals`. None has a problem or a query, and all have this source. */
 MUST_CHECK bool init_propose_rules(DbPool *source, const GPtrArray *proposals, GError **error);

@@ -1,17 +1,14 @@
 #include "service/setup/init_rules_text.h"
 
-#include "common/terminal.h"
 #include "service/setup/config_writer.h"
 #include "service/setup/proposed_rule.h"
-
-#define NEW_LINE "\n      "
 
 static const char comment[] =
     "#\n"
     "# The rules come from the source's constraints and enums, and judge the target. A broken one is a\n"
     "# warning, and closes the gate. Their columns are read from the source at L2 too, and `references`\n"
     "# also reads the parent's copy and waits for its sync. A rule that a faithful copy might break is\n"
-    "# commented out, or only named: to `not_null`, empty text and a zero date are NULL.\n";
+    "# in /* */, or only named: to `not_null`, empty text and a zero date are NULL.\n";
 
 static bool has_lines(const Proposal *proposal)
 {
@@ -34,7 +31,7 @@ static void write_names(GString *out, const char *setting, const GPtrArray *name
         config_write_list(out, setting, names);
 }
 
-/* The last rule has a comma too, so that any line can be removed or brought in. */
+/* The last rule has a comma too, so that any one can be removed or brought in. */
 static void write_rule(GString *out, const ProposedRule *rule)
 {
     g_string_append_c(out, '{');
@@ -47,15 +44,13 @@ static void write_rule(GString *out, const ProposedRule *rule)
 }
 
 /* Those that are off come last, and those in a row that share a reason give it once. */
-void init_write_rules(GString *out, const Proposal *proposal)
+void init_write_rules(GString *out, GString *notes, const Proposal *proposal)
 {
-    if (!has_lines(proposal))
-        return;
-    g_string_append(out, "\n    rules = (");
+    g_string_append(out, proposal->rules->len > 0 ? " rules = (" : "");
     for (guint i = 0; i < proposal->rules->len; i++) {
         const ProposedRule *rule = proposal->rules->pdata[i];
         if (!rule->doubt)
-            write_rule(g_string_append(out, NEW_LINE), rule);
+            write_rule(g_string_append_c(out, ' '), rule);
     }
     const char *last_doubt = NULL;
     for (guint i = 0; i < proposal->rules->len; i++) {
@@ -63,13 +58,12 @@ void init_write_rules(GString *out, const Proposal *proposal)
         if (!rule->doubt)
             continue;
         if (g_strcmp0(rule->doubt, last_doubt) != 0)
-            g_string_append_printf(out, NEW_LINE "# Off, since %s:", rule->doubt);
+            g_string_append_printf(out, " /* Off, since %s: */", rule->doubt);
         last_doubt = rule->doubt;
-        write_rule(g_string_append(out, NEW_LINE "# "), rule);
+        write_rule(g_string_append(out, " /* "), rule);
+        g_string_append(out, " */");
     }
-    for (guint i = 0; i < proposal->rule_notes->len; i++) {
-        g_autofree char *safe = terminal_safe(proposal->rule_notes->pdata[i]);
-        g_string_append_printf(out, NEW_LINE "# %s", safe);
-    }
-    g_string_append(out, "\n    );");
+    g_string_append(out, proposal->rules->len > 0 ? " );" : "");
+    for (guint i = 0; i < proposal->rule_notes->len; i++)
+        g_string_append_printf(notes, " # %s", (const char *)proposal->rule_notes->pdata[i]);
 }

@@ -3,6 +3,4 @@
 
 #include "service/setup/proposal.h"
 
-/* `passwords` are as they were typed, or NULL. */
-char *init_config_text(DbPool *const connections[SIDES], const char *const passwords[SIDES],
-                       const GPtrArray *proposals);
+char *init_config_text(const InitRequest *request, const GPtrArray *proposals);

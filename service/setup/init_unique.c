@@ -20,7 +20,8 @@ static bool is_implied(const Proposal *proposal, guint position)
         if (other->unique && has_all(columns, other->columns) && (i < position || other->columns->len < columns->len))
             return true;
     }
-    return proposal->key->len > 0 && has_all(columns, proposal->key);
+    const GPtrArray *key = proposal->findings->key;
+    return proposal->findings->refuses_key || (key->len > 0 && has_all(columns, key));
 }
 
 void init_propose_unique(Proposal *proposal)
@@ -32,6 +33,8 @@ void init_propose_unique(Proposal *proposal)
             continue;
         g_autoptr(ProposedRule) rule = proposed_rule_new(RULE_UNIQUE);
         const char *obstacle = rule_find_columns(proposal, index->columns, rule->columns, &rule->doubt);
+        if (proposal->is_sharded)
+            rule->doubt = "each shard enforces it only among its own rows";
         if (obstacle)
             rule_note_left_out(proposal, RULE_UNIQUE, index->columns, obstacle);
         else

@@ -47,19 +47,25 @@ const config_setting_t *setting_below(const config_setting_t *group, const char 
     return group;
 }
 
+/* A `partition` replaces the one below it whole. */
+static bool settles(const config_setting_t *layer, const char *path)
+{
+    return setting_below(layer, g_str_has_prefix(path, "partition.") ? "partition" : path) != NULL;
+}
+
 const config_setting_t *setting_uses_node(const SettingUses *uses, const TableConfig *table, const char *path)
 {
-    /* A table's `partition` replaces the default one whole. */
-    const bool replaced = g_str_has_prefix(path, "partition.") && setting_below(table->node, "partition");
-    const config_setting_t *own = setting_below(table->node, path);
-    return own || replaced ? own : setting_below(uses->config->nodes.defaults, path);
+    const config_setting_t *layer = table->node;
+    for (guint below = table->profiles->len + 1; below > 0 && !settles(layer, path); below--)
+        layer = below > 1 ? table->profiles->pdata[below - 2] : uses->config->nodes.defaults;
+    return setting_below(layer, path);
 }
 
 static int compare_places(gconstpointer a, gconstpointer b)
 {
     const config_setting_t *first = a;
     const config_setting_t *second = b;
-    const int by_line = (int)config_setting_source_line(first) - (int)config_setting_source_line(second);
+    const int by_line = (int)document_line(first) - (int)document_line(second);
     return by_line != 0 ? by_line : g_strcmp0(config_setting_name(first), config_setting_name(second));
 }
 

@@ -18,7 +18,7 @@ void setting_uses_add(SettingUses *uses, const config_setting_t *node, const cha
 /* Counts `node`, which may be NULL, and all below it as having an effect. */
 void setting_uses_excuse(SettingUses *uses, const config_setting_t *node);
 
-/* The node that gives the table a setting such as "thresholds.sums": its entry's, else the default; or NULL. */
+/* The node that gives the table a setting such as "thresholds.sums": its own, a profile's, or the default. */
 const config_setting_t *setting_uses_node(const SettingUses *uses, const TableConfig *table, const char *path);
 
 /* Adds "FILE:LINE: setting: has no effect: why" for each that was counted and never had one. */

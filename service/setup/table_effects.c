@@ -36,10 +36,11 @@ static const char *totals_nothing(const TableConfig *table)
     return has_items(table->spec.group_by) ? reads_no_rows(table) : sums_nothing(table);
 }
 
+/* True too if its URL is a secret that was skipped. */
 static bool is_cluster(const DbPool *connection)
 {
     const Driver *driver = driver_for_url(db_pool_spec(connection)->url, NULL);
-    return driver == &driver_trino || driver == &driver_hive;
+    return !driver || driver == &driver_trino || driver == &driver_hive;
 }
 
 static bool reads_a_cluster(const TableSpec *spec)

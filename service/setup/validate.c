@@ -9,15 +9,20 @@
 #include "common/parallel.h"
 #include "service/config/tables.h"
 #include "service/history/store.h"
+#include "service/history/waivers.h"
+#include "service/reports/unchecked_tables.h"
 #include "service/schedule/check_request.h"
 #include "service/schedule/signals.h"
 #include "service/setup/column_effects.h"
 #include "service/setup/config_effects.h"
 #include "service/setup/glob_gaps.h"
+#include "service/setup/sure_alerts.h"
 #include "service/setup/table_effects.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+enum { UNCHECKED_SHOWN = 50 };
 
 typedef struct {
     const Config *config;
@@ -26,6 +31,7 @@ typedef struct {
     GPtrArray *broken;       /* DbPool */
     const GPtrArray *tables; /* TableConfig */
     SettingUses *uses;
+    const GPtrArray *waivers; /* in force, of all tables; or NULL */
 } Validation;
 
 static void item_free(void *data)
@@ -33,6 +39,7 @@ static void item_free(void *data)
     ValidationItem *item = data;
     g_ptr_array_unref(item->problems);
     g_ptr_array_unref(item->warnings);
+    g_clear_pointer(&item->unchecked, g_ptr_array_unref);
     g_free(item->probe);
     g_free(item->name);
     g_free(item);
@@ -118,28 +125,64 @@ static void validate_table(void *context, size_t index)
     CheckRequest request = check_request_default(&table->spec, &latest);
     request.baseline_reason = signal_baseline_reason(table, latest);
     check_validate(&request, item->problems);
+    if (item->problems->len == 0)
+        sure_alerts_warn(&request, validation->waivers, item->warnings);
     column_effects_count(validation->uses, table, &request);
     if (request_reads_source(&request) && pairing_reads_one_table_twice(&table->spec))
         g_ptr_array_add(item->warnings, g_strdup(PAIRED_WITH_ITSELF));
 }
 
-/* A default may have its effect on a table that is not known, because its entry is wrong or its source is down. */
-static void warn_of_settings(const Validation *validation, const TableSet *set, GPtrArray *warnings)
+static bool has_every_entry(const Config *config)
 {
-    const Config *config = validation->config;
-    const bool has_every_entry =
-        config->nodes.tables && config->entries->len == (guint)config_setting_length(config->nodes.tables);
-    const bool has_every_table = has_every_entry && validation->broken->len == 0 && set->failures->len == 0;
+    return config->entries->len > 0 && config->entries->len == document_entries(config->document)->len;
+}
+
+/*
+ * A shared setting may have its effect on a table that is not known, because its entry is wrong or its source is down.
+ * `all` is NULL unless every table is known.
+ */
+static void warn_of_settings(SettingUses *uses, const Config *config, const TableSet *all, GPtrArray *warnings)
+{
     for (guint i = 0; i < config->entries->len; i++)
-        table_effects_count(validation->uses, config, config->entries->pdata[i]);
-    config_effects_count(validation->uses, config, has_every_table ? set : NULL);
-    if (!has_every_entry)
-        setting_uses_excuse(validation->uses, config->nodes.defaults);
-    else if (!has_every_table)
-        setting_uses_excuse(validation->uses, setting_below(config->nodes.defaults, "partition"));
-    setting_uses_warn(validation->uses, warnings);
-    if (validation->broken->len == 0)
-        glob_gaps_warn(config, set, warnings);
+        table_effects_count(uses, config, config->entries->pdata[i]);
+    config_effects_count(uses, config, all);
+    const config_setting_t *profiles = config->nodes.profiles;
+    for (int i = -1; !all && i < (profiles ? config_setting_length(profiles) : 0); i++) {
+        const config_setting_t *shared =
+            i < 0 ? config->nodes.defaults : config_setting_get_elem(profiles, (unsigned)i);
+        setting_uses_excuse(uses, has_every_entry(config) ? setting_below(shared, "partition") : shared);
+    }
+    setting_uses_warn(uses, warnings);
+}
+
+static char *describe_unchecked(const GPtrArray *names)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "nothing checks %u of its tables: ", names->len);
+    for (guint i = 0; i < MIN(names->len, UNCHECKED_SHOWN); i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", (const char *)names->pdata[i]);
+    if (names->len > UNCHECKED_SHOWN)
+        g_string_append(text, " and more, which --format json lists");
+    return g_string_free(g_string_append(text, ". Add them to `tables`, or to ignore_tables"), false);
+}
+
+/* Adds an item only for a target that has such tables. */
+static void validate_coverage(const TableSet *set, GPtrArray *items)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) unchecked = unchecked_tables_find(set, &error);
+    if (!unchecked) {
+        g_ptr_array_add(add_item(items, "coverage", "targets")->warnings, g_strdup(error->message));
+        return;
+    }
+    for (guint i = 0; i < unchecked->len;) {
+        const char *connection = ((const UncheckedTable *)unchecked->pdata[i])->connection;
+        ValidationItem *item = add_item(items, "coverage", connection);
+        item->unchecked = g_ptr_array_new_with_free_func(g_free);
+        for (; i < unchecked->len && ((const UncheckedTable *)unchecked->pdata[i])->connection == connection; i++)
+            g_ptr_array_add(item->unchecked, g_strdup(((const UncheckedTable *)unchecked->pdata[i])->name));
+        g_ptr_array_add(item->warnings, describe_unchecked(item->unchecked));
+    }
 }
 
 static void validate_tables(Validation *validation, uint32_t jobs)
@@ -158,7 +201,13 @@ static void validate_tables(Validation *validation, uint32_t jobs)
     ValidationItem *config = validation->items->pdata[0];
     if (validation->first == validation->items->len && config->problems->len + validation->broken->len == 0)
         add_problem(config, "`tables` names no table, or its globs match none");
-    warn_of_settings(validation, set, config->warnings);
+    const bool has_every_table =
+        has_every_entry(validation->config) && validation->broken->len == 0 && set->failures->len == 0;
+    warn_of_settings(validation->uses, validation->config, has_every_table ? set : NULL, config->warnings);
+    if (validation->broken->len == 0)
+        glob_gaps_warn(validation->config, set, config->warnings);
+    if (has_every_table)
+        validate_coverage(set, validation->items);
 }
 
 static void validate_stores(const Config *config, GPtrArray *items)
@@ -199,23 +248,63 @@ static void validate_files(const Config *config, GPtrArray *items)
     }
 }
 
+/* Adds the config's own item. NULL if it cannot be parsed. */
+static Config *validate_config(const char *path, ConfigNeeds needs, GPtrArray *items)
+{
+    ValidationItem *item = add_item(items, "config", path);
+    g_autoptr(GError) error = NULL;
+    Config *config = config_load_leniently(path, needs, &error);
+    if (!config) {
+        add_problem(item, error->message);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) problems = config_problems(config);
+    for (guint i = 0; i < problems->len; i++)
+        add_problem(item, problems->pdata[i]);
+    const GPtrArray *warnings = document_warnings(config->document);
+    for (guint i = 0; i < warnings->len; i++)
+        g_ptr_array_add(item->warnings, g_strdup(warnings->pdata[i]));
+    return config;
+}
+
+GPtrArray *validate_offline(const char *config_path)
+{
+    GPtrArray *items = g_ptr_array_new_with_free_func(item_free);
+    g_autoptr(Config) config = validate_config(config_path, NEEDS_ALL | NEEDS_NO_SECRETS, items);
+    if (!config)
+        return items;
+    ValidationItem *item = items->pdata[0];
+    if (item->problems->len == 0 && document_entries(config->document)->len == 0)
+        add_problem(item, "`tables` names no table");
+    if (config->unfinished_entries > 0)
+        g_ptr_array_add(item->warnings,
+                        g_strdup_printf("%u of the entries could be checked only in part, for a ${…} that is not set",
+                                        config->unfinished_entries));
+    g_autoptr(SettingUses) uses = setting_uses_new(config);
+    g_autoptr(TableSet) set =
+        has_every_entry(config) && !table_entries_have_glob(config) ? table_set_new(config) : NULL;
+    warn_of_settings(uses, config, set, item->warnings);
+    return items;
+}
+
+/* NULL if the history has none to give; validate_stores() says what is wrong with it. */
+static GPtrArray *read_waivers(const Config *config)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Store) store = store_open_if_current(config->history, &error);
+    return store ? waivers_in_force(store, NULL, clock_now(), &error) : NULL;
+}
+
 GPtrArray *validate_all(const char *config_path, uint32_t jobs)
 {
     GPtrArray *items = g_ptr_array_new_with_free_func(item_free);
-    ValidationItem *item = add_item(items, "config", config_path);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Config) config = config_load_leniently(config_path, NEEDS_ALL, &error);
-    if (!config) {
-        add_problem(item, error->message);
+    g_autoptr(Config) config = validate_config(config_path, NEEDS_ALL, items);
+    if (!config)
         return items;
-    }
-    const GPtrArray *problems = settings_problems(config->reader);
-    for (guint i = 0; i < problems->len; i++)
-        add_problem(item, problems->pdata[i]);
-
+    g_autoptr(GPtrArray) waivers = read_waivers(config);
     g_autoptr(GPtrArray) broken = g_ptr_array_new();
     g_autoptr(SettingUses) uses = setting_uses_new(config);
-    Validation validation = {.config = config, .items = items, .broken = broken, .uses = uses};
+    Validation validation = {.config = config, .items = items, .broken = broken, .uses = uses, .waivers = waivers};
     validate_connections(&validation, jobs ? jobs : config->limits.jobs);
     validate_tables(&validation, jobs ? jobs : config->limits.jobs);
     validate_stores(config, items);

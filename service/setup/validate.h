@@ -8,13 +8,17 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *kind; /* config, connection, table, signals, history, folder or channel */
+    const char *kind; /* config, connection, table, coverage, signals, history, folder or channel */
     char *name;
-    GPtrArray *problems; /* strings */
-    GPtrArray *warnings; /* strings: what works, but likely not as was meant */
-    ProbeReport *probe;  /* of a connection that works; else NULL */
-    bool skipped;        /* one of its connections has a problem */
+    GPtrArray *problems;  /* strings */
+    GPtrArray *warnings;  /* strings: what works, but likely not as was meant */
+    GPtrArray *unchecked; /* of `coverage`: the names of the tables that nothing checks; else NULL */
+    ProbeReport *probe;   /* of a connection that works; else NULL */
+    bool skipped;         /* one of its connections has a problem */
 } ValidationItem;
 
 /* ValidationItem: one for each thing that was tried. `jobs` is 0 for the config's own. */
 GPtrArray *validate_all(const char *config_path, uint32_t jobs);
+
+/* The same for the config alone. It needs no secret, and tries no connection, history or folder. */
+GPtrArray *validate_offline(const char *config_path);

@@ -49,6 +49,8 @@ json_t *validation_json(const GPtrArray *items)
                       "problems", json_texts(item->problems), "warnings", json_texts(item->warnings));
         if (item->probe != NULL)
             json_object_set_new(check, "values", probe_json(item->probe));
+        if (item->unchecked != NULL)
+            json_object_set_new(check, "unchecked", json_texts(item->unchecked));
         json_array_append_new(checks, check);
     }
     return json_pack("{sb so}", "valid", validation_count_problems(items) == 0, "checks", checks);

@@ -246,12 +246,14 @@ def test_a_killed_run_goes_on_from_its_finished_tables(pg_shop, lab):
     assert resumed_tables(lab.run()) == [], "a finished run is not resumed"
 
 
-@pytest.mark.parametrize("change", ["config", "schema", "stale", "fresh"])
+@pytest.mark.parametrize("change", ["config", "schema", "waiver", "stale", "fresh"])
 def test_a_killed_run_starts_afresh_after_a_change(pg_shop, lab, change):
     stop_half_way(pg_shop, lab, subprocess.Popen.kill)
     if change == "config":
         lab.add_to_config("jobs = 3;")
     if change == "schema":
         pg_shop.both("alter table first add column w int")
+    if change == "waiver":
+        assert lab.call("waive", "first", "--column", "v", "--reason", "known", "--for", "1d").code == 0
     outcome = lab.run(*["--fresh"] * (change == "fresh"), **(at("2099-01-01T00:00:00Z") if change == "stale" else {}))
     assert (outcome.code, resumed_tables(outcome), len(pg_shop.checks())) == (0, [], 3)

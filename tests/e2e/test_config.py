@@ -70,6 +70,7 @@ def table(settings):
     ('@include "odsrecon.conf"', "does a file include itself"),
     ("a = " + "(" * 100000, "nested past the limit of 16"),
     ("".join(f"a{i} = 1;" for i in range(2001)), "limit of 2000"),
+    ("tables = (" + "{}" * 100001 + ");", "more entries than the limit of 100000"),
     ("#" * (9 << 20), "larger than the limit"),
     ("jobs = 2;".encode("utf-16"), "save it as UTF-8"),
     (table('owner = "支付";').encode("gbk"), "conf:3: this text is not UTF-8"),

@@ -17,7 +17,7 @@ def init(lab, source, target, *arguments):
 
 
 def entry(config, name):
-    return " ".join(re.search(rf'(?s)\{{ name = "{name}";.*?; }}(,|\n\))', config)[0].split())
+    return re.search(rf'\{{ name = "{name}";.*', config)[0]
 
 
 def findings(outcome):

@@ -112,7 +112,16 @@ def test_differs_since_goes_by_verdicts_from_before_an_upgrade(any_shop, lab):
     shop.target.sql(f"delete from t where v = 1 and dt <> '{week[1]}'")
     shop.configure('{ name = "t"; }')
     lab.run(date=f"{week[0]}..{week[3]}")
-    shop.history.sql("drop view current_rules; drop view alert_causes; drop table rule_keys; drop table rule_results;"
+    shop.history.sql("drop index incidents_by_matter; drop index outbox_by_matter;"
+                     "alter table outbox drop column matter; alter table incidents drop column matter;"
+                     "alter table incidents drop column recurs_since;"
+                     "drop view table_status; drop view daily_totals; drop view partition_status;"
+                     "drop view current_differences;"
+                     "drop table incident_rechecks; drop table check_waivers; drop table waivers;"
+                     "alter table checks drop column waived_rows; alter table checks drop column waived_measures;"
+                     "alter table checks drop column settings_digest; alter table differences drop column waived;"
+                     "alter table partitions drop column recheck; alter table checks drop column waiver_count;"
+                     "drop view current_rules; drop view alert_causes; drop table rule_keys; drop table rule_results;"
                      "alter table checks drop column severity_before_rules; alter table outbox drop column revision;"
                      "alter table incidents drop column revision; alter table incidents drop column quality_faults;"
                      "drop index partitions_by_status; alter table partitions drop column verdict_status;"

@@ -4,7 +4,7 @@ import pytest
 
 from lab import DAY
 from servers import PgBouncer, wait_until
-from shop import Blocker, Shop
+from shop import NIGHT, Blocker, Shop, at
 
 LEASES = "select count(*) from pg_locks where locktype = 'advisory' and database = " \
          "(select oid from pg_database where datname = current_database())"
@@ -69,3 +69,11 @@ def test_a_lost_lease_is_taken_again_before_anything_is_written(pooled, lab, tak
     outcome = lab.finish(process)
     rival.close()
     assert (outcome.code, len(pooled.checks())) == ((2, 0) if taken_over else (1, 1)), outcome
+
+
+def test_a_waiver_closes_an_incident_and_its_withdrawal_opens_it_again(pooled, lab):
+    assert lab.run(**at(NIGHT)).code == 1
+    for span, code in (("1d", 0), ("0", 1)):
+        assert lab.call("waive", "t", "--key", "id=1", "--reason", "erased", "--for", span, **at(NIGHT)).code == 0
+        pooled.tick()
+        assert (pooled.gate("t").code, len(pooled.history.sql("select * from open_incidents"))) == (code, code)

@@ -122,3 +122,57 @@ def test_a_wrong_limit_is_refused_with_its_place(shop):
     shop.configure('{ name = "t"; max_in_flight = "most"; }')
     outcome = shop.lab.call("run", "--date", DAY, **at(NIGHT))
     assert outcome.code == 2 and "odsrecon.conf:7: max_in_flight" in outcome.err
+
+
+def daytime(lab, source, target, settings='updated_column = "updated";', *flags, now="2026-12-25T14:00:00Z"):
+    sides = [lab.database("sqlite", f"create table t ({COLUMNS}); {each}") for each in (source, target)]
+    lab.configure(*sides, f'{{ name = "t"; level = "L3"; key = "id"; sums = ["v"]; {settings} }}')
+    return lab.run(*flags, **at(now))
+
+
+MOVED_ON = rows(1, 7) + rows(8, 9, v=2, updated=AFTER) + rows(10, 12, created=AFTER, updated=AFTER)
+
+
+def test_with_no_as_of_late_changes_are_not_blamed_on_the_sync(lab):
+    outcome = daytime(lab, MOVED_ON, rows(1, 9))
+    assert (outcome.code, outcome.table["severity"], outcome.counts) == (1, "critical", [3, 0, 2])
+    (cause,) = outcome.table["causes"]
+    assert cause["code"] == "maybe_in_flight" and "in all 5 differing rows" in cause["evidence"]
+    assert "--as-of" in cause["next"]
+    assert lab.run(*AS_OF).code == 0
+
+
+def test_at_l2_the_latest_update_tells_of_late_changes(lab):
+    source = rows(1, 7) + rows(8, 9, v=2, updated=AFTER)
+    assert causes(daytime(lab, source, rows(1, 9), 'updated_column = "updated";', "--level", "L2")) == {
+        "maybe_in_flight"}
+
+
+def test_an_update_that_the_sync_could_have_read_is_still_its_fault(lab):
+    outcome = daytime(lab, MOVED_ON + rows(13, 13, v=2, updated="2026-12-24 18:00:00"), rows(1, 9) + rows(13, 13))
+    evidence = {cause["code"]: cause["evidence"] for cause in outcome.table["causes"]}
+    assert evidence["missed_updates"].startswith("in 1 of the 3 changed rows")
+    assert evidence["maybe_in_flight"].startswith("in 5 of the 6 differing rows")
+
+
+def test_an_old_row_that_is_missing_is_not_taken_for_a_late_change(lab):
+    outcome = daytime(lab, rows(1, 5) + rows(6, 6, updated=AFTER), rows(1, 5), 'updated_column = "updated";' + CREATED)
+    assert causes(outcome) == {"missing_tail"}
+
+
+def test_late_changes_of_long_ago_were_missed_but_are_still_doubted(lab):
+    outcome = daytime(lab, MOVED_ON, rows(1, 9), now="2027-01-10T14:00:00Z")
+    assert causes(outcome) == {"missing_tail", "missed_updates"}
+    assert all("in flight" in cause["next"] and "--as-of" in cause["next"] for cause in outcome.table["causes"])
+
+
+def test_with_no_updated_column_a_note_tells_of_late_changes(lab):
+    notes = daytime(lab, MOVED_ON, rows(1, 9), "").table["notes"]
+    assert any("in flight" in note and "--as-of" in note for note in notes)
+
+
+def test_a_cause_says_which_rows_its_count_leaves_out(lab):
+    lost = rows(101, 379, updated="2026-12-24 18:00:00")
+    outcome = check(lab, rows(1, 100) + lost + rows(380, 509, updated=AFTER), rows(1, 100), 'max_in_flight = "none";')
+    assert outcome.counts == [409, 0, 0]
+    assert "all 279 missing rows (not counting 130 in flight)" in outcome.table["causes"][0]["evidence"]

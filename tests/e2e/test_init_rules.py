@@ -38,7 +38,7 @@ def broken(lab):
 
 
 def turn_on_commented_rules(lab):
-    lab.replace_in_config("# { check", "{ check")
+    lab.config_path.write_text(re.sub(r"/\* (\{ check.*?\},) \*/", r"\1", lab.config_path.read_text()))
 
 
 def reader_url(database, grant=None, address="url"):
@@ -227,7 +227,7 @@ def test_sqlite_foreign_keys_may_be_loosely_written_and_hold_orphans(lab):
         create table c (id int primary key, x int references nowhere, y int references bare, z int,
                         foreign key (X, z) references PARENT); insert into c values (1, 2, 3, 4)""") for _ in "ab"]
     config = propose(lab, *sides)
-    assert '# { check = "references"; column = ["x", "z"]; table = "Parent"; to = ["a", "b"]; },' in config
+    assert '/* { check = "references"; column = ["x", "z"]; table = "Parent"; to = ["a", "b"]; }, */' in config
     assert "references rule for x: its parent is not in this config" in config and "references rule for y" in config
     assert_passes(lab)
 
@@ -262,7 +262,7 @@ def test_a_parent_that_is_loaded_by_day_is_commented_out_and_a_snapshot_is_not(l
         insert into users values (2, '{DAY} 00:00:00', '{DAY}');
         insert into shops values (1, '2026-12-23'), (1, '{DAY}');
         insert into orders values (1, 1, 1, '{DAY} 00:00:00', '{DAY}')""")
-    assert "# Off, since the parent's partitions may not go back" in propose(lab, source, target)
+    assert "/* Off, since the parent's partitions may not go back" in propose(lab, source, target)
     assert_passes(lab, "orders references:shop_id")
     turn_on_commented_rules(lab)
     assert broken(lab) == {"orders references:user_id"}

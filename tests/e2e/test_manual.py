@@ -76,7 +76,8 @@ def is_excerpt(part, whole):
     return part == whole
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/levels.md", "docs/in-flight.md", "docs/rules.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/levels.md", "docs/in-flight.md", "docs/init.md",
+                                  "docs/rules.md"])
 def test_an_example_prints_what_its_page_shows(lab, page):
     assert_replays(lab, page)
 

@@ -253,5 +253,20 @@ def test_a_config_with_every_released_setting_loads(release, lab, redis, receive
     site = Site(release, lab, redis, receivers)
     lab.config_path.write_text((release / "every_setting.conf").read_text())
     assert len(ask(site, "alert", "list")["channels"]) >= 9
+    assert site.call("validate", "--offline").code == 0
     lab.replace_in_config("offset =", "no_such_setting =")
-    assert site.call("alert", "list").code == 2, "so the command reads even the innermost settings"
+    assert site.call("validate", "--offline").code == 2, "so the command reads even the innermost settings"
+
+
+def test_a_waiver_or_a_new_setting_has_the_releases_incidents_checked_again(site, lab):
+    tick(site, "2026-12-25T02:00:00Z")
+    listed = ask(site, "report", "--date", DAY)["tables"]
+    (rows,) = [table["differences"] for table in listed if table["table"] == "differs"]
+    keys = [part for row in rows for part in ("--key", f"id={row['key']['id']}")]
+    ask(site, "waive", "differs", *keys, "--reason", "known", "--for", "30d")
+    ask(site, "waive", "differs", "--column", "note", "--reason", "known", "--for", "30d")
+    lab.replace_in_config('name = "acknowledged";', 'name = "acknowledged"; thresholds = { rows = { warning = "100%"; '
+                                                    'critical = "100%"; }; };')
+    checked, _ = tick(site, "2026-12-25T02:01:00Z")
+    assert checked == {("differs", DAY): "match", ("acknowledged", DAY): "differ"}
+    assert [gate(site, table).code for table in ("differs", "acknowledged", "silenced")] == [0, 0, 1]

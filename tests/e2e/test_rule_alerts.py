@@ -37,8 +37,8 @@ def test_a_broken_rule_is_worded_in_each_language_and_resolves(shop, lab, receiv
     assert english.texts[0].count(NULLS) == 1 and "differ" not in english.texts[0]
     assert "range:v is broken: 1 row whose v is out of range (10%); the sync is at fault" in english.texts[1]
     assert chinese.mails[0]["Subject"] == f"odsrecon 警告：t {DAY} 违反规则 not_null:v"
-    assert "规则 not_null:v 未通过：2 行不符合（20%）；源端存在同样的问题" in chinese.texts[0]
-    assert "规则 range:v 未通过：1 行不符合（10%）；问题出在同步" in chinese.texts[1]
+    assert "规则 not_null:v 未通过：2 行的 v 为空（20%）；源端存在同样的问题" in chinese.texts[0]
+    assert "规则 range:v 未通过：1 行的 v 超出范围（10%）；问题出在同步" in chinese.texts[1]
     assert "is broken" not in chinese.texts[1] and "规则均已通过" in chinese.mails[2]["Subject"]
 
 
@@ -47,7 +47,7 @@ def test_a_table_of_rules_alone_has_no_source_in_its_alerts_or_gate(shop, lab, r
     english, chinese = mail_to(shop, receivers, "en", "zh")
     lab.run()
     assert "Rows: target 10\n" in english.texts[0] and "source" not in english.texts[0]
-    assert "规则 rows 未通过：共 10 行，与要求相差 1 行" in chinese.texts[0] and "源端" not in chinese.texts[0]
+    assert "规则 rows 未通过：共 10 行，而要求至少 11 行" in chinese.texts[0] and "源端" not in chinese.texts[0]
     shop.target.sql(f"{REPAIR}; insert into t values (11, '{DAY}', 1)")
     lab.run()
     assert english.mails[1]["Subject"] == f"odsrecon RECOVERED: t {DAY} now passes its rules"

@@ -178,3 +178,13 @@ def test_saved_slices_keep_what_rules_found_and_their_null_counts(lab):
     resumed = lab.run()
     assert resumed.table["resumed"] and resumed.metric("nulls:updated") == ["20", "20"]
     assert [(rule["failing"], rule["origin"]) for rule in resumed.table["rules"]] == [(20, "source"), (1999, "source")]
+
+
+def test_slices_saved_under_a_waiver_excuse_nothing_once_it_has_ended(lab):
+    table = HeldTable(lab)
+    table.change_source()
+    assert lab.call("waive", "t", "--column", "v", "--reason", "known", "--for", "1d").code == 0
+    table.stop_half_way("run", "--date", DAY)
+    assert lab.call("waive", "t", "--column", "v", "--for", "0").code == 0
+    outcome = lab.run()
+    assert (outcome.code, outcome.counts, outcome.table["rows"]["waived"]) == (1, [0, 0, 200], 0)

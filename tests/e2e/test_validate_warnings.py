@@ -61,7 +61,8 @@ def site(shop):
 def warnings(lab, code=0):
     outcome = lab.call("validate", "--format", "json")
     assert code is None or outcome.code == code, outcome
-    return [warning for check in outcome.json["checks"] for warning in check["warnings"]]
+    return [warning for check in outcome.json["checks"] if check["kind"] != "coverage"
+            for warning in check["warnings"]]
 
 
 def unused(lab, code=0):
@@ -75,7 +76,8 @@ def entries(settings):
 
 
 def test_each_table_setting_without_effect_is_named_with_its_line(site, lab, redis):
-    site.configure(entries(settings for settings, _ in NO_EFFECT), defaults="", redis=redis)
+    site.configure(entries(settings for settings, _ in NO_EFFECT), defaults="", redis=redis,
+                   top='ignore_tables = "u";')
     assert unused(lab) == [(8 + i, name) for i, (_, name) in enumerate(NO_EFFECT)]
     assert lab.call("validate").out.endswith(f"No problems. {len(NO_EFFECT)} warnings.\n")
 
@@ -113,7 +115,7 @@ def test_settings_of_connections_channels_and_the_top_level(lab, receivers):
                                                            'ca_file = "ca.pem";') + " );")
     assert unused(lab) == [
         (3, "connections.src.ca_file"), (3, "connections.src.max_pause"), (3, "connections.src.token"),
-        (4, "connections.dst.allow_row_security"), (4, "connections.dst.password"), (8, "ignore_tables"),
+        (4, "connections.dst.allow_row_security"), (4, "connections.dst.password"),
         (9, "retention.row_values"), (11, "ca_file"), (11, "levels"), (11, "owners"), (11, "tables")]
 
 

@@ -19,7 +19,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     GError *error = NULL;
     g_autoptr(Document) document = document_parse("fuzzed.conf", text, &error);
-    if (fuzz_outcome(document != NULL, &error))
-        check_node(document, document_root(document));
+    if (!fuzz_outcome(document != NULL, &error))
+        return 0;
+    check_node(document, document_root(document));
+    for (guint i = 0; i < document_entries(document)->len; i++)
+        check_node(document, g_array_index(document_entries(document), DocumentEntry, i).node);
     return 0;
 }

@@ -150,7 +150,10 @@ static inline void record_sync_problem(const char *id, SyncProblem problem)
     table.level = LEVEL_L3;
     Partition day;
     assert_true(partition_parse("2026-12-24", &day, NULL));
-    assert_true(alerts_record_sync_problem(&world.config, world.store, &table, day, problem, "no signal", NULL));
+    g_autoptr(TableResult) result = result_new(&table, &day);
+    result->status = STATUS_WAITING;
+    result_raise(result, severity_of_failure(table.level), "no signal");
+    assert_true(alerts_record_sync_problem(&world.config, world.store, result, problem, NULL));
 }
 
 static inline AlertCounts counts(void)

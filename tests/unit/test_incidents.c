@@ -78,7 +78,7 @@ TEST(a_whole_table_that_matches_settles_earlier_days_only)
 {
     record(verdict("dim", SEVERITY_WARNING));
     record(on_day(verdict("dim", SEVERITY_WARNING), "2026-12-26"));
-    assert_tick_sends("", "opened dim warning + opened dim warning; ");
+    assert_tick_sends("", "opened dim warning + reminder dim warning; ");
     TableResult *whole = on_day(verdict("dim", SEVERITY_NONE), "2026-12-25");
     g_clear_pointer(&whole->filter[TARGET], g_free);
     record(whole);

@@ -28,12 +28,12 @@ static GHashTable *read_manual(void)
     return rows;
 }
 
-/* Groups inside `partition` and `thresholds` share their section; `defaults` is described under `tables`. */
+/* Groups inside `partition` and `thresholds` share their section; `defaults` and `profiles` share `tables`. */
 static const char *section_of(const char *parent, const Setting *group)
 {
     if (strcmp(parent, "partition") == 0 || strcmp(parent, "thresholds") == 0)
         return parent;
-    return strcmp(group->name, "defaults") == 0 ? "tables" : group->name;
+    return group->members == table_settings ? "tables" : group->name;
 }
 
 static void add_names(GHashTable *names, const char *section, const Setting *settings)

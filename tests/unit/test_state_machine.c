@@ -96,6 +96,7 @@ static void play_check(Story *story, const char *word)
         .unconfirmed = strstr(word, "/unsure"),
         .within_accepted = strstr(word, "/same") || outcomes[i].severity == SEVERITY_NONE,
         .revisit_as_of = story->state.revisit_as_of,
+        .recheck = strstr(word, "/stale") ? 0 : story->state.recheck,
     };
     if (!g_str_equal(word, "noredis"))
         g_strlcpy(check.summary.sync_id, sync->sync_id, sizeof check.summary.sync_id);
@@ -122,6 +123,10 @@ static void play_word(Story *story, const char *word)
         happen(story, (PartitionEvent){.kind = PARTITION_PUBLISHED, .attempt_id = story->state.attempt.id});
     } else if (g_str_equal(word, "corrected")) {
         happen(story, (PartitionEvent){.kind = PARTITION_CLOCK_CORRECTED});
+    } else if (g_str_equal(word, "changed")) {
+        happen(story, (PartitionEvent){.kind = PARTITION_SETTINGS_CHANGED});
+    } else if (g_str_equal(word, "lapsed")) {
+        happen(story, (PartitionEvent){.kind = PARTITION_WAIVER_ENDED});
     } else if (!play_signal(story, word)) {
         play_check(story, word);
     }
@@ -377,9 +382,9 @@ static void assert_tick_comes_to_rest(const Story *story, GString *events, int m
                 fail_msg("after \"%s\", tick goes on for ever if checks give %s", events->str, outcomes[i]);
     }
     static const char *const words[] = {
-        "success",      "running",       "failed",        "invalid", "flush", "match", "differ",    "error", "minor/L1",
-        "match/sample", "differ/sample", "differ/unsure", "noredis", "time",  "later", "corrected", "@1",    "@5",
-        "@50"};
+        "success",  "running",      "failed",        "invalid",       "flush",   "match", "differ", "error",
+        "minor/L1", "match/sample", "differ/sample", "differ/unsure", "noredis", "time",  "later",  "corrected",
+        "@1",       "@5",           "@50",           "changed",       "lapsed"};
     const size_t length = events->len;
     for (size_t i = 0; more > 0 && i < G_N_ELEMENTS(words); i++) {
         Story next = *story;
@@ -398,6 +403,33 @@ TEST(after_any_four_events_tick_comes_to_rest)
         const Story story = play(all_rules[i], "");
         assert_tick_comes_to_rest(&story, g_string_assign(events, all_rules[i]->has_signal ? "signalled:" : "timed:"),
                                   4);
+    }
+}
+
+TEST(a_change_of_settings_or_waivers_is_owed_one_check_that_saw_it)
+{
+    static const struct {
+        const PartitionRules *rules;
+        const char *events;
+        Action tick;
+    } rows[] = {
+        {&signalled, "success differ changed", ACTION_CHECK},
+        {&signalled, "success differ changed differ", ACTION_NONE},
+        {&signalled, "success differ changed differ/stale", ACTION_CHECK},
+        {&signalled, "success differ changed differ/L1", ACTION_CHECK},
+        {&signalled, "success differ changed error", ACTION_NONE},
+        {&signalled, "success differ changed error @5", ACTION_CHECK},
+        {&signalled, "success differ changed running", ACTION_NONE},
+        {&signalled, "differ/forced changed", ACTION_CHECK},
+        {&signalled, "success match lapsed", ACTION_CHECK},
+        {&timed, "differ changed", ACTION_NONE},
+        {&timed, "@3 time differ changed", ACTION_CHECK},
+        {&timed_revisits, "@3 time differ later differ changed", ACTION_CHECK},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        const Story story = play(rows[i].rules, rows[i].events);
+        if (action_after(&story, (ActionOptions){.trigger = TRIGGER_TICK}) != rows[i].tick)
+            fail_msg("after \"%s\"", rows[i].events);
     }
 }
 
@@ -451,6 +483,7 @@ int main(void)
         cmocka_unit_test(what_happens_without_redis),
         cmocka_unit_test(what_the_gate_shows),
         cmocka_unit_test(after_any_four_events_tick_comes_to_rest),
+        cmocka_unit_test(a_change_of_settings_or_waivers_is_owed_one_check_that_saw_it),
         cmocka_unit_test(retries_back_off_to_six_hours_and_end),
         cmocka_unit_test(a_pass_that_redis_may_still_hold_is_owed_a_correction),
         cmocka_unit_test(which_coverage_supersedes_which),

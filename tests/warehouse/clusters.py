@@ -74,7 +74,7 @@ class Trino(JavaServer):
     home = ENVIRONMENTS / "trino/opt/trino-server"
     password = "sesame-for-trino"
 
-    def __init__(self, folder, postgresql):
+    def __init__(self, folder, postgresql, hive_properties=None):
         super().__init__(folder)
         self.tls_port = free_port()
         certificate = Certificate(self.folder)
@@ -83,7 +83,7 @@ class Trino(JavaServer):
         (self.folder / "plugins").mkdir()
         for plugin in ("hive", "memory", "postgresql", "password-authenticators"):
             (self.folder / "plugins" / plugin).symlink_to(self.home / "plugin" / plugin)
-        self.write_catalogs(postgresql)
+        self.write_catalogs(postgresql, hive_properties or {})
         self.write_passwords()
         self.write_access_rules()
         self.launch_node("coordinator", self.port, {
@@ -94,10 +94,10 @@ class Trino(JavaServer):
             "http-server.authentication.allow-insecure-over-http": "true"})
         self.launch_node("worker", free_port(), {"coordinator": "false"})
 
-    def write_catalogs(self, postgresql):
+    def write_catalogs(self, postgresql, hive_properties):
         catalogs = {
             "hive": {"connector.name": "hive", "hive.metastore": "file", "hive.security": "allow-all",
-                     "hive.metastore.catalog.dir": f"file://{self.folder}/warehouse"},
+                     "hive.metastore.catalog.dir": f"file://{self.folder}/warehouse", **hive_properties},
             "memory": {"connector.name": "memory"},
             "pg": {"connector.name": "postgresql", "connection-user": "postgres",
                    "connection-url": f"jdbc:postgresql://127.0.0.1:{postgresql.port}/postgres"}}

@@ -1,9 +1,25 @@
-"""init reads the constraints of other versions of PostgreSQL and MySQL."""
+"""init samples the rows, and reads the constraints, of other versions of PostgreSQL and MySQL."""
 
 import pytest
 
-from database_servers import VERSIONS, server_of
+import ods_thirty
+from database_servers import MYSQL_9, VERSIONS, server_of
+from test_init_ods import entries, every_table, propose, verdicts
 from test_init_rules import check_generic, check_labels, check_shop
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_thirty_tables_pass_unedited_and_each_fault_is_found(lab, version):
+    source, target = (server_of(lab.servers, version).database() for _ in "ab")
+    ods_thirty.build(source, target)
+    proposed = propose(lab, source, target, "--timezone", ods_thirty.ZONE)
+    assert verdicts(lab) == every_table(("match", "none"))
+    ods_thirty.plant_faults(target)
+    expected = every_table(("differ", "critical"))
+    if version == MYSQL_9:  # It has no MD5(), so the hashed column that holds this table's fault is not compared.
+        assert "ignore_columns" in entries(proposed.out)["leads"] and "# CHECK" in entries(proposed.out)["leads"]
+        expected["leads"] = ("match", "none")
+    assert verdicts(lab) == expected
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -6,6 +6,7 @@
 #include "checks/db/hive/results.h"
 #include "checks/db/hive/session.h"
 #include "checks/db/hive/settings.h"
+#include "checks/db/partition_values.h"
 
 #include <string.h>
 
@@ -111,6 +112,49 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
     return describe(db, sql, table->columns, error);
 }
 
+static GPtrArray *fetch_about(Db *db, const char *statement, const DbTable *table, GError **error)
+{
+    g_autoptr(Sql) sql = sql_new(db->dialect);
+    sql_append(sql, statement);
+    sql_append_table(sql, table->schema, table->name);
+    return db_fetch(db, sql, 1, error);
+}
+
+/* A partition's name is like a path, dt=2026-12-24/site=a%2Fb. */
+static void add_partition(GHashTable *columns, const char *name)
+{
+    g_auto(GStrv) parts = g_strsplit(name, "/", -1);
+    for (char **part = parts; *part; part++) {
+        const char *equals = strchr(*part, '=');
+        g_autofree char *column = equals ? g_uri_unescape_segment(*part, equals, NULL) : NULL;
+        g_autofree char *value = equals ? g_uri_unescape_string(equals + 1, NULL) : NULL;
+        if (column && value)
+            g_hash_table_add(partition_values_of(columns, column), g_steal_pointer(&value));
+    }
+}
+
+/* SHOW PARTITIONS fails on a table that is not partitioned, so DESCRIBE is asked first. */
+static bool list_partitions(Db *db, const DbTable *table, GHashTable *columns, GError **error)
+{
+    g_autoptr(GPtrArray) lines = fetch_about(db, is_spark(db) ? "DESCRIBE TABLE " : "DESCRIBE ", table, error);
+    if (!lines)
+        return false;
+    bool is_past_heading = false;
+    for (guint i = 0; i < lines->len; i++) {
+        const char *name = db_cell(lines, i, 0);
+        if (name && is_past_heading && db_table_column(table, name))
+            partition_values_of(columns, name);
+        is_past_heading = is_past_heading || g_strcmp0(name, "# Partition Information") == 0;
+    }
+    if (!is_past_heading)
+        return true;
+    g_autoptr(GPtrArray) names = fetch_about(db, "SHOW PARTITIONS ", table, error);
+    for (guint i = 0; names && i < names->len; i++)
+        if (db_cell(names, i, 0))
+            add_partition(columns, db_cell(names, i, 0));
+    return names != NULL;
+}
+
 static bool describe_spark_query(Db *db, const char *select, GPtrArray *columns, GError **error)
 {
     g_autoptr(Sql) sql = sql_new(db->dialect);
@@ -189,7 +233,7 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     .quote_open = '`', .quote_close = '`', .prefers_pushdown = true, .max_list_items = MAX_LIST_ITEMS,                 \
     .prepare_session = prepare_session, .list_tables = list_tables, .describe_table = describe_table,                  \
     .append_literal = append_literal, .modulo = "(($) % #)", .large_length = "length($)",                              \
-    .large_head = "substr($, 1, 1024)", .schema_of = "SELECT current_database()"
+    .large_head = "substr($, 1, 1024)", .schema_of = "SELECT current_database()", .list_partitions = list_partitions
 
 const Dialect dialect_spark = {
     .name = "spark",
@@ -202,6 +246,7 @@ const Dialect dialect_spark = {
 const Dialect dialect_hive = {
     .name = "hive",
     SHARED_MEMBERS,
+    .has_strict_mode = true,
     .read_expression = hive_read_expression,
     .checksums = &hive_checksums,
 };

@@ -46,6 +46,9 @@ static const PinnedSetting hive_settings[] = {
     /* So can this, but by default only from a view that is up to date. Under authorization, 3.1 lets nobody set it. */
     {.name = "hive.materializedview.rewriting", .value = "false", .may_be_refused = true},
 
+    /* 3.1 turns 31 or more ORs of a two-column key into one IN, which finds no row if a literal has another type. */
+    {.name = "hive.optimize.point.lookup", .value = "false", .may_be_refused = true},
+
     /* Vectorized functions give other texts than the rows that are fetched: 3.1 writes 0001-01-01 as 0001-01-03. */
     {.name = "hive.vectorized.execution.enabled", .value = "false"},
     {0},

@@ -1,6 +1,7 @@
 #include "checks/db/trino/dialect.h"
 
 #include "checks/db/db.h"
+#include "checks/db/partition_values.h"
 #include "checks/db/trino/checksum.h"
 
 #include <string.h>
@@ -83,6 +84,35 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
     if (rows->len == 0)
         return FAIL(error, ERROR_USAGE, "Trino shows no column of table %s; this user needs SELECT on it", table->name);
     return true;
+}
+
+static bool add_partition_values(Db *db, const DbTable *table, const char *column, GHashTable *values, GError **error)
+{
+    g_autofree char *hidden = g_strconcat(table->name, "$partitions", NULL);
+    g_autofree char *from = sql_table(db->dialect, table->schema, hidden);
+    g_autofree char *name = sql_name(db->dialect, column);
+    g_autofree char *select = g_strdup_printf("SELECT DISTINCT %s FROM %s", name, from);
+    g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 1, error);
+    for (guint i = 0; rows && i < rows->len; i++)
+        g_hash_table_add(values, g_strdup(db_cell(rows, i, 0) ? db_cell(rows, i, 0) : ""));
+    return rows != NULL;
+}
+
+/* The Hive connector marks its partition columns, and lists their values in a hidden table. */
+static bool list_partitions(Db *db, const DbTable *table, GHashTable *columns, GError **error)
+{
+    enum { NAME, TYPE, EXTRA, COMMENT, WIDTH };
+    g_autoptr(Sql) sql = sql_new(db->dialect);
+    sql_append(sql, "SHOW COLUMNS FROM ");
+    sql_append_table(sql, table->schema, table->name);
+    g_autoptr(GPtrArray) rows = db_fetch(db, sql, WIDTH, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const char *name = db_cell(rows, i, NAME);
+        if (name && g_strcmp0(db_cell(rows, i, EXTRA), "partition key") == 0 &&
+            !add_partition_values(db, table, name, partition_values_of(columns, name), error))
+            return false;
+    }
+    return rows != NULL;
 }
 
 static bool holds_instants(const DbType *type)
@@ -178,6 +208,7 @@ const Dialect dialect_trino = {
     .list_tables = list_tables,
     .schema_of = "SELECT current_schema",
     .describe_table = describe_table,
+    .list_partitions = list_partitions,
     .read_expression = read_expression,
     .append_literal = append_literal,
     .modulo = "mod($, #)",

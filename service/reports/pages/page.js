@@ -27,7 +27,7 @@ function applyFilter() {
     for (const element of table.elements) element.hidden = !wanted;
     shown += wanted;
   }
-  document.getElementById("shown").value = shown < tables.length ? `Showing ${shown} of ${tables.length}` : "";
+  document.getElementById("shown").value = shown < tables.length ? `[[Showing ${shown} of ${tables.length}]]` : "";
   for (const more of document.querySelectorAll(".more")) more.open = box.value !== "";
 }
 

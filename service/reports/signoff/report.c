@@ -19,6 +19,11 @@ static GPtrArray *list_absent(const Config *config, Store *store, const GPtrArra
         if (!g_hash_table_contains(present, id))
             g_ptr_array_add(absent, g_strdup(id));
     }
+    for (guint i = 0; i < config->broken->len; i++) {
+        const char *subject = ((const BrokenEntry *)config->broken->pdata[i])->subject;
+        if (g_hash_table_add(present, (char *)subject))
+            g_ptr_array_add(absent, g_strdup(subject));
+    }
     return absent;
 }
 
@@ -28,7 +33,10 @@ static Report *report_new(const Config *config, Store *store, GPtrArray *results
     if (!absent)
         return NULL;
     Report *report = g_new(Report, 1);
-    *report = (Report){.results = g_ptr_array_ref(results), .absent = absent, .timezone = config->timezone};
+    *report = (Report){.results = g_ptr_array_ref(results),
+                       .absent = absent,
+                       .timezone = config->timezone,
+                       .language = config->language};
     return report;
 }
 

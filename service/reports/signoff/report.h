@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *absent;   /* the ids of configured tables that have no result; or NULL */
     GPtrArray *notes;    /* strings: what else was left out; or NULL */
     GTimeZone *timezone; /* borrowed */
+    Language language;   /* of its page */
 } Report;
 
 /* With no `id`, of the run that recorded the last check. */

@@ -145,5 +145,5 @@ void report_write_html(FILE *out, const Report *report)
     const MarkupList lists[] = {{.name = "tables", .next = next_table, .context = &page},
                                 {.name = "differences", .next = next_row, .context = &page},
                                 {0}};
-    markup_write(out, "report.html", values, lists);
+    markup_write(out, report->language, "report.html", values, lists);
 }

@@ -69,6 +69,11 @@ static bool has_rows_in_flight(const TableResult *result)
     return result->rows.in_flight > 0;
 }
 
+static bool has_waivers(const TableResult *result)
+{
+    return result->waivers->len > 0;
+}
+
 static bool ran_rules(const TableResult *result)
 {
     return result->rules->len > rule_results_count(result->rules, RULE_WAITING);
@@ -103,6 +108,7 @@ static const struct {
     {has_waiting_rules, NULL, "with a rule that waits for another table's sync"},
     {sampled, NULL, "read only in part"},
     {has_rows_in_flight, NULL, "with rows in flight, which are not graded"},
+    {has_waivers, NULL, "with waived differences, which are not graded"},
     {has_notes, NULL, "with notes on what was skipped or tolerated"},
 };
 

@@ -67,7 +67,7 @@ static json_t *rule_figures(const RuleResult *rule)
 static json_t *rule_values(const RuleResult *rule)
 {
     static const char *const outcomes[] = {
-        [RULE_PASSED] = "passed", [RULE_BROKEN] = "broken", [RULE_WAITING] = "waiting"};
+        [RULE_PASSED] = "passed", [RULE_BROKEN] = "broken", [RULE_WAITING] = "waiting", [RULE_WAIVED] = "waived"};
     json_t *keys = json_array();
     for (guint i = 0; i < rule->keys->len; i++)
         json_array_append_new(keys, json_pack("{so}", "fields", fields_values(rule->keys->pdata[i])));
@@ -91,6 +91,19 @@ static json_t *rules_values(const TableResult *result)
     return rules;
 }
 
+/* `schema` keeps the findings that matter. The harmless notes are folded under one line. */
+static void add_schema(json_t *values, const TableResult *result)
+{
+    json_t *findings = json_array();
+    json_t *harmless = json_array();
+    for (guint i = 0; i < result->schema->len; i++)
+        json_array_append(display_is_harmless(result->schema->pdata[i]) ? harmless : findings,
+                          json_array_get(json_object_get(values, "schema"), i));
+    g_autofree char *summary = display_harmless_summary(result);
+    json_object_update_new(values, json_pack("{so ss? sb so}", "schema", findings, "harmless_summary", summary,
+                                             "folds_harmless", json_array_size(harmless) > 1, "harmless", harmless));
+}
+
 static json_t *column_values(const ColumnDifference *column, DifferenceKind kind)
 {
     Side side = kind == ROW_MISSING ? SOURCE : TARGET;
@@ -106,8 +119,8 @@ json_t *report_row_values(const Difference *row)
     for (guint i = 0; i < row->columns->len; i++)
         json_array_append_new(columns, column_values(row->columns->pdata[i], row->kind));
     const char *kind = difference_kind_name(row->kind);
-    return json_pack("{ss sb sb ss? so so}", "kind", kind, kind, true, "in_flight", row->in_flight, "shard", row->shard,
-                     "key", fields_values(row->key), "columns", columns);
+    return json_pack("{ss sb sb sb ss? so so}", "kind", kind, kind, true, "in_flight", row->in_flight, "waived",
+                     row->waived, "shard", row->shard, "key", fields_values(row->key), "columns", columns);
 }
 
 static DifferenceReader add_rows(json_t *values, const TableResult *result, guint limit)
@@ -135,6 +148,7 @@ json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *z
 {
     json_t *values = result_to_json(result, DETAIL_NO_ROW_VALUES);
     add_metrics(values, result, limit);
+    add_schema(values, result);
     json_object_update_new(
         values, json_pack("{so sb}", "rules", rules_values(result), "rules_only", result_is_rules_only(result)));
     *rows = add_rows(values, result, limit);

@@ -78,8 +78,10 @@ static void add_line(Grid *grid, const ListedCheck *check, GTimeZone *zone)
     grid_add_text(grid, STYLE_DIM, check->run_id);
 
     const Shown rules = count_with_noun(check->broken_rules, "broken rule");
+    const Shown waivers = count_with_noun(check->waivers, "waiver");
     const char *remarks[] = {check->kind == KIND_CHECK ? NULL : check_kind_name(check->kind), check->cause,
-                             check->broken_rules ? rules.text : NULL, check->acceptance};
+                             check->broken_rules ? rules.text : NULL, check->waivers ? waivers.text : NULL,
+                             check->acceptance};
     g_autoptr(GString) remark = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++)
         if (remarks[i])

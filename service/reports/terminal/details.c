@@ -240,7 +240,9 @@ static void add_row(Grid *grid, const Difference *difference, bool first)
     append_columns(columns, difference);
     grid_add(grid, STYLE_DIM, "%-*s", LABEL_WIDTH - 2, first ? "rows" : "");
     grid_add(grid, STYLE_PLAIN, "%s%s", difference_kind_name(difference->kind),
-             difference->in_flight ? ", in flight" : "");
+             difference->in_flight ? ", in flight"
+             : difference->waived  ? ", waived"
+                                   : "");
     grid_add_text(grid, STYLE_PLAIN, difference->shard);
     grid_add_text(grid, STYLE_PLAIN, key->str);
     grid_add_text(grid, STYLE_PLAIN, columns->str);
@@ -258,18 +260,23 @@ static void print_rows(const TableResult *result, guint limit)
         print_omitted(picked.count, total);
 }
 
-static void print_schema(const TableResult *result, guint limit)
+/* Harmless notes come last, and share one line unless they are what was asked for. */
+static void print_schema(const TableResult *result, bool everything)
 {
-    LabelledLines lines = {.label = "schema", .limit = g_strcmp0(result->method, "schema") == 0 ? G_MAXUINT : limit};
-    for (int rank = 0; rank < 3; rank++) {
+    const bool lists_all = everything || g_strcmp0(result->method, "schema") == 0;
+    LabelledLines lines = {.label = "schema", .limit = lists_all ? G_MAXUINT : SHORT_LIMIT - 2};
+    for (int rank = 0; rank < (lists_all ? 3 : 2); rank++) {
         for (guint i = 0; i < result->schema->len; i++) {
             const SchemaFinding *finding = result->schema->pdata[i];
-            int own_rank = finding->differs ? 0 : 1 + (strcmp(finding->aspect, "narrow") != 0);
+            int own_rank = finding->differs ? 0 : 1 + display_is_harmless(finding);
             if (own_rank == rank && !is_a_finding(result, finding->message))
                 print_line(&lines, rank == 2 ? STYLE_DIM : STYLE_PLAIN, "%s", finding->message);
         }
     }
     print_omitted(lines.limit, lines.count);
+    g_autofree char *summary = lists_all ? NULL : display_harmless_summary(result);
+    if (summary)
+        print_line(&(LabelledLines){.label = lines.count ? "" : "schema", .limit = 1}, STYLE_DIM, "%s", summary);
 }
 
 static void print_heading(const TableResult *result)
@@ -294,11 +301,11 @@ void details_print(const TableResult *result, bool everything)
         print_findings(result, everything);
     print_causes(result);
     print_counts("columns", result->column_rows, everything ? VERBOSE_LIMIT : 2 * SHORT_LIMIT);
-    if (everything || result->status == STATUS_DIFFER) {
+    if (everything || result->status == STATUS_DIFFER || result->rows.waived > 0) {
         print_metrics(result, everything);
         print_rows(result, everything ? VERBOSE_LIMIT : 2 * SHORT_LIMIT);
     }
-    print_schema(result, everything ? VERBOSE_LIMIT : SHORT_LIMIT - 2);
+    print_schema(result, everything);
     print_texts("note", result->notes, STYLE_DIM);
     if (!everything)
         return;

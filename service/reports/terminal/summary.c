@@ -47,6 +47,12 @@ static void add_remark(Grid *grid, Style style, const TableResult *summary)
         append_item(remark, "; ", "%s", count_with_noun(broken, "broken rule").text);
     if (waiting)
         append_item(remark, "; ", "%s waiting", count_with_noun(waiting, "rule").text);
+    if (result->waivers->len > 1) {
+        append_item(remark, "; ", "%s", count_with_noun(result->waivers->len, "waiver").text);
+    } else if (result->waivers->len == 1) {
+        g_autofree char *subject = waiver_subject(result->waivers->pdata[0]);
+        append_item(remark, "; ", "waived: %s", subject);
+    }
     for (guint i = 0; i < result->causes->len; i++) {
         const Cause *cause = result->causes->pdata[i];
         if (cause_is_learned(cause) && result_find_cause(result, cause->code) == cause)
@@ -69,17 +75,25 @@ static void add_line(Grid *grid, const TableResult *result)
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         add_count(grid, style, result->rows.kind[kind], result->lower_bounds);
     add_count(grid, STYLE_PLAIN, result->rows.in_flight > 0 ? result->rows.in_flight : COUNT_UNKNOWN, false);
+    add_count(grid, STYLE_PLAIN, result->rows.waived > 0 ? result->rows.waived : COUNT_UNKNOWN, false);
     grid_add_text(grid, STYLE_DIM, time);
     add_remark(grid, style, result);
+}
+
+static bool rests_on_waivers(const TableResult *summary)
+{
+    g_autoptr(TableResult) result = result_copy(summary);
+    return result->waivers->len > 0;
 }
 
 static void print_lines(const GPtrArray *results, bool everything)
 {
     g_autoptr(Grid) grid = grid_new("RESULT", "TABLE", "PARTITION", "LEVEL", ">SOURCE", ">TARGET", ">MISSING", ">EXTRA",
-                                    ">CHANGED", ">IN FLIGHT", ">TIME", "REMARK", NULL);
+                                    ">CHANGED", ">IN FLIGHT", ">WAIVED", ">TIME", "REMARK", NULL);
     guint quiet = 0;
     for (guint i = 0; i < results->len; i++)
-        if (everything || !is_uneventful(results->pdata[i]) || ++quiet <= UNEVENTFUL_LINES)
+        if (everything || !is_uneventful(results->pdata[i]) || rests_on_waivers(results->pdata[i]) ||
+            ++quiet <= UNEVENTFUL_LINES)
             add_line(grid, results->pdata[i]);
     grid_print(grid, stdout, 0);
     if (quiet > UNEVENTFUL_LINES)

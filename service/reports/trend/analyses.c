@@ -130,13 +130,14 @@ json_t *analyse_persisting(const Trend *trend, const TableTrend *table, double *
             small = day->now == GRADE_MINOR ||
                     (double)day->current.differing <= SMALL_SHARE * (double)day->current.rows[SOURCE];
         series_add(rows, (double)day->current.differing);
-        series_add(sums, day->current.sum_gap);
+        if (!day->current.gap_unknown)
+            series_add(sums, day->current.sum_gap);
     }
     if (!small || rows->len < PERSISTING_DAYS)
         return NULL;
     bool in_rows = series_median(rows, 0, rows->len) > 0;
     const GArray *amounts = in_rows ? rows : sums;
-    if (series_median(amounts, 0, amounts->len) == 0)
+    if (amounts->len < PERSISTING_DAYS || series_median(amounts, 0, amounts->len) == 0)
         return NULL;
     SeriesRise rise = series_rise(amounts);
     bool growing = rise.steady && rise.late >= rise.early * GROWTH_FACTOR;

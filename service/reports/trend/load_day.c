@@ -1,5 +1,6 @@
 #include "service/reports/trend/load_day.h"
 
+#include "common/names.h"
 #include "service/history/trend_queries.h"
 
 #include <math.h>
@@ -19,21 +20,25 @@ static DayGrade grade_of(const DayCheck *check)
     return check->status == STATUS_WAITING ? GRADE_LATE : grades[check->severity];
 }
 
-/* The trend follows one sum for each table: the first that was seen to differ. */
-static double sum_gap(const DayLoader *loader, TableTrend *table, int64_t check_id)
+static bool is_masked(const TableTrend *table, const DifferingSum *sum)
+{
+    return table->config && name_matches_any(table->config->spec.mask_columns, sum->name + strlen("sum:"));
+}
+
+/* The trend follows one sum for each table: the first that was seen to have a gap. */
+static void add_sum_gap(const DayLoader *loader, TableTrend *table, int64_t check_id, RowVolume *volume)
 {
     const DifferingSum *sum = g_hash_table_lookup(loader->first_sum, &check_id);
     if (!sum)
-        return 0;
-    if (!table->sum_name)
-        table->sum_name = sum->name;
+        return;
     const DifferingSum *end = &g_array_index(loader->sums, DifferingSum, loader->sums->len);
     for (; sum < end && sum->check_id == check_id; sum++) {
-        double gap = fabs(sum->value[SOURCE] - sum->value[TARGET]);
+        volume->gap_unknown |= sum->gap_unknown;
+        if (!table->sum_name && sum->gap > 0 && !is_masked(table, sum))
+            table->sum_name = sum->name;
         if (sum->name == table->sum_name)
-            return isfinite(gap) ? gap : 0;
+            volume->sum_gap = sum->gap;
     }
-    return 0;
 }
 
 /* A sample's count, scaled up to the whole partition. */
@@ -42,17 +47,22 @@ static int64_t whole_rows(const DayCheck *check, Side side)
     return llround((double)MAX(check->rows.side[side], 0) / (check->sampled > 0 ? check->sampled : 1));
 }
 
+static bool is_faulty(const DayCheck *verdict)
+{
+    return verdict->status == STATUS_DIFFER || verdict->severity != SEVERITY_NONE;
+}
+
 static RowVolume volume_of(const DayLoader *loader, TableTrend *table, const DayCheck *check)
 {
     RowVolume volume = {.rows = {[SOURCE] = whole_rows(check, SOURCE), [TARGET] = whole_rows(check, TARGET)}};
     if (check->status != STATUS_DIFFER)
         return volume;
-    volume.sum_gap = sum_gap(loader, table, check->id);
+    add_sum_gap(loader, table, check->id, &volume);
     if (check->rows.kind[ROW_MISSING] == COUNT_UNKNOWN)
         volume.differing = llabs(volume.rows[SOURCE] - volume.rows[TARGET]);
     for (DifferenceKind kind = ROW_MISSING; kind < ROW_KINDS; kind++)
         volume.differing += MAX(check->rows.kind[kind], 0);
-    volume.differing = MAX(volume.differing - MAX(check->rows.in_flight, 0), 0);
+    volume.differing = MAX(volume.differing - row_counts_excused(&check->rows), 0);
     return volume;
 }
 
@@ -62,6 +72,7 @@ static void add_volume(RowVolume *total, RowVolume volume)
         total->rows[side] += volume.rows[side];
     total->differing += volume.differing;
     total->sum_gap += volume.sum_gap;
+    total->gap_unknown |= volume.gap_unknown;
 }
 
 static void follow_streak(TableTrend *table, const char *partition, bool differs, bool first)
@@ -85,11 +96,13 @@ static bool has_earlier_verdict(const TableTrend *table, guint day)
 /* `first` up to `end` are the checks of one partition. An error does not replace its last verdict. */
 static void add_verdicts(const DayLoader *loader, TableTrend *table, const DayCheck *first, const DayCheck *end)
 {
+    TrendDay *day = &table->days[loader->day];
     RowVolume worst = {.differing = -1};
     const DayCheck *current = NULL;
     for (const DayCheck *check = first; check < end; check++) {
         if (check->status != STATUS_MATCH && check->status != STATUS_DIFFER)
             continue;
+        day->faulty |= is_faulty(check);
         RowVolume volume = volume_of(loader, table, check);
         if (volume.differing > worst.differing ||
             (volume.differing == worst.differing && volume.sum_gap >= worst.sum_gap))
@@ -101,8 +114,11 @@ static void add_verdicts(const DayLoader *loader, TableTrend *table, const DayCh
         return;
     bool differs = current->status == STATUS_DIFFER;
     follow_streak(table, current->partition, differs, !has_earlier_verdict(table, loader->day));
-    TrendDay *day = &table->days[loader->day];
     day->verdicts++;
+    day->waived |= current->waived;
+    day->shallow |= current->shallow;
+    day->grain = strchr(current->partition, 'T') ? GRAIN_HOUR : GRAIN_DAY;
+    day->still_faulty |= is_faulty(current);
     day->differs |= differs;
     day->rules_only = current->rules_only;
     add_volume(&day->found, worst);
@@ -133,7 +149,8 @@ static void add_partition(const DayLoader *loader, const DayCheck *first, const 
     if (!table->config) {
         table->level = latest->rules_only ? "rules" : latest->level;
         table->reason = latest->level_reason;
-        table->owner = latest->owner;
+        if (!table->broken || !table->broken->table.spec.owner)
+            table->owner = latest->owner;
     }
     add_verdicts(loader, table, first, end);
 }
@@ -180,7 +197,7 @@ static bool load_syncs(Trend *trend, Store *store, guint index, GError **error)
     for (guint i = 0; syncs && i < syncs->len; i++) {
         const SyncDelay *sync = &g_array_index(syncs, SyncDelay, i);
         TrendDay *day = &trend_table(trend, sync->table)->days[index];
-        day->synced = true;
+        day->synced = sync->partitions;
         day->delay = sync->delay_seconds;
         day->has_deadline = sync->has_deadline;
         day->late = sync->late_seconds;
@@ -189,11 +206,16 @@ static bool load_syncs(Trend *trend, Store *store, guint index, GError **error)
     return syncs != NULL;
 }
 
-bool load_day(Trend *trend, Store *store, guint day, GError **error)
+bool load_night(Trend *trend, Store *store, guint day, GError **error)
 {
     if (!load_checks(trend, store, day, error))
         return false;
-    if (!load_causes(trend, store, day, error))
-        return false;
     return load_syncs(trend, store, day, error);
+}
+
+bool load_day(Trend *trend, Store *store, guint day, GError **error)
+{
+    if (!load_night(trend, store, day, error))
+        return false;
+    return load_causes(trend, store, day, error);
 }

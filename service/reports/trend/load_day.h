@@ -5,3 +5,6 @@
 
 /* Call it for each day of the window, in order. */
 MUST_CHECK bool load_day(Trend *trend, Store *store, guint day, GError **error);
+
+/* The same without the causes, which is enough to judge the night. */
+MUST_CHECK bool load_night(Trend *trend, Store *store, guint day, GError **error);

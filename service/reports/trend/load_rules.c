@@ -26,17 +26,16 @@ static RuleTrend *rule_of(Trend *trend, const ListedRule *outcome)
 
 static bool is_worse(const ListedRule *a, const ListedRule *b)
 {
-    return a->status != b->status ? a->status == RULE_BROKEN : a->failing >= b->failing;
+    const bool is_broken = a->status == RULE_BROKEN;
+    return is_broken != (b->status == RULE_BROKEN) ? is_broken : a->failing >= b->failing;
 }
 
 /* `first` up to `end` are the outcomes of one rule on one partition. Its day takes the worst of them. */
 static void add_partition(Trend *trend, const ListedRule *first, const ListedRule *end)
 {
-    Partition partition;
-    if (!partition_parse(first->partition, &partition, NULL))
-        return;
-    const int64_t index = (partition.wall - trend->first.wall) / SECONDS_PER_DAY;
-    if (index < 0 || index >= trend->length)
+    const TableTrend *table = trend_table(trend, first->table);
+    const TrendDay *of_table = trend_day_of(trend, table, first->partition);
+    if (!of_table)
         return;
     const ListedRule *worst = first;
     const ListedRule *current = first;
@@ -44,11 +43,12 @@ static void add_partition(Trend *trend, const ListedRule *first, const ListedRul
         worst = is_worse(outcome, worst) ? outcome : worst;
         current = current->stands ? current : outcome;
     }
-    RuleDay *day = &rule_of(trend, first)->days[index];
+    RuleDay *day = &rule_of(trend, first)->days[of_table - table->days];
     day->tested = true;
     day->failing += worst->failing;
     day->rows += worst->rows;
     day->still_broken |= current->status == RULE_BROKEN;
+    day->waived |= current->status == RULE_WAIVED;
     if (worst->status != RULE_BROKEN)
         return;
     day->origin = !day->broken || day->origin == worst->origin ? worst->origin : ORIGIN_UNKNOWN;

@@ -4,21 +4,25 @@
 #include "common/format.h"
 #include "common/units.h"
 #include "service/reports/formatting.h"
+#include "service/reports/trend/decisions.h"
 #include "service/reports/trend/recommendations.h"
 #include "service/reports/trend/rule_courses.h"
 #include "service/reports/trend/series.h"
+#include "service/reports/trend/shares.h"
 
 #include <math.h>
 
 const ReviewTopic review_topics[] = {
-    {"alerts", "Most alerts", analyse_alerts},
-    {"differing", "Still differing", analyse_differing},
-    {"rules", "Broken rules", analyse_rules},
-    {"persisting", "Small differences that persist or grow", analyse_persisting},
-    {"late", "Late syncs", analyse_lateness},
-    {"incidents", "Time to close incidents", NULL},
-    {"volumes", "Unusual volumes", analyse_volumes},
-    {"unchecked", "Not checked", analyse_unchecked},
+    {"alerts", "Most alerts", .analyse = analyse_alerts},
+    {"differing", "Still differing", .analyse = analyse_differing},
+    {"rules", "Broken rules", .analyse = analyse_rules},
+    {"persisting", "Small differences that persist or grow", .analyse = analyse_persisting},
+    {"late", "Late syncs", .analyse = analyse_lateness},
+    {"incidents", "Time to close incidents", .analyse = NULL},
+    {"volumes", "Unusual volumes", .analyse = analyse_volumes},
+    {"unchecked", "Not checked", .analyse = analyse_unchecked},
+    {"acceptances", "Acceptances", .analyse = analyse_acceptances, .is_record = true},
+    {"waivers", "Waivers", .analyse = analyse_waivers, .is_record = true},
     {0},
 };
 
@@ -146,17 +150,34 @@ static json_t *total_days(const Trend *trend)
             alerts += day->alerts;
         }
     }
-    json_t *text = json_sprintf(
-        "%s, %s; %s of %s checked were clean", count_with_noun(trend->tables->len, "table").text,
-        count_with_noun(alerts, "alert").text, show_count(clean).text, count_with_noun(checked, "table-day").text);
-    return json_pack("{si sI sI sI so so}", "tables", (int)trend->tables->len, "checked_days", checked, "clean_days",
-                     clean, "alerts", alerts, "incidents", total_incidents(trend), "text", text);
+    json_t *totals = json_pack("{si sI sI sI so}", "tables", (int)trend->tables->len, "checked_days", checked,
+                               "clean_days", clean, "alerts", alerts, "incidents", total_incidents(trend));
+    json_object_update_new(totals, shares_of_all(trend));
+    const json_t *nights = json_object_get(totals, "nights");
+    json_object_set_new(
+        totals, "text",
+        json_sprintf("%s, %s; clean on %s of %s", count_with_noun(trend->tables->len, "table").text,
+                     count_with_noun(alerts, "alert").text,
+                     show_count(json_integer_value(json_object_get(nights, "clean"))).text,
+                     count_with_noun(json_integer_value(json_object_get(nights, "due")), "night").text));
+    return totals;
+}
+
+static json_t *names_json(char *const *names)
+{
+    json_t *list = names ? json_array() : json_null();
+    for (char *const *name = names; name && *name; name++)
+        json_array_append_new(list, json_string(*name));
+    return list;
 }
 
 json_t *review_new(const Trend *trend)
 {
-    json_t *review = json_pack("{ss ss so}", "from", trend_day(trend, 0).text, "until",
-                               trend_day(trend, trend->length - 1).text, "totals", total_days(trend));
+    json_t *review = json_pack(
+        "{ss ss s{ss ss} s{so so} so so}", "from", trend_day(trend, 0).text, "until",
+        trend_day(trend, trend->length - 1).text, "before", "from", trend_day(trend, -(int64_t)trend->days_before).text,
+        "until", trend_day(trend, -1).text, "filter", "tables", names_json(trend->filter.tables), "owners",
+        names_json(trend->filter.owners), "totals", total_days(trend), "owners", shares_by_owner(trend));
     g_autoptr(json_t) analyses = json_array();
     for (guint i = 0; i < trend->tables->len; i++)
         json_array_append_new(analyses, json_object());

@@ -8,6 +8,7 @@ typedef struct {
     const char *key;
     const char *title;
     TableAnalysis *analyse; /* NULL for the incidents, which are not listed by table */
+    bool is_record;         /* of what people decided: more of it is shown than of a ranking */
 } ReviewTopic;
 
 /* Ends with {0}. */

@@ -6,11 +6,11 @@
 #include "service/reports/formatting.h"
 #include "service/reports/markup.h"
 #include "service/reports/trend/chart.h"
+#include "service/reports/trend/nights.h"
+#include "service/reports/trend/shares.h"
 #include "service/reports/trend/table_days.h"
 
-#include <math.h>
-
-enum { UNFOLDED_ITEMS = 5, UNFOLDED_ADVICE = 3, WEEK = 7, MAX_WEEKLY_LABELS = 10 };
+enum { UNFOLDED_ITEMS = 5, UNFOLDED_RECORDS = 20, UNFOLDED_ADVICE = 3, WEEK = 7, MAX_WEEKLY_LABELS = 10 };
 
 static json_t *cell_values(const Trend *trend, const TableTrend *table, guint index)
 {
@@ -28,7 +28,38 @@ static json_t *cell_values(const Trend *trend, const TableTrend *table, guint in
         if (rule->days[index].broken)
             append_item(text, "; ", "broke rule %s", rule->name);
     }
-    return json_pack("{ss sb ss}", "grade", grade_name(day->worst), "fixed", fixed, "text", text->str);
+    const bool is_partial = day->outcome == NIGHT_UNCHECKED && day->worst == GRADE_MATCH;
+    const char *decision =
+        day->outcome == NIGHT_ACCEPTED || day->outcome == NIGHT_WAIVED ? night_outcome_name(day->outcome) : NULL;
+    if (is_partial)
+        append_item(text, "; ", "not checked in full");
+    if (decision)
+        append_item(text, "; ", "%s", decision);
+    return json_pack("{ss sb ss? ss}", "grade", grade_name(is_partial ? GRADE_UNCHECKED : day->worst), "fixed",
+                     fixed && !decision, "decision", decision, "text", text->str);
+}
+
+/* Adds `clean` and `on_time` to `values`, and returns it. */
+static json_t *with_shares(json_t *values, const json_t *shares)
+{
+    static const char *const keys[SHARE_KINDS] = {"clean", "on_time"};
+    for (ShareKind kind = 0; kind < SHARE_KINDS; kind++) {
+        const ShownShare share = shares_show(shares, kind);
+        json_object_set_new(values, keys[kind],
+                            json_pack("{ss ss ss?}", "now", share.now.text, "before", share.before.text, "change",
+                                      share.change == 0  ? NULL
+                                      : share.change < 0 ? "fell"
+                                                         : "rose"));
+    }
+    return values;
+}
+
+static json_t *owner_values(const json_t *owners)
+{
+    json_t *values = json_array();
+    for (size_t i = 0; i < json_array_size(owners); i++)
+        json_array_append_new(values, with_shares(json_copy(json_array_get(owners, i)), json_array_get(owners, i)));
+    return values;
 }
 
 static json_t *table_values(const Trend *trend, const TableTrend *table, guint number)
@@ -39,10 +70,15 @@ static json_t *table_values(const Trend *trend, const TableTrend *table, guint n
         json_array_append_new(cells, cell_values(trend, table, i));
         worst = MAX(worst, table->days[i].worst);
     }
-    return json_pack("{ss si ss? ss? ss? sb sb ss? so so?}", "table", table->id, "number", (int)number, "level",
-                     table->level, "owner", table->owner, "reason", table->reason, "configured", table->config != NULL,
-                     "problem", worst != GRADE_MATCH, "differs_since", table->differs_since, "cells", cells, "chart",
-                     chart_values(trend, table));
+    g_autoptr(json_t) shares = shares_of_table(table);
+    const bool has_problem = worst != GRADE_MATCH || table->nights.outcomes[NIGHT_CLEAN] < nights_due(&table->nights) ||
+                             table->nights.on_time < table->nights.timed;
+    json_t *values = json_pack("{ss si ss? ss? ss? sb sb ss? so so?}", "table", table->id, "number", (int)number,
+                               "level", table->level, "owner", table->owner, "reason", table->reason, "configured",
+                               table->config || table->broken, "problem", has_problem, "differs_since",
+                               table->differs_since, "cells", cells, "chart", chart_values(trend, table));
+    json_object_set_new(values, "timed", json_boolean(table->nights.timed > 0));
+    return with_shares(values, shares);
 }
 
 /* A heading for each column of the heat map; in a long window, only some have a label. */
@@ -64,7 +100,8 @@ static json_t *topic_values(const ReviewTopic *topic, const json_t *review)
     json_t *first = json_array();
     json_t *rest = json_array();
     for (size_t i = 0; i < json_array_size(items); i++)
-        json_array_append(i < UNFOLDED_ITEMS ? first : rest, json_array_get(items, i));
+        json_array_append(i < (topic->is_record ? UNFOLDED_RECORDS : UNFOLDED_ITEMS) ? first : rest,
+                          json_array_get(items, i));
     const char *lead = json_text_member(json_object_get(json_object_get(review, "totals"), "incidents"), "text");
     return json_pack("{ss ss? so so sI}", "title", topic->title, "lead", topic->analyse ? NULL : lead, "first", first,
                      "rest", rest, "more", (json_int_t)json_array_size(rest));
@@ -85,14 +122,6 @@ static json_t *advice_values(const json_t *items)
     return json_pack("{so so sI}", "first", first, "rest", rest, "more", (json_int_t)json_array_size(rest));
 }
 
-/* Rounded down, so that only a window with no fault shows 100%. */
-static json_t *clean_share(const json_t *totals)
-{
-    double checked = json_number_value(json_object_get(totals, "checked_days"));
-    double clean = json_number_value(json_object_get(totals, "clean_days"));
-    return checked > 0 ? json_sprintf("%g%%", floor(1000 * clean / checked) / 10) : json_string("–");
-}
-
 void review_write_html(FILE *out, const Trend *trend, const json_t *review)
 {
     g_autoptr(GPtrArray) ordered = review_worst_first(trend);
@@ -104,10 +133,16 @@ void review_write_html(FILE *out, const Trend *trend, const json_t *review)
         json_array_append_new(topics, topic_values(topic, review));
     json_t *totals = json_object_get(review, "totals");
     g_autoptr(json_t) values = json_pack(
-        "{ss ss si ss so sO so sI so so so so}", "from", json_text_member(review, "from"), "until",
-        json_text_member(review, "until"), "days", (int)trend->length, "version", ODSRECON_VERSION, "written_at",
-        local_time_json(clock_now(), trend->config->timezone), "totals", totals, "clean_share", clean_share(totals),
-        "differing", (json_int_t)json_array_size(json_object_get(review, "differing")), "columns", column_values(trend),
-        "tables", tables, "topics", topics, "advice", advice_values(json_object_get(review, "advice")));
-    markup_write(out, "trend.html", values, NULL);
+        "{ss ss sO sO si ss so so so sI so so so so}", "from", json_text_member(review, "from"), "until",
+        json_text_member(review, "until"), "before", json_object_get(review, "before"), "filter",
+        json_object_get(review, "filter"), "days", (int)trend->length, "version", ODSRECON_VERSION, "written_at",
+        local_time_json(clock_now(), trend->config->timezone), "totals", with_shares(json_copy(totals), totals),
+        "owners", owner_values(json_object_get(review, "owners")), "differing",
+        (json_int_t)json_array_size(json_object_get(review, "differing")), "columns", column_values(trend), "tables",
+        tables, "topics", topics, "advice", advice_values(json_object_get(review, "advice")));
+    json_t *uncovered = json_object_get(review, "uncovered");
+    json_object_set(values, "uncovered", uncovered);
+    json_object_set_new(values, "uncovered_count",
+                        json_integer((json_int_t)json_array_size(json_object_get(uncovered, "tables"))));
+    markup_write(out, trend->config->language, "trend.html", values, NULL);
 }

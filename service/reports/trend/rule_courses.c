@@ -8,8 +8,15 @@ typedef struct {
     int tested;
     int broken;
     int still_broken;
+    int fixed;
+    int waived;
     guint last_broken; /* the day's index */
 } RuleTotals;
+
+static bool is_fixed(const RuleDay *day)
+{
+    return day->broken && !day->still_broken && !day->waived;
+}
 
 static RuleTotals total_days(const Trend *trend, const RuleTrend *rule)
 {
@@ -18,6 +25,8 @@ static RuleTotals total_days(const Trend *trend, const RuleTrend *rule)
         totals.tested += rule->days[i].tested;
         totals.broken += rule->days[i].broken;
         totals.still_broken += rule->days[i].still_broken;
+        totals.fixed += is_fixed(&rule->days[i]);
+        totals.waived += rule->days[i].waived;
         totals.last_broken = rule->days[i].broken ? i : totals.last_broken;
     }
     return totals;
@@ -32,10 +41,10 @@ static json_t *days_json(const Trend *trend, const RuleTrend *rule)
             continue;
         json_t *share =
             rule_has_share(rule->kind, day->rows) ? json_real((double)day->failing / (double)day->rows) : json_null();
-        json_array_append_new(days,
-                              json_pack("{ss sb sb sI so ss?}", "day", trend_day(trend, i).text, "passed", !day->broken,
-                                        "fixed", day->broken && !day->still_broken, "failing", (json_int_t)day->failing,
-                                        "share", share, "origin", rule_origin_name(day->origin)));
+        json_array_append_new(days, json_pack("{ss sb sb sb sI so ss?}", "day", trend_day(trend, i).text, "passed",
+                                              !day->broken && !day->waived, "fixed", is_fixed(day), "waived",
+                                              day->waived, "failing", (json_int_t)day->failing, "share", share,
+                                              "origin", rule_origin_name(day->origin)));
     }
     return days;
 }
@@ -72,8 +81,10 @@ static json_t *describe(const Trend *trend, const RuleTrend *rule, RuleTotals to
     const RuleDay *last = &rule->days[totals.last_broken];
     g_autoptr(GString) text = g_string_new(rule->name);
     append_item(text, " ", "broke on %d of %s", totals.broken, count_with_noun(totals.tested, "day").text);
-    if (totals.still_broken < totals.broken)
-        append_item(text, ", ", "%d since fixed", totals.broken - totals.still_broken);
+    if (totals.fixed)
+        append_item(text, ", ", "%d since fixed", totals.fixed);
+    if (totals.waived)
+        append_item(text, ", ", "waived on %d", totals.waived);
     append_item(text, "; ", "last on %s", trend_day(trend, totals.last_broken).text);
     append_last_failure(text, rule, last);
     if (totals.tested > 1)

@@ -18,19 +18,42 @@ typedef enum {
     GRADE_CRITICAL
 } DayGrade;
 
+typedef enum {
+    NIGHT_NOT_DUE,
+    NIGHT_CLEAN,     /* every partition that was due has a verdict, and none ever found a fault */
+    NIGHT_WAIVED,    /* it passes, thanks to a waiver */
+    NIGHT_ACCEPTED,  /* it is not clean, and an acceptance holds */
+    NIGHT_FAULTY,    /* even if it has since been fixed */
+    NIGHT_UNCHECKED, /* a partition that was due has no verdict of a full check */
+    NIGHT_OUTCOMES
+} NightOutcome;
+
+typedef struct {
+    int64_t outcomes[NIGHT_OUTCOMES];
+    int64_t timed; /* those with a deadline */
+    int64_t on_time;
+} NightCounts;
+
 /* Of one verdict, or of a day's partitions together. */
 typedef struct {
     int64_t rows[SIDES];
-    int64_t differing; /* rows, less those in flight; at L1, the difference in count */
-    double sum_gap;    /* of the table's `sum_name` */
+    int64_t differing; /* rows, less those in flight or waived; at L1, the difference in count */
+    double sum_gap;    /* of the table's `sum_name`, as it was graded */
+    bool gap_unknown;
 } RowVolume;
 
 typedef struct {
     DayGrade worst; /* of all its checks */
     DayGrade now;   /* of each partition's latest */
     int verdicts;
+    Grain grain;        /* of the verdicts */
     int alerts;         /* partitions that some check graded warning or critical */
     bool differs;       /* the latest verdict of some partition is a difference */
+    bool shallow;       /* some verdict is not of a full check */
+    bool faulty;        /* some verdict was a difference, or had a severity */
+    bool still_faulty;  /* likewise, of the latest verdicts */
+    bool waived;        /* a waiver excused something in one of the latest verdicts */
+    bool accepted;      /* an acceptance holds */
     bool rules_only;    /* its verdicts had no source */
     bool breaks_rules;  /* some check found a rule broken */
     RowVolume found;    /* by each partition's worst verdict */
@@ -38,12 +61,16 @@ typedef struct {
     int64_t usual_rows; /* both 0 unless a check found the size unusual */
     int64_t unusual_rows;
 
-    bool synced;
+    int synced; /* partitions with a signal of success */
     bool missed_deadline;
     bool has_deadline;
     int failed_syncs;
     int64_t delay; /* seconds from a partition's end to its first signal of success; the day's longest */
     int64_t late;  /* likewise from its deadline */
+
+    NightOutcome outcome; /* see nights.h for these three */
+    bool timed;
+    bool on_time;
 } TrendDay;
 
 /* Its size is that of this side. */
@@ -57,6 +84,7 @@ typedef struct {
     bool tested;
     bool broken;
     bool still_broken; /* by some partition's verdict */
+    bool waived;       /* likewise, but under a waiver */
     RuleOrigin origin; /* unknown if its partitions disagree */
     int64_t failing;
     int64_t rows;
@@ -70,7 +98,8 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    const TableConfig *config; /* NULL if it has left the config */
+    const TableConfig *config; /* NULL if it has left the config, or is broken */
+    const BrokenEntry *broken; /* the mistake that stops it, or NULL */
     const char *level;         /* "rules" if it has no source */
     const char *reason;        /* these two may be NULL */
     const char *owner;
@@ -80,6 +109,12 @@ typedef struct {
     const char *sum_name;
     const char *differs_since; /* a partition; NULL unless the latest verdict is a difference */
     const char *streak_start;  /* the window's first verdict, if it and all after it are differences */
+
+    int64_t watched_from; /* the wall time from which its partitions were due */
+    NightCounts nights;
+    NightCounts nights_before; /* of as many days before the window */
+    json_t *acceptances;       /* these two are items of the review */
+    json_t *waivers;
 
     int64_t lookback_days; /* with a match */
     int64_t lookback_problems;
@@ -98,11 +133,19 @@ typedef struct {
     GTimeSpan lasted; /* until it closed, or until now */
 } TrendIncident;
 
+/* Each is a list of names and globs, or NULL for all. */
+typedef struct {
+    char **tables;
+    char **owners;
+} TrendFilter;
+
 typedef struct {
     const Config *config;
+    TrendFilter filter; /* borrowed */
     Partition first;
     guint length;      /* days */
     guint whole_days;  /* all but today */
+    guint days_before; /* that the shares are compared with */
     GPtrArray *tables; /* TableTrend, by id */
     GArray *incidents; /* TrendIncident: those open at some time since the window began */
 
@@ -116,6 +159,8 @@ Trend *trend_new(const Config *config);
 void trend_free(Trend *trend);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trend, trend_free)
 
+void trend_set_window(Trend *trend, Partition first, guint days);
+
 /* Adds the table if it is new. The window must have been set. */
 TableTrend *trend_table(Trend *trend, const char *id);
 
@@ -125,5 +170,19 @@ typedef struct {
 } DayLabel;
 
 DayLabel trend_day(const Trend *trend, int64_t index);
+
+/* The table's day that has the partition with this label; NULL outside the window. */
+TrendDay *trend_day_of(const Trend *trend, const TableTrend *table, const char *partition);
+
+/* Unix microseconds, half open. */
+typedef struct {
+    int64_t start;
+    int64_t end;
+} TimeRange;
+
+/* When the window's days were checked and dealt with: the window, a day later. */
+TimeRange trend_mornings(const Trend *trend);
+
+bool trend_is_filtered(const Trend *trend);
 
 const char *grade_name(DayGrade grade);

@@ -8,7 +8,7 @@
 #include "service/reports/trend/load.h"
 #include "service/reports/trend/review.h"
 
-enum { WEEK = 7, ITEMS = 3, ADVICE_ITEMS = 5 };
+enum { WEEK = 7, ITEMS = 3, ADVICE_ITEMS = 5, OWNER_ITEMS = 10 };
 
 typedef struct {
     const Config *config;
@@ -45,6 +45,20 @@ static void add_items(GString *text, const char *title, const json_t *items, con
         append_item(text, "\n", "• and %zu more", count - limit);
 }
 
+static void add_owners(GString *text, const json_t *owners)
+{
+    const size_t count = json_array_size(owners);
+    if (count)
+        append_item(text, "\n", "%s:", "By owner");
+    for (size_t i = 0; i < MIN(count, OWNER_ITEMS); i++) {
+        const json_t *owner = json_array_get(owners, i);
+        const char *name = json_text_member(owner, "owner");
+        append_item(text, "\n", "• %s: %s", name ? name : "(no owner)", json_text_member(owner, "text"));
+    }
+    if (count > OWNER_ITEMS)
+        append_item(text, "\n", "• and %zu more", count - OWNER_ITEMS);
+}
+
 /* A channel with a small size limit cuts the end off, so the advice comes early. */
 static GString *write_text(const json_t *review)
 {
@@ -54,6 +68,7 @@ static GString *write_text(const json_t *review)
     if (*incidents)
         append_item(text, "\n", "Incidents: %s", incidents);
     add_items(text, "Advice", json_object_get(review, "advice"), "advice", ADVICE_ITEMS);
+    add_owners(text, json_object_get(review, "owners"));
     for (const ReviewTopic *topic = review_topics; topic->key; topic++)
         if (topic->analyse)
             add_items(text, topic->title, json_object_get(review, topic->key), "text", ITEMS);
@@ -73,7 +88,7 @@ static bool queue(Store *store, void *context, GError **error)
 static bool review_week(const Config *config, Store *store, const char *task_name, int64_t due, GError **error)
 {
     Partition last = partition_add(partition_containing(GRAIN_DAY, due / G_USEC_PER_SEC, config->timezone), -1);
-    g_autoptr(Trend) trend = trend_load(config, store, WEEK, &last, error);
+    g_autoptr(Trend) trend = trend_load(config, store, WEEK, &last, (TrendFilter){0}, error);
     if (!trend)
         return false;
     g_autoptr(json_t) review = review_new(trend);

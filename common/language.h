@@ -1,0 +1,3 @@
+#pragma once
+
+typedef enum { LANGUAGE_EN, LANGUAGE_ZH, LANGUAGES } Language;
