@@ -1,5 +1,7 @@
 """What a waiver excuses, and what it does not."""
 
+import csv
+
 import pytest
 
 from lab import DAY, MIXES, mix_settings
@@ -303,3 +305,17 @@ def test_explain_the_terminal_and_the_report_show_a_waiver(lab):
     assert "waived" in lab.call("run", "--date", DAY, **at(NIGHT)).out
     assert lab.call("report", "--date", DAY, "--html", "report.html", **at(NIGHT)).code == 0
     assert "amount differs in 1 row: waived by ann (known)" in (lab.folder / "report.html").read_text()
+
+
+@pytest.mark.parametrize("rules", ["", 'rules = ( { check = "range"; column = "id"; max = "199"; } );'])
+def test_the_csv_marks_waived_rows_only_if_there_are_any(lab, rules):
+    def lines():
+        check(lab, "--force")
+        lab.call("report", "--date", DAY, "--csv", "rows.csv", **at(NIGHT))
+        with open(lab.folder / "rows.csv", encoding="utf-8-sig", newline="") as file:
+            return [(line["key"], line.get("rule") or "", line.get("waived")) for line in csv.DictReader(file)]
+
+    make(lab, f'level = "L3"; {rules}', "update t set amount = 0 where id <= 2")
+    assert {waived for _, _, waived in lines()} == {None}
+    waive(lab, "--key", "id=1")
+    assert lines() == [("id=2", "", "no"), ("id=1", "", "yes")] + [("id=200", "range:id", "no")] * bool(rules)

@@ -10,9 +10,14 @@
 /* Excel reads UTF-8 only after a byte order mark. */
 #define HEADING "\xEF\xBB\xBFtable,partition,kind,in_flight,shard,key,column,source,target"
 
-/* Only a file with a broken rule has these columns, so that any other keeps its released form. */
 #define RULE_HEADING ",rule,failing,share,origin"
 enum { RULE_COLUMNS = 4 };
+
+/* These columns are there only if a line needs them, so that any other file keeps its released form. */
+typedef struct {
+    bool rules;
+    bool waived;
+} OptionalColumns;
 
 enum { SPREADSHEET_DIGITS = 15 };
 
@@ -92,22 +97,24 @@ static void add_difference(GString *out, const TableResult *result, const Differ
     }
 }
 
-static void write_differences(FILE *out, const TableResult *result, guint empty_cells)
+static void write_differences(FILE *out, const TableResult *result, OptionalColumns with)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     g_auto(DifferenceReader) reader = difference_reader(result->difference_list);
     for (const Difference *row = NULL; (row = difference_reader_next(&reader));) {
         for (guint i = 0; i < MAX(row->columns->len, 1); i++) {
             add_difference(line, result, row, row->columns->len ? row->columns->pdata[i] : NULL);
-            for (guint cell = 0; cell < empty_cells; cell++)
+            for (guint cell = 0; with.rules && cell < RULE_COLUMNS; cell++)
                 add_cell(line, NULL);
+            if (with.waived)
+                add_cell(line, row->waived ? "yes" : "no");
             write_line(out, line);
         }
     }
 }
 
 /* A line for each key of its sample, or one with no key. */
-static void write_rule(FILE *out, const TableResult *result, const RuleResult *rule)
+static void write_rule(FILE *out, const TableResult *result, const RuleResult *rule, OptionalColumns with)
 {
     g_autofree char *failing = g_strdup_printf("%" PRId64, rule->failing);
     char share[G_ASCII_DTOSTR_BUF_SIZE] = "";
@@ -131,27 +138,31 @@ static void write_rule(FILE *out, const TableResult *result, const RuleResult *r
                                rule_origin_name(rule->origin)};
         for (size_t cell = 0; cell < G_N_ELEMENTS(cells); cell++)
             add_cell(line, cells[cell]);
+        if (with.waived)
+            add_cell(line, "no");
         write_line(out, line);
     }
 }
 
-static void write_broken_rules(FILE *out, const TableResult *summary)
+static void write_broken_rules(FILE *out, const TableResult *summary, OptionalColumns with)
 {
     g_autoptr(TableResult) result = result_copy(summary);
     for (guint i = 0; i < result->rules->len; i++) {
         const RuleResult *rule = result->rules->pdata[i];
         if (rule->status == RULE_BROKEN)
-            write_rule(out, result, rule);
+            write_rule(out, result, rule, with);
     }
 }
 
 void report_write_csv(FILE *out, const Report *report)
 {
-    const bool with_rules = results_count_broken_rules(report->results).rules > 0;
-    fputs(with_rules ? HEADING RULE_HEADING "\r\n" : HEADING "\r\n", out);
+    OptionalColumns with = {.rules = results_count_broken_rules(report->results).rules > 0};
+    for (guint i = 0; i < report->results->len; i++)
+        with.waived = with.waived || ((const TableResult *)report->results->pdata[i])->rows.waived > 0;
+    fprintf(out, HEADING "%s%s\r\n", with.rules ? RULE_HEADING : "", with.waived ? ",waived" : "");
     for (guint i = 0; i < report->results->len; i++) {
-        write_differences(out, report->results->pdata[i], with_rules ? RULE_COLUMNS : 0);
-        if (with_rules)
-            write_broken_rules(out, report->results->pdata[i]);
+        write_differences(out, report->results->pdata[i], with);
+        if (with.rules)
+            write_broken_rules(out, report->results->pdata[i], with);
     }
 }
