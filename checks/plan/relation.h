@@ -71,10 +71,10 @@ const DbColumn *relation_need_column(const Relation *relation, const char *name,
 char *relation_expand(const Relation *relation, const CheckRequest *request, const char *text, const char *column,
                       GError **error);
 
-/* Add an input: a stored column, or an expression whose type the server is asked for. */
 /* The `utc_offset` that it has with a query or a condition of the user's; 0 if its sessions cannot be in `zone`. */
 int32_t relation_offset_for_own_sql(const Relation *relation, GTimeZone *zone, int64_t when);
 
+/* Add an input: a stored column, or an expression whose type the server is asked for. */
 void relation_add_column(Relation *relation, const DbColumn *column);
 MUST_CHECK bool relation_add_expression(Relation *relation, const char *name, const char *expression, GError **error);
 

@@ -54,12 +54,20 @@ static void write_partition(GString *out, const Findings *findings)
     g_string_append(out, " };");
 }
 
+void init_write_row_times(GString *out, const char *created, const char *updated)
+{
+    const bool is_off = created && !updated;
+    g_string_append(out, is_off ? " /*" : "");
+    write_text(out, "created_column", created);
+    g_string_append(out, is_off ? " needs an updated_column */" : "");
+    write_text(out, "updated_column", updated);
+}
+
 void init_write_load(GString *out, const Proposal *proposal)
 {
     const Findings *findings = proposal->findings;
     write_partition(out, findings);
-    write_text(out, "created_column", findings->created);
-    write_text(out, "updated_column", findings->updated);
+    init_write_row_times(out, findings->created, findings->updated);
     write_text(out, "deleted_column", findings->deleted);
 }
 

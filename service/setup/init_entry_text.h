@@ -3,6 +3,9 @@
 
 #include "service/setup/proposal.h"
 
+/* Either name may be NULL. A `created_column` alone has no effect, so it is then written as a comment. */
+void init_write_row_times(GString *out, const char *created, const char *updated);
+
 /* How it is loaded, which many tables may share: its partition, and the times and flag of its rows. */
 void init_write_load(GString *out, const Proposal *proposal);
 

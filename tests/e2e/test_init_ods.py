@@ -41,7 +41,8 @@ def ods(lab, request):
 def test_a_correct_night_passes_unedited_and_each_fault_is_found(lab, ods):
     outcome = propose(lab, *ods, "--timezone", ZONE)
     assert "sampling 30 tables" in outcome.err
-    assert lab.call("validate").code == 0
+    validated = lab.call("validate")
+    assert validated.code == 0 and not re.search("has no effect|sure to alert", validated.out), validated.out
     assert verdicts(lab) == every_table(("match", "none"))
     lines = entries(outcome.out)
     assert {name for name, line in lines.items() if "ignore_columns" in line} == {"accounts", "coupons", "patients"}

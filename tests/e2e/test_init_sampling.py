@@ -174,7 +174,7 @@ def test_constants_and_few_rows_are_no_evidence(lab):
 def test_a_time_that_lies_ahead_is_not_the_updated_column(lab):
     columns = [serial("id"), created("t1"), Column("t2", "time", lambda r: r.created + timedelta(days=5 + r.n % 3))]
     line = propose(lab, *load(lab, Table("t", "ods_t", columns, "", cut="t1")))
-    assert 'created_column = "t1"' in line and "updated_column" not in line
+    assert '/* created_column = "t1"; needs an updated_column */' in line and "updated_column =" not in line
 
 
 def test_times_that_fit_equally_are_marked(lab):

@@ -4,6 +4,7 @@
 #include "common/names.h"
 #include "common/terminal.h"
 #include "service/setup/config_writer.h"
+#include "service/setup/init_entry_text.h"
 #include "service/setup/proposal.h"
 
 typedef struct {
@@ -238,8 +239,7 @@ char *untested_entry_text(const DataxJob *job, JobConnections *connections, GErr
     if (!write_tables(&entry, connections, error))
         return NULL;
     write_selection(&entry);
-    write_text(&entry, "created_column", time_named(source, NAMED_CREATED));
-    write_text(&entry, "updated_column", time_named(source, NAMED_UPDATED));
+    init_write_row_times(settings, time_named(source, NAMED_CREATED), time_named(source, NAMED_UPDATED));
     write_rules(&entry);
     write_omitted_columns(&entry);
     for (guint i = 0; i < job->notes->len; i++)
