@@ -182,3 +182,8 @@ char *name_qualify(const char *schema, const char *name)
     g_autofree char *quoted_schema = name_quote_if_special(schema);
     return g_strconcat(quoted_schema, ".", quoted, NULL);
 }
+
+int name_compare_indirect(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}

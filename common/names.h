@@ -31,3 +31,6 @@ char *name_quote_if_special(const char *name);
 
 /* The reverse of name_split(). `schema` may be NULL. */
 char *name_qualify(const char *schema, const char *name);
+
+/* For sorting an array of strings byte by byte: each argument points to a `char *`. */
+int name_compare_indirect(const void *first, const void *second);

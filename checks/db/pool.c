@@ -14,6 +14,7 @@
 #include "checks/db/link_speed.h"
 #include "checks/db/server.h"
 #include "common/interrupt.h"
+#include "common/names.h"
 
 enum { MAX_ATTEMPTS = 4 };
 #define FIRST_RETRY_DELAY (100 * G_TIME_SPAN_MILLISECOND)
@@ -175,11 +176,6 @@ typedef struct {
     GPtrArray *names;
 } TableListing;
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool find_cached(TableListing *listing)
 {
     g_mutex_lock(&listing->pool->lock);
@@ -194,7 +190,7 @@ static bool list_and_cache(Db *db, TableListing *listing, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (!db->dialect->list_tables(db, listing->schema, listing->views, names, error))
         return false;
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, name_compare_indirect);
     g_mutex_lock(&listing->pool->lock);
     g_hash_table_insert(listing->pool->listings, g_strdup(listing->key), g_ptr_array_ref(names));
     g_mutex_unlock(&listing->pool->lock);

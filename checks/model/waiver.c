@@ -1,5 +1,7 @@
 #include "checks/model/waiver.h"
 
+#include "common/names.h"
+
 static const char *const kind_names[WAIVER_KINDS] = {"column", "key", "rule"};
 
 Waiver *waiver_copy(const Waiver *waiver)
@@ -52,11 +54,6 @@ char *waiver_subject(const Waiver *waiver)
     return g_strjoin(" ", waiver->kind == WAIVER_KEY ? "one row by" : kind_names[waiver->kind], waiver->name, NULL);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char *waiver_key_digest(const GPtrArray *key)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_null_terminated(key->len, g_free, true);
@@ -67,7 +64,7 @@ char *waiver_key_digest(const GPtrArray *key)
         g_autofree char *name = g_utf8_casefold(field->name, -1);
         g_ptr_array_add(parts, g_strdup_printf("%zu:%s%zu:%s", strlen(name), name, strlen(field->value), field->value));
     }
-    g_ptr_array_sort(parts, compare_texts);
+    g_ptr_array_sort(parts, name_compare_indirect);
     g_autofree char *text = g_strjoinv("", (char **)parts->pdata);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }

@@ -67,11 +67,6 @@ static bool select_id(Selector *selector, const char *id, bool alone, GError **e
     return true;
 }
 
-static int compare_ids(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static GPtrArray *list_known_ids(const Selector *selector, Store *store, Signals *signals, GError **error)
 {
     const TableSet *tables = selector->selection->tables;
@@ -89,7 +84,7 @@ static GPtrArray *list_known_ids(const Selector *selector, Store *store, Signals
         return NULL;
     for (guint i = 0; open && i < open->len; i++)
         g_ptr_array_add(ids, g_utf8_make_valid(g_array_index(open, Signalled, i).table, -1));
-    g_ptr_array_sort(ids, compare_ids);
+    g_ptr_array_sort(ids, name_compare_indirect);
     return g_steal_pointer(&ids);
 }
 

@@ -18,11 +18,6 @@ static char *escape(const char *text, const char *special)
     return g_string_free(escaped, false);
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static char *path_from(const char *folder, const char *name)
 {
     return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
@@ -46,7 +41,7 @@ static bool add_matches(GPtrArray *paths, const char *folder, const char *name, 
         if (is_file_or_dead_link(found.gl_pathv[i]))
             g_ptr_array_add(paths, g_strdup(found.gl_pathv[i]));
     globfree(&found);
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, name_compare_indirect);
     return status == 0 || status == GLOB_NOMATCH ||
            FAIL(error, ERROR_USAGE, "cannot list the files of %s: %s", name, g_strerror(cause));
 }

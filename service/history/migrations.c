@@ -1,6 +1,7 @@
 #include "service/history/migrations.h"
 
 #include "common/clock.h"
+#include "common/names.h"
 #include "common/units.h"
 
 #include <gio/gio.h>
@@ -8,15 +9,10 @@
 
 #define FOLDER "/odsrecon/schema/"
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static char **list_migrations(void)
 {
     char **names = g_resources_enumerate_children(FOLDER, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-    qsort(names, g_strv_length(names), sizeof *names, compare_names);
+    qsort(names, g_strv_length(names), sizeof *names, name_compare_indirect);
     return names;
 }
 

@@ -2,6 +2,7 @@
 
 #include "checks/run/check.h"
 #include "common/clock.h"
+#include "common/names.h"
 #include "common/units.h"
 #include "service/alerts/alerts.h"
 #include "service/history/recheck_queries.h"
@@ -199,11 +200,6 @@ TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const
     return g_steal_pointer(&result);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* The source's columns and every schema finding, as one text that changes if either side's definition does. */
 static char *describe_schema(const TableResult *result)
 {
@@ -212,7 +208,7 @@ static char *describe_schema(const TableResult *result)
     g_ptr_array_extend(parts, result->uncovered, NULL, NULL);
     for (guint i = 0; i < result->schema->len; i++)
         g_ptr_array_add(parts, ((SchemaFinding *)result->schema->pdata[i])->message);
-    g_ptr_array_sort(parts, compare_texts);
+    g_ptr_array_sort(parts, name_compare_indirect);
     return parts->len ? g_strjoinv("\n", (char **)parts->pdata) : g_strdup("");
 }
 

@@ -7,15 +7,9 @@ import pytest
 from lab import DAY
 from planted import Planter, day, morning_after
 from shop import at, signal
+from test_trend import NOON, trend
 
-NOON = at("2026-12-25T12:00:00Z")
 FORTNIGHT = range(14)
-
-
-def trend(lab, *arguments):
-    outcome = lab.call("trend", "--format", "json", *arguments, **NOON)
-    assert outcome.code == 0, outcome
-    return outcome.json
 
 
 def counts(shares):

@@ -32,11 +32,6 @@ static void read_file(DataxJobs *list, const char *path, const char *origin, con
         job_file_read(list, origin, text);
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 static GPtrArray *visible_names(const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
@@ -46,7 +41,7 @@ static GPtrArray *visible_names(const char *path, GError **error)
     for (const char *name; (name = g_dir_read_name(folder));)
         if (*name != '.')
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, name_compare_indirect);
     return names;
 }
 
