@@ -24,6 +24,7 @@ LAYERS = """
     service/config
     alerting/channels
     alerting
+    checks/objects
     checks/run
     checks/repair
     checks/verdict

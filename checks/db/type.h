@@ -26,10 +26,24 @@ typedef enum {
     TYPE_STRUCT,
 } TypeKind;
 
+/* How a type's values are written, where that is not the usual way of its kind. */
+typedef enum {
+    NOTATION_NONE,
+    NOTATION_BITS,
+    NOTATION_GEOMETRY,
+    NOTATION_HSTORE,
+    NOTATION_INET,
+    NOTATION_INTERVAL,
+    NOTATION_RANGE,
+    NOTATION_SET,
+    NOTATIONS
+} Notation;
+
 enum { UNBOUNDED = -1 };
 
 typedef struct {
     TypeKind kind;
+    Notation notation;
     int32_t utc_offset; /* of an instant's text that states none, and of its literals: see Dialect.set_offset */
     char *name;         /* as the engine writes it: "numeric(10,2)" */
     int64_t length;     /* characters of text, bytes of binary, bits of an integer; or UNBOUNDED */

@@ -16,6 +16,12 @@ static const char *const kind_names[] = {
     [TYPE_MAP] = "map",         [TYPE_STRUCT] = "struct",
 };
 
+static const char *const notation_names[NOTATIONS] = {
+    [NOTATION_NONE] = "",         [NOTATION_BITS] = "bits", [NOTATION_GEOMETRY] = "geometry",
+    [NOTATION_HSTORE] = "hstore", [NOTATION_INET] = "inet", [NOTATION_INTERVAL] = "interval",
+    [NOTATION_RANGE] = "range",   [NOTATION_SET] = "set",
+};
+
 /* Writing */
 
 static json_t *text_json(const char *text)
@@ -69,6 +75,8 @@ static json_t *column_json(const char *name, const DbType *type)
 {
     json_t *object = json_pack("{so ss sb si si}", "name", text_json(name), "kind", kind_names[type->kind], "padded",
                                type->padded, "digits", type->digits, "scale", type->scale);
+    if (type->notation != NOTATION_NONE)
+        json_object_set_new(object, "notation", json_string(notation_names[type->notation]));
     if (type->members == NULL)
         return object;
     json_t *members = json_array();
@@ -141,6 +149,9 @@ static DbColumn *column_from_json(const json_t *object, const char *type_member)
     for (size_t kind = 0; kind < G_N_ELEMENTS(kind_names); kind++)
         if (strcmp(kind_names[kind], text_or_empty(object, "kind")) == 0)
             column->type.kind = (TypeKind)kind;
+    for (Notation notation = NOTATION_NONE; notation < NOTATIONS; notation++)
+        if (strcmp(notation_names[notation], text_or_empty(object, "notation")) == 0)
+            column->type.notation = notation;
     column->type.padded = json_is_true(json_object_get(object, "padded"));
     column->type.digits = bound_at(object, "digits");
     column->type.scale = bound_at(object, "scale");

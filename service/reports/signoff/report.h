@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *results;  /* TableResult, worst first; they may be summaries */
     GPtrArray *absent;   /* the ids of configured tables that have no result; or NULL */
     GPtrArray *notes;    /* strings: what else was left out; or NULL */
+    GPtrArray *objects;  /* ObjectResult, of a migration; else NULL. Borrowed */
     GTimeZone *timezone; /* borrowed */
     Language language;   /* of its page */
 } Report;
