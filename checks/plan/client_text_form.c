@@ -242,7 +242,7 @@ static bool append_field(const ClientText *text, TextField *field, const Value *
         bytes_add(out, field->format.null_text, strlen(field->format.null_text));
         return true;
     }
-    if (kind == COMPARE_TEXT) {
+    if (kind == COMPARE_TEXT || kind == COMPARE_NOTATION) {
         append_with_length(out, canonical->data, canonical->length);
         return true;
     }

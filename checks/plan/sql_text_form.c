@@ -126,7 +126,7 @@ static char *value_text_sql(const Plan *plan, const Relation *relation, size_t c
 
 static bool needs_length(const Comparison *comparison)
 {
-    return comparison->kind <= COMPARE_TEXT || comparison->kind >= COMPARE_JSON ||
+    return comparison->kind <= COMPARE_TEXT || comparison->kind >= COMPARE_NOTATION ||
            comparison->types[SOURCE]->kind == TYPE_TEXT || comparison->types[TARGET]->kind == TYPE_TEXT;
 }
 

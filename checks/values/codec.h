@@ -43,8 +43,19 @@ MUST_CHECK bool codec_read(Codec *codec, const Value *value, CanonicalValue *can
 /* Converts text from the column's character set to UTF-8, if it can. The result lives until the codec is used again. */
 Value codec_decode(Codec *codec, const Value *value);
 
+static inline bool value_has_bytes(const Value *value)
+{
+    return value->kind == VALUE_TEXT || value->kind == VALUE_BYTES;
+}
+
+/* Text and bytes as they are; any other value written as text, which lives until the codec is used again. */
+Value codec_text(Codec *codec, const Value *value);
+
 /* The instant that a value stands for, in Unix microseconds. An integer is an epoch time, in the unit that fits. */
 bool codec_instant(Codec *codec, const Value *value, int64_t *micros);
 
 /* The reverse of codec_read(), for a literal. False if the column's type has no such value, or it is JSON. */
 bool codec_value(Codec *codec, const CanonicalValue *canonical, Value *value);
+
+/* The same, as if the column had no notation. */
+bool codec_plain_value(Codec *codec, const CanonicalValue *canonical, Value *value);

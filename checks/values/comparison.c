@@ -1,5 +1,7 @@
 #include "checks/values/comparison.h"
 
+#include "checks/values/notation.h"
+
 static CompareKind kind_for(const DbType *type)
 {
     if (type_is_nested(type))
@@ -37,6 +39,9 @@ Comparison comparison_choose(const DbType *source, const DbType *target, const C
                              .booleans = source->kind == TYPE_BOOLEAN || target->kind == TYPE_BOOLEAN};
     if (source->kind == TYPE_BINARY && target->kind == TYPE_BINARY)
         comparison.kind = COMPARE_BINARY;
+    comparison.reader = notation_reader_for(source, target);
+    if (comparison.reader != NULL)
+        comparison.kind = comparison.reader->kind;
     comparison.wall_clock = source->kind != TYPE_INSTANT && target->kind != TYPE_INSTANT &&
                             (options->same_zone || (holds_only_dates(source) && holds_only_dates(target)));
     /* A decimal float, like a binary one, is compared at the source's width. */

@@ -12,6 +12,7 @@ typedef enum {
     COMPARE_MOMENT,
     COMPARE_TIME,
     COMPARE_UUID,
+    COMPARE_NOTATION, /* as the text that a NotationReader makes of each value */
     COMPARE_JSON,
     COMPARE_NESTED,
 } CompareKind;
@@ -27,9 +28,12 @@ typedef struct {
     Rounding rounding;
 } CompareOptions;
 
+typedef struct NotationReader NotationReader;
+
 typedef struct {
     CompareKind kind;
-    const DbType *types[SIDES]; /* borrowed */
+    const NotationReader *reader; /* or NULL */
+    const DbType *types[SIDES];   /* borrowed */
     CompareOptions options;
     bool trims;      /* trailing spaces do not count */
     bool booleans;   /* true, f, yes and the like are numbers */

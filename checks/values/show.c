@@ -1,5 +1,7 @@
 #include "checks/values/show.h"
 
+#include "checks/values/notation.h"
+
 #include <inttypes.h>
 
 enum { EXCERPT_BYTES = 2000, EXCERPT_LEAD_BYTES = 200 };
@@ -81,6 +83,10 @@ static ValueView view_of_value(Codec *codec, const Value *value)
     const Value decoded = codec_decode(codec, value);
     if (decoded.kind == VALUE_NULL)
         return view_of_text(NULL);
+    const NotationReader *reader = codec->comparison.reader;
+    char *shown = reader != NULL && reader->show != NULL ? reader->show(codec, &decoded) : NULL;
+    if (shown != NULL)
+        return view_of_text(shown);
     if (decoded.kind == VALUE_BYTES && type->kind == TYPE_UUID && decoded.length == 16)
         return view_of_text(show_uuid(decoded.data));
     if (decoded.kind == VALUE_TEXT && !type->dynamic &&

@@ -79,6 +79,8 @@ DbColumn *mysql_catalog_column(const char *name, const char *type_name, const ch
             apply_bounds(type, bare);
         }
     }
+    if (strcmp(bare, "inet4") == 0 || strcmp(bare, "inet6") == 0)
+        type->notation = NOTATION_INET;
     for (size_t i = 0; i < G_N_ELEMENTS(raw_charsets) && type->kind == TYPE_TEXT; i++)
         if (g_strcmp0(raw_charsets[i][0], charset) == 0)
             type->charset = raw_charsets[i][1];

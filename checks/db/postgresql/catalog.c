@@ -34,6 +34,24 @@ static const struct {
     {3802, TYPE_JSON, "jsonb", UNBOUNDED},
 };
 
+/* Built-in types with a spelling of their own. */
+static const struct {
+    uint32_t oid;
+    Notation notation;
+} notations[] = {
+    {650, NOTATION_INET},      /* cidr */
+    {869, NOTATION_INET},      /* inet */
+    {1186, NOTATION_INTERVAL}, /* interval */
+};
+
+static Notation notation_of(uint32_t oid)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(notations); i++)
+        if (notations[i].oid == oid)
+            return notations[i].notation;
+    return NOTATION_NONE;
+}
+
 static void apply_modifier(DbType *type, uint32_t oid, int32_t modifier)
 {
     g_autofree char *bare = g_steal_pointer(&type->name);
@@ -144,6 +162,7 @@ static DbColumn *column_at_depth(const TypeLookup *lookup, const char *name, uin
 
     column = db_column_new(name, TYPE_OTHER, db_cell(rows, 0, 1));
     DbType *type = &column->type;
+    type->notation = notation_of(oid);
     bool ok = true;
     if (class[0] == 'e' || strcmp(db_cell(rows, 0, 2), "citext") == 0) {
         type->kind = TYPE_TEXT;

@@ -1,0 +1,9 @@
+/* The part of a codec that reads and writes dates and times. */
+#pragma once
+
+#include "checks/values/codec.h"
+
+/* False if the value is no date or timestamp, or no time of day. */
+bool codec_read_moment(Codec *codec, const Value *value, CanonicalValue *canonical);
+bool codec_read_time(Codec *codec, const Value *value, CanonicalValue *canonical);
+Value codec_moment_value(Codec *codec, const CanonicalValue *canonical);
