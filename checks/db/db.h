@@ -41,6 +41,8 @@ typedef struct {
     bool reads_masked; /* if it fails, the server's message is withheld, since that may quote a masked value */
 } DbQuery;
 
+typedef struct DbIdentity DbIdentity;
+
 /* How to talk to an engine. */
 typedef struct {
     const char *const *schemes; /* "postgresql", "postgres", NULL */
@@ -62,6 +64,9 @@ typedef struct {
 
     /* See Dialect.describe_query. NULL if its dialects all have their own. */
     bool (*describe_query)(Db *db, const char *select, GPtrArray *columns, GError **error);
+
+    /* Sets what it can learn: see identity.h. What it has set stands even if it then fails. */
+    bool (*identify)(Db *db, DbIdentity *identity, GError **error);
 
     /* Called from another thread to make a blocked `query` return. NULL if `query` polls db_must_stop(). */
     void (*wake)(Db *db);
