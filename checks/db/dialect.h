@@ -6,6 +6,7 @@
 #include "common/error.h"
 
 typedef struct Db Db;
+typedef struct ObjectReader ObjectReader;
 
 /*
  * Text forms that every engine writes alike, for checksums. The rule: if two engines give the same text, the values are
@@ -109,6 +110,9 @@ struct Dialect {
      * the child's schema, table and column; the parent's; and 1 or 0 for `enforced` and `exact_text`. May be NULL.
      */
     const char *all_foreign_keys;
+
+    /* For a migration: see object_catalog.h. If it is NULL, only the views that list_tables gives are known. */
+    const ObjectReader *objects;
 
     /* Fills in the result of db_partition_values(). No check calls it. May be NULL. */
     bool (*list_partitions)(Db *db, const DbTable *table, GHashTable *columns, GError **error);

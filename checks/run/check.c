@@ -138,12 +138,15 @@ static bool finish_rules(RuleCheck *rules, TableResult *result, GError **error)
     return FAIL_WITHIN(error, "%s; and the check is not complete: ", (const char *)result->findings->pdata[0]);
 }
 
-static bool check(ResourceBudget *budget, const CheckRequest *request, TableResult *result, GError **error)
+static bool check(ResourceBudget *budget, const CheckRequest *request, const PlanObserver *observer,
+                  TableResult *result, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(request, PLAN_FOR_CHECK);
     if (!plan_make(plan, error))
         return false;
     plan_describe(plan, result);
+    if (observer != NULL)
+        observer->see(observer->context, plan);
     const bool has_target = plan->relations[TARGET]->len > 0;
     if (!has_target && request->table->rules_only) {
         g_autofree char *absence = plan_absent_target(plan);
@@ -160,7 +163,8 @@ static bool check(ResourceBudget *budget, const CheckRequest *request, TableResu
     return rules == NULL || finish_rules(rules, result, error);
 }
 
-static TableResult *check_once(ResourceBudget *budget, const CheckRequest *request, GTimeSpan delay)
+static TableResult *check_once(ResourceBudget *budget, const CheckRequest *request, const PlanObserver *observer,
+                               GTimeSpan delay)
 {
     TableResult *result = result_new(request->table, request->partition);
     result->level = request->level;
@@ -168,7 +172,7 @@ static TableResult *check_once(ResourceBudget *budget, const CheckRequest *reque
     g_autoptr(GError) error = NULL;
     bool ok = interrupt_sleep(delay, &error);
     if (ok)
-        ok = check(budget, request, result, &error);
+        ok = check(budget, request, observer, result, &error);
     if (!ok) {
         const Severity found = result->severity;
         result_fail(result, error);
@@ -185,9 +189,14 @@ static TableResult *check_once(ResourceBudget *budget, const CheckRequest *reque
 
 TableResult *check_table(ResourceBudget *budget, const CheckRequest *request)
 {
+    return check_table_observed(budget, request, NULL);
+}
+
+TableResult *check_table_observed(ResourceBudget *budget, const CheckRequest *request, const PlanObserver *observer)
+{
     const int64_t started = g_get_monotonic_time();
     const int64_t started_at = g_get_real_time();
-    TableResult *result = check_once(budget, request, 0);
+    TableResult *result = check_once(budget, request, observer, 0);
 
     /* An empty sample proves nothing, and a table so small costs nothing to read whole. */
     TableSpec whole = *request->table;
@@ -196,13 +205,13 @@ TableResult *check_table(ResourceBudget *budget, const CheckRequest *request)
         whole.sample = 1;
         again.table = &whole;
         result_free(result);
-        result = check_once(budget, &again, 0);
+        result = check_once(budget, &again, observer, 0);
     }
     /* A recheck reads the differing rows again. Where rows were not paired, none is known, so it repeats the check. */
     if (whole.recheck > 0 && result->status == STATUS_DIFFER && result->rows.kind[ROW_MISSING] == COUNT_UNKNOWN &&
         !request->schema_only) {
         result_free(result);
-        result = check_once(budget, &again, whole.recheck);
+        result = check_once(budget, &again, observer, whole.recheck);
         result_note(result, "it differed at first, and was checked again after %s",
                     show_span(whole.recheck / G_TIME_SPAN_SECOND).text);
     }
