@@ -65,6 +65,11 @@ bool name_equal_any_case(const char *first, const char *second)
     return same_name(first, second, MATCH_ANY_CASE);
 }
 
+bool name_equal_without_underscores(const char *first, const char *second)
+{
+    return same_name(first, second, MATCH_NO_UNDERSCORES);
+}
+
 bool name_is_glob(const char *pattern)
 {
     bool quoted = false;

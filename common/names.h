@@ -13,6 +13,7 @@ MUST_CHECK bool names_find(const GPtrArray *names, const char *wanted, const cha
 char *name_fold(const char *name);
 
 bool name_equal_any_case(const char *first, const char *second);
+bool name_equal_without_underscores(const char *first, const char *second); /* and in any case */
 bool name_is_glob(const char *pattern);
 
 /* Globs have * and ?, and ignore case. A NULL list matches nothing. */

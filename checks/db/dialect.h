@@ -4,6 +4,7 @@
 #include "checks/db/sql.h"
 #include "checks/model/hash_kind.h"
 #include "common/error.h"
+#include "common/name_limit.h"
 
 typedef struct Db Db;
 typedef struct ObjectReader ObjectReader;
@@ -79,6 +80,8 @@ struct Dialect {
     bool with_comes_first;   /* WITH may begin a statement, but not a derived table */
     bool has_strict_mode;    /* it may refuse any query that names no partition, or that loses the name to a 1 = 0 */
     bool has_zero_values;    /* a date may be 0000-00-00 and an enum '', also where they are NOT NULL */
+    bool allows_no_columns;  /* a table may have no columns, and the catalog hides none from any account */
+    NameLimit name_limit;    /* of columns, tables and schemas */
 
     /* With `binds_values`: whether a value for a column of this type is a literal all the same. NULL: never. */
     bool (*needs_literal)(const DbType *type);
@@ -95,6 +98,12 @@ struct Dialect {
      * the account may use the schema. Else NULL.
      */
     const char *all_relations;
+
+    /* A query for the names of the schemas. May be NULL. */
+    const char *all_schemas;
+
+    /* A query for the tables in which virtual tables keep their data. list_tables counts them as views. May be NULL. */
+    const char *shadow_tables;
 
     /* A query for the schema in which a name without one ($, a string) is found. May be NULL. */
     const char *schema_of;

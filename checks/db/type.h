@@ -55,7 +55,7 @@ typedef struct {
     bool is_enum;        /* an enum or set: text that neither sorts nor compares as text */
     bool is_utf8;        /* MySQL only: a stored column whose bytes are known to be UTF-8 */
     bool dynamic;        /* as in SQLite: any value can be stored, and a fraction is kept as a 64-bit float */
-    const char *charset; /* iconv's name, if the text is read as raw bytes in this charset; static */
+    const char *charset; /* MySQL's name for it, if it is a legacy one: see values/legacy_text.h. Static */
     GPtrArray *members;  /* DbColumn: an array's element, a map's key and value, a struct's fields; else NULL */
 } DbType;
 

@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     bool schema_from_glob;      /* the target's schema was not set, but taken from a glob such as sales.* */
     const GPtrArray *namesakes; /* TableSpec: those whose target's name is the same, loosely */
+    const GPtrArray *peers;     /* TableSpec: all whose target is on the same connection */
     const char *conflict;       /* why it cannot be checked at all */
 } PairingSpec;
 
