@@ -16,6 +16,7 @@ typedef struct {
     const Partition *partition; /* NULL for `diff` */
     Level level;
     bool schema_only;
+    bool from_flags;     /* there is no config, so advice gives a setting as a flag */
     int64_t as_of;       /* Unix microseconds up to which the sync read the source; 0: unknown */
     int64_t signal_rows; /* what the sync says that it loaded, or COUNT_UNKNOWN */
 

@@ -57,6 +57,7 @@ static bool read_request(const Invocation *call, TableSpec *spec, Partition *par
                          GError **error)
 {
     *request = check_request_default(spec, NULL);
+    request->from_flags = true;
     request->schema_only = option_given(call, "schema-only");
     if (!option_instant(call, "as-of", spec->timezone, &request->as_of, error))
         return false;

@@ -1,7 +1,7 @@
 #include "service/setup/init_connection.h"
 
+#include "common/config_writer.h"
 #include "service/config/store_url.h"
-#include "service/setup/config_writer.h"
 
 /* Each takes one name=value and the separator after it. Group 1 is the name. */
 #define URL_OPTION "(?<=[?&])([^=&]*)=[^&]*(&?)"

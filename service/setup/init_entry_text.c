@@ -1,7 +1,7 @@
 #include "service/setup/init_entry_text.h"
 
 #include "checks/model/placeholders.h"
-#include "service/setup/config_writer.h"
+#include "common/config_writer.h"
 
 static void write_text(GString *out, const char *name, const char *value)
 {

@@ -1,6 +1,6 @@
 #include "service/setup/init_rules_text.h"
 
-#include "service/setup/config_writer.h"
+#include "common/config_writer.h"
 #include "service/setup/proposed_rule.h"
 
 static const char comment[] =

@@ -1,7 +1,7 @@
 #include "service/setup/init_text.h"
 
+#include "common/config_writer.h"
 #include "common/terminal.h"
-#include "service/setup/config_writer.h"
 #include "service/setup/init_connection.h"
 #include "service/setup/init_entry_text.h"
 #include "service/setup/init_rules_text.h"

@@ -1,6 +1,6 @@
 #include "service/setup/init_values.h"
 
-#include "service/setup/config_writer.h"
+#include "common/config_writer.h"
 #include "service/setup/init_rule_columns.h"
 
 /* More would not be read through. */

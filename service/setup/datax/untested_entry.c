@@ -1,9 +1,9 @@
 #include "service/setup/datax/untested_entry.h"
 
 #include "checks/plan/table_lookup.h"
+#include "common/config_writer.h"
 #include "common/names.h"
 #include "common/terminal.h"
-#include "service/setup/config_writer.h"
 #include "service/setup/init_entry_text.h"
 #include "service/setup/proposal.h"
 

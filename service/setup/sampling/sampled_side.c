@@ -3,6 +3,7 @@
 #include "checks/model/placeholders.h"
 #include "checks/plan/bounds.h"
 #include "checks/plan/column_lookup.h"
+#include "checks/plan/conversion_sql.h"
 
 enum {
     MAX_SAMPLE_BYTES = 64 << 20,
@@ -89,8 +90,7 @@ bool column_is_sampled(const DbColumn *column)
 
 const char *sampled_side_engine(const SampledSide *side)
 {
-    const Dialect *dialect = sampled_relation(side)->dialect;
-    return dialect->engine ? dialect->engine : dialect->name;
+    return conversion_engine(sampled_relation(side)->dialect);
 }
 
 GPtrArray *sampled_side_new_rows(SampledSide *side)

@@ -285,13 +285,6 @@ GArray *transform_candidates(const TableSample *sample, guint source, guint targ
     return candidates;
 }
 
-char *transform_power_text(int32_t power)
-{
-    GString *text = g_string_new(NULL);
-    value_append_decimal(text, false, "1", 1, power);
-    return g_string_free(text, false);
-}
-
 char *transform_describe(const Transform *transform)
 {
     static const char *const words[] = {[TRANSFORM_NONE] = "",

@@ -54,6 +54,3 @@ GArray *transform_candidates(const TableSample *sample, guint source, guint targ
 
 /* A few words for it, such as "times 0.01". */
 char *transform_describe(const Transform *transform);
-
-/* 100, or 0.01. */
-char *transform_power_text(int32_t power);

@@ -1,5 +1,7 @@
 #include "service/setup/sampling/transform_sql.h"
 
+#include "checks/plan/conversion_sql.h"
+
 typedef struct {
     const char *engine;
     const Dialect *dialect;
@@ -22,41 +24,34 @@ static void add(Speller *speller, const char *engines, const char *format, ...)
     va_end(arguments);
 }
 
+static SqlOperand column_on(const Speller *speller, const char *engine)
+{
+    return (SqlOperand){.engine = engine, .type = speller->type, .sql = "$"};
+}
+
 static void spell_power(Speller *speller, int32_t power)
 {
-    g_autofree char *factor = transform_power_text(power);
-    g_autofree char *divisor = transform_power_text(-power);
-    const bool exact = type_is_exact_number(speller->type) && !speller->type->dynamic;
-    if (exact || power > 0)
-        add(speller, NULL, "$ * %s", factor);
+    const SqlOperand column = column_on(speller, speller->engine);
+    g_autofree char *scaled = conversion_scale(&column, power);
+    g_autofree char *divisor = conversion_power_text(-power);
+    add(speller, NULL, "%s", scaled);
     if (power > 0)
-        add(speller, NULL, "round($ * %s)", factor);
-    else
+        add(speller, NULL, "round(%s)", scaled);
+    else if (type_is_exact_number(speller->type) && !speller->type->dynamic)
         add(speller, NULL, "$ / %s.0", divisor);
 }
 
 static void spell_epoch(Speller *speller, const Transform *transform)
 {
-    const bool to_epoch = transform->kind == TRANSFORM_TO_EPOCH;
-    const bool is_instant = to_epoch && speller->type->kind == TYPE_INSTANT;
-    const int32_t offset = is_instant ? 0 : speller->offset;
-    const int32_t unit = transform->amount;
-    g_autoptr(GString) origin = g_string_new(NULL);
-    moment_append_timestamp(origin, (Moment){.seconds = is_instant ? speller->session_offset : offset});
-    if (to_epoch) {
-        add(speller, "postgresql", "floor((extract(epoch from $) - (%d)) * %d)", offset, unit);
-        add(speller, "mysql", "timestampdiff(microsecond, '%s', $) div %d", origin->str, G_USEC_PER_SEC / unit);
-        add(speller, "sqlite", "(strftime('%%s', $) - (%d)) * %d", offset, unit);
-        return;
+    static const char *const engines[] = {"postgresql", "mysql", "sqlite"};
+    const int32_t offset = speller->type->kind == TYPE_INSTANT ? speller->session_offset : speller->offset;
+    for (size_t i = 0; i < G_N_ELEMENTS(engines); i++) {
+        const SqlOperand column = column_on(speller, engines[i]);
+        g_autofree char *sql = transform->kind == TRANSFORM_TO_EPOCH
+                                   ? conversion_to_epoch(&column, transform->amount, offset)
+                                   : conversion_from_epoch(&column, transform->amount, offset);
+        add(speller, engines[i], "%s", sql);
     }
-    if (unit == 1) {
-        add(speller, "postgresql", "to_timestamp($)");
-        add(speller, "mysql", "timestamp '%s' + interval $ second", origin->str);
-    } else {
-        add(speller, "postgresql", "to_timestamp($ / %d.0)", unit);
-        add(speller, "mysql", "timestamp '%s' + interval $ * %d microsecond", origin->str, G_USEC_PER_SEC / unit);
-    }
-    add(speller, "sqlite", "strftime('%%Y-%%m-%%d %%H:%%M:%%f', $ / %d.0 + %d, 'unixepoch')", unit, offset);
 }
 
 static char *shifted(const Speller *speller, int32_t seconds)
@@ -132,14 +127,16 @@ static void spell_hash(Speller *speller, const Transform *hash)
 
 static void spell_one_line(Speller *speller, const Transform *transform)
 {
-    const bool is_mysql = g_str_equal(speller->engine, "mysql");
-    const char *function = is_mysql || strstr("sqlite sqlserver", speller->engine) ? "char" : "chr";
-    g_autoptr(GString) sql = g_string_new("$");
-    for (int character = 1; character < ' '; character++)
-        if (transform_removes(transform, character))
-            g_string_append_printf(g_string_prepend(sql, "replace("), ", %s(%d%s), '%s')", function, character,
-                                   is_mysql ? " using ascii" : "", transform->fill ? " " : "");
-    add(speller, NULL, "%s", sql->str);
+    SqlOperand column = column_on(speller, speller->engine);
+    g_autofree char *sql = g_strdup(column.sql);
+    for (char character = 1; character < ' '; character++) {
+        if (!transform_removes(transform, character))
+            continue;
+        g_autofree char *inner = g_steal_pointer(&sql);
+        column.sql = inner;
+        sql = conversion_replace(&column, character, transform->fill ? " " : "");
+    }
+    add(speller, NULL, "%s", sql);
 }
 
 static void spell(Speller *speller, const Transform *transform)

@@ -1,4 +1,4 @@
-#include "service/setup/config_writer.h"
+#include "common/config_writer.h"
 
 #include "common/terminal.h"
 
