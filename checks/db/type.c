@@ -136,6 +136,12 @@ bool type_is_moment(const DbType *type)
     return type->kind == TYPE_DATE || type->kind == TYPE_TIMESTAMP || type->kind == TYPE_INSTANT;
 }
 
+bool types_are_dates(const DbType *a, const DbType *b)
+{
+    return a->kind == TYPE_DATE ? b->kind == TYPE_DATE || !type_is_moment(b)
+                                : b->kind == TYPE_DATE && !type_is_moment(a);
+}
+
 bool type_is_nested(const DbType *type)
 {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_MAP || type->kind == TYPE_STRUCT;

@@ -112,5 +112,8 @@ bool type_is_number(const DbType *type);
 bool type_is_moment(const DbType *type); /* a date, timestamp or instant */
 bool type_is_nested(const DbType *type);
 
+/* Whether two columns are compared as dates: one is a date, and the other is no timestamp or instant. */
+bool types_are_dates(const DbType *a, const DbType *b);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbColumn, db_column_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbTable, db_table_free)

@@ -37,10 +37,19 @@ typedef struct {
     const char *max;
 } ColumnRule;
 
+/* How a partition column in SQLite is read. No setting gives it: see partition_survey.h. */
+typedef enum {
+    READING_DECLARED,           /* as its type and format say */
+    READING_INSTANTS,           /* as times of any form */
+    READING_DATES,              /* as dates of any form, whatever the business's zone */
+    READING_DATES_AND_INSTANTS, /* a bare date is the business's day, and any other time an instant */
+} TimeReading;
+
 typedef struct {
     const char *column;
     const char *format; /* strftime, "epoch_s", "epoch_ms" or "epoch_us"; NULL: by the column's type */
     GTimeSpan offset;   /* added to the partition's wall time */
+    TimeReading reading;
 } PartitionColumn;
 
 typedef struct {

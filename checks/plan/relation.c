@@ -366,14 +366,17 @@ bool relation_add_expression(Relation *relation, const char *name, const char *e
     return true;
 }
 
+void bound_append(const Bound *bound, Sql *conditions)
+{
+    sql_and(conditions);
+    g_string_append_printf(conditions->text, "%s %s ", bound->expression, bound->sign);
+    sql_append_value(conditions, &bound->column->type, &bound->value);
+}
+
 void relation_append_scope(const Relation *relation, Sql *conditions)
 {
-    for (guint i = 0; i < relation->bounds->len; i++) {
-        const Bound *bound = &g_array_index(relation->bounds, Bound, i);
-        sql_and(conditions);
-        g_string_append_printf(conditions->text, "%s %s ", bound->expression, bound->sign);
-        sql_append_value(conditions, &bound->column->type, &bound->value);
-    }
+    for (guint i = 0; i < relation->bounds->len; i++)
+        bound_append(&g_array_index(relation->bounds, Bound, i), conditions);
     if (relation->where != NULL) {
         sql_and(conditions);
         sql_append(conditions, relation->where);

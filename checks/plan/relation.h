@@ -18,7 +18,11 @@ typedef struct {
     const char *sign;
     Value value;
     bool names_partition; /* every row of the partition has this value */
+    bool calls_function;  /* of time_functions.h. Such bounds come in pairs: >= and < */
 } Bound;
+
+/* Adds it to a list of conditions. */
+void bound_append(const Bound *bound, Sql *conditions);
 
 typedef struct {
     DbPool *pool;

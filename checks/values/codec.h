@@ -3,7 +3,7 @@
 
 #include "checks/values/canonical.h"
 #include "checks/values/comparison.h"
-#include "checks/values/zone_cache.h"
+#include "common/zone_cache.h"
 
 /* For a column with no rule, conversion or trimming: see fast_path.h. */
 typedef enum { FAST_PATH_NONE, FAST_PATH_NUMBER, FAST_PATH_TEXT, FAST_PATH_WALL_TIME, FAST_PATH_INSTANT } FastPath;

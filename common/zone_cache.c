@@ -1,4 +1,4 @@
-#include "checks/values/zone_cache.h"
+#include "common/zone_cache.h"
 
 /* GLib searches a zone's transitions one by one. Spans of about three days that hold none are remembered. */
 enum { SPAN_BITS = 18, SPANS = 4096 };
