@@ -224,7 +224,7 @@ static void append_with_length(GString *out, const char *data, size_t length)
     bytes_add(out, data, length);
 }
 
-/* No server writes JSON in its canonical form, so it is taken as it arrived. */
+/* A server need not write JSON, or a type with a notation, in its canonical form, so it is taken as it arrived. */
 static bool append_as_read(const TextField *field, const Value *value, GString *out)
 {
     const Value decoded = codec_decode(field->codec, value);
@@ -242,11 +242,11 @@ static bool append_field(const ClientText *text, TextField *field, const Value *
         bytes_add(out, field->format.null_text, strlen(field->format.null_text));
         return true;
     }
-    if (kind == COMPARE_TEXT || kind == COMPARE_NOTATION) {
+    if (kind == COMPARE_TEXT || (kind == COMPARE_NOTATION && field->format.form != TEXT_FORM_NATIVE)) {
         append_with_length(out, canonical->data, canonical->length);
         return true;
     }
-    if (kind >= COMPARE_JSON)
+    if (kind >= COMPARE_NOTATION)
         return append_as_read(field, value, out);
     if (!field->format.has_length)
         return append_typed(text, field, canonical, out);

@@ -77,6 +77,8 @@ static json_t *column_json(const char *name, const DbType *type)
                                type->padded, "digits", type->digits, "scale", type->scale);
     if (type->notation != NOTATION_NONE)
         json_object_set_new(object, "notation", json_string(notation_names[type->notation]));
+    if (type->notation == NOTATION_BITS)
+        json_object_set_new(object, "bits", json_integer(type->length));
     if (type->members == NULL)
         return object;
     json_t *members = json_array();
@@ -153,6 +155,7 @@ static DbColumn *column_from_json(const json_t *object, const char *type_member)
         if (strcmp(notation_names[notation], text_or_empty(object, "notation")) == 0)
             column->type.notation = notation;
     column->type.padded = json_is_true(json_object_get(object, "padded"));
+    column->type.length = bound_at(object, "bits");
     column->type.digits = bound_at(object, "digits");
     column->type.scale = bound_at(object, "scale");
     const json_t *members = json_object_get(object, "members");

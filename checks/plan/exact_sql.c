@@ -1,6 +1,7 @@
 #include "checks/plan/exact_sql.h"
 
 #include "checks/plan/sql_text_form.h"
+#include "checks/values/hex_text.h"
 
 static const DbType *type_of(const Relation *relation, size_t column)
 {
@@ -44,14 +45,18 @@ char *exact_sql_stored_text(const Plan *plan, const Relation *relation, size_t c
 }
 
 /* The spellings are those of codec_read(). */
-static char *is_empty_or_zero_date(const Relation *relation, const char *text, bool zero_dates)
+static char *is_empty_or_zero_date(const Relation *relation, const char *text, const Comparison *comparison)
 {
     static const char zeros[] = "0000-00-00 00:00:00.000000";
     g_autofree char *comparable = exact_sql_comparable(relation, text);
     GString *test = g_string_new(comparable);
     g_string_append(test, " IN (''");
-    for (size_t length = strlen("0000-00-00"); zero_dates && length < sizeof zeros; length++)
+    for (size_t length = strlen("0000-00-00"); comparison->kind == COMPARE_MOMENT && length < sizeof zeros; length++)
         g_string_append_printf(test, ", '%.*s'", (int)length, zeros);
+    if (comparison->reader == &hex_text_reader) {
+        g_autofree char *no_bytes = sql_string(relation->dialect, "\\x");
+        g_string_append_printf(test, ", %s", no_bytes);
+    }
     return g_string_free(g_string_append_c(test, ')'), FALSE);
 }
 
@@ -68,7 +73,7 @@ char *exact_sql_is_null(const Plan *plan, const Relation *relation, size_t colum
     if (text == NULL && is_zero_date == NULL)
         return NULL;
     g_autofree char *stands_for_null = text != NULL
-                                           ? is_empty_or_zero_date(relation, text, comparison->kind == COMPARE_MOMENT)
+                                           ? is_empty_or_zero_date(relation, text, comparison)
                                            : sql_fill(is_zero_date, relation_input(relation, column)->expression);
     return g_strdup_printf("(%s OR %s)", is_null, stands_for_null);
 }
@@ -80,7 +85,8 @@ static char *number_text(const Plan *plan, const Relation *relation, size_t colu
     if (type_is_exact_number(type))
         return in_form(relation, column, TEXT_FORM_NUMBER);
     g_autofree char *text = exact_sql_stored_text(plan, relation, column);
-    if (text == NULL || type_is_float(plan_column(plan, column)->comparison.types[SOURCE]))
+    const Comparison *comparison = &plan_column(plan, column)->comparison;
+    if (text == NULL || comparison->reader != NULL || type_is_float(comparison->types[SOURCE]))
         return NULL;
     g_autofree char *is_plain = exact_sql_search_ascii(relation, text, "^(0|-?[1-9][0-9]{0,37})$");
     return g_strdup_printf("(CASE WHEN %s THEN %s END)", is_plain, text);

@@ -4,6 +4,8 @@
  */
 #include "checks/plan/sql_text_form.h"
 
+#include "checks/values/range.h"
+
 enum { NO_FORM = -1, DAYS_OF_STEADY_OFFSET = 400 };
 
 bool text_form_has_one_dialect(const Plan *plan)
@@ -48,6 +50,8 @@ static int choose_form(const Plan *plan, const Comparison *comparison, const DbT
     const DbType *source = comparison->types[SOURCE];
     if (own->kind == TYPE_TEXT)
         return TEXT_FORM_TEXT;
+    if (own->notation == NOTATION_RANGE && range_depends_on_zone(own) && !comparison->options.same_zone)
+        return NO_FORM;
     const bool opaque = type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
                         (type_is_nested(own) && comparison->options.same_zone);
     if (opaque && text_form_has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
@@ -252,6 +256,7 @@ bool text_form_key_varies(const Plan *plan, Side side)
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++) {
         const Comparison *comparison = &plan_column(plan, i)->comparison;
         if (comparison->rounds || comparison->kind >= COMPARE_JSON ||
+            comparison->types[side]->notation == NOTATION_RANGE ||
             (comparison->kind > COMPARE_TEXT && comparison->types[side]->kind == TYPE_TEXT))
             return true;
     }

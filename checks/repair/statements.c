@@ -8,6 +8,16 @@ static void append_exact(Sql *sql, const char *expression)
     sql_append(sql, exact);
 }
 
+/* The text of an interval or a range depends on the settings of the session that runs the script. */
+static char *as_session_writes(const Relation *target, const DbType *type, const char *literal)
+{
+    if (type->notation != NOTATION_INTERVAL && type->notation != NOTATION_RANGE)
+        return g_strdup(literal);
+    g_autofree char *typed = g_strdup_printf("CAST(%s AS %s)", literal, type->name);
+    g_autofree char *text = relation_read_expression(target, type, typed);
+    return sql_fill("($)", text);
+}
+
 /* `=` follows the collation, so text is also compared by code point. A type with no `=` is compared as text. */
 static void append_equality(Sql *sql, const Relation *target, const Input *input, Value value)
 {
@@ -31,7 +41,8 @@ static void append_equality(Sql *sql, const Relation *target, const Input *input
     g_autofree char *stored = sql_fill(unpadded != NULL ? unpadded : "$", input->expression);
     append_exact(sql, by_text ? enclosed : stored);
     sql_append(sql, " = ");
-    append_exact(sql, literal->text->str);
+    g_autofree char *wanted = as_session_writes(target, type, literal->text->str);
+    append_exact(sql, wanted);
 }
 
 /* Text that is not valid has no escaped form. */

@@ -127,7 +127,7 @@ static char *operand_of(const BoundedColumn *column)
     const char *expression = relation_input(relation, column->column)->expression;
     const bool is_number = column->reading->kind == COMPARE_NUMBER;
     g_autofree char *text = exact_sql_stored_text(column->plan, relation, column->column);
-    if (text != NULL) {
+    if (text != NULL && column->reading->reader == NULL) {
         g_autofree char *is_plain = exact_sql_search_ascii(relation, text, is_number ? PLAIN_NUMBER : PLAIN_MOMENT);
         g_autofree char *value =
             is_number ? sql_fill("CAST($ AS DECIMAL(24,6))", text) : exact_sql_comparable(relation, text);

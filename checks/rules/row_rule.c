@@ -109,7 +109,7 @@ static bool read_column_as(RowRule *rule, BoundKind kind, GError **error)
     const Comparison wanted = comparison_choose(&text_type, &bound_types[kind], &own.options);
     if (own.kind == wanted.kind)
         return true;
-    if (own.kind != COMPARE_TEXT && own.kind != COMPARE_AS_STORED)
+    if (own.kind != COMPARE_TEXT && own.kind != COMPARE_AS_STORED && own.kind != COMPARE_NOTATION)
         return FAIL(error, ERROR_USAGE, "'%s' is %s, and not %s", rule->rule->columns[0], own.types[TARGET]->name,
                     bound_types[kind].name);
     rule->reading = wanted;

@@ -170,7 +170,7 @@ bool codec_read(Codec *codec, const Value *value, CanonicalValue *canonical, GEr
         value = &text;
     }
     const NotationReader *reader = codec->comparison.reader;
-    if (reader != NULL && value->kind != VALUE_NULL && reader->read(codec, value, canonical))
+    if (reader != NULL && reader->read != NULL && value->kind != VALUE_NULL && reader->read(codec, value, canonical))
         return true;
     if (value->kind == VALUE_NULL || codec->leniency != 0) {
         canonical->kind = CANONICAL_NULL;

@@ -1,15 +1,28 @@
 #include "checks/values/notation.h"
 
+#include "checks/values/bits.h"
+#include "checks/values/hex_text.h"
 #include "checks/values/inet.h"
+#include "checks/values/interval.h"
+#include "checks/values/range.h"
 
-static const NotationReader *const readers[NOTATIONS] = {
-    [NOTATION_INET] = &inet_reader,
+/* A type is read by the first reader of its notation that suits. */
+static const struct {
+    Notation notation;
+    const NotationReader *reader;
+} readers[] = {
+    {NOTATION_NONE, &hex_text_reader},     {NOTATION_BITS, &bits_reader},
+    {NOTATION_BITS, &bit_string_reader},   {NOTATION_INET, &inet_reader},
+    {NOTATION_INTERVAL, &interval_reader}, {NOTATION_INTERVAL, &interval_time_reader},
+    {NOTATION_RANGE, &range_reader},
 };
 
 static const NotationReader *reader_of(const DbType *own, const DbType *other)
 {
-    const NotationReader *reader = readers[own->notation];
-    return reader != NULL && reader->suits(own, other) ? reader : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
+        if (readers[i].notation == own->notation && readers[i].reader->suits(own, other))
+            return readers[i].reader;
+    return NULL;
 }
 
 const NotationReader *notation_reader_for(const DbType *source, const DbType *target)

@@ -15,8 +15,8 @@ struct NotationReader {
     bool (*suits)(const DbType *own, const DbType *other);
 
     /*
-     * Reads a value of either side, decoded and trimmed; not NULL, but perhaps empty. It may use the codec's scratch.
-     * False leaves the value to the usual reading of the kind.
+     * Optional: reads a value of either side, decoded and trimmed; not NULL, but perhaps empty. It may use the codec's
+     * scratch. False leaves the value to the usual reading of the kind.
      */
     bool (*read)(Codec *codec, const Value *value, CanonicalValue *canonical);
 

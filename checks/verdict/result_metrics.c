@@ -1,5 +1,7 @@
 #include "checks/verdict/result_metrics.h"
 
+#include "checks/values/interval.h"
+#include "checks/values/range.h"
 #include "checks/values/show.h"
 #include "checks/verdict/grade.h"
 #include "common/format.h"
@@ -141,10 +143,13 @@ static void note_leniency(const DiffEvidence *evidence, TableResult *result)
             result_note(result, "%s: %s differed within the tolerance of %s", column->name,
                         show_rows(evidence->classification.tolerated[i]).text, column->mapping->rule.tolerance);
         const CompareOptions *options = &column->comparison.options;
-        if (options->scale != UNBOUNDED && column->comparison.kind >= COMPARE_NUMBER &&
-            column->comparison.kind <= COMPARE_TIME)
+        const CompareKind kind = column->comparison.kind;
+        const bool holds_numbers = kind == COMPARE_NUMBER || column->comparison.reader == &range_reader;
+        const bool holds_times =
+            kind == COMPARE_MOMENT || kind == COMPARE_TIME || column->comparison.reader == &interval_reader;
+        if (options->scale != UNBOUNDED && (holds_numbers || holds_times))
             result_note(result, "%s was compared to %d decimal places", column->name, options->scale);
-        if (options->digits != UNBOUNDED && column->comparison.kind == COMPARE_NUMBER)
+        if (options->digits != UNBOUNDED && holds_numbers)
             result_note(result, "%s was compared to %d significant digits", column->name, options->digits);
     }
 }

@@ -79,6 +79,8 @@ DbColumn *mysql_catalog_column(const char *name, const char *type_name, const ch
             apply_bounds(type, bare);
         }
     }
+    if (strcmp(bare, "bit") == 0)
+        type->notation = NOTATION_BITS;
     if (strcmp(bare, "inet4") == 0 || strcmp(bare, "inet6") == 0)
         type->notation = NOTATION_INET;
     for (size_t i = 0; i < G_N_ELEMENTS(raw_charsets) && type->kind == TYPE_TEXT; i++)

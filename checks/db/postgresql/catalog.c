@@ -39,9 +39,10 @@ static const struct {
     uint32_t oid;
     Notation notation;
 } notations[] = {
-    {650, NOTATION_INET},      /* cidr */
-    {869, NOTATION_INET},      /* inet */
-    {1186, NOTATION_INTERVAL}, /* interval */
+    {650, NOTATION_INET},                             /* cidr */
+    {869, NOTATION_INET},                             /* inet */
+    {1186, NOTATION_INTERVAL},                        /* interval */
+    {OID_BIT, NOTATION_BITS},  {1562, NOTATION_BITS}, /* bit varying */
 };
 
 static Notation notation_of(uint32_t oid)
@@ -85,6 +86,7 @@ static DbColumn *built_in_column(const char *name, uint32_t oid, int32_t modifie
         DbColumn *column = db_column_new(name, built_in[i].kind, built_in[i].name);
         DbType *type = &column->type;
         type->length = built_in[i].bits;
+        type->notation = notation_of(oid);
         type->padded = oid == OID_BPCHAR;
         if (type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP || type->kind == TYPE_INSTANT)
             type->scale = 6;
@@ -173,6 +175,12 @@ static DbColumn *column_at_depth(const TypeLookup *lookup, const char *name, uin
     } else if (class[1] == 'A') {
         type->kind = TYPE_ARRAY;
         ok = add_member(lookup, type, "element", (uint32_t)db_cell_number(rows, 0, 5, 0), modifier, depth, error);
+    } else if (class[0] == 'r' || class[0] == 'm') {
+        type->notation = NOTATION_RANGE;
+        ok = add_member(lookup, type, class[0] == 'r' ? "bound" : "range", (uint32_t)db_cell_number(rows, 0, 5, 0),
+                        modifier, depth, error);
+    } else if (type->notation == NOTATION_BITS) {
+        type->length = modifier >= 0 ? modifier : UNBOUNDED;
     } else if (strcmp(db_cell(rows, 0, 2), "hstore") == 0) {
         type->kind = TYPE_MAP;
         if (!add_member(lookup, type, "key", OID_TEXT, -1, depth, error))

@@ -21,10 +21,16 @@ DbColumn *postgresql_column_from(Db *db, GHashTable *known, const char *name, ui
 #define POSTGRESQL_TYPE_PART "type "
 #define POSTGRESQL_FIELDS_PART "fields "
 
+/* Of pg_type t: an array's element, a range's subtype, or a multirange's range, whose column came with version 14. */
+#define POSTGRESQL_ELEMENT_TYPE                                                                                        \
+    "CASE typtype WHEN 'r' THEN (SELECT rngsubtype FROM pg_catalog.pg_range WHERE rngtypid = t.oid) "                  \
+    "WHEN 'm' THEN (SELECT rngtypid FROM pg_catalog.pg_range r "                                                       \
+    "WHERE pg_catalog.row_to_json(r) ->> 'rngmultitypid' = t.oid::text) ELSE typelem END"
+
 /* Seven cells from pg_type t, and three from pg_attribute. */
 #define POSTGRESQL_TYPE_CELLS(modifier)                                                                                \
     "typtype::text || typcategory::text, pg_catalog.format_type(t.oid, " modifier "), typname::text, "                 \
-    "typbasetype::text, typtypmod::text, typelem::text, typrelid::text"
+    "typbasetype::text, typtypmod::text, (" POSTGRESQL_ELEMENT_TYPE ")::text, typrelid::text"
 #define POSTGRESQL_FIELD_CELLS "attname::text, atttypid::text, atttypmod::text"
 
 #define POSTGRESQL_IS_USER_COLUMN "attnum > 0 AND NOT attisdropped"

@@ -41,12 +41,14 @@ enum { MIN_ROW_BYTES = 28 };
 #define USED_FIELDS COLUMNS_OF("(SELECT typrelid FROM " USED_TYPE ")")
 #define USED_TYPE_CELLS POSTGRESQL_TYPE_CELLS("modifier")
 
-/* The columns' types, then a domain's base, an array's element and a composite's fields, to any depth. */
+/* The columns' types, then a domain's base, an array's or range's element and a composite's fields, to any depth. */
 static const char used_types[] =
     "used (type, modifier) AS (SELECT atttypid, atttypmod FROM " DESCRIBED_COLUMNS
-    " UNION SELECT member.* FROM used, LATERAL (SELECT CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END, "
+    " UNION SELECT member.* FROM used, LATERAL (SELECT CASE typtype WHEN 'd' THEN typbasetype "
+    "ELSE " POSTGRESQL_ELEMENT_TYPE " END, "
     "CASE typtype WHEN 'd' THEN typtypmod ELSE used.modifier END FROM " USED_TYPE
-    " AND (typtype = 'd' OR typcategory = 'A') UNION ALL SELECT atttypid, atttypmod FROM " USED_FIELDS ") member)";
+    " AND (typtype IN ('d', 'r', 'm') OR typcategory = 'A') UNION ALL SELECT atttypid, atttypmod FROM " USED_FIELDS
+    ") member)";
 
 /* The heap's relam is 2 from version 12, and 0 before. */
 static const char table_part[] =

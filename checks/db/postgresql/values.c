@@ -71,8 +71,7 @@ static void convert_year_to_bc(GString *text)
     g_string_assign(text, converted);
 }
 
-/* The value as the type's input function takes it. */
-static GString *input_text(const DbType *type, const Value *value)
+GString *postgresql_input_text(const DbType *type, const Value *value)
 {
     GString *text = g_string_new(value->kind == VALUE_BYTES && type->kind == TYPE_BINARY ? "\\x" : "");
     value_append(text, value);
@@ -99,7 +98,7 @@ static void append_nested(GString *out, const DbType *type, const GString *json)
 
 void postgresql_append_literal(GString *out, const DbType *type, const Value *value)
 {
-    g_autoptr(GString) text = input_text(type, value);
+    g_autoptr(GString) text = postgresql_input_text(type, value);
     const bool takes_bare_number =
         type->kind == TYPE_INTEGER || (type->kind == TYPE_DECIMAL && g_str_has_prefix(type->name, "numeric"));
     if (takes_bare_number && sql_is_plain_number(type, value)) {

@@ -9,3 +9,6 @@ char *postgresql_read_with_long_floats(const DbType *type, const char *expressio
 
 /* Dialect.append_literal. */
 void postgresql_append_literal(GString *out, const DbType *type, const Value *value);
+
+/* The value as the type's input function takes it. */
+GString *postgresql_input_text(const DbType *type, const Value *value);

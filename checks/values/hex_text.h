@@ -1,0 +1,6 @@
+/* Binary against text, which holds either the same bytes or PostgreSQL's spelling of them: \x and hex. */
+#pragma once
+
+#include "checks/values/notation.h"
+
+extern const NotationReader hex_text_reader;

@@ -1,0 +1,247 @@
+/*
+ * One walk over the text serves both directions: it writes each bound anew, either in its canonical spelling or as the
+ * codec's own column takes it.
+ */
+#include "checks/values/range.h"
+
+#include "checks/db/postgresql/values.h"
+#include "checks/values/capacity.h"
+#include "checks/values/show.h"
+
+enum { LOWER, UPPER, ENDS };
+typedef enum { AS_CANONICAL, AS_LITERAL } BoundForm;
+
+typedef struct {
+    const char *at;
+    const char *end;
+    BoundForm form;
+    GString *out;
+} RangeWalk;
+
+typedef struct {
+    GString *text; /* NULL if there is no bound, which is not the same as a bound of infinity */
+    bool included;
+} RangeBound;
+
+typedef struct {
+    RangeBound bounds[ENDS];
+} Range;
+
+static void range_clear(Range *range)
+{
+    bytes_free(range->bounds[LOWER].text);
+    bytes_free(range->bounds[UPPER].text);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Range, range_clear)
+
+static const DbColumn *member_of(const DbType *type)
+{
+    return type->members->pdata[0];
+}
+
+static bool is_multirange(const DbType *type)
+{
+    return strcmp(member_of(type)->name, "range") == 0;
+}
+
+bool range_depends_on_zone(const DbType *type)
+{
+    if (type->notation == NOTATION_RANGE)
+        return range_depends_on_zone(&member_of(type)->type);
+    return type->kind == TYPE_TIMESTAMP || type->kind == TYPE_INSTANT;
+}
+
+static bool suits(const DbType *own, const DbType *other)
+{
+    return notation_suits_like_or_text(own, other) &&
+           (other->notation != NOTATION_RANGE || is_multirange(own) == is_multirange(other));
+}
+
+static bool take(RangeWalk *walk, const char *word)
+{
+    const size_t length = strlen(word);
+    if ((size_t)(walk->end - walk->at) < length || g_ascii_strncasecmp(walk->at, word, length) != 0)
+        return false;
+    walk->at += length;
+    return true;
+}
+
+static void skip_spaces(RangeWalk *walk)
+{
+    while (walk->at < walk->end && *walk->at == ' ')
+        walk->at++;
+}
+
+/* Up to the next comma or closing bracket that is not quoted. */
+static GString *take_bound(RangeWalk *walk)
+{
+    GString *text = NULL;
+    bool quoted = false;
+    while (walk->at < walk->end && (quoted || (*walk->at != ',' && *walk->at != ')' && *walk->at != ']'))) {
+        text = text != NULL ? text : g_string_new(NULL);
+        const char next = *walk->at++;
+        const bool escapes = walk->at < walk->end && (next == '\\' || (quoted && next == '"' && *walk->at == '"'));
+        if (escapes)
+            g_string_append_c(text, *walk->at++);
+        else if (next == '"')
+            quoted = !quoted;
+        else
+            g_string_append_c(text, next);
+    }
+    return text;
+}
+
+static bool take_range(RangeWalk *walk, Range *range)
+{
+    RangeBound *bounds = range->bounds;
+    bounds[LOWER].included = take(walk, "[");
+    if (!bounds[LOWER].included && !take(walk, "("))
+        return false;
+    bounds[LOWER].text = take_bound(walk);
+    if (!take(walk, ","))
+        return false;
+    bounds[UPPER].text = take_bound(walk);
+    bounds[UPPER].included = take(walk, "]");
+    if (!bounds[UPPER].included && !take(walk, ")"))
+        return false;
+    for (int end = LOWER; end < ENDS; end++)
+        bounds[end].included = bounds[end].included && bounds[end].text != NULL;
+    return true;
+}
+
+static void append_bound(GString *out, const GString *text)
+{
+    if (text == NULL)
+        return;
+    const bool quoted = text->len == 0 || strcspn(text->str, "\"\\()[], \t\n\r\v\f") < text->len;
+    g_string_append(out, quoted ? "\"" : "");
+    for (size_t i = 0; i < text->len; i++) {
+        if (text->str[i] == '"' || text->str[i] == '\\')
+            g_string_append_c(out, text->str[i]);
+        g_string_append_c(out, text->str[i]);
+    }
+    g_string_append(out, quoted ? "\"" : "");
+}
+
+/* Bounds of any other type are compared by their text. */
+static bool reads_bounds(const Codec *member)
+{
+    return member->comparison.kind >= COMPARE_NUMBER && member->comparison.kind <= COMPARE_UUID;
+}
+
+/* Leaves the bound's text in the wanted form, and appends its canonical bytes to `values`. */
+static bool respell(Codec *member, BoundForm form, GString *text, GString *values)
+{
+    const size_t spaces = strspn(text->str, " ");
+    const Value written = value_text(text->str + spaces, text->len - spaces);
+    CanonicalValue canonical;
+    if (!codec_read(member, &written, &canonical, NULL) || canonical.kind == CANONICAL_NULL ||
+        canonical.kind == CANONICAL_TEXT)
+        return false;
+    canonical_write(values, &canonical);
+    if (form == AS_CANONICAL) {
+        g_autofree char *shown = show_canonical(&member->comparison, &canonical);
+        g_string_assign(text, shown);
+        return true;
+    }
+    Value value;
+    if (!codec_value(member, &canonical, &value) || !capacity_holds(member->type, &canonical, &value))
+        return false;
+    g_autoptr(GString) literal = postgresql_input_text(member->type, &value);
+    g_string_assign(text, literal->str);
+    return true;
+}
+
+/* The server would refuse bounds that are out of order, and would turn others into `empty` or into [a,b). */
+static bool is_stored_as_written(const DbType *type, const Range *range, const GString *values)
+{
+    static const char *const discrete[] = {"int4range", "int8range", "daterange", NULL};
+    if (type->notation != NOTATION_RANGE)
+        return true;
+    const RangeBound *bounds = range->bounds;
+    const char *at = values->str;
+    CanonicalValue ends[ENDS] = {{.kind = CANONICAL_NULL}, {.kind = CANONICAL_NULL}};
+    for (int end = LOWER; end < ENDS; end++) {
+        if (bounds[end].text == NULL)
+            continue;
+        ends[end] = canonical_take(&at);
+        const bool is_infinite = ends[end].kind == CANONICAL_MOMENT && !moment_is_finite(ends[end].moment);
+        if (g_strv_contains(discrete, type->name) && !is_infinite && bounds[end].included != (end == LOWER))
+            return false;
+    }
+    if (ends[LOWER].kind != ends[UPPER].kind || ends[LOWER].kind == CANONICAL_NULL)
+        return true;
+    const int order = canonical_compare(&ends[LOWER], &ends[UPPER]);
+    return order < 0 || (order == 0 && bounds[LOWER].included && bounds[UPPER].included);
+}
+
+static bool walk_range(RangeWalk *walk, const Codec *codec)
+{
+    if (take(walk, "empty")) {
+        g_string_append(walk->out, "empty");
+        return true;
+    }
+    g_auto(Range) range = {0};
+    if (!take_range(walk, &range))
+        return false;
+    const RangeBound *bounds = range.bounds;
+    Codec *member = codec->members->pdata[0];
+    if (reads_bounds(member)) {
+        g_autoptr(GString) values = g_string_new(NULL);
+        for (int end = LOWER; end < ENDS; end++)
+            if (bounds[end].text != NULL && !respell(member, walk->form, bounds[end].text, values))
+                return false;
+        if (walk->form == AS_LITERAL && !is_stored_as_written(codec->type, &range, values))
+            return false;
+    }
+    append_bound(g_string_append_c(walk->out, bounds[LOWER].included ? '[' : '('), bounds[LOWER].text);
+    append_bound(g_string_append_c(walk->out, ','), bounds[UPPER].text);
+    g_string_append_c(walk->out, bounds[UPPER].included ? ']' : ')');
+    return true;
+}
+
+static bool walk_multirange(RangeWalk *walk, const Codec *codec)
+{
+    if (!take(walk, "{"))
+        return false;
+    g_string_append_c(walk->out, '{');
+    for (bool first = true; !take(walk, "}"); first = false) {
+        if (!first && !take(walk, ","))
+            return false;
+        g_string_append(walk->out, first ? "" : ",");
+        skip_spaces(walk);
+        if (!walk_range(walk, codec->members->pdata[0]))
+            return false;
+    }
+    g_string_append_c(walk->out, '}');
+    return true;
+}
+
+static bool rewrite(const Codec *codec, const char *text, size_t length, BoundForm form, GString *out)
+{
+    RangeWalk walk = {.at = text, .end = text + length, .form = form, .out = g_string_truncate(out, 0)};
+    const bool parsed = is_multirange(codec->nested) ? walk_multirange(&walk, codec) : walk_range(&walk, codec);
+    return parsed && walk.at == walk.end;
+}
+
+static bool read_range(Codec *codec, const Value *value, CanonicalValue *canonical)
+{
+    if (!value_has_bytes(value) || !rewrite(codec, value->data, value->length, AS_CANONICAL, codec->scratch))
+        return false;
+    *canonical = notation_scratch_text(codec);
+    return true;
+}
+
+static bool write_range(Codec *codec, const CanonicalValue *canonical, Value *value)
+{
+    if (codec->type->notation != NOTATION_RANGE)
+        return codec_plain_value(codec, canonical, value);
+    if (!rewrite(codec, canonical->data, canonical->length, AS_LITERAL, codec->text))
+        return false;
+    *value = value_text(codec->text->str, codec->text->len);
+    return true;
+}
+
+const NotationReader range_reader = {
+    .kind = COMPARE_NOTATION, .has_members = true, .suits = suits, .read = read_range, .write = write_range};
