@@ -22,14 +22,19 @@ void grade_add_counts(TableResult *result, const char *name, const int64_t count
                       counts[TARGET] != COUNT_UNKNOWN ? texts[TARGET] : NULL);
 }
 
+static Thresholds with_defaults(const Thresholds *own, const Thresholds *defaults)
+{
+    return (Thresholds){.warning = own->warning != NULL ? own->warning : defaults->warning,
+                        .critical = own->critical != NULL ? own->critical : defaults->critical};
+}
+
 static Severity severity_of(const Thresholds *own, const Thresholds *defaults, const Ratio *difference,
                             const Ratio *whole)
 {
-    if (threshold_compare(own->critical != NULL ? own->critical : defaults->critical, difference, whole) >= 0)
+    const Thresholds thresholds = with_defaults(own, defaults);
+    if (threshold_compare(thresholds.critical, difference, whole) >= 0)
         return SEVERITY_CRITICAL;
-    return threshold_compare(own->warning != NULL ? own->warning : defaults->warning, difference, whole) >= 0
-               ? SEVERITY_WARNING
-               : SEVERITY_MINOR;
+    return threshold_compare(thresholds.warning, difference, whole) >= 0 ? SEVERITY_WARNING : SEVERITY_MINOR;
 }
 
 static Severity severity_of_share(const Thresholds *own, int64_t rows, int64_t of)
@@ -39,10 +44,24 @@ static Severity severity_of_share(const Thresholds *own, int64_t rows, int64_t o
     return severity_of(own, &default_row_thresholds, &difference, &whole);
 }
 
+static bool one_row_is_critical(const TableSpec *spec)
+{
+    return spec->level == LEVEL_L3 && spec->rows.warning == NULL && spec->rows.critical == NULL;
+}
+
 static Severity severity_of_rows(const TableSpec *spec, int64_t rows, int64_t of)
 {
-    const bool one_row_rule = spec->level == LEVEL_L3 && spec->rows.warning == NULL && spec->rows.critical == NULL;
-    return one_row_rule ? SEVERITY_CRITICAL : severity_of_share(&spec->rows, rows, of);
+    return one_row_is_critical(spec) ? SEVERITY_CRITICAL : severity_of_share(&spec->rows, rows, of);
+}
+
+void grade_fill_thresholds(TableSpec *spec)
+{
+    if (one_row_is_critical(spec))
+        spec->rows.critical = "1";
+    if (spec_grades_extra_apart(spec))
+        spec->extra = with_defaults(&spec->extra, &default_row_thresholds);
+    spec->rows = with_defaults(&spec->rows, &default_row_thresholds);
+    spec->sum = with_defaults(&spec->sum, &default_sum_thresholds);
 }
 
 /* For two counts that differ, where no rows were paired. */

@@ -3,6 +3,9 @@
 
 #include "checks/verdict/evidence.h"
 
+/* For showing: sets each threshold that `spec` leaves out to the one that then applies. */
+void grade_fill_thresholds(TableSpec *spec);
+
 /* A metric of two counts; COUNT_UNKNOWN becomes null. */
 void grade_add_counts(TableResult *result, const char *name, const int64_t counts[SIDES]);
 

@@ -1,6 +1,10 @@
 #include "service/setup/diff.h"
+#include "checks/verdict/grade.h"
 #include "common/clock.h"
+#include "common/format.h"
 #include "common/spool.h"
+#include "common/units.h"
+#include "service/commands/option_record.h"
 #include "service/commands/outcome.h"
 #include "service/commands/output_files.h"
 #include "service/config/connections.h"
@@ -74,6 +78,21 @@ static bool read_request(const Invocation *call, TableSpec *spec, Partition *par
     return true;
 }
 
+static void record_options(const Invocation *call, const DiffSettings *settings, const CheckRequest *request,
+                           Severity fail_on, Provenance *provenance)
+{
+    DiffSettings effective = *settings;
+    grade_fill_thresholds(&effective.table.spec);
+    option_record_all(call, &effective, provenance);
+    char day[PARTITION_LABEL_SIZE];
+    g_autofree char *as_of = request->as_of ? instant_text(request->as_of) : NULL;
+    option_record(call, "date", request->partition ? partition_label(*request->partition, day) : NULL, provenance);
+    option_record(call, "as-of", as_of, provenance);
+    option_record(call, "fail-on", severity_name(fail_on), provenance);
+    option_record(call, "jobs", show_count(settings->limits.jobs).text, provenance);
+    option_record(call, "format", call->json ? "json" : "text", provenance);
+}
+
 static ExitStatus diff(const Invocation *call, GError **error)
 {
     int64_t started_at = clock_now();
@@ -95,16 +114,31 @@ static ExitStatus diff(const Invocation *call, GError **error)
     if (!output_files_check(call, error))
         return EXIT_ERROR;
 
+    g_autoptr(Provenance) provenance = provenance_of_diff(call->arguments, started_at);
+    record_options(call, &settings, &request.check, fail_on, provenance);
+    g_autoptr(GPtrArray) ignored_names = g_ptr_array_new_with_free_func(g_free);
+    request.ignored_names = ignored_names;
+    if (call->json || option_given(call, "html"))
+        request.identities = provenance->side;
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) results = diff_run(&request, notes, error);
     if (!results)
         return EXIT_ERROR;
 
+    provenance->finished_at = clock_now();
     g_autofree char *id = run_id_new();
-    outcome_print(call, &(Outcome){.run_id = id, .results = results, .notes = notes, .started_at = started_at});
+    outcome_print(
+        call,
+        &(Outcome){
+            .run_id = id, .results = results, .notes = notes, .started_at = started_at, .provenance = provenance});
     diff_note_scope(&request, notes);
-    Report report = {
-        .run_id = id, .results = results, .notes = notes, .timezone = settings.timezone, .language = settings.language};
+    Report report = {.run_id = id,
+                     .results = results,
+                     .notes = notes,
+                     .timezone = settings.timezone,
+                     .language = settings.language,
+                     .provenance = provenance,
+                     .spec = &settings.table.spec};
     return output_files_write_report(call, &report, error) ? outcome_status(results, fail_on) : EXIT_ERROR;
 }
 

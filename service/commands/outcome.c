@@ -12,6 +12,8 @@ static void print_json(const Outcome *outcome)
     json_writer_add_members(&writer, json_pack("{ss sb}", "run", outcome->run_id, "resumed", outcome->resumed));
     results_write_json(&writer, "tables", outcome->results);
     json_writer_add(&writer, "notes", strings_json(outcome->notes));
+    if (outcome->provenance)
+        json_writer_add_members(&writer, provenance_json(outcome->provenance));
     json_writer_end_object(&writer);
 }
 

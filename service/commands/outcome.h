@@ -2,6 +2,7 @@
 #pragma once
 
 #include "service/commands/command.h"
+#include "service/reports/signoff/provenance.h"
 
 typedef struct {
     const char *run_id;
@@ -10,6 +11,7 @@ typedef struct {
     GPtrArray *results;     /* TableResult, which may be summaries; printing sorts it */
     const GPtrArray *notes; /* strings about the run as a whole; or NULL */
     int64_t started_at;
+    const Provenance *provenance; /* of a diff; else NULL */
 } Outcome;
 
 void outcome_print(const Invocation *call, const Outcome *outcome);

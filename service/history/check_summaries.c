@@ -97,14 +97,17 @@ bool check_summaries_has_table(Store *store, const char *table, bool *found, GEr
 
 bool run_summary_find(Store *store, const char *id, GStringChunk *strings, RunSummary *run, GError **error)
 {
-    static const char named[] = "SELECT id, finished_at FROM runs WHERE id = ?";
-    static const char last[] =
-        "SELECT id, finished_at FROM runs WHERE id = (SELECT run_id FROM checks ORDER BY id DESC LIMIT 1)";
+    static const char named[] = "SELECT id, command, host, version, started_at, finished_at FROM runs WHERE id = ?";
+    static const char last[] = "SELECT id, command, host, version, started_at, finished_at FROM runs"
+                               " WHERE id = (SELECT run_id FROM checks ORDER BY id DESC LIMIT 1)";
     g_autoptr(Rows) rows = store_query(store, id ? named : last, id ? ARGS(arg_text(id)) : NULL, error);
     *run = (RunSummary){0};
-    if (rows && rows->count > 0) {
-        run->id = g_string_chunk_insert(strings, rows_text(rows, 0, 0));
-        run->finished = rows_text(rows, 0, 1) != NULL;
-    }
+    if (rows && rows->count > 0)
+        *run = (RunSummary){.id = g_string_chunk_insert(strings, rows_text(rows, 0, 0)),
+                            .command = g_string_chunk_insert(strings, rows_text(rows, 0, 1)),
+                            .host = g_string_chunk_insert(strings, rows_text(rows, 0, 2)),
+                            .version = g_string_chunk_insert(strings, rows_text(rows, 0, 3)),
+                            .started_at = rows_time(rows, 0, 4),
+                            .finished_at = rows_time(rows, 0, 5)};
     return rows != NULL;
 }

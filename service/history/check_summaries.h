@@ -48,7 +48,11 @@ MUST_CHECK bool check_summaries_has_table(Store *store, const char *table, bool 
 
 typedef struct {
     const char *id; /* NULL if there is no such run */
-    bool finished;
+    const char *command;
+    const char *host;
+    const char *version;
+    int64_t started_at;
+    int64_t finished_at; /* 0 if it has not */
 } RunSummary;
 
 /* With no `id`, the run that recorded the last check. */

@@ -64,6 +64,10 @@ GPtrArray *diff_run(const DiffRequest *diff, GPtrArray *notes, GError **error)
         *diff->wanted ? g_ptr_array_new() : target_only_find(&common, tables->specs, diff->ignored, error);
     if (!target_only)
         return NULL;
+    for (Side side = SOURCE; diff->identities && side < SIDES; side++)
+        db_identify(side == SOURCE ? source : target, &diff->identities[side]);
+    for (guint i = 0; diff->ignored_names && i < tables->ignored->len; i++)
+        g_ptr_array_add(diff->ignored_names, g_strdup(tables->ignored->pdata[i]));
     GPtrArray *results = compare_all(diff, tables->specs);
     for (guint i = 0; i < tables->notes->len; i++)
         g_ptr_array_add(notes, g_strdup(tables->notes->pdata[i]));
@@ -79,4 +83,7 @@ void diff_note_scope(const DiffRequest *diff, GPtrArray *notes)
         g_ptr_array_add(notes, g_strdup_printf("only these tables were asked for: %s", named));
     if (*globs)
         g_ptr_array_add(notes, g_strdup_printf("tables that match %s were left out", globs));
+    for (guint i = 0; diff->ignored_names && i < diff->ignored_names->len; i++)
+        g_ptr_array_add(
+            notes, g_strdup_printf("%s was left out by --ignore-tables", (const char *)diff->ignored_names->pdata[i]));
 }

@@ -1,7 +1,7 @@
 /* Compares the tables of two databases, with no config and no history. */
 #pragma once
 
-#include "checks/db/pool.h"
+#include "checks/db/identity.h"
 #include "checks/run/check.h"
 
 typedef struct {
@@ -10,6 +10,10 @@ typedef struct {
     char *const *wanted;               /* as for diff_tables_new() */
     char *const *ignored;              /* globs; or NULL */
     ResourceLimits limits;
+
+    /* For a report. diff_run() fills in each that is not NULL. */
+    DbIdentity *identities;   /* SIDES of them */
+    GPtrArray *ignored_names; /* strings: what `ignored` kept out of a comparison of whole databases */
 } DiffRequest;
 
 /*

@@ -117,9 +117,11 @@ static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable
         return false;
     for (guint i = 0; i < entries->len; i++) {
         const CatalogEntry *entry = entries->pdata[i];
-        if (catalog_entry_is_marked(entry, compared) || table_is_ignored(ignored, entry->schema, entry->name))
+        if (catalog_entry_is_marked(entry, compared))
             continue;
-        if (!entry->readable)
+        if (table_is_ignored(ignored, entry->schema, entry->name))
+            g_ptr_array_add(tables->ignored, catalog_entry_label(entry));
+        else if (!entry->readable)
             note_left_out(tables, entry, "this account may not use its schema");
         else if (entry->kind != ENTRY_TABLE)
             note_left_out(tables, entry, "a view is compared only if it is named");
@@ -195,6 +197,7 @@ DiffTables *diff_tables_new(const TableSpec *common, char *const *wanted, char *
     g_autoptr(DiffTables) tables = g_new0(DiffTables, 1);
     tables->specs = g_ptr_array_new_with_free_func(g_free);
     tables->notes = g_ptr_array_new_with_free_func(g_free);
+    tables->ignored = g_ptr_array_new_with_free_func(g_free);
     tables->strings = g_string_chunk_new(4096);
     if (!*wanted && !add_everything(tables, common, ignored, error))
         return NULL;
@@ -212,6 +215,7 @@ void diff_tables_free(DiffTables *tables)
         return;
     g_ptr_array_unref(tables->specs);
     g_ptr_array_unref(tables->notes);
+    g_ptr_array_unref(tables->ignored);
     g_clear_pointer(&tables->namesakes, g_hash_table_unref);
     g_string_chunk_free(tables->strings);
     g_free(tables);

@@ -4,8 +4,9 @@
 #include "checks/model/spec.h"
 
 typedef struct {
-    GPtrArray *specs; /* TableSpec */
-    GPtrArray *notes; /* strings: what a comparison of whole databases leaves out */
+    GPtrArray *specs;   /* TableSpec */
+    GPtrArray *notes;   /* strings: what a comparison of whole databases leaves out */
+    GPtrArray *ignored; /* strings: the tables and views that it leaves out because it was told to */
     GHashTable *namesakes;
     GStringChunk *strings;
 } DiffTables;

@@ -31,7 +31,8 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         self.language = attributes.get("lang", self.language)
-        if tag in ("style", "script", "code") or attributes.get("class") == "value" or self.skipped[-1:] == [tag]:
+        is_data = attributes.get("class") in ("value", "fact")
+        if tag in ("style", "script", "code") or is_data or self.skipped[-1:] == [tag]:
             self.skipped.append(tag)
         for name in ("title", "placeholder", "aria-label", "data-label"):
             self.handle_data(attributes.get(name) or "")

@@ -107,6 +107,8 @@ class FakeTrino(FakeCluster):
     def result(self, statement):
         if statement == "SHOW SESSION":
             return [["hive.timestamp_precision", "MILLISECONDS"], ["other.timestamp_precision", "MILLISECONDS"]]
+        if statement.startswith("SELECT version()"):
+            return [[self.version, "hive", "dw", "recon_mapped"]]
         if "information_schema.schemata" in statement:
             return [["dw", 0]]
         if "information_schema.tables" in statement:
@@ -173,6 +175,7 @@ class FakeHive(FakeCluster):
     """The script's functions take and return a reply's fields, or return a whole message as bytes."""
 
     BATCH_ROWS, RUNNING, FINISHED = 2, 1, 2
+    DBMS_NAME, DBMS_VERSION = 17, 18
     TYPE_IDS = {"int": 3, "bigint": 4, "string": 7, "timestamp": 8, "decimal": 15}
 
     def __init__(self, columns, rows, certificate=None, http=False, product="Spark SQL"):
@@ -191,6 +194,8 @@ class FakeHive(FakeCluster):
     def result(self, statement):
         if statement.startswith("SET "):
             return self.setting(*statement[len("SET "):].partition("="))
+        if statement == "SELECT current_user()":
+            return [["recon_mapped"]]
         if statement.startswith("SHOW"):
             names = ["t", "a_view"] if "TABLES" in statement else ["a_view"]
             return [[name] if "Hive" in self.product else ["dw", name, False] for name in names]
@@ -218,8 +223,8 @@ class FakeHive(FakeCluster):
     def on_OpenSession(self, _):
         return {2: (I32, 5), 3: (STRUCT, {})}
 
-    def on_GetInfo(self, _):
-        return {2: (STRUCT, {1: (STRING, self.product)})}
+    def on_GetInfo(self, request):
+        return {2: (STRUCT, {1: (STRING, {self.DBMS_NAME: self.product, self.DBMS_VERSION: "3.5.1"}[request[2]])})}
 
     def on_ExecuteStatement(self, request):
         assert request[4], "statements must be asynchronous"

@@ -1,5 +1,6 @@
 #include "checks/db/cluster/client.h"
 
+#include "checks/db/identity.h"
 #include "checks/db/tls.h"
 #include "common/interrupt.h"
 
@@ -145,6 +146,14 @@ void cluster_client_free(ClusterClient *client)
     g_free(client->authorization.data);
     g_free(client->origin);
     g_free(client);
+}
+
+void cluster_client_get_address(const ClusterClient *client, DbIdentity *identity)
+{
+    g_autofree char *host = NULL;
+    int port = 0;
+    if (g_uri_split_network(client->origin, G_URI_FLAGS_NONE, NULL, &host, &port, NULL))
+        identity_set_address(identity, host, port);
 }
 
 void cluster_client_start_statement(ClusterClient *client)

@@ -23,6 +23,9 @@ MUST_CHECK bool cluster_check_url(const Url *url, GError **error);
 ClusterClient *cluster_client_new(const Db *db, const Url *url, int32_t plain_port, int32_t tls_port, bool prefer_tls);
 void cluster_client_free(ClusterClient *client);
 
+/* Gives `identity` the host and port that the client connects to. */
+void cluster_client_get_address(const ClusterClient *client, DbIdentity *identity);
+
 /* From now on, waits end when db_must_stop(). */
 void cluster_client_start_statement(ClusterClient *client);
 

@@ -13,6 +13,7 @@
 #include "checks/db/hive/nested.h"
 #include "checks/db/hive/results.h"
 #include "checks/db/hive/session.h"
+#include "checks/db/identity.h"
 #include "checks/db/server.h"
 
 #include <string.h>
@@ -21,7 +22,7 @@
 enum { PROTOCOL_V6 = 5 };
 enum { OPEN_PROTOCOL = 1, OPEN_USER = 2, OPENED_PROTOCOL = 2, OPENED_HANDLE = 3 };
 enum { REQUEST_HANDLE = 1, STARTED_HANDLE = 2 };
-enum { INFO_TYPE = 2, INFO_DBMS_NAME = 17, INFO_VALUE = 2, INFO_TEXT = 1 };
+enum { INFO_TYPE = 2, INFO_DBMS_NAME = 17, INFO_DBMS_VERSION = 18, INFO_VALUE = 2, INFO_TEXT = 1 };
 enum { EXECUTE_STATEMENT = 2, EXECUTE_SETTINGS = 3, EXECUTE_ASYNCHRONOUSLY = 4 };
 enum { FETCH_ORIENTATION = 2, FETCH_NEXT = 0, FETCH_MAX_ROWS = 3 };
 
@@ -175,6 +176,16 @@ static bool start_session(HiveSession *session, GError **error)
     return true;
 }
 
+static char *fetch_info(HiveSession *session, int32_t item, GError **error)
+{
+    g_autoptr(GString) fields = request_new(session->handle);
+    thrift_put_integer(fields, INFO_TYPE, THRIFT_I32, item);
+    Thrift reply;
+    if (!hive_call(&session->transport, "GetInfo", fields, &reply, error))
+        return NULL;
+    return thrift_text(thrift_field(thrift_field(reply, INFO_VALUE), INFO_TEXT));
+}
+
 static bool choose_dialect(Db *db, GError **error)
 {
     HiveSession *session = db->session;
@@ -185,12 +196,9 @@ static bool choose_dialect(Db *db, GError **error)
                         db->spec->dialect);
         return true;
     }
-    g_autoptr(GString) fields = request_new(session->handle);
-    thrift_put_integer(fields, INFO_TYPE, THRIFT_I32, INFO_DBMS_NAME);
-    Thrift reply;
-    if (!hive_call(&session->transport, "GetInfo", fields, &reply, error))
+    g_autofree char *product = fetch_info(session, INFO_DBMS_NAME, error);
+    if (!product)
         return false;
-    g_autofree char *product = thrift_text(thrift_field(thrift_field(reply, INFO_VALUE), INFO_TEXT));
     db->dialect = strstr(product, "Spark") || strstr(product, "Kyuubi") ? &dialect_spark : &dialect_hive;
     return true;
 }
@@ -254,6 +262,30 @@ static char *server_address(const char *url)
     return db_server_address_of_url(url, HIVE_BINARY_PORT);
 }
 
+static bool read_product(Db *db, void *identity, GError **error)
+{
+    HiveSession *session = db->session;
+    cluster_client_start_statement(session->transport.client);
+    g_autofree char *product = fetch_info(session, INFO_DBMS_NAME, error);
+    identity_set(identity, IDENTITY_ENGINE, product);
+    g_autofree char *version = product ? fetch_info(session, INFO_DBMS_VERSION, error) : NULL;
+    identity_set(identity, IDENTITY_VERSION, version);
+    return version != NULL;
+}
+
+/* Spark before 3.2 has no current_user(), and the name that logged in then stands. */
+static bool identify(Db *db, DbIdentity *identity, GError **error)
+{
+    static const IdentityQuestion account[] = {{.fact = IDENTITY_ACCOUNT, .expression = "current_user()"}, {0}};
+    const HiveSession *session = db->session;
+    cluster_client_get_address(session->transport.client, identity);
+    identity_set(identity, IDENTITY_DATABASE, session->database);
+    identity_set(identity, IDENTITY_ACCOUNT, session->transport.login.user);
+    if (!db_watched(db, read_product, identity, error))
+        return false;
+    return identity_ask(db, identity, account, error);
+}
+
 const Driver driver_hive = {
     .schemes = (const char *const[]){"hive", NULL},
     .check_url = check_url,
@@ -261,5 +293,6 @@ const Driver driver_hive = {
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
+    .identify = identify,
     .close = close_session,
 };

@@ -8,6 +8,7 @@
 #include "checks/db/mysql/error_codes.h"
 #include "checks/db/mysql/fields.h"
 #include "checks/db/mysql/generic_dialect.h"
+#include "checks/db/mysql/identity.h"
 #include "checks/db/server.h"
 #include "checks/db/tls.h"
 
@@ -241,6 +242,16 @@ static char *server_address(const char *url)
     return db_server_address_of_url(url, MARIADB_PORT);
 }
 
+static bool identify(Db *db, DbIdentity *identity, GError **error)
+{
+    const MYSQL *mysql = ((const MysqlSession *)db->session)->mysql;
+    if (mysql->unix_socket != NULL)
+        identity_set(identity, IDENTITY_HOST, mysql->unix_socket);
+    else
+        identity_set_address(identity, mysql->host, mysql->port);
+    return mysql_ask_identity(db, identity, error);
+}
+
 const Driver driver_mysql = {
     .schemes = (const char *const[]){"mysql", "mariadb", NULL},
     .check_url = check_url,
@@ -248,6 +259,7 @@ const Driver driver_mysql = {
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
+    .identify = identify,
     .wake = wake,
     .close = close_session,
 };

@@ -168,25 +168,55 @@ static char *find_keyword(const GArray *attributes, const char *const *keywords)
 }
 
 /* Vendors write a server as HOST, HOST:PORT, tcp:HOST,PORT (SQL Server) or //HOST:PORT/SERVICE (Oracle). */
-char *odbc_server_address(const char *text)
+static void find_server(const GArray *attributes, char **host, char **port)
 {
     static const char *const hosts[] = {"server", "servername", "host", "hostname", "address", "dbq", NULL};
     static const char *const ports[] = {"port", "portnumber", "tcp_port", NULL};
+    g_autofree char *server = find_keyword(attributes, hosts);
+    g_autoptr(GRegex) form = g_regex_new("^(?:tcp:|//)?([^:,/]+)(?:[:,] *(\\d+))?(?:/.*)?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const bool has_form = server && g_regex_match(form, server, 0, &match);
+    g_autofree char *own_port = has_form ? g_match_info_fetch(match, 2) : NULL;
+    *host = has_form ? g_match_info_fetch(match, 1) : g_strdup(server);
+    *port = own_port && *own_port ? g_steal_pointer(&own_port) : find_keyword(attributes, ports);
+}
+
+bool odbc_find_server(const char *text, char **host, char **port)
+{
+    g_autoptr(GArray) attributes = parse(text, NULL);
+    if (attributes)
+        find_server(attributes, host, port);
+    return *host != NULL;
+}
+
+char *odbc_server_address(const char *text)
+{
     g_autoptr(GArray) attributes = parse(text, NULL);
     if (!attributes)
         return NULL;
     const int32_t default_port = quirks_of(attributes)->default_port;
-    g_autofree char *server = find_keyword(attributes, hosts);
-    g_autofree char *port = find_keyword(attributes, ports);
-    if (!server && default_port == 0)
-        return NULL;
-    g_autoptr(GRegex) form = g_regex_new("^(?:tcp:|//)?([^:,/]+)(?:[:,] *(\\d+))?(?:/.*)?$", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!server || !g_regex_match(form, server, 0, &match))
-        return db_server_address(server, port, default_port);
-    g_autofree char *host = g_match_info_fetch(match, 1);
-    g_autofree char *own_port = g_match_info_fetch(match, 2);
-    return db_server_address(host, own_port && *own_port ? own_port : port, default_port);
+    g_autofree char *host = NULL;
+    g_autofree char *port = NULL;
+    find_server(attributes, &host, &port);
+    return host || default_port != 0 ? db_server_address(host, port, default_port) : NULL;
+}
+
+char *odbc_string_without_secrets(const char *text)
+{
+    static const char *const harmless[] = {"driver",   "dsn",     "filedsn", "server",     "servername", "host",
+                                           "hostname", "address", "port",    "portnumber", "tcp_port",   "database",
+                                           "schema",   "uid",     "user",    "username",   "sslmode",    NULL};
+    g_autoptr(GArray) attributes = parse(text, NULL);
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; attributes && i < attributes->len; i++) {
+        const ConnectionAttribute *attribute = &g_array_index(attributes, ConnectionAttribute, i);
+        /* Oracle's tools write a login as USER/PASSWORD. */
+        const bool is_login = g_str_equal(attribute->keyword, "uid") && strchr(attribute->value, '/');
+        g_string_append_printf(out, "%s%.*s=%s", i > 0 ? ";" : "", (int)strcspn(attribute->written, "="),
+                               attribute->written,
+                               g_strv_contains(harmless, attribute->keyword) && !is_login ? attribute->value : "***");
+    }
+    return g_string_free(out, FALSE);
 }
 
 char *odbc_complete_string(const char *text, const ConnectionSpec *spec, const OdbcQuirks **quirks, GError **error)

@@ -12,3 +12,9 @@ char *odbc_complete_string(const char *text, const ConnectionSpec *spec, const O
 
 /* Driver.server_address, from the string or its data source. NULL if neither names a server that we can tell. */
 char *odbc_server_address(const char *text);
+
+/* The host and port as they are written there; each starts as NULL, and may stay so. False if there is no host. */
+bool odbc_find_server(const char *text, char **host, char **port);
+
+/* For people: the string with *** for each value that is not known to be harmless. */
+char *odbc_string_without_secrets(const char *text);

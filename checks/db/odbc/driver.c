@@ -4,6 +4,7 @@
 #include "checks/db/odbc/connection_string.h"
 #include "checks/db/odbc/dialects.h"
 #include "checks/db/odbc/encoding.h"
+#include "checks/db/odbc/identity.h"
 #include "checks/db/odbc/psqlodbc.h"
 #include "checks/db/odbc/rows.h"
 #include "checks/db/odbc/types.h"
@@ -170,5 +171,6 @@ const Driver driver_odbc = {
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
+    .identify = odbc_identify,
     .close = close_session,
 };

@@ -9,6 +9,7 @@
 #include "checks/db/postgresql/copy.h"
 #include "checks/db/postgresql/dialect.h"
 #include "checks/db/postgresql/generic_dialect.h"
+#include "checks/db/postgresql/identity.h"
 #include "checks/db/postgresql/locking.h"
 #include "checks/db/postgresql/transaction.h"
 #include "checks/db/server.h"
@@ -214,6 +215,12 @@ static char *server_address(const char *url)
     return db_server_address_of_url(url, DEFAULT_PORT);
 }
 
+static bool identify(Db *db, DbIdentity *identity, GError **error)
+{
+    identity_set_address(identity, PQhost(db->session), g_ascii_strtoll(PQport(db->session), NULL, 10));
+    return postgresql_ask_identity(db, identity, error);
+}
+
 const Driver driver_postgresql = {
     .schemes = (const char *const[]){"postgresql", "postgres", NULL},
     .check_url = postgresql_check_url,
@@ -221,5 +228,6 @@ const Driver driver_postgresql = {
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
+    .identify = identify,
     .close = close_session,
 };

@@ -1,5 +1,6 @@
 #include "checks/db/drivers.h"
 #include "checks/db/sqlite/dialect.h"
+#include "checks/db/sqlite/identity.h"
 
 #include <sqlite3.h>
 
@@ -117,5 +118,6 @@ const Driver driver_sqlite = {
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
+    .identify = sqlite_ask_identity,
     .close = close_session,
 };

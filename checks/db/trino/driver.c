@@ -4,6 +4,7 @@
  */
 #include "checks/db/cluster/session_settings.h"
 #include "checks/db/drivers.h"
+#include "checks/db/identity.h"
 #include "checks/db/server.h"
 #include "checks/db/trino/dialect.h"
 #include "checks/db/trino/protocol.h"
@@ -171,6 +172,20 @@ static char *server_address(const char *url)
     return db_server_address_of_url(url, PLAIN_PORT);
 }
 
+static bool identify(Db *db, DbIdentity *identity, GError **error)
+{
+    static const IdentityQuestion questions[] = {
+        {.fact = IDENTITY_VERSION, .expression = "version()"},
+        {.fact = IDENTITY_DATABASE, .expression = "current_catalog"},
+        {.fact = IDENTITY_SCHEMA, .expression = "current_schema"},
+        {.fact = IDENTITY_ACCOUNT, .expression = "current_user"},
+        {0},
+    };
+    identity_set(identity, IDENTITY_ENGINE, "Trino");
+    cluster_client_get_address(db->session, identity);
+    return identity_ask(db, identity, questions, error);
+}
+
 const Driver driver_trino = {
     .schemes = (const char *const[]){"trino", NULL},
     .check_url = check_url,
@@ -178,5 +193,6 @@ const Driver driver_trino = {
     .open = open_session,
     .query = run_query,
     .describe_query = describe_query,
+    .identify = identify,
     .close = close_session,
 };

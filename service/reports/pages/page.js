@@ -40,7 +40,7 @@ for (const map of document.querySelectorAll(".map")) map.scrollLeft = map.scroll
 
 let unfolded = [];
 window.addEventListener("beforeprint", () => {
-  unfolded = [...document.querySelectorAll("details[data-problem]:not([open]), #gaps details:not([open])")];
+  unfolded = [...document.querySelectorAll("details[data-problem]:not([open]), details.listed:not([open])")];
   for (const details of unfolded) details.open = true;
 });
 window.addEventListener("afterprint", () => {

@@ -63,7 +63,9 @@ Report *report_load_run(const Config *config, Store *store, const char *id, GErr
     if (!report)
         return NULL;
     report->run_id = g_strdup(run.id);
-    report->unfinished = !run.finished;
+    report->unfinished = !run.finished_at;
+    report->provenance = provenance_new(run.command, run.version, run.host, run.started_at);
+    report->provenance->finished_at = run.finished_at;
     return report;
 }
 
@@ -87,6 +89,7 @@ void report_free(Report *report)
         return;
     g_free(report->run_id);
     g_free(report->days);
+    provenance_free(report->provenance);
     g_clear_pointer(&report->results, g_ptr_array_unref);
     g_clear_pointer(&report->absent, g_ptr_array_unref);
     g_clear_pointer(&report->notes, g_ptr_array_unref);

@@ -4,5 +4,5 @@
 #include "checks/model/result_json.h"
 #include "service/reports/signoff/report.h"
 
-/* {covered, gaps}: each a list of {text, names}. */
+/* For scope.html. */
 json_t *scope_values(const Report *report);
