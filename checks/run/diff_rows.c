@@ -463,7 +463,7 @@ static bool fill_result(RowDiff *diff, GError **error)
         return false;
     if (differs && !causes_from_counts(diff->plan, result->rows.side[SOURCE], result->rows.side[TARGET], result)) {
         causes_from_keys(evidence, result);
-        causes_from_values(evidence, result);
+        causes_from_values(diff->budget, evidence, result);
     }
     return true;
 }

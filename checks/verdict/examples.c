@@ -88,6 +88,21 @@ static void observe_missing(const Examples *examples, const Row *row, Example *e
     }
 }
 
+static ValueChange change_in(const Plan *plan, const ClassifiedPair *pair, size_t column)
+{
+    const CanonicalValue *const values[SIDES] = {&pair->row[SOURCE]->canonicals[column],
+                                                 &pair->row[TARGET]->canonicals[column]};
+    GTimeZone *const zones[SIDES] = {pair->row[SOURCE]->relation->zone, pair->row[TARGET]->relation->zone};
+    return pattern_of(column, &plan_column(plan, column)->comparison, values, zones);
+}
+
+/* Such as milliseconds that became seconds. A version that went from 1 to 10 is not the same. */
+static bool is_same_time(ValueChange change)
+{
+    return change.pattern == PATTERN_PRECISION || change.pattern == PATTERN_EPOCH ||
+           (change.pattern == PATTERN_SCALE && change.detail % 3 == 0);
+}
+
 static void observe_changes(Examples *examples, const ClassifiedPair *pair, Example *example)
 {
     const Plan *plan = examples->plan;
@@ -95,8 +110,7 @@ static void observe_changes(Examples *examples, const ClassifiedPair *pair, Exam
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++) {
         if (!pair->differs[i] || plan_column(plan, i)->mapping->waiver != NULL)
             continue;
-        const ValueChange change = pattern_of(i, &plan_column(plan, i)->comparison, &pair->row[SOURCE]->canonicals[i],
-                                              &pair->row[TARGET]->canonicals[i]);
+        const ValueChange change = change_in(plan, pair, i);
         spool_append(examples->changes, &change, sizeof change);
         example->change_count++;
     }
@@ -104,10 +118,9 @@ static void observe_changes(Examples *examples, const ClassifiedPair *pair, Exam
         return;
     const CanonicalValue *source = &pair->row[SOURCE]->canonicals[plan->updated];
     const CanonicalValue *target = &pair->row[TARGET]->canonicals[plan->updated];
-    example->updated_later =
-        (source->kind == target->kind || target->kind == CANONICAL_NULL) && canonical_compare(source, target) > 0 &&
-        pattern_of(0, &plan_column(plan, (size_t)plan->updated)->comparison, source, target).pattern !=
-            PATTERN_PRECISION;
+    example->updated_later = (source->kind == target->kind || target->kind == CANONICAL_NULL) &&
+                             canonical_compare(source, target) > 0 &&
+                             !is_same_time(change_in(plan, pair, (size_t)plan->updated));
 }
 
 /* Rows of one key are ordered by their values, which do not depend on how they were read. */

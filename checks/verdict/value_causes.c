@@ -1,40 +1,33 @@
 /*
  * Each changed value in the sample already has a pattern (value_patterns.h). For each column, a pattern is reported as
- * a cause if it covers at least as many rows as are left unexplained. Rows that simply missed an update are set aside
- * first.
+ * a cause if it covers at least as many rows as are left unexplained. Swapped columns, and rows that simply missed an
+ * update, are set aside first.
  */
 #include "checks/verdict/value_causes.h"
 
 #include "checks/verdict/causes.h"
+#include "checks/verdict/conversion_causes.h"
 #include "checks/verdict/late_changes.h"
+#include "checks/verdict/null_columns.h"
 #include "common/format.h"
 
 #include <inttypes.h>
 
-/*
- * The changes of one pattern in one column. For a pattern with a constant, such as a shift, only those with the
- * commonest constant.
- */
-typedef struct {
-    int64_t rows;
-    int64_t detail; /* that constant, or else the largest */
-    bool conclusive;
-    bool cut;
-    bool alone;   /* no other column differs in these rows */
-    int64_t lead; /* of `detail`, in the vote for the constant */
-} PatternSummary;
-
 typedef struct {
     PatternSummary patterns[PATTERNS];
     int64_t outliers; /* changes of a pattern with a constant, but not the commonest one */
+    int64_t changed;
+    int64_t nulled;    /* of those, the ones that are NULL at the target */
+    bool is_cut_short; /* in a way that the loss of NULs or backslashes does not explain */
 } ColumnPatterns;
 
 typedef struct {
     const DiffEvidence *evidence;
     const TopK *changed;
+    const ColumnSwap *swaps;
     int64_t examined;
     int64_t paired;    /* rows that both sides have */
-    bool clock_is_off; /* updated_column is shifted throughout, so a later one at the source means nothing */
+    bool clock_is_off; /* updated_column is shifted or swapped, so a later one at the source means nothing */
 } CauseSearch;
 
 /* Any change at all is to be expected in a row that missed an update. */
@@ -43,36 +36,33 @@ static bool is_stale(const CauseSearch *search, const Example *example)
     return example->updated_later && !search->clock_is_off;
 }
 
-static bool is_constant(Pattern pattern)
+/* Text that lost only the NULs or backslashes at its end was stripped, unless the column shows truncation too. */
+static ValueChange as_stripping(const ValueChange *change)
 {
-    return pattern == PATTERN_SHIFT || pattern == PATTERN_FROM_NULL || pattern == PATTERN_TO_NULL;
+    if ((change->traits & (TRAIT_LOST_ONLY_NULS | TRAIT_LOST_ONLY_BACKSLASHES)) == 0)
+        return *change;
+    return (ValueChange){.pattern = change->traits & TRAIT_LOST_ONLY_NULS ? PATTERN_NULS : PATTERN_BACKSLASHES,
+                         .side = TARGET,
+                         .conclusive = true};
 }
 
-/* Finds the commonest constant, by majority vote. */
 static void vote(ColumnPatterns *column, G_GNUC_UNUSED const Example *example, const ValueChange *change)
 {
-    PatternSummary *summary = &column->patterns[change->pattern];
-    if (!is_constant(change->pattern))
-        return;
-    summary->detail = summary->lead == 0 ? change->detail : summary->detail;
-    summary->lead += change->detail == summary->detail ? 1 : -1;
+    const ValueChange read = as_stripping(change);
+    column->is_cut_short = column->is_cut_short || (read.pattern == PATTERN_TRUNCATION && read.cut);
+    pattern_summary_vote(&column->patterns[read.pattern], &read);
 }
 
 static void tally(ColumnPatterns *column, const Example *example, const ValueChange *change)
 {
-    PatternSummary *summary = &column->patterns[change->pattern];
-    if (is_constant(change->pattern) && change->detail != summary->detail) {
+    const ValueChange read = column->is_cut_short ? *change : as_stripping(change);
+    column->changed += example->count;
+    column->nulled += read.pattern == PATTERN_TO_NULL ? example->count : 0;
+    if (!pattern_summary_add(&column->patterns[read.pattern], &read, example->count, example->change_count == 1))
         column->outliers += example->count;
-        return;
-    }
-    summary->rows += example->count;
-    summary->detail = MAX(summary->detail, change->detail);
-    summary->conclusive = change->conclusive;
-    summary->cut = summary->cut || change->cut;
-    summary->alone = summary->alone && example->change_count == 1;
 }
 
-/* Passes over the rows that are stale. */
+/* Passes over the rows that are stale, and the changes that a swap explains. */
 static void visit_changes(const CauseSearch *search, ColumnPatterns *columns,
                           void (*visit)(ColumnPatterns *column, const Example *example, const ValueChange *change))
 {
@@ -82,7 +72,8 @@ static void visit_changes(const CauseSearch *search, ColumnPatterns *columns,
             continue;
         g_autofree ValueChange *changes = example_changes(&search->evidence->examples, example);
         for (guint k = 0; k < example->change_count; k++)
-            visit(&columns[changes[k].column], example, &changes[k]);
+            if (!swap_explains(search->swaps, &changes[k], changes, example->change_count))
+                visit(&columns[changes[k].column], example, &changes[k]);
     }
 }
 
@@ -93,8 +84,7 @@ static ColumnPatterns *summarize_columns(const CauseSearch *search)
     ColumnPatterns *columns = g_new0(ColumnPatterns, count);
     for (size_t i = 0; i < count; i++)
         for (Pattern pattern = 0; pattern < PATTERNS; pattern++)
-            columns[i].patterns[pattern] =
-                (PatternSummary){.detail = is_constant(pattern) ? 0 : UNBOUNDED, .alone = true};
+            columns[i].patterns[pattern] = pattern_summary_empty(pattern);
     visit_changes(search, columns, vote);
     visit_changes(search, columns, tally);
     return columns;
@@ -137,11 +127,11 @@ static void explain_truncation(const PlanColumn *column, const PatternSummary *s
                                 : ": if that is wide enough, see what in the sync cuts it"));
 }
 
-static void explain(const CauseSearch *search, size_t position, Pattern pattern, const PatternSummary *summary,
-                    TableResult *result)
+static void explain(const CauseReport *report, size_t position, Pattern pattern, const PatternSummary *summary)
 {
-    const PlanColumn *column = plan_column(search->evidence->plan, position);
-    g_autofree char *rows = causes_share_of_kind(search->evidence, ROW_CHANGED, summary->rows);
+    TableResult *result = report->result;
+    const PlanColumn *column = plan_column(report->evidence->plan, position);
+    g_autofree char *rows = causes_share_of_kind(report->evidence, ROW_CHANGED, summary->rows);
     g_autofree char *where = g_strdup_printf("in %s, %s%s", rows, summary->alone ? "only " : "", column->name);
     switch (pattern) {
     case PATTERN_SHIFT:
@@ -159,34 +149,75 @@ static void explain(const CauseSearch *search, size_t position, Pattern pattern,
         explain_truncation(column, summary, where, result);
         break;
     case PATTERN_CHARSET:
-        causes_add(
-            result, "charset",
-            g_strdup_printf("%s has %s", where,
-                            summary->detail != 0 ? "its non-ASCII text encoded twice"
-                                                 : "'?' or U+FFFD for non-ASCII characters"),
-            g_strdup(
-                "make the target column and both of the sync's connections use UTF-8 (utf8mb4 on MySQL), and reload"));
+        causes_add(result, "charset",
+                   g_strdup_printf("%s %s", where,
+                                   summary->detail != 0 ? ENCODED_TWICE : "has '?' or U+FFFD for non-ASCII characters"),
+                   g_strdup(USE_UTF8));
         break;
-    default:
+    case PATTERN_FROM_NULL:
+    case PATTERN_TO_NULL:
         causes_add(
             result, "null_mapping",
             g_strdup_printf("%s is NULL at the %s, and one constant at the %s", where,
                             side_name(pattern == PATTERN_TO_NULL), side_name(pattern != PATTERN_TO_NULL)),
             g_strdup("check the sync's setting for NULLs and the target column's default, and reload; if it is meant, "
                      "say so with source_sql"));
+        break;
+    default:
+        explain_conversion(report, position, pattern, summary, where);
     }
 }
 
-/* Unless one value is conclusive, a pattern needs two rows. */
-static void explain_column(const CauseSearch *search, size_t column, const ColumnPatterns *found, TableResult *result)
+/* A code may change from 1 to 10 in many rows. The length of a large column has no unit to change. */
+static bool is_scaled_by_chance(const CauseSearch *search, size_t column, const PatternSummary *summary)
 {
-    const int64_t unexplained = found->outliers + found->patterns[PATTERN_NONE].rows;
+    return plan_column(search->evidence->plan, column)->part == PART_LENGTH ||
+           !variety_rules_out_chance(&summary->variety, summary->rows, search->paired);
+}
+
+/* Unless one value is conclusive, a pattern needs two rows. */
+static void explain_column(const CauseSearch *search, size_t column, const ColumnPatterns *found,
+                           const CauseReport *report)
+{
+    const PatternSummary *scaled = &found->patterns[PATTERN_SCALE];
+    const bool by_chance = is_scaled_by_chance(search, column, scaled);
+    const int64_t unexplained = found->outliers + found->patterns[PATTERN_NONE].rows + (by_chance ? scaled->rows : 0);
     for (Pattern pattern = PATTERN_NONE + 1; pattern < PATTERNS; pattern++) {
         const PatternSummary *summary = &found->patterns[pattern];
         const bool conclusive = summary->conclusive && (pattern != PATTERN_SHIFT || search->paired == 1);
-        if (summary->rows >= MAX(unexplained, conclusive ? 1 : 2))
-            explain(search, column, pattern, summary, result);
+        if (summary->rows >= MAX(unexplained, conclusive ? 1 : 2) && !(pattern == PATTERN_SCALE && by_chance))
+            explain(report, column, pattern, summary);
     }
+}
+
+/* A placeholder that became NULL in every row, such as 0, is better told as that. */
+static bool may_be_wholly_null(const PlanColumn *column, const ColumnPatterns *found)
+{
+    const PatternSummary *constant = &found->patterns[PATTERN_TO_NULL];
+    return found->nulled >= 2 && found->nulled == found->changed && column->part != PART_LENGTH &&
+           !(constant->conclusive && constant->rows == found->nulled);
+}
+
+static void explain_columns(ResourceBudget *budget, const CauseSearch *search, TableResult *result)
+{
+    const Plan *plan = search->evidence->plan;
+    const size_t count = plan->role_end[ROLE_MEASURED];
+    g_autofree ColumnPatterns *columns = summarize_columns(search);
+    g_autofree bool *is_null = g_new0(bool, count);
+    for (size_t i = 0; i < count; i++)
+        is_null[i] = may_be_wholly_null(plan_column(plan, i), &columns[i]);
+    null_columns_confirm(budget, plan, is_null);
+    g_autoptr(RuleAdvice) rules = rule_advice_new(plan);
+    const CauseReport report = {.evidence = search->evidence, .rules = rules, .result = result};
+    for (size_t i = 0; i < count; i++) {
+        if (search->swaps[i].partner > (ssize_t)i)
+            explain_swap(&report, i, &search->swaps[i]);
+        if (is_null[i])
+            explain_null_column(&report, i, columns[i].nulled);
+        else
+            explain_column(search, i, &columns[i], &report);
+    }
+    rule_advice_report(rules, result);
 }
 
 /* If nearly every row's update time is shifted, and every other change has a pattern too, a clock or zone is wrong. */
@@ -242,17 +273,18 @@ static void find_missed_updates(const CauseSearch *search, TableResult *result)
                late_changes_advise(search->changed, advice));
 }
 
-void causes_from_values(const DiffEvidence *evidence, TableResult *result)
+void causes_from_values(ResourceBudget *budget, const DiffEvidence *evidence, TableResult *result)
 {
     CauseSearch search = {.evidence = evidence,
                           .changed = &evidence->examples.graded[ROW_CHANGED],
                           .paired = evidence->rows.side[SOURCE] - evidence->rows.kind[ROW_MISSING]};
     search.examined = example_rows(search.changed);
-    search.clock_is_off = is_clock_off(search);
+    g_autofree ColumnSwap *swaps = swapped_columns_find(evidence, search.paired);
+    search.swaps = swaps;
+    const ssize_t updated = evidence->plan->updated;
+    search.clock_is_off = (updated != NO_COLUMN && swaps[updated].partner != NO_COLUMN) || is_clock_off(search);
     find_missed_updates(&search, result);
-    g_autofree ColumnPatterns *columns = summarize_columns(&search);
-    for (size_t column = 0; column < evidence->plan->role_end[ROLE_MEASURED]; column++)
-        explain_column(&search, column, &columns[column], result);
+    explain_columns(budget, &search, result);
     if (!search.clock_is_off)
         late_changes_report(evidence, result);
 }

@@ -1,11 +1,18 @@
 #include "checks/verdict/value_patterns.h"
 
+#include "checks/db/sql.h"
 #include "checks/values/canonical_hash.h"
+#include "checks/verdict/text_patterns.h"
 
-#include <errno.h>
 #include <math.h>
 
 enum { MIN_SHIFT = 60, ZONE_STEP = 15 * 60, MAX_ZONE_SHIFT = 14 * SECONDS_PER_HOUR };
+
+/* A rounded number is near ten times another too easily, unless it keeps this many digits. */
+enum { MAX_POWER = 18, MIN_ROUNDED_DIGITS = 3 };
+
+/* From here up, a number does not name the other side's time by chance. */
+enum { MIN_CONCLUSIVE_EPOCH = 1000 };
 
 static bool is_placeholder(const CanonicalValue *value)
 {
@@ -53,6 +60,51 @@ static ValueChange number_change(const DbType *target_type, const Number *source
         .pattern = PATTERN_PRECISION, .detail = number_places(target), .conclusive = true, .cut = !rounded};
 }
 
+static double float_error(const Comparison *comparison)
+{
+    double error = 0;
+    for (Side side = SOURCE; side < SIDES; side++) {
+        const DbType *type = comparison->types[side];
+        if (type_is_float(type) || (type->dynamic && type->kind != TYPE_INTEGER))
+            error = MAX(error, type->kind == TYPE_FLOAT32 ? 0x1p-22 : 0x1p-51);
+    }
+    return error;
+}
+
+static Number times_power(const Number *number, int32_t power, GString *scratch)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    number_append(text, number);
+    g_string_append_printf(text, "e%d", power);
+    Number scaled;
+    return number_parse(text->str, text->len, true, scratch, &scaled) ? scaled : (Number){.form = NUMBER_NAN};
+}
+
+static ValueChange scale_change(const Comparison *comparison, const Number *source, const Number *target)
+{
+    const double power = round(log10(number_to_real(target) / number_to_real(source)));
+    if (!isfinite(power) || power == 0 || fabs(power) > MAX_POWER)
+        return (ValueChange){0};
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    const Number scaled = times_power(source, (int32_t)power, scratch);
+    ValueChange change = {
+        .pattern = PATTERN_SCALE, .side = TARGET, .detail = (int64_t)power, .places = number_places(target)};
+    if (number_compare(&scaled, target) == 0)
+        return change;
+    const double error = float_error(comparison);
+    if (error > 0 && fabs(number_to_real(&scaled) / number_to_real(target) - 1) <= error) {
+        change.traits = TRAIT_FLOAT_ERROR;
+        return change;
+    }
+    const ValueChange loss = number_change(comparison->types[TARGET], &scaled, target);
+    if (loss.pattern == PATTERN_NONE ||
+        fabs(number_to_real(target)) * pow(10, change.places + 1 - MIN_ROUNDED_DIGITS) < 1)
+        return (ValueChange){0};
+    change.traits = TRAIT_ROUNDED;
+    change.cut = loss.cut;
+    return change;
+}
+
 static ValueChange time_change(const DbType *target_type, Moment source, Moment target)
 {
     if (!moment_is_finite(source) || !moment_is_finite(target))
@@ -77,90 +129,130 @@ static ValueChange time_change(const DbType *target_type, Moment source, Moment 
     return (ValueChange){.pattern = PATTERN_PRECISION, .detail = places, .conclusive = true, .cut = moved <= -step / 2};
 }
 
-static size_t count_substitutes(const CanonicalValue *text)
+/* Next to a time, a number is read as text. */
+static bool read_whole_number(const CanonicalValue *value, int64_t *whole)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < text->length; i++)
-        count += text->data[i] == '?' || (text->length - i >= 3 && memcmp(text->data + i, "\xEF\xBF\xBD", 3) == 0);
-    return count;
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    Number number;
+    if (value->kind == CANONICAL_NUMBER)
+        number = value->number;
+    else if (value->kind != CANONICAL_TEXT || !number_parse(value->data, value->length, false, scratch, &number))
+        return false;
+    *whole = number.units;
+    return number.form == NUMBER_SHORT && number.exponent == 0;
 }
 
-/* Converts a piece at a time, since the values may be large. */
-static bool is_in_gbk(const CanonicalValue *bytes, const CanonicalValue *text)
-{
-    GIConv converter = g_iconv_open("GB18030", "UTF-8");
-    if (converter == (GIConv)-1)
-        return false;
-    char *in = (char *)text->data;
-    gsize in_left = text->length;
-    size_t matched = 0;
-    bool same = true;
-    while (same && in_left > 0) {
-        char piece[4096];
-        char *out = piece;
-        gsize room = sizeof piece;
-        const gsize converted = g_iconv(converter, &in, &in_left, &out, &room);
-        const size_t length = sizeof piece - room;
-        same = (converted != (gsize)-1 || errno == E2BIG) && length <= bytes->length - matched &&
-               memcmp(piece, bytes->data + matched, length) == 0;
-        matched += length;
-    }
-    g_iconv_close(converter);
-    return same && matched == bytes->length;
-}
+typedef struct {
+    Moment wall; /* for an instant, in UTC */
+    int32_t utc_offset;
+    bool is_zoned_text;
+} WallTime;
 
-/* UTF-8 read as a one-byte character set has a character for each byte; read as GBK, it is what GBK makes of it. */
-static bool is_encoded_twice(const CanonicalValue *source, const CanonicalValue *target, size_t ascii)
+static bool read_wall_time(const Comparison *comparison, Side side, const CanonicalValue *value, GTimeZone *zone,
+                           WallTime *time)
 {
-    if (target->length <= ascii || memcmp(source->data, target->data, ascii) != 0 ||
-        !g_utf8_validate_len(target->data, target->length, NULL))
+    MomentShape shape = MOMENT_INVALID;
+    Moment moment = {0};
+    if (value->kind == CANONICAL_TEXT)
+        shape = moment_parse(value->data, value->length, &moment);
+    else if (value->kind == CANONICAL_MOMENT)
+        moment = value->moment;
+    if ((value->kind != CANONICAL_MOMENT && shape == MOMENT_INVALID) || !sql_is_in_common_era(moment))
         return false;
-    if (g_utf8_get_char(target->data + ascii) == (uint8_t)source->data[ascii] &&
-        (size_t)g_utf8_strlen(target->data, (gssize)target->length) == source->length)
+    *time = (WallTime){.wall = moment, .is_zoned_text = shape == MOMENT_ZONED};
+    if (time->is_zoned_text || comparison->types[side]->kind == TYPE_INSTANT)
         return true;
-    return is_in_gbk(source, target);
+    if (value->kind == CANONICAL_MOMENT && !comparison->wall_clock)
+        time->wall.seconds += zone_offset_at(zone, moment.seconds);
+    time->utc_offset = (int32_t)(time->wall.seconds - zone_to_utc(zone, time->wall.seconds));
+    return true;
 }
 
-static bool ends_in_spaces(const CanonicalValue *text, size_t from)
+/* The target may have lost some or all of the fraction of a second. */
+static ValueChange epoch_in_unit(int64_t number, int64_t unit, Side side, Moment time)
 {
-    while (from < text->length && text->data[from] == ' ')
-        from++;
-    return from == text->length;
-}
-
-static ValueChange text_change(const CanonicalValue *source, const CanonicalValue *target, bool binary)
-{
-    if (target->length < source->length && memcmp(source->data, target->data, target->length) == 0)
-        return (ValueChange){.pattern = PATTERN_TRUNCATION,
-                             .detail = binary || !g_utf8_validate_len(target->data, target->length, NULL)
-                                           ? (int64_t)target->length
-                                           : g_utf8_strlen(target->data, (gssize)target->length),
-                             .conclusive = true,
-                             .cut = !ends_in_spaces(source, target->length)};
-    size_t ascii = 0;
-    while (ascii < source->length && (uint8_t)source->data[ascii] < 0x80)
-        ascii++;
-    if (binary || ascii == source->length)
+    static const DbType timestamp = {.kind = TYPE_TIMESTAMP};
+    const int64_t rest = (number % unit + unit) % unit;
+    Moment moments[SIDES];
+    moments[side] = (Moment){.seconds = number / unit - (number % unit < 0), .picos = rest * (PICOS_PER_SECOND / unit)};
+    moments[!side] = time;
+    ValueChange change = {.pattern = PATTERN_EPOCH, .side = side, .detail = unit};
+    if (moment_compare(moments[side], time) == 0)
+        return change;
+    if (moments[side].seconds < time.seconds - 1 || moments[side].seconds > time.seconds + 1)
         return (ValueChange){0};
-    const bool twice = is_encoded_twice(source, target, ascii);
-    if (twice || count_substitutes(target) > count_substitutes(source))
-        return (ValueChange){.pattern = PATTERN_CHARSET, .detail = twice, .conclusive = true};
+    const ValueChange loss = time_change(&timestamp, moments[SOURCE], moments[TARGET]);
+    if (loss.pattern != PATTERN_PRECISION)
+        return (ValueChange){0};
+    change.traits = TRAIT_ROUNDED;
+    change.places = (int32_t)loss.detail;
+    change.cut = loss.cut;
+    return change;
+}
+
+static ValueChange epoch_of(int64_t number, Side side, const WallTime *time)
+{
+    if (time->wall.picos == 0 && time->wall.seconds % SECONDS_PER_DAY == 0 &&
+        time->wall.seconds / SECONDS_PER_DAY == number)
+        return (ValueChange){.pattern = PATTERN_EPOCH, .side = side, .detail = EPOCH_DAYS};
+    const Moment utc = {.seconds = time->wall.seconds - time->utc_offset, .picos = time->wall.picos};
+    for (int64_t unit = 1; unit <= G_USEC_PER_SEC; unit *= 1000) {
+        ValueChange change = epoch_in_unit(number, unit, side, utc);
+        change.utc_offset = time->utc_offset;
+        if (change.pattern == PATTERN_NONE) {
+            change = epoch_in_unit(number, unit, side, time->wall);
+            change.traits |= TRAIT_WALL_AS_UTC;
+        }
+        if (change.pattern != PATTERN_NONE)
+            return change;
+    }
     return (ValueChange){0};
 }
 
-ValueChange pattern_of(size_t column, const Comparison *comparison, const CanonicalValue *source,
-                       const CanonicalValue *target)
+static ValueChange epoch_change(const Comparison *comparison, const CanonicalValue *const values[SIDES],
+                                GTimeZone *const zones[SIDES])
 {
+    for (Side side = SOURCE; side < SIDES; side++) {
+        int64_t number = 0;
+        WallTime time;
+        if (!read_whole_number(values[side], &number) ||
+            !read_wall_time(comparison, !side, values[!side], zones[!side], &time))
+            continue;
+        ValueChange change = epoch_of(number, side, &time);
+        change.traits |= time.is_zoned_text ? TRAIT_ZONED_TEXT : 0;
+        change.conclusive = number >= MIN_CONCLUSIVE_EPOCH || number <= -MIN_CONCLUSIVE_EPOCH;
+        if (change.pattern != PATTERN_NONE)
+            return change;
+    }
+    return (ValueChange){0};
+}
+
+static ValueChange change_of(const Comparison *comparison, const CanonicalValue *const values[SIDES],
+                             GTimeZone *const zones[SIDES])
+{
+    const CanonicalValue *source = values[SOURCE];
+    const CanonicalValue *target = values[TARGET];
     const DbType *target_type = comparison->types[TARGET];
-    ValueChange change = {0};
     if (source->kind == CANONICAL_NULL || target->kind == CANONICAL_NULL)
-        change = null_change(source, target);
-    else if (source->kind == CANONICAL_NUMBER && target->kind == CANONICAL_NUMBER)
-        change = number_change(target_type, &source->number, &target->number);
-    else if ((source->kind == CANONICAL_MOMENT || source->kind == CANONICAL_TIME) && target->kind == source->kind)
-        change = time_change(target_type, source->moment, target->moment);
-    else if (source->kind == CANONICAL_TEXT && target->kind == CANONICAL_TEXT)
-        change = text_change(source, target, comparison->kind == COMPARE_BINARY);
+        return null_change(source, target);
+    if (source->kind == CANONICAL_NUMBER && target->kind == CANONICAL_NUMBER) {
+        const ValueChange loss = number_change(target_type, &source->number, &target->number);
+        return loss.pattern != PATTERN_NONE ? loss : scale_change(comparison, &source->number, &target->number);
+    }
+    if ((source->kind == CANONICAL_MOMENT || source->kind == CANONICAL_TIME) && target->kind == source->kind)
+        return time_change(target_type, source->moment, target->moment);
+    const ValueChange epoch = epoch_change(comparison, values, zones);
+    if (epoch.pattern == PATTERN_NONE && source->kind == CANONICAL_TEXT && target->kind == CANONICAL_TEXT)
+        return text_pattern_of(comparison, values);
+    return epoch;
+}
+
+ValueChange pattern_of(size_t column, const Comparison *comparison, const CanonicalValue *const values[SIDES],
+                       GTimeZone *const zones[SIDES])
+{
+    ValueChange change = change_of(comparison, values, zones);
     change.column = column;
+    for (Side side = SOURCE; side < SIDES; side++)
+        change.hashes[side] = (uint32_t)canonical_hash64(values[side], 1);
     return change;
 }

@@ -8,6 +8,7 @@ WORD = re.compile(r"[A-Za-z][\w.]*\w", re.A)
 TYPED = {"odsrecon", "accept", "waive", "scale", "rounding", "truncate", "digits", "rtrim", "column", "timezone",
          "strict", "true", "thresholds.extra", "method", "baseline", "force", "level", "MySQL", "Redis"}
 COMMAND_OR_RUN_ID = re.compile(r"odsrecon [a-z-].*|\d{8}-\d{6}-\w+")
+COLUMN_RULES = re.compile(r"(columns = |--columns .)\(\{ .*?; \}\)")
 # A name of several words, a number, an abbreviation or a keyword of SQL.
 CODE = re.compile(r".*[_\d].*|[A-Z]+")
 
@@ -15,7 +16,7 @@ CODE = re.compile(r".*[_\d].*|[A-Z]+")
 def english_in(text, names=""):
     """The words of `text` that are neither typed by users nor in `names`."""
     known = TYPED | {part for word in WORD.findall(names) for part in [word, *word.split(".")]}
-    text = COMMAND_OR_RUN_ID.sub("", text)
+    text = COMMAND_OR_RUN_ID.sub("", COLUMN_RULES.sub("", text))
     words = {part for word in WORD.findall(text) if word not in known for part in word.split(".")}
     return sorted(word for word in words - known if len(word) > 1 and not CODE.fullmatch(word))
 

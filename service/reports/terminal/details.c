@@ -25,16 +25,20 @@ typedef struct {
     guint count;
 } LabelledLines;
 
-/* Where to end the line that begins at `text`: at the last space that fits, else at the first. */
+/* Where to end the line that begins at `text`: at the last space that fits, else at the first. A list of
+ * column rules is there to be pasted, and so stays whole. */
 static const char *line_end(const char *text)
 {
     const char *end = NULL;
     size_t width = 0;
+    bool in_rules = false;
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        in_rules = g_str_has_prefix(at, "--columns ") || g_str_has_prefix(at, "columns = (") ||
+                   (in_rules && !g_str_has_prefix(at, "})"));
         width += g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
         if (width > TEXT_WIDTH && end)
             return end;
-        if (*at == ' ' && at > text)
+        if (*at == ' ' && at > text && !in_rules)
             end = at;
     }
     return text + strlen(text);

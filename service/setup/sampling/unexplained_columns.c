@@ -36,6 +36,7 @@ static Replacements count_replacements(const TableSample *sample, guint source, 
 {
     g_auto(CodecPair) codecs = codec_pair_new(sample, &sample_column(sample, SOURCE, source)->type,
                                               &sample_column(sample, TARGET, target)->type);
+    GTimeZone *const zones[SIDES] = {sample->sides[SOURCE]->zone, sample->sides[TARGET]->zone};
     Replacements counts = {0};
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool has_mask = false;
@@ -43,6 +44,7 @@ static Replacements count_replacements(const TableSample *sample, guint source, 
         const SampledPair *pair = sampled_pair(sample->pairs, i);
         const CanonicalValue from = codec_pair_read(&codecs, SOURCE, &pair->rows[SOURCE]->cells[source]);
         const CanonicalValue to = codec_pair_read(&codecs, TARGET, &pair->rows[TARGET]->cells[target]);
+        const CanonicalValue *const values[SIDES] = {&from, &to};
         if (from.kind == CANONICAL_NULL)
             continue;
         counts.filled++;
@@ -51,7 +53,7 @@ static Replacements count_replacements(const TableSample *sample, guint source, 
         } else if (to.kind == CANONICAL_NULL) {
             counts.blanked++;
         } else if ((to.kind == CANONICAL_TEXT || from.kind == CANONICAL_TEXT) &&
-                   pattern_of(0, &codecs.sides[SOURCE]->comparison, &from, &to).pattern == PATTERN_NONE &&
+                   pattern_of(0, &codecs.sides[SOURCE]->comparison, values, zones).pattern == PATTERN_NONE &&
                    !differs_only_in_quoting(&pair->rows[SOURCE]->cells[source], &pair->rows[TARGET]->cells[target])) {
             char *word = value_to_text(&pair->rows[TARGET]->cells[target]);
             counts.replaced++;
