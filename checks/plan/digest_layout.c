@@ -1,5 +1,6 @@
 #include "checks/plan/digest_layout.h"
 
+#include "checks/db/postgresql/nested_syntax.h"
 #include "checks/plan/column_mapping.h"
 #include "checks/plan/inputs.h"
 #include "checks/plan/sql_text_form.h"
@@ -79,6 +80,8 @@ static json_t *column_json(const char *name, const DbType *type)
         json_object_set_new(object, "notation", json_string(notation_names[type->notation]));
     if (type->notation == NOTATION_BITS)
         json_object_set_new(object, "bits", json_integer(type->length));
+    if (postgresql_syntax_needs_name(type))
+        json_object_set_new(object, "native", text_json(type->name));
     if (type->members == NULL)
         return object;
     json_t *members = json_array();

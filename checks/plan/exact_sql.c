@@ -1,6 +1,7 @@
 #include "checks/plan/exact_sql.h"
 
 #include "checks/plan/sql_text_form.h"
+#include "checks/values/codec_nested.h"
 #include "checks/values/hex_text.h"
 
 static const DbType *type_of(const Relation *relation, size_t column)
@@ -64,6 +65,8 @@ char *exact_sql_is_null(const Plan *plan, const Relation *relation, size_t colum
 {
     const Comparison *comparison = &plan_column(plan, column)->comparison;
     const DbType *type = type_of(relation, column);
+    if (comparison_takes_empty_for_null(comparison))
+        return NULL;
     const char *is_zero_date = type_is_moment(type) ? relation->dialect->checksums->is_zero_date : NULL;
     g_autofree char *is_null = text_form_is_sql_null(relation, relation_input(relation, column));
     const bool may_be_empty = type->kind <= TYPE_ANY || type->kind == TYPE_TEXT || type->kind == TYPE_BINARY;

@@ -5,6 +5,7 @@
 #include "checks/plan/sql_text_form.h"
 
 #include "checks/values/range.h"
+#include "checks/values/set.h"
 
 enum { NO_FORM = -1, DAYS_OF_STEADY_OFFSET = 400 };
 
@@ -48,6 +49,8 @@ static int typed_form(const Comparison *comparison, const DbType *own)
 static int choose_form(const Plan *plan, const Comparison *comparison, const DbType *own)
 {
     const DbType *source = comparison->types[SOURCE];
+    if (set_is_against_list(comparison))
+        return NO_FORM;
     if (own->kind == TYPE_TEXT)
         return TEXT_FORM_TEXT;
     if (own->notation == NOTATION_RANGE && range_depends_on_zone(own) && !comparison->options.same_zone)

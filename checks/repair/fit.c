@@ -1,30 +1,29 @@
 #include "checks/repair/fit.h"
 
+#include "checks/repair/fit_nested.h"
 #include "checks/values/capacity.h"
+#include "checks/values/codec_nested.h"
 
-/* NULL and the empty string may stand in for each other, but each is kept where the column allows. */
-static bool fit_null(const Value *stored, const DbColumn *target, const Codec *codec, Value *value)
+/*
+ * NULL and the empty string may stand in for each other, but each is kept where the column allows. Of an enum or a type
+ * such as tsvector, only a value of the same type shows that it allows the empty string.
+ */
+static bool fit_null(const DbType *source, const Value *stored, const DbColumn *target, const Codec *codec,
+                     Value *value)
 {
+    const DbType *type = &target->type;
+    const bool is_empty = value_has_bytes(stored) && stored->length == 0;
     const bool takes_empty =
-        target->type.kind == TYPE_TEXT && !target->type.is_enum && comparison_is_lenient(&codec->comparison);
-    const bool empty = takes_empty && (!target->nullable || (stored->kind != VALUE_NULL && stored->length == 0));
+        (type->kind == TYPE_TEXT && !type->is_enum) ||
+        (is_empty && (type->is_enum || type->kind == TYPE_OTHER) && strcmp(type->name, source->name) == 0);
+    const bool empty = takes_empty && comparison_is_lenient(&codec->comparison) && (is_empty || !target->nullable);
     *value = empty ? value_text("", 0) : value_null();
     return empty || target->nullable;
 }
 
-bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *codec, Value *value)
+bool fit_scalar(const CanonicalValue *canonical, Codec *codec, Value *value)
 {
-    const CanonicalValue *canonical = &source->canonicals[column];
-    const DbType *type = &target->type;
-    if (canonical->kind == CANONICAL_NULL)
-        return fit_null(&source->values[column], target, codec, value);
-    if (canonical->kind == CANONICAL_JSON) {
-        *value = codec_decode(source->codecs[column], &source->values[column]);
-        return value->kind != VALUE_TEXT ? type->dynamic
-               : type_is_nested(type)    ? strcmp(type->name, source->codecs[column]->type->name) == 0
-                                         : (type->kind == TYPE_JSON || type->kind == TYPE_TEXT || type->dynamic) &&
-                                            capacity_holds(type, canonical, value);
-    }
+    const DbType *type = codec->type;
     if (!codec_value(codec, canonical, value))
         return false;
 
@@ -36,4 +35,17 @@ bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *
     if (!codec_read(reader, value, &back, NULL) || canonical_compare(&back, canonical) != 0)
         return false;
     return capacity_holds(type, canonical, value);
+}
+
+bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *codec, Value *value)
+{
+    const CanonicalValue *canonical = &source->canonicals[column];
+    const Value *stored = &source->values[column];
+    const bool is_empty_map = canonical->kind == CANONICAL_NULL && stored->kind != VALUE_NULL &&
+                              comparison_takes_empty_for_null(&codec->comparison);
+    if (canonical->kind == CANONICAL_JSON || is_empty_map)
+        return fit_nested(source->codecs[column], stored, codec, value);
+    if (canonical->kind == CANONICAL_NULL)
+        return fit_null(source->codecs[column]->type, stored, target, codec, value);
+    return fit_scalar(canonical, codec, value);
 }

@@ -1,5 +1,6 @@
 #include "checks/repair/statements.h"
 
+#include "checks/plan/sql_text_form.h"
 #include "checks/repair/fit.h"
 
 static void append_exact(Sql *sql, const char *expression)
@@ -18,19 +19,47 @@ static char *as_session_writes(const Relation *target, const DbType *type, const
     return sql_fill("($)", text);
 }
 
+/*
+ * The text of a member such as an instant depends on the session that runs the script, so that session writes the text
+ * of both. COALESCE gives the literal the column's type.
+ */
+static void append_nested_equality(Sql *sql, const Input *input, const Value *value)
+{
+    const DbType *type = &input->column->type;
+    g_autoptr(Sql) literal = sql_new_literal(sql->dialect);
+    sql_append_value(literal, type, value);
+    g_autofree char *typed = g_strdup_printf("(COALESCE(%s, %s))", literal->text->str, input->expression);
+    g_autofree char *stored = sql_fill(sql->dialect->exact_text, input->expression);
+    g_autofree char *wanted = sql_fill(sql->dialect->exact_text, typed);
+    g_string_append_printf(sql->text, "%s = %s", stored, wanted);
+}
+
+/* In PostgreSQL, a domain over an enum has no `=` until it is cast. MySQL's enums have labels in place of a name. */
+static char *comparable_column(const Input *input)
+{
+    const DbType *type = &input->column->type;
+    return type->is_enum && !g_str_has_suffix(type->name, ")")
+               ? g_strdup_printf("CAST(%s AS %s)", input->expression, type->name)
+               : g_strdup(input->expression);
+}
+
 /* `=` follows the collation, so text is also compared by code point. A type with no `=` is compared as text. */
 static void append_equality(Sql *sql, const Relation *target, const Input *input, Value value)
 {
     static const DbType text = {.kind = TYPE_TEXT, .name = "text", .length = UNBOUNDED};
     const DbType *type = &input->column->type;
-    const bool by_text =
-        !type->dynamic && (type->kind == TYPE_JSON || type->kind == TYPE_OTHER || type_is_nested(type));
+    if (type_is_nested(type)) {
+        append_nested_equality(sql, input, &value);
+        return;
+    }
+    const bool by_text = !type->dynamic && (type->kind == TYPE_JSON || type->kind == TYPE_OTHER);
     while (type->padded && !type->dynamic && value.length > 0 && value.data[value.length - 1] == ' ')
         value.length--;
     g_autoptr(Sql) literal = sql_new_literal(sql->dialect);
     sql_append_value(literal, by_text ? &text : type, &value);
+    g_autofree char *column = comparable_column(input);
     if (!by_text)
-        g_string_append_printf(sql->text, "%s = %s", input->expression, literal->text->str);
+        g_string_append_printf(sql->text, "%s = %s", column, literal->text->str);
     const bool is_text = type->kind == TYPE_TEXT || (type->dynamic && value.kind == VALUE_TEXT);
     if (!by_text && (!is_text || sql->dialect->exact_text == NULL))
         return;
@@ -76,8 +105,9 @@ static char *append_where(const RepairWriter *writer, const Row *row, GString *o
             return g_strdup_printf("the target cannot find a row by its %s %s", input->column->type.name,
                                    plan_column(plan, i)->name);
         sql_and(where);
+        g_autofree char *is_null = text_form_is_sql_null(writer->target, input);
         if (value.kind == VALUE_NULL)
-            g_string_append_printf(where->text, "%s IS NULL", input->expression);
+            sql_append(where, is_null);
         else
             append_equality(where, writer->target, input, value);
     }

@@ -2,8 +2,8 @@
 
 #include "checks/values/bytes.h"
 #include "checks/values/codec_moment.h"
+#include "checks/values/codec_nested.h"
 #include "checks/values/codec_number.h"
-#include "checks/values/json.h"
 #include "checks/values/notation.h"
 
 enum { UUID_BYTES = 16, UUID_TEXT_BYTES = 36, MAX_UTF8_GROWTH = 4 };
@@ -123,19 +123,6 @@ static bool read_uuid(Codec *codec, const Value *value, CanonicalValue *canonica
     return true;
 }
 
-static bool read_json(Codec *codec, const Value *value, CanonicalValue *canonical, GError **error)
-{
-    const Value text = codec_text(codec, value);
-    const JsonOutcome outcome = json_canonicalize(codec, text.data, text.length, g_string_truncate(codec->scratch, 0));
-    if (outcome == JSON_TOO_DEEP)
-        return FAIL(error, ERROR_FAILED, "a JSON value is nested deeper than the limit of %d levels", MAX_JSON_DEPTH);
-    *canonical =
-        outcome == JSON_VALID
-            ? (CanonicalValue){.kind = CANONICAL_JSON, .data = codec->scratch->str, .length = codec->scratch->len}
-            : (CanonicalValue){.kind = CANONICAL_TEXT, .data = text.data, .length = text.length};
-    return true;
-}
-
 static bool read_typed(Codec *codec, const Value *value, CanonicalValue *canonical)
 {
     switch (codec->comparison.kind) {
@@ -177,7 +164,7 @@ bool codec_read(Codec *codec, const Value *value, CanonicalValue *canonical, GEr
         return true;
     }
     if (codec->comparison.kind >= COMPARE_JSON)
-        return read_json(codec, value, canonical, error);
+        return codec_read_nested(codec, value, canonical, error);
     if (!read_typed(codec, value, canonical)) {
         text = codec_text(codec, value);
         canonical->kind = CANONICAL_TEXT;

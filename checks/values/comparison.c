@@ -1,6 +1,7 @@
 #include "checks/values/comparison.h"
 
 #include "checks/values/notation.h"
+#include "checks/values/set.h"
 
 static CompareKind kind_for(const DbType *type)
 {
@@ -42,6 +43,9 @@ Comparison comparison_choose(const DbType *source, const DbType *target, const C
     comparison.reader = notation_reader_for(source, target);
     if (comparison.reader != NULL)
         comparison.kind = comparison.reader->kind;
+    /* The empty set is written as the empty string, but is no more NULL than the empty array is. */
+    if (set_is_against_list(&comparison))
+        comparison.options.strict = true;
     comparison.wall_clock = source->kind != TYPE_INSTANT && target->kind != TYPE_INSTANT &&
                             (options->same_zone || (holds_only_dates(source) && holds_only_dates(target)));
     /* A decimal float, like a binary one, is compared at the source's width. */

@@ -4,12 +4,10 @@
  */
 #include "checks/values/json.h"
 
+#include "checks/db/postgresql/nested_syntax.h"
 #include "checks/values/bytes.h"
 
 #include <xxhash.h>
-
-/* Each differs from the first byte of any canonical value. */
-enum { MARK_ARRAY = '[', MARK_OBJECT = '{', MARK_END = ']', MARK_TRUE = 'T', MARK_FALSE = 'F' };
 
 typedef struct {
     const char *at;
@@ -19,6 +17,7 @@ typedef struct {
     GString *scratch; /* a long number's digits, or an object's members while they are put in order */
     uint64_t path;    /* a hash of the positions and names that lead to the current value */
     uint64_t lenient_paths;
+    bool allows_bounds;
     bool too_deep;
 } JsonParser;
 
@@ -268,8 +267,16 @@ static bool parse_object(JsonParser *parser, const Codec *codec, int depth)
     return true;
 }
 
+static bool parse_bounds(JsonParser *parser)
+{
+    g_string_append_c(parser->out, MARK_BOUNDS);
+    return take(parser, '"') && parse_string(parser, NULL);
+}
+
 static bool parse_value(JsonParser *parser, Codec *codec, int depth)
 {
+    if (parser->allows_bounds && take(parser, JSON_BOUNDS) && !parse_bounds(parser))
+        return false;
     if (take(parser, '"'))
         return parse_string(parser, codec);
     const bool array = take(parser, '[');
@@ -281,11 +288,16 @@ static bool parse_value(JsonParser *parser, Codec *codec, int depth)
     return array ? parse_array(parser, codec, depth + 1) : parse_object(parser, codec, depth + 1);
 }
 
-JsonOutcome json_canonicalize(Codec *codec, const char *text, size_t length, GString *out)
+static JsonOutcome canonicalize(Codec *codec, const char *text, size_t length, bool allows_bounds, GString *out)
 {
     g_autoptr(GString) string = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    JsonParser parser = {.at = text, .end = text + length, .out = out, .string = string, .scratch = scratch};
+    JsonParser parser = {.at = text,
+                         .end = text + length,
+                         .out = out,
+                         .string = string,
+                         .scratch = scratch,
+                         .allows_bounds = allows_bounds};
     const bool parsed = parse_value(&parser, codec, 0);
     skip_space(&parser);
     if (parser.too_deep)
@@ -295,4 +307,34 @@ JsonOutcome json_canonicalize(Codec *codec, const char *text, size_t length, GSt
     if (codec != NULL)
         codec->leniency = parser.lenient_paths;
     return JSON_VALID;
+}
+
+JsonOutcome json_canonicalize(Codec *codec, const char *text, size_t length, GString *out)
+{
+    return canonicalize(codec, text, length, false, out);
+}
+
+JsonOutcome json_canonicalize_with_bounds(Codec *codec, const char *text, size_t length, GString *out)
+{
+    return canonicalize(codec, text, length, true, out);
+}
+
+bool json_is_valid(const char *text, size_t length)
+{
+    g_autoptr(GString) unused = g_string_new(NULL);
+    return json_canonicalize(NULL, text, length, unused) != JSON_INVALID;
+}
+
+void json_append_string(GString *json, const char *text, size_t length)
+{
+    g_string_append_c(json, '"');
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '"' || text[i] == '\\')
+            g_string_append_c(json, '\\');
+        if ((uint8_t)text[i] < ' ')
+            g_string_append_printf(json, "\\u%04x", text[i]);
+        else
+            g_string_append_c(json, text[i]);
+    }
+    g_string_append_c(json, '"');
 }

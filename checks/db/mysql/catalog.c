@@ -63,6 +63,8 @@ static void apply_bounds(DbType *type, const char *bare)
         type->length = first;
     }
     type->is_enum = strcmp(bare, "enum") == 0 || strcmp(bare, "set") == 0;
+    if (strcmp(bare, "set") == 0)
+        type->notation = NOTATION_SET;
     type->padded = strcmp(bare, "char") == 0;
     type->is_unsigned = type_is_number(type) && (strstr(type->name, "unsigned") != NULL || strcmp(bare, "bit") == 0);
 }

@@ -183,6 +183,7 @@ static DbColumn *column_at_depth(const TypeLookup *lookup, const char *name, uin
         type->length = modifier >= 0 ? modifier : UNBOUNDED;
     } else if (strcmp(db_cell(rows, 0, 2), "hstore") == 0) {
         type->kind = TYPE_MAP;
+        type->notation = NOTATION_HSTORE;
         if (!add_member(lookup, type, "key", OID_TEXT, -1, depth, error))
             return NULL;
         ok = add_member(lookup, type, "value", OID_TEXT, -1, depth, error);

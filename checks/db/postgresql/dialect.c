@@ -142,7 +142,8 @@ const Dialect dialect_postgresql = {
                             "pg_catalog.pg_stat_activity a WHERE application_name <> 'odsrecon' "
                             "AND pid <> pg_backend_pid() AND usesysid IS NOT NULL AND datid IS NOT NULL AND "
                             "coalesce(state = 'active', pid IN (SELECT pid FROM pg_catalog.pg_locks))",
-    .begin = "SET client_encoding = 'UTF8';\nBEGIN;",
+    /* A row may be found by a text that has floats in it, so they must be written in full, as they were read. */
+    .begin = "SET client_encoding = 'UTF8';\nBEGIN;\nSET LOCAL extra_float_digits = 3;",
     .overriding_identity = "OVERRIDING SYSTEM VALUE",
     .exact_text = "$::text COLLATE \"C\"",
     .checksums = &postgresql_checksums,

@@ -3,6 +3,7 @@
 #include "checks/db/generic.h"
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/constraints.h"
+#include "checks/db/postgresql/nested_select.h"
 #include "checks/db/postgresql/transaction.h"
 #include "checks/db/postgresql/values.h"
 
@@ -82,6 +83,8 @@ static bool describe_table(Db *db, DbTable *table, GError **error)
 /* In a text result, a value of any other type comes as the type's own output already. */
 static char *read_expression(const DbType *type, const char *expression)
 {
+    if (type_is_nested(type))
+        return sql_fill(postgresql_nested_select(type, true), expression);
     return type->kind == TYPE_OTHER ? g_strdup(expression) : postgresql_read_expression(type, expression);
 }
 

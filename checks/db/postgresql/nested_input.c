@@ -5,12 +5,10 @@
  */
 #include "checks/db/postgresql/nested_input.h"
 
+#include "checks/db/postgresql/nested_syntax.h"
 #include "common/json_util.h"
 
 #include <string.h>
-
-/* The most that an array may have. */
-enum { MAX_DIMENSIONS = 6 };
 
 typedef struct {
     const char *start;
@@ -38,7 +36,7 @@ static bool is_enclosed(JsonSpan value, char open, char close)
     return value.end - value.start >= 2 && *value.start == open && value.end[-1] == close;
 }
 
-/* A JsonSpan for each element of an array, or for each name and value of an object in turn. */
+/* A JsonSpan, not trimmed, for each element of an array, or for each name and value of an object in turn. */
 static GArray *split(JsonSpan container)
 {
     GArray *parts = g_array_new(FALSE, FALSE, sizeof(JsonSpan));
@@ -48,8 +46,8 @@ static GArray *split(JsonSpan container)
     int64_t depth = 0;
     for (const char *at = start; at <= last; at++) {
         if (at == last || (!quoted && depth == 0 && (*at == ',' || *at == ':'))) {
-            const JsonSpan part = trimmed((JsonSpan){.start = start, .end = at});
-            if (part.start < part.end)
+            const JsonSpan part = {.start = start, .end = at};
+            if (trimmed(part).start < at)
                 g_array_append_val(parts, part);
             start = at + 1;
         } else if (*at == '"') {
@@ -78,7 +76,7 @@ static bool append_scalar(GString *out, JsonSpan value)
 
 static bool append_member(GString *out, const DbType *type, JsonSpan value, const char *if_null)
 {
-    if (is_null(value)) {
+    if (is_null(trimmed(value))) {
         g_string_append(out, if_null);
         return true;
     }
@@ -103,18 +101,18 @@ static const DbColumn *member_at(const DbType *type, guint position)
 /* A JSON array within is a further dimension, unless the elements can be such arrays themselves. */
 static bool append_array(GString *out, const DbType *element, JsonSpan value, int dimension)
 {
-    if (!is_enclosed(value, '[', ']') || dimension > MAX_DIMENSIONS)
+    if (!is_enclosed(value, '[', ']') || dimension > POSTGRESQL_MAX_DIMENSIONS)
         return false;
     const bool has_dimensions = element->kind != TYPE_JSON && element->kind != TYPE_ARRAY;
-    const char delimiter = strcmp(element->name, "box") == 0 ? ';' : ',';
+    const char delimiter = postgresql_array_delimiter(element);
     g_autoptr(GArray) parts = split(value);
     g_string_append_c(out, '{');
     for (guint i = 0; i < parts->len; i++) {
         const JsonSpan part = g_array_index(parts, JsonSpan, i);
         if (i > 0)
             g_string_append_c(out, delimiter);
-        const bool written = has_dimensions && is_enclosed(part, '[', ']')
-                                 ? append_array(out, element, part, dimension + 1)
+        const bool written = has_dimensions && is_enclosed(trimmed(part), '[', ']')
+                                 ? append_array(out, element, trimmed(part), dimension + 1)
                                  : append_member(out, element, part, "NULL");
         if (!written)
             return false;
@@ -123,16 +121,42 @@ static bool append_array(GString *out, const DbType *element, JsonSpan value, in
     return true;
 }
 
-/* NULL if the object has no member of that name. */
+/* Any bounds come first, as [0:1]=. */
+static bool append_bounded_array(GString *out, const DbType *element, JsonSpan value)
+{
+    if (value.start < value.end && *value.start == JSON_BOUNDS) {
+        const char *bounds = value.start + strlen("@\"");
+        const char *close = bounds < value.end ? memchr(bounds, '"', (size_t)(value.end - bounds)) : NULL;
+        if (close == NULL)
+            return false;
+        g_string_append_c(g_string_append_len(out, bounds, close - bounds), '=');
+        value.start = close + 1;
+    }
+    return append_array(out, element, value, 1);
+}
+
+static bool append_vector(GString *out, JsonSpan value)
+{
+    if (!is_enclosed(value, '[', ']'))
+        return false;
+    g_autoptr(GArray) parts = split(value);
+    for (guint i = 0; i < parts->len; i++)
+        if (!append_scalar(g_string_append(out, i > 0 ? " " : ""), trimmed(g_array_index(parts, JsonSpan, i))))
+            return false;
+    return true;
+}
+
+/* The member of that name, or else of that name in another letter case, or else NULL. */
 static const JsonSpan *find_field(const GArray *parts, const char *name)
 {
     g_autoptr(GString) given = g_string_new(NULL);
+    const JsonSpan *found = NULL;
     for (guint i = 0; i + 1 < parts->len; i += 2) {
-        const bool decoded = append_scalar(g_string_truncate(given, 0), g_array_index(parts, JsonSpan, i));
-        if (decoded && strcmp(given->str, name) == 0)
-            return &g_array_index(parts, JsonSpan, i + 1);
+        const bool decoded = append_scalar(g_string_truncate(given, 0), trimmed(g_array_index(parts, JsonSpan, i)));
+        if (decoded && (found == NULL ? g_ascii_strcasecmp(given->str, name) : strcmp(given->str, name)) == 0)
+            found = &g_array_index(parts, JsonSpan, i + 1);
     }
-    return NULL;
+    return found;
 }
 
 static bool append_row(GString *out, const DbType *type, const GArray *parts)
@@ -164,10 +188,13 @@ static bool append_input(GString *out, const DbType *type, JsonSpan value)
         g_string_append_len(out, value.start, value.end - value.start);
         return true;
     }
+    value = trimmed(value);
     if (!type_is_nested(type))
         return append_scalar(out, value);
+    if (postgresql_is_vector(type))
+        return append_vector(out, value);
     if (type->kind == TYPE_ARRAY)
-        return append_array(out, &member_at(type, 0)->type, value, 1);
+        return append_bounded_array(out, &member_at(type, 0)->type, value);
     if (!is_enclosed(value, '{', '}'))
         return false;
     g_autoptr(GArray) parts = split(value);
@@ -177,6 +204,6 @@ static bool append_input(GString *out, const DbType *type, JsonSpan value)
 GString *postgresql_nested_input(const DbType *type, const char *json, size_t length)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    const bool written = append_input(text, type, trimmed((JsonSpan){.start = json, .end = json + length}));
+    const bool written = append_input(text, type, (JsonSpan){.start = json, .end = json + length});
     return written ? g_steal_pointer(&text) : NULL;
 }

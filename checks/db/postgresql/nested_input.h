@@ -3,5 +3,8 @@
 
 #include "checks/db/type.h"
 
-/* The text that the type's input function takes. NULL if `json` is not what to_json() gives for such a type. */
+/*
+ * The text that the type's input function takes. NULL if `json` is not what to_json() gives for such a type, with or
+ * without JSON_BOUNDS.
+ */
 GString *postgresql_nested_input(const DbType *type, const char *json, size_t length);

@@ -1,6 +1,7 @@
 #include "checks/db/postgresql/values.h"
 
 #include "checks/db/postgresql/nested_input.h"
+#include "checks/db/postgresql/nested_select.h"
 #include "checks/db/postgresql/number_text.h"
 #include "checks/db/sql.h"
 
@@ -16,7 +17,7 @@ char *postgresql_read_expression(const DbType *type, const char *expression)
 {
     const char *pattern = "$";
     if (type_is_nested(type))
-        pattern = "to_json($)::text";
+        pattern = postgresql_nested_select(type, false);
     else if (type->kind == TYPE_JSON)
         pattern = "$::text";
     else if (type->kind == TYPE_OTHER)
@@ -86,7 +87,7 @@ GString *postgresql_input_text(const DbType *type, const Value *value)
     return text;
 }
 
-/* A row needs the cast to be compared. An array gets none, since a cast would cut short an element that is too long. */
+/* The value is JSON, or else the type's own text. An array gets no cast, which would cut short a long element. */
 static void append_nested(GString *out, const DbType *type, const GString *json)
 {
     g_autoptr(GString) input = postgresql_nested_input(type, json->str, json->len);

@@ -1,0 +1,16 @@
+#include "checks/db/postgresql/nested_syntax.h"
+
+char postgresql_array_delimiter(const DbType *element)
+{
+    return strcmp(element->name, "box") == 0 ? ';' : ',';
+}
+
+bool postgresql_is_vector(const DbType *type)
+{
+    return type->kind == TYPE_ARRAY && (strcmp(type->name, "int2vector") == 0 || strcmp(type->name, "oidvector") == 0);
+}
+
+bool postgresql_syntax_needs_name(const DbType *type)
+{
+    return postgresql_is_vector(type) || postgresql_array_delimiter(type) != ',';
+}
