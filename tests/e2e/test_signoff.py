@@ -157,10 +157,11 @@ def test_all_that_was_left_out_or_allowed_is_listed(lab):
                    "--columns", '({ name = "b"; tolerance = "0.5"; })')
     assert outcome.code == 0
     for words in ("t (c)", "t (loaded)", "the view v was not compared", "only the target has the table audit",
-                  "tmp_1 was left out", "outside this filter --source-where id < 9", "definitions differ",
-                  "NULL was taken to equal the empty string", "within the tolerance of 0.5", "diff --migration",
-                  "grants"):
+                  "tmp_1 was left out", "outside this filter --source-where id < 9",
+                  "only the source has the index (a)",
+                  "NULL was taken to equal the empty string", "within the tolerance of 0.5", "diff --migration"):
         assert words in section(lab, "gaps")
+    assert "grants" in section(lab, "never")
     assert all(words in section(lab, "allowed") for words in ('tolerance = "0.5"', "NULL against", "or index"))
     assert "were not compared. Not everything was covered." in part(lab, 'class="verdict match"')
 

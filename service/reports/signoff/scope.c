@@ -110,13 +110,16 @@ static bool has_target_only_columns(const TableResult *result)
     return false;
 }
 
+static bool is_schema_note(const SchemaFinding *finding)
+{
+    return !finding->differs && !is_target_only_column(finding);
+}
+
 static bool has_schema_notes(const TableResult *result)
 {
-    for (guint i = 0; i < result->schema->len; i++) {
-        const SchemaFinding *finding = result->schema->pdata[i];
-        if (!finding->differs && !is_target_only_column(finding))
+    for (guint i = 0; i < result->schema->len; i++)
+        if (is_schema_note(result->schema->pdata[i]))
             return true;
-    }
     return false;
 }
 
@@ -142,6 +145,17 @@ static json_t *name_target_only_columns(const TableResult *result)
             append_item(columns, ", ", "%s", finding->column);
     }
     return name_with(result, columns);
+}
+
+static json_t *name_with_schema_notes(const TableResult *result)
+{
+    json_t *notes = json_array();
+    for (guint i = 0; i < result->schema->len; i++) {
+        const SchemaFinding *finding = result->schema->pdata[i];
+        if (is_schema_note(finding))
+            json_array_append_new(notes, json_string(finding->message));
+    }
+    return json_pack("{ss so}", "name", result->table, "notes", notes);
 }
 
 static json_t *name_with_notes(const TableResult *result)
@@ -176,7 +190,9 @@ static const struct {
     {.applies = has_target_only_columns,
      .gap = "with columns that only the target has",
      .describe = name_target_only_columns},
-    {.applies = has_schema_notes, .gap = "whose definitions differ in ways that are not graded"},
+    {.applies = has_schema_notes,
+     .gap = "whose definitions differ in ways that are not graded",
+     .describe = name_with_schema_notes},
     {.applies = has_rows_in_flight, .gap = "with rows in flight, which are not graded"},
     {.applies = has_waivers, .gap = "with waived differences, which are not graded"},
     {.applies = has_notes, .gap = "with notes on what was skipped or tolerated", .describe = name_with_notes},
@@ -208,12 +224,20 @@ static json_t *names_by_aspect(const GPtrArray *results)
     return names;
 }
 
+static bool is_long(const json_t *names)
+{
+    size_t length = json_array_size(names);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        length += 2 * json_array_size(json_object_get(json_array_get(names, i), "notes"));
+    return length > MAX_UNFOLDED_NAMES;
+}
+
 static void add_line(json_t *lines, const char *text, json_t *names)
 {
     const size_t count = json_array_size(names);
     if (text && count)
         json_array_append_new(lines, json_pack("{ss ss sO sb}", "count", count_with_noun((int64_t)count, "table").text,
-                                               "text", text, "names", names, "folded", count > MAX_UNFOLDED_NAMES));
+                                               "text", text, "names", names, "folded", is_long(names)));
 }
 
 static void add_absent(const GPtrArray *absent, json_t *gaps)
