@@ -49,21 +49,24 @@ static bool is_latin(gunichar character)
     return g_unichar_get_script(character) == G_UNICODE_SCRIPT_LATIN;
 }
 
-/* Some Latin letters have no decomposition, but a usual spelling in ASCII: ß, ø, ł. */
+/* Latin letters that have no decomposition, but a usual spelling in ASCII. */
+static const struct {
+    gunichar letter;
+    const char *ascii;
+} spellings[] = {{U'ß', "ss"}, {U'æ', "ae"}, {U'œ', "oe"}, {U'þ', "th"}, {U'ø', "o"},
+                 {U'ł', "l"},  {U'đ', "d"},  {U'ð', "d"},  {U'ı', "i"}};
+
 static void decompose(NormalReader *reader, gunichar character)
 {
     reader->taken = 0;
     reader->count = g_unichar_fully_decompose(character, TRUE, reader->pending, G_N_ELEMENTS(reader->pending));
-    if (reader->pending[0] < 0x80 || !is_latin(reader->pending[0]))
-        return;
-    char letter[8] = {0};
-    g_unichar_to_utf8(g_unichar_tolower(reader->pending[0]), letter);
-    g_autofree char *ascii = g_str_to_ascii(letter, "C");
-    if (!g_ascii_isalpha(*ascii))
-        return;
-    for (reader->count = 0; reader->count < G_N_ELEMENTS(reader->pending) && ascii[reader->count] != '\0';
-         reader->count++)
-        reader->pending[reader->count] = (gunichar)ascii[reader->count];
+    const gunichar letter = g_unichar_tolower(reader->pending[0]);
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        if (spellings[i].letter != letter)
+            continue;
+        for (reader->count = 0; spellings[i].ascii[reader->count] != '\0'; reader->count++)
+            reader->pending[reader->count] = (gunichar)spellings[i].ascii[reader->count];
+    }
 }
 
 static gunichar next_decomposed(NormalReader *reader)
@@ -203,44 +206,67 @@ static GArray *find_links(const GPtrArray *originals, const GPtrArray *copies, N
     return links;
 }
 
-/* A copy's state: the fit at which it was first wanted, and the originals that then wanted it. */
+static int closest_first(gconstpointer a, gconstpointer b)
+{
+    return (int)((const NameLink *)a)->fit - (int)((const NameLink *)b)->fit;
+}
+
+/* A copy's state: the fit at which it was first wanted, and the position of the original that wanted it. */
 typedef struct {
     NameFit fit;
-    const char *originals[2];
-} CopyClaims;
+    guint first;
+} CopyClaim;
+
+static void set_rivals(NamePair *pairs, const GPtrArray *originals, guint first, guint second)
+{
+    pairs[first].rival = originals->pdata[second];
+    pairs[second].rival = originals->pdata[first];
+}
 
 GArray *names_pair(const GPtrArray *originals, const GPtrArray *copies, NameLimit limit)
 {
     g_autoptr(GArray) links = find_links(originals, copies, limit);
-    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(NamePair));
+    GArray *result = g_array_new(FALSE, FALSE, sizeof(NamePair));
     for (guint i = 0; i < originals->len; i++)
-        g_array_append_val(pairs, (NamePair){.fit = NAME_UNRELATED});
-    g_autofree CopyClaims *claims = g_new(CopyClaims, copies->len);
+        g_array_append_val(result, (NamePair){.fit = NAME_UNRELATED});
+    NamePair *pairs = (NamePair *)(void *)result->data;
+    g_autofree CopyClaim *claims = g_new(CopyClaim, copies->len);
     for (guint i = 0; i < copies->len; i++)
-        claims[i] = (CopyClaims){.fit = NAME_UNRELATED};
-    g_autofree guint *first_choices = g_new0(guint, originals->len);
-    for (NameFit fit = NAME_EXACT; fit < NAME_UNRELATED; fit++) {
-        for (guint i = 0; i < links->len; i++) {
-            const NameLink *link = &g_array_index(links, NameLink, i);
-            NamePair *pair = &g_array_index(pairs, NamePair, link->original);
-            CopyClaims *claim = &claims[link->copy];
-            if (link->fit != fit || pair->fit < fit || claim->fit < fit)
-                continue;
-            if (pair->fit != fit)
-                first_choices[link->original] = link->copy;
-            pair->candidates[pair->fit == fit] = copies->pdata[link->copy];
-            claim->originals[claim->fit == fit] = originals->pdata[link->original];
-            pair->fit = fit;
-            claim->fit = fit;
+        claims[i] = (CopyClaim){.fit = NAME_UNRELATED};
+    g_array_sort(links, closest_first);
+    for (guint i = 0; i < links->len; i++) {
+        const NameLink *link = &g_array_index(links, NameLink, i);
+        NamePair *pair = &pairs[link->original];
+        CopyClaim *claim = &claims[link->copy];
+        if (pair->fit < link->fit || claim->fit < link->fit)
+            continue;
+        pair->candidates[pair->fit == link->fit] = copies->pdata[link->copy];
+        pair->fit = link->fit;
+        if (claim->fit == link->fit)
+            set_rivals(pairs, originals, claim->first, link->original);
+        else
+            *claim = (CopyClaim){.fit = link->fit, .first = link->original};
+    }
+    for (guint i = 0; i < links->len; i++) {
+        const NameLink *link = &g_array_index(links, NameLink, i);
+        NamePair *loser = &pairs[link->original];
+        const CopyClaim *claim = &claims[link->copy];
+        if (loser->candidates[0] != NULL)
+            continue;
+        loser->candidates[0] = copies->pdata[link->copy];
+        loser->rival = originals->pdata[claim->first];
+        if (claim->fit > NAME_ANY_CASE) {
+            loser->fit = link->fit;
+            set_rivals(pairs, originals, claim->first, link->original);
         }
     }
-    for (guint i = 0; i < pairs->len; i++) {
-        NamePair *pair = &g_array_index(pairs, NamePair, i);
-        if (pair->fit == NAME_UNRELATED)
-            continue;
-        const char *const *wanting = claims[first_choices[i]].originals;
-        pair->rival = wanting[wanting[0] == originals->pdata[i]];
-        pair->copy = pair->rival == NULL && pair->candidates[1] == NULL ? pair->candidates[0] : NULL;
-    }
-    return pairs;
+    for (guint i = 0; i < result->len; i++)
+        pairs[i].copy = pairs[i].rival == NULL && pairs[i].candidates[1] == NULL ? pairs[i].candidates[0] : NULL;
+    return result;
+}
+
+char *name_pairing_note(const char *kind, const char *original, const char *copy, NameFit fit)
+{
+    return g_strdup_printf("the %s '%s' was paired with the target's '%s', whose name was %s", kind, original, copy,
+                           fit == NAME_CUT ? "cut to the engine's limit" : "normalised");
 }

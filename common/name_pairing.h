@@ -33,15 +33,15 @@ MUST_CHECK bool names_find_copy(const GPtrArray *copies, const char *original, N
 
 /* What became of an original. The names are borrowed. */
 typedef struct {
-    const char *copy; /* NULL if it has none, also for one of the two reasons below */
-    NameFit fit;
+    const char *copy;          /* NULL if it has none, also for one of the two reasons below */
+    NameFit fit;               /* NAME_UNRELATED also if its only candidate is the rival's very name, in any case */
     const char *candidates[2]; /* the first is set if it fits a copy, and the second if another fits as well */
-    const char *rival;         /* another original that fits the first candidate as well */
+    const char *rival;         /* another original that fits the first candidate */
 } NamePair;
 
 /*
  * A NamePair for each of `originals`. Closer fits pair first. Two names pair only if neither fits another of those that
- * are left as well, and no name of such a tie pairs at all.
+ * are left as well. A copy that also fits an original with no other goes to neither, unless one has its very name.
  */
 GArray *names_pair(const GPtrArray *originals, const GPtrArray *copies, NameLimit limit);
 
@@ -50,3 +50,6 @@ GArray *names_pair(const GPtrArray *originals, const GPtrArray *copies, NameLimi
  * its own normal form.
  */
 char *name_normalise(const char *name, const char *kept);
+
+/* The note for such a pairing. `kind` is "column", "table" or "schema". */
+char *name_pairing_note(const char *kind, const char *original, const char *copy, NameFit fit);

@@ -173,6 +173,7 @@ typedef struct {
     const char *key;
     const char *schema;
     bool views;
+    bool of_schemas; /* it lists those, and no tables */
     GPtrArray *names;
 } TableListing;
 
@@ -185,10 +186,17 @@ static bool find_cached(TableListing *listing)
     return names != NULL;
 }
 
+static bool read_names(Db *db, const TableListing *listing, GPtrArray *names, GError **error)
+{
+    if (!listing->of_schemas)
+        return db->dialect->list_tables(db, listing->schema, listing->views, names, error);
+    return db->dialect->all_schemas != NULL ? db_fetch_column(db, db->dialect->all_schemas, names, error) : true;
+}
+
 static bool list_and_cache(Db *db, TableListing *listing, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    if (!db->dialect->list_tables(db, listing->schema, listing->views, names, error))
+    if (!read_names(db, listing, names, error))
         return false;
     g_ptr_array_sort(names, name_compare_indirect);
     g_mutex_lock(&listing->pool->lock);
@@ -213,6 +221,14 @@ GPtrArray *db_pool_tables(DbPool *pool, const char *schema, bool views, GError *
 {
     g_autofree char *key = g_strconcat(views ? "v:" : "t:", schema, NULL);
     TableListing listing = {.pool = pool, .key = key, .schema = schema, .views = views};
+    if (find_cached(&listing))
+        return listing.names;
+    return db_pool_run(pool, list_tables, &listing, error) ? listing.names : NULL;
+}
+
+GPtrArray *db_pool_schemas(DbPool *pool, GError **error)
+{
+    TableListing listing = {.pool = pool, .key = "schemas", .of_schemas = true};
     if (find_cached(&listing))
         return listing.names;
     return db_pool_run(pool, list_tables, &listing, error) ? listing.names : NULL;

@@ -28,6 +28,7 @@ MUST_CHECK bool db_pool_run(DbPool *pool, SessionWork work, void *context, GErro
 
 /* Sorted table names, cached until db_pool_forget_tables(). A NULL `schema` is the default. The caller unrefs them. */
 GPtrArray *db_pool_tables(DbPool *pool, const char *schema, bool views, GError **error);
+GPtrArray *db_pool_schemas(DbPool *pool, GError **error); /* likewise; none without Dialect.all_schemas */
 void db_pool_forget_tables(DbPool *pool);
 
 /* What `probe` found. One thread runs it for all, and only again once an hour has passed, as it may under `tick`. */

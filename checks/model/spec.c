@@ -1,6 +1,7 @@
 #include "checks/model/spec.h"
 
 #include "checks/model/placeholders.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 
 #define UNSIGNED_NUMBER "(\\d{1,80}(\\.\\d{0,80})?|\\.\\d{1,80})([eE][-+]?\\d{1,3})?"
@@ -47,10 +48,10 @@ bool spec_check_placeholders(const char *text, GError **error)
 
 bool spec_masks_loosely(char *const *masks, const char *name)
 {
-    g_autofree char *folded_name = name_fold(name);
+    g_autofree char *normal_name = name_normalise(name, "");
     for (; masks != NULL && *masks != NULL; masks++) {
-        g_autofree char *folded_mask = name_fold(*masks);
-        if (name_matches(folded_mask, folded_name))
+        g_autofree char *normal_mask = name_normalise(*masks, "*?");
+        if (name_matches(*masks, name) || name_matches(normal_mask, normal_name) || name_may_be_copy(*masks, name))
             return true;
     }
     return false;

@@ -43,16 +43,27 @@ static bool add_every_schema(Db *db, void *entries, GError **error)
     return rows != NULL;
 }
 
+static bool list_shadow_tables(Db *db, void *names, GError **error)
+{
+    g_ptr_array_set_size(names, 0);
+    return db->dialect->shadow_tables != NULL ? db_fetch_column(db, db->dialect->shadow_tables, names, error) : true;
+}
+
 static bool add_own_schema(DbPool *pool, GPtrArray *entries, GError **error)
 {
     g_autoptr(GPtrArray) tables = db_pool_tables(pool, NULL, false, error);
     g_autoptr(GPtrArray) all = tables != NULL ? db_pool_tables(pool, NULL, true, error) : NULL;
-    if (all == NULL)
+    g_autoptr(GPtrArray) shadows = g_ptr_array_new_with_free_func(g_free);
+    if (all == NULL || !db_pool_run(pool, list_shadow_tables, shadows, error))
         return false;
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < tables->len; i++) {
         g_hash_table_add(known, tables->pdata[i]);
         add_entry(entries, NULL, tables->pdata[i], ENTRY_TABLE, true);
+    }
+    for (guint i = 0; i < shadows->len; i++) {
+        g_hash_table_add(known, shadows->pdata[i]);
+        add_entry(entries, NULL, shadows->pdata[i], ENTRY_SHADOW_TABLE, true);
     }
     for (guint i = 0; i < all->len; i++)
         if (!g_hash_table_contains(known, all->pdata[i]))
@@ -116,7 +127,9 @@ char *catalog_entry_label(const CatalogEntry *entry)
 
 const char *catalog_entry_kind_name(CatalogEntryKind kind)
 {
-    static const char *const names[] = {
-        [ENTRY_TABLE] = "table", [ENTRY_VIEW] = "view", [ENTRY_MATERIALIZED_VIEW] = "materialized view"};
+    static const char *const names[] = {[ENTRY_TABLE] = "table",
+                                        [ENTRY_VIEW] = "view",
+                                        [ENTRY_MATERIALIZED_VIEW] = "materialized view",
+                                        [ENTRY_SHADOW_TABLE] = "shadow table"};
     return names[kind];
 }

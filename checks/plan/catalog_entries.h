@@ -3,7 +3,7 @@
 
 #include "checks/db/pool.h"
 
-typedef enum { ENTRY_TABLE, ENTRY_VIEW, ENTRY_MATERIALIZED_VIEW } CatalogEntryKind;
+typedef enum { ENTRY_TABLE, ENTRY_VIEW, ENTRY_MATERIALIZED_VIEW, ENTRY_SHADOW_TABLE } CatalogEntryKind;
 
 typedef struct {
     char *schema; /* NULL if the connection finds it by its name alone */
@@ -28,5 +28,5 @@ bool catalog_entry_is_marked(const CatalogEntry *entry, GHashTable *marks);
 /* [schema.]name, as valid UTF-8, for people. */
 char *catalog_entry_label(const CatalogEntry *entry);
 
-/* "table", "view" or "materialized view". */
+/* "table", "view", "materialized view" or "shadow table". */
 const char *catalog_entry_kind_name(CatalogEntryKind kind);

@@ -1,5 +1,7 @@
 #include "checks/plan/column_mapping.h"
 
+#include "checks/plan/rewritten_columns.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 
 static bool rule_picks(const ColumnRule *rule, const ColumnMapping *mapping)
@@ -150,6 +152,8 @@ bool plan_map_columns(Plan *plan, const GPtrArray *source_columns, GError **erro
     if (!map_exact_names(plan, unclaimed, error))
         return false;
     map_similar_names(plan, unclaimed);
+    if (plan->problems->len == 0)
+        plan_map_rewritten_columns(plan);
     return true;
 }
 
@@ -161,6 +165,10 @@ static bool look_up(const Plan *plan, const char *name, const ColumnMapping **ma
     const char *found = NULL;
     guint position = 0;
     if (!names_find(names, name, &found, error))
+        return false;
+    /* With no source to describe, the mappings may have the target's names. */
+    if (found == NULL && plan->relations[SOURCE]->len == 0 && plan->relations[TARGET]->len > 0 &&
+        !names_find_copy(names, name, plan_relation(plan, TARGET, 0)->dialect->name_limit, &found, error))
         return false;
     *mapping = g_ptr_array_find(names, found, &position) ? plan->mappings->pdata[position] : NULL;
     return true;

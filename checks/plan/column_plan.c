@@ -12,18 +12,19 @@ static void add_mapping(Plan *plan, const ColumnMapping *mapping)
     g_ptr_array_add(plan->mappings, copy);
 }
 
-static const char *name_at_source(const TableSpec *spec, const char *target_name)
+static const char *name_at_source(const Plan *plan, const DbColumn *column)
 {
-    g_autofree char *folded_target = name_fold(target_name);
-    for (guint i = 0; spec->column_rules != NULL && i < spec->column_rules->len; i++) {
-        const ColumnRule *rule = &g_array_index(spec->column_rules, ColumnRule, i);
+    const GArray *rules = plan->spec->column_rules;
+    for (guint i = 0; rules != NULL && i < rules->len; i++) {
+        const ColumnRule *rule = &g_array_index(rules, ColumnRule, i);
         if (rule->name == NULL || name_is_glob(rule->name))
             continue;
-        g_autofree char *folded = name_fold(rule->target != NULL ? rule->target : rule->name);
-        if (strcmp(folded, folded_target) == 0)
+        const char *name = rule->target != NULL ? rule->target : rule->name;
+        const DbColumn *named = NULL;
+        if (relation_find_column(plan_relation(plan, TARGET, 0), name, &named, NULL) && named == column)
             return rule->name;
     }
-    return target_name;
+    return column->name;
 }
 
 /* With no source to describe, the target's columns stand in for its columns. */
@@ -32,7 +33,7 @@ static bool map_target_alone(Plan *plan, GError **error)
     const GPtrArray *columns = plan_relation(plan, TARGET, 0)->table->columns;
     for (guint i = 0; i < columns->len; i++) {
         DbColumn *copy = db_column_copy(columns->pdata[i]);
-        char *name = g_strdup(name_at_source(plan->spec, copy->name));
+        char *name = g_strdup(name_at_source(plan, columns->pdata[i]));
         g_free(copy->name);
         copy->name = name;
         g_ptr_array_add(plan->recorded_columns, copy);

@@ -6,6 +6,7 @@
 #include "checks/plan/roles.h"
 #include "checks/plan/sample.h"
 #include "checks/plan/target_pairing.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 #include "common/secret.h"
 
@@ -110,7 +111,7 @@ static bool take_steps(Plan *plan, GError **error)
 static bool has_masked_column(const Plan *plan, const Relation *relation)
 {
     for (guint i = 0; i < relation->table->columns->len; i++)
-        if (name_matches_any(plan->spec->mask_columns, ((const DbColumn *)relation->table->columns->pdata[i])->name))
+        if (spec_masks_loosely(plan->spec->mask_columns, ((const DbColumn *)relation->table->columns->pdata[i])->name))
             return true;
     return relation->is_query && plan->spec->mask_columns != NULL && *plan->spec->mask_columns != NULL;
 }
@@ -242,6 +243,26 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     }
 }
 
+static void note_if_rewritten(const char *kind, const char *wanted, const char *found, NameLimit limit,
+                              TableResult *result)
+{
+    const NameFit fit = wanted != NULL && found != NULL ? name_fit(wanted, found, limit) : NAME_UNRELATED;
+    g_autofree char *note = name_fit_is_rewritten(fit) ? name_pairing_note(kind, wanted, found, fit) : NULL;
+    if (note != NULL)
+        result_note(result, "%s", note);
+}
+
+static void describe_target_name(const Plan *plan, TableResult *result)
+{
+    const Relation *target = plan_relation(plan, TARGET, 0);
+    g_autofree char *wanted = relation_table_name(plan->spec, TARGET);
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    name_split(wanted, &schema, &name);
+    note_if_rewritten("schema", schema, target->table->schema, target->dialect->name_limit, result);
+    note_if_rewritten("table", name, target->table->name, target->dialect->name_limit, result);
+}
+
 static bool is_compared(const Plan *plan, const ColumnMapping *mapping)
 {
     for (size_t i = 0; i < plan->role_end[ROLE_MEASURED]; i++)
@@ -265,6 +286,8 @@ void plan_describe(const Plan *plan, TableResult *result)
 {
     for (Side side = SOURCE; side < SIDES; side++)
         describe_side(plan, side, result);
+    if (plan->relations[TARGET]->len > 0)
+        describe_target_name(plan, result);
     if (reads_one_table_twice(plan, result))
         result_note(result, PAIRED_WITH_ITSELF);
     for (size_t i = 0; i < plan->role_end[ROLE_KEY]; i++)

@@ -9,6 +9,7 @@
 #include "checks/plan/edge_offset.h"
 #include "checks/plan/table_lookup.h"
 #include "checks/plan/target_pairing.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 #include "common/template.h"
 
@@ -167,6 +168,7 @@ static void choose_offset(Relation *relation, const CheckRequest *request)
 static bool prepare(Relation *relation, const CheckRequest *request, Side side, GError **error)
 {
     const SideSpec *spec = &request->table->side[side];
+    relation->is_target = side == TARGET;
     if (!db_pool_run(relation->pool, read_session_traits, relation, error))
         return false;
     if (spec->query == NULL)
@@ -194,6 +196,9 @@ char *relation_absence(DbPool *pool, const char *qualified)
     g_autofree char *name = NULL;
     name_split(qualified, &schema, &name);
     g_autoptr(GPtrArray) names = db_pool_tables(pool, schema, true, NULL);
+    const char *listed = NULL;
+    if (names != NULL && names_find(names, name, &listed, NULL) && listed != NULL)
+        return g_strdup_printf("'%s' lists the table '%s', but none of its columns", db_pool_spec(pool)->name, listed);
     const char *nearest = names != NULL ? names_nearest(names, name) : NULL;
     g_autofree char *hint = nearest != NULL ? g_strdup_printf("; did you mean '%s'?", nearest) : NULL;
     return g_strdup_printf("'%s' has no table '%s'%s", db_pool_spec(pool)->name, qualified, hint != NULL ? hint : "");
@@ -250,15 +255,32 @@ static bool add_shards(GPtrArray *relations, DbPool *pool, const char *pattern, 
     return true;
 }
 
-static bool add_relations(GPtrArray *relations, DbPool *pool, const TableSpec *spec, Side side, GError **error)
+static bool add_target_table(GPtrArray *relations, const CheckRequest *request, const char *qualified, GError **error)
 {
-    g_autofree char *pattern = side == SOURCE ? relation_table_name(spec, side) : pairing_claim_target(spec, error);
+    DbPool *pool = request->table->target;
+    if (!add_table(relations, pool, qualified, false, error))
+        return false;
+    if (relations->len > 0)
+        return true;
+    /* The tables were listed again, and one that a sync has just made may have a rewritten name. */
+    g_autofree char *again = pairing_claim_target(request->table, request_reads_source(request), error);
+    if (again == NULL)
+        return false;
+    return g_str_equal(again, qualified) ? true : add_table(relations, pool, again, false, error);
+}
+
+static bool add_relations(GPtrArray *relations, DbPool *pool, const CheckRequest *request, Side side, GError **error)
+{
+    const TableSpec *spec = request->table;
+    g_autofree char *pattern = side == SOURCE ? relation_table_name(spec, side)
+                                              : pairing_claim_target(spec, request_reads_source(request), error);
     if (pattern == NULL)
         return false;
     if (side == SOURCE && name_is_glob(pattern))
         return add_shards(relations, pool, pattern, error);
     if (spec->side[side].query == NULL)
-        return add_table(relations, pool, pattern, side == SOURCE, error);
+        return side == SOURCE ? add_table(relations, pool, pattern, true, error)
+                              : add_target_table(relations, request, pattern, error);
     g_autofree char *name = name_without_schema(pattern);
     add_relation(relations, pool, db_table_new(NULL, name));
     return true;
@@ -269,7 +291,7 @@ GPtrArray *relations_open(const CheckRequest *request, Side side, GError **error
     const TableSpec *spec = request->table;
     g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(relation_free);
     for (guint i = 0; i < (side == SOURCE ? spec->sources->len : 1); i++)
-        if (!add_relations(relations, side == SOURCE ? spec->sources->pdata[i] : spec->target, spec, side, error))
+        if (!add_relations(relations, side == SOURCE ? spec->sources->pdata[i] : spec->target, request, side, error))
             return NULL;
     if (side == SOURCE && spec->shards != 0 && relations->len != spec->shards) {
         error_set(error, ERROR_USAGE, "found %u shards, but `shards` says that there are %u", relations->len,
@@ -317,6 +339,13 @@ bool relation_find_column(const Relation *relation, const char *name, const DbCo
 {
     if (!table_find_column(relation->table, name, column, error))
         return FAIL_WITHIN(error, "in %s, ", relation->label);
+    if (*column != NULL || !relation->is_target)
+        return true;
+    g_autoptr(GPtrArray) names = table_column_names(relation->table);
+    const char *copy = NULL;
+    if (!names_find_copy(names, name, relation->dialect->name_limit, &copy, error))
+        return FAIL_WITHIN(error, "in %s, ", relation->label);
+    *column = copy != NULL ? db_table_column(relation->table, copy) : NULL;
     return true;
 }
 

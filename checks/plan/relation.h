@@ -31,6 +31,7 @@ typedef struct {
     char *label; /* connection.table */
     DbTable *table;
     bool is_query;
+    bool is_target;
     char *with; /* a query's WITH clause, where that must begin the statement; else empty */
     char *from;
     int32_t utc_offset; /* of the sessions that read it */
@@ -64,7 +65,8 @@ char *relation_table_name(const TableSpec *spec, Side side);
 /* Says that there is no such table, and which might be meant. */
 char *relation_absence(DbPool *pool, const char *qualified);
 
-/* Finds a column as names_find() does; `*column` is NULL if there is none. */
+/* Finds a column as names_find() does, and at the target also under a rewritten name. `*column` is NULL if there is
+ * none. */
 MUST_CHECK bool relation_find_column(const Relation *relation, const char *name, const DbColumn **column,
                                      GError **error);
 

@@ -166,19 +166,41 @@ static void compare_constraints(const Plan *plan, const ColumnMapping *mapping, 
                "the default of %s is %s at the source, and %s at the target", mapping->name, source, target);
 }
 
+/* One name may stand for two types. Then this adds the zone or the bound that sets the type apart from the other. */
+static char *spell_out(const DbType *type, const DbType *other)
+{
+    if (g_ascii_strcasecmp(type->name, other->name) != 0)
+        return g_strdup(type->name);
+    if (type->kind != other->kind && type_is_moment(type) && type_is_moment(other) && type->kind != TYPE_DATE)
+        return g_strdup_printf(type->kind == TYPE_INSTANT ? "%s with time zone" : "%s without time zone", type->name);
+    const bool has_length = type->kind == TYPE_TEXT || type->kind == TYPE_BINARY;
+    const int64_t bound = has_length ? type->length : type->scale;
+    if (type->kind != other->kind || strchr(type->name, '(') != NULL || bound == UNBOUNDED ||
+        bound == (has_length ? other->length : other->scale))
+        return g_strdup(type->name);
+    return g_strdup_printf("%s(%" G_GINT64_FORMAT ")", type->name, bound);
+}
+
 static void compare_types(const Plan *plan, const ColumnMapping *mapping, TableResult *result)
 {
     const DbType *source = &mapping->stored[SOURCE]->type;
     const DbType *target = &mapping->stored[TARGET]->type;
     const bool allowed = mapping->rule.scale != UNBOUNDED || mapping->rule.digits != UNBOUNDED;
-    if (!allowed && !type_holds(target, source))
+    const bool narrow = !allowed && !type_holds(target, source);
+    if (!narrow && same_kind(source, target) && same_bounds(source, target))
+        return;
+    g_autofree char *own = spell_out(source, target);
+    g_autofree char *copied = spell_out(target, source);
+    const char *aspect = same_kind(source, target) && source->kind != TYPE_INTEGER ? "length" : "type";
+    if (narrow)
         report(plan, result, "narrow", mapping->name, source->name, target->name,
-               "%s is %s at the source, and the target's %s cannot hold all such values", mapping->name, source->name,
-               target->name);
-    else if (!same_kind(source, target) || !same_bounds(source, target))
-        report(plan, result, same_kind(source, target) && source->kind != TYPE_INTEGER ? "length" : "type",
-               mapping->name, source->name, target->name, "%s is %s at the source, and %s at the target", mapping->name,
-               source->name, target->name);
+               "%s is %s at the source, and the target's %s cannot hold all such values", mapping->name, own, copied);
+    else if (g_ascii_strcasecmp(own, copied) != 0)
+        report(plan, result, aspect, mapping->name, source->name, target->name,
+               "%s is %s at the source, and %s at the target", mapping->name, own, copied);
+    else
+        report(plan, result, aspect, mapping->name, source->name, target->name,
+               "%s is %s on both sides, but they define that type differently", mapping->name, own);
 }
 
 static const ColumnMapping *mapping_of(const Plan *plan, Side side, const char *name)

@@ -75,6 +75,18 @@ bool catalog_find(DbPool *pool, const char *qualified, DbTable **table, GError *
     return find(pool, schema, name, table, error);
 }
 
+/* A table that was dropped since the list was read has no columns either. */
+static bool exists_without_columns(DbPool *pool, const DbTable *table, bool *exists, GError **error)
+{
+    db_pool_forget_tables(pool);
+    const Dialect *dialect = catalog_dialect(pool, error);
+    g_autoptr(GPtrArray) names = dialect != NULL ? db_pool_tables(pool, table->schema, true, error) : NULL;
+    if (names == NULL)
+        return false;
+    *exists = dialect->allows_no_columns && g_ptr_array_find_with_equal_func(names, table->name, g_str_equal, NULL);
+    return true;
+}
+
 bool catalog_describe(DbPool *pool, const char *qualified, DbTable **table, GError **error)
 {
     g_autofree char *schema = NULL;
@@ -94,7 +106,10 @@ bool catalog_describe(DbPool *pool, const char *qualified, DbTable **table, GErr
         return db_pool_run(pool, refuse_if_denied, &(DbTable){.schema = schema, .name = name}, error);
     if (!db_pool_run(pool, describe, found, error))
         return false;
-    if (found->columns->len > 0)
+    bool exists = found->columns->len > 0;
+    if (!exists && !exists_without_columns(pool, found, &exists, error))
+        return false;
+    if (exists)
         *table = g_steal_pointer(&found);
     return true;
 }

@@ -1,13 +1,15 @@
 /*
  * Names match loosely, so `Users` and `users` at the source could both find the target's `users`, and both pass. The
- * tables of a command are therefore grouped by their target's folded name, and a check asks the target whether another
+ * tables of a command are therefore grouped by their target's normal name, and a check asks the target whether another
  * of its group finds the same table. Two that spell the target alike, or that filter differently, share it on purpose.
  */
 #include "checks/plan/target_pairing.h"
 
 #include "checks/plan/relation.h"
+#include "checks/plan/rewritten_tables.h"
 #include "checks/plan/table_identity.h"
 #include "checks/plan/table_lookup.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 
 static char *schema_part(const char *qualified)
@@ -44,17 +46,29 @@ static bool means_own_schema(const TableSpec *spec, const char *schema, bool *ow
     return *own ? true : catalog_shared(source, spec->target, own, error);
 }
 
-char *pairing_target_name(const TableSpec *spec, GError **error)
+static char *in_target_schema(const TableSpec *spec, GError **error)
 {
     g_autofree char *wanted = relation_table_name(spec, TARGET);
-    if (!spec->pairing.schema_from_glob)
+    g_autofree char *given = schema_part(wanted);
+    if (given == NULL)
         return g_steal_pointer(&wanted);
-    g_autofree char *schema = schema_part(wanted);
+    g_autofree char *schema =
+        spec->side[TARGET].query == NULL ? rewritten_schema(spec->target, given, error) : g_strdup(given);
     bool own = false;
-    if (!means_own_schema(spec, schema, &own, error))
+    if (schema == NULL || (spec->pairing.schema_from_glob && !means_own_schema(spec, schema, &own, error)))
         return NULL;
+    if (!own && g_str_equal(schema, given))
+        return g_steal_pointer(&wanted);
     g_autofree char *name = name_without_schema(wanted);
-    return own ? name_quote_if_special(name) : g_steal_pointer(&wanted);
+    return name_qualify(own ? NULL : schema, name);
+}
+
+char *pairing_target_name(const TableSpec *spec, GError **error)
+{
+    g_autofree char *qualified = in_target_schema(spec, error);
+    if (qualified == NULL || spec->side[TARGET].query != NULL)
+        return g_steal_pointer(&qualified);
+    return rewritten_table(spec->target, qualified, error);
 }
 
 /* One table's way to its target. */
@@ -89,7 +103,7 @@ static bool may_share(const TargetClaim *own, const TargetClaim *other)
         return false;
     g_autofree char *own_schema = schema_part(own->sought);
     g_autofree char *other_schema = schema_part(other->wanted);
-    return own_schema == NULL || other_schema == NULL || name_equal_any_case(own_schema, other_schema);
+    return own_schema == NULL || other_schema == NULL || name_may_be_copy(other_schema, own_schema);
 }
 
 /* Whether only loose matching leads it to the table that it shares with `other`. A name written out is meant. */
@@ -158,7 +172,38 @@ static bool check_namesake(const TargetClaim *own, const TableSpec *namesake, GE
                 own_source, other_source, found->name, db_pool_spec(own->spec->target)->name);
 }
 
-char *pairing_claim_target(const TableSpec *spec, GError **error)
+/* Names that are cut alike differ in their normal form, so any table on the connection may be such a namesake. */
+static bool check_cut_namesakes(const TargetClaim *own, const char *found, NameLimit limit, GError **error)
+{
+    const GPtrArray *peers = own->spec->pairing.peers;
+    for (guint i = 0; peers != NULL && i < peers->len; i++) {
+        g_autofree char *wanted = relation_table_name(peers->pdata[i], TARGET);
+        g_autofree char *name = name_without_schema(wanted);
+        if (name_fit(name, found, limit) != NAME_UNRELATED && !check_namesake(own, peers->pdata[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_cut(const TargetClaim *own, bool reads_source, GError **error)
+{
+    g_autofree char *wanted = name_without_schema(own->wanted);
+    g_autofree char *found = name_without_schema(own->sought);
+    if (g_str_equal(wanted, found))
+        return true;
+    const Dialect *dialect = catalog_dialect(own->spec->target, error);
+    if (dialect == NULL)
+        return false;
+    if (name_fit(wanted, found, dialect->name_limit) != NAME_CUT)
+        return true;
+    /* In one database, a long {name}_copy that does not exist is cut back to the source's own name. */
+    if (reads_source && pairing_reads_one_table_twice(own->spec))
+        return FAIL(error, ERROR_USAGE, "'%s' is cut to '%s', which is the source's own table: name the target table",
+                    wanted, found);
+    return check_cut_namesakes(own, found, dialect->name_limit, error);
+}
+
+char *pairing_claim_target(const TableSpec *spec, bool reads_source, GError **error)
 {
     if (spec->pairing.conflict != NULL) {
         error_set(error, ERROR_USAGE, "%s", spec->pairing.conflict);
@@ -166,11 +211,13 @@ char *pairing_claim_target(const TableSpec *spec, GError **error)
     }
     g_auto(TargetClaim)
         own = {.spec = spec, .wanted = relation_table_name(spec, TARGET), .sought = pairing_target_name(spec, error)};
+    if (own.sought == NULL || (reads_source && !rewritten_is_unrivalled(spec, own.sought, error)))
+        return NULL;
     const GPtrArray *namesakes = spec->pairing.namesakes;
-    for (guint i = 0; own.sought != NULL && namesakes != NULL && i < namesakes->len; i++)
+    for (guint i = 0; namesakes != NULL && i < namesakes->len; i++)
         if (!check_namesake(&own, namesakes->pdata[i], error))
             return NULL;
-    return g_steal_pointer(&own.sought);
+    return check_cut(&own, reads_source, error) ? g_steal_pointer(&own.sought) : NULL;
 }
 
 bool pairing_reads_one_table_twice(const TableSpec *spec)
@@ -190,6 +237,18 @@ bool pairing_reads_one_table_twice(const TableSpec *spec)
     return same;
 }
 
+/* Takes `key`. */
+static const GPtrArray *join_group(GHashTable *groups, char *key, TableSpec *spec)
+{
+    GPtrArray *group = g_hash_table_lookup(groups, key);
+    if (group != NULL)
+        g_free(key);
+    else
+        g_hash_table_insert(groups, key, group = g_ptr_array_new());
+    g_ptr_array_add(group, spec);
+    return group;
+}
+
 GHashTable *pairing_link_namesakes(const GPtrArray *specs, guint first)
 {
     GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
@@ -199,16 +258,14 @@ GHashTable *pairing_link_namesakes(const GPtrArray *specs, guint first)
             continue;
         g_autofree char *wanted = relation_table_name(spec, TARGET);
         g_autofree char *name = name_without_schema(wanted);
-        g_autofree char *folded = name_fold(name);
-        g_autofree char *key = g_strconcat(db_pool_spec(spec->target)->name, ":", folded, NULL);
-        GPtrArray *group = g_hash_table_lookup(groups, key);
-        if (group == NULL) {
-            group = g_ptr_array_new();
-            g_hash_table_insert(groups, g_steal_pointer(&key), group);
+        g_autofree char *normal = name_normalise(name, "");
+        const char *connection = db_pool_spec(spec->target)->name;
+        const GPtrArray *namesakes = join_group(groups, g_strconcat("name:", connection, ":", normal, NULL), spec);
+        const GPtrArray *peers = join_group(groups, g_strconcat("all:", connection, NULL), spec);
+        if (i >= first) {
+            spec->pairing.namesakes = namesakes;
+            spec->pairing.peers = peers;
         }
-        g_ptr_array_add(group, spec);
-        if (i >= first)
-            spec->pairing.namesakes = group;
     }
     return groups;
 }

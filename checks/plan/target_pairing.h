@@ -7,12 +7,12 @@
 /*
  * The [schema.]name to look for in the target. A schema that only a glob gave makes way for the target's own where the
  * target cannot be meant to have it: it is the source's schema itself, or the target is no PostgreSQL copy of a
- * PostgreSQL source and has no table there.
+ * PostgreSQL source and has no table there. A schema or name that was normalised or cut is as the target has it.
  */
 char *pairing_target_name(const TableSpec *spec, GError **error);
 
 /* The same, but fails with ERROR_USAGE if the table has a `conflict`, or shares that target by loose matching. */
-char *pairing_claim_target(const TableSpec *spec, GError **error);
+char *pairing_claim_target(const TableSpec *spec, bool reads_source, GError **error);
 
 /* Whether both sides are the same table, with no query or filter to tell them apart. False if a server cannot say. */
 bool pairing_reads_one_table_twice(const TableSpec *spec);

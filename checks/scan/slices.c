@@ -13,7 +13,6 @@
 #include "checks/scan/packed.h"
 #include "checks/scan/throttle.h"
 #include "checks/values/total.h"
-#include "common/names.h"
 
 #include <inttypes.h>
 
@@ -302,7 +301,7 @@ static void add_key_slices(SliceSet *set, const Plan *plan, Side side, uint32_t 
         append_range(label, column, &from, &to);
         Slice *slice = add_slice(set, plan, side, position, label->text->str);
         append_range(slice->range, column, &from, &to);
-        if (name_matches_any(plan->spec->mask_columns, column->name)) {
+        if (spec_masks_loosely(plan->spec->mask_columns, column->name)) {
             g_free(slice->label);
             slice->label = g_strconcat("a range of ", column->name, NULL);
         }

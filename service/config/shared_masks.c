@@ -1,22 +1,26 @@
 #include "service/config/shared_masks.h"
 
 #include "checks/plan/relation.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 #include "service/config/broken_entries.h"
 
 /* Without its schema, which may be left unsaid, and as loosely as tables are paired. */
-static char *folded_target(const TableSpec *spec)
+static bool may_lead_to(const TableSpec *spec, const TableSpec *other)
 {
     g_autofree char *qualified = relation_table_name(spec, TARGET);
+    g_autofree char *other_qualified = relation_table_name(other, TARGET);
     g_autofree char *name = name_without_schema(qualified);
-    return name_fold(name);
+    g_autofree char *other_name = name_without_schema(other_qualified);
+    g_autofree char *normal = name_normalise(name, "*?");
+    g_autofree char *other_normal = name_normalise(other_name, "*?");
+    return (name_is_glob(normal) && name_is_glob(other_normal)) || name_matches(normal, other_normal) ||
+           name_may_be_copy(name, other_name);
 }
 
 static bool may_share_target(const TableSpec *first, const TableSpec *second)
 {
-    g_autofree char *a = folded_target(first);
-    g_autofree char *b = folded_target(second);
-    return (name_is_glob(a) && name_is_glob(b)) || name_matches(a, b) || name_matches(b, a);
+    return may_lead_to(first, second) || may_lead_to(second, first);
 }
 
 static bool has_query_rule(const TableSpec *spec)

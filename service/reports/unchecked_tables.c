@@ -61,9 +61,14 @@ static void add_query_words(TargetSchema *schema, const TableSpec *spec)
 
 static bool mark_target(GPtrArray *schemas, const TableSpec *spec, GError **error)
 {
-    g_autofree char *qualified = pairing_target_name(spec, error);
-    if (!qualified)
+    g_autoptr(GError) refusal = NULL;
+    g_autofree char *qualified = pairing_target_name(spec, &refusal);
+    if (!qualified && !error_is_refusal(refusal)) {
+        g_propagate_error(error, g_steal_pointer(&refusal));
         return false;
+    }
+    if (!qualified)
+        qualified = relation_table_name(spec, TARGET);
     TargetSchema *schema = schema_of(schemas, spec->target, qualified);
     if (spec->side[TARGET].table)
         g_hash_table_add(schema->namings, name_without_schema(spec->side[TARGET].table));

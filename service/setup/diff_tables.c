@@ -123,6 +123,8 @@ static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable
             g_ptr_array_add(tables->ignored, catalog_entry_label(entry));
         else if (!entry->readable)
             note_left_out(tables, entry, "this account may not use its schema");
+        else if (entry->kind == ENTRY_SHADOW_TABLE)
+            note_left_out(tables, entry, "it is how SQLite stores a virtual table");
         else if (entry->kind != ENTRY_TABLE)
             note_left_out(tables, entry, "a view is compared only if it is named");
         else if (common->side[SOURCE].table)

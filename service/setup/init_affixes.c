@@ -1,6 +1,7 @@
 #include "service/setup/init_affixes.h"
 
 #include "checks/plan/catalog_entries.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 
 #define SOURCE_PREFIX "^(t|tb|tbl|tab)_(?=.)"
@@ -20,14 +21,14 @@ static void affix_match_clear(gpointer data)
     g_free(((AffixMatch *)data)->naming);
 }
 
-/* By their folded names. NULL for a name that several tables have; shards, which come last, give way. */
+/* By their normal forms. NULL for a name that several tables have; shards, which come last, give way. */
 static GHashTable *index_sources(const GPtrArray *proposals)
 {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GRegex) prefix = g_regex_new(SOURCE_PREFIX, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     for (guint i = 0; i < proposals->len; i++) {
         Proposal *proposal = proposals->pdata[i];
-        g_autofree char *folded = name_fold(proposal->name);
+        g_autofree char *folded = name_normalise(proposal->name, "");
         const bool is_known = g_hash_table_contains(index, folded);
         if (!is_known || !proposal->is_sharded)
             g_hash_table_replace(index, g_steal_pointer(&folded), is_known ? NULL : proposal);
@@ -35,7 +36,7 @@ static GHashTable *index_sources(const GPtrArray *proposals)
     for (guint i = 0; i < proposals->len; i++) {
         g_autofree char *bare =
             g_regex_replace(prefix, ((const Proposal *)proposals->pdata[i])->name, -1, 0, "", 0, NULL);
-        g_autofree char *folded = name_fold(bare);
+        g_autofree char *folded = name_normalise(bare, "");
         if (!g_hash_table_contains(index, folded))
             g_hash_table_insert(index, g_steal_pointer(&folded), proposals->pdata[i]);
     }
@@ -56,7 +57,7 @@ static AffixMatch match_longest(GHashTable *sources, const CatalogEntry *copy)
             g_autofree char *part = (end == length || name[end] == '_') && name[end - 1] != '_'
                                         ? g_strndup(name + start, end - start)
                                         : NULL;
-            g_autofree char *folded = part ? name_fold(part) : NULL;
+            g_autofree char *folded = part ? name_normalise(part, "") : NULL;
             if (!folded || !g_hash_table_contains(sources, folded))
                 continue;
             match.proposal = g_hash_table_lookup(sources, folded);

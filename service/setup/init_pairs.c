@@ -1,8 +1,10 @@
 #include "service/setup/init_pairs.h"
 
 #include "checks/plan/catalog_entries.h"
+#include "checks/plan/rewritten_tables.h"
 #include "checks/plan/table_identity.h"
 #include "checks/plan/table_lookup.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 #include "common/template.h"
 #include "common/terminal.h"
@@ -15,7 +17,8 @@ static const char *const namings[] = {"ods.ods_{name}", "ods.{name}",        "od
 
 typedef struct {
     DbPool *pool;
-    GHashTable *schemas; /* those beside its own that hold tables or views */
+    NameLimit limit;
+    GPtrArray *schemas;  /* those beside its own that hold tables or views */
     bool shares_schemas; /* a schema of the same name is the source's itself */
     bool same_database;  /* then a table of the same name is the source itself */
 } TargetTables;
@@ -30,15 +33,19 @@ typedef struct {
 static bool look_for(PairingAttempt *attempt, const TargetTables *targets, const char *schema, const char *name,
                      GError **error)
 {
-    if (schema && !g_hash_table_contains(targets->schemas, schema))
+    const char *own_schema = NULL;
+    if (schema && !names_find_copy(targets->schemas, schema, targets->limit, &own_schema, error))
+        return false;
+    if (schema && !own_schema)
         return true;
-    g_autofree char *wanted = name_qualify(schema, name);
+    g_autofree char *wanted = name_qualify(own_schema, name);
+    g_autofree char *rewritten = rewritten_table(targets->pool, wanted, error);
     g_autoptr(DbTable) found = NULL;
-    if (!catalog_find(targets->pool, wanted, &found, error))
+    if (!rewritten || !catalog_find(targets->pool, rewritten, &found, error))
         return false;
     if (found) {
-        attempt->proposal->target = name_qualify(schema, found->name);
-        attempt->exact = g_str_equal(found->name, name);
+        attempt->proposal->target = name_qualify(own_schema, found->name);
+        attempt->exact = g_str_equal(found->name, name) && g_strcmp0(own_schema, schema) == 0;
     }
     return true;
 }
@@ -232,15 +239,16 @@ GPtrArray *init_pair_tables(DbPool *const connections[SIDES], GError **error)
 {
     g_autoptr(GPtrArray) sources = catalog_entries(connections[SOURCE], error);
     g_autoptr(GPtrArray) copies = sources ? catalog_entries(connections[TARGET], error) : NULL;
-    if (!copies)
+    const Dialect *dialect = copies ? catalog_dialect(connections[TARGET], error) : NULL;
+    if (!dialect)
         return NULL;
-    g_autoptr(GHashTable) schemas = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
     for (guint i = 0; i < copies->len; i++) {
         const CatalogEntry *entry = copies->pdata[i];
-        if (entry->schema)
-            g_hash_table_add(schemas, entry->schema);
+        if (entry->schema && (schemas->len == 0 || !g_str_equal(schemas->pdata[schemas->len - 1], entry->schema)))
+            g_ptr_array_add(schemas, entry->schema);
     }
-    TargetTables targets = {.pool = connections[TARGET], .schemas = schemas};
+    TargetTables targets = {.pool = connections[TARGET], .limit = dialect->name_limit, .schemas = schemas};
     if (!find_overlap(connections, sources, &targets, error))
         return NULL;
     GPtrArray *proposals = g_ptr_array_new_with_free_func((GDestroyNotify)proposal_free);

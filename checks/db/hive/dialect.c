@@ -237,6 +237,8 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
 
 const Dialect dialect_spark = {
     .name = "spark",
+    .name_limit = {.length = 128},
+    .all_schemas = "SHOW DATABASES",
     SHARED_MEMBERS,
     .describe_query = describe_spark_query,
     .read_expression = read_spark_expression,
@@ -245,6 +247,8 @@ const Dialect dialect_spark = {
 
 const Dialect dialect_hive = {
     .name = "hive",
+    .name_limit = {.length = 128},
+    .all_schemas = "SHOW DATABASES",
     SHARED_MEMBERS,
     .has_strict_mode = true,
     .read_expression = hive_read_expression,

@@ -10,6 +10,7 @@
 #include "checks/db/mysql/generic_dialect.h"
 #include "checks/db/mysql/identity.h"
 #include "checks/db/server.h"
+#include "checks/db/server_message.h"
 #include "checks/db/tls.h"
 
 #include <errmsg.h>
@@ -72,8 +73,7 @@ static bool fail(MYSQL *mysql, bool connecting, GError **error)
     const char *state = mysql_sqlstate(mysql);
     const bool lost = mysql_errno(mysql) == CR_SERVER_LOST || mysql_errno(mysql) == CR_SERVER_GONE_ERROR ||
                       g_str_has_prefix(state, "08") || g_str_has_prefix(state, "70");
-    /* A data exception goes on to quote the value, which must not reach an alert. */
-    const size_t shown = g_str_has_prefix(state, "22") ? strcspn(message, "'") : strlen(message);
+    const size_t shown = server_message_shown_length(state, message, "'");
     ErrorKind kind = g_str_has_prefix(state, "42") ? ERROR_USAGE : ERROR_FAILED;
     if (lost)
         kind = ERROR_TRANSIENT;

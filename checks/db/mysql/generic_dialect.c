@@ -92,6 +92,8 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
 
 const Dialect dialect_generic_mysql = {
     .name = "generic",
+    .name_limit = {.length = 64},
+    .all_schemas = "SHOW DATABASES",
     .quote_open = '`',
     .quote_close = '`',
     .has_zero_values = true,

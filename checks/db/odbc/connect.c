@@ -108,6 +108,8 @@ bool odbc_connect(OdbcSession *session, GError **error)
     if (!(session->quirks->unknown ? log_in_to_unknown_driver : log_in)(session, error))
         return false;
     SQLGetInfo(session->connection, SQL_IDENTIFIER_CASE, &session->name_case, sizeof session->name_case, NULL);
+    SQLGetInfo(session->connection, SQL_MAX_COLUMN_NAME_LEN, &session->longest_name, sizeof session->longest_name,
+               NULL);
     g_autofree char *quote = odbc_info_text(session, SQL_IDENTIFIER_QUOTE_CHAR);
     session->quote = *g_strstrip(quote);
     session->engine = find_engine(session);

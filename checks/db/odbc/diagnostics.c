@@ -1,6 +1,7 @@
 #include "checks/db/odbc/diagnostics.h"
 
 #include "checks/db/odbc/encoding.h"
+#include "checks/db/server_message.h"
 
 #include <string.h>
 
@@ -53,8 +54,7 @@ bool odbc_check(const OdbcSession *session, SQLRETURN code, SQLSMALLINT handle_t
     message[strcspn(message, "\n")] = '\0';
     if (g_str_has_suffix(message, ";"))
         message[strlen(message) - 1] = '\0';
-    /* A data exception goes on to quote the value, which must not reach an alert. */
-    size_t shown = state_is(state, "22") ? strcspn(message, "'\"") : strlen(message);
+    const size_t shown = server_message_shown_length(state, message, "'\"");
     bool lacks_driver = !session->connected && state_is(state, "01|IM");
     return FAIL(error, kind_of(session, state, message), "%.*s%s (SQLSTATE %s)%s", (int)shown, message,
                 message[shown] ? "(a value)" : "", state,

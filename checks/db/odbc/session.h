@@ -46,9 +46,10 @@ typedef struct {
     size_t wide_size; /* bytes in a unit of SQL_C_WCHAR: 2 for UTF-16, or 4 for UTF-32 */
 
     OdbcEngine engine;
-    int64_t version;        /* the engine's major version; 0 if the driver does not say */
-    char quote;             /* of names; 0 for none */
-    SQLUSMALLINT name_case; /* SQL_IC_UPPER or the like: how the engine stores a name that is not quoted */
+    int64_t version;           /* the engine's major version; 0 if the driver does not say */
+    char quote;                /* of names; 0 for none */
+    SQLUSMALLINT name_case;    /* SQL_IC_UPPER or the like: how the engine stores a name that is not quoted */
+    SQLUSMALLINT longest_name; /* 0 if the driver does not say */
     bool has_modulo;
     bool empty_is_null;       /* as on Oracle, where a DATE also has a time */
     bool has_schemas;         /* if not, a table's qualifier is its catalog */

@@ -50,6 +50,8 @@ static bool needs_literal(const DbType *type)
 
 const Dialect dialect_oracle = {
     .name = "oracle",
+    .name_limit = {.length = 128, .in_bytes = true},
+    .all_schemas = "SELECT username FROM all_users",
     SHARED_MEMBERS,
     .prepare_session = prepare_oracle,
     .append_literal = oracle_append_literal,
@@ -64,6 +66,8 @@ const Dialect dialect_oracle = {
 /* A database may have been created to ignore case. */
 const Dialect dialect_dameng = {
     .name = "dameng",
+    .name_limit = {.length = 128, .in_bytes = true},
+    .all_schemas = "SELECT username FROM all_users",
     SHARED_MEMBERS,
     .prepare_session = use_utc,
     .append_literal = dameng_append_literal,

@@ -1,5 +1,6 @@
 #include "checks/db/postgresql/connect.h"
 
+#include "checks/db/server_message.h"
 #include "checks/db/tls.h"
 #include "common/background.h"
 #include "common/interrupt.h"
@@ -181,7 +182,6 @@ bool postgresql_fail(const PGconn *connection, const PGresult *result, GError **
                     message);
     if (strcmp(state, "42501") == 0)
         return FAIL(error, ERROR_USAGE, "%s; grant SELECT to %s", message, PQuser(connection));
-    /* A data exception goes on to quote the value, which must not reach an alert. */
-    const size_t shown = g_str_has_prefix(state, "22") ? strcspn(message, "\"") : strlen(message);
+    const size_t shown = server_message_shown_length(state, message, "\"");
     return FAIL(error, kind_of_state(state), "%.*s%s", (int)shown, message, message[shown] != '\0' ? "(a value)" : "");
 }

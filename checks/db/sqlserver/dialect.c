@@ -20,6 +20,8 @@ static bool prepare_session(Db *db, GError **error)
 
 const Dialect dialect_sql_server = {
     .name = "sqlserver",
+    .name_limit = {.length = 128},
+    .all_schemas = "SELECT name FROM sys.schemas",
     .quote_open = '[',
     .quote_close = ']',
     .binds_values = true,

@@ -201,6 +201,7 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
 
 const Dialect dialect_trino = {
     .name = "trino",
+    .all_schemas = "SHOW SCHEMAS",
     .quote_open = '"',
     .quote_close = '"',
     .prefers_pushdown = true,

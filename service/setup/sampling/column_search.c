@@ -1,6 +1,7 @@
 #include "service/setup/sampling/column_search.h"
 
 #include "checks/plan/column_lookup.h"
+#include "common/name_pairing.h"
 #include "common/names.h"
 #include "service/setup/sampling/agreement.h"
 #include "service/setup/sampling/column_names.h"
@@ -18,6 +19,14 @@ static void claim(TableSample *sample, guint source, gint target)
         sample->copies[source] = target;
 }
 
+/* A NamePair for each of the source's columns, as a check would pair them if there were no rules. */
+static GArray *pair_names(const TableSample *sample)
+{
+    g_autoptr(GPtrArray) originals = table_column_names(sample->sides[SOURCE]->table);
+    g_autoptr(GPtrArray) copies = table_column_names(sample->sides[TARGET]->table);
+    return names_pair(originals, copies, sampled_relation(sample->sides[TARGET])->dialect->name_limit);
+}
+
 void sample_pair_by_name(TableSample *sample)
 {
     const guint width = sample_width(sample, SOURCE);
@@ -33,6 +42,9 @@ void sample_pair_by_name(TableSample *sample)
                 claim(sample, i, sample_position(sample, TARGET, name));
         }
     }
+    g_autoptr(GArray) pairs = pair_names(sample);
+    for (guint i = 0; i < width; i++)
+        claim(sample, i, sample_position(sample, TARGET, g_array_index(pairs, NamePair, i).copy));
 }
 
 bool sample_is_spare(const TableSample *sample, guint target)
@@ -189,6 +201,7 @@ void sample_report_columns(TableSample *sample)
     guint renamed = 0;
     guint omitted = 0;
     guint fewest = G_MAXUINT;
+    g_autoptr(GArray) pairs = pair_names(sample);
     for (guint i = 0; i < sample_width(sample, SOURCE); i++) {
         ColumnFinding *column = findings_column(findings, i);
         omitted += sample->copies[i] == NO_COPY && sample_job_omits(sample, i);
@@ -196,7 +209,8 @@ void sample_report_columns(TableSample *sample)
             settle_missing(sample, i);
         if (sample->copies[i] != NO_COPY)
             column->copy = sample_column(sample, TARGET, (guint)sample->copies[i]);
-        if (column->copy && table_paired_column(sample->sides[TARGET]->table, column->source->name) != column->copy)
+        if (column->copy && table_paired_column(sample->sides[TARGET]->table, column->source->name) != column->copy &&
+            g_strcmp0(g_array_index(pairs, NamePair, i).copy, column->copy->name) != 0)
             column->rule.target = column->copy->name;
         if (!column_finding_is_plain(column) || column->rule.target)
             drop_if_ambiguous(sample, column);
