@@ -5,6 +5,7 @@ cannot stand on both sides.
 """
 
 import datetime as dt
+import ipaddress
 import json
 import struct
 import uuid
@@ -161,9 +162,55 @@ def arrays(rng, zone):
              "hive": [Store("array<int>", same), Store("array<decimal(9,2)>", same)]})
 
 
+def hex_binaries(rng, zone):
+    return (lambda: rng.choice([b"\\x61", b"a", rng.randbytes(rng.randint(1, 20))]),
+            everywhere(as_text(lambda v: "\\x" + v.hex()), postgresql=[Store("bytea", same)],
+                       sqlite=[Store("blob", same)], mysql=[Store("blob", same)], hive=[Store("binary", same)]))
+
+
+def bit_strings(rng, zone):
+    width = rng.choice([2, 9, 64, 70])
+    digits = f"{{:0{width}b}}".format
+    return (lambda: rng.choice([0, 2, rng.getrandbits(width)]),
+            everywhere(as_text(digits), postgresql=[Store(f"bit({width})", digits), Store("varbit", digits)],
+                       mysql=[Store(f"bit({width})", same)] * (width <= 64)))
+
+
+def addresses(rng, zone):
+    return (lambda: ipaddress.IPv6Address(rng.getrandbits(128) & ~(0xFFFFFFFF << rng.randrange(96)) | 1 << 125),
+            everywhere(as_text(lambda v: rng.choice([v.exploded.upper(), f"{v}/128"])),
+                       postgresql=[Store("inet"), Store("cidr")], mysql=[Store("inet6")]))
+
+
+def intervals(rng, zone):
+    iso_8601, words = "P{0[0]}M{0[1]}DT{0[2]:f}S".format, "{0[0]} mons {0[1]} days {0[2]:f} secs".format
+    return (lambda: (rng.choice([0, 1, -14]), rng.choice([0, 1, 30, -1]),
+                     rng.choice([Decimal(0), Decimal(86400), Decimal(rng.randrange(-10 ** 9, 10 ** 9)) / 1000])),
+            everywhere(as_text(lambda v: rng.choice([iso_8601, words])(v)), postgresql=[Store("interval", iso_8601)]))
+
+
+def ranges(rng, zone):
+    def store(type_, write_bound=str):
+        return Store(type_, lambda v: "[{},{})".format(*("" if end is None else write_bound(end) for end in v)),
+                     loose=type_ == "varchar(200)")
+
+    def make():
+        return tuple(None if rng.random() < 0.2 else end for end in sorted(rng.sample(range(-999, 999), 2)))
+
+    def noon(day):
+        return dt.datetime(2026, 1, 1, 12, tzinfo=zone) + dt.timedelta(day)
+    if rng.random() < 0.5:
+        return make, everywhere(store("varchar(200)"), postgresql=[store("int4range"), store("int8range"),
+                                                                   store("numrange", "{:.2f}".format)])
+    return make, everywhere(store("varchar(200)", lambda day: noon(day).astimezone(UTC).isoformat()),
+                            postgresql=[store("tstzrange", noon),
+                                        store("tsrange", lambda day: noon(day).replace(tzinfo=None))])
+
+
+SPELLED_FAMILIES = [hex_binaries, bit_strings, addresses, intervals, ranges]
 FAMILIES = [integers, unsigned, decimals, doubles, singles, booleans, texts, labels, binaries, dates, instants, times,
-            uuids, documents, arrays]
-KEY_FAMILIES = [integers, unsigned, decimals, texts, dates, instants, uuids]
+            uuids, documents, arrays, *SPELLED_FAMILIES]
+KEY_FAMILIES = [integers, unsigned, decimals, texts, dates, instants, uuids, *SPELLED_FAMILIES]
 SUMMED_FAMILIES = [integers, unsigned, decimals, doubles]
 
 
@@ -176,7 +223,7 @@ def hashed_alike(column, engines, hashes):
     hashed = [store for store, is_hashed in zip(column.stores, hashes) if is_hashed]
     if column.family is documents:  # each side's text has its keys in a random order
         return types == ["jsonb", "jsonb"]
-    if column.family is arrays:
+    if column.family in (arrays, *SPELLED_FAMILIES):
         return engines == ("postgresql", "postgresql") and types[0] == types[1]
     if any(store.loose or "gbk" in store.type for store in hashed):  # spelled freely; has a '?'
         return False

@@ -16,7 +16,7 @@ CANNOT_HOLD = {
 }
 
 # MySQL has no UUID type, and its JSON rounds the long integers that the random documents have.
-LEFT_OUT_ON_MYSQL = [("mysql", "uuid"), ("mysql", "json")]
+LEFT_OUT_ON_MYSQL = [("mysql", "uuid"), ("mysql", "json"), ("mysql", "inet6")]
 
 
 def cases_on(versions):
