@@ -54,6 +54,13 @@ def test_equal_tables_match(lab, url, flags):
     assert (outcome.table["status"], outcome.metric("rows")) == ("match", ["11", "11"]), outcome
 
 
+def test_the_driver_names_the_database(lab, virtuoso, url):
+    source = lab.diff(url, copy(lab), "orders").json["source"]
+    assert (source["host"], source["port"], source["account"]) == ("127.0.0.1", str(virtuoso.port), "dba")
+    assert "Virtuoso" in source["engine"] and source["version"][0].isdigit(), source
+    assert source["url"].endswith("Uid=dba;Pwd=***")
+
+
 def test_a_planted_change_is_located(lab, url):
     target = copy(lab, WRONG_VALUE)
     target.sql("update orders set id = 99 where id = 0")

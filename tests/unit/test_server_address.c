@@ -29,6 +29,7 @@ TEST(an_odbc_string_leads_to_the_same)
     assert_address("odbc:Driver=libmaodbc.so;Database=shop", "localhost:3306");
     assert_address("odbc:Driver=msodbcsql;Server=tcp:db1,1433;Database=shop", "db1:1433");
     assert_address("odbc:Driver=libsqora.so;DBQ=//db1:1521/erp", "db1:1521");
+    assert_address("odbc:Driver=libsqora.so;DBQ=scott/tiger@//db1:1521/erp", "db1:1521");
     assert_address("odbc:Driver=libsqlite3odbc.so;Database=/shop.db", NULL);
 }
 

@@ -1,6 +1,7 @@
 /* The sign-off page's verdict and lists, for each state of a migration's tables and objects. */
 #include "checks/model/object_result.h"
 #include "service/reports/signoff/report_html.h"
+#include "service/reports/signoff/shown_url.h"
 #include "tests/unit/unit.h"
 
 static char *page_of(Status status, Severity severity, GPtrArray *objects, Language language)
@@ -79,11 +80,27 @@ TEST(each_of_ten_thousand_objects_is_listed_after_the_problems)
     assert_holds(items[2], "Objects that match: 10,000");
 }
 
+TEST(a_url_shows_only_what_is_known_to_be_harmless)
+{
+    static const char *const urls[][2] = {
+        {"mysql://recon:p%40ss@[::1]:3307/shop?sslmode=require", "mysql://recon:***@[::1]:3307/shop?sslmode=require"},
+        {"postgresql://:p@/shop?pass%77ord=p&host=/run", "postgresql://:***@/shop?host=/run&password=***"},
+        {"odbc:DSN=erp; UID=scott; pWd={a;b}}c};Key=k", "odbc:DSN=erp;UID=scott;pWd=***;Key=***"},
+        {"odbc:DSN=erp;UID=scott/tiger;Host=https://scott:tiger@db1", "odbc:DSN=erp;UID=***;Host=***"},
+        {"sqlite:a@b.db", "sqlite:a@b.db"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(urls); i++) {
+        g_autofree char *shown = url_for_report(urls[i][0]);
+        assert_string_equal(shown, urls[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_verdict_is_green_only_if_every_object_matches),
         cmocka_unit_test(each_of_ten_thousand_objects_is_listed_after_the_problems),
+        cmocka_unit_test(a_url_shows_only_what_is_known_to_be_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -172,7 +172,9 @@ static void find_server(const GArray *attributes, char **host, char **port)
 {
     static const char *const hosts[] = {"server", "servername", "host", "hostname", "address", "dbq", NULL};
     static const char *const ports[] = {"port", "portnumber", "tcp_port", NULL};
-    g_autofree char *server = find_keyword(attributes, hosts);
+    g_autofree char *written = find_keyword(attributes, hosts);
+    const char *login_end = written ? strrchr(written, '@') : NULL;
+    const char *server = login_end ? login_end + 1 : written;
     g_autoptr(GRegex) form = g_regex_new("^(?:tcp:|//)?([^:,/]+)(?:[:,] *(\\d+))?(?:/.*)?$", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     const bool has_form = server && g_regex_match(form, server, 0, &match);
@@ -201,20 +203,26 @@ char *odbc_server_address(const char *text)
     return host || default_port != 0 ? db_server_address(host, port, default_port) : NULL;
 }
 
+/* A login may also be written as USER/PASSWORD, and before a server's name. */
+static bool is_harmless(const ConnectionAttribute *attribute)
+{
+    static const char *const accounts[] = {"uid", "user", "username", NULL};
+    static const char *const places[] = {"driver",   "dsn",      "filedsn", "server",  "servername",
+                                         "host",     "hostname", "address", "port",    "portnumber",
+                                         "tcp_port", "database", "schema",  "sslmode", NULL};
+    if (g_strv_contains(accounts, attribute->keyword))
+        return !strchr(attribute->value, '/');
+    return g_strv_contains(places, attribute->keyword) && !strchr(attribute->value, '@');
+}
+
 char *odbc_string_without_secrets(const char *text)
 {
-    static const char *const harmless[] = {"driver",   "dsn",     "filedsn", "server",     "servername", "host",
-                                           "hostname", "address", "port",    "portnumber", "tcp_port",   "database",
-                                           "schema",   "uid",     "user",    "username",   "sslmode",    NULL};
     g_autoptr(GArray) attributes = parse(text, NULL);
     GString *out = g_string_new(NULL);
     for (guint i = 0; attributes && i < attributes->len; i++) {
         const ConnectionAttribute *attribute = &g_array_index(attributes, ConnectionAttribute, i);
-        /* Oracle's tools write a login as USER/PASSWORD. */
-        const bool is_login = g_str_equal(attribute->keyword, "uid") && strchr(attribute->value, '/');
         g_string_append_printf(out, "%s%.*s=%s", i > 0 ? ";" : "", (int)strcspn(attribute->written, "="),
-                               attribute->written,
-                               g_strv_contains(harmless, attribute->keyword) && !is_login ? attribute->value : "***");
+                               attribute->written, is_harmless(attribute) ? attribute->value : "***");
     }
     return g_string_free(out, FALSE);
 }
