@@ -6,6 +6,7 @@
 #include "checks/db/mysql/constraints.h"
 #include "checks/db/mysql/description.h"
 #include "checks/db/mysql/features.h"
+#include "checks/db/mysql/objects.h"
 
 #include <inttypes.h>
 
@@ -137,6 +138,7 @@ const Dialect dialect_mysql = {
     .catalog_id = "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, @@server_id)",
     .describe_table = mysql_describe_table,
     .all_foreign_keys = mysql_all_foreign_keys,
+    .objects = &mysql_objects,
     .list_enum_labels = mysql_list_enum_labels,
     .read_expression = read_expression,
     .append_literal = append_literal,

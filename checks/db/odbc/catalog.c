@@ -12,15 +12,8 @@
 
 #include <string.h>
 
-typedef enum { CATALOG_TABLES, CATALOG_COLUMNS, CATALOG_PRIMARY_KEY, CATALOG_INDEXES } CatalogFunction;
-
-/* Positions of columns in the functions' results, as ODBC defines them, from 0. */
-enum { CATALOG, SCHEMA, TABLE, TABLE_TYPE, TABLES_WIDTH };
-enum { COLUMN_NAME = 3, SQL_TYPE, TYPE_NAME, SIZE, PLACES = 8, NULLABLE = 10, DEFAULT = 12, COLUMNS_WIDTH };
-enum { KEY_COLUMN = 3, KEY_PLACE, KEY_WIDTH };
-enum { NON_UNIQUE = 3, INDEX_NAME = 5, INDEX_COLUMN = 8, INDEX_FILTER = 12, INDEXES_WIDTH };
-
-static const size_t widths[] = {TABLES_WIDTH, COLUMNS_WIDTH, KEY_WIDTH, INDEXES_WIDTH};
+static const size_t widths[] = {TABLES_WIDTH,  COLUMNS_WIDTH,      KEY_WIDTH,
+                                INDEXES_WIDTH, FOREIGN_KEYS_WIDTH, ROUTINES_WIDTH};
 
 /* ODBC has no call for the session's schema. */
 static const char *schema_query(OdbcEngine engine)
@@ -44,6 +37,19 @@ static bool find_own_schema(Db *db, GError **error)
     session->own_schema = rows && rows->len == 1 && db_cell(rows, 0, 0) ? g_strdup(db_cell(rows, 0, 0))
                                                                         : odbc_fetch_info(db, SQL_USER_NAME, error);
     return session->own_schema != NULL;
+}
+
+static bool goes_by_catalog(const OdbcSession *session)
+{
+    return !session->has_schemas && session->engine != ENGINE_SQLITE;
+}
+
+char *odbc_own_qualifier(Db *db, GError **error)
+{
+    const OdbcSession *session = db->session;
+    if (goes_by_catalog(session))
+        return odbc_fetch_info(db, SQL_DATABASE_NAME, error);
+    return find_own_schema(db, error) ? g_strdup(session->has_schemas ? session->own_schema : "") : NULL;
 }
 
 typedef struct {
@@ -75,8 +81,9 @@ static bool keep_row(void *context, const Value *row, G_GNUC_UNUSED GError **err
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < widths[request->function]; i++)
         g_ptr_array_add(cells, row[i].kind == VALUE_NULL ? NULL : g_strndup(row[i].data, row[i].length));
+    const guint first = request->function == CATALOG_FOREIGN_KEYS ? CHILD_CATALOG : CATALOG;
     for (guint i = 0; i < G_N_ELEMENTS(request->names); i++)
-        if (!is_name_asked_for(request, i, cells->pdata[i]))
+        if (!is_name_asked_for(request, i, cells->pdata[first + i]))
             return true;
     g_ptr_array_add(request->rows, g_steal_pointer(&cells));
     return true;
@@ -94,6 +101,10 @@ static SQLRETURN call_catalog(const OdbcStatement *statement, CatalogFunction fu
         return ODBC_CALL(session, SQLColumns, handle, NAMES, NULL, 0);
     case CATALOG_PRIMARY_KEY:
         return ODBC_CALL(session, SQLPrimaryKeys, handle, NAMES);
+    case CATALOG_FOREIGN_KEYS:
+        return ODBC_CALL(session, SQLForeignKeys, handle, NULL, 0, NULL, 0, NULL, 0, NAMES);
+    case CATALOG_ROUTINES:
+        return ODBC_CALL(session, SQLProcedures, handle, NAMES);
     default:
         return ODBC_CALL(session, SQLStatistics, handle, NAMES, SQL_INDEX_ALL, SQL_QUICK);
     }
@@ -131,14 +142,13 @@ static bool call_for_request(Db *db, void *request, GError **error)
     return odbc_call_to_read(db, NULL, work, error);
 }
 
-static GPtrArray *fetch_catalog(Db *db, CatalogFunction function, const char *schema, const char *table, GError **error)
+GPtrArray *odbc_fetch_catalog(Db *db, CatalogFunction function, const char *schema, const char *table, GError **error)
 {
     const OdbcSession *session = db->session;
     if (!schema && !find_own_schema(db, error))
         return NULL;
-    const bool by_catalog = !session->has_schemas && session->engine != ENGINE_SQLITE;
     g_autofree char *catalog = NULL;
-    if (by_catalog) {
+    if (goes_by_catalog(session)) {
         catalog = schema ? g_strdup(schema) : odbc_fetch_info(db, SQL_DATABASE_NAME, error);
         if (!catalog)
             return NULL;
@@ -160,14 +170,14 @@ static GPtrArray *fetch_catalog(Db *db, CatalogFunction function, const char *sc
 static GPtrArray *fetch_tables(Db *db, const char *schema, const char *table, GError **error)
 {
     const OdbcSession *session = db->session;
-    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_TABLES, schema, table, error);
+    g_autoptr(GPtrArray) rows = odbc_fetch_catalog(db, CATALOG_TABLES, schema, table, error);
     const bool folds =
         session->has_schemas && (session->name_case == SQL_IC_UPPER || session->name_case == SQL_IC_LOWER);
     if (!rows || rows->len > 0 || !schema || !folds)
         return g_steal_pointer(&rows);
     g_autofree char *folded =
         session->name_case == SQL_IC_UPPER ? g_utf8_strup(schema, -1) : g_utf8_strdown(schema, -1);
-    return fetch_catalog(db, CATALOG_TABLES, folded, table, error);
+    return odbc_fetch_catalog(db, CATALOG_TABLES, folded, table, error);
 }
 
 /* Statements quote the schema, so it must be spelled as the engine has it. */
@@ -198,7 +208,7 @@ bool odbc_list_tables(Db *db, const char *schema, bool views, GPtrArray *names, 
 
 static bool read_columns(Db *db, DbTable *table, GError **error)
 {
-    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_COLUMNS, table->schema, table->name, error);
+    g_autoptr(GPtrArray) rows = odbc_fetch_catalog(db, CATALOG_COLUMNS, table->schema, table->name, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         OdbcColumn described = {.name = db_cell(rows, i, COLUMN_NAME),
                                 .type_name = db_cell(rows, i, TYPE_NAME),
@@ -218,7 +228,7 @@ static bool read_columns(Db *db, DbTable *table, GError **error)
 static bool read_primary_key(Db *db, DbTable *table, GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_PRIMARY_KEY, table->schema, table->name, &failure);
+    g_autoptr(GPtrArray) rows = odbc_fetch_catalog(db, CATALOG_PRIMARY_KEY, table->schema, table->name, &failure);
     for (int64_t place = 0; rows && place <= rows->len; place++)
         for (guint i = 0; i < rows->len; i++)
             if (db_cell_number(rows, i, KEY_PLACE, 0) == place && db_cell(rows, i, KEY_COLUMN))
@@ -238,7 +248,7 @@ static bool same_columns(const DbIndex *a, const DbIndex *b)
 static bool read_indexes(Db *db, DbTable *table, GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(GPtrArray) rows = fetch_catalog(db, CATALOG_INDEXES, table->schema, table->name, &failure);
+    g_autoptr(GPtrArray) rows = odbc_fetch_catalog(db, CATALOG_INDEXES, table->schema, table->name, &failure);
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; rows && i < rows->len; i++) {
         const char *name = db_cell(rows, i, INDEX_NAME);

@@ -5,6 +5,7 @@
 #include "checks/db/mysql/dialect.h"
 #include "checks/db/mysql/generic_dialect.h"
 #include "checks/db/odbc/catalog.h"
+#include "checks/db/odbc/objects.h"
 #include "checks/db/odbc/session.h"
 #include "checks/db/odbc/tagged.h"
 #include "checks/db/oracle/dialect.h"
@@ -147,6 +148,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
     if (!dialect->list_tables) {
         dialect->list_tables = odbc_list_tables;
         dialect->describe_table = odbc_describe_table;
+        dialect->objects = &odbc_objects;
     }
     switch (session->engine) {
     case ENGINE_POSTGRESQL:

@@ -7,6 +7,7 @@
 #include "checks/db/postgresql/constraints.h"
 #include "checks/db/postgresql/description.h"
 #include "checks/db/postgresql/features.h"
+#include "checks/db/postgresql/objects.h"
 #include "checks/db/postgresql/transaction.h"
 #include "checks/db/postgresql/values.h"
 
@@ -120,6 +121,7 @@ const Dialect dialect_postgresql = {
     .catalog_id = POSTGRESQL_CATALOG_ID,
     .describe_table = postgresql_describe_table,
     .all_foreign_keys = postgresql_all_foreign_keys,
+    .objects = &postgresql_objects,
     .list_enum_labels = postgresql_list_enum_labels,
     .read_expression = postgresql_read_expression,
     .append_literal = postgresql_append_literal,

@@ -2,6 +2,7 @@
 
 #include "checks/db/db.h"
 #include "checks/db/real.h"
+#include "checks/db/sqlite/objects.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -162,6 +163,7 @@ const Dialect dialect_sqlite = {
     .schema_of = "SELECT 'main'",
     .describe_table = describe_table,
     .all_foreign_keys = all_foreign_keys,
+    .objects = &sqlite_objects,
     .append_literal = append_literal,
     .sortable_time = "replace(substr($ || ' 00:00:00', 1, 16), 'T', ' ') || ':00'",
     .modulo = "($ % #)",
