@@ -147,9 +147,21 @@ static ObjectScope scope_of(const Migration *migration, const DbObject *source)
                                      source->text[OBJECT_NAME]);
 }
 
-/* Those that are to be compared. Adds a result for the others of the kind, and for any that cannot be listed. */
-static GPtrArray *pick_sources(const Migration *migration, ObjectKind kind)
+/* Where both sides are one database, the source's catalog has the target's objects too. */
+static bool is_of_target(const SchemaSearch *search, const DbObject *object)
 {
+    GHashTableIter each;
+    gpointer copies = NULL;
+    for (g_hash_table_iter_init(&each, search->schema_copies); g_hash_table_iter_next(&each, NULL, &copies);)
+        if (search->migration->request->shares_catalog && g_hash_table_contains(copies, object->text[OBJECT_SCHEMA]))
+            return !g_hash_table_contains(search->schema_copies, object->text[OBJECT_SCHEMA]);
+    return false;
+}
+
+/* Those that are to be compared. Adds a result for the others of the kind, and for any that cannot be listed. */
+static GPtrArray *pick_sources(const SchemaSearch *search, ObjectKind kind)
+{
+    const Migration *migration = search->migration;
     const ObjectCatalog *catalog = migration->catalog[SOURCE];
     g_autoptr(GHashTable) of_columns = sequences_of_columns(catalog);
     GPtrArray *sources = g_ptr_array_new();
@@ -164,7 +176,7 @@ static GPtrArray *pick_sources(const Migration *migration, ObjectKind kind)
         const ObjectScope scope = scope_of(migration, object);
         if (scope == SCOPE_WANTED)
             g_ptr_array_add(sources, object);
-        left_out += scope == SCOPE_NOT_ASKED_FOR;
+        left_out += scope == SCOPE_NOT_ASKED_FOR && !is_of_target(search, object);
     }
     g_autofree char *hidden = migration_hidden(migration, NULL, SOURCE, kind);
     if (hidden == NULL && catalog->unproven[kind])
@@ -197,7 +209,7 @@ static void compare_triggers_of_view(const Migration *migration, const DbObject 
 
 static void compare_definitions(const SchemaSearch *search, ObjectKind kind)
 {
-    g_autoptr(GPtrArray) sources = pick_sources(search->migration, kind);
+    g_autoptr(GPtrArray) sources = pick_sources(search, kind);
     g_autoptr(ObjectMatching) matching = object_matching_new(search->migration, NULL);
     for (guint i = 0; i < sources->len; i++) {
         g_autoptr(GArray) namesakes = find_namesakes(search, sources->pdata[i]);
@@ -242,7 +254,7 @@ bool schema_objects_compare(const Migration *migration, GError **error)
     const SchemaSearch search = {.migration = migration, .schema_copies = schema_copies, .targets = targets};
     compare_definitions(&search, OBJECT_VIEW);
     compare_definitions(&search, OBJECT_ROUTINE);
-    g_autoptr(GPtrArray) sequences = pick_sources(migration, OBJECT_SEQUENCE);
+    g_autoptr(GPtrArray) sequences = pick_sources(&search, OBJECT_SEQUENCE);
     g_autoptr(GHashTable) copies = pair_sequences(&search, sequences);
     for (guint i = 0; i < sequences->len; i++)
         if (!sequence_diff_alone(migration, sequences->pdata[i], g_hash_table_lookup(copies, sequences->pdata[i]),

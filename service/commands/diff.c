@@ -1,4 +1,5 @@
 #include "service/setup/diff.h"
+#include "checks/model/object_result.h"
 #include "checks/verdict/grade.h"
 #include "common/clock.h"
 #include "common/format.h"
@@ -105,6 +106,9 @@ static ExitStatus diff(const Invocation *call, GError **error)
                            .wanted = call->arguments + SIDES,
                            .ignored = settings.ignore_tables,
                            .limits = settings.limits};
+    g_autoptr(GPtrArray) object_results = option_given(call, "migration") ? object_results_new() : NULL;
+    DiffObjects objects = {.results = object_results};
+    request.objects = object_results ? &objects : NULL;
     Partition partition;
     if (!read_request(call, &settings.table.spec, &partition, &request.check, error))
         return EXIT_ERROR;
@@ -127,19 +131,25 @@ static ExitStatus diff(const Invocation *call, GError **error)
 
     provenance->finished_at = clock_now();
     g_autofree char *id = run_id_new();
-    outcome_print(
-        call,
-        &(Outcome){
-            .run_id = id, .results = results, .notes = notes, .started_at = started_at, .provenance = provenance});
+    outcome_print(call, &(Outcome){.run_id = id,
+                                   .results = results,
+                                   .notes = notes,
+                                   .started_at = started_at,
+                                   .is_diff = true,
+                                   .objects = object_results,
+                                   .provenance = provenance});
     diff_note_scope(&request, notes);
     Report report = {.run_id = id,
                      .results = results,
                      .notes = notes,
+                     .objects = object_results,
                      .timezone = settings.timezone,
                      .language = settings.language,
                      .provenance = provenance,
                      .spec = &settings.table.spec};
-    return output_files_write_report(call, &report, error) ? outcome_status(results, fail_on) : EXIT_ERROR;
+    if (!output_files_write_report(call, &report, error) || objects.broke_off)
+        return EXIT_ERROR;
+    return outcome_worse(outcome_status(results, fail_on), outcome_status_of_objects(object_results, fail_on));
 }
 
 const Command command_diff = {
@@ -151,11 +161,12 @@ const Command command_diff = {
     .examples = "  odsrecon diff mysql://recon@db1/shop postgresql://recon@dw/warehouse\n"
                 "  odsrecon diff sqlite:old.db sqlite:new.db orders=ods_orders --key order_id\n"
                 "  odsrecon diff \"$OLD\" \"$NEW\" --schema-only --schema exact\n"
-                "  odsrecon diff \"$OLD\" \"$NEW\" --html sign-off.html --csv rows.csv\n"
+                "  odsrecon diff \"$OLD\" \"$NEW\" --migration --html sign-off.html --csv rows.csv\n"
                 "  odsrecon diff \"$OLD\" \"$NEW\" --source-password '${file:old.secret}' \\\n"
                 "      --columns '({ type = \"datetime\"; scale = 0; })'\n",
     .options =
         (const CommandOption[]){
+            {"migration", NULL, "Also compare sequences, keys, checks, views, triggers and routines"},
             {"schema-only", NULL, "Compare definitions, and read no rows"},
             {"date", "D", "The day or hour, for --partition and {date}"},
             {"as-of", "TIME", "Rows that the source changed after this are in flight"},

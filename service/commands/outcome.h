@@ -11,6 +11,8 @@ typedef struct {
     GPtrArray *results;     /* TableResult, which may be summaries; printing sorts it */
     const GPtrArray *notes; /* strings about the run as a whole; or NULL */
     int64_t started_at;
+    bool is_diff;
+    const GPtrArray *objects;     /* of a diff: ObjectResult, or NULL if they were not compared */
     const Provenance *provenance; /* of a diff; else NULL */
 } Outcome;
 
@@ -21,3 +23,6 @@ ExitStatus outcome_status_of(Status status, Severity severity, Severity fail_on)
 /* The worse of two, in the order 2, 1, 75, 0. */
 ExitStatus outcome_worse(ExitStatus a, ExitStatus b);
 ExitStatus outcome_status(const GPtrArray *results, Severity fail_on);
+
+/* An object that is missing or differs is a warning. `objects` may be NULL. */
+ExitStatus outcome_status_of_objects(const GPtrArray *objects, Severity fail_on);

@@ -5,6 +5,7 @@
 #include "checks/plan/target_pairing.h"
 #include "common/parallel.h"
 #include "common/progress_bar.h"
+#include "service/setup/diff_objects.h"
 #include "service/setup/diff_tables.h"
 #include "service/setup/target_only.h"
 
@@ -14,7 +15,8 @@ typedef struct {
     ResourceBudget *budget;
     ProgressBar *progress_bar;
     bool shares_catalog;
-    GPtrArray *results; /* a slot for each spec */
+    GPtrArray *results;     /* a slot for each spec */
+    const GPtrArray *pairs; /* a TablePair for each spec; NULL unless objects are compared */
 } DiffWork;
 
 static void compare_one(void *context, size_t index)
@@ -23,7 +25,9 @@ static void compare_one(void *context, size_t index)
     CheckRequest request = *work->request;
     request.table = work->specs->pdata[index];
     request.progress = progress_bar_begin(work->progress_bar, index, request.table->id);
-    TableResult *result = check_table(work->budget, &request);
+    const PlanObserver observer = {.see = table_pair_see_plan,
+                                   .context = work->pairs ? work->pairs->pdata[index] : NULL};
+    TableResult *result = check_table_observed(work->budget, &request, work->pairs ? &observer : NULL);
     if (work->shares_catalog && result->status == STATUS_MATCH && pairing_reads_one_table_twice(request.table))
         result_note(result, PAIRED_WITH_ITSELF);
     result_spool(result);
@@ -31,14 +35,18 @@ static void compare_one(void *context, size_t index)
     progress_bar_end(work->progress_bar, index);
 }
 
-static GPtrArray *compare_all(const DiffRequest *diff, const GPtrArray *specs)
+static GPtrArray *compare_all(const DiffRequest *diff, const GPtrArray *specs, const GPtrArray *pairs)
 {
     GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     g_ptr_array_set_size(results, (int)specs->len);
     g_autoptr(ResourceBudget) budget = resource_budget_new(&diff->limits);
     g_autoptr(ProgressBar) progress_bar = progress_bar_new(specs->len);
-    DiffWork work = {
-        .request = &diff->check, .specs = specs, .budget = budget, .progress_bar = progress_bar, .results = results};
+    DiffWork work = {.request = &diff->check,
+                     .specs = specs,
+                     .budget = budget,
+                     .progress_bar = progress_bar,
+                     .results = results,
+                     .pairs = pairs};
     /* A connection that fails is the error of each table. */
     const TableSpec *first = specs->pdata[0];
     g_autoptr(GError) error = NULL;
@@ -57,7 +65,7 @@ GPtrArray *diff_run(const DiffRequest *diff, GPtrArray *notes, GError **error)
     TableSpec common = *diff->check.table;
     common.sources = sources;
     common.target = target;
-    g_autoptr(DiffTables) tables = diff_tables_new(&common, diff->wanted, diff->ignored, error);
+    g_autoptr(DiffTables) tables = diff_tables_new(&common, diff->wanted, diff->ignored, diff->objects != NULL, error);
     if (!tables)
         return NULL;
     g_autoptr(GPtrArray) target_only =
@@ -68,10 +76,13 @@ GPtrArray *diff_run(const DiffRequest *diff, GPtrArray *notes, GError **error)
         db_identify(side == SOURCE ? source : target, &diff->identities[side]);
     for (guint i = 0; diff->ignored_names && i < tables->ignored->len; i++)
         g_ptr_array_add(diff->ignored_names, g_strdup(tables->ignored->pdata[i]));
-    GPtrArray *results = compare_all(diff, tables->specs);
+    g_autoptr(GPtrArray) pairs = diff->objects ? table_pairs_new(tables->specs) : NULL;
+    GPtrArray *results = compare_all(diff, tables->specs, pairs);
     for (guint i = 0; i < tables->notes->len; i++)
         g_ptr_array_add(notes, g_strdup(tables->notes->pdata[i]));
     target_only_report(target_only, &common, results, notes);
+    if (diff->objects)
+        diff_objects_run(diff, &common, pairs, notes);
     return results;
 }
 

@@ -5,11 +5,17 @@
 #include "checks/run/check.h"
 
 typedef struct {
+    GPtrArray *results; /* ObjectResult */
+    bool broke_off;     /* they say why */
+} DiffObjects;
+
+typedef struct {
     CheckRequest check;                /* its table has the settings of every table, but no name or connections */
     const ConnectionSpec *connections; /* SIDES of them */
     char *const *wanted;               /* as for diff_tables_new() */
     char *const *ignored;              /* globs; or NULL */
     ResourceLimits limits;
+    DiffObjects *objects; /* for a migration, where diff_run() adds them; else NULL */
 
     /* For a report. diff_run() fills in each that is not NULL. */
     DbIdentity *identities;   /* SIDES of them */

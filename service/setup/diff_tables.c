@@ -104,6 +104,16 @@ static void note_left_out(DiffTables *tables, const CatalogEntry *entry, const c
                                                    catalog_entry_kind_name(entry->kind), label, reason));
 }
 
+/* A plain view has no rows of its own. */
+static void note_rows_left_out(DiffTables *tables, const CatalogEntry *view)
+{
+    g_autofree char *label = catalog_entry_label(view);
+    if (view->kind == ENTRY_MATERIALIZED_VIEW)
+        g_ptr_array_add(
+            tables->notes,
+            g_strdup_printf("the rows of the materialized view %s are compared only if it is named", label));
+}
+
 /* `compared` has the source tables that are in the list already; see catalog_mark_entry(). */
 static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable *compared, char *const *ignored,
                          GError **error)
@@ -125,6 +135,8 @@ static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable
             note_left_out(tables, entry, "this account may not use its schema");
         else if (entry->kind == ENTRY_SHADOW_TABLE)
             note_left_out(tables, entry, "it is how SQLite stores a virtual table");
+        else if (entry->kind != ENTRY_TABLE && tables->with_objects)
+            note_rows_left_out(tables, entry);
         else if (entry->kind != ENTRY_TABLE)
             note_left_out(tables, entry, "a view is compared only if it is named");
         else if (common->side[SOURCE].table)
@@ -194,12 +206,14 @@ static bool add_everything(DiffTables *tables, const TableSpec *common, char *co
     return note_unlisted_schemas(tables, common->sources->pdata[0], error);
 }
 
-DiffTables *diff_tables_new(const TableSpec *common, char *const *wanted, char *const *ignored, GError **error)
+DiffTables *diff_tables_new(const TableSpec *common, char *const *wanted, char *const *ignored, bool with_objects,
+                            GError **error)
 {
     g_autoptr(DiffTables) tables = g_new0(DiffTables, 1);
     tables->specs = g_ptr_array_new_with_free_func(g_free);
     tables->notes = g_ptr_array_new_with_free_func(g_free);
     tables->ignored = g_ptr_array_new_with_free_func(g_free);
+    tables->with_objects = with_objects;
     tables->strings = g_string_chunk_new(4096);
     if (!*wanted && !add_everything(tables, common, ignored, error))
         return NULL;

@@ -29,7 +29,7 @@ static guint read_privileges(const GArray *lexemes, GPtrArray *privileges)
             place = lexeme_closing(lexemes, place);
             g_string_truncate(words, 0);
         } else if (lexeme_is(lexemes, place, ",") || lexeme_is(lexemes, place, "on")) {
-            g_ptr_array_add(privileges, g_strdup(words->str));
+            g_ptr_array_add(privileges, g_ascii_strup(words->str, -1));
             g_string_truncate(words, 0);
         } else {
             g_string_append_printf(words, "%s%s", words->len > 0 ? " " : "", lexeme_at(lexemes, place)->text);
@@ -73,7 +73,7 @@ static bool names_any(const Grant *grant, const char *const *privileges)
 {
     for (guint i = 0; i < grant->privileges->len; i++)
         if (g_strv_contains(privileges, grant->privileges->pdata[i]) ||
-            g_str_equal(grant->privileges->pdata[i], "all privileges"))
+            g_str_equal(grant->privileges->pdata[i], "ALL PRIVILEGES"))
             return true;
     return false;
 }

@@ -174,40 +174,66 @@ static char *denial(const SchemaReading *reading, const char *privilege, const c
 
 static char *denial_unless(const SchemaReading *reading, const char *const *privileges, const char *table)
 {
-    g_autofree char *first = g_ascii_strup(privileges[0], -1);
-    return mysql_grants_allow(reading->grants, privileges, reading->schema, table) ? NULL
-                                                                                   : denial(reading, first, NULL);
+    return mysql_grants_allow(reading->grants, privileges, reading->schema, table)
+               ? NULL
+               : denial(reading, privileges[0], NULL);
 }
 
-/* MariaDB shows checks and the actions of foreign keys only to an account that may do more than SELECT. */
 static void mark_hidden_in_table(const SchemaReading *reading, DbObjectOwner *table)
 {
-    g_autofree char *unreadable = denial_unless(reading, PRIVILEGES("select"), table->name);
-    for (ObjectKind kind = OBJECT_SEQUENCE; kind <= OBJECT_FOREIGN_KEY; kind++)
+    g_autofree char *unreadable = denial_unless(reading, PRIVILEGES("SELECT"), table->name);
+    for (ObjectKind kind = OBJECT_SEQUENCE; kind <= OBJECT_CHECK; kind++)
         table->hidden[kind] = g_strdup(unreadable);
-    table->hidden[OBJECT_CHECK] =
-        is_mariadb(reading)
-            ? denial_unless(reading, PRIVILEGES("references", "insert", "update", "delete"), table->name)
-            : g_strdup(unreadable);
-    table->hidden[OBJECT_TRIGGER] = denial_unless(reading, PRIVILEGES("trigger"), table->name);
+    table->hidden[OBJECT_TRIGGER] = denial_unless(reading, PRIVILEGES("TRIGGER"), table->name);
+}
+
+/*
+ * MariaDB shows no check for a grant on a table alone. For some of its lists SELECT on the schema is too little, so
+ * that counts only if it has shown a check.
+ */
+static void mark_hidden_checks(const SchemaReading *reading)
+{
+    bool shows_any = false;
+    for (guint i = 0; i < reading->catalog->objects->len; i++) {
+        const DbObject *object = reading->catalog->objects->pdata[i];
+        shows_any =
+            shows_any || (object->kind == OBJECT_CHECK && g_str_equal(object->text[OBJECT_SCHEMA], reading->schema));
+    }
+    if (shows_any && mysql_grants_allow(reading->grants, PRIVILEGES("SELECT"), reading->schema, NULL))
+        return;
+    g_autofree char *reason = denial_unless(reading, PRIVILEGES("REFERENCES", "INSERT", "UPDATE", "DELETE"), NULL);
+    object_catalog_hide(reading->catalog, OBJECT_CHECK, reason);
+}
+
+static bool has_proc_table(const SchemaReading *reading)
+{
+    return is_mariadb(reading) || g_str_has_prefix(reading->catalog->version, "5.");
+}
+
+static char *denial_of_routines(const SchemaReading *reading)
+{
+    return has_proc_table(reading) ? denial(reading, "SELECT", "mysql.proc") : denial(reading, "SHOW_ROUTINE", "*.*");
 }
 
 static void mark_hidden_in_schema(const SchemaReading *reading)
 {
-    g_autofree char *unlisted = denial_unless(reading, PRIVILEGES("select"), NULL);
+    g_autofree char *unlisted = denial_unless(reading, PRIVILEGES("SELECT"), NULL);
     object_catalog_hide(reading->catalog, OBJECT_VIEW, unlisted);
-    if (is_mariadb(reading))
+    if (is_mariadb(reading)) {
         object_catalog_hide(reading->catalog, OBJECT_SEQUENCE, unlisted);
-    const bool has_proc_table = is_mariadb(reading) || g_str_has_prefix(reading->catalog->version, "5.");
-    const bool reads_all = has_proc_table
-                               ? mysql_grants_allow(reading->grants, PRIVILEGES("select"), "mysql", "proc")
-                               : mysql_grants_allow(reading->grants, PRIVILEGES("select", "show_routine"), NULL, NULL);
-    g_autofree char *no_bodies =
-        has_proc_table ? denial(reading, "SELECT", "mysql.proc") : denial(reading, "SHOW_ROUTINE", "*.*");
-    if (!reads_all && !mysql_grants_allow(reading->grants, PRIVILEGES("execute", "alter routine", "create routine"),
+        mark_hidden_checks(reading);
+    }
+    const bool reads_all = has_proc_table(reading)
+                               ? mysql_grants_allow(reading->grants, PRIVILEGES("SELECT"), "mysql", "proc")
+                               : mysql_grants_allow(reading->grants, PRIVILEGES("SELECT", "SHOW_ROUTINE"), NULL, NULL);
+    g_autofree char *no_bodies = denial_of_routines(reading);
+    if (!reads_all && !mysql_grants_allow(reading->grants, PRIVILEGES("EXECUTE", "ALTER ROUTINE", "CREATE ROUTINE"),
                                           reading->schema, NULL))
         object_catalog_hide(reading->catalog, OBJECT_ROUTINE, no_bodies);
+}
 
+static void mark_hidden_details(const SchemaReading *reading)
+{
     for (guint i = 0; i < reading->catalog->objects->len; i++) {
         DbObject *object = reading->catalog->objects->pdata[i];
         if (!g_str_equal(object->text[OBJECT_SCHEMA], reading->schema) || object->text[OBJECT_DEFINITION] != NULL)
@@ -217,7 +243,7 @@ static void mark_hidden_in_schema(const SchemaReading *reading)
         else if (object->kind == OBJECT_VIEW || object->kind == OBJECT_TRIGGER)
             object->hidden = denial(reading, object->kind == OBJECT_VIEW ? "SHOW VIEW" : "TRIGGER", NULL);
         else if (object->kind == OBJECT_ROUTINE)
-            object->hidden = g_strdup(no_bodies);
+            object->hidden = denial_of_routines(reading);
     }
 }
 
@@ -246,23 +272,28 @@ static bool read_schema(SchemaReading reading, const char *schema, GError **erro
     if (!mysql_list_sequences(reading.db, literal, reading.catalog, error))
         return false;
     mark_hidden_in_schema(&reading);
+    mark_hidden_details(&reading);
     return true;
 }
 
 #define HAS_COLUMN(table, column)                                                                                      \
     "(SELECT COUNT(*) FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = 'information_schema' AND "                  \
     "TABLE_NAME = '" table "' AND COLUMN_NAME = '" column "')"
+#define LISTS_CHECKS HAS_COLUMN("CHECK_CONSTRAINTS", "CHECK_CLAUSE")
+#define LISTS_EXPRESSIONS HAS_COLUMN("STATISTICS", "EXPRESSION")
 
 static bool read_session(SchemaReading *reading, GError **error)
 {
-    static const char select[] = "SELECT VERSION(), DATABASE(), @@global.foreign_key_checks + 0, " HAS_COLUMN(
-        "CHECK_CONSTRAINTS", "CHECK_CLAUSE") ", " HAS_COLUMN("STATISTICS", "EXPRESSION");
-    g_autoptr(GPtrArray) rows = db_fetch_text(reading->db, select, 5, error);
+    g_autoptr(GPtrArray) rows =
+        db_fetch_text(reading->db,
+                      "SELECT VERSION(), DATABASE(), @@global.foreign_key_checks + 0, " LISTS_CHECKS
+                      ", " LISTS_EXPRESSIONS ", SUBSTRING_INDEX(VERSION(), '.', 2)",
+                      6, error);
     if (rows == NULL)
         return false;
     const char *version = db_cell(rows, 0, 0);
     reading->catalog->syntax = strstr(version, "MariaDB") != NULL ? SYNTAX_MARIADB : SYNTAX_MYSQL;
-    reading->catalog->version = g_strndup(version, strcspn(version, "-"));
+    reading->catalog->version = g_strdup(db_cell(rows, 0, 5));
     if (db_cell(rows, 0, 1) != NULL)
         g_ptr_array_add(reading->catalog->own_schemas, g_strdup(db_cell(rows, 0, 1)));
     reading->checks_foreign_keys = db_cell_number(rows, 0, 2, 0) != 0;

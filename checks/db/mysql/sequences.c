@@ -65,12 +65,16 @@ static char *sequence_name(const Dialect *dialect, const DbObject *sequence)
                      sequence->text[OBJECT_NAME]);
 }
 
-/* The session has turned off MySQL's cache of this column. */
+/* The session has turned off MySQL's cache of AUTO_INCREMENT. A column that begins no index is numbered by group. */
 static bool read_counter(Db *db, const DbObject *counter, SequenceState *state, GError **error)
 {
     const DbTable table = {.schema = counter->text[OBJECT_SCHEMA], .name = counter->text[OBJECT_TABLE]};
     g_autofree char *condition = mysql_catalog_condition(db, &table);
-    g_autofree char *select = sql_fill("SELECT AUTO_INCREMENT FROM information_schema.TABLES WHERE $", condition);
+    g_autofree char *column = sql_string(db->dialect, counter->columns->pdata[0]);
+    g_autofree char *select =
+        g_strdup_printf("SELECT AUTO_INCREMENT FROM information_schema.TABLES WHERE %s AND EXISTS (SELECT 1 FROM "
+                        "information_schema.STATISTICS WHERE %s AND COLUMN_NAME = %s AND SEQ_IN_INDEX = 1)",
+                        condition, condition, column);
     g_autoptr(GPtrArray) rows = db_fetch_text(db, select, 1, error);
     if (rows != NULL && rows->len == 1)
         *state = (SequenceState){.stored = g_strdup(db_cell(rows, 0, 0)), .is_next = true, .increment = g_strdup("1")};

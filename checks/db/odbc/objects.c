@@ -9,7 +9,7 @@ typedef struct {
     const char *own; /* the schema or catalog of a name without one; empty if the engine has neither */
 } CatalogReading;
 
-typedef void (*RowReader)(const CatalogReading *reading, const char *schema, const GPtrArray *rows, guint row);
+typedef void (*CatalogRowReader)(const CatalogReading *reading, const char *schema, const GPtrArray *rows, guint row);
 
 static void add_relation(const CatalogReading *reading, const char *schema, const GPtrArray *rows, guint row)
 {
@@ -93,7 +93,7 @@ static void add_foreign_key_column(const CatalogReading *reading, const char *sc
 static const struct {
     ObjectKind kind;
     CatalogFunction function;
-    RowReader add;
+    CatalogRowReader add;
     bool by_table;
 } lists[] = {
     {OBJECT_VIEW, CATALOG_TABLES, add_relation, false},

@@ -53,7 +53,7 @@ static const char numbered_columns[] = WITH_TABLES
     "deptype IN ('a', 'i')) "
     "SELECT DISTINCT ON (t.oid, a.attnum) t.nspname, t.relname, a.attname, a.attname, c.relname, n.nspname, c.relname, "
     "u.state, CASE WHEN y.typcategory <> 'N' OR "
-    "u.expression !~ '^[(]*nextval[(]+''[^'']*''(::text[)])*::regclass[)]+(::[a-z]+)*$' "
+    "u.expression !~ '^[(]*nextval[(]+(''[^'']*'')+(::text[)])*::regclass[)]+(::[a-z]+)*$' "
     "THEN coalesce(u.expression, y.typname::text) END "
     "FROM " POSTGRESQL_RELATIONS " JOIN uses u ON u.seq = c.oid JOIN roots t ON t.oid = u.adrelid "
     "JOIN pg_catalog.pg_attribute a ON a.attrelid = t.oid AND a.attnum = u.adnum "
@@ -114,7 +114,8 @@ static const DbObjectField foreign_key_fields[] = {
 /* The check of a domain counts as one of each column of that type. */
 static const char checks[] =
     WITH_TABLES ", domains AS (SELECT oid, oid AS base FROM pg_catalog.pg_type WHERE typtype = 'd' UNION ALL "
-                "SELECT d.oid, y.typbasetype FROM domains d JOIN pg_catalog.pg_type y ON y.oid = d.base) "
+                "SELECT d.oid, y.typbasetype FROM domains d JOIN pg_catalog.pg_type y ON y.oid = d.base "
+                "WHERE y.typtype = 'd') "
                 "SELECT " TABLE_CELLS "k.oid::text, k.conname, a.attname, " CHECK_STATE ", "
                 "pg_catalog.pg_get_expr(k.conbin, k.conrelid, true) "
                 "FROM roots t JOIN pg_catalog.pg_constraint k ON k.conrelid = t.oid "
