@@ -56,7 +56,7 @@ def test_equal_tables_match(lab, url, flags):
 
 def test_the_driver_names_the_database(lab, virtuoso, url):
     source = lab.diff(url, copy(lab), "orders").json["source"]
-    assert (source["host"], source["port"], source["account"]) == ("127.0.0.1", str(virtuoso.port), "dba")
+    assert (source["host"], source["port"], source["account"]) == ("127.0.0.1", str(virtuoso.port), "DBA")
     assert "Virtuoso" in source["engine"] and source["version"][0].isdigit(), source
     assert source["url"].endswith("Uid=dba;Pwd=***")
 

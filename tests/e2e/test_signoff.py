@@ -181,3 +181,17 @@ def test_a_runs_page_has_what_the_history_knows(shop, lab):
     shop.history.sql("update runs set finished_at = null")
     lab.call("report", "--html", "r.html")
     assert "Ended unknown" in section(lab, "run")
+
+
+def test_a_migrations_objects_are_in_the_verdict(lab):
+    numbered = "create table t (id serial primary key); insert into t values (7)"
+    source, target = (lab.database("postgresql", numbered) for _ in "ab")
+    source.sql("select setval('t_id_seq', 7)")
+    outcome = sign(lab, source, target, "--migration")
+    (behind,) = [found for found in outcome.json["objects"] if found["status"] == "differ"]
+    assert part(lab, 'class="verdict warning"').startswith("1 table matches; 1 object is missing or differs")
+    assert behind["fix"] in section(lab, "objects") and "--migration" not in section(lab, "gaps")
+
+    target.sql(behind["fix"])
+    assert sign(lab, source, target, "--migration").code == 0
+    assert part(lab, 'class="verdict match"').startswith("No differences in 1 table and 2 objects")
