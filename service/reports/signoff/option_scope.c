@@ -28,18 +28,18 @@ static bool rechecks(const TableSpec *spec)
 }
 
 static const OptionEffect limits[] = {
-    {.option = "date", .text = "Rows outside this day or hour", .has_effect = picks_by_date},
-    {.option = "source-where", .text = "The source's rows outside this filter"},
-    {.option = "target-where", .text = "The target's rows outside this filter"},
-    {.option = "source-query", .text = "What this query does not select at the source"},
-    {.option = "target-query", .text = "What this query does not select at the target"},
-    {.option = "deleted-column", .text = "The target's rows that are marked as deleted"},
-    {.option = "source-allow-row-security", .text = "The source's rows that a policy hides"},
-    {.option = "target-allow-row-security", .text = "The target's rows that a policy hides"},
-    {.option = "sample", .text = "Keys outside the sample", .has_effect = samples},
-    {.option = "ignore-columns", .text = "These columns, on both sides"},
-    {.option = "hash-columns", .text = "Columns other than these and the key"},
-    {.option = "large-columns", .text = "The whole of large values", .has_effect = cuts_large_columns},
+    {.option = "date", .text = "rows outside this day or hour", .has_effect = picks_by_date},
+    {.option = "source-where", .text = "the source's rows outside this filter"},
+    {.option = "target-where", .text = "the target's rows outside this filter"},
+    {.option = "source-query", .text = "what this query does not select at the source"},
+    {.option = "target-query", .text = "what this query does not select at the target"},
+    {.option = "deleted-column", .text = "the target's rows that are marked as deleted"},
+    {.option = "source-allow-row-security", .text = "the source's rows that a policy hides"},
+    {.option = "target-allow-row-security", .text = "the target's rows that a policy hides"},
+    {.option = "sample", .text = "keys outside the sample", .has_effect = samples},
+    {.option = "ignore-columns", .text = "these columns, on both sides"},
+    {.option = "hash-columns", .text = "columns other than these and the key"},
+    {.option = "large-columns", .text = "the whole of large values", .has_effect = cuts_large_columns},
     {0},
 };
 
