@@ -46,6 +46,20 @@ static int typed_form(const Comparison *comparison, const DbType *own)
     }
 }
 
+/* A composite's own text has no names in it, so two types of one name must also have their fields in one order. */
+static bool have_same_fields(const DbType *a, const DbType *b)
+{
+    if (!type_is_nested(a) || !type_is_nested(b))
+        return type_is_nested(a) == type_is_nested(b);
+    bool same = a->members->len == b->members->len;
+    for (guint i = 0; same && i < a->members->len; i++) {
+        const DbColumn *first = a->members->pdata[i];
+        const DbColumn *second = b->members->pdata[i];
+        same = strcmp(first->name, second->name) == 0 && have_same_fields(&first->type, &second->type);
+    }
+    return same;
+}
+
 static int choose_form(const Plan *plan, const Comparison *comparison, const DbType *own)
 {
     const DbType *source = comparison->types[SOURCE];
@@ -55,8 +69,9 @@ static int choose_form(const Plan *plan, const Comparison *comparison, const DbT
         return TEXT_FORM_TEXT;
     if (own->notation == NOTATION_RANGE && range_depends_on_zone(own) && !comparison->options.same_zone)
         return NO_FORM;
-    const bool opaque = type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
-                        (type_is_nested(own) && comparison->options.same_zone);
+    const bool opaque =
+        type_is_float(own) || own->kind == TYPE_OTHER || own->kind == TYPE_JSON ||
+        (type_is_nested(own) && comparison->options.same_zone && have_same_fields(source, comparison->types[TARGET]));
     if (opaque && text_form_has_one_dialect(plan) && strcmp(source->name, comparison->types[TARGET]->name) == 0)
         return TEXT_FORM_NATIVE;
     return typed_form(comparison, own);

@@ -20,6 +20,7 @@ class Store(NamedTuple):
     type: str
     write: Callable = str
     loose: bool = False
+    needs: str = ""  # a statement that makes the type, unless it exists
 
 
 def same(value):
@@ -162,6 +163,39 @@ def arrays(rng, zone):
              "hive": [Store("array<int>", same), Store("array<decimal(9,2)>", same)]})
 
 
+def sets(rng, zone):
+    names = ["z", "b c", "it's", "é"]
+    type_ = "set('z','b c','it''s','é')"
+    return (lambda: tuple(sorted(rng.sample(names, rng.randint(1, 4)), key=names.index)),
+            {"mysql": [Store(type_, ",".join)], "postgresql": [Store("_text", list), Store("jsonb", json.dumps)],
+             "sqlite": [Store("json", json.dumps)], "hive": []})
+
+
+def quoted_member(text, null="NULL"):
+    return null if text is None else '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def nested_texts(rng, zone):
+    """Each value is PostgreSQL's text for it."""
+    def member(null="NULL"):
+        return quoted_member(rng.choice([None, "NULL", "".join(rng.choices('a é"\\,{}()=>', k=4))]), null)
+
+    def array():
+        lower, length = rng.choice([1, 1, 0, -5]), rng.randint(1, 3)
+        return f"[{lower}:{lower + length - 1}]={{{','.join(member() for _ in range(length))}}}"
+
+    def hstore():
+        return ", ".join(f"{key}=>{member()}" for key in ["b", "aa", '"=>"'][:rng.randint(1, 3)])
+
+    def composite():
+        return f"({member('')},{quoted_member(array())})"
+    make, store = rng.choice([
+        (array, Store("_text")), (hstore, Store("hstore", needs="create extension if not exists hstore")),
+        (composite, Store("tagged", needs="do $$ begin create type tagged as (name text, tags text[]); "
+                                          "exception when duplicate_object then end $$"))])
+    return make, everywhere(as_text(str), postgresql=[store])
+
+
 def hex_binaries(rng, zone):
     return (lambda: rng.choice([b"\\x61", b"a", rng.randbytes(rng.randint(1, 20))]),
             everywhere(as_text(lambda v: "\\x" + v.hex()), postgresql=[Store("bytea", same)],
@@ -207,7 +241,7 @@ def ranges(rng, zone):
                                         store("tsrange", lambda day: noon(day).replace(tzinfo=None))])
 
 
-SPELLED_FAMILIES = [hex_binaries, bit_strings, addresses, intervals, ranges]
+SPELLED_FAMILIES = [hex_binaries, bit_strings, addresses, intervals, ranges, sets, nested_texts]
 FAMILIES = [integers, unsigned, decimals, doubles, singles, booleans, texts, labels, binaries, dates, instants, times,
             uuids, documents, arrays, *SPELLED_FAMILIES]
 KEY_FAMILIES = [integers, unsigned, decimals, texts, dates, instants, uuids, *SPELLED_FAMILIES]

@@ -106,6 +106,13 @@ def test_an_arrays_bounds(lab):
     assert lab.run("--verbose").uncleared_buckets == {"alike": 0, "inside": 0}
 
 
+def test_a_checksum_does_not_pair_fields_by_position(lab):
+    databases = [lab.database("postgresql", f"""create type two as ({fields});
+        create table t (id int primary key, v two); insert into t values (1, '("[0:0]={{5}}",{{6}})')""")
+                 for fields in ("a int[], b int[]", "b int[], a int[]")]
+    check_every_way(lab, databases, ["t"], {"t": [1]})
+
+
 OWN_TEXT = {
     "texts": r"""array['a', 'b c', null, 'NULL', '', '"\', E'\n{,}', 'é😀']""",
     "grid": "'[0:1][2:3]={{1.50,NaN},{null,-1e30}}'::numeric[]",

@@ -61,6 +61,8 @@ class Table:
 
     def load(self, side, database, connection):
         cursor = connection.cursor()
+        for statement in filter(None, (column.stores[side].needs for column in self.columns)):
+            cursor.execute(statement)
         cursor.execute(f"create table {self.name} "
                        f"({', '.join(f'{column.name} {column.stores[side].type}' for column in self.columns)})")
         if self.width and self.columns[0].stores[side].type != "text" and self.rng.random() < 0.7:
