@@ -129,6 +129,8 @@ static bool is_stored_in_order(G_GNUC_UNUSED Db *db, const DbTable *table, const
 
 const Dialect dialect_mysql = {
     .name = "mysql",
+    .name_limit = {.length = 64},
+    .all_schemas = "SHOW DATABASES",
     .quote_open = '`',
     .quote_close = '`',
     .has_zero_values = true,

@@ -133,6 +133,7 @@ static Dialect generic_dialect(const OdbcSession *session)
                        .engine = engine_names[session->engine],
                        .quote_open = session->quote,
                        .quote_close = (char)(session->quote == '[' ? ']' : session->quote),
+                       .name_limit = {.length = session->longest_name, .in_bytes = true},
                        .binds_values = true,
                        .max_list_items = GENERIC_LIST_ITEMS,
                        .max_parameters = MAX_PARAMETERS,
@@ -153,6 +154,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
     switch (session->engine) {
     case ENGINE_POSTGRESQL:
         dialect->prepare_session = generic ? dialect_generic_postgresql.prepare_session : dialect->prepare_session;
+        dialect->name_limit = dialect_postgresql.name_limit;
         dialect->read_expression = read_postgresql;
         dialect->describe_query = generic ? NULL : describe_postgresql_query;
         /* Each read is a transaction of its own, so none can share a snapshot. */
@@ -162,6 +164,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
         break;
     case ENGINE_MYSQL:
         dialect->prepare_session = generic ? dialect_generic_mysql.prepare_session : dialect->prepare_session;
+        dialect->name_limit = dialect_mysql.name_limit;
         dialect->read_expression = read_mysql;
         dialect->has_zero_values = true;
         dialect->seek_row = dialect_mysql.seek_row;
@@ -169,6 +172,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
         break;
     case ENGINE_SQLITE:
         dialect->prepare_session = prepare_sqlite;
+        dialect->name_limit = dialect_sqlite.name_limit;
         dialect->read_expression = odbc_tagged_expression;
         dialect->sortable_time = dialect_sqlite.sortable_time;
         dialect->modulo = dialect_sqlite.modulo;
@@ -177,6 +181,9 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
     case ENGINE_DAMENG:
         dialect->prepare_session = generic ? prepare_generic_oracle : dialect->prepare_session;
         dialect->read_expression = dialect_oracle.read_expression;
+        /* Oracle's is 30 before 12.2, and in a database that is kept compatible with that. */
+        if (session->longest_name != 0)
+            dialect->name_limit.length = session->longest_name;
         if (session->engine == ENGINE_ORACLE && session->version < ORACLE_WITH_OFFSET)
             dialect->seek_row = NULL;
         break;
@@ -194,8 +201,8 @@ static const Dialect *intern(const Dialect *dialect, OdbcEngine engine)
 {
     static GMutex lock;
     static GHashTable *dialects;
-    g_autofree char *key = g_strdup_printf("%s %d %d %d %d", dialect->name, engine, dialect->quote_open,
-                                           !dialect->modulo, !dialect->seek_row);
+    g_autofree char *key = g_strdup_printf("%s %d %d %d %d %u", dialect->name, engine, dialect->quote_open,
+                                           !dialect->modulo, !dialect->seek_row, dialect->name_limit.length);
     g_mutex_lock(&lock);
     if (!dialects)
         dialects = g_hash_table_new(g_str_hash, g_str_equal);

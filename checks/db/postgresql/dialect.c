@@ -111,6 +111,9 @@ static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, 
 
 const Dialect dialect_postgresql = {
     .name = "postgresql",
+    .name_limit = {.length = 63, .in_bytes = true},
+    .all_schemas = "SELECT nspname FROM pg_catalog.pg_namespace",
+    .allows_no_columns = true,
     .quote_open = '"',
     .quote_close = '"',
     .prepare_session = prepare_session,

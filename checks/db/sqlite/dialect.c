@@ -37,13 +37,18 @@ DbColumn *sqlite_column(const char *name, const char *declared)
     return column;
 }
 
+/* SQLite goes by the name alone, so it takes a user's table for a shadow if a full-text index has it as its content. */
+#define SHADOW_TABLES                                                                                                  \
+    "SELECT l.name FROM pragma_table_list l WHERE l.type = 'shadow' AND NOT EXISTS (SELECT 1 FROM sqlite_master v "    \
+    "WHERE lower(v.name) || '_content' = lower(l.name) AND replace(v.sql, ' ', '') LIKE '%content=%')"
+
 static bool list_tables(Db *db, const char *schema, bool views, GPtrArray *names, GError **error)
 {
     if (schema != NULL && g_ascii_strcasecmp(schema, "main") != 0)
         return true;
     g_autofree char *select =
-        sql_fill("SELECT name FROM sqlite_master WHERE type IN ($) AND name NOT LIKE 'sqlite!_%' ESCAPE '!'",
-                 views ? "'table', 'view'" : "'table'");
+        sql_fill("SELECT name FROM sqlite_master WHERE $ AND name NOT LIKE 'sqlite!_%' ESCAPE '!'",
+                 views ? "type IN ('table', 'view')" : "type = 'table' AND name NOT IN (" SHADOW_TABLES ")");
     return db_fetch_column(db, select, names, error);
 }
 
@@ -156,6 +161,7 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
 
 const Dialect dialect_sqlite = {
     .name = "sqlite",
+    .shadow_tables = SHADOW_TABLES,
     /* A name in double quotes that is no column would be read as a string. */
     .quote_open = '`',
     .quote_close = '`',
