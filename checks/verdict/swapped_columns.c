@@ -86,7 +86,7 @@ ColumnSwap *swapped_columns_find(const DiffEvidence *evidence, int64_t paired)
 {
     const Plan *plan = evidence->plan;
     const TopK *changed = &evidence->examples.graded[ROW_CHANGED];
-    ColumnSwap *swaps = g_new(ColumnSwap, plan->columns->len);
+    ColumnSwap *swaps = g_new0(ColumnSwap, plan->columns->len);
     g_autofree SwapTally *tallies = g_new0(SwapTally, plan->columns->len);
     for (size_t i = 0; i < plan->columns->len; i++)
         swaps[i] = (ColumnSwap){.partner = NO_COLUMN};

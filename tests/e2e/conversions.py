@@ -14,7 +14,7 @@ ENGINES = {"postgresql": 0, "mysql": 1, "sqlite": 2, "trino": 3, "hive": 4, "spa
 TYPES = {"text": ("text", "varchar(400) character set utf8mb4", "text", "varchar", "string"),
          "latin1": ("text", "varchar(400) character set latin1", "text", "varchar", "string"),
          "binary": ("bytea", "blob", "blob", "varbinary", "binary"),
-         "time": ("timestamp", "datetime(6)", "datetime", "timestamp", "timestamp"),
+         "time": ("timestamp", "datetime(6)", "datetime", "timestamp(9)", "timestamp"),
          "instant": ("timestamptz", "timestamp(6) null", None, None, None),
          "double": ("float8", "double", "double", "double", "double")}
 
@@ -182,12 +182,14 @@ def advised_rules(table):
     return "(" + ", ".join(each[1:-1] for each in lists) + ")"
 
 
-def check_conversions(lab, source, target, conversions, *flags, without_rule=()):
+def check_conversions(lab, source, target, conversions, *flags, without_rule=(), odbc=False):
     """Each has its cause and no other; its rule makes it match; and under that rule, wrong values still differ."""
     engines = [engine_of(source), engine_of(target)]
     conversions = {name: each for name, each in conversions.items() if fits(each, engines)}
     for side, database in enumerate((source, target)):
         load(database, side, conversions)
+    if odbc:
+        source, target = source.odbc, target.odbc
     flags = ["--key", "id", *flags]
     table = lab.diff(source, target, "t", *flags).table
     assert table["status"] == "differ", table["error"]

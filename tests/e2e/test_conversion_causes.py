@@ -1,11 +1,14 @@
 """Causes that a column rule can allow: that the rule works, hides nothing else, and is never offered by chance."""
 
+import os
+import pty
 import re
 import subprocess
 
 import pytest
 
 from conversions import CONVERSIONS, advised_rules, check_conversions, epochs, fits, load
+from lab import PROGRAM
 from receivers import channels
 from test_chinese import CHINESE, assert_chinese, page_of
 
@@ -29,6 +32,12 @@ def tables_of(lab, pairs, *flags, columns="id int primary key, a numeric, b nume
 def test_the_advised_rule_allows_its_conversion_and_no_damage(lab, source, target):
     check_conversions(lab, lab.database(source), lab.database(target), CONVERSIONS, "--timezone", "UTC",
                       without_rule=NO_SQL_IN_SQLITE if source == target == "sqlite" else [])
+
+
+@pytest.mark.parametrize("method, odbc", [("pushdown", False), ("stream", True)])
+def test_the_rules_hold_however_the_rows_are_read(lab, method, odbc):
+    check_conversions(lab, lab.database("mysql"), lab.database("postgresql"), CONVERSIONS, "--timezone", "UTC",
+                      "--method", method, odbc=odbc)
 
 
 @pytest.mark.parametrize("zone", ["Asia/Shanghai", "Europe/London"])
@@ -128,6 +137,20 @@ def test_the_setting_can_be_pasted_into_a_config(lab):
     lists = [cause["next"].split("allow it with columns = ")[1][1:-1] for cause in lab.run().table["causes"]]
     lab.configure(*sides, f'{{ name = "t"; level = "L3"; columns = ({", ".join(lists)}); }}')
     assert len(lists) == 2 and lab.run("--force").table["status"] == "match"
+
+
+def test_a_terminal_does_not_break_the_flag_over_lines(lab):
+    sides = oddly_named(lab)
+    ours, theirs = pty.openpty()
+    with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):  # how a terminal ends
+        process = subprocess.Popen([PROGRAM, "diff", *(side.url for side in sides)], env=lab.env, stdout=theirs)
+        os.close(theirs)
+        seen = b""
+        while True:
+            seen += terminal.read(4096)
+    assert process.wait() == 1
+    for cause in lab.diff(*sides).table["causes"]:
+        assert cause["next"] not in seen.decode() and cause["next"].split("allow it with ")[1] in seen.decode()
 
 
 def test_a_rule_that_cannot_be_pasted_says_so(lab):

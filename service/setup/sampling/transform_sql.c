@@ -129,12 +129,12 @@ static void spell_one_line(Speller *speller, const Transform *transform)
 {
     SqlOperand column = column_on(speller, speller->engine);
     g_autofree char *sql = g_strdup(column.sql);
-    for (char character = 1; character < ' '; character++) {
+    for (int character = 1; character < ' '; character++) {
         if (!transform_removes(transform, character))
             continue;
         g_autofree char *inner = g_steal_pointer(&sql);
         column.sql = inner;
-        sql = conversion_replace(&column, character, transform->fill ? " " : "");
+        sql = conversion_replace(&column, (char)character, transform->fill ? " " : "");
     }
     add(speller, NULL, "%s", sql);
 }
