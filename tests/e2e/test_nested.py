@@ -4,10 +4,11 @@ import pytest
 
 from lab import DAY, MIXES, mix_settings
 
-TYPES = """create extension hstore; create type label as enum ('a', 'b c', 'it''s');
+TYPES = """create type label as enum ('a', 'b c', 'it''s');
     create type pair as (n int, list int[]); create type wide as (list bigint[], "N" numeric);
-    create type mixed as (at timestamptz, ok boolean, raw bytea, doc jsonb, tags hstore, note text);
     create domain list as int[];"""
+WITH_HSTORE = TYPES + """create extension hstore;
+    create type mixed as (at timestamptz, ok boolean, raw bytea, doc jsonb, tags hstore, note text);"""
 SET = "set('a', 'b c', 'it''s')"
 MIXED = r"""row('2026-12-24 10:00+08', true, '\x00ff', '{"k": [1, "]={"]}', 'k=>"a\"b"', 'x, "y" \')::mixed"""
 
@@ -16,9 +17,9 @@ def quoted(text):
     return "null" if text is None else "'" + text.replace("'", "''") + "'"
 
 
-def load(lab, engines, tables):
+def load(lab, engines, tables, own_types=TYPES):
     """`tables` has, by name, both sides' types and then each row's two values."""
-    databases = [lab.database(engine, TYPES if engine == "postgresql" else "") for engine in engines]
+    databases = [lab.database(engine, own_types if engine == "postgresql" else "") for engine in engines]
     for side, database in enumerate(databases):
         database.sql("".join(
             f"create table {name} (id int primary key, v {types[side]}); insert into {name} values "
@@ -140,7 +141,7 @@ HOLD_JSON = ["composite", "composites"]
 def test_text_that_postgresql_wrote(lab, text_is_source):
     """Row 1 has PostgreSQL's text for each value, and row 2 has JSON. Row 3 is missing, and is repaired."""
     names = [name for name in OWN_TEXT if not (text_is_source and name in HOLD_JSON)]
-    typed, text = (lab.database("postgresql", TYPES) for _ in "ab")
+    typed, text = (lab.database("postgresql", WITH_HSTORE) for _ in "ab")
     typed.sql(f"create table t as select id, {', '.join(f'{value} {name}' for name, value in OWN_TEXT.items())} "
               "from generate_series(1, 3) id")
     own = ", ".join(f"{value}::text {name}" for name, value in OWN_TEXT.items())
@@ -160,7 +161,7 @@ def test_each_member_must_fit_the_target(lab):
         "lists": [("jsonb", "int[]"), ("[[1.0], [2]]", "{}"), ("[[1], [2, 3]]", "{}"), ('["x"]', "{}"), ("{}", "{}")],
         "maps": [("jsonb", "hstore"), ('{"a": "\\""}', ""), ('{"a": [1]}', "")],
         "empty": [("hstore", "text"), ("", "a=>1")]}
-    databases = load(lab, ("postgresql",) * 2, tables)
+    databases = load(lab, ("postgresql",) * 2, tables, WITH_HSTORE)
     assert repair(lab, databases, tables) == {"numbers": [1, 2], "texts": [1], "lists": [1, 2, 3], "maps": [1]}
     assert databases[1].sql("select v from texts where id = 0") == [(["", None, "ab"],)]
     assert databases[1].sql("select v from empty") == [("{}",)]

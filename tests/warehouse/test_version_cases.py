@@ -19,6 +19,12 @@ CANNOT_HOLD = {
 LEFT_OUT_ON_MYSQL = [("mysql", "uuid"), ("mysql", "json"), ("mysql", "inet6")]
 
 
+def left_out_on(version):
+    if version == "postgresql-9.6":  # conda-forge's build has no contrib modules
+        return [("postgresql", "hstore")]
+    return LEFT_OUT_ON_MYSQL if engine_of(version) == "mysql" else ()
+
+
 def cases_on(versions):
     """Those that have a side on the version's engine."""
     return [pytest.param(version, case, id=f"{version}-{case['name']}",
@@ -55,7 +61,7 @@ def test_exactly_the_planted_faults_are_found_and_repaired(lab, version, seed, e
     lab.servers = ServersWith(lab.servers, version)
     engine = engine_of(version)
     check_random_tables(lab, 1000 + 10 * VERSIONS.index(version) + seed, engines or (engine, engine),
-                        LEFT_OUT_ON_MYSQL if engine == "mysql" else ())
+                        left_out_on(version))
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -63,5 +69,5 @@ def test_equal_random_tables_clear_every_bucket_beside_a_streamed_side(lab, vers
     lab.servers = ServersWith(lab.servers, version)
     engine = engine_of(version)
     engines = ("mysql" if engine == "postgresql" else "postgresql", engine)
-    tables = equal_tables(random.Random(version), engines, "target", 40, LEFT_OUT_ON_MYSQL if engine == "mysql" else ())
+    tables = equal_tables(random.Random(version), engines, "target", 40, left_out_on(version))
     check_every_bucket_is_cleared(lab, load_tables(lab, engines, tables), tables, "target")
