@@ -30,10 +30,14 @@ typedef enum {
 typedef enum {
     NOTATION_NONE,
     NOTATION_BITS,
-    NOTATION_GEOMETRY,
+    NOTATION_GEOMETRY, /* MySQL's: an SRID and WKB, as bytes */
     NOTATION_HSTORE,
     NOTATION_INET,
     NOTATION_INTERVAL,
+    NOTATION_PATH,    /* PostgreSQL's path */
+    NOTATION_POINTS,  /* its point, lseg and box */
+    NOTATION_POLYGON, /* its polygon */
+    NOTATION_POSTGIS, /* EWKB, in hex */
     NOTATION_RANGE,
     NOTATION_SET,
     NOTATIONS
@@ -50,6 +54,7 @@ typedef struct {
     int32_t precision;  /* decimal digits, or UNBOUNDED */
     int32_t scale;      /* decimal places of a number or of seconds, or UNBOUNDED */
     int32_t digits;     /* significant digits that a decimal float keeps (Oracle's FLOAT(n)), or UNBOUNDED */
+    uint32_t srid;      /* what PostGIS gives a value that states none; or 0 */
     bool is_unsigned;
     bool padded;         /* CHAR(n) */
     bool is_enum;        /* an enum or set: text that neither sorts nor compares as text */

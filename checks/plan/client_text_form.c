@@ -7,6 +7,7 @@
 #include "checks/plan/client_text_form.h"
 
 #include "checks/plan/sql_text_form.h"
+#include "checks/values/geometry.h"
 
 #include <math.h>
 
@@ -234,6 +235,18 @@ static bool append_as_read(const TextField *field, const Value *value, GString *
     return true;
 }
 
+/* Text that was copied from a geometry is most often that geometry's own text, or else, from MySQL's bytes, WKT. */
+static bool append_geometry(const TextField *field, const Value *value, const CanonicalValue *canonical, GString *out)
+{
+    if (field->codec->type->notation != NOTATION_GEOMETRY)
+        return append_as_read(field, value, out);
+    g_autofree char *wkt = geometry_reader.show_canonical(canonical);
+    if (wkt == NULL)
+        return false;
+    append_with_length(out, wkt, strlen(wkt));
+    return true;
+}
+
 static bool append_field(const ClientText *text, TextField *field, const Value *value, const CanonicalValue *canonical,
                          GString *out)
 {
@@ -242,6 +255,8 @@ static bool append_field(const ClientText *text, TextField *field, const Value *
         bytes_add(out, field->format.null_text, strlen(field->format.null_text));
         return true;
     }
+    if (field->codec->comparison.reader == &geometry_reader)
+        return append_geometry(field, value, canonical, out);
     if (kind == COMPARE_TEXT || (kind == COMPARE_NOTATION && field->format.form != TEXT_FORM_NATIVE)) {
         append_with_length(out, canonical->data, canonical->length);
         return true;

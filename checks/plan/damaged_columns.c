@@ -28,7 +28,8 @@ static int64_t bits_of(const DbType *type)
 /* Text in a legacy character set is read as its bytes. */
 static bool arrives_as_binary(const DbType *type)
 {
-    return type->kind == TYPE_BINARY || type->kind == TYPE_ANY || type->charset != NULL;
+    return type->kind == TYPE_BINARY || type->kind == TYPE_ANY || type->charset != NULL ||
+           type->notation == NOTATION_GEOMETRY;
 }
 
 static bool arrives_as_text(const DbType *type)

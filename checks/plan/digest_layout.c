@@ -18,9 +18,10 @@ static const char *const kind_names[] = {
 };
 
 static const char *const notation_names[NOTATIONS] = {
-    [NOTATION_NONE] = "",         [NOTATION_BITS] = "bits", [NOTATION_GEOMETRY] = "geometry",
-    [NOTATION_HSTORE] = "hstore", [NOTATION_INET] = "inet", [NOTATION_INTERVAL] = "interval",
-    [NOTATION_RANGE] = "range",   [NOTATION_SET] = "set",
+    [NOTATION_NONE] = "",         [NOTATION_BITS] = "bits",       [NOTATION_GEOMETRY] = "geometry",
+    [NOTATION_HSTORE] = "hstore", [NOTATION_INET] = "inet",       [NOTATION_INTERVAL] = "interval",
+    [NOTATION_RANGE] = "range",   [NOTATION_SET] = "set",         [NOTATION_PATH] = "path",
+    [NOTATION_POINTS] = "points", [NOTATION_POLYGON] = "polygon", [NOTATION_POSTGIS] = "postgis",
 };
 
 /* Writing */
@@ -82,6 +83,8 @@ static json_t *column_json(const char *name, const DbType *type)
         json_object_set_new(object, "bits", json_integer(type->length));
     if (postgresql_syntax_needs_name(type))
         json_object_set_new(object, "native", text_json(type->name));
+    if (type->srid != 0)
+        json_object_set_new(object, "srid", json_integer(type->srid));
     if (type->members == NULL)
         return object;
     json_t *members = json_array();
@@ -159,6 +162,7 @@ static DbColumn *column_from_json(const json_t *object, const char *type_member)
             column->type.notation = notation;
     column->type.padded = json_is_true(json_object_get(object, "padded"));
     column->type.length = bound_at(object, "bits");
+    column->type.srid = (uint32_t)json_integer_value(json_object_get(object, "srid"));
     column->type.digits = bound_at(object, "digits");
     column->type.scale = bound_at(object, "scale");
     const json_t *members = json_object_get(object, "members");

@@ -52,7 +52,10 @@ static void append_equality(Sql *sql, const Relation *target, const Input *input
         append_nested_equality(sql, input, &value);
         return;
     }
-    const bool by_text = !type->dynamic && (type->kind == TYPE_JSON || type->kind == TYPE_OTHER);
+    const bool by_bytes = type->notation == NOTATION_GEOMETRY;
+    const bool by_text = !by_bytes && !type->dynamic && (type->kind == TYPE_JSON || type->kind == TYPE_OTHER);
+    if (by_bytes)
+        value.kind = VALUE_BYTES;
     while (type->padded && !type->dynamic && value.length > 0 && value.data[value.length - 1] == ' ')
         value.length--;
     g_autoptr(Sql) literal = sql_new_literal(sql->dialect);

@@ -207,7 +207,8 @@ static bool add_value(RowRule *rule, const Plan *plan, const char *text, GError 
     CanonicalValue value;
     if (!read_setting(rule, plan, comparison, text, &value, error))
         return false;
-    if (value.kind == CANONICAL_TEXT && comparison->kind > COMPARE_BINARY && type->kind != TYPE_TEXT && !type->dynamic)
+    const bool is_never_text = comparison->kind > COMPARE_BINARY && comparison->kind != COMPARE_NOTATION;
+    if (value.kind == CANONICAL_TEXT && is_never_text && type->kind != TYPE_TEXT && !type->dynamic)
         return FAIL(error, ERROR_USAGE, "'%s' is %s, which cannot be \"%s\"", rule->rule->columns[0], type->name, text);
     g_array_append_val(rule->values, value);
 

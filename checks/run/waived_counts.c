@@ -5,14 +5,19 @@
 #include "checks/plan/column_plan.h"
 #include "checks/scan/summary_query.h"
 #include "checks/scan/throttle.h"
+#include "checks/values/geometry.h"
 
-/* The history does not hold a masked value, and a server cannot be asked for a rounded one. */
+/*
+ * The history does not hold a masked value, and a server cannot be asked for a rounded one. Nor for a geometry: to
+ * PostgreSQL, boxes of one area are equal.
+ */
 static bool can_look_up(const Waiver *waiver, const Plan *keyed)
 {
     for (size_t i = 0; i < keyed->role_end[ROLE_KEY]; i++) {
         const Comparison *comparison = &plan_column(keyed, i)->comparison;
         if (g_strcmp0(waiver_key_value(waiver, keyed, i), MASKED) == 0 || comparison->rounds ||
-            comparison->kind >= COMPARE_JSON)
+            comparison->kind >= COMPARE_JSON || comparison->reader == &geometry_reader ||
+            comparison->reader == &geometric_text_reader)
             return false;
     }
     return waiver_fits_key(waiver, keyed);

@@ -1,6 +1,7 @@
 #include "checks/values/notation.h"
 
 #include "checks/values/bits.h"
+#include "checks/values/geometry.h"
 #include "checks/values/hex_text.h"
 #include "checks/values/inet.h"
 #include "checks/values/interval.h"
@@ -14,7 +15,11 @@ static const struct {
     {NOTATION_NONE, &hex_text_reader},     {NOTATION_BITS, &bits_reader},
     {NOTATION_BITS, &bit_string_reader},   {NOTATION_INET, &inet_reader},
     {NOTATION_INTERVAL, &interval_reader}, {NOTATION_INTERVAL, &interval_time_reader},
-    {NOTATION_RANGE, &range_reader},
+    {NOTATION_RANGE, &range_reader},       {NOTATION_GEOMETRY, &geometry_reader},
+    {NOTATION_POSTGIS, &geometry_reader},  {NOTATION_PATH, &geometric_text_reader},
+    {NOTATION_PATH, &geometry_reader},     {NOTATION_POINTS, &geometric_text_reader},
+    {NOTATION_POINTS, &geometry_reader},   {NOTATION_POLYGON, &geometric_text_reader},
+    {NOTATION_POLYGON, &geometry_reader},
 };
 
 static const NotationReader *reader_of(const DbType *own, const DbType *other)

@@ -25,10 +25,19 @@ struct NotationReader {
 
     /* Optional: a value of either side as people read it, or NULL to show it as it is stored. */
     char *(*show)(Codec *codec, const Value *value);
+
+    /* Where the one spelling is bytes, and not text: a canonical value as people read it, or NULL if it is no value. */
+    char *(*show_canonical)(const CanonicalValue *canonical);
 };
 
 /* NULL if the pair is compared by its kinds alone. */
 const NotationReader *notation_reader_for(const DbType *source, const DbType *target);
+
+/* Whether a canonical text of this comparison is bytes, which only its reader can show. */
+static inline bool notation_is_binary(const Comparison *comparison)
+{
+    return comparison->reader != NULL && comparison->reader->show_canonical != NULL;
+}
 
 /* For `suits`: whether `other` has the same notation, or has none and may hold any text. */
 bool notation_suits_like_or_text(const DbType *own, const DbType *other);

@@ -114,6 +114,10 @@ static ValueKind moment_kind(const Comparison *comparison, const CanonicalValue 
 
 char *show_canonical(const Comparison *comparison, const CanonicalValue *canonical)
 {
+    const bool is_binary = canonical->kind == CANONICAL_TEXT && notation_is_binary(comparison);
+    char *shown = is_binary ? comparison->reader->show_canonical(canonical) : NULL;
+    if (shown != NULL)
+        return shown;
     switch (canonical->kind) {
     case CANONICAL_NULL:
         return NULL;

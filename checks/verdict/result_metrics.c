@@ -1,5 +1,6 @@
 #include "checks/verdict/result_metrics.h"
 
+#include "checks/values/geometry.h"
 #include "checks/values/interval.h"
 #include "checks/values/range.h"
 #include "checks/values/show.h"
@@ -142,6 +143,8 @@ static void note_leniency(const DiffEvidence *evidence, TableResult *result)
         if (evidence->classified_all && evidence->classification.tolerated[i] > 0)
             result_note(result, "%s: %s differed within the tolerance of %s", column->name,
                         show_rows(evidence->classification.tolerated[i]).text, column->mapping->rule.tolerance);
+        if (geometry_ignores_srid(&column->comparison))
+            result_note(result, "%s: SRIDs were not compared, since one side's type cannot keep one", column->name);
         const CompareOptions *options = &column->comparison.options;
         const CompareKind kind = column->comparison.kind;
         const bool holds_numbers = kind == COMPARE_NUMBER || column->comparison.reader == &range_reader;

@@ -1,5 +1,6 @@
 #include "checks/verdict/text_patterns.h"
 
+#include "checks/values/notation.h"
 #include "checks/verdict/charset_patterns.h"
 
 const TextEscape text_escapes[TEXT_ESCAPES] = {{'\\', "\\", 1}, {'%', "\\%", 2},  {'_', "\\_", 2}, {'0', "\0", 1},
@@ -113,6 +114,8 @@ ValueChange text_pattern_of(const Comparison *comparison, const CanonicalValue *
 {
     const CanonicalValue *source = values[SOURCE];
     const CanonicalValue *target = values[TARGET];
+    if (notation_is_binary(comparison))
+        return (ValueChange){.pattern = PATTERN_NONE};
     const bool binary = comparison->kind == COMPARE_BINARY;
     if (target->length < source->length && memcmp(source->data, target->data, target->length) == 0)
         return truncation(source, target, binary);

@@ -69,6 +69,14 @@ static void apply_bounds(DbType *type, const char *bare)
     type->is_unsigned = type_is_number(type) && (strstr(type->name, "unsigned") != NULL || strcmp(bare, "bit") == 0);
 }
 
+bool mysql_is_spatial(const char *name)
+{
+    static const char *const names[] = {
+        "geometry",        "point",        "linestring",         "polygon",        "multipoint",
+        "multilinestring", "multipolygon", "geometrycollection", "geomcollection", NULL};
+    return g_strv_contains(names, name);
+}
+
 DbColumn *mysql_catalog_column(const char *name, const char *type_name, const char *charset)
 {
     DbColumn *column = db_column_new(name, TYPE_OTHER, type_name);
@@ -85,6 +93,8 @@ DbColumn *mysql_catalog_column(const char *name, const char *type_name, const ch
         type->notation = NOTATION_BITS;
     if (strcmp(bare, "inet4") == 0 || strcmp(bare, "inet6") == 0)
         type->notation = NOTATION_INET;
+    if (mysql_is_spatial(bare))
+        type->notation = NOTATION_GEOMETRY;
     for (size_t i = 0; i < G_N_ELEMENTS(raw_charsets) && type->kind == TYPE_TEXT; i++)
         if (g_strcmp0(raw_charsets[i][0], charset) == 0)
             type->charset = raw_charsets[i][1];

@@ -8,5 +8,8 @@ MUST_CHECK bool mysql_catalog_list(Db *db, const char *schema, bool views, GPtrA
 /* From a type as it is declared, "decimal(10,2) unsigned", and the name of its character set, or NULL. */
 DbColumn *mysql_catalog_column(const char *name, const char *type_name, const char *charset);
 
+/* Of a type's name in lower case. */
+bool mysql_is_spatial(const char *name);
+
 /* The condition that picks one table's rows in information_schema. */
 char *mysql_catalog_condition(const Db *db, const DbTable *table);

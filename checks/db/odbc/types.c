@@ -1,5 +1,6 @@
 #include "checks/db/odbc/types.h"
 
+#include "checks/db/mysql/catalog.h"
 #include "checks/db/sqlite/dialect.h"
 
 #include <string.h>
@@ -139,6 +140,8 @@ DbColumn *odbc_column_new(const OdbcSession *session, const OdbcColumn *describe
     /* SQLite's driver calls every expression a bare varchar. */
     if (session->engine == ENGINE_SQLITE)
         return sqlite_column(described->name, g_str_equal(name, "varchar") ? NULL : name);
+    if (session->engine == ENGINE_MYSQL && mysql_is_spatial(name))
+        return mysql_catalog_column(described->name, name, NULL);
 
     DbColumn *column = db_column_new(described->name, TYPE_OTHER, name);
     DbType *type = &column->type;

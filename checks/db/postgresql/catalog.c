@@ -4,6 +4,7 @@
 #include <math.h>
 
 enum { MODIFIER_BASE = 4, MAX_TYPE_DEPTH = 16, OID_BIT = 1560, OID_BPCHAR = 1042, OID_MONEY = 790, OID_TEXT = 25 };
+enum { SRID_WGS_84 = 4326 };
 
 static const struct {
     uint32_t oid;
@@ -39,10 +40,16 @@ static const struct {
     uint32_t oid;
     Notation notation;
 } notations[] = {
-    {650, NOTATION_INET},                             /* cidr */
-    {869, NOTATION_INET},                             /* inet */
-    {1186, NOTATION_INTERVAL},                        /* interval */
-    {OID_BIT, NOTATION_BITS},  {1562, NOTATION_BITS}, /* bit varying */
+    {600, NOTATION_POINTS},    /* point */
+    {601, NOTATION_POINTS},    /* lseg */
+    {602, NOTATION_PATH},      /* path */
+    {603, NOTATION_POINTS},    /* box */
+    {604, NOTATION_POLYGON},   /* polygon */
+    {650, NOTATION_INET},      /* cidr */
+    {869, NOTATION_INET},      /* inet */
+    {1186, NOTATION_INTERVAL}, /* interval */
+    {OID_BIT, NOTATION_BITS},  /* bit */
+    {1562, NOTATION_BITS},     /* bit varying */
 };
 
 static Notation notation_of(uint32_t oid)
@@ -143,6 +150,14 @@ static bool add_fields(const TypeLookup *lookup, DbType *type, int64_t relation,
     return rows != NULL;
 }
 
+/* The SRID ends the type's name, as in geometry(Point,4326). A geography has WGS 84 unless it says otherwise. */
+static void describe_postgis(DbType *type, bool is_geography)
+{
+    const char *comma = strrchr(type->name, ',');
+    type->notation = NOTATION_POSTGIS;
+    type->srid = comma != NULL ? (uint32_t)g_ascii_strtoull(comma + 1, NULL, 10) : is_geography ? SRID_WGS_84 : 0;
+}
+
 static DbColumn *column_at_depth(const TypeLookup *lookup, const char *name, uint32_t oid, int32_t modifier, int depth,
                                  GError **error)
 {
@@ -181,6 +196,8 @@ static DbColumn *column_at_depth(const TypeLookup *lookup, const char *name, uin
                         modifier, depth, error);
     } else if (type->notation == NOTATION_BITS) {
         type->length = modifier >= 0 ? modifier : UNBOUNDED;
+    } else if (strcmp(db_cell(rows, 0, 2), "geometry") == 0 || strcmp(db_cell(rows, 0, 2), "geography") == 0) {
+        describe_postgis(type, strcmp(db_cell(rows, 0, 2), "geography") == 0);
     } else if (strcmp(db_cell(rows, 0, 2), "hstore") == 0) {
         type->kind = TYPE_MAP;
         type->notation = NOTATION_HSTORE;

@@ -21,8 +21,19 @@ static bool has_list_or_json_member(const DbType *type)
     return false;
 }
 
+/* to_json() makes GeoJSON of one, which has fewer digits and no M. */
+static bool holds_postgis_geometry(const DbType *type)
+{
+    for (guint i = 0; type_is_nested(type) && i < type->members->len; i++)
+        if (holds_postgis_geometry(&((const DbColumn *)type->members->pdata[i])->type))
+            return true;
+    return type->notation == NOTATION_POSTGIS;
+}
+
 const char *postgresql_nested_select(const DbType *type, bool portable)
 {
+    if (holds_postgis_geometry(type))
+        return "$::text";
     if (has_list_or_json_member(type))
         return OWN_TEXT_IF("$::text COLLATE \"C\" ~ '" SIGNS_OF_LOSS "'");
     if (type->kind != TYPE_ARRAY || postgresql_is_vector(type))

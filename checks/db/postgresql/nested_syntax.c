@@ -2,6 +2,8 @@
 
 char postgresql_array_delimiter(const DbType *element)
 {
+    if (element->notation == NOTATION_POSTGIS)
+        return ':';
     return strcmp(element->name, "box") == 0 ? ';' : ',';
 }
 
