@@ -44,6 +44,7 @@ COLUMNS = {
         ("time(6)", "interval", [("-838:59:59", "-838:59:59"), ("26:00:00.5", "26 hours 0.5 seconds")],
          [("24:00:00", "1 day"), ("-00:00:01.5", "1.5 seconds")]),
         ("inet6", "inet", [("2001:db8:0:1:1:1:1:1",) * 2, ("::ffff:1.2.3.4",) * 2], [("::ffff:1.2.3.4", "1.2.3.4")]),
+        ("inet4", "cidr", [("10.0.0.1", "10.0.0.1/32")], [("10.0.0.0", "10.0.0.0/8")]),
         ("bit(8)", "text", [(5, "00000101"), (10, "10")], [(2, "10")]),
         ("bit(8)", "varbit", [(5, "00000101")], [(10, "10")]),
         ("text", "tstzrange", [('["2026-01-01 08:00:00+08",)', "[2026-01-01 00:00+00,)")],
@@ -72,10 +73,10 @@ UNFIT = [("int8range", "[1,3000000000)", "int4range"), ("numrange", "[1.5,2)", "
          ("varbit", "1111", "varbit(3)"), ("varbit", "01", "int")]
 
 
-def load(lab, engine, types, rows, key="primary key"):
+def load(lab, engine, types, rows):
     """A table t whose columns are c0, c1 and so on. Each row is an id, a column's position and its value."""
-    columns = ", ".join(f"c{position} {type_}" for position, type_ in enumerate(types))
-    database = lab.database(engine, f"{TYPES * (engine == 'postgresql')} create table t (id int {key}, {columns})")
+    columns = ", ".join(["id int primary key", *(f"c{position} {type_}" for position, type_ in enumerate(types))])
+    database = lab.database(engine, TYPES * (engine == "postgresql") + f"create table t ({columns})")
     connection = database.connect()
     mark = "?" if engine == "sqlite" else "%s"
     for id_, position, value in rows:
