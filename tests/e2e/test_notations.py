@@ -110,6 +110,8 @@ def test_spellings_are_equal_and_near_misses_are_found_and_repaired(lab, engines
     for mix in mixes_for(engines):
         configure(lab, source, target, **mix_settings(mix))
         assert lab.run().changed == expected, mix
+    configure(lab, source, target, source_settings='dialect = "generic";')
+    assert lab.run().changed == expected
     configure(lab, source.odbc, target.odbc)
     assert lab.run().changed == expected
     # MariaDB's ODBC driver does not say how wide a query's BIT is.

@@ -158,16 +158,37 @@ static void describe_postgis(DbType *type, bool is_geography)
     type->srid = comma != NULL ? (uint32_t)g_ascii_strtoull(comma + 1, NULL, 10) : is_geography ? SRID_WGS_84 : 0;
 }
 
+static GPtrArray *fetch_type_with(const TypeLookup *lookup, uint32_t oid, int32_t modifier, const char *element,
+                                  GError **error)
+{
+    g_autofree char *select =
+        g_strdup_printf("SELECT " POSTGRESQL_TYPE_CELLS("%d", "%s") " FROM pg_catalog.pg_type t WHERE t.oid = %u",
+                        modifier, element, oid);
+    g_autofree char *part = g_strdup_printf(POSTGRESQL_TYPE_PART "%u %d", oid, modifier);
+    return fetch_unless_known(lookup, part, select, 7, error);
+}
+
+static bool is_range_class(const char *class)
+{
+    return class[0] == 'r' || class[0] == 'm';
+}
+
+/* An engine that only speaks the protocol may have no pg_range, so that is named only for a range. */
+static GPtrArray *fetch_type(const TypeLookup *lookup, uint32_t oid, int32_t modifier, GError **error)
+{
+    g_autoptr(GPtrArray) rows = fetch_type_with(lookup, oid, modifier, "typelem", error);
+    if (rows != NULL && rows->len == 1 && is_range_class(db_cell(rows, 0, 0)))
+        return fetch_type_with(lookup, oid, modifier, POSTGRESQL_ELEMENT_TYPE, error);
+    return g_steal_pointer(&rows);
+}
+
 static DbColumn *column_at_depth(const TypeLookup *lookup, const char *name, uint32_t oid, int32_t modifier, int depth,
                                  GError **error)
 {
     g_autoptr(DbColumn) column = built_in_column(name, oid, modifier);
     if (column != NULL)
         return g_steal_pointer(&column);
-    g_autofree char *select = g_strdup_printf(
-        "SELECT " POSTGRESQL_TYPE_CELLS("%d") " FROM pg_catalog.pg_type t WHERE t.oid = %u", modifier, oid);
-    g_autofree char *part = g_strdup_printf(POSTGRESQL_TYPE_PART "%u %d", oid, modifier);
-    g_autoptr(GPtrArray) rows = fetch_unless_known(lookup, part, select, 7, error);
+    g_autoptr(GPtrArray) rows = fetch_type(lookup, oid, modifier, error);
     if (rows == NULL)
         return NULL;
     if (rows->len != 1 || depth > MAX_TYPE_DEPTH)
@@ -190,7 +211,7 @@ static DbColumn *column_at_depth(const TypeLookup *lookup, const char *name, uin
     } else if (class[1] == 'A') {
         type->kind = TYPE_ARRAY;
         ok = add_member(lookup, type, "element", (uint32_t)db_cell_number(rows, 0, 5, 0), modifier, depth, error);
-    } else if (class[0] == 'r' || class[0] == 'm') {
+    } else if (is_range_class(class)) {
         type->notation = NOTATION_RANGE;
         ok = add_member(lookup, type, class[0] == 'r' ? "bound" : "range", (uint32_t)db_cell_number(rows, 0, 5, 0),
                         modifier, depth, error);

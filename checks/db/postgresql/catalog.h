@@ -28,9 +28,9 @@ DbColumn *postgresql_column_from(Db *db, GHashTable *known, const char *name, ui
     "WHERE pg_catalog.row_to_json(r) ->> 'rngmultitypid' = t.oid::text) ELSE typelem END"
 
 /* Seven cells from pg_type t, and three from pg_attribute. */
-#define POSTGRESQL_TYPE_CELLS(modifier)                                                                                \
+#define POSTGRESQL_TYPE_CELLS(modifier, element)                                                                       \
     "typtype::text || typcategory::text, pg_catalog.format_type(t.oid, " modifier "), typname::text, "                 \
-    "typbasetype::text, typtypmod::text, (" POSTGRESQL_ELEMENT_TYPE ")::text, typrelid::text"
+    "typbasetype::text, typtypmod::text, (" element ")::text, typrelid::text"
 #define POSTGRESQL_FIELD_CELLS "attname::text, atttypid::text, atttypmod::text"
 
 #define POSTGRESQL_IS_USER_COLUMN "attnum > 0 AND NOT attisdropped"

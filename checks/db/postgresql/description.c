@@ -39,7 +39,7 @@ enum { MIN_ROW_BYTES = 28 };
 #define DESCRIBED_COLUMNS COLUMNS_OF(DESCRIBED_OID)
 #define USED_TYPE "pg_catalog.pg_type t WHERE t.oid = used.type"
 #define USED_FIELDS COLUMNS_OF("(SELECT typrelid FROM " USED_TYPE ")")
-#define USED_TYPE_CELLS POSTGRESQL_TYPE_CELLS("modifier")
+#define USED_TYPE_CELLS POSTGRESQL_TYPE_CELLS("modifier", POSTGRESQL_ELEMENT_TYPE)
 
 /* The columns' types, then a domain's base, an array's or range's element and a composite's fields, to any depth. */
 static const char used_types[] =
