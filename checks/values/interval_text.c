@@ -11,18 +11,18 @@ typedef enum { PART_MONTHS, PART_DAYS, PART_PICOS, PARTS } IntervalPart;
 typedef enum { YEARS, MONTHS, WEEKS, DAYS, HOURS, MINUTES, SECONDS, UNITS } IntervalUnit;
 
 static const struct {
-    char letter;
     const char *words[2]; /* each may take an s */
+    char letter;
     IntervalPart part;
     int64_t size;
 } units[UNITS] = {
-    [YEARS] = {'Y', {"year", "year"}, PART_MONTHS, MONTHS_PER_YEAR},
-    [MONTHS] = {'M', {"month", "mon"}, PART_MONTHS, 1},
-    [WEEKS] = {'W', {"week", "week"}, PART_DAYS, 7},
-    [DAYS] = {'D', {"day", "day"}, PART_DAYS, 1},
-    [HOURS] = {'H', {"hour", "hour"}, PART_PICOS, SECONDS_PER_HOUR *PICOS_PER_SECOND},
-    [MINUTES] = {'M', {"minute", "min"}, PART_PICOS, 60 * PICOS_PER_SECOND},
-    [SECONDS] = {'S', {"second", "sec"}, PART_PICOS, PICOS_PER_SECOND},
+    [YEARS] = {{"year", "year"}, 'Y', PART_MONTHS, MONTHS_PER_YEAR},
+    [MONTHS] = {{"month", "mon"}, 'M', PART_MONTHS, 1},
+    [WEEKS] = {{"week", "week"}, 'W', PART_DAYS, 7},
+    [DAYS] = {{"day", "day"}, 'D', PART_DAYS, 1},
+    [HOURS] = {{"hour", "hour"}, 'H', PART_PICOS, 3600 * PICOS_PER_SECOND},
+    [MINUTES] = {{"minute", "min"}, 'M', PART_PICOS, 60 * PICOS_PER_SECOND},
+    [SECONDS] = {{"second", "sec"}, 'S', PART_PICOS, PICOS_PER_SECOND},
 };
 
 typedef struct {

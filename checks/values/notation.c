@@ -22,18 +22,14 @@ static const struct {
     {NOTATION_POLYGON, &geometry_reader},
 };
 
-static const NotationReader *reader_of(const DbType *own, const DbType *other)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-        if (readers[i].notation == own->notation && readers[i].reader->suits(own, other))
-            return readers[i].reader;
-    return NULL;
-}
-
 const NotationReader *notation_reader_for(const DbType *source, const DbType *target)
 {
-    const NotationReader *reader = reader_of(source, target);
-    return reader != NULL ? reader : reader_of(target, source);
+    const DbType *const types[SIDES] = {source, target};
+    for (Side side = SOURCE; side < SIDES; side++)
+        for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
+            if (readers[i].notation == types[side]->notation && readers[i].reader->suits(types[side], types[!side]))
+                return readers[i].reader;
+    return NULL;
 }
 
 bool notation_suits_like_or_text(const DbType *own, const DbType *other)
