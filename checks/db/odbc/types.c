@@ -117,6 +117,8 @@ static void bound_string(const OdbcColumn *described, DbType *type)
     bool bounded = !is_long(described->sql_type) && g_regex_match_simple("char|binary|raw", type->name, G_REGEX_RAW, 0);
     type->length = bounded && described->size > 0 ? described->size : UNBOUNDED;
     type->is_enum = g_str_equal(type->name, "enum") || g_str_equal(type->name, "set");
+    if (g_str_equal(type->name, "set"))
+        type->notation = NOTATION_SET;
     type->padded = (described->sql_type == SQL_CHAR || described->sql_type == SQL_WCHAR) && bounded;
 }
 
