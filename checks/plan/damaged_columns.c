@@ -25,7 +25,7 @@ static int64_t bits_of(const DbType *type)
     return type->length == UNBOUNDED ? INT64_MAX : type->length + type->is_unsigned;
 }
 
-/* Text in a legacy character set is read as its bytes. */
+/* Text in a legacy character set is read as bytes: its UTF-8, and at times its own too. */
 static bool arrives_as_binary(const DbType *type)
 {
     return type->kind == TYPE_BINARY || type->kind == TYPE_ANY || type->charset != NULL ||
@@ -51,7 +51,7 @@ static int64_t largest_value(const DbColumn *column, ProbeKind kind)
     case PROBE_BINARY:
         return arrives_as_binary(type) ? 0 : NO_SUCH_VALUES;
     case PROBE_LONG_BINARY:
-        return arrives_as_binary(type) ? bound_or_any(type->length, type->charset != NULL ? BYTES_PER_CHARACTER : 1)
+        return arrives_as_binary(type) ? bound_or_any(type->length, type->charset != NULL ? 2 * BYTES_PER_CHARACTER : 1)
                                        : NO_SUCH_VALUES;
     case PROBE_INTEGER:
         return type->kind == TYPE_INTEGER || any_number ? bits_of(type) : NO_SUCH_VALUES;

@@ -3,6 +3,7 @@
 #include "checks/repair/fit_nested.h"
 #include "checks/values/capacity.h"
 #include "checks/values/codec_nested.h"
+#include "checks/values/legacy_text.h"
 
 /*
  * NULL and the empty string may stand in for each other, but each is kept where the column allows. Of an enum or a type
@@ -37,10 +38,19 @@ bool fit_scalar(const CanonicalValue *canonical, Codec *codec, Value *value)
     return capacity_holds(type, canonical, value);
 }
 
+/* Then a code that has no character of its own is written as it is. */
+static bool keeps_stored_bytes(const DbType *source, const DbType *target)
+{
+    return source->charset != NULL && g_strcmp0(source->charset, target->charset) == 0 &&
+           (target->length == UNBOUNDED || (source->length != UNBOUNDED && source->length <= target->length));
+}
+
 bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *codec, Value *value)
 {
     const CanonicalValue *canonical = &source->canonicals[column];
     const Value *stored = &source->values[column];
+    if (keeps_stored_bytes(source->codecs[column]->type, &target->type) && legacy_text_stored_bytes(stored, value))
+        return true;
     const bool is_empty_map = canonical->kind == CANONICAL_NULL && stored->kind != VALUE_NULL &&
                               comparison_takes_empty_for_null(&codec->comparison);
     if (canonical->kind == CANONICAL_JSON || is_empty_map)

@@ -4,9 +4,10 @@
 #include "checks/values/codec_moment.h"
 #include "checks/values/codec_nested.h"
 #include "checks/values/codec_number.h"
+#include "checks/values/legacy_text.h"
 #include "checks/values/notation.h"
 
-enum { UUID_BYTES = 16, UUID_TEXT_BYTES = 36, MAX_UTF8_GROWTH = 4 };
+enum { UUID_BYTES = 16, UUID_TEXT_BYTES = 36 };
 
 /* The type of the other side's member: by position in an array or map, by name in a struct. */
 static const DbType *member_type(const DbType *type, const DbType *nested, guint position)
@@ -54,7 +55,7 @@ Codec *codec_new(const Comparison *comparison, Side side, const DbType *type, GT
                      .type = type,
                      .zone = zone,
                      .float_width = comparison_float_width(comparison, side),
-                     .converter = type->charset != NULL ? g_iconv_open("UTF-8", type->charset) : (GIConv)-1,
+                     .converter = legacy_text_open_converter(type->charset),
                      .text = g_string_new(NULL),
                      .scratch = g_string_new(NULL)};
     codec->fast_path = choose_fast_path(codec);
@@ -79,15 +80,9 @@ void codec_free(Codec *codec)
 
 Value codec_decode(Codec *codec, const Value *value)
 {
-    if (G_LIKELY(codec->converter == (GIConv)-1) || !value_has_bytes(value))
+    if (G_LIKELY(codec->type->charset == NULL) || !value_has_bytes(value))
         return *value;
-    char *in = (char *)value->data;
-    gsize in_left = value->length;
-    gsize out_left = MAX_UTF8_GROWTH * value->length;
-    char *out = bytes_reserve(g_string_truncate(codec->text, 0), out_left);
-    if (g_iconv(codec->converter, &in, &in_left, &out, &out_left) == (gsize)-1)
-        return value_bytes(value->data, value->length);
-    return value_text(codec->text->str, (size_t)(out - codec->text->str));
+    return legacy_text_decode(value, codec->converter, codec->text);
 }
 
 Value codec_text(Codec *codec, const Value *value)

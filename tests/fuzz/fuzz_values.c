@@ -10,7 +10,7 @@ static DbColumn *column_new(const char *name, uint8_t choice, bool may_nest)
     const TypeKind kind = (TypeKind)((choice & 31) % (may_nest ? TYPE_KINDS : TYPE_ARRAY));
     DbColumn *column = db_column_new(name, kind, "fuzzed");
     column->type.padded = kind == TYPE_TEXT && (choice & 32);
-    column->type.charset = kind == TYPE_TEXT && (choice & 64) ? "GBK" : NULL;
+    column->type.charset = kind == TYPE_TEXT && (choice & 64) ? "gbk" : NULL;
     if (!type_is_nested(&column->type))
         return column;
     column->type.members = db_columns_new();

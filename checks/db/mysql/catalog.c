@@ -37,17 +37,13 @@ static const struct {
     {"json", TYPE_JSON, UNBOUNDED},
 };
 
-/*
- * Text in these character sets is read as raw bytes and converted here, because the server turns what it cannot map
- * into '?'. It converts the Unicode sets and latin1 without loss. GBK is read as its superset GB18030.
- */
-static const char *const raw_charsets[][2] = {
-    {"gbk", "GB18030"},        {"gb2312", "GB18030"},   {"gb18030", "GB18030"},   {"big5", "BIG5"},
-    {"sjis", "CP932"},         {"cp932", "CP932"},      {"ujis", "EUC-JP"},       {"eucjpms", "EUC-JP-MS"},
-    {"euckr", "CP949"},        {"ascii", "ASCII"},      {"latin2", "ISO-8859-2"}, {"latin5", "ISO-8859-9"},
-    {"latin7", "ISO-8859-13"}, {"greek", "ISO-8859-7"}, {"hebrew", "ISO-8859-8"}, {"tis620", "TIS-620"},
-    {"cp1250", "CP1250"},      {"cp1251", "CP1251"},    {"cp1256", "CP1256"},     {"cp1257", "CP1257"},
-};
+/* The server converts the Unicode sets and latin1 without loss. The name goes into SQL, so it must be a plain one. */
+const char *mysql_legacy_charset(const char *charset)
+{
+    const bool is_legacy = charset != NULL && g_regex_match_simple("^(?!utf|ucs2|latin1$|binary)[a-z][a-z0-9]*\\z",
+                                                                   charset, G_REGEX_RAW, 0);
+    return is_legacy ? g_intern_string(charset) : NULL;
+}
 
 static void apply_bounds(DbType *type, const char *bare)
 {
@@ -95,9 +91,8 @@ DbColumn *mysql_catalog_column(const char *name, const char *type_name, const ch
         type->notation = NOTATION_INET;
     if (mysql_is_spatial(bare))
         type->notation = NOTATION_GEOMETRY;
-    for (size_t i = 0; i < G_N_ELEMENTS(raw_charsets) && type->kind == TYPE_TEXT; i++)
-        if (g_strcmp0(raw_charsets[i][0], charset) == 0)
-            type->charset = raw_charsets[i][1];
+    if (type->kind == TYPE_TEXT)
+        type->charset = mysql_legacy_charset(charset);
     return column;
 }
 

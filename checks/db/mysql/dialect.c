@@ -60,16 +60,27 @@ static bool prepare_session(Db *db, GError **error)
     return db_execute(db, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY", error);
 }
 
+/* See checks/values/legacy_text.h. CONCAT and CAST give NULL past max_allowed_packet, which CONVERT does not. */
+#define STORED "CONVERT($ USING binary)"
+#define MAPPED "CONVERT(CONVERT($ USING utf8mb4) USING binary)"
+#define MAPPED_BACK "CONVERT(CONVERT(CONVERT($ USING utf8mb4) USING %s) USING binary)"
+#define MARKED "COALESCE(CONCAT(X'FF', " MAPPED ", X'FF', " STORED "), CONCAT(X'FFFF', " STORED "), " STORED ")"
+static char *read_legacy_text(const char *charset, const char *expression)
+{
+    g_autofree char *pattern = g_strdup_printf("IF(" MAPPED_BACK " = " STORED ", " MAPPED ", " MARKED ")", charset);
+    return sql_fill(pattern, expression);
+}
+
 /* A FLOAT is printed to six digits unless it is made a DOUBLE. */
 static char *read_expression(const DbType *type, const char *expression)
 {
+    if (type->charset != NULL)
+        return read_legacy_text(type->charset, expression);
     const char *pattern = "$";
     if (type->kind == TYPE_FLOAT32)
         pattern = "($ + 0e0)";
     else if (type->kind == TYPE_INTEGER && g_str_has_prefix(type->name, "bit"))
         pattern = "($ + 0)";
-    else if (type->charset != NULL)
-        pattern = "CAST($ AS BINARY)";
     return sql_fill(pattern, expression);
 }
 
@@ -93,6 +104,8 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
     value_append(text, &shown);
     if (type_is_number(type) && sql_is_plain_number(type, &shown))
         g_string_append_printf(out, "%s%s", text->str, type_is_float(type) && !strchr(text->str, 'e') ? "e0" : "");
+    else if (value->kind == VALUE_BYTES && type->charset != NULL)
+        g_string_append_printf(out, "_%s X'%s'", type->charset, text->str);
     else if (value->kind == VALUE_BYTES && type->kind != TYPE_UUID)
         append_hex(out, "", value->data, value->length);
     else if (sql_is_plain_text(text->str, text->len) && strchr(text->str, '\\') == NULL)

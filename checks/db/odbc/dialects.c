@@ -2,6 +2,7 @@
 
 #include "checks/db/drivers.h"
 #include "checks/db/generic.h"
+#include "checks/db/mysql/catalog.h"
 #include "checks/db/mysql/dialect.h"
 #include "checks/db/mysql/generic_dialect.h"
 #include "checks/db/odbc/catalog.h"
@@ -70,6 +71,27 @@ static bool describe_postgresql_query(Db *db, const char *select, GPtrArray *col
         g_ptr_array_add(columns, column);
     }
     return oids != NULL;
+}
+
+/* The driver reports all text in the session's character set. So the server is asked, over a join ON false. */
+static bool describe_mysql_query(Db *db, const char *select, GPtrArray *columns, GError **error)
+{
+    if (!db_watched(db, describe_names, &(QueryDescription){.select = select, .columns = columns}, error))
+        return false;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++) {
+        g_autofree char *name = sql_name(db->dialect, ((const DbColumn *)columns->pdata[i])->name);
+        g_string_append_printf(list, "%sCHARSET(q.%s)", i ? ", " : "", name);
+    }
+    g_autofree char *query = g_strdup_printf(
+        "SELECT %s FROM (SELECT 1) one LEFT JOIN (SELECT * FROM (%s\n) q LIMIT 0) q ON false", list->str, select);
+    g_autoptr(GPtrArray) charsets = db_fetch_text(db, query, columns->len, error);
+    for (guint i = 0; charsets && i < columns->len; i++) {
+        DbType *type = &((DbColumn *)columns->pdata[i])->type;
+        if (type->kind == TYPE_TEXT)
+            type->charset = mysql_legacy_charset(db_cell(charsets, 0, i));
+    }
+    return charsets != NULL;
 }
 
 /* The driver would make a zero date NULL, and refuse a time past 24 hours. */
@@ -166,6 +188,7 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
         dialect->prepare_session = generic ? dialect_generic_mysql.prepare_session : dialect->prepare_session;
         dialect->name_limit = dialect_mysql.name_limit;
         dialect->read_expression = read_mysql;
+        dialect->describe_query = generic ? NULL : describe_mysql_query;
         dialect->has_zero_values = true;
         dialect->seek_row = dialect_mysql.seek_row;
         dialect->modulo = dialect_mysql.modulo;

@@ -19,7 +19,10 @@
 /* ODBC has a read_expression of its own, which must stay. */
 static void adapt_to_server(Dialect *dialect, uint32_t lacks)
 {
-    dialect->checksums = postgresql_checksums_without(lacks);
+    ChecksumSql *checksums = g_memdup2(postgresql_checksums_without(lacks), sizeof *checksums);
+    if (lacks & POSTGRESQL_UTF8_BYTES)
+        checksums->length = "octet_length(convert_to($, 'UTF8'))::text";
+    dialect->checksums = checksums;
     if ((lacks & POSTGRESQL_SHORTEST_FLOATS) && dialect->read_expression == postgresql_read_expression)
         dialect->read_expression = postgresql_read_with_long_floats;
     if (lacks & POSTGRESQL_IDENTITY)

@@ -31,6 +31,7 @@ static const struct {
     {POSTGRESQL_IDLE_TIMEOUT, HAS_SETTING("idle_in_transaction_session_timeout")},
     {POSTGRESQL_STANDARD_STRINGS, "current_setting('standard_conforming_strings') = 'on'"},
     {POSTGRESQL_KNOWN_ENCODING, "current_setting('server_encoding') <> 'SQL_ASCII'"},
+    {POSTGRESQL_UTF8_BYTES, "current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')"},
 };
 
 enum {

@@ -18,6 +18,7 @@ typedef enum {
     POSTGRESQL_IDLE_TIMEOUT = 1 << 7,     /* 9.6: idle_in_transaction_session_timeout */
     POSTGRESQL_STANDARD_STRINGS = 1 << 8, /* standard_conforming_strings is on */
     POSTGRESQL_KNOWN_ENCODING = 1 << 9,   /* the database's is not SQL_ASCII */
+    POSTGRESQL_UTF8_BYTES = 1 << 10,      /* its text is stored as the bytes that are read: UTF8 or SQL_ASCII */
 } PostgresqlFeature;
 
 /* Sets db->lacks. Fails, naming the server's version, if it lacks something that the dialect cannot do without. */
