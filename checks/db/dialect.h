@@ -151,9 +151,6 @@ struct Dialect {
     /* The exact number of rows, however many. NULL: COUNT(*). */
     const char *count_rows;
 
-    /* Where times are stored as text: a date or timestamp ($) as text that sorts by time. May be NULL. */
-    const char *sortable_time;
-
     /* The remainder of an integer ($) by a positive one (#), with the sign of the former. May be NULL. */
     const char *modulo;
 

@@ -1,15 +1,15 @@
 #include "checks/plan/bounds.h"
 
+#include "checks/db/sqlite/time_functions.h"
+
 #include <inttypes.h>
 
 static void add_bound(Relation *relation, const DbColumn *column, const char *sign, Value value)
 {
-    const char *sortable = type_is_moment(&column->type) ? relation->dialect->sortable_time : NULL;
-    g_autofree char *name = sql_name(relation->dialect, column->name);
     if (value.kind == VALUE_TEXT)
         value.data = g_string_chunk_insert_len(relation->bound_texts, value.data, (gssize)value.length);
     const Bound bound = {.column = column,
-                         .expression = sql_fill(sortable != NULL ? sortable : "$", name),
+                         .expression = sql_name(relation->dialect, column->name),
                          .sign = sign,
                          .value = value,
                          .names_partition = *sign == '=' || (value.kind == VALUE_DATE && *sign == '>')};
@@ -26,19 +26,63 @@ Value bounds_instant(const Relation *relation, const DbType *type, int64_t unix_
 {
     if (type->kind == TYPE_INSTANT)
         return value_moment(VALUE_INSTANT, (Moment){.seconds = unix_seconds});
-    /* A wall time in a repeated hour means the earlier instant, so an edge in the later one moves past the hour. */
-    const int64_t wall = unix_seconds + zone_offset_at(relation->zone, unix_seconds);
+    /*
+     * A wall time in a skipped hour means an instant after the change, so an edge at the change comes before that hour.
+     * One in a repeated hour means the earlier instant, so an edge in the later one moves past the hour.
+     */
+    const int64_t wall = unix_seconds + MIN(zone_offset_at(relation->zone, unix_seconds - 1),
+                                            zone_offset_at(relation->zone, unix_seconds));
     return value_moment(VALUE_TIMESTAMP, (Moment){.seconds = wall + unix_seconds - zone_to_utc(relation->zone, wall)});
 }
 
-static void add_date(Relation *relation, const DbColumn *column, int64_t wall)
+static Partition day_of(Partition partition)
 {
-    const int64_t midnight = wall - (wall % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
-    const Value day = value_moment(VALUE_DATE, (Moment){.seconds = midnight});
-    if (relation->dialect->sortable_time != NULL)
-        add_range(relation, column, day, value_moment(VALUE_DATE, (Moment){.seconds = midnight + SECONDS_PER_DAY}));
+    const int64_t clock = (partition.wall % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
+    return (Partition){.grain = GRAIN_DAY, .wall = partition.wall - clock};
+}
+
+static Value date_of(Partition day)
+{
+    return value_moment(VALUE_DATE, (Moment){.seconds = day.wall});
+}
+
+/* Selects a SQLite column's times through a function, whatever their forms. */
+static void add_stored_times(Relation *relation, const DbColumn *column, TimeReading reading, Partition partition,
+                             GTimeZone *business_zone)
+{
+    if (reading == READING_DECLARED)
+        reading = column->type.kind == TYPE_DATE ? READING_DATES : READING_INSTANTS;
+    if (reading == READING_DATES || column->type.kind == TYPE_DATE)
+        partition = day_of(partition);
+    if (reading == READING_DATES)
+        add_range(relation, column, date_of(partition), date_of(partition_add(partition, 1)));
     else
-        add_bound(relation, column, "=", day);
+        add_range(relation, column,
+                  value_moment(VALUE_TIMESTAMP, (Moment){.seconds = partition_start(partition, business_zone)}),
+                  value_moment(VALUE_TIMESTAMP, (Moment){.seconds = partition_end(partition, business_zone)}));
+    GTimeZone *date_zone = reading == READING_DATES_AND_INSTANTS ? business_zone : relation->zone;
+    for (guint i = relation->bounds->len - 2; i < relation->bounds->len; i++) {
+        Bound *bound = &g_array_index(relation->bounds, Bound, i);
+        g_autofree char *name = bound->expression;
+        bound->expression = reading == READING_DATES ? time_functions_date(name, relation->zone)
+                                                     : time_functions_utc(name, relation->zone, date_zone);
+        bound->calls_function = true;
+    }
+}
+
+int64_t bounds_epoch_unit(const char *format)
+{
+    return g_strcmp0(format, "epoch_s") == 0    ? 1
+           : g_strcmp0(format, "epoch_ms") == 0 ? 1000
+           : g_strcmp0(format, "epoch_us") == 0 ? G_USEC_PER_SEC
+                                                : 0;
+}
+
+const char *bounds_default_format(const DbType *type, Grain grain)
+{
+    if (grain == GRAIN_HOUR)
+        return type_is_number(type) ? "%Y%m%d%H" : "%Y-%m-%d-%H";
+    return type_is_number(type) ? "%Y%m%d" : "%Y-%m-%d";
 }
 
 static void add_epoch(Relation *relation, const DbColumn *column, int64_t start, int64_t end)
@@ -55,10 +99,8 @@ static bool add_formatted(Relation *relation, const DbColumn *column, Partition 
                           GError **error)
 {
     const bool numeric = type_is_number(&column->type);
-    if (format == NULL && partition.grain == GRAIN_HOUR)
-        format = numeric ? "%Y%m%d%H" : "%Y-%m-%d-%H";
-    else if (format == NULL)
-        format = numeric ? "%Y%m%d" : "%Y-%m-%d";
+    if (format == NULL)
+        format = bounds_default_format(&column->type, partition.grain);
     g_autofree char *text = partition_format(partition, format);
     gint64 number = 0;
     if (text == NULL)
@@ -82,12 +124,11 @@ bool bounds_add(Relation *relation, const GArray *columns, Partition partition, 
         const Partition moved = {.grain = partition.grain, .wall = partition.wall + spec->offset / G_TIME_SPAN_SECOND};
         const int64_t start = partition_start(moved, business_zone);
         const int64_t end = partition_end(moved, business_zone);
-        const int64_t epoch_unit = g_strcmp0(spec->format, "epoch_s") == 0    ? 1
-                                   : g_strcmp0(spec->format, "epoch_ms") == 0 ? 1000
-                                   : g_strcmp0(spec->format, "epoch_us") == 0 ? G_USEC_PER_SEC
-                                                                              : 0;
-        if (type->kind == TYPE_DATE)
-            add_date(relation, column, moved.wall);
+        const int64_t epoch_unit = bounds_epoch_unit(spec->format);
+        if (type->dynamic && (type_is_moment(type) || spec->reading != READING_DECLARED))
+            add_stored_times(relation, column, spec->reading, moved, business_zone);
+        else if (type->kind == TYPE_DATE)
+            add_bound(relation, column, "=", date_of(day_of(moved)));
         else if (type_is_moment(type))
             add_range(relation, column, bounds_instant(relation, type, start), bounds_instant(relation, type, end));
         else if (epoch_unit != 0)

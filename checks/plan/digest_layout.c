@@ -112,6 +112,10 @@ char *digest_layout_write(const Plan *plan, HashKind hash)
         const DbColumn *stored = column->mapping->stored[SOURCE];
         json_t *object = column_json(column->mapping->name, column->comparison.types[SOURCE]);
         json_object_set_new(object, "declared", text_json(stored != NULL ? stored->type.name : ""));
+        const DbType *const *types = column->comparison.types;
+        if (types[SOURCE]->dynamic && type_is_moment(types[SOURCE]) && !types[TARGET]->dynamic &&
+            !type_is_moment(types[TARGET]))
+            json_object_set_new(object, "dynamic", json_true()); /* see codec_reads_stored_times() */
         if (text_form_has_one_dialect(plan))
             json_object_set_new(object, "native", text_json(column->comparison.types[SOURCE]->name));
         g_autofree char *rule = rule_hash(&column->mapping->rule);
@@ -163,6 +167,7 @@ static DbColumn *column_from_json(const json_t *object, const char *type_member)
     column->type.padded = json_is_true(json_object_get(object, "padded"));
     column->type.length = bound_at(object, "bits");
     column->type.srid = (uint32_t)json_integer_value(json_object_get(object, "srid"));
+    column->type.dynamic = json_is_true(json_object_get(object, "dynamic"));
     column->type.digits = bound_at(object, "digits");
     column->type.scale = bound_at(object, "scale");
     const json_t *members = json_object_get(object, "members");

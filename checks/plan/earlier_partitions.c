@@ -2,6 +2,7 @@
 #include "checks/plan/earlier_partitions.h"
 
 #include "checks/plan/bounds.h"
+#include "checks/plan/partition_survey.h"
 #include "checks/values/bytes.h"
 
 enum { HOURS_TRIED = 48, DAYS_TRIED = 400 };
@@ -78,9 +79,10 @@ static void append_up_to(Sql *sql, const Relation *relation, guint position)
 bool relation_select_up_to(Relation *relation, const GArray *columns, Partition partition, GTimeZone *business_zone,
                            GError **error)
 {
-    if (!check_order(relation, columns, partition, error))
+    g_autoptr(GArray) surveyed = partition_survey(relation, columns, partition.grain, error);
+    if (surveyed == NULL || !check_order(relation, surveyed, partition, error))
         return false;
-    if (!bounds_add(relation, columns, partition, business_zone, error))
+    if (!bounds_add(relation, surveyed, partition, business_zone, error))
         return false;
     g_autoptr(Sql) where = sql_new_literal(relation->dialect);
     if (relation->where != NULL)

@@ -3,6 +3,7 @@
 #include "checks/plan/column_mapping.h"
 #include "checks/plan/digest_layout.h"
 #include "checks/plan/inputs.h"
+#include "checks/plan/partition_survey.h"
 #include "checks/plan/roles.h"
 #include "checks/plan/sample.h"
 #include "checks/plan/target_pairing.h"
@@ -88,15 +89,17 @@ static bool take_steps(Plan *plan, GError **error)
 {
     if (!open_sides(plan, error))
         return false;
-    if (plan->problems->len > 0 || plan->relations[TARGET]->len == 0)
+    if (plan->problems->len > 0)
         return true;
-    if (plan->request.record.result != NULL)
-        return plan_follow_record(plan, error);
-    if (plan->relations[SOURCE]->len == 0)
-        return true;
-    if (!plan_map_columns(plan, plan_relation(plan, SOURCE, 0)->table->columns, error))
+    const bool has_target = plan->relations[TARGET]->len > 0;
+    const bool has_both = has_target && plan->relations[SOURCE]->len > 0 && plan->request.record.result == NULL;
+    if (has_both && !plan_map_columns(plan, plan_relation(plan, SOURCE, 0)->table->columns, error))
         return false;
-    if (plan->request.level == LEVEL_L1 || plan->request.schema_only)
+    if (!plan_survey_partitions(plan, error))
+        return false;
+    if (has_target && plan->request.record.result != NULL)
+        return plan_follow_record(plan, error);
+    if (!has_both || plan->request.level == LEVEL_L1 || plan->request.schema_only)
         return true;
     plan_assign_roles(plan);
     if (plan->problems->len > 0)

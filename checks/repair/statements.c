@@ -2,6 +2,7 @@
 
 #include "checks/plan/sql_text_form.h"
 #include "checks/repair/fit.h"
+#include "checks/repair/time_forms.h"
 
 static void append_exact(Sql *sql, const char *expression)
 {
@@ -114,7 +115,11 @@ static char *append_where(const RepairWriter *writer, const Row *row, GString *o
         else
             append_equality(where, writer->target, input, value);
     }
-    relation_append_filter(writer->target, where);
+    char *unsafe = script_scope_append(writer->scope, row, where);
+    if (unsafe != NULL)
+        return unsafe;
+    if (writer->target->is_deleted != NULL)
+        g_string_append_printf(where->text, " AND NOT %s", writer->target->is_deleted);
     g_string_append_printf(out, " WHERE %s;\n", where->text->str);
     return NULL;
 }
@@ -125,22 +130,32 @@ char *repair_write_delete(const RepairWriter *writer, const Row *target, GString
     return append_where(writer, target, out);
 }
 
+static bool new_value(const RepairWriter *writer, const Row *source, size_t column, Value *value)
+{
+    TimeForms *forms = writer->time_forms->pdata[column];
+    Codec *codec = writer->codecs->pdata[column];
+    return forms != NULL ? time_forms_fit(forms, source, column, codec, value)
+                         : fit_value(source, column, relation_input(writer->target, column)->column, codec, value);
+}
+
 /* A flagged copy of the row may hold its key, and would make the insert fail. */
-static void write_delete_of_flagged(const RepairWriter *writer, const Row *source, GString *out)
+static char *write_delete_of_flagged(const RepairWriter *writer, const Row *source, GString *out)
 {
     const Relation *target = writer->target;
     g_autoptr(Sql) where = sql_new_literal(target->dialect);
     for (size_t i = 0; i < writer->plan->role_end[ROLE_KEY]; i++) {
         const Input *input = relation_input(target, i);
         Value value;
-        if (!fit_value(source, i, input->column, writer->codecs->pdata[i], &value) || value.kind == VALUE_NULL)
-            return;
+        if (!new_value(writer, source, i, &value) || value.kind == VALUE_NULL)
+            return NULL;
         sql_and(where);
         append_equality(where, target, input, value);
     }
-    relation_append_scope(target, where);
-    g_string_append_printf(out, "DELETE FROM %s WHERE %s AND %s;\n", target->from, where->text->str,
-                           target->is_deleted);
+    char *unsafe = script_scope_append(writer->scope, NULL, where);
+    if (unsafe == NULL)
+        g_string_append_printf(out, "DELETE FROM %s WHERE %s AND %s;\n", target->from, where->text->str,
+                               target->is_deleted);
+    return unsafe;
 }
 
 static char *append_new_value(const RepairWriter *writer, const Row *source, size_t column, Sql *sql)
@@ -154,8 +169,7 @@ static char *append_new_value(const RepairWriter *writer, const Row *source, siz
         return g_strdup_printf("it needs a value for %s, which the sync changes", name);
     if (input->derived)
         return g_strdup_printf("%s is read through target_sql, so what to store is not known", name);
-    if (!fit_value(source, column, input->column, writer->codecs->pdata[column], &value) ||
-        !can_store(sql->dialect, input->column, &value))
+    if (!new_value(writer, source, column, &value) || !can_store(sql->dialect, input->column, &value))
         return g_strdup_printf("the target's %s%s cannot hold the source's %s", input->column->type.name,
                                input->column->nullable ? "" : " NOT NULL", name);
     sql_append_value(sql, &input->column->type, &value);
@@ -255,7 +269,9 @@ char *repair_write_insert(const RepairWriter *writer, const Row *source, GString
     if (unsafe != NULL || names->text->len == 0)
         return unsafe != NULL ? unsafe : g_strdup("the target computes all its columns");
     if (target->is_deleted != NULL && plan_has_key(writer->plan))
-        write_delete_of_flagged(writer, source, out);
+        unsafe = write_delete_of_flagged(writer, source, out);
+    if (unsafe != NULL)
+        return unsafe;
     const char *identity_insert = sets_identity ? target->dialect->identity_insert : NULL;
     g_autofree char *switching = identity_insert != NULL ? sql_fill(identity_insert, target->from) : NULL;
     if (switching != NULL)

@@ -5,11 +5,14 @@
 #pragma once
 
 #include "checks/match/fetched_row.h"
+#include "checks/repair/script_scope.h"
 
 typedef struct {
     const Plan *plan;
     const Relation *target;
     GPtrArray *codecs;
+    const ScriptScope *scope;
+    GPtrArray *time_forms; /* see time_forms_sample() */
 } RepairWriter;
 
 /* Deletes every row of the partition with exactly this row's key; if there is no key, with its hashed columns. */

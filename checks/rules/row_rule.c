@@ -13,6 +13,8 @@ static const DbType bound_types[] = {[BOUND_NUMBER] = PLAIN_TYPE(TYPE_DECIMAL, "
                                      [BOUND_MOMENT] = PLAIN_TYPE(TYPE_TIMESTAMP, "a date"),
                                      [BOUND_TIME] = PLAIN_TYPE(TYPE_TIME, "a time of day")};
 
+static const DbType stored_time_type = {.kind = TYPE_TIMESTAMP, .name = "a date", .digits = UNBOUNDED, .dynamic = true};
+
 static void row_rule_free(gpointer data)
 {
     RowRule *rule = data;
@@ -103,13 +105,22 @@ static bool add_interval(RowRule *rule, const Plan *plan, const char *min, const
     return true;
 }
 
+/* In SQLite a column of any type may hold times, as text or as numbers. */
+static bool may_store_times(const Comparison *comparison)
+{
+    return comparison->types[SOURCE]->dynamic && comparison->types[TARGET]->dynamic;
+}
+
 static bool read_column_as(RowRule *rule, BoundKind kind, GError **error)
 {
     const Comparison own = rule->reading;
-    const Comparison wanted = comparison_choose(&text_type, &bound_types[kind], &own.options);
+    const bool stores_times = kind == BOUND_MOMENT && may_store_times(&own);
+    const Comparison wanted =
+        comparison_choose(&text_type, stores_times ? &stored_time_type : &bound_types[kind], &own.options);
     if (own.kind == wanted.kind)
         return true;
-    if (own.kind != COMPARE_TEXT && own.kind != COMPARE_AS_STORED && own.kind != COMPARE_NOTATION)
+    if (own.kind != COMPARE_TEXT && own.kind != COMPARE_AS_STORED && own.kind != COMPARE_NOTATION &&
+        !(stores_times && own.kind == COMPARE_NUMBER))
         return FAIL(error, ERROR_USAGE, "'%s' is %s, and not %s", rule->rule->columns[0], own.types[TARGET]->name,
                     bound_types[kind].name);
     rule->reading = wanted;
@@ -179,7 +190,7 @@ static bool bind_fresh(RowRule *rule, const Plan *plan, int64_t now, GError **er
         add_epoch_intervals(rule, earliest, latest);
         add_day_number_interval(rule, earliest, latest, plan->spec->timezone);
     }
-    if (own.kind == COMPARE_NUMBER)
+    if (own.kind == COMPARE_NUMBER && !may_store_times(&own))
         return true;
     if (!read_column_as(rule, BOUND_MOMENT, error))
         return false;

@@ -109,9 +109,14 @@ static bool is_within(const GArray *intervals, const CanonicalValue *value)
 static bool is_in_range(const RowTester *tester, const RuleTest *test, const CanonicalValue *value)
 {
     CanonicalValue read;
-    if (test->text_reader != NULL && value->kind == CANONICAL_TEXT) {
-        const Value text = value_text(value->data, value->length);
-        if (!codec_read(test->text_reader, &text, &read, NULL))
+    const bool may_be_time =
+        value->kind == CANONICAL_NUMBER && test->text_reader != NULL && test->text_reader->type->dynamic;
+    if (may_be_time && is_within(test->rule->intervals, value))
+        return true;
+    if (may_be_time || (test->text_reader != NULL && value->kind == CANONICAL_TEXT)) {
+        g_autofree char *digits = may_be_time ? show_canonical(&test->rule->reading, value) : NULL;
+        const Value text = may_be_time ? value_text(digits, strlen(digits)) : value_text(value->data, value->length);
+        if (!codec_read(test->text_reader, &text, &read, NULL) || read.kind == CANONICAL_TEXT)
             return false;
         value = &read;
     }

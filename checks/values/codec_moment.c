@@ -1,5 +1,7 @@
 #include "checks/values/codec_moment.h"
 
+#include "checks/db/sqlite/stored_time.h"
+
 static ZoneCache *zone_cache_of(Codec *codec)
 {
     if (codec->zone_cache == NULL)
@@ -21,11 +23,21 @@ static Moment round_moment(Moment moment, const CompareOptions *options, bool by
                     .picos = moment.picos % PICOS_PER_SECOND};
 }
 
+/* A copy of a SQLite column of times may keep its numbers, in a column of numbers or text. */
+bool codec_reads_stored_times(const Codec *codec)
+{
+    const DbType *other = codec->comparison.types[!codec->side];
+    return codec->type->dynamic || (other->dynamic && type_is_moment(other) && !type_is_moment(codec->type));
+}
+
 static MomentShape parse_moment(Codec *codec, const Value *value, Moment *moment)
 {
     MomentShape shape = value->kind == VALUE_INSTANT ? MOMENT_ZONED : MOMENT_ZONELESS;
     if (value->kind == VALUE_DATE || value->kind == VALUE_TIMESTAMP || value->kind == VALUE_INSTANT) {
         *moment = value->moment;
+    } else if (codec_reads_stored_times(codec)) {
+        const DbType *const *types = codec->comparison.types;
+        shape = stored_time_read(value, types_are_dates(types[SOURCE], types[TARGET]), moment);
     } else {
         const Value text = codec_text(codec, value);
         shape = moment_parse(text.data, text.length, moment);

@@ -2,6 +2,9 @@
 
 #include "checks/values/notation.h"
 
+#include "checks/db/sqlite/stored_time.h"
+#include "checks/values/codec_moment.h"
+
 #include <inttypes.h>
 
 enum { EXCERPT_BYTES = 2000, EXCERPT_LEAD_BYTES = 200 };
@@ -76,6 +79,18 @@ static char *show_typed_text(const Codec *codec, const Value *text)
     return codec_read(reader, text, &canonical, NULL) ? show_canonical(&own, &canonical) : NULL;
 }
 
+/* A Unix time or Julian day as the time that it stands for. NULL for any other value. */
+static char *show_stored_time(const Codec *codec, const Value *value)
+{
+    const DbType *const *types = codec->comparison.types;
+    if (codec->comparison.kind != COMPARE_MOMENT || !codec_reads_stored_times(codec) ||
+        stored_time_form(value) < STORED_JULIAN_DAY)
+        return NULL;
+    Moment moment;
+    const MomentShape shape = stored_time_read(value, types_are_dates(types[SOURCE], types[TARGET]), &moment);
+    return value_to_text(&(Value){.kind = shape == MOMENT_DATE ? VALUE_DATE : VALUE_INSTANT, .moment = moment});
+}
+
 /* It lives until the value goes or the codec is used again. */
 static ValueView view_of_value(Codec *codec, const Value *value)
 {
@@ -84,7 +99,8 @@ static ValueView view_of_value(Codec *codec, const Value *value)
     if (decoded.kind == VALUE_NULL)
         return view_of_text(NULL);
     const NotationReader *reader = codec->comparison.reader;
-    char *shown = reader != NULL && reader->show != NULL ? reader->show(codec, &decoded) : NULL;
+    char *shown =
+        reader != NULL && reader->show != NULL ? reader->show(codec, &decoded) : show_stored_time(codec, &decoded);
     if (shown != NULL)
         return view_of_text(shown);
     if (decoded.kind == VALUE_BYTES && type->kind == TYPE_UUID && decoded.length == 16)

@@ -9,7 +9,8 @@ static bool check_format(const char *text, GError **error)
     if (strcmp(text, "epoch_s") == 0 || strcmp(text, "epoch_ms") == 0 || strcmp(text, "epoch_us") == 0)
         return true;
     g_autofree char *sample = strchr(text, '%') ? partition_format((Partition){0}, text) : NULL;
-    return sample || FAIL(error, ERROR_USAGE, "\"%s\" is not a format, such as %%Y%%m%%d, epoch_s or epoch_ms", text);
+    return sample ||
+           FAIL(error, ERROR_USAGE, "\"%s\" is not a format, such as %%Y%%m%%d, epoch_s, epoch_ms or epoch_us", text);
 }
 
 static bool parse_offset(const char *text, void *field, GError **error)

@@ -120,8 +120,14 @@ def instants(rng, zone):
 
     def wall(value):
         return str(value.astimezone(zone).replace(tzinfo=None))
+
+    def stored(value):
+        micros = (value - dt.datetime.fromtimestamp(0, UTC)) // dt.timedelta(microseconds=1)
+        julian = [micros / 864e8 + 2440587.5] if micros % 1000 == 0 else []
+        return rng.choice([micros, micros * 1000, micros / 1e6, value.astimezone(zone).isoformat(), *julian])
     return (make, everywhere(
-        as_text(lambda v: rng.choice([wall(v).replace(" ", "T"), v.isoformat()])), sqlite=[Store("datetime", wall)],
+        as_text(lambda v: rng.choice([wall(v).replace(" ", "T"), v.isoformat()])),
+        sqlite=[Store("datetime", wall), Store("datetime", stored), Store("integer", stored, loose=True)],
         postgresql=[Store(f"timestamp({places})", wall), Store("timestamptz")],
         mysql=[Store("datetime(6)", wall), Store(f"timestamp({places}) null", lambda v: v.replace(tzinfo=None))],
         hive=[Store("timestamp", wall),

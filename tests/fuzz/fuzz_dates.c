@@ -1,4 +1,5 @@
 /* Any text as a timestamp, a time, a partition, a range and an as_of. What is read is written, and read back equal. */
+#include "checks/db/sqlite/stored_time.h"
 #include "common/moment.h"
 #include "common/units.h"
 #include "service/config/date_range.h"
@@ -18,6 +19,15 @@ static void check_moment(const char *data, size_t size)
         moment_append_time(g_string_truncate(text, 0), moment);
         g_assert(moment_parse_time(text->str, text->len, &again) && moment_compare(moment, again) == 0);
     }
+}
+
+static void check_stored_time(const char *data, size_t size)
+{
+    const Value value = value_text(data, size);
+    Moment moment;
+    const bool is_time = stored_time_read(&value, false, &moment) != MOMENT_INVALID;
+    g_assert(is_time == (stored_time_form(&value) != STORED_NO_TIME));
+    g_assert(!is_time || (moment.picos >= 0 && moment.picos < PICOS_PER_SECOND));
 }
 
 static void check_partition(Partition partition)
@@ -43,6 +53,7 @@ static void check_instant(const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     check_moment((const char *)data, size);
+    check_stored_time((const char *)data, size);
     g_autofree char *text = fuzz_text(data, size);
     check_instant(text);
 

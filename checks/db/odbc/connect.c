@@ -10,6 +10,7 @@
 #include "checks/db/odbc/encoding.h"
 #include "checks/db/odbc/psqlodbc.h"
 #include "checks/db/odbc/statement.h"
+#include "checks/db/sqlite/time_functions.h"
 
 #include <string.h>
 
@@ -103,6 +104,7 @@ static bool log_in_to_unknown_driver(OdbcSession *session, GError **error)
 
 bool odbc_connect(OdbcSession *session, GError **error)
 {
+    time_functions_register();
     if (!allocate_handles(session))
         return FAIL(error, ERROR_FAILED, "unixODBC could not start; `odbcinst -j` names the files that it reads");
     if (!(session->quirks->unknown ? log_in_to_unknown_driver : log_in)(session, error))

@@ -197,7 +197,6 @@ static void adapt_to_driver(Dialect *dialect, const OdbcSession *session, bool g
         dialect->prepare_session = prepare_sqlite;
         dialect->name_limit = dialect_sqlite.name_limit;
         dialect->read_expression = odbc_tagged_expression;
-        dialect->sortable_time = dialect_sqlite.sortable_time;
         dialect->modulo = dialect_sqlite.modulo;
         break;
     case ENGINE_ORACLE:

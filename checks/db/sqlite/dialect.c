@@ -171,7 +171,6 @@ const Dialect dialect_sqlite = {
     .all_foreign_keys = all_foreign_keys,
     .objects = &sqlite_objects,
     .append_literal = append_literal,
-    .sortable_time = "replace(substr($ || ' 00:00:00', 1, 16), 'T', ' ') || ':00'",
     .modulo = "($ % #)",
     .large_length = "length($)",
     .large_head = "substr($, 1, 1024)",

@@ -1,6 +1,7 @@
 #include "checks/db/drivers.h"
 #include "checks/db/sqlite/dialect.h"
 #include "checks/db/sqlite/identity.h"
+#include "checks/db/sqlite/time_functions.h"
 
 #include <sqlite3.h>
 
@@ -49,6 +50,7 @@ static bool open_session(Db *db, GError **error)
 {
     if (!driver_choose_dialect(db, &dialect_sqlite, NULL, error))
         return false;
+    time_functions_register();
     sqlite3 *file = NULL;
     const int code = sqlite3_open_v2(path_of(db->spec->url), &file, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
     db->session = file;

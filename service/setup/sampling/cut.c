@@ -1,5 +1,6 @@
 #include "service/setup/sampling/cut.h"
 
+#include "checks/db/sqlite/time_functions.h"
 #include "checks/plan/delete_flag.h"
 #include "service/setup/sampling/column_names.h"
 #include "service/setup/sampling/row_lookup.h"
@@ -122,6 +123,13 @@ void cut_judge_target(const TableSample *sample, Cut *cut)
 static const char *range_condition(const TableSample *sample, const TimeColumn *time)
 {
     const char *name = sample_sql_name(sample, time->column);
+    if (time->form == TIME_TYPED && time->column->type.dynamic) {
+        GTimeZone *zone = sample->sides[SOURCE]->zone;
+        g_autofree char *utc = time_functions_utc(name, zone, zone);
+        g_autofree char *start = time_functions_utc("'{start}'", zone, zone);
+        g_autofree char *end = time_functions_utc("'{end}'", zone, zone);
+        return findings_text(sample->findings, "%s >= %s AND %s < %s", utc, start, utc, end);
+    }
     if (time->form == TIME_TYPED)
         return findings_text(sample->findings, "%s >= '{start}' AND %s < '{end}'", name, name);
     const char *quote = type_is_number(&time->column->type) ? "" : "'";
@@ -143,9 +151,9 @@ const char *cut_condition(const TableSample *sample, const Cut *cut)
 
 PartitionColumn cut_partition_column(const Cut *cut)
 {
-    return (PartitionColumn){.column = cut->time->own.column->name,
-                             .format = cut->time->own.format,
-                             .offset = cut->shift * G_TIME_SPAN_SECOND};
+    PartitionColumn column = time_column_partition(&cut->time->own);
+    column.offset = cut->shift * G_TIME_SPAN_SECOND;
+    return column;
 }
 
 const char *sample_join_conditions(const TableSample *sample, const char *first, const char *second)

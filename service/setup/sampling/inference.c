@@ -108,7 +108,7 @@ static Attempt attempt_with(Inference *inference, const PartitionCandidate *cand
     g_ptr_array_add(inference->attempts, sample.findings);
     sample.day = day;
     if (candidate) {
-        const PartitionColumn column = {.column = candidate->time.column->name, .format = candidate->time.format};
+        const PartitionColumn column = time_column_partition(&candidate->time);
         sample.partition = g_array_append_val(partition, column);
     }
     read_rows(inference, &sample, candidate);
@@ -159,7 +159,7 @@ static Partition choose_day(const Inference *inference, const PartitionCandidate
     }
     if (!inference->listed && !inference->target_head.complete && head->len > 0 && ended.wall != limit.wall) {
         g_autoptr(GArray) columns = g_array_new(false, false, sizeof(PartitionColumn));
-        const PartitionColumn column = {.column = candidate->time.column->name, .format = candidate->time.format};
+        const PartitionColumn column = time_column_partition(&candidate->time);
         const SampleQuery probe = {.partition = g_array_append_val(columns, column), .day = limit, .limit = 1};
         Partition newest = limit;
         if (sampled_side_read(sample->sides[TARGET], &probe).rows->len > 0 ||

@@ -104,7 +104,7 @@ static Sql *before_next(const TableSample *sample, const PartitionCandidate *can
     Relation scoped = *sampled_relation(sample->sides[TARGET]);
     g_autoptr(GArray) bounds = scoped.bounds = g_array_new(false, false, sizeof(Bound));
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(PartitionColumn));
-    const PartitionColumn column = {.column = candidate->time.column->name, .format = candidate->time.format};
+    const PartitionColumn column = time_column_partition(&candidate->time);
     g_array_append_val(columns, column);
     if (!bounds_add(&scoped, columns, partition_add(limit, 1), sample->business_zone, NULL))
         return NULL;

@@ -1,5 +1,7 @@
 #include "service/setup/sampling/time_column.h"
 
+#include "checks/db/sqlite/stored_time.h"
+
 enum { MAX_SPELLED_LENGTH = 40, EPOCH_SECONDS_DIGITS = 10 };
 enum { YEAR_2000 = 946684800, EPOCH_HORIZON = 2 * 366 * SECONDS_PER_DAY };
 #define YEAR_2200 INT64_C(7258118400)
@@ -78,7 +80,9 @@ static bool read_typed(const TimeColumn *time, const Value *value, GTimeZone *zo
 {
     Moment moment = value->moment;
     MomentShape shape = value->kind == VALUE_INSTANT ? MOMENT_ZONED : MOMENT_ZONELESS;
-    if (value->kind == VALUE_TEXT)
+    if (time->column->type.dynamic)
+        shape = stored_time_read(value, time->column->type.kind == TYPE_DATE, &moment);
+    else if (value->kind == VALUE_TEXT)
         shape = moment_parse(value->data, value->length, &moment);
     else if (value->kind != VALUE_DATE && value->kind != VALUE_TIMESTAMP && value->kind != VALUE_INSTANT)
         return false;
@@ -108,7 +112,14 @@ bool time_column_read(const TimeColumn *time, const SampledRow *row, GTimeZone *
 
 bool time_column_is_zoneless(const TimeColumn *time)
 {
-    return !time_column_is_epoch(time) && time->column->type.kind != TYPE_INSTANT;
+    return !time_column_is_epoch(time) && time->column->type.kind != TYPE_INSTANT && !time->is_zoned;
+}
+
+PartitionColumn time_column_partition(const TimeColumn *time)
+{
+    return (PartitionColumn){.column = time->column->name,
+                             .format = time->format,
+                             .reading = time->is_undeclared ? READING_INSTANTS : READING_DECLARED};
 }
 
 /* Oracle's DATE, for one, is a timestamp that may hold only days. */
@@ -146,11 +157,34 @@ static const Spelling *find_spelling(const GPtrArray *rows, guint position)
     return values > 0 && votes[best] * 5 >= values * 4 ? &spellings[best] : NULL;
 }
 
+/* Of a column in SQLite: whether nearly all its values are recent times of any form. Sets `is_zoned`. */
+static bool holds_stored_times(TimeColumn *time, const GPtrArray *rows)
+{
+    const int64_t horizon = g_get_real_time() / G_USEC_PER_SEC + EPOCH_HORIZON;
+    guint values = 0;
+    guint recent = 0;
+    guint zoned = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Value *value = &sampled_row(rows, i)->cells[time->position];
+        g_autofree char *text = short_text(value);
+        if (is_placeholder(text))
+            continue;
+        Moment moment;
+        const MomentShape shape = stored_time_read(value, time->column->type.kind == TYPE_DATE, &moment);
+        values++;
+        zoned += shape == MOMENT_ZONED;
+        recent += shape != MOMENT_INVALID && moment.seconds >= YEAR_2000 && moment.seconds < horizon;
+    }
+    time->is_zoned = values > 0 && zoned == values;
+    return values > 0 && recent * 5 >= values * 4;
+}
+
 bool time_column_detect(const SampledSide *side, guint position, const GPtrArray *rows, TimeColumn *time)
 {
     const DbColumn *column = sampled_column(side, position);
     const DbType *type = &column->type;
     *time = (TimeColumn){.column = column, .position = position};
+    const bool has_stored_times = type->dynamic && holds_stored_times(time, rows);
     if (type_is_moment(type) && type->kind != TYPE_DATE && !holds_only_days(time, rows, side->zone))
         return true;
     time->unit = TIME_UNIT_DAY;
@@ -158,7 +192,18 @@ bool time_column_detect(const SampledSide *side, guint position, const GPtrArray
         return true;
     const bool may_spell = type_is_exact_number(type) || type->kind == TYPE_TEXT || type->kind == TYPE_ANY;
     const Spelling *spelling = may_spell ? find_spelling(rows, position) : NULL;
+
+    /* A range of text would pass over the values that have an offset or another separator. */
+    if (has_stored_times && (!spelling || strchr(spelling->format, ':'))) {
+        time->unit = TIME_UNIT_SECOND;
+        time->is_undeclared = true;
+        return true;
+    }
     if (spelling)
-        *time = (TimeColumn){column, position, spelling->form, spelling->unit, spelling->format};
+        *time = (TimeColumn){.column = column,
+                             .position = position,
+                             .form = spelling->form,
+                             .unit = spelling->unit,
+                             .format = spelling->format};
     return spelling != NULL;
 }

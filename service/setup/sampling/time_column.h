@@ -12,7 +12,12 @@ typedef struct {
     TimeForm form;
     TimeUnit unit;
     const char *format; /* as `partition` takes it; NULL if it is typed. Static */
+    bool is_zoned;      /* in SQLite: every value is an instant, whatever the type */
+    bool is_undeclared; /* in SQLite: it is TIME_TYPED by its values alone */
 } TimeColumn;
+
+/* It as a side's partition. */
+PartitionColumn time_column_partition(const TimeColumn *time);
 
 /* Whether its type, or else nearly all of its values in `rows`, are times. */
 bool time_column_detect(const SampledSide *side, guint position, const GPtrArray *rows, TimeColumn *time);
