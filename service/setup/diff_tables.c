@@ -114,6 +114,25 @@ static void note_rows_left_out(DiffTables *tables, const CatalogEntry *view)
             g_strdup_printf("the rows of the materialized view %s are compared only if it is named", label));
 }
 
+/* Each is named as its virtual table, an underscore and one word. The names are sorted, and a run gets one note. */
+static void note_shadow_tables(DiffTables *tables, const GPtrArray *names)
+{
+    g_autoptr(GString) endings = g_string_new(NULL);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        const size_t length = (size_t)(strrchr(name, '_') - name);
+        g_string_append_printf(endings, "%s%s", endings->len > 0 ? ", " : "", name + length);
+        const char *next = i + 1 < names->len ? names->pdata[i + 1] : "";
+        if (strncmp(next, name, length + 1) == 0 && !strchr(next + length + 1, '_'))
+            continue;
+        g_autofree char *owner = g_utf8_make_valid(name, (gssize)length);
+        g_ptr_array_add(tables->notes,
+                        g_strdup_printf("the shadow tables that store the virtual table %s were not compared: %s",
+                                        owner, endings->str));
+        g_string_truncate(endings, 0);
+    }
+}
+
 /* `compared` has the source tables that are in the list already; see catalog_mark_entry(). */
 static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable *compared, char *const *ignored,
                          GError **error)
@@ -125,6 +144,7 @@ static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable
     if (catalog_entries_span_schemas(entries) &&
         !catalog_shared(common->sources->pdata[0], common->target, &shared, error))
         return false;
+    g_autoptr(GPtrArray) shadows = g_ptr_array_new();
     for (guint i = 0; i < entries->len; i++) {
         const CatalogEntry *entry = entries->pdata[i];
         if (catalog_entry_is_marked(entry, compared))
@@ -134,7 +154,7 @@ static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable
         else if (!entry->readable)
             note_left_out(tables, entry, "this account may not use its schema");
         else if (entry->kind == ENTRY_SHADOW_TABLE)
-            note_left_out(tables, entry, "it is how SQLite stores a virtual table");
+            g_ptr_array_add(shadows, entry->name);
         else if (entry->kind != ENTRY_TABLE && tables->with_objects)
             note_rows_left_out(tables, entry);
         else if (entry->kind != ENTRY_TABLE)
@@ -148,6 +168,7 @@ static bool add_the_rest(DiffTables *tables, const TableSpec *common, GHashTable
         else
             note_left_out(tables, entry, "it was created after the tables were listed");
     }
+    note_shadow_tables(tables, shadows);
     return true;
 }
 

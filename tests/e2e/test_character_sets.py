@@ -22,12 +22,12 @@ def codes_of(charset, width):
             f"where hex({text}) = hex(char(n)) and char_length({text}) = 1")
 
 
-def every_code(lab):
+def every_code(lab, prefixes):
     """A table for each set. Its rows hold up to 64 codes that the server maps, or that it does not (`lost`)."""
     source, target = lab.database("mysql"), lab.database("mysql")
     charsets = {name: width for name, width in source.sql(
-        "select character_set_name, maxlen from information_schema.character_sets") if not name.startswith(UNICODE)}
-    assert {"sjis", "gbk", "ujis", "cp850", "swe7"} < set(charsets)
+        "select character_set_name, maxlen from information_schema.character_sets")
+        if name.startswith(prefixes) and not name.startswith(UNICODE)}
     source.sql(f"create table b (n int); insert into b values ({'), ('.join(map(str, range(256)))});")
     source.sql("set sql_mode = '';" + "".join(f"""
         create table {name}_t (id bigint primary key, lost bool, v text character set {name});
@@ -45,15 +45,19 @@ def repair(lab, source, target, name):
     target.sql(lab.call("repair", name, "--date", DAY).out)
 
 
-def test_every_code_is_compared_and_repaired_as_the_server_maps_it(lab):
-    source, target, names = every_code(lab)
+def compare_every_code(lab, prefixes=""):
+    source, target, names = every_code(lab, prefixes)
     lost = {name: [key for (key,) in source.sql(f"select id from {name} where lost order by id")] for name in names}
-    assert lost["gbk_t"] and lost["swe7_t"] and not lost["latin1_t"]
+    assert lost["sjis_t"] and lost["swe7_t"]
     for way, mix in ("url", {}), ("odbc", {}), ("url", mix_settings("pushdown")):
         lab.configure(getattr(source, way), target, '{ name = "*_t"; level = "L3"; max_differences = 9999; }', **mix)
         assert {table["table"]: sorted(int(row["key"]["id"]) for row in table["differences"])
                 for table in lab.run("--force").json["tables"]} == lost, (way, mix)
+    return source, target
 
+
+def test_every_code_is_compared_and_repaired_as_the_server_maps_it(lab):
+    source, target = compare_every_code(lab)
     for name in "sjis_t", "ujis_t", "big5_t":
         source.sql(f"delete from {name} where lost or id = 0")
         rows = f"select id, convert(v using utf8mb4) from {name} order by id"

@@ -18,10 +18,11 @@ def test_virtual_tables_are_compared_and_their_shadows_named(lab, way):
                           rows + "update f4 set body = 'y'")
     outcome = lab.diff(getattr(source, way), target)
     assert statuses(outcome) == {**dict.fromkeys([*columns, "notes_content", "f5_own"], "match"), "f4": "differ"}
-    stored = {name for (name,) in source.sql("select name from sqlite_master where type = 'table'")}
     assert outcome.json["notes"] == [
-        f"the shadow table {name} was not compared: it is how SQLite stores a virtual table"
-        for name in sorted(stored - set(statuses(outcome)))]
+        f"the shadow tables that store the virtual table {name} were not compared: {endings}" for name, endings in (
+            ("box", "_node, _parent, _rowid"), ("f3", "_content, _segdir, _segments"),
+            ("f4", "_content, _docsize, _segdir, _segments, _stat"), ("f5", "_config, _content, _data, _docsize, _idx"),
+            ("notes", "_config, _data, _docsize, _idx"))]
     assert lab.diff(target, getattr(source, way)).json["notes"] == []
     assert lab.diff(getattr(source, way), source, "f5_content").code == 0
 
