@@ -218,15 +218,28 @@ static bool read_views_alone(Db *db, const GPtrArray *tables, ObjectCatalog *cat
     return true;
 }
 
-ObjectCatalog *object_catalog_read(Db *db, const GPtrArray *tables, GError **error)
+static ObjectCatalog *catalog_new(const Dialect *dialect)
 {
-    g_autoptr(ObjectCatalog) catalog = g_new(ObjectCatalog, 1);
-    *catalog = (ObjectCatalog){.dialect = db->dialect,
+    ObjectCatalog *catalog = g_new(ObjectCatalog, 1);
+    *catalog = (ObjectCatalog){.dialect = dialect,
                                .own_schemas = g_ptr_array_new_with_free_func(g_free),
                                .objects = g_ptr_array_new_with_free_func(object_free),
                                .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                .owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, owner_free)};
+    return catalog;
+}
+
+ObjectCatalog *object_catalog_read(Db *db, const GPtrArray *tables, GError **error)
+{
+    g_autoptr(ObjectCatalog) catalog = catalog_new(db->dialect);
     const ObjectReader *reader = db->dialect->objects;
-    return (reader != NULL ? reader->read : read_views_alone)(db, tables, catalog, error) ? g_steal_pointer(&catalog)
-                                                                                          : NULL;
+    g_autoptr(GError) failure = NULL;
+    if ((reader != NULL ? reader->read : read_views_alone)(db, tables, catalog, &failure))
+        return g_steal_pointer(&catalog);
+    /* Of what a reader has left half done, nothing is known to be whole. */
+    g_autoptr(ObjectCatalog) empty = catalog_new(db->dialect);
+    for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++)
+        if (!object_catalog_note_refusal(db, empty, kind, g_error_copy(failure), error))
+            return NULL;
+    return g_steal_pointer(&empty);
 }

@@ -218,7 +218,7 @@ static ObjectLikeness check_likeness(const ObjectPair *both)
         return definitions_likeness(both);
     /* What only stands for MariaDB's JSON type stands for no other check. */
     const DbColumn *json = object_json_column(both->migration, both->pair, TARGET, both->object[TARGET]);
-    if (json != NULL && json->type.kind == TYPE_JSON)
+    if (json != NULL && json->type.kind == TYPE_JSON && !json->type.dynamic)
         return unrelated;
     g_autofree char *columns = columns_text(both, TARGET);
     return likeness(OBJECT_MATCH, "the target has a check on (%s); across engines, definitions are not compared",

@@ -9,9 +9,6 @@
 #include "checks/objects/table_objects.h"
 #include "common/names.h"
 
-/* Names that fit begin alike for at least this long, since no engine cuts a name shorter. */
-enum { INDEXED_BYTES = 12 };
-
 typedef struct {
     const Migration *migration;
     GHashTable *schema_copies; /* from a source's schema to the set of the target's in which its tables are */
@@ -21,7 +18,7 @@ typedef struct {
 static char *index_key(ObjectKind kind, const char *name)
 {
     g_autofree char *normal = name_normalise(name, "");
-    return g_strdup_printf("%d %.*s", (int)kind, INDEXED_BYTES, normal);
+    return g_strdup_printf("%d %s", (int)kind, normal);
 }
 
 static bool stands_alone(const Migration *migration, const DbObject *object)
@@ -84,11 +81,24 @@ typedef struct {
     NameFit fit;
 } Namesake;
 
+/* The target's objects of that kind whose names have the same normal form as this, or a beginning of it. */
+static GPtrArray *look_up(const SchemaSearch *search, ObjectKind kind, const char *name)
+{
+    GPtrArray *found = g_ptr_array_new();
+    g_autofree char *key = index_key(kind, name);
+    for (size_t length = strlen(key); length > 0; length--) {
+        key[length] = '\0';
+        GPtrArray *targets = g_hash_table_lookup(search->targets, key);
+        if (targets != NULL)
+            g_ptr_array_extend(found, targets, NULL, NULL);
+    }
+    return found;
+}
+
 static void add_namesakes(const SchemaSearch *search, const DbObject *source, const char *name, GArray *namesakes)
 {
-    g_autofree char *key = index_key(source->kind, name);
-    const GPtrArray *targets = g_hash_table_lookup(search->targets, key);
-    for (SchemaPlace place = PLACE_WITH_TABLES; targets != NULL && place < PLACE_ELSEWHERE; place++) {
+    g_autoptr(GPtrArray) targets = look_up(search, source->kind, name);
+    for (SchemaPlace place = PLACE_WITH_TABLES; place < PLACE_ELSEWHERE; place++) {
         for (guint i = 0; i < targets->len; i++) {
             const DbObject *target = targets->pdata[i];
             const Namesake namesake = {.object = target,

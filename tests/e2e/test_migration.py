@@ -50,6 +50,12 @@ def test_odbc_catalog_functions_give_keys_views_and_routines(lab, copies, engine
         assert [each[:2] for each in findings(diff(kind), ["missing", "differ"])] == [(kind, BROKEN[kind][0])]
 
 
+def test_a_dialect_with_no_catalog_of_objects_still_gives_views(lab, copies):
+    outcome = lab.diff(copies("mysql"), copies("mysql", "view"), "--migration", "--target-dialect", "generic")
+    assert findings(outcome, ["missing", "differ", "match"]) == [("view", None, "big", "missing")]
+    assert {each[0] for each in findings(outcome, ["not_compared"])} == KINDS - {"view"}
+
+
 def test_without_the_flag_the_output_says_so(lab, copies):
     sides = copies("sqlite").url, copies("sqlite", "check").url
     plain = lab.diff(*sides)

@@ -3,7 +3,7 @@
 import glob
 import subprocess
 
-from migrated import findings, only
+from migrated import findings, only, schema
 
 
 def names(outcome):
@@ -199,3 +199,22 @@ def test_a_long_definition_arrives_whole_through_odbc(lab):
     source, target = (lab.database("postgresql", f"""create table t (a int);
         create function f() returns text language sql as $$ select '{"x" * 70000}{end}' $$""") for end in "ab")
     assert findings(lab.diff(source.odbc, target.odbc, "--migration")) == [("routine", None, "f", "differ")]
+
+
+def test_a_database_that_was_left_as_a_replica_enforces_no_foreign_key(lab):
+    source, target = (lab.database("postgresql", schema("postgresql")) for _ in "ab")
+    target.sql(f"alter database {target.name} set session_replication_role = replica")
+    assert names(lab.diff(source, target, "--migration")) == {"paid_by": "differ", "stamped": "differ"}
+
+
+def test_names_that_were_cut_and_json_in_sqlite(lab):
+    long = "v" * 64
+    source = lab.database("mysql", f"""create table t (a json, b json); create view {long} as select 1 a;
+        create view `open bills` as select 1 a; create view total_due as select 1 a""")
+    cut = lab.diff(source, lab.database("postgresql", f"""create table t (a jsonb, b json);
+        create view {long} as select 1; create view open_bills as select 1; create view total as select 1"""),
+                   "--migration")
+    assert names(cut) == {"total_due": "missing"} and "calls it open_bills" in only(cut, "open bills")["message"]
+    target = lab.database("sqlite", """create table t (a json check (json_valid(a)), b json);
+        create virtual table words using fts5 (word)""")
+    assert findings(lab.diff(source, target, "t", "--migration"), ["missing"]) == [("check", "t", "b", "missing")]

@@ -4,6 +4,7 @@
 #include "checks/db/postgresql/catalog.h"
 #include "checks/db/postgresql/constraints.h"
 #include "checks/db/postgresql/nested_select.h"
+#include "checks/db/postgresql/objects.h"
 #include "checks/db/postgresql/transaction.h"
 #include "checks/db/postgresql/values.h"
 
@@ -102,6 +103,7 @@ const Dialect dialect_generic_postgresql = {
     .catalog_id = POSTGRESQL_CATALOG_ID,
     .describe_table = describe_table,
     .all_foreign_keys = postgresql_generic_foreign_keys,
+    .objects = &postgresql_objects,
     .list_enum_labels = postgresql_list_enum_labels,
     .read_expression = read_expression,
     .append_literal = postgresql_append_literal,

@@ -28,6 +28,9 @@
 /* Not the copy that a partition has of its table's. */
 #define IS_ORIGINAL(row, parent) "coalesce(pg_catalog.row_to_json(" row ") ->> '" parent "', '0') = '0'"
 
+/* Those in which a trigger does not fire. A database that was loaded as a replica may have been left as one. */
+#define IDLE_MODES "('D', CASE current_setting('session_replication_role') WHEN 'replica' THEN 'O' ELSE 'R' END)"
+
 #define DEFERRAL "CASE WHEN k.condeferred THEN 'INITIALLY DEFERRED' WHEN k.condeferrable THEN 'DEFERRABLE' END"
 
 static const char owners[] =
@@ -96,7 +99,7 @@ static const char foreign_keys[] = WITH_TABLES
     "SELECT " TABLE_CELLS "k.oid::text, k.conname, a.attname, n.nspname, c.relname, b.attname, " ACTIONS ", "
     "CASE WHEN pg_catalog.row_to_json(k) ->> 'conenforced' = 'false' OR k.oid::text IN "
     "(SELECT unnest(ARRAY[d.oid::text, pg_catalog.row_to_json(d) ->> 'conparentid']) FROM pg_catalog.pg_constraint d "
-    "JOIN pg_catalog.pg_trigger g ON g.tgconstraint = d.oid WHERE g.tgenabled IN ('D', 'R')) THEN 2 "
+    "JOIN pg_catalog.pg_trigger g ON g.tgconstraint = d.oid WHERE g.tgenabled::text IN " IDLE_MODES ") THEN 2 "
     "WHEN k.convalidated THEN 0 ELSE 1 END, "
     "CASE WHEN place = 1 THEN concat_ws(' ', " DEFERRAL ", CASE k.confmatchtype WHEN 'f' THEN 'MATCH FULL' END) END "
     "FROM " POSTGRESQL_RELATIONS " JOIN pg_catalog.pg_constraint k ON k.confrelid = c.oid "
@@ -139,9 +142,11 @@ static const DbObjectField view_fields[] = {OBJECT_SCHEMA,     OBJECT_NAME,    O
 
 /* A trigger does not work if its copy on any partition is disabled. Before version 13, those copies are internal. */
 static const char triggers[] = WITH_TABLES
-    "SELECT " TABLE_CELLS "g.oid::text, g.tgname, CASE WHEN g.tgenabled IN ('D', 'R') OR (t.relkind = 'p' AND EXISTS "
+    "SELECT " TABLE_CELLS "g.oid::text, g.tgname, CASE WHEN g.tgenabled::text IN " IDLE_MODES
+    " OR (t.relkind = 'p' AND EXISTS "
     "(SELECT 1 FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_trigger h ON h.oid = d.objid WHERE d.refobjid = g.oid "
-    "AND d.classid = 'pg_catalog.pg_trigger'::regclass AND d.refclassid = d.classid AND h.tgenabled IN ('D', 'R'))) "
+    "AND d.classid = 'pg_catalog.pg_trigger'::regclass AND d.refclassid = d.classid AND h.tgenabled::text "
+    "IN " IDLE_MODES ")) "
     "THEN 2 ELSE 0 END, "
     "replace(pg_catalog.pg_get_triggerdef(g.oid, true), ' EXECUTE PROCEDURE ', ' EXECUTE FUNCTION ') "
     "FROM roots t JOIN pg_catalog.pg_trigger g ON g.tgrelid = t.oid "
