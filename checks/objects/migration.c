@@ -93,7 +93,8 @@ ObjectResult *migration_add(const Migration *migration, const TablePair *pair, c
 {
     g_autofree char *label = migration_label(migration, SOURCE, object);
     const char *signature = object->text[OBJECT_SIGNATURE];
-    g_autofree char *told = signature != NULL ? g_strconcat(signature, ": ", message, NULL) : g_strdup(message);
+    g_autofree char *told =
+        signature != NULL ? g_strdup_printf("%s; it takes (%s)", message, signature) : g_strdup(message);
     return object_results_add(migration->results, object->kind, pair != NULL ? pair->spec->id : NULL, label, status,
                               told);
 }

@@ -186,7 +186,9 @@ static GPtrArray *pick_sources(const SchemaSearch *search, ObjectKind kind)
         const ObjectScope scope = scope_of(migration, object);
         if (scope == SCOPE_WANTED)
             g_ptr_array_add(sources, object);
-        left_out += scope == SCOPE_NOT_ASKED_FOR && !is_of_target(search, object);
+        /* A glob for tables may catch a routine or a sequence by chance, so that does not go unsaid. */
+        else if (scope == SCOPE_NOT_ASKED_FOR || kind != OBJECT_VIEW)
+            left_out += !is_of_target(search, object);
     }
     g_autofree char *hidden = migration_hidden(migration, NULL, SOURCE, kind);
     if (hidden == NULL && catalog->unproven[kind])

@@ -75,6 +75,11 @@ def test_objects_are_a_warning_and_an_error_still_wins(lab, copies):
     assert wrong.code == 2 and {each["status"] for each in wrong.json["objects"]} == {"not_compared"}
 
 
+def test_a_routine_that_an_ignored_glob_catches_is_not_passed_over_in_silence(lab, copies):
+    outcome = lab.diff(copies("mysql"), copies("mysql", "routine"), "--migration", "--ignore-tables", "t*")
+    assert findings(outcome) == [("routine", None, None, "not_compared")]
+
+
 def test_a_missing_table_gives_one_line_for_each_kind_that_it_has(lab):
     source = lab.database("sqlite", "create table t (a int primary key, b int check (b > 0) check (b < 9)); "
                                     "create table u (a int)")

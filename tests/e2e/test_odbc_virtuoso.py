@@ -2,6 +2,7 @@
 
 import pytest
 
+from migrated import findings, matched_kinds
 from virtuoso import DRIVERS, Virtuoso
 
 COLUMNS = {  # Virtuoso's type and value; SQLite's type, value, and a value that is a little off
@@ -95,3 +96,16 @@ def test_standard_sql_proves_what_it_can(lab, url):
 def test_a_setting_that_damages_wide_text_is_an_error(lab, virtuoso):
     url = virtuoso.odbc("virtodbcu_r.so") + ";wideAsUTF16=Y"
     assert "damages Chinese text" in lab.diff(url, copy(lab), "orders").failure
+
+
+def test_keys_views_and_routines_come_from_the_catalog_functions(lab, virtuoso):
+    virtuoso.sql("""create table DB.crm.users (id integer primary key, mail varchar(9));
+        create unique index by_mail on DB.crm.users (mail);
+        create table DB.crm.bills (id integer primary key, user_id integer references DB.crm.users (id));
+        create view DB.crm.mails as select mail from DB.crm.users;
+        create procedure DB.crm.one() { return 1; };""")
+    target = lab.database("sqlite", """create table users (id int primary key, mail text unique);
+        create table bills (id int primary key, user_id int); create view mails as select mail from users""")
+    outcome = lab.diff(virtuoso.odbc(DRIVERS[0]), target, "crm.*", "--migration")
+    assert [each[0] for each in findings(outcome, ["missing", "differ"])] == ["foreign_key", "routine"], outcome.json
+    assert matched_kinds(outcome) == {"primary_key", "unique", "view"}

@@ -156,7 +156,7 @@ static const DbObjectField trigger_fields[] = {TABLE_FIELDS, OBJECT_ID,         
 
 /* A body in another language than SQL's is made a string, so that it is compared exactly. */
 static const char routines[] =
-    "SELECT n.nspname, p.oid::text, p.proname, '(' || pg_catalog.oidvectortypes(p.proargtypes) || ')', "
+    "SELECT n.nspname, p.oid::text, p.proname, pg_catalog.oidvectortypes(p.proargtypes), "
     "(p.prorettype = 'pg_catalog.trigger'::regtype)::int, "
     "concat_ws(' ', replace(', ' || pg_catalog.pg_get_function_arguments(p.oid), ', IN ', ', '), "
     "pg_catalog.pg_get_function_result(p.oid), l.lanname, p.provolatile, p.proisstrict, p.prosecdef, "
