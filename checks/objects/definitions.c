@@ -61,13 +61,46 @@ static guint noise_length(const GArray *lexemes, guint place, const Lexeme *befo
     return follows_strings ? text_cast_length(lexemes, place) : 0;
 }
 
+typedef struct {
+    guint place;
+    bool begins_from; /* only other parentheses lie between FROM and it, and it is not a subquery's */
+    bool has_join;
+} OpenParenthesis;
+
+/*
+ * A flag for each lexeme: whether it is a parenthesis around the first joins of a FROM. Joins group that way in any
+ * case, and MariaDB prints these only once a view has been dumped and restored.
+ */
+static bool *find_join_parentheses(const GArray *lexemes)
+{
+    bool *needless = g_new0(bool, lexemes->len + 1);
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenParenthesis));
+    for (guint place = 1; place < lexemes->len; place++) {
+        OpenParenthesis *inner = open->len > 0 ? &g_array_index(open, OpenParenthesis, open->len - 1) : NULL;
+        if (lexeme_is(lexemes, place, "(")) {
+            const bool is_first = lexeme_is(lexemes, place - 1, "from") ||
+                                  (inner != NULL && inner->begins_from && inner->place == place - 1);
+            const bool is_query = lexeme_is(lexemes, place + 1, "select") || lexeme_is(lexemes, place + 1, "with");
+            const OpenParenthesis opened = {.place = place, .begins_from = is_first && !is_query};
+            g_array_append_val(open, opened);
+        } else if (inner != NULL && lexeme_is(lexemes, place, "join")) {
+            inner->has_join = true;
+        } else if (inner != NULL && lexeme_is(lexemes, place, ")")) {
+            needless[inner->place] = needless[place] = inner->begins_from && inner->has_join;
+            g_array_set_size(open, open->len - 1);
+        }
+    }
+    return needless;
+}
+
 /* The result borrows its texts. */
 static GArray *without_noise(const GArray *lexemes, SqlSyntax syntax)
 {
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(Lexeme));
+    g_autofree bool *groups_joins = find_join_parentheses(lexemes);
     for (guint place = 0; place < lexemes->len;) {
         const guint noise = noise_length(lexemes, place, kept->len > 0 ? lexeme_at(kept, kept->len - 1) : NULL, syntax);
-        if (noise == 0)
+        if (noise == 0 && !groups_joins[place])
             g_array_append_vals(kept, lexeme_at(lexemes, place), 1);
         place += MAX(noise, 1);
     }

@@ -55,7 +55,7 @@ static bool read_side(const Migration *migration, Side side, SequenceReading *re
 /* One of the target's sequences, and what it is held against. */
 typedef struct {
     const Migration *migration;
-    const TablePair *pair; /* NULL if it numbers no column */
+    const char *table; /* its id; NULL if it numbers no column */
     const DbObject *target;
     const char *label;
     bool masked;
@@ -63,8 +63,7 @@ typedef struct {
 
 static ObjectResult *add_result(const SequenceCheck *check, ObjectStatus status, const char *message)
 {
-    return object_results_add(check->migration->results, OBJECT_SEQUENCE,
-                              check->pair != NULL ? check->pair->spec->id : NULL, check->label, status, message);
+    return object_results_add(check->migration->results, OBJECT_SEQUENCE, check->table, check->label, status, message);
 }
 
 /* `column` is NULL if it was held against the source's sequence. */
@@ -143,10 +142,10 @@ static bool hold_against_source(const SequenceCheck *check, const DbObject *sour
 }
 
 /* Without an index, the highest value costs a scan, which is made only of a table that was read whole anyway. */
-static bool hold_against_column(const SequenceCheck *check, GError **error)
+static bool hold_against_column(const SequenceCheck *check, const TablePair *pair, GError **error)
 {
     const char *name = check->target->columns->pdata[0];
-    if (!check->pair->scans_target && !g_hash_table_contains(check->pair->indexed, name)) {
+    if (!pair->scans_target && !g_hash_table_contains(pair->indexed, name)) {
         g_autofree char *reason =
             g_strdup_printf("no index begins with %s, and its table was not to be read whole", name);
         add_result(check, OBJECT_NOT_COMPARED, reason);
@@ -160,7 +159,7 @@ static bool hold_against_column(const SequenceCheck *check, GError **error)
         return true;
     }
     const bool descends = sequence_descends(&reading.state);
-    const DbColumn *column = table_pair_column(check->pair, TARGET, name);
+    const DbColumn *column = table_pair_column(pair, TARGET, name);
     g_auto(SequencePosition) position = sequence_position(&reading.state, db_cell(reading.values, 0, descends ? 0 : 1),
                                                           column != NULL ? &column->type : NULL);
     report(check, &position, name, descends);
@@ -173,12 +172,12 @@ static bool check_column(const Migration *migration, const TablePair *pair, cons
 {
     const char *column = target->columns->pdata[0];
     const SequenceCheck check = {.migration = migration,
-                                 .pair = pair,
+                                 .table = pair->spec->id,
                                  .target = target,
                                  .label = target->text[OBJECT_NAME],
                                  .masked = table_pair_masks(pair, column)};
     if (migration->catalog[TARGET]->dialect->objects->read_sequence != NULL)
-        return target->text[OBJECT_DEFINITION] == NULL ? hold_against_column(&check, error)
+        return target->text[OBJECT_DEFINITION] == NULL ? hold_against_column(&check, pair, error)
                                                        : hold_against_source(&check, source, error);
     g_autofree char *message = g_strdup_printf("the target always numbers a new row above its highest %s", column);
     if (source != NULL)

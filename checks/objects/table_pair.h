@@ -19,8 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TablePair, table_pair_free)
 /* A TablePair for each TableSpec. */
 GPtrArray *table_pairs_new(const GPtrArray *specs);
 
-/* For a PlanObserver. Of shards, it takes the first. */
-void table_pair_see_plan(void *pair, const Plan *plan);
+/* For a PlanObserver, whose context is the TablePair. Of shards, it takes the first. */
+void table_pair_see_plan(void *context, const Plan *plan);
 
 /* The column of this name, exactly or else in any case; or NULL. */
 const DbColumn *table_pair_column(const TablePair *pair, Side side, const char *name);

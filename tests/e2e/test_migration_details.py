@@ -218,3 +218,21 @@ def test_names_that_were_cut_and_json_in_sqlite(lab):
     target = lab.database("sqlite", """create table t (a json check (json_valid(a)), b json);
         create virtual table words using fts5 (word)""")
     assert findings(lab.diff(source, target, "t", "--migration"), ["missing"]) == [("check", "t", "b", "missing")]
+
+
+def test_a_mariadb_dump_and_restore_matches(lab):
+    source = lab.database("mysql", schema("mysql") + """
+        create table j (d json, n int, check (d <> '"it''s"' and not (n between 1 and 5 or n in (7, 8))));
+        create view commas as select b.id, mail from bills b, users u, tags left join j on n = a where u.id = user_id;
+        create view nested as select twice(b.id), count(*), (select max(n) from j, tags), if(amount > -1, 'é', null)
+            from bills b left join big using (id) where not exists (select 1 from tags) and amount not like '%1'
+            group by 1 having count(*) > 0 union select 1, 2, 3, 'x' order by 1;
+        create view ranked as with c as (select row_number() over (order by id) r from users)
+            select r, now() - interval 1 day, cast(z as char), !z, z is not null from c, (select 1 z) d;
+        create procedure told(a int) begin -- a remark
+            select a; end""")
+    target, server = lab.database("mysql"), ["--no-defaults", "-h127.0.0.1", f"-P{source.server.port}", "-uroot"]
+    dump = subprocess.run(["mariadb-dump", *server, "--routines", source.name], check=True, capture_output=True).stdout
+    subprocess.run(["mariadb", *server, target.name], input=dump, check=True)
+    outcome = lab.diff(source, target, "--migration")
+    assert (outcome.code, findings(outcome)) == (0, []) and only(outcome, "commas")["status"] == "match"

@@ -22,6 +22,8 @@ TEST(definitions_differ_only_in_what_they_mean)
         {SYNTAX_MYSQL, false, DEFINITIONS_DIFFER, "a --1", "a --2"},
         {SYNTAX_MYSQL, false, DEFINITIONS_DIFFER, "a /*! + 1 */", "a"},
         {SYNTAX_MYSQL, false, DEFINITIONS_DIFFER, "a = '\\' -- x'", "a = '\\' -- y'"},
+        {SYNTAX_MARIADB, false, DEFINITIONS_SAME, "from a join b join c", "from ((a join b) join c)"},
+        {SYNTAX_MARIADB, false, DEFINITIONS_DIFFER, "from a left join b join c", "from (a left join (b join c))"},
         {SYNTAX_SQLITE, false, DEFINITIONS_SAME, "select [A] from \"T\"", "SELECT a FROM t"},
         {SYNTAX_SQLITE, false, DEFINITIONS_DIFFER, "a = \"x\"", "a = \"X\""},
         {SYNTAX_SQLITE, false, DEFINITIONS_DIFFER, "a = 'b'", "a = b"},

@@ -26,7 +26,8 @@ def test_each_broken_object_is_found(lab, version):
     source = database_on(lab.servers, version, schema(engine))
     for kind in kinds_of(version):
         outcome = lab.diff(source, database_on(lab.servers, version, schema(engine, kind)), "--migration")
-        assert (outcome.code, [(each[0], each[1], each[3]) for each in findings(outcome)]) == (1, [(kind, *BROKEN[kind])])
+        assert [(each[0], each[1], each[3]) for each in findings(outcome)] == [(kind, *BROKEN[kind])]
+        assert outcome.code == 1
 
 
 @pytest.mark.parametrize("old, new", [("postgresql-9.6", "postgresql-11"), ("postgresql-11", "postgresql-18"),
@@ -64,7 +65,8 @@ def test_mysql_s_roles_unenforced_checks_and_keys_on_expressions(lab, version):
 
 
 def test_postgresql_9_5_gives_what_it_can_to_the_generic_dialect(lab):
-    source, target = (database_on(lab.servers, "postgresql-9.5", schema("postgresql", kind)) for kind in (None, "check"))
+    source, target = (database_on(lab.servers, "postgresql-9.5", schema("postgresql", kind))
+                      for kind in (None, "check"))
     outcome = lab.diff(source, target, "--migration", "--source-dialect", "generic", "--target-dialect", "generic")
     assert findings(outcome, ["missing", "differ"]) == [("check", "bills", "positive", "missing")]
     assert matched_kinds(outcome) == set(BROKEN) - {"check", "sequence"}
