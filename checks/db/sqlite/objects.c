@@ -8,23 +8,23 @@
 static const struct {
     ObjectKind kind;
     const char *select;
-    DbObjectField fields[OBJECT_END];
+    const DbObjectField *fields;
 } lists[] = {
     /* The only primary key that has no index is the INTEGER PRIMARY KEY, which names the rowid. */
     {OBJECT_SEQUENCE,
      "SELECT 'main', m.name, c.name, c.name FROM " STORED_TABLES ", pragma_table_info(m.name) c WHERE c.pk = 1 AND "
      "NOT EXISTS (SELECT 1 FROM pragma_index_list(m.name) WHERE origin = 'pk')",
-     {OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_COLUMN, OBJECT_END}},
+     (const DbObjectField[]){OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_COLUMN, OBJECT_END}},
     {OBJECT_PRIMARY_KEY,
      "SELECT 'main', m.name, 'PRIMARY', c.name FROM " STORED_TABLES ", pragma_table_info(m.name) c WHERE c.pk > 0 "
      "ORDER BY c.pk",
-     {OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_COLUMN, OBJECT_END}},
+     (const DbObjectField[]){OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_COLUMN, OBJECT_END}},
     {OBJECT_UNIQUE,
      "SELECT 'main', m.name, l.name, c.name, CASE WHEN l.partial OR c.name IS NULL THEN "
      "(SELECT sql FROM sqlite_master WHERE type = 'index' AND name = l.name) END FROM " STORED_TABLES
      ", pragma_index_list(m.name) l, pragma_index_info(l.name) c WHERE l.\"unique\" AND l.origin <> 'pk' "
      "ORDER BY l.name, c.seqno",
-     {OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_COLUMN, OBJECT_DEFINITION, OBJECT_END}},
+     (const DbObjectField[]){OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_COLUMN, OBJECT_DEFINITION, OBJECT_END}},
     /* A key may spell its parent in any case, and leave out the columns of a primary key. It has no name. */
     {OBJECT_FOREIGN_KEY,
      "SELECT 'main', m.name, k.id, (SELECT group_concat(\"from\", ', ') FROM pragma_foreign_key_list(m.name) "
@@ -32,15 +32,14 @@ static const struct {
      "coalesce(k.\"to\", (SELECT name FROM pragma_table_info(p.name) WHERE pk = k.seq + 1), 'rowid'), k.on_update, "
      "k.on_delete FROM " STORED_TABLES " JOIN pragma_foreign_key_list(m.name) k LEFT JOIN sqlite_master p ON "
      "p.type = 'table' AND p.name = k.\"table\" COLLATE NOCASE ORDER BY k.id DESC, k.seq",
-     {OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_ID, OBJECT_NAME, OBJECT_COLUMN, OBJECT_PARENT_SCHEMA, OBJECT_PARENT,
-      OBJECT_PARENT_COLUMN, OBJECT_ON_UPDATE, OBJECT_ON_DELETE, OBJECT_END}},
-    {OBJECT_VIEW,
-     "SELECT 'main', name, sql FROM sqlite_master WHERE type = 'view' ORDER BY name",
-     {OBJECT_SCHEMA, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_END}},
+     (const DbObjectField[]){OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_ID, OBJECT_NAME, OBJECT_COLUMN, OBJECT_PARENT_SCHEMA,
+                             OBJECT_PARENT, OBJECT_PARENT_COLUMN, OBJECT_ON_UPDATE, OBJECT_ON_DELETE, OBJECT_END}},
+    {OBJECT_VIEW, "SELECT 'main', name, sql FROM sqlite_master WHERE type = 'view' ORDER BY name",
+     (const DbObjectField[]){OBJECT_SCHEMA, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_END}},
     {OBJECT_TRIGGER,
      "SELECT 'main', m.name, g.name, g.sql FROM sqlite_master g JOIN sqlite_master m ON m.type IN ('table', 'view') "
      "AND m.name = g.tbl_name COLLATE NOCASE WHERE g.type = 'trigger' ORDER BY g.name",
-     {OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_END}},
+     (const DbObjectField[]){OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_END}},
 };
 
 /* Checks are only in the text of CREATE TABLE. One with no name goes by its place. */
