@@ -181,6 +181,7 @@ struct Dialect {
     const char *exact_text;          /* a text column in a form that = compares by code point. NULL: as it is */
     const char *unpadded;            /* a CHAR(n) column without its padding, for `exact_text`. NULL: as it is */
     const char *identity_insert; /* with ON and OFF, goes around an INSERT into $ that sets an identity. May be NULL */
+    const char *outside_strict_mode; /* lets a statement ($) store an enum's zero value. May be NULL */
     bool wraps_lines; /* its client skips a line of over 2,499 bytes. No literal has over 2,100 without a space */
 
     /* Whether a value that fits the column's type can also be written, and be found with =. NULL: always. */

@@ -45,6 +45,17 @@ static bool keeps_stored_bytes(const DbType *source, const DbType *target)
            (target->length == UNBOUNDED || (source->length != UNBOUNDED && source->length <= target->length));
 }
 
+/* In SQLite, a column holds whatever another of the same type does, such as an infinity among dates. */
+static bool fit_as_stored(const Row *source, size_t column, Codec *codec, Value *value)
+{
+    const DbType *own = source->codecs[column]->type;
+    if (!own->dynamic || !codec->type->dynamic || strcmp(own->name, codec->type->name) != 0)
+        return false;
+    *value = source->values[column];
+    CanonicalValue back;
+    return codec_read(codec, value, &back, NULL) && canonical_compare(&back, &source->canonicals[column]) == 0;
+}
+
 bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *codec, Value *value)
 {
     const CanonicalValue *canonical = &source->canonicals[column];
@@ -57,5 +68,5 @@ bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *
         return fit_nested(source->codecs[column], stored, codec, value);
     if (canonical->kind == CANONICAL_NULL)
         return fit_null(source->codecs[column]->type, stored, target, codec, value);
-    return fit_scalar(canonical, codec, value);
+    return fit_scalar(canonical, codec, value) || fit_as_stored(source, column, codec, value);
 }

@@ -52,7 +52,7 @@ static bool append_scalar(const char **at, Codec *codec, GString *json)
         return false;
     g_autoptr(GString) text = postgresql_input_text(codec->type, &value);
     json_append_string(json, text->str, text->len);
-    return true;
+    return memchr(text->str, '\0', text->len) == NULL;
 }
 
 /* With any other codec than an array's, it is a further dimension. */

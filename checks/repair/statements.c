@@ -3,6 +3,7 @@
 #include "checks/plan/sql_text_form.h"
 #include "checks/repair/fit.h"
 #include "checks/repair/time_forms.h"
+#include "checks/repair/zero_values.h"
 
 static void append_exact(Sql *sql, const char *expression)
 {
@@ -132,6 +133,8 @@ char *repair_write_delete(const RepairWriter *writer, const Row *target, GString
 
 static bool new_value(const RepairWriter *writer, const Row *source, size_t column, Value *value)
 {
+    if (zero_values_keep_date(writer, source, column, value))
+        return true;
     TimeForms *forms = writer->time_forms->pdata[column];
     Codec *codec = writer->codecs->pdata[column];
     return forms != NULL ? time_forms_fit(forms, source, column, codec, value)
@@ -194,8 +197,11 @@ char *repair_write_update(const RepairWriter *writer, const Row *source, const R
     }
     if (!any)
         return g_strdup("it differs only in columns that the target computes");
-    g_string_append_printf(out, "UPDATE %s SET %s", writer->target->from, changes->text->str);
-    return append_where(writer, target, out);
+    g_autoptr(GString) statement = g_string_new(NULL);
+    g_string_printf(statement, "UPDATE %s SET %s", writer->target->from, changes->text->str);
+    char *unsafe = append_where(writer, target, statement);
+    zero_values_append_statement(writer, source, statement->str, out);
+    return unsafe;
 }
 
 static bool is_written(const RepairWriter *writer, const DbColumn *column)
@@ -277,8 +283,10 @@ char *repair_write_insert(const RepairWriter *writer, const Row *source, GString
     if (switching != NULL)
         g_string_append_printf(out, "%s ON;\n", switching);
     const char *overriding = sets_identity ? target->dialect->overriding_identity : NULL;
-    g_string_append_printf(out, "INSERT INTO %s (%s) %s%sVALUES (%s);\n", target->from, names->text->str + 2,
-                           overriding != NULL ? overriding : "", overriding != NULL ? " " : "", values->text->str + 2);
+    g_autofree char *statement =
+        g_strdup_printf("INSERT INTO %s (%s) %s%sVALUES (%s);\n", target->from, names->text->str + 2,
+                        overriding != NULL ? overriding : "", overriding != NULL ? " " : "", values->text->str + 2);
+    zero_values_append_statement(writer, source, statement, out);
     if (switching != NULL)
         g_string_append_printf(out, "%s OFF;\n", switching);
     return NULL;

@@ -7,6 +7,7 @@
 
 #include "checks/rules/pattern.h"
 #include "checks/scan/group_by_key.h"
+#include "checks/values/notation.h"
 #include "checks/values/show.h"
 
 enum { FEW_VALUES = 16, DIGEST_MARK = 0xff /* no canonical value starts with it */ };
@@ -129,7 +130,7 @@ static bool is_in_range(const RowTester *tester, const RuleTest *test, const Can
 
 static bool search(const RuleTest *test, const CanonicalValue *value, bool *found, GError **error)
 {
-    if (value->kind == CANONICAL_TEXT)
+    if (value->kind == CANONICAL_TEXT && !notation_is_binary(&test->rule->reading))
         return text_pattern_search(test->pattern, value->data, value->length, found, error);
     g_autofree char *shown = show_canonical(&test->rule->reading, value);
     return text_pattern_search(test->pattern, shown, strlen(shown), found, error);

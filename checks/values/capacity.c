@@ -39,15 +39,26 @@ static bool time_fits(const DbType *type, const Value *value)
     return type->dynamic || (value->moment.picos % step == 0 && (type->kind != TYPE_DATE || value->kind == VALUE_DATE));
 }
 
+/* -1 if it is not UTF-8. To GLib, a NUL is not. */
+static int64_t count_characters(const char *text, size_t length)
+{
+    const char *const end = text + length;
+    int64_t count = 0;
+    for (const char *stop = text; !g_utf8_validate_len(text, (size_t)(end - text), &stop); text = stop + 1) {
+        if (*stop != '\0')
+            return -1;
+        count += g_utf8_strlen(text, stop - text) + 1;
+    }
+    return count + g_utf8_strlen(text, end - text);
+}
+
 static bool text_fits(const DbType *type, const Value *value)
 {
     if (type->dynamic)
         return true;
-    if (value->kind == VALUE_TEXT && !g_utf8_validate_len(value->data, value->length, NULL))
-        return false;
     const int64_t length =
-        value->kind == VALUE_TEXT ? g_utf8_strlen(value->data, (gssize)value->length) : (int64_t)value->length;
-    return type->length == UNBOUNDED || length <= type->length;
+        value->kind == VALUE_TEXT ? count_characters(value->data, value->length) : (int64_t)value->length;
+    return length >= 0 && (type->length == UNBOUNDED || length <= type->length);
 }
 
 bool capacity_holds(const DbType *type, const CanonicalValue *canonical, const Value *value)

@@ -13,6 +13,10 @@
 /* The server's own timeout is this much longer than ours. It ends the query if this process has died. */
 enum { TIMEOUT_MARGIN_SECONDS = 5 };
 
+/* Of a repair script. */
+#define SCRIPT_MODES "NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES"
+#define STRICT_MODE "sql_mode = 'STRICT_ALL_TABLES," SCRIPT_MODES "'"
+
 #define COUNT_ACTIVE_QUERIES(schema)                                                                                   \
     "SELECT VARIABLE_VALUE - 1 FROM " schema ".global_status WHERE VARIABLE_NAME = 'Threads_running'"
 
@@ -114,6 +118,18 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
         append_hex(out, "_utf8mb4 ", text->str, text->len);
 }
 
+/* An enum takes its labels and its zero value. If the labels are not known, the server decides. */
+static bool can_store(const DbColumn *column, const Value *value)
+{
+    if (!column->type.is_enum || value->kind != VALUE_TEXT || value->length == 0)
+        return true;
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    if (!mysql_list_enum_labels(NULL, &column->type, labels, NULL) || labels->len == 0)
+        return true;
+    g_autofree char *text = value_to_text(value);
+    return g_ptr_array_find_with_equal_func(labels, text, g_str_equal, NULL);
+}
+
 static bool estimate_rows(Db *db, const char *select, int64_t *rows, GError **error)
 {
     g_autofree char *explain = g_strconcat("EXPLAIN FORMAT=JSON ", select, NULL);
@@ -165,8 +181,9 @@ const Dialect dialect_mysql = {
     .estimate_rows = estimate_rows,
     .is_stored_in_order = is_stored_in_order,
     .count_active_queries = COUNT_ACTIVE_QUERIES("performance_schema"),
-    .begin = "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO';\n"
-             "START TRANSACTION;",
+    .begin = "SET NAMES utf8mb4, time_zone = '+00:00', " STRICT_MODE ";\nSTART TRANSACTION;",
+    .outside_strict_mode = "SET sql_mode = '" SCRIPT_MODES "';\n$SET " STRICT_MODE ";\n",
+    .can_store = can_store,
     .exact_text = "CAST(CONVERT($ USING utf8mb4) AS BINARY)",
     .checksums = &mysql_checksums,
 };

@@ -112,6 +112,12 @@ static bool import_snapshot(Db *db, const DbTable *table, const char *snapshot, 
     return db_execute(db, import, error);
 }
 
+static bool can_store(const DbColumn *column, const Value *value)
+{
+    return value->kind != VALUE_TEXT || column->type.kind == TYPE_BINARY ||
+           memchr(value->data, '\0', value->length) == NULL;
+}
+
 const Dialect dialect_postgresql = {
     .name = "postgresql",
     .name_limit = {.length = 63, .in_bytes = true},
@@ -154,5 +160,6 @@ const Dialect dialect_postgresql = {
     .begin = "SET client_encoding = 'UTF8';\nBEGIN;\nSET LOCAL extra_float_digits = 3;",
     .overriding_identity = "OVERRIDING SYSTEM VALUE",
     .exact_text = "$::text COLLATE \"C\"",
+    .can_store = can_store,
     .checksums = &postgresql_checksums,
 };
