@@ -30,6 +30,16 @@ static bool count_form(void *context, const Value *row, G_GNUC_UNUSED GError **e
     return true;
 }
 
+/* Where the column has no times yet, those that select its partition show the form. */
+static void count_bounds(const Relation *target, TimeForms *forms)
+{
+    for (guint i = 0; i < target->bounds->len; i++) {
+        const Bound *bound = &g_array_index(target->bounds, Bound, i);
+        if (!bound->calls_function && g_str_equal(bound->column->name, forms->column->name))
+            forms->counts[stored_time_form(&bound->value)]++;
+    }
+}
+
 static bool sample(ResourceBudget *budget, const Relation *target, const Input *input, TimeForms *forms, GError **error)
 {
     const DbType *type = &input->column->type;
@@ -53,6 +63,7 @@ GPtrArray *time_forms_sample(ResourceBudget *budget, const Plan *plan, GError **
             continue;
         const TimeForms none = {.column = input->column, .buffer = g_string_new(NULL)};
         all->pdata[i] = g_memdup2(&none, sizeof none);
+        count_bounds(target, all->pdata[i]);
         if (!sample(budget, target, input, all->pdata[i], error))
             return NULL;
     }

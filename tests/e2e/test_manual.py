@@ -77,6 +77,7 @@ def is_excerpt(part, whole):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/levels.md", "docs/in-flight.md", "docs/init.md",
+                                  "docs/sqlite-times.md",
                                   "docs/on-call.md", "docs/rules.md", "docs/migrations.md"])
 def test_an_example_prints_what_its_page_shows(lab, page):
     assert_replays(lab, page)

@@ -95,6 +95,21 @@ def test_a_time_that_is_nearly_the_same_differs_and_is_shown_as_a_time(lab):
 def test_a_copy_may_keep_the_numbers(lab):
     source, target = pair(lab, "datetime", [NOON, NOON], "bigint", [NOON, NOON + 1])
     assert list(lab.diff(source, target).changed) == [2]
+    target.sql(f"update t set v = {NOON}")
+    configure(lab, source, target, """target_where = "'{date}' is not null";""")
+    assert [lab.run(date=day).table["method"] for day in ("2026-12-01", DAY)] == ["stream", "stream"]
+    superseded = lab.run(date="2026-12-01").table
+    assert (superseded["method"], superseded["status"]) == ("history", "match")
+
+
+@pytest.mark.parametrize("declared, values", [("integer", [2026122412, 2026122413, 0]),
+                                              ("text", [f"'{DAY}-12'", f"'{DAY}-13'", f"'{DAY}'"])])
+def test_the_labels_of_hours_are_not_taken_for_times(lab, declared, values):
+    configure(lab, *pair(lab, declared, values, declared, values, ["sqlite"] * 2),
+              'partition = { source = "v"; target = "v"; grain = "hour"; };')
+    table = lab.run(date=f"{DAY}T12").table
+    assert table["rows"]["source"] == 1
+    assert "no check covers 1 row of src.t, whose v names no partition" in table["notes"]
 
 
 @pytest.mark.parametrize("declared", ["date", "integer"])
@@ -192,6 +207,23 @@ def test_repair_writes_a_time_as_the_column_has_its_others(lab, declared, old, n
     configure(lab, source, target, zone="Asia/Shanghai")
     repair(lab, target)
     assert target.sql("select * from t order by id") == [(1, new), (2, new)]
+
+
+def test_repair_fills_an_empty_column_in_the_unit_of_its_format(lab):
+    source, target = pair(lab, "timestamp", [f"'{DAY} 12:00'"], "integer", ["null"], ("postgresql", "sqlite"))
+    target.sql("delete from t")
+    configure(lab, source, target, 'partition = { source = "v"; target = "v"; format = "epoch_us"; };')
+    repair(lab, target)
+    assert target.sql("select v from t") == [(NOON * 10 ** 6,)]
+
+
+def test_repair_replaces_a_marked_copy_in_its_partition(lab):
+    source = lab.database("sqlite", f"create table t (id int unique, v datetime); insert into t values (1, {NOON})")
+    target = lab.database("sqlite", "create table t (id int, v datetime, gone int)")
+    insert(target, "t", [(1, NOON, 1), (1, NOON - 86400, 1)])
+    configure(lab, source, target, 'partition = "v"; deleted_column = "gone";')
+    repair(lab, target)
+    assert target.sql("select v, gone from t order by v") == [(NOON - 86400, 1), (NOON, 0)]
 
 
 def test_repair_skips_a_time_that_the_form_cannot_hold(lab):
