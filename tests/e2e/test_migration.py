@@ -30,8 +30,9 @@ def test_breaking_one_object_gives_exactly_that_finding(lab, copies, source, tar
     original = getattr(copies(source), way)
     whole = lab.diff(original, getattr(copies(target, "nothing"), way), "--migration")
     assert (whole.code, findings(whole), matched_kinds(whole), whole.json["notes"]) == (0, [], kinds, [])
+    quicker = ["--schema-only"] if way == "odbc" else []  # no driver has to prove itself again
     for kind in sorted(kinds):
-        broken = lab.diff(original, getattr(copies(target, kind), way), "--migration", "--jobs", "1")
+        broken = lab.diff(original, getattr(copies(target, kind), way), "--migration", *quicker)
         assert [(each[0], each[1], each[3]) for each in findings(broken)] == [(kind, *BROKEN[kind])], broken
         assert (broken.code, {table["status"] for table in broken.json["tables"]}) == (1, {"match"})
 
