@@ -230,9 +230,9 @@ GArray *names_pair(const GPtrArray *originals, const GPtrArray *copies, NameLimi
     for (guint i = 0; i < originals->len; i++)
         g_array_append_val(result, (NamePair){.fit = NAME_UNRELATED});
     NamePair *pairs = (NamePair *)(void *)result->data;
-    g_autofree CopyClaim *claims = g_new(CopyClaim, copies->len);
+    g_autofree CopyClaim *claims = g_new0(CopyClaim, copies->len);
     for (guint i = 0; i < copies->len; i++)
-        claims[i] = (CopyClaim){.fit = NAME_UNRELATED};
+        claims[i].fit = NAME_UNRELATED;
     g_array_sort(links, closest_first);
     for (guint i = 0; i < links->len; i++) {
         const NameLink *link = &g_array_index(links, NameLink, i);

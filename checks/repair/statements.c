@@ -4,6 +4,7 @@
 #include "checks/repair/fit.h"
 #include "checks/repair/time_forms.h"
 #include "checks/repair/zero_values.h"
+#include "checks/values/legacy_text.h"
 
 static void append_exact(Sql *sql, const char *expression)
 {
@@ -65,6 +66,10 @@ static void append_equality(Sql *sql, const Relation *target, const Input *input
     g_autofree char *column = comparable_column(input);
     if (!by_text)
         g_string_append_printf(sql->text, "%s = %s", column, literal->text->str);
+    if (type->charset != NULL && value.kind == VALUE_BYTES) {
+        g_string_append_printf(sql->text, " AND HEX(%s) = HEX(%s)", input->expression, literal->text->str);
+        return;
+    }
     const bool is_text = type->kind == TYPE_TEXT || (type->dynamic && value.kind == VALUE_TEXT);
     if (!by_text && (!is_text || sql->dialect->exact_text == NULL))
         return;
@@ -101,10 +106,13 @@ static char *append_where(const RepairWriter *writer, const Row *row, GString *o
     g_autoptr(Sql) where = sql_new_literal(writer->target->dialect);
     for (size_t i = 0; i < plan->role_end[plan_has_key(plan) ? ROLE_KEY : ROLE_HASHED]; i++) {
         const Input *input = relation_input(writer->target, i);
-        const Value value = codec_decode(row->codecs[i], &row->values[i]);
+        Value value = codec_decode(row->codecs[i], &row->values[i]);
+        const bool has_own_bytes =
+            input->column->type.charset != NULL && legacy_text_stored_bytes(&row->values[i], &value);
         if (plan_column(plan, i)->masked)
             return g_strdup_printf("%s is in mask_columns", plan_column(plan, i)->name);
-        if (value.kind == VALUE_BYTES && input->column->type.kind == TYPE_TEXT && !input->column->type.dynamic)
+        if (!has_own_bytes && value.kind == VALUE_BYTES && input->column->type.kind == TYPE_TEXT &&
+            !input->column->type.dynamic)
             return g_strdup_printf("%s is not valid text", plan_column(plan, i)->name);
         if (!can_compare(where->dialect, &input->column->type, &value))
             return g_strdup_printf("the target cannot find a row by its %s %s", input->column->type.name,

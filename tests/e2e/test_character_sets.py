@@ -114,6 +114,19 @@ def test_bytes_with_no_character_do_not_pass_for_utf8(lab):
     assert lab.diff(source, target).counts == [1, 1, 0]
 
 
+def test_repair_keeps_each_code_between_like_columns(lab):
+    """In cp932, 8790 and 81E0 are one character, and 8540 is none."""
+    table = "create table t (k varbinary(1), v varchar(9) character set cp932 collate cp932_bin primary key, w text " \
+            "character set cp932); insert into t values {}"
+    source = lab.database("mysql", table.format("(1, x'8790', x'8540'), (1, x'81e0', x'8790'), (1, x'8540', '～'), "
+                                                "(1, x'8791', 'a'), (1, '?', 'a')"))
+    target = lab.database("mysql", table.format("(1, x'8790', '?'), (1, x'8541', '～'), (1, x'8791', 'b'), "
+                                                "(1, x'8792', 'a'), (1, '?', 'a')"))
+    repair(lab, source, target, "t")
+    stored = "select hex(v), hex(w) from t order by 1"
+    assert target.sql(stored) == source.sql(stored)
+
+
 def encoded(lab, encoding, values):
     database = lab.database("postgresql")
     database.server.sql("postgres", f"drop database {database.name}")

@@ -91,6 +91,8 @@ static char *read_expression(const DbType *type, const char *expression)
 
 const Dialect dialect_generic_postgresql = {
     .name = "generic",
+    .name_limit = {.length = 63, .in_bytes = true},
+    .all_schemas = "SELECT nspname FROM pg_catalog.pg_namespace",
     .quote_open = '"',
     .quote_close = '"',
     .max_list_items = GENERIC_LIST_ITEMS,
