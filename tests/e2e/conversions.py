@@ -39,7 +39,7 @@ def literal(engine, kind, value):
             "mysql", "sqlite", "trino") else f"unhex('{value.hex()}')"
     if isinstance(value, str):
         return {"postgresql": "convert_from({}, 'UTF8')", "mysql": "convert({} using utf8mb4)",
-                "sqlite": "cast({} as text)", "trino": "from_utf8({})"}.get(engine, "decode({}, 'UTF-8')").format(
+                "sqlite": "cast({} as text)", "trino": "from_utf8({})"}.get(engine, "cast({} as string)").format(
                     literal(engine, kind, value.encode()))
     if isinstance(value, date):
         word = "" if engine == "sqlite" or kind == "instant" else "date " if kind == "date" else "timestamp "
@@ -163,13 +163,14 @@ def load(database, side, conversions):
     """Each conversion is a column of t, and of `damaged`, where every value of the target's is a little off."""
     engine, kinds = engine_of(database), [each.types[side] for each in conversions.values()]
     columns = ", ".join(f"c_{name} {type_name(kind, engine)}" for name, kind in zip(conversions, kinds))
+    storage = {"hive": " stored as orc", "spark": " using parquet"}.get(engine, "")
     statements = ["set time_zone = '+00:00'"] if engine == "mysql" else []
     for table in ("t", "damaged"):
         rows = [[damage(value) if side and table == "damaged" else value for value in row]
                 for row in zip(*((each.source, each.target)[side] for each in conversions.values()))]
         lists = [", ".join([str(number), *(literal(engine, *each) for each in zip(kinds, row))])
                  for number, row in enumerate([*rows, [None] * len(kinds)])]
-        statements += [f"create table {table} (id int, {columns})",
+        statements += [f"create table {table} (id int, {columns}){storage}",
                        f"insert into {table} values " + ", ".join(f"({each})" for each in lists)]
     database.sql(";\n".join(statements))
 

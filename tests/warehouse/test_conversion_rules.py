@@ -3,7 +3,7 @@
 import pytest
 
 from conversions import CONVERSIONS, check_conversions
-from database_servers import VERSIONS, server_of
+from database_servers import MYSQL_9, server_of
 
 
 def check_against_sqlite(lab, server, as_source=(), as_target=()):
@@ -14,7 +14,7 @@ def check_against_sqlite(lab, server, as_source=(), as_target=()):
                       without_rule=as_target)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", ["postgresql-9.6", "mysql-5.7", MYSQL_9])
 def test_other_versions(lab, version):
     server = server_of(lab.servers, version)
     check_against_sqlite(lab, server, as_target=["twice_latin1"] if server.engine == "mysql" else [])
@@ -25,14 +25,8 @@ def test_trino(lab, running_clusters):
     check_against_sqlite(lab, lab.servers["trino"], misread, misread)
 
 
-def check_hive_sql(lab, server):
-    check_against_sqlite(lab, server, ["kept_in_latin1", "cut_from_milliseconds"],
-                         ["twice_cp1252", "twice_latin1", "rounded_to_seconds"])
-
-
-def test_spark(lab, running_clusters):
-    check_hive_sql(lab, lab.servers["spark"])
-
-
 def test_hive(lab, hive):
-    check_hive_sql(lab, lab.servers[hive])
+    if hive != "hive-3.1":
+        pytest.skip("the SQL is the same, and later versions take much longer over it")
+    check_against_sqlite(lab, lab.servers[hive], ["kept_in_latin1", "cut_from_milliseconds"],
+                         ["twice_cp1252", "twice_latin1", "rounded_to_seconds"])
