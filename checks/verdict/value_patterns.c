@@ -129,9 +129,19 @@ static ValueChange time_change(const DbType *target_type, Moment source, Moment 
     return (ValueChange){.pattern = PATTERN_PRECISION, .detail = places, .conclusive = true, .cut = moved <= -step / 2};
 }
 
-/* Next to a time, a number is read as text. */
-static bool read_whole_number(const CanonicalValue *value, int64_t *whole)
+/* Next to a time, a number is read as text. With SQLite it is read as a Unix time, which for a count of days is
+ * seconds. */
+static bool read_whole_number(const Comparison *comparison, Side side, const CanonicalValue *value, GTimeZone *zone,
+                              int64_t *whole)
 {
+    if (value->kind == CANONICAL_MOMENT) {
+        const DbType *type = comparison->types[side];
+        if ((!type_is_number(type) && !type->dynamic) || value->moment.picos != 0 ||
+            !sql_is_in_common_era(value->moment))
+            return false;
+        *whole = comparison->wall_clock ? zone_to_utc(zone, value->moment.seconds) : value->moment.seconds;
+        return true;
+    }
     g_autoptr(GString) scratch = g_string_new(NULL);
     Number number;
     if (value->kind == CANONICAL_NUMBER)
@@ -215,13 +225,14 @@ static ValueChange epoch_change(const Comparison *comparison, const CanonicalVal
     for (Side side = SOURCE; side < SIDES; side++) {
         int64_t number = 0;
         WallTime time;
-        if (!read_whole_number(values[side], &number) ||
+        if (!read_whole_number(comparison, side, values[side], zones[side], &number) ||
             !read_wall_time(comparison, !side, values[!side], zones[!side], &time))
             continue;
         ValueChange change = epoch_of(number, side, &time);
         change.traits |= time.is_zoned_text ? TRAIT_ZONED_TEXT : 0;
         change.conclusive = number >= MIN_CONCLUSIVE_EPOCH || number <= -MIN_CONCLUSIVE_EPOCH;
-        if (change.pattern != PATTERN_NONE)
+        const bool was_read_as_time = values[side]->kind == CANONICAL_MOMENT;
+        if (change.pattern != PATTERN_NONE && (!was_read_as_time || change.detail == EPOCH_DAYS))
             return change;
     }
     return (ValueChange){0};
@@ -239,12 +250,12 @@ static ValueChange change_of(const Comparison *comparison, const CanonicalValue 
         const ValueChange loss = number_change(target_type, &source->number, &target->number);
         return loss.pattern != PATTERN_NONE ? loss : scale_change(comparison, &source->number, &target->number);
     }
-    if ((source->kind == CANONICAL_MOMENT || source->kind == CANONICAL_TIME) && target->kind == source->kind)
-        return time_change(target_type, source->moment, target->moment);
     const ValueChange epoch = epoch_change(comparison, values, zones);
-    if (epoch.pattern == PATTERN_NONE && source->kind == CANONICAL_TEXT && target->kind == CANONICAL_TEXT)
-        return text_pattern_of(comparison, values);
-    return epoch;
+    if (epoch.pattern != PATTERN_NONE || source->kind != target->kind)
+        return epoch;
+    if (source->kind == CANONICAL_MOMENT || source->kind == CANONICAL_TIME)
+        return time_change(target_type, source->moment, target->moment);
+    return source->kind == CANONICAL_TEXT ? text_pattern_of(comparison, values) : (ValueChange){0};
 }
 
 ValueChange pattern_of(size_t column, const Comparison *comparison, const CanonicalValue *const values[SIDES],

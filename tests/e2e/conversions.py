@@ -136,6 +136,9 @@ def type_name(kind, engine):
 
 
 def fits(conversion, engines):
+    """With SQLite on either side, a Unix time is read as the time that it faces, and so is no difference."""
+    if "sqlite" in engines and conversion.code == "epoch_time" and {"time", "instant"} & set(conversion.types):
+        return False
     return all(type_name(kind, engine)
                and not (engine == "postgresql" and any("\0" in v for v in values if isinstance(v, str)))
                for engine, kind, values in zip(engines, conversion.types, (conversion.source, conversion.target)))

@@ -41,10 +41,16 @@ def test_the_rules_hold_however_the_rows_are_read(lab, method, odbc):
 
 
 @pytest.mark.parametrize("zone", ["Asia/Shanghai", "Europe/London"])
-@pytest.mark.parametrize("source, target", [("postgresql", "mysql"), ("mysql", "sqlite")])
+@pytest.mark.parametrize("source, target", [("postgresql", "mysql"), ("mysql", "postgresql")])
 def test_an_epoch_may_be_of_the_connections_zone_or_of_utc(lab, source, target, zone):
     conversions = {**epochs(zone), **{f"utc_{name}": each for name, each in epochs("UTC").items()}}
     check_conversions(lab, lab.database(source), lab.database(target), conversions, "--timezone", zone)
+
+
+@pytest.mark.parametrize("zone", ["Asia/Shanghai", "America/New_York"])
+def test_days_in_sqlite_are_not_taken_for_seconds(lab, zone):
+    days = {name: CONVERSIONS[name] for name in ("to_days", "from_days")}
+    check_conversions(lab, lab.database("sqlite"), lab.database("postgresql"), days, "--timezone", zone)
 
 
 def test_numbers_that_only_look_converted_have_no_cause(lab):
