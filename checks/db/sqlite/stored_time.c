@@ -79,8 +79,10 @@ static bool read_day_number(const StoredNumber *number, Moment *moment)
 
 static int64_t units_per_second(StoredTimeForm form)
 {
-    static const int64_t units[] = {1, 1000, 1000000, 1000000000};
-    return units[form - STORED_UNIX_SECONDS];
+    return form == STORED_UNIX_NANOS    ? 1000000000
+           : form == STORED_UNIX_MICROS ? 1000000
+           : form == STORED_UNIX_MILLIS ? 1000
+                                        : 1;
 }
 
 static StoredTimeForm form_of_number(const StoredNumber *number)
