@@ -66,6 +66,8 @@ bool fit_value(const Row *source, size_t column, const DbColumn *target, Codec *
                               comparison_takes_empty_for_null(&codec->comparison);
     if (canonical->kind == CANONICAL_JSON || is_empty_map)
         return fit_nested(source->codecs[column], stored, codec, value);
+    if (canonical->kind == CANONICAL_NULL && stored->kind != VALUE_NULL && fit_as_stored(source, column, codec, value))
+        return true;
     if (canonical->kind == CANONICAL_NULL)
         return fit_null(source->codecs[column]->type, stored, target, codec, value);
     return fit_scalar(canonical, codec, value) || fit_as_stored(source, column, codec, value);

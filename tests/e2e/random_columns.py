@@ -247,9 +247,40 @@ def ranges(rng, zone):
                                         store("tsrange", lambda day: noon(day).replace(tzinfo=None))])
 
 
+def geometries(rng, zone):
+    """A value is its points. The columns of PostgreSQL have no `=`, so it is no key."""
+    name, number, own_type, own_text, wkt_text = rng.choice([
+        ("point", 1, "point", "{}", "Point ({})"), ("linestring", 2, "path", "[{}]", "LINESTRING({})"),
+        ("polygon", 3, "polygon", "({})", "POLYGON(({}))")])
+
+    def coordinate():
+        return rng.choice([float(rng.randrange(9)), rng.uniform(-180, 180),
+                           rng.random() * 10.0 ** rng.randrange(-99, 99)])
+
+    def make():
+        points = tuple((coordinate(), coordinate()) for _ in range(1 if name == "point" else 3))
+        return points if len(set(points)) == len(points) else make()
+
+    def closed(points):
+        return points + points[:1] * (name == "polygon")
+
+    def wkb(points, order="<"):
+        counts = {"point": [], "linestring": [3], "polygon": [1, 4]}[name]
+        return struct.pack(f"{order}?{1 + len(counts)}I{2 * len(closed(points))}d", order == "<", number, *counts,
+                           *(each for point in closed(points) for each in point))
+
+    def stored(points):
+        return bytes(4) + wkb(points)
+    wkt = Store("varchar(400)", lambda v: wkt_text.format(", ".join(f"{x} {y}" for x, y in closed(v))), loose=True)
+    return make, everywhere(
+        wkt, mysql=[Store(name, stored), Store("geometry", stored), Store("blob", stored, loose=True)],
+        postgresql=[Store(own_type, lambda v: own_text.format(",".join(map(str, v)))), Store("bytea", wkb, loose=True)],
+        sqlite=[Store("blob", lambda v: wkb(v, ">"), loose=True)])
+
+
 SPELLED_FAMILIES = [hex_binaries, bit_strings, addresses, intervals, ranges, sets, nested_texts]
 FAMILIES = [integers, unsigned, decimals, doubles, singles, booleans, texts, labels, binaries, dates, instants, times,
-            uuids, documents, arrays, *SPELLED_FAMILIES]
+            uuids, documents, arrays, geometries, *SPELLED_FAMILIES]
 KEY_FAMILIES = [integers, unsigned, decimals, texts, dates, instants, uuids, *SPELLED_FAMILIES]
 SUMMED_FAMILIES = [integers, unsigned, decimals, doubles]
 
@@ -263,7 +294,7 @@ def hashed_alike(column, engines, hashes):
     hashed = [store for store, is_hashed in zip(column.stores, hashes) if is_hashed]
     if column.family is documents:  # each side's text has its keys in a random order
         return types == ["jsonb", "jsonb"]
-    if column.family in (arrays, *SPELLED_FAMILIES):
+    if column.family in (arrays, geometries, *SPELLED_FAMILIES):
         return engines == ("postgresql", "postgresql") and types[0] == types[1]
     if any(store.loose or "gbk" in store.type for store in hashed):  # spelled freely; has a '?'
         return False

@@ -222,3 +222,15 @@ TEST(bytes_that_end_early_or_claim_too_much_are_no_geometry)
     assert_false(wkb_read("\1\2\0\0\0\xff\xff\xff\xff", 9, out));
     assert_false(wkb_read("\1\3\0\0\0\xff\xff\xff\xff", 9, out));
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(postgis_values_are_read_shown_and_written_as_postgis_does_it),
+        cmocka_unit_test(spellings_of_a_geometry_are_equal_and_near_misses_are_not),
+        cmocka_unit_test(a_geometry_is_written_in_the_targets_form_or_refused),
+        cmocka_unit_test(past_the_limit_on_nesting_a_geometry_is_compared_as_it_is_stored),
+        cmocka_unit_test(bytes_that_end_early_or_claim_too_much_are_no_geometry),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -127,7 +127,7 @@ static bool can_store(const DbColumn *column, const Value *value)
     if (!mysql_list_enum_labels(NULL, &column->type, labels, NULL) || labels->len == 0)
         return true;
     g_autofree char *text = value_to_text(value);
-    return g_ptr_array_find_with_equal_func(labels, text, g_str_equal, NULL);
+    return strlen(text) == value->length && g_ptr_array_find_with_equal_func(labels, text, g_str_equal, NULL);
 }
 
 static bool estimate_rows(Db *db, const char *select, int64_t *rows, GError **error)
