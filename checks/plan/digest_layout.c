@@ -4,9 +4,10 @@
 #include "checks/plan/column_mapping.h"
 #include "checks/plan/inputs.h"
 #include "checks/plan/sql_text_form.h"
+#include "checks/values/revision.h"
 #include "common/json_util.h"
 
-/* Raise it if a value's canonical bytes or a row's hash change, so that old digests are not taken for other data. */
+/* Raise it if the hash of every row changes, so that old digests are not taken for other data. See also revision.h. */
 enum { DIGEST_FORMAT = 1, ID_DIGITS = 16 };
 
 static const char *const kind_names[] = {
@@ -124,8 +125,8 @@ char *digest_layout_write(const Plan *plan, HashKind hash)
         json_array_append_new(columns, object);
     }
     g_autofree char *settings = settings_hash(plan->spec);
-    g_autoptr(json_t) layout = json_pack("{ss sI so}", "settings", settings, "key_columns",
-                                         (json_int_t)plan->role_end[ROLE_KEY], "columns", columns);
+    g_autoptr(json_t) layout = json_pack("{si ss sI so}", "revision", CANONICAL_REVISION, "settings", settings,
+                                         "key_columns", (json_int_t)plan->role_end[ROLE_KEY], "columns", columns);
     if (hash != HASH_AUTO) {
         g_autofree char *id = row_hash_id(plan, hash);
         json_object_update_new(layout, json_pack("{si ss}", "hash", (int)hash, "row_hash", id));
@@ -267,6 +268,15 @@ static void follow_hash(Plan *plan, const json_t *layout)
         plan->no_digest_reason = "the target's checksums would no longer be computed as they were for its record";
 }
 
+static bool was_read_otherwise(const Plan *plan, const json_t *layout)
+{
+    const int32_t revision = MAX(bound_at(layout, "revision"), FIRST_CANONICAL_REVISION);
+    for (size_t i = 0; i < plan->columns->len; i++)
+        if (revision_affects_target(revision, &plan_column(plan, i)->comparison))
+            return true;
+    return false;
+}
+
 bool plan_follow_record(Plan *plan, GError **error)
 {
     const char *text = plan->request.record.digest_layout;
@@ -288,7 +298,9 @@ bool plan_follow_record(Plan *plan, GError **error)
             MIN((size_t)json_integer_value(json_object_get(layout, "key_columns")), plan->columns->len);
     if (!plan_bind_inputs(plan, error))
         return false;
-    if (plan->no_digest_reason == NULL && plan->problems->len == 0)
-        follow_hash(plan, layout);
+    if (plan->no_digest_reason != NULL || plan->problems->len > 0)
+        return true;
+    follow_hash(plan, layout);
+    plan->record_read_otherwise = plan->recorded_hash == HASH_AUTO && was_read_otherwise(plan, layout);
     return true;
 }

@@ -73,6 +73,7 @@ typedef struct {
     GPtrArray *recorded_inputs;   /* DbColumn, one for each of `columns` */
     HashKind recorded_hash;       /* with which the server computes the digest; HASH_AUTO: the rows are streamed */
     const char *no_digest_reason; /* why the record's digest cannot be computed again; NULL if it can */
+    bool record_read_otherwise;   /* by another release, so that the same rows may now have another digest */
 
     GPtrArray *notes;               /* strings, for the result */
     GPtrArray *problems;            /* strings: the settings that do not fit the tables */

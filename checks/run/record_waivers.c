@@ -82,7 +82,8 @@ static bool rests_on_rows_alone(const Plan *plan, const TableResult *result)
     static const char *const other_causes[] = {"too_many_in_flight", "unusual_size", "column_emptied", "frozen"};
     const TableSpec *spec = plan->spec;
     if (result->rows.kind[ROW_CHANGED] == COUNT_UNKNOWN || result->lower_bounds || plan->no_digest_reason != NULL ||
-        spec->hash_columns != NULL || ignores_any(spec, spec->sums) || ignores_any(spec, spec->group_by))
+        plan->record_read_otherwise || spec->hash_columns != NULL || ignores_any(spec, spec->sums) ||
+        ignores_any(spec, spec->group_by))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(other_causes); i++)
         if (result_find_cause(result, other_causes[i]) != NULL)

@@ -139,6 +139,14 @@ static bool is_like(const TargetSummary *target, Side side)
     return digest != NULL ? strcmp(digest, target->digest) == 0 : has_same_totals(target, side);
 }
 
+/* A digest that equals its record's is evidence under any release; one that does not may only be spelled otherwise. */
+static void drop_digest_if_inconclusive(TargetSummary *target)
+{
+    if (target->plan->record_read_otherwise && g_strcmp0(target->digest, recorded_digest(target, SOURCE)) != 0 &&
+        g_strcmp0(target->digest, recorded_digest(target, TARGET)) != 0)
+        g_clear_pointer(&target->digest, g_free);
+}
+
 static void swap_lists(GPtrArray **first, GPtrArray **second)
 {
     GPtrArray *kept = *first;
@@ -268,7 +276,11 @@ static const char *why_only_totals(const TargetSummary *target)
         return "the target has no such table";
     if (target->record->sampled < 1)
         return "its record is of a sample, so the count is only estimated";
-    return target->digest == NULL ? target->plan->no_digest_reason : "its record has no digest of the target";
+    if (target->digest != NULL)
+        return "its record has no digest of the target";
+    if (target->plan->no_digest_reason != NULL)
+        return target->plan->no_digest_reason;
+    return "its digest differs, but its record is of another release, which read some of its types otherwise";
 }
 
 /* A later signal has given another count than the one that the record was held against. */
@@ -301,6 +313,7 @@ bool check_superseded(ResourceBudget *budget, const Plan *plan, TableResult *res
     const int64_t started = g_get_monotonic_time();
     if (!read_target(budget, &target, error))
         return false;
+    drop_digest_if_inconclusive(&target);
     result->method = g_strdup("history");
     result->reading[TARGET] = g_get_monotonic_time() - started;
     g_autoptr(TableResult) record = result_copy(target.record);

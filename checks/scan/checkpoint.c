@@ -5,6 +5,7 @@
  */
 #include "checks/scan/checkpoint.h"
 
+#include "checks/values/revision.h"
 #include "common/names.h"
 
 #include <errno.h>
@@ -110,6 +111,7 @@ static char *fingerprint_of(const Pass *pass)
     const CheckRequest *request = &plan->request;
     g_autoptr(GString) text = g_string_new(NULL);
     add_text(text, ODSRECON_VERSION);
+    g_string_append_printf(text, "revision %d ", CANONICAL_REVISION);
     add_text(text, request->resume_token);
     add_table_and_partition(text, request);
     add_text(text, level_name(request->level));

@@ -125,6 +125,23 @@ def test_without_a_usable_digest_the_count_and_sums_are_compared_and_it_is_said(
         assert snapshots.gate() == (expected != MATCH)
 
 
+@pytest.mark.parametrize("memo, reread", [("text", False), ("inet", True)])
+def test_a_record_of_an_earlier_release_is_not_rewritten_by_the_upgrade(pg_shop, memo, reread):
+    snapshots = Snapshots(pg_shop)
+    for side in (pg_shop.source, pg_shop.target):
+        side.sql(f"alter table t add address {memo} default '192.0.2.1'")
+    snapshots.two_nights()
+    pg_shop.history.sql("update digest_layouts set layout = json_remove(layout, '$.revision')")
+    table = snapshots.check()
+    assert outcome_of(table) == MATCH and table["level"] == "L3"
+
+    pg_shop.history.sql("update metrics set source_value = '0', target_value = '0' where name = 'digest'")
+    table = snapshots.check()
+    assert outcome_of(table) == (MATCH if reread else REWRITTEN) and says(table, "another release") == reread
+    snapshots.load(OLD, OTHER_AMOUNT)
+    assert outcome_of(snapshots.check()) == REWRITTEN
+
+
 def test_equal_totals_do_not_clear_rows_that_differed(shop):
     snapshots = Snapshots(shop)
     snapshots.two_nights(OTHER_MEMO[:-1])
