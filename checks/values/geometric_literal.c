@@ -96,10 +96,13 @@ static bool parse(CoordinateText *text, GeometryType closed, GString *out)
 {
     if (coordinate_text_take(text, '['))
         return parse_list(text, GEOMETRY_LINESTRING, false, out);
-    CoordinateText ahead = *text;
-    if (!coordinate_text_take(&ahead, '(') || !coordinate_text_take(&ahead, '('))
+    CoordinateText inside = *text;
+    if (!coordinate_text_take(&inside, '('))
+        return false;
+    CoordinateText ahead = inside;
+    if (!coordinate_text_take(&ahead, '('))
         return parse_point_or_box(text, out);
-    coordinate_text_take(text, '(');
+    *text = inside;
     return parse_list(text, closed, true, out);
 }
 
