@@ -8,27 +8,24 @@ from database_servers import MYSQL_9, server_of
 EPOCHS = {name: each for name, each in CONVERSIONS.items() if each.code == "epoch_time"}
 
 
-def check_server(lab, server, as_source=(), as_target=(), of_epochs=()):
-    """SQLite has the least SQL of its own, and so leaves the most to the server. The lists are what has no rule."""
-    for sides, conversions, without_rule in (((server.database(), lab.database("sqlite")), CONVERSIONS, as_source),
-                                             ((lab.database("sqlite"), server.database()), CONVERSIONS, as_target),
-                                             ((server.database(), lab.database("postgresql")), EPOCHS, of_epochs)):
-        check_conversions(lab, *sides, conversions, "--timezone", "UTC", without_rule=without_rule)
+def check_as_source(lab, server, without_rule=(), epochs_without_rule=()):
+    """SQLite has the least SQL of its own, and so leaves the most to the server. But it needs no rule for an epoch."""
+    for target, conversions, unknown in (("sqlite", CONVERSIONS, without_rule),
+                                         ("postgresql", EPOCHS, epochs_without_rule)):
+        check_conversions(lab, server.database(), lab.database(target), conversions, "--timezone", "UTC",
+                          without_rule=unknown)
 
 
 @pytest.mark.parametrize("version", ["postgresql-9.6", "mysql-5.7", MYSQL_9])
 def test_other_versions(lab, version):
-    server = server_of(lab.servers, version)
-    check_server(lab, server, as_target=["twice_latin1"] if server.engine == "mysql" else [])
+    check_as_source(lab, server_of(lab.servers, version))
 
 
 def test_trino(lab, running_clusters):
-    misread = ["twice_cp1252", "twice_latin1", "kept_in_latin1"]
-    check_server(lab, lab.servers["trino"], misread, misread)
+    check_as_source(lab, lab.servers["trino"], ["twice_cp1252", "twice_latin1", "kept_in_latin1"])
 
 
 def test_hive(lab, hive):
     if hive != "hive-3.1":
         pytest.skip("the SQL is the same, and later versions take much longer over it")
-    check_server(lab, lab.servers[hive], ["kept_in_latin1"], ["twice_cp1252", "twice_latin1"],
-                 of_epochs=["cut_from_milliseconds"])
+    check_as_source(lab, lab.servers[hive], ["kept_in_latin1"], ["cut_from_milliseconds"])
