@@ -12,6 +12,14 @@ typedef enum {
     STATE_DISABLED = 2,   /* also a sequence that a column owns, but has not as its default */
 } DbObjectState;
 
+/* Why an object would fail when it is used, whatever its definition. */
+typedef enum {
+    FAULT_NONE,
+    FAULT_DEFINER_UNKNOWN, /* the account cannot see whether its definer exists */
+    FAULT_DEFINER_LOST,
+    FAULT_INVALID_VIEW,
+} DbObjectFault;
+
 /* The texts of an object. Each is NULL where it does not apply. */
 typedef enum {
     OBJECT_SCHEMA,
@@ -26,6 +34,7 @@ typedef enum {
     OBJECT_DEFINITION,
     OBJECT_SIGNATURE, /* what tells overloaded routines apart */
     OBJECT_OPTIONS,   /* what only the same engine can be expected to keep, such as DEFERRABLE */
+    OBJECT_DEFINER,   /* the account that it runs as, where that need not exist */
 
     /* A foreign key's parent; the sequence that numbers a column, unless that is a counter of the table's own. */
     OBJECT_PARENT_SCHEMA,
@@ -49,6 +58,7 @@ typedef struct {
     GPtrArray *columns; /* names; those that only its definition has may be left out */
     GPtrArray *parent_columns;
     DbObjectState state;
+    DbObjectFault fault;
     bool serves_triggers; /* a routine that other engines would write as a trigger's body */
     char *hidden;         /* why its definition or its actions are not known */
 } DbObject;

@@ -248,6 +248,18 @@ static char *worse_state(const ObjectPair *both)
                                                      : NULL;
 }
 
+/* What failed at the source already was not broken by the migration. */
+static char *new_fault(const ObjectPair *both)
+{
+    const DbObjectFault fault = both->object[TARGET]->fault;
+    if (fault == both->object[SOURCE]->fault)
+        return NULL;
+    if (fault == FAULT_DEFINER_LOST)
+        return g_strdup_printf("it fails at the target, which has no account for its definer %s",
+                               text_of(both, TARGET, OBJECT_DEFINER));
+    return fault == FAULT_INVALID_VIEW ? g_strdup("it fails at the target: something that it reads is gone") : NULL;
+}
+
 static char *other_options(const ObjectPair *both)
 {
     const bool is_shown = both->object[SOURCE]->hidden == NULL && both->object[TARGET]->hidden == NULL;
@@ -281,11 +293,14 @@ ObjectLikeness object_likeness(const Migration *migration, const TablePair *pair
         return found;
     char *flaw = worse_state(&both);
     if (flaw == NULL)
-        flaw = other_options(&both);
+        flaw = new_fault(&both);
     if (flaw == NULL)
+        flaw = other_options(&both);
+    if (flaw == NULL && (found.status != OBJECT_MATCH || target->fault != FAULT_DEFINER_UNKNOWN))
         return found;
-    g_free(found.message);
-    return (ObjectLikeness){.status = OBJECT_DIFFER, .message = flaw};
+    g_autofree char *message = found.message;
+    return flaw != NULL ? (ObjectLikeness){.status = OBJECT_DIFFER, .message = flaw}
+                        : likeness(OBJECT_MATCH, "%s; the account cannot see whether its definer exists", message);
 }
 
 char *object_absence(const Migration *migration, const TablePair *pair, const DbObject *source)

@@ -201,22 +201,43 @@ static GPtrArray *pick_sources(const SchemaSearch *search, ObjectKind kind)
     return sources;
 }
 
-static void compare_triggers_of_view(const Migration *migration, const DbObject *source, const DbObject *target)
+/* A view that was not named has no plan, so the columns of its keys pair by their names. */
+static void pair_key_columns(TablePair *pair, const GPtrArray *keys)
 {
+    for (guint i = 0; i < keys->len; i++) {
+        const GPtrArray *columns = ((const DbObject *)keys->pdata[i])->columns;
+        for (guint k = 0; k < columns->len; k++) {
+            g_ptr_array_add(pair->table[SOURCE]->columns, db_column_new(columns->pdata[k], TYPE_TEXT, ""));
+            g_hash_table_insert(pair->targets, g_strdup(columns->pdata[k]), g_strdup(columns->pdata[k]));
+        }
+    }
+}
+
+/* Its triggers, and the unique keys of a materialized one. */
+static void compare_parts_of_view(const Migration *migration, const DbObject *source, const DbObject *target)
+{
+    static const ObjectKind kinds[] = {OBJECT_UNIQUE, OBJECT_TRIGGER};
     g_autofree char *label = migration_label(migration, SOURCE, source);
     TableSpec spec = *migration->request->common;
     spec.id = label;
     g_autoptr(TablePair) pair = table_pair_new(&spec);
     pair->table[SOURCE] = db_table_new(source->text[OBJECT_SCHEMA], source->text[OBJECT_NAME]);
-    if (target != NULL) {
+    if (target != NULL)
         pair->table[TARGET] = db_table_new(target->text[OBJECT_SCHEMA], target->text[OBJECT_NAME]);
-        table_objects_compare(migration, pair, OBJECT_TRIGGER);
-        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autoptr(GPtrArray) parts = migration_objects(migration, pair, SOURCE, kinds[i]);
+        if (parts->len == 0)
+            continue;
+        const char *obstacle = target == NULL ? "its view was not found at the target"
+                               : kinds[i] == OBJECT_UNIQUE && !migration_has_one_engine(migration)
+                                   ? "the target's views cannot have keys"
+                                   : NULL;
+        pair_key_columns(pair, parts);
+        if (obstacle == NULL)
+            table_objects_compare(migration, pair, kinds[i]);
+        else
+            object_results_add(migration->results, kinds[i], label, NULL, OBJECT_NOT_COMPARED, obstacle);
     }
-    g_autoptr(GPtrArray) triggers = migration_objects(migration, pair, SOURCE, OBJECT_TRIGGER);
-    if (triggers->len > 0)
-        object_results_add(migration->results, OBJECT_TRIGGER, label, NULL, OBJECT_NOT_COMPARED,
-                           "its view was not found at the target");
 }
 
 static void compare_definitions(const SchemaSearch *search, ObjectKind kind)
@@ -233,8 +254,8 @@ static void compare_definitions(const SchemaSearch *search, ObjectKind kind)
     object_matching_report(matching, sources);
     for (guint i = 0; kind == OBJECT_VIEW && i < sources->len; i++)
         if (named_view(search->migration, sources->pdata[i]) == NULL)
-            compare_triggers_of_view(search->migration, sources->pdata[i],
-                                     object_matching_copy(matching, sources->pdata[i]));
+            compare_parts_of_view(search->migration, sources->pdata[i],
+                                  object_matching_copy(matching, sources->pdata[i]));
 }
 
 /* From each of these sequences to its target's. Closer names pair first, and no target pairs twice. */

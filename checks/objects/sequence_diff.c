@@ -166,6 +166,19 @@ static bool hold_against_column(const SequenceCheck *check, const TablePair *pai
     return true;
 }
 
+/* A dump, or CREATE TABLE … LIKE, leaves a copy in another schema with the default that names the original's. */
+static bool draws_on_source(const Migration *migration, const DbObject *source, const DbObject *target)
+{
+    if (source == NULL || source->text[OBJECT_PARENT] == NULL || !migration_has_one_engine(migration))
+        return false;
+    const bool schemas_are_databases = migration->catalog[TARGET]->dialect->all_relations == NULL;
+    const char *schema = source->text[OBJECT_SCHEMA];
+    return (schemas_are_databases || migration->request->shares_catalog) &&
+           !g_str_equal(schema, target->text[OBJECT_SCHEMA]) &&
+           g_strcmp0(schema, target->text[OBJECT_PARENT_SCHEMA]) == 0 &&
+           g_strcmp0(source->text[OBJECT_PARENT], target->text[OBJECT_PARENT]) == 0;
+}
+
 /* `source` is NULL if only the target numbers the column. */
 static bool check_column(const Migration *migration, const TablePair *pair, const DbObject *source,
                          const DbObject *target, GError **error)
@@ -176,6 +189,12 @@ static bool check_column(const Migration *migration, const TablePair *pair, cons
                                  .target = target,
                                  .label = target->text[OBJECT_NAME],
                                  .masked = table_pair_masks(pair, column)};
+    if (draws_on_source(migration, source, target)) {
+        g_autofree char *message = g_strdup_printf("the default of %s still names the source's sequence, in %s", column,
+                                                   target->text[OBJECT_PARENT_SCHEMA]);
+        add_result(&check, OBJECT_DIFFER, message);
+        return true;
+    }
     if (migration->catalog[TARGET]->dialect->objects->read_sequence != NULL)
         return target->text[OBJECT_DEFINITION] == NULL ? hold_against_column(&check, pair, error)
                                                        : hold_against_source(&check, source, error);
@@ -183,6 +202,18 @@ static bool check_column(const Migration *migration, const TablePair *pair, cons
     if (source != NULL)
         add_result(&check, OBJECT_MATCH, message);
     return true;
+}
+
+/* SQLite numbers any INTEGER PRIMARY KEY, even one that can only take its parent's values. */
+static bool is_numbered_by_chance(const Migration *migration, const TablePair *pair, const DbObject *source)
+{
+    g_autoptr(GPtrArray) keys = migration_objects(migration, pair, SOURCE, OBJECT_FOREIGN_KEY);
+    for (guint i = 0; migration->catalog[SOURCE]->syntax == SYNTAX_SQLITE && i < keys->len; i++) {
+        const DbObject *key = keys->pdata[i];
+        if (key->columns->len == 1 && g_str_equal(key->columns->pdata[0], source->columns->pdata[0]))
+            return true;
+    }
+    return false;
 }
 
 bool sequence_diff_table(const Migration *migration, const TablePair *pair, GError **error)
@@ -196,6 +227,8 @@ bool sequence_diff_table(const Migration *migration, const TablePair *pair, GErr
         for (guint k = 0; target == NULL && k < targets->len; k++)
             if (g_strcmp0(((const DbObject *)targets->pdata[k])->columns->pdata[0], column) == 0)
                 target = g_ptr_array_steal_index(targets, k);
+        if (target == NULL && is_numbered_by_chance(migration, pair, source))
+            continue;
         if (target == NULL || target->state > source->state) {
             g_autofree char *absence = g_strdup_printf("the source numbers %s for a new row, but the target does not",
                                                        (const char *)source->columns->pdata[0]);

@@ -44,14 +44,25 @@ static void print_json(const Outcome *outcome)
     json_writer_end_object(&writer);
 }
 
+/* A migration may have a note for each of a thousand constraints. They come after those on tables. */
+static void print_notes(const Outcome *outcome, bool everything)
+{
+    enum { MIGRATION_NOTES = 40 };
+    const guint count = outcome->notes ? outcome->notes->len : 0;
+    const guint shown = everything || !outcome->objects ? count : MIN(count, MIGRATION_NOTES);
+    for (guint i = 0; i < shown; i++)
+        terminal_print(stdout, STYLE_PLAIN, "Note: %s\n", (const char *)outcome->notes->pdata[i]);
+    if (shown < count)
+        terminal_print(stdout, STYLE_DIM, "… and %u more, which --verbose shows\n", count - shown);
+}
+
 static void print_text(const Outcome *outcome, bool everything)
 {
     summary_print(outcome->results, everything);
     if (outcome->objects)
         object_list_print(outcome->objects, everything);
     putchar('\n');
-    for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
-        terminal_print(stdout, STYLE_PLAIN, "Note: %s\n", (const char *)outcome->notes->pdata[i]);
+    print_notes(outcome, everything);
     if (outcome->is_diff && !outcome->objects)
         terminal_print(stdout, STYLE_PLAIN, "Note: %s\n", WITHOUT_OBJECTS);
     g_autofree char *totals = summary_totals(outcome->results);

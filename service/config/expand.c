@@ -6,13 +6,25 @@
 
 #include <string.h>
 
-/* Where a file's content stands in the expanded text. */
+/* Where a secret stands in the expanded text. */
 typedef struct {
     size_t start;
     size_t end;
 } SecretSpan;
 
-static bool append_file(GString *out, const char *path, GArray *spans, GError **error)
+typedef struct {
+    GArray *spans;
+    bool hides_variables;
+} Expansion;
+
+static void append_secret(GString *out, const char *secret, const Expansion *expansion)
+{
+    const SecretSpan span = {.start = out->len, .end = out->len + strlen(secret)};
+    g_array_append_val(expansion->spans, span);
+    g_string_append(out, secret);
+}
+
+static bool append_file(GString *out, const char *path, const Expansion *expansion, GError **error)
 {
     g_autoptr(GString) content = file_read_limited(path, SECRET_FILE_MAX_BYTES, error);
     if (!content)
@@ -23,30 +35,31 @@ static bool append_file(GString *out, const char *path, GArray *spans, GError **
         g_string_erase(content, 0, 3);
     while (content->len > 0 && strchr("\r\n", content->str[content->len - 1]))
         g_string_truncate(content, content->len - 1);
-    const SecretSpan span = {.start = out->len, .end = out->len + content->len};
-    g_array_append_val(spans, span);
-    g_string_append(out, content->str);
+    append_secret(out, content->str, expansion);
     return true;
 }
 
-static bool append_reference(GString *out, const char *name, GArray *spans, GError **error)
+static bool append_reference(GString *out, const char *name, const Expansion *expansion, GError **error)
 {
     if (g_str_has_prefix(name, "file:"))
-        return append_file(out, name + strlen("file:"), spans, error);
+        return append_file(out, name + strlen("file:"), expansion, error);
     const char *value = g_getenv(name);
     if (!value)
         return FAIL(error, ERROR_USAGE, "the environment variable %s is not set", name);
-    g_string_append(out, value);
+    if (expansion->hides_variables)
+        append_secret(out, value, expansion);
+    else
+        g_string_append(out, value);
     return true;
 }
 
-static TagOutcome resolve_reference(const TemplateTag *tag, GString *out, void *spans, GError **error)
+static TagOutcome resolve_reference(const TemplateTag *tag, GString *out, void *expansion, GError **error)
 {
     if (!tag->body) {
         error_set(error, ERROR_USAGE, "a ${ is never closed; write $${ for the characters themselves");
         return TAG_FAILED;
     }
-    return append_reference(out, tag->body, spans, error) ? TAG_REPLACED : TAG_FAILED;
+    return append_reference(out, tag->body, expansion, error) ? TAG_REPLACED : TAG_FAILED;
 }
 
 static TagOutcome accept_closed(const TemplateTag *tag, G_GNUC_UNUSED GString *out, G_GNUC_UNUSED void *context,
@@ -62,14 +75,25 @@ bool expand_is_well_formed(const char *text)
     return expanded != NULL;
 }
 
-char *expand_references(const char *text, GError **error)
+static char *expand(const char *text, bool hides_variables, GError **error)
 {
     static const TemplateSyntax syntax = {.opening = "${", .escape = "$${", .resolve = resolve_reference};
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(SecretSpan));
-    char *expanded = template_expand(text, &syntax, spans, error);
+    Expansion expansion = {.spans = spans, .hides_variables = hides_variables};
+    char *expanded = template_expand(text, &syntax, &expansion, error);
     for (guint i = 0; expanded && i < spans->len; i++) {
         const SecretSpan *span = &g_array_index(spans, SecretSpan, i);
         secret_register_within(expanded, span->start, span->end);
     }
     return expanded;
+}
+
+char *expand_references(const char *text, GError **error)
+{
+    return expand(text, false, error);
+}
+
+char *expand_references_as_secrets(const char *text, GError **error)
+{
+    return expand(text, true, error);
 }

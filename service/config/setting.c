@@ -162,7 +162,11 @@ static const char *node_text(SettingsReader *reader, const config_setting_t *nod
     if (!strstr(text, "${"))
         return text;
     g_autoptr(GError) error = NULL;
-    text = settings_keep(reader, expand_references(text, &error), g_free);
+    /* The sign-off page shows a flag as it was typed, so a server's error must not spell out the variables of its SQL.
+     */
+    const bool is_sql_of_flag = setting->multiline && !reader->document;
+    text = settings_keep(reader, (is_sql_of_flag ? expand_references_as_secrets : expand_references)(text, &error),
+                         g_free);
     if (text)
         return text;
     if (!is_in_lenient_section(reader, node) || !expand_is_well_formed(config_setting_get_string(node))) {

@@ -3,7 +3,7 @@
 import glob
 import subprocess
 
-from migrated import findings, only, schema
+from migrated import account, findings, only, schema
 
 
 def names(outcome):
@@ -193,6 +193,78 @@ def test_mariadb_definitions_leave_out_the_definer_and_the_database(lab):
     outcome = lab.diff(source, target, "--migration")
     assert sorted(name for _, _, name, _ in findings(outcome, ["differ"])) == [
         "behind", "body", "c", "changed", "moved", "p"] and len(findings(outcome)) == 6
+
+
+def test_what_mariadb_keeps_but_cannot_run_differs(lab):
+    objects = """create table t (a int); create view base as select {columns} from t;
+        create view broken as select b from base; create definer = {definer} view v as select a from t;
+        create definer = {definer} sql security invoker view invoked as select a from t;
+        create definer = {definer} trigger g before insert on t for each row set new.a = 1;
+        create definer = {definer} function f() returns int return 1;
+        create definer = never@localhost view never_ran as select a from t;
+        create definer = {name}@localhost view any_host as select a from t;"""
+    source, target = lab.database("mysql"), lab.database("mysql")
+    target.sql(f"create user {target.name}@'%'")
+    for side, definer in ((source, "root@localhost"), (target, "root@elsewhere")):
+        side.sql(objects.format(columns="a, 1 b", definer=definer, name=target.name))
+    target.sql("create or replace view base as select a from t")
+    outcome = lab.diff(source, target, "--migration")
+    assert names(outcome) == dict.fromkeys(["base", "broken", "v", "g", "f"], "differ")
+    assert only(outcome, "g")["message"].endswith("no account for its definer root@elsewhere")
+
+    blind = lab.diff(source, account(target, "select, trigger, show view on {db}.*"), "--migration")
+    assert only(blind, "broken")["status"] == "differ"
+    assert only(blind, "g")["message"].endswith("the account cannot see whether its definer exists")
+
+
+def test_a_copy_that_draws_on_the_source_s_sequence_differs(lab):
+    source = lab.database("mysql", "create sequence s nocache; create table t (id int default nextval(s) primary key)")
+    target = lab.database("mysql", f"create sequence s nocache; create table t like {source.name}.t")
+    one = lab.database("postgresql", """create table t (id serial primary key); create schema moved;
+        create table moved.t (like t including all); create table rebuilt (like t including all)""")
+    for outcome in (lab.diff(source, target, "--migration"), lab.diff(one, one, "t=moved.t", "--migration")):
+        (found,) = [each for each in outcome.json["objects"] if each["status"] != "match"]
+        assert (found["status"], found["fix"]) == ("differ", None) and "the source's sequence" in found["message"]
+    assert findings(lab.diff(one, one, "t=rebuilt", "--migration")) == []
+
+
+def test_keys_of_a_materialized_view_and_a_primary_key_left_as_an_index(lab):
+    view = "create materialized view m as select a, a b from t; create unique index kept on m (a);"
+    source = lab.database("postgresql", f"create table t (a int primary key); {view} create unique index lost on m (b)")
+    target = lab.database("postgresql", f"create table t (a int unique); {view}")
+    outcome = lab.diff(source, target, "--migration")
+    assert names(outcome) == {"t_pkey": "missing", "lost": "missing"} and only(outcome, "kept")["status"] == "match"
+    assert not any("may refuse" in note for note in outcome.json["notes"])
+
+
+def test_sqlite_s_key_that_takes_its_parent_s_values_needs_no_sequence(lab):
+    tables = "create table a (id integer primary key); create table b (id integer primary key references a (id))"
+    outcome = lab.diff(lab.database("sqlite", tables), lab.database("postgresql", tables), "--migration")
+    assert findings(outcome) == [("sequence", "a", "id", "missing")]
+
+
+def test_the_terminal_counts_what_is_too_much_to_list(lab):
+    def table(column):
+        return f"create table t ({', '.join(column.format(n) for n in range(42))}); insert into t default values"
+    source = lab.database("postgresql", table("c{0} int default 5 check (c{0} > 0)"))
+    target = lab.database("postgresql", table("c{0} serial unique") + "; update t set " +
+                          ", ".join(f"c{n} = 5" for n in range(42)))
+    short, full = (lab.call("diff", source.url, target.url, "--migration", *flag).out for flag in ([], ["-v"]))
+    for words, shown in (("no such check", 25), ("setval", 25), ("may refuse", 40)):
+        assert (short.count(words), full.count(words)) == (shown, 42)
+    assert "shows: 17 differ (sequence), 17 missing (check)" in short and "… and 17 more to run" in short
+    assert "… and 2 more, which" in short and "… and" not in full
+
+
+def test_triggers_that_shared_a_name_may_add_their_table_s(lab):
+    function = "create function f() returns trigger language plpgsql as 'begin end';"
+    source = lab.database("postgresql", function + "".join(
+        f"create table {t} (n int); create trigger touch before update on {t} execute function f();" for t in "abc"))
+    target = lab.database("sqlite", "".join(
+        f"create table {t} (n int); create trigger {name} before update on {t} begin select 1; end;"
+        for t, name in zip("abc", ["a_touch", "touch_b", "touch_a"])))
+    outcome = lab.diff(source, target, "--migration")
+    assert findings(outcome) == [("trigger", "c", "touch", "missing")] and "calls it a_touch" in outcome.out
 
 
 def test_a_long_definition_arrives_whole_through_odbc(lab):

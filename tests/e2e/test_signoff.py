@@ -138,6 +138,14 @@ def test_no_secret_is_written(lab):
         assert "***" in section(lab, "source") and "***" in section(lab, "target")
 
 
+def test_a_servers_error_does_not_spell_out_a_variable_in_an_options_sql(lab):
+    source = lab.database("postgresql", TABLE)
+    rule = """({ name = "a"; source_sql = "${KEY}(a)"; })"""
+    outcome = sign(lab, source, lab.database("sqlite", TABLE), "--columns", rule, env={"KEY": "in_the_environment"})
+    assert "function ***" in outcome.json["tables"][0]["error"]
+    assert "in_the_environment" not in everything_written(lab, outcome)
+
+
 def test_a_password_that_is_a_common_word_changes_nothing_else(lab):
     source, target = (lab.database("postgresql", TABLE) for _ in "ab")
     outcome = sign(lab, source.url.replace("@", ":postgres@"), target, "--target-password", "a", "--key", "a")
@@ -181,6 +189,20 @@ def test_a_runs_page_has_what_the_history_knows(shop, lab):
     shop.history.sql("update runs set finished_at = null")
     lab.call("report", "--html", "r.html")
     assert "Ended unknown" in section(lab, "run")
+
+
+def test_a_runs_partition_is_no_gap_but_another_filter_is(shop, lab):
+    shop.create("daily", "some")
+    shop.configure('{ name = "daily"; level = "L3"; }')
+    assert lab.run().code == 0
+    lab.call("report", "--html", "r.html")
+    assert "partition that was checked daily" in section(lab, "covered")
+    assert "Not everything" not in part(lab, 'class="verdict match"')
+
+    shop.configure('{ name = "some"; level = "L3"; source_where = "v > 0"; }')
+    assert lab.run().code == 0
+    lab.call("report", "--html", "r.html")
+    assert "a filter or a query some" in section(lab, "gaps") and "Not everything" in part(lab, 'class="verdict match"')
 
 
 def test_a_migrations_objects_are_in_the_verdict(lab):

@@ -70,3 +70,17 @@ def test_postgresql_9_5_gives_what_it_can_to_the_generic_dialect(lab):
     outcome = lab.diff(source, target, "--migration", "--source-dialect", "generic", "--target-dialect", "generic")
     assert findings(outcome, ["missing", "differ"]) == [("check", "bills", "positive", "missing")]
     assert matched_kinds(outcome) == set(BROKEN) - {"check", "sequence"}
+
+
+@pytest.mark.parametrize("version", MYSQL_VERSIONS)
+def test_what_mysql_keeps_but_cannot_run_differs(lab, version):
+    objects = """create table t (a int); create table gone (a int); create view broken as select a from gone;
+        create definer = {} view v as select a from t;
+        create sql security invoker view invoked as select user from mysql.db;"""
+    source = database_on(lab.servers, version, objects.format("current_user"))
+    target = database_on(lab.servers, version, objects.format("nobody@localhost") + "drop table gone")
+    outcome = lab.diff(source, target, "--migration", "--ignore-tables", "gone")
+    assert [each[2] for each in findings(outcome)] == ["broken", "v"]
+    reader = account(target, "select, show view on {db}.*")
+    blind = findings(lab.diff(source, reader, "--migration", "--ignore-tables", "gone"), ["differ"])
+    assert "broken" in [each[2] for each in blind] and "invoked" not in [each[2] for each in blind]

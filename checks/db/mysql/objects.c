@@ -6,6 +6,7 @@
 
 #include "checks/db/generic.h"
 #include "checks/db/mysql/grants.h"
+#include "checks/db/mysql/object_faults.h"
 #include "checks/db/mysql/sequences.h"
 
 typedef struct {
@@ -127,22 +128,24 @@ static bool read_checks(const SchemaReading *reading, GError **error)
                 FIELDS(OBJECT_TABLE, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_STATE), error);
 }
 
+#define DEFINER_IN_USE "IF(SECURITY_TYPE = 'DEFINER', DEFINER, NULL)"
+
 static bool read_views(const SchemaReading *reading, GError **error)
 {
     return load(reading, OBJECT_VIEW,
                 "SELECT $, TABLE_NAME, VIEW_DEFINITION, CONCAT('SQL SECURITY ', SECURITY_TYPE, "
-                "IF(CHECK_OPTION = 'NONE', '', CONCAT(' WITH ', CHECK_OPTION, ' CHECK OPTION'))) "
-                "FROM information_schema.VIEWS WHERE TABLE_SCHEMA = $ ORDER BY 2",
-                FIELDS(OBJECT_NAME, OBJECT_DEFINITION, OBJECT_OPTIONS), error);
+                "IF(CHECK_OPTION = 'NONE', '', CONCAT(' WITH ', CHECK_OPTION, ' CHECK OPTION'))), " DEFINER_IN_USE
+                " FROM information_schema.VIEWS WHERE TABLE_SCHEMA = $ ORDER BY 2",
+                FIELDS(OBJECT_NAME, OBJECT_DEFINITION, OBJECT_OPTIONS, OBJECT_DEFINER), error);
 }
 
 static bool read_triggers(const SchemaReading *reading, GError **error)
 {
     return load(reading, OBJECT_TRIGGER,
                 "SELECT $, EVENT_OBJECT_TABLE, TRIGGER_NAME, ACTION_STATEMENT, "
-                "CONCAT(ACTION_TIMING, ' ', EVENT_MANIPULATION) FROM information_schema.TRIGGERS "
+                "CONCAT(ACTION_TIMING, ' ', EVENT_MANIPULATION), DEFINER FROM information_schema.TRIGGERS "
                 "WHERE EVENT_OBJECT_SCHEMA = $ ORDER BY 3",
-                FIELDS(OBJECT_TABLE, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_OPTIONS), error);
+                FIELDS(OBJECT_TABLE, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_OPTIONS, OBJECT_DEFINER), error);
 }
 
 /* A function and a procedure may share a name. An integer's display width goes by the server's version. */
@@ -150,9 +153,9 @@ static bool read_routines(const SchemaReading *reading, GError **error)
 {
     if (!load(reading, OBJECT_ROUTINE,
               "SELECT $, CONCAT(ROUTINE_TYPE, ' ', ROUTINE_NAME), ROUTINE_NAME, ROUTINE_DEFINITION, "
-              "CONCAT(ROUTINE_TYPE, ', SQL SECURITY ', SECURITY_TYPE) FROM information_schema.ROUTINES "
-              "WHERE ROUTINE_SCHEMA = $ ORDER BY 3, 2",
-              FIELDS(OBJECT_ID, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_OPTIONS), error))
+              "CONCAT(ROUTINE_TYPE, ', SQL SECURITY ', SECURITY_TYPE), " DEFINER_IN_USE
+              " FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = $ ORDER BY 3, 2",
+              FIELDS(OBJECT_ID, OBJECT_NAME, OBJECT_DEFINITION, OBJECT_OPTIONS, OBJECT_DEFINER), error))
         return false;
     return load(reading, OBJECT_ROUTINE,
                 "SELECT $, CONCAT(ROUTINE_TYPE, ' ', SPECIFIC_NAME), SPECIFIC_NAME, "
@@ -271,6 +274,8 @@ static bool read_schema(SchemaReading reading, const char *schema, GError **erro
             return false;
     if (!mysql_list_sequences(reading.db, literal, reading.catalog, error))
         return false;
+    if (!mysql_mark_invalid_views(reading.db, schema, reading.grants, reading.catalog, error))
+        return false;
     mark_hidden_in_schema(&reading);
     mark_hidden_details(&reading);
     return true;
@@ -337,7 +342,7 @@ static bool read_objects(Db *db, const GPtrArray *tables, ObjectCatalog *catalog
             return false;
     for (guint i = 0; i < catalog->objects->len; i++)
         finish_object(&reading, catalog->objects->pdata[i]);
-    return true;
+    return mysql_mark_lost_definers(db, catalog, error);
 }
 
 const ObjectReader mysql_objects = {

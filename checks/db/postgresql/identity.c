@@ -7,7 +7,7 @@ bool postgresql_ask_identity(Db *db, DbIdentity *identity, GError **error)
         {.fact = IDENTITY_VERSION, .expression = "split_part(version(), ' ', 2)"},
         {.fact = IDENTITY_BUILD, .expression = "version()"},
         {.fact = IDENTITY_DATABASE, .expression = "current_database()"},
-        {.fact = IDENTITY_SCHEMA, .expression = "current_schema()"},
+        {.fact = IDENTITY_SCHEMA, .expression = "nullif(array_to_string(current_schemas(false), ', '), '')"},
         {.fact = IDENTITY_ACCOUNT, .expression = "current_user"},
         {0},
     };

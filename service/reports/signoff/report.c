@@ -1,15 +1,13 @@
 #include "service/reports/signoff/report.h"
 
+#include "checks/model/placeholders.h"
 #include "service/history/check_summaries.h"
 #include "service/reports/expected_tables.h"
 
 enum { MAX_RESULTS = 100000 };
 
-static GPtrArray *list_absent(const Config *config, Store *store, const GPtrArray *results, GError **error)
+static GPtrArray *list_absent(const Config *config, const TableSet *expected, const GPtrArray *results)
 {
-    g_autoptr(TableSet) expected = expected_tables_read(config, store, error);
-    if (!expected)
-        return NULL;
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < results->len; i++)
         g_hash_table_add(present, ((const TableResult *)results->pdata[i])->table);
@@ -27,14 +25,37 @@ static GPtrArray *list_absent(const Config *config, Store *store, const GPtrArra
     return absent;
 }
 
+static bool filters_only_by_date(const TableSpec *spec)
+{
+    for (Side side = SOURCE; side < SIDES; side++) {
+        const SideSpec *own = &spec->side[side];
+        if ((own->where && !placeholders_name_a_date(own->where)) ||
+            (own->query && !placeholders_name_a_date(own->query)))
+            return false;
+    }
+    return spec_picks_by_date(spec, SOURCE) || spec_picks_by_date(spec, TARGET);
+}
+
+static GHashTable *find_dated(const TableSet *expected)
+{
+    GHashTable *dated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < expected->tables->len; i++) {
+        const TableSpec *spec = &((const TableConfig *)expected->tables->pdata[i])->spec;
+        if (filters_only_by_date(spec))
+            g_hash_table_add(dated, g_strdup(spec->id));
+    }
+    return dated;
+}
+
 static Report *report_new(const Config *config, Store *store, GPtrArray *results, GError **error)
 {
-    GPtrArray *absent = list_absent(config, store, results, error);
-    if (!absent)
+    g_autoptr(TableSet) expected = expected_tables_read(config, store, error);
+    if (!expected)
         return NULL;
     Report *report = g_new(Report, 1);
     *report = (Report){.results = g_ptr_array_ref(results),
-                       .absent = absent,
+                       .absent = list_absent(config, expected, results),
+                       .dated = find_dated(expected),
                        .timezone = config->timezone,
                        .language = config->language};
     return report;
@@ -92,6 +113,7 @@ void report_free(Report *report)
     provenance_free(report->provenance);
     g_clear_pointer(&report->results, g_ptr_array_unref);
     g_clear_pointer(&report->absent, g_ptr_array_unref);
+    g_clear_pointer(&report->dated, g_hash_table_unref);
     g_clear_pointer(&report->notes, g_ptr_array_unref);
     g_free(report);
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool unfinished;        /* the run was stopped, or still goes on */
     GPtrArray *results;     /* TableResult, worst first; they may be summaries */
     GPtrArray *absent;      /* the ids of configured tables that have no result; or NULL */
+    GHashTable *dated;      /* the ids of those whose only filters pick a day or an hour; or NULL */
     GPtrArray *notes;       /* strings: what else was left out; or NULL */
     GPtrArray *objects;     /* ObjectResult, of a migration; else NULL. Borrowed */
     Provenance *provenance; /* NULL for a report of dates */

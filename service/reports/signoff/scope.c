@@ -163,8 +163,12 @@ static json_t *name_with_notes(const TableResult *result)
     return json_pack("{ss so}", "name", result->table, "notes", strings_json(result->notes));
 }
 
+/* A run's partition is what it was asked to check, so leaving out the other days is no gap. */
+typedef enum { ALL_TABLES, DATED_TABLES, OTHER_TABLES } AspectReach;
+
 static const struct {
     bool (*applies)(const TableResult *result);
+    AspectReach reach;
     const char *covered;
     const char *gap;
     json_t *(*describe)(const TableResult *result); /* NULL: the table's name alone */
@@ -186,7 +190,8 @@ static const struct {
     {.applies = result_is_rules_only, .gap = "with no source to compare with"},
     {.applies = has_waiting_rules, .gap = "with a rule that waits for another table's sync"},
     {.applies = sampled, .gap = "read only in part"},
-    {.applies = filtered, .gap = "read only in the rows of a partition, a filter or a query"},
+    {.applies = filtered, .reach = DATED_TABLES, .covered = "read in the rows of the partition that was checked"},
+    {.applies = filtered, .reach = OTHER_TABLES, .gap = "read only in the rows of a partition, a filter or a query"},
     {.applies = has_target_only_columns,
      .gap = "with columns that only the target has",
      .describe = name_target_only_columns},
@@ -204,8 +209,9 @@ static json_t *name_alone(const char *name)
 }
 
 /* For each aspect, an array of the tables that it applies to. A table with several partitions is named once. */
-static json_t *names_by_aspect(const GPtrArray *results)
+static json_t *names_by_aspect(const Report *report)
 {
+    const GPtrArray *results = report->results;
     json_t *names = json_array();
     g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     for (size_t aspect = 0; aspect < G_N_ELEMENTS(aspects); aspect++) {
@@ -215,8 +221,11 @@ static json_t *names_by_aspect(const GPtrArray *results)
     for (guint i = 0; i < results->len; i++) {
         const TableResult *summary = results->pdata[i];
         g_autoptr(TableResult) result = result_copy(summary);
+        const AspectReach reach =
+            report->dated && g_hash_table_contains(report->dated, result->table) ? DATED_TABLES : OTHER_TABLES;
         for (size_t aspect = 0; aspect < G_N_ELEMENTS(aspects); aspect++)
-            if (aspects[aspect].applies(result) && g_hash_table_add(seen->pdata[aspect], summary->table))
+            if ((aspects[aspect].reach == ALL_TABLES || aspects[aspect].reach == reach) &&
+                aspects[aspect].applies(result) && g_hash_table_add(seen->pdata[aspect], summary->table))
                 json_array_append_new(json_array_get(names, aspect), aspects[aspect].describe
                                                                          ? aspects[aspect].describe(result)
                                                                          : name_alone(result->table));
@@ -265,7 +274,7 @@ json_t *scope_values(const Report *report)
     json_t *gaps = json_array();
     if (report->absent)
         add_absent(report->absent, gaps);
-    g_autoptr(json_t) names = names_by_aspect(report->results);
+    g_autoptr(json_t) names = names_by_aspect(report);
     for (size_t i = 0; i < G_N_ELEMENTS(aspects); i++) {
         add_line(covered, aspects[i].covered, json_array_get(names, i));
         add_line(gaps, aspects[i].gap, json_array_get(names, i));

@@ -3,7 +3,7 @@
 #include "common/grid.h"
 #include "service/reports/formatting.h"
 
-enum { NAME_WIDTH = 48, SAME_REASON_LINES = 3 };
+enum { NAME_WIDTH = 48, SAME_REASON_LINES = 3, LINES_OF_A_KIND = 25 };
 
 static const char *const words[OBJECT_STATUSES] = {[OBJECT_MATCH] = "match",
                                                    [OBJECT_MISSING] = "missing",
@@ -39,7 +39,7 @@ static bool repeats_reason(GHashTable *counts, const ObjectResult *object)
     return count > SAME_REASON_LINES;
 }
 
-static void print_fixes(const GPtrArray *objects)
+static void print_fixes(const GPtrArray *objects, bool everything)
 {
     g_autoptr(GHashTable) printed = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < objects->len; i++) {
@@ -49,8 +49,25 @@ static void print_fixes(const GPtrArray *objects)
         if (g_hash_table_size(printed) == 0)
             terminal_print(stdout, STYLE_BOLD, "\nTo fix the sequences, run at the target:\n");
         g_hash_table_add(printed, object->fix);
-        terminal_print(stdout, STYLE_PLAIN, "  %s\n", object->fix);
+        if (everything || g_hash_table_size(printed) <= LINES_OF_A_KIND)
+            terminal_print(stdout, STYLE_PLAIN, "  %s\n", object->fix);
     }
+    if (!everything && g_hash_table_size(printed) > LINES_OF_A_KIND)
+        terminal_print(stdout, STYLE_BOLD, "  … and %u more to run, which --verbose shows\n",
+                       g_hash_table_size(printed) - LINES_OF_A_KIND);
+}
+
+/* `found` counts each kind's objects by status. */
+static void print_unlisted(guint found[OBJECT_KINDS][OBJECT_STATUSES])
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++)
+        for (ObjectStatus status = OBJECT_MISSING; status <= OBJECT_DIFFER; status++)
+            if (found[kind][status] > LINES_OF_A_KIND)
+                append_item(counts, ", ", "%u %s (%s)", found[kind][status] - LINES_OF_A_KIND, words[status],
+                            object_kind_name(kind));
+    if (counts->len)
+        terminal_print(stdout, STYLE_WARNING, "… and more, which --verbose shows: %s\n", counts->str);
 }
 
 void object_list_print(const GPtrArray *objects, bool everything)
@@ -60,19 +77,26 @@ void object_list_print(const GPtrArray *objects, bool everything)
     g_autoptr(Grid) grid = grid_new("RESULT", "OBJECT", "TABLE", "NAME", "REMARK", NULL);
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint repeats = 0;
+    guint found[OBJECT_KINDS][OBJECT_STATUSES] = {0};
     for (guint i = 0; i < objects->len; i++) {
         const ObjectResult *object = objects->pdata[i];
-        if (!everything && repeats_reason(counts, object))
-            repeats++;
-        else if (everything || object->status != OBJECT_MATCH)
+        if (everything) {
             add_line(grid, object);
+        } else if (repeats_reason(counts, object)) {
+            repeats++;
+        } else if (object->status != OBJECT_MATCH) {
+            found[object->kind][object->status]++;
+            if (object->status == OBJECT_NOT_COMPARED || found[object->kind][object->status] <= LINES_OF_A_KIND)
+                add_line(grid, object);
+        }
     }
     putchar('\n');
     grid_print(grid, stdout, 0);
+    print_unlisted(found);
     if (repeats)
         terminal_print(stdout, STYLE_DIM, "… and %u more not compared for the same reasons, which --verbose shows\n",
                        repeats);
-    print_fixes(objects);
+    print_fixes(objects, everything);
 }
 
 char *object_list_totals(const GPtrArray *objects)
