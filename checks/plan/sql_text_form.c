@@ -262,8 +262,9 @@ bool text_form_key_is_exact(const Plan *plan)
         const DbType *target = comparison->types[TARGET];
         const bool plain = source->kind == TYPE_TEXT || source->kind == TYPE_BINARY || source->kind == TYPE_UUID ||
                            source->kind == TYPE_DECIMAL || (type_is_moment(source) && comparison->wall_clock);
-        if (!is_integer_pair(comparison) && (!plain || source->kind != target->kind || comparison->rounds ||
-                                             source->charset != NULL || target->charset != NULL))
+        if (!is_integer_pair(comparison) &&
+            (!plain || source->kind != target->kind || comparison->rounds ||
+             comparison->reader == &reordered_set_reader || source->charset != NULL || target->charset != NULL))
             return false;
     }
     return plan_has_key(plan);

@@ -2,6 +2,7 @@
 
 #include "checks/plan/sql_text_form.h"
 #include "checks/repair/fit.h"
+#include "checks/repair/nested_forms.h"
 #include "checks/repair/time_forms.h"
 #include "checks/repair/zero_values.h"
 #include "checks/values/legacy_text.h"
@@ -145,8 +146,13 @@ static bool new_value(const RepairWriter *writer, const Row *source, size_t colu
         return true;
     TimeForms *forms = writer->time_forms->pdata[column];
     Codec *codec = writer->codecs->pdata[column];
-    return forms != NULL ? time_forms_fit(forms, source, column, codec, value)
-                         : fit_value(source, column, relation_input(writer->target, column)->column, codec, value);
+    if (forms != NULL)
+        return time_forms_fit(forms, source, column, codec, value);
+    if (!fit_value(source, column, relation_input(writer->target, column)->column, codec, value))
+        return false;
+    if (writer->has_own_text[column])
+        nested_forms_respell(codec, value);
+    return true;
 }
 
 /* A flagged copy of the row may hold its key, and would make the insert fail. */

@@ -12,7 +12,8 @@ typedef struct {
     const Relation *target;
     GPtrArray *codecs;
     const ScriptScope *scope;
-    GPtrArray *time_forms; /* see time_forms_sample() */
+    GPtrArray *time_forms;    /* see time_forms_sample() */
+    const bool *has_own_text; /* see nested_forms_count() */
 } RepairWriter;
 
 /* Deletes every row of the partition with exactly this row's key; if there is no key, with its hashed columns. */

@@ -6,6 +6,7 @@
 
 #include "checks/model/placeholders.h"
 #include "checks/repair/line_wrap.h"
+#include "checks/repair/nested_forms.h"
 #include "checks/repair/statements.h"
 #include "checks/repair/time_forms.h"
 #include "checks/run/diff_rows.h"
@@ -268,14 +269,16 @@ static bool repair_planned(ResourceBudget *budget, const Plan *plan, const Trans
     const Relation *target = plan_relation(plan, TARGET, 0);
     g_autoptr(ScriptScope) scope = script_scope_new(budget, target, error);
     g_autoptr(GPtrArray) time_forms = scope != NULL ? time_forms_sample(budget, plan, error) : NULL;
-    if (time_forms == NULL)
+    g_autofree bool *has_own_text = time_forms != NULL ? nested_forms_count(budget, plan, error) : NULL;
+    if (has_own_text == NULL)
         return false;
     Repair repair = {.budget = budget,
                      .writer = {.plan = plan,
                                 .target = target,
                                 .codecs = plan_codecs(plan, TARGET, target),
                                 .scope = scope,
-                                .time_forms = time_forms},
+                                .time_forms = time_forms,
+                                .has_own_text = has_own_text},
                      .summary = summary,
                      .transformed = transformed,
                      .differs = g_new0(bool, plan->columns->len)};

@@ -121,6 +121,20 @@ static bool write_bits(Codec *codec, const CanonicalValue *canonical, Value *val
 const NotationReader bits_reader = {
     .kind = COMPARE_NUMBER, .suits = suits_number, .read = read_bits, .write = write_bits};
 
+char *bits_show_beside(Codec *codec, const Value *value, const Codec *other_codec, const Value *other)
+{
+    if (codec->comparison.reader != &bits_reader || codec->type->notation != NOTATION_BITS ||
+        !type_is_number(codec->type) || !is_binary_digits(other))
+        return NULL;
+    if (!has_digits(other_codec->type) && (int64_t)other->length != codec->type->length)
+        return NULL;
+    CanonicalValue canonical;
+    if (!codec_read(codec, value, &canonical, NULL) || canonical.kind != CANONICAL_NUMBER)
+        return NULL;
+    Value digits;
+    return write_digits(codec, &canonical.number, codec->type->length, &digits) ? value_to_text(&digits) : NULL;
+}
+
 static bool suits_string(const DbType *own, const DbType *other)
 {
     return has_digits(own) && notation_suits_like_or_text(own, other);

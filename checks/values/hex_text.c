@@ -6,7 +6,7 @@
 
 enum { PREFIX_LENGTH = sizeof "\\x" - 1 };
 
-static bool is_hex(const char *data, size_t length)
+bool hex_text_is_valid(const char *data, size_t length)
 {
     if (length < PREFIX_LENGTH || length % 2 != 0 || memcmp(data, "\\x", PREFIX_LENGTH) != 0)
         return false;
@@ -36,11 +36,11 @@ static bool suits(const DbType *own, const DbType *other)
 
 static bool read_hex(Codec *codec, const Value *value, CanonicalValue *canonical)
 {
-    if (!value_has_bytes(value) || !is_hex(value->data, value->length))
+    if (!value_has_bytes(value) || !hex_text_is_valid(value->data, value->length))
         return false;
     const bool is_text = value->kind == VALUE_TEXT && codec->type->kind != TYPE_BINARY;
     Value spelled = is_text ? decode(codec->scratch, value->data, value->length) : *value;
-    if (is_hex(spelled.data, spelled.length)) {
+    if (hex_text_is_valid(spelled.data, spelled.length)) {
         g_autofree char *bytes = g_memdup2(spelled.data, spelled.length);
         spelled = encode(codec->scratch, bytes, spelled.length);
     }
@@ -60,7 +60,7 @@ static bool is_readable(const char *data, size_t length)
 
 static bool write_hex(Codec *codec, const CanonicalValue *canonical, Value *value)
 {
-    if (codec->type->kind != TYPE_TEXT && is_hex(canonical->data, canonical->length))
+    if (codec->type->kind != TYPE_TEXT && hex_text_is_valid(canonical->data, canonical->length))
         *value = decode(codec->text, canonical->data, canonical->length);
     else if (codec->type->kind == TYPE_TEXT && !is_readable(canonical->data, canonical->length))
         *value = encode(codec->text, canonical->data, canonical->length);

@@ -4,3 +4,6 @@
 #include "checks/values/notation.h"
 
 extern const NotationReader hex_text_reader;
+
+/* Whether it is \x and pairs of hex digits. */
+bool hex_text_is_valid(const char *data, size_t length);

@@ -57,8 +57,10 @@ static bool holds(const DbType *type, const Value *text)
     Interval interval;
     if (!interval_parse(text->data, text->length, &interval))
         return is_word(text, "infinity") || is_word(text, "-infinity");
+    const Int128 micros =
+        (Int128)interval.time.seconds * G_USEC_PER_SEC + interval.time.picos / (PICOS_PER_SECOND / G_USEC_PER_SEC);
     return interval.months == (int32_t)interval.months && interval.days == (int32_t)interval.days &&
-           ABS(interval.time.seconds) <= INT64_MAX / G_USEC_PER_SEC + 1 && keeps_precision(type->name, &interval);
+           micros == (int64_t)micros && keeps_precision(type->name, &interval);
 }
 
 static bool write_interval(Codec *codec, const CanonicalValue *canonical, Value *value)

@@ -6,6 +6,7 @@
 
 #include "checks/db/postgresql/nested_syntax.h"
 #include "checks/values/bytes.h"
+#include "checks/values/hex_text.h"
 
 #include <xxhash.h>
 
@@ -105,15 +106,33 @@ static bool is_word(const Value *token, const char *word)
     return token->length == strlen(word) && memcmp(token->data, word, token->length) == 0;
 }
 
-/* Binary is \x and hex, or Base64; the bytes replace the text in the parser's string. */
+/* GLib would skip any other character, and drop a last group that is not whole. */
+static bool is_base64(const GString *text)
+{
+    size_t digits = 0;
+    size_t padding = 0;
+    for (size_t i = 0; i < text->len; i++) {
+        const char c = text->str[i];
+        if (c == '=')
+            padding++;
+        else if (padding == 0 && (g_ascii_isalnum(c) || c == '+' || c == '/'))
+            digits++;
+        else if (c != '\n' && c != '\r')
+            return false;
+    }
+    return digits > 0 && padding <= 2 && (digits + padding) % 4 == 0;
+}
+
+/* Binary is \x and hex, or Base64; the bytes replace the text in the parser's string. Any other text stays text. */
 static Value decode_binary(GString *text)
 {
     gsize length = 0;
-    if (g_str_has_prefix(text->str, "\\x")) {
+    if (hex_text_is_valid(text->str, text->len))
         length = value_decode_hex(text->str, text->str + 2, text->len - 2);
-    } else if (strlen(text->str) > 1) {
+    else if (is_base64(text))
         g_base64_decode_inplace(text->str, &length);
-    }
+    else
+        return value_text(text->str, text->len);
     return value_bytes(text->str, length);
 }
 

@@ -5,6 +5,7 @@
 #include "checks/values/nested_text.h"
 
 #include "checks/db/postgresql/nested_syntax.h"
+#include "checks/values/hex_text.h"
 #include "checks/values/json.h"
 
 typedef struct {
@@ -47,12 +48,6 @@ static const DbColumn *member_at(const DbType *type, guint position)
 
 /* Members */
 
-static bool is_hex_bytea(const GString *text)
-{
-    return g_str_has_prefix(text->str, "\\x") && text->len % 2 == 0 &&
-           strspn(text->str + 2, "0123456789abcdefABCDEF") == text->len - 2;
-}
-
 static bool is_plain_number(const GString *text)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
@@ -80,7 +75,7 @@ static bool append_member(TextParser *parser, const DbType *type)
         return nested_text_to_json(type, &text, false, parser->json);
     }
     if ((type->kind == TYPE_JSON && !json_is_valid(member->str, member->len)) ||
-        (type->kind == TYPE_BINARY && !is_hex_bytea(member)))
+        (type->kind == TYPE_BINARY && !hex_text_is_valid(member->str, member->len)))
         return false;
     if (type->kind == TYPE_TIMESTAMP || type->kind == TYPE_INSTANT)
         respell_timestamp(member);

@@ -6,6 +6,7 @@
 #include "checks/values/inet.h"
 #include "checks/values/interval.h"
 #include "checks/values/range.h"
+#include "checks/values/set.h"
 
 /* A type is read by the first reader of its notation that suits. */
 static const struct {
@@ -19,7 +20,7 @@ static const struct {
     {NOTATION_POSTGIS, &geometry_reader},  {NOTATION_PATH, &geometric_text_reader},
     {NOTATION_PATH, &geometry_reader},     {NOTATION_POINTS, &geometric_text_reader},
     {NOTATION_POINTS, &geometry_reader},   {NOTATION_POLYGON, &geometric_text_reader},
-    {NOTATION_POLYGON, &geometry_reader},
+    {NOTATION_POLYGON, &geometry_reader},  {NOTATION_SET, &reordered_set_reader},
 };
 
 const NotationReader *notation_reader_for(const DbType *source, const DbType *target)

@@ -4,6 +4,7 @@
  */
 #include "checks/values/range.h"
 
+#include "checks/db/postgresql/nested_syntax.h"
 #include "checks/db/postgresql/values.h"
 #include "checks/values/capacity.h"
 #include "checks/values/show.h"
@@ -130,14 +131,51 @@ static bool reads_bounds(const Codec *member)
     return member->comparison.kind >= COMPARE_NUMBER && member->comparison.kind <= COMPARE_UUID;
 }
 
-/* Leaves the bound's text in the wanted form, and appends its canonical bytes to `values`. */
-static bool respell(Codec *member, BoundForm form, GString *text, GString *values)
+static bool read_bound(Codec *member, const GString *text, CanonicalValue *canonical)
 {
     const size_t spaces = strspn(text->str, " ");
     const Value written = value_text(text->str + spaces, text->len - spaces);
+    return codec_read(member, &written, canonical, NULL) && canonical->kind != CANONICAL_NULL &&
+           canonical->kind != CANONICAL_TEXT;
+}
+
+/* To the next integer or date. False if it is neither. */
+static bool advance(CanonicalValue *bound)
+{
+    if (bound->kind == CANONICAL_NUMBER) {
+        if (bound->number.form != NUMBER_SHORT || bound->number.exponent != 0 || bound->number.units == INT64_MAX)
+            return false;
+        bound->number.units++;
+        return true;
+    }
+    if (bound->kind != CANONICAL_MOMENT || !moment_is_finite(bound->moment) ||
+        bound->moment.seconds % SECONDS_PER_DAY != 0 || bound->moment.picos != 0)
+        return false;
+    bound->moment.seconds += SECONDS_PER_DAY;
+    return true;
+}
+
+/* [1,5] and (0,6) become [1,6), as they do when the server reads them. */
+static void make_half_open(Codec *member, Range *range)
+{
+    for (int end = LOWER; end < ENDS; end++) {
+        RangeBound *bound = &range->bounds[end];
+        CanonicalValue value;
+        if (bound->text == NULL || bound->included == (end == LOWER) || !read_bound(member, bound->text, &value))
+            continue;
+        if (!advance(&value))
+            continue;
+        g_autofree char *shown = show_canonical(&member->comparison, &value);
+        g_string_assign(bound->text, shown);
+        bound->included = !bound->included;
+    }
+}
+
+/* Leaves the bound's text in the wanted form, and appends its canonical bytes to `values`. */
+static bool respell(Codec *member, BoundForm form, GString *text, GString *values)
+{
     CanonicalValue canonical;
-    if (!codec_read(member, &written, &canonical, NULL) || canonical.kind == CANONICAL_NULL ||
-        canonical.kind == CANONICAL_TEXT)
+    if (!read_bound(member, text, &canonical))
         return false;
     canonical_write(values, &canonical);
     if (form == AS_CANONICAL) {
@@ -156,7 +194,6 @@ static bool respell(Codec *member, BoundForm form, GString *text, GString *value
 /* The server would refuse bounds that are out of order, and would turn others into `empty` or into [a,b). */
 static bool is_stored_as_written(const DbType *type, const Range *range, const GString *values)
 {
-    static const char *const discrete[] = {"int4range", "int8range", "daterange", NULL};
     if (type->notation != NOTATION_RANGE)
         return true;
     const RangeBound *bounds = range->bounds;
@@ -167,7 +204,7 @@ static bool is_stored_as_written(const DbType *type, const Range *range, const G
             continue;
         ends[end] = canonical_take(&at);
         const bool is_infinite = ends[end].kind == CANONICAL_MOMENT && !moment_is_finite(ends[end].moment);
-        if (g_strv_contains(discrete, type->name) && !is_infinite && bounds[end].included != (end == LOWER))
+        if (postgresql_is_discrete_range(type) && !is_infinite && bounds[end].included != (end == LOWER))
             return false;
     }
     if (ends[LOWER].kind != ends[UPPER].kind || ends[LOWER].kind == CANONICAL_NULL)
@@ -187,6 +224,8 @@ static bool walk_range(RangeWalk *walk, const Codec *codec)
         return false;
     const RangeBound *bounds = range.bounds;
     Codec *member = codec->members->pdata[0];
+    if (codec->type->notation != NOTATION_RANGE && postgresql_is_discrete_range(codec->nested))
+        make_half_open(member, &range);
     if (reads_bounds(member)) {
         g_autoptr(GString) values = g_string_new(NULL);
         for (int end = LOWER; end < ENDS; end++)

@@ -1,5 +1,6 @@
 #include "checks/values/set.h"
 
+#include "checks/db/mysql/labels.h"
 #include "checks/values/json.h"
 
 static bool is_list(const DbType *type)
@@ -51,3 +52,51 @@ void set_sort(GString *canonical)
         canonical_write(canonical, &g_array_index(elements, CanonicalValue, i));
     g_string_append_c(canonical, MARK_END);
 }
+
+static bool has_another_order(const DbType *own, const DbType *other)
+{
+    if (other->notation != NOTATION_SET)
+        return false;
+    g_autoptr(GPtrArray) labels = mysql_labels(own, NULL);
+    g_autoptr(GPtrArray) others = mysql_labels(other, NULL);
+    guint last = 0;
+    for (guint i = 0; labels != NULL && others != NULL && i < labels->len; i++) {
+        guint position = last;
+        g_ptr_array_find_with_equal_func(others, labels->pdata[i], g_str_equal, &position);
+        if (position < last)
+            return true;
+        last = position;
+    }
+    return false;
+}
+
+static int compare_labels(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool read_set(Codec *codec, const Value *value, CanonicalValue *canonical)
+{
+    if (!value_has_bytes(value) || value->length == 0 || memchr(value->data, '\0', value->length) != NULL)
+        return false;
+    g_autofree char *text = g_strndup(value->data, value->length);
+    g_auto(GStrv) labels = g_strsplit(text, ",", -1);
+    qsort(labels, g_strv_length(labels), sizeof *labels, compare_labels);
+    g_autofree char *sorted = g_strjoinv(",", labels);
+    g_string_assign(codec->scratch, sorted);
+    *canonical = notation_scratch_text(codec);
+    return true;
+}
+
+static bool write_set(Codec *codec, const CanonicalValue *canonical, Value *value)
+{
+    g_autoptr(GPtrArray) labels = mysql_labels(codec->type, NULL);
+    const Value sorted = value_text(canonical->data, canonical->length);
+    if (labels == NULL || !mysql_append_set(g_string_truncate(codec->text, 0), labels, &sorted))
+        return false;
+    *value = value_text(codec->text->str, codec->text->len);
+    return true;
+}
+
+const NotationReader reordered_set_reader = {
+    .kind = COMPARE_NOTATION, .suits = has_another_order, .read = read_set, .write = write_set};

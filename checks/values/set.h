@@ -1,10 +1,12 @@
-/* MySQL's SET against an array or JSON: the list of its labels, in any order. */
+/* MySQL's SET against an array, JSON or another SET: the list of its labels, in any order. */
 #pragma once
 
-#include "checks/db/value.h"
-#include "checks/values/comparison.h"
+#include "checks/values/notation.h"
 
-/* Whether one type is a SET and the other is such a list. Against any other type, a SET is text. */
+/* For two sets that declare their labels in different orders. Any other two write equal sets as equal text. */
+extern const NotationReader reordered_set_reader;
+
+/* Whether one type is a SET and the other is such a list. */
 bool set_is_against_list(const Comparison *comparison);
 
 /* a,c becomes ["a","c"]. */

@@ -1,9 +1,9 @@
 #include "checks/values/show.h"
 
-#include "checks/values/notation.h"
-
 #include "checks/db/sqlite/stored_time.h"
+#include "checks/values/bits.h"
 #include "checks/values/codec_moment.h"
+#include "checks/values/notation.h"
 
 #include <inttypes.h>
 
@@ -170,11 +170,20 @@ static size_t common_length(const ValueView *a, const ValueView *b)
     return same;
 }
 
+static ValueView view_in_pair(Codec *const codecs[SIDES], const Value *const values[SIDES], Side side)
+{
+    if (values[side] == NULL)
+        return view_of_text(NULL);
+    char *digits =
+        values[!side] != NULL ? bits_show_beside(codecs[side], values[side], codecs[!side], values[!side]) : NULL;
+    return digits != NULL ? view_of_text(digits) : view_of_value(codecs[side], values[side]);
+}
+
 void show_excerpts(Codec *const codecs[SIDES], const Value *const values[SIDES], char *texts[SIDES])
 {
     ValueView views[SIDES];
     for (Side side = SOURCE; side < SIDES; side++)
-        views[side] = values[side] != NULL ? view_of_value(codecs[side], values[side]) : view_of_text(NULL);
+        views[side] = view_in_pair(codecs, values, side);
     const bool is_long = MAX(views[SOURCE].length, views[TARGET].length) > EXCERPT_BYTES;
     const size_t same = is_long ? common_length(&views[SOURCE], &views[TARGET]) : 0;
     for (Side side = SOURCE; side < SIDES; side++) {

@@ -86,6 +86,28 @@ def test_a_set_as_the_key(lab):
     assert repair(lab, (source, target), ["t"]) == {}
 
 
+def test_sets_whose_labels_are_in_another_order(lab):
+    source, target = lab.pair("k set('a', 'b', 'c') primary key, v set('x', 'y')",
+                              "values ('a,b', 'x,y'), ('a,c', 'x,y'), ('b,c', 'x,y')",
+                              "values ('a,b', 'x,y'), ('a,c', 'x'), ('a,b,c', 'x,y')",
+                              "k set('c', 'b', 'a') primary key, v set('y', 'x')", engine="mysql")
+    for connections in [{}, *map(mix_settings, MIXES)]:
+        configure(lab, (source, target), ["t"], **connections)
+        assert lab.run().counts == [1, 1, 1], connections
+    assert repair(lab, (source, target), ["t"]) == {}
+
+
+def test_repair_spells_a_nested_value_like_the_others_in_its_text_column(lab):
+    tables = {"lists": [("text[]", "text"), ("{a}", "{a}"), ('{a,"b c",NULL,"NULL",""}', None)],
+              "documents": [("text[]", "text"), ("{a}", '["a"]'), ("{b}", None)],
+              "composites": [("pair", "text"), ("(1,)", "(1,)"), ('(2,"{3,4}")', None)],
+              "maps": [("hstore", "text"), ("a=>1", '"a"=>"1"'), ("b=>2", None)]}
+    databases = load(lab, ("postgresql",) * 2, tables, WITH_HSTORE)
+    assert repair(lab, databases, tables) == {}
+    assert [databases[1].sql(f"select v from {name} where id = 1")[0][0] for name in tables] == [
+        '{a,"b c",NULL,"NULL",""}', '["b"]', '(2,"{3,4}")', '"b"=>"2"']
+
+
 def test_an_arrays_bounds(lab):
     rows = [("[0:1]={5,6}", "[0:1]={5,6}"), ("[1:2]={5,6}", "{5,6}"), ("{}", "{}"), (None, None),
             ("[0:1]={5,6}", "{5,6}"), ("{5,6}", "[2:3]={5,6}"), ("[1:1][-1:0]={{5,6}}", "{{5,6}}"),

@@ -26,6 +26,10 @@ COLUMNS = {
         ("textrange", "textrange", [('["a b","c""d")', '["a b","c""d")')], [('["","x\\\\y")', '(,"x\\\\y")')]),
         ("tstzrange[]", "tstzrange[]", [('{"[2026-01-01 00:00+00,)"}',) * 2], [('{"(,)"}', "{empty}")]),
         ("text", "numrange", [("[1.0, 2e1)", "[1,20)")], [("[1,2]", "[1,2)")]),
+        ("text", "int4range", [("[1,5]", "[1,6)"), ("(-1,9]", "[0,10)"), ("(0,)", "[1,)")],
+         [("[1,5]", "[1,5)"), ("(1,5)", "[1,5)")]),
+        ("text", "daterange", [("[2026-01-01,2026-01-31]", "[2026-01-01,2026-02-01)"), ("[2026-01-01,infinity]",) * 2],
+         [("(2026-01-01,2026-01-31]", "[2026-01-01,2026-02-01)")]),
         ("interval", "interval", [("1 year -3 days", "12 mons -3 days")], [("1 mon", "30 days"), ("1 day", "24:00")]),
         ("text", "interval", [("P1Y2M-3DT4H5M6.5S", "1 year 2 mons -3 days +04:05:06.5")], [("-3 4:05:06", "3 days")]),
         ("cidr", "inet", [("10.0.0.1/32", "10.0.0.1"), ("10.0.0.0/8", "10.0.0.0/8")], [("10.0.0.0/8", "10.0.0.0")]),
@@ -70,7 +74,8 @@ UNFIT = [("int8range", "[1,3000000000)", "int4range"), ("numrange", "[1.5,2)", "
          ("interval", "0.5 seconds", "interval(0)"), ("interval", "1 mon 1 day", "interval year to month"),
          ("text", "soon", "interval"), ("interval", "1 day", "time"), ("inet", "10.0.0.1/8", "cidr"),
          ("text", "localhost", "inet"), ("text", "102", "varbit"), ("varbit", "1", "bit(80)"), ("int", "8", "bit(3)"),
-         ("varbit", "1111", "varbit(3)"), ("varbit", "01", "int")]
+         ("varbit", "1111", "varbit(3)"), ("varbit", "01", "int"), ("text", "[2,1]", "int4range"),
+         ("text", "[1,2147483647]", "int4range"), ("text", "2562047788:00:54.9", "interval")]
 
 
 def load(lab, engine, types, rows):
@@ -144,6 +149,23 @@ def test_repair_refuses_what_the_target_cannot_hold(lab):
     lab.configure(*databases, '{ name = "t"; }')
     script = lab.call("repair", "t", "--date", DAY).out
     assert "UPDATE" not in script and script.count("cannot hold the source's") == len(UNFIT), script
+
+
+def test_repair_refuses_what_mysql_would_refuse_or_change(lab):
+    unfit = [("text", "a,c", "set('a', 'b')"), ("text", "b,a", "set('a', 'b')"), ("interval", "839:00:00", "time"),
+             ("interval", "-839:00:00", "time"), ("bytea", "abc", "binary(4)")]
+    databases, _ = load_pair(lab, ("postgresql", "mysql"), [(source, target, [], [(value, None)])
+                                                            for source, value, target in unfit])
+    lab.configure(*databases, '{ name = "t"; }')
+    script = lab.call("repair", "t", "--date", DAY).out
+    assert "UPDATE" not in script and script.count("cannot hold the source's") == len(unfit), script
+
+
+def test_bits_are_shown_as_digits_beside_digits(lab):
+    source, target = lab.pair("id int primary key, b bit(4)", "values (1, '0100'), (2, '0100')",
+                              "values (1, '0101'), (2, '5')", "id int primary key, b text")
+    shown = sorted(list(row["columns"]["b"].values()) for row in lab.diff(source, target).table["differences"])
+    assert shown == [["0100", "0101"], ["4", "5"]]
 
 
 def test_repair_finds_a_row_by_its_range_and_interval_in_any_session(lab):

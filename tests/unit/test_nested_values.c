@@ -101,6 +101,21 @@ TEST(a_set_is_a_list_in_any_order)
           {"a,c", "c,a", DIFFER}, {"", NULL, EQUAL_UNLESS_STRICT});
 }
 
+TEST(two_sets_may_declare_their_labels_in_any_order)
+{
+    CHECK(named(with_notation(scalar(TYPE_TEXT), NOTATION_SET), "set('a','b','x','c')"),
+          named(with_notation(scalar(TYPE_TEXT), NOTATION_SET), "set('c','y','a','b')"), {"a,c", "c,a", EQUAL},
+          {"a,b", "a,b", EQUAL}, {"a,c", "c,a,b", DIFFER}, {"x", "y", DIFFER}, {"", NULL, EQUAL_UNLESS_STRICT});
+}
+
+TEST(binary_in_json_is_decoded_whole_or_not_at_all)
+{
+    CHECK(array_of(TYPE_BINARY), scalar(TYPE_JSON), {"[\"\\\\x61626364\"]", "[\"YWJj\\r\\nZA==\"]", EQUAL},
+          {"[\"\\\\x616263\"]", "[\"YWJjZA\"]", DIFFER}, {"[\"\\\\x63\"]", "[\"Y!w==\"]", DIFFER},
+          {"[\"\\\\x64\"]", "[\"\\\\x646\"]", DIFFER}, {"[\"\\\\x\"]", "[\"?\"]", DIFFER},
+          {"[\"\\\\x\"]", "[\"\"]", EQUAL});
+}
+
 TEST(bounds_are_part_of_an_array)
 {
     CHECK(array_of(TYPE_INTEGER), array_of(TYPE_DECIMAL), {"[0:1]={5,6}", "[0:1]={5.0,6}", EQUAL},
@@ -178,9 +193,14 @@ TEST(text_may_spell_an_hstore)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_set_is_a_list_in_any_order), cmocka_unit_test(bounds_are_part_of_an_array),
-        cmocka_unit_test(text_may_spell_an_array),      cmocka_unit_test(elements_in_text_are_read_by_their_type),
-        cmocka_unit_test(text_may_spell_a_composite),   cmocka_unit_test(text_may_spell_an_hstore),
+        cmocka_unit_test(a_set_is_a_list_in_any_order),
+        cmocka_unit_test(bounds_are_part_of_an_array),
+        cmocka_unit_test(two_sets_may_declare_their_labels_in_any_order),
+        cmocka_unit_test(binary_in_json_is_decoded_whole_or_not_at_all),
+        cmocka_unit_test(text_may_spell_an_array),
+        cmocka_unit_test(elements_in_text_are_read_by_their_type),
+        cmocka_unit_test(text_may_spell_a_composite),
+        cmocka_unit_test(text_may_spell_an_hstore),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

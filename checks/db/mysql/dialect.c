@@ -6,6 +6,7 @@
 #include "checks/db/mysql/constraints.h"
 #include "checks/db/mysql/description.h"
 #include "checks/db/mysql/features.h"
+#include "checks/db/mysql/labels.h"
 #include "checks/db/mysql/objects.h"
 
 #include <inttypes.h>
@@ -118,16 +119,31 @@ static void append_literal(GString *out, const DbType *type, const Value *value)
         append_hex(out, "_utf8mb4 ", text->str, text->len);
 }
 
-/* An enum takes its labels and its zero value. If the labels are not known, the server decides. */
-static bool can_store(const DbColumn *column, const Value *value)
+/* An enum takes a label, and a set takes its labels in their order. If the labels are not known, the server decides. */
+static bool has_labels_for(const DbType *type, const Value *value)
 {
-    if (!column->type.is_enum || value->kind != VALUE_TEXT || value->length == 0)
-        return true;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    if (!mysql_list_enum_labels(NULL, &column->type, labels, NULL) || labels->len == 0)
+    g_autoptr(GPtrArray) labels = mysql_labels(type, NULL);
+    if (labels == NULL)
         return true;
     g_autofree char *text = value_to_text(value);
-    return strlen(text) == value->length && g_ptr_array_find_with_equal_func(labels, text, g_str_equal, NULL);
+    if (strlen(text) != value->length)
+        return false;
+    if (type->notation != NOTATION_SET)
+        return g_ptr_array_find_with_equal_func(labels, text, g_str_equal, NULL);
+    g_autoptr(GString) stored = g_string_new(NULL);
+    return mysql_append_set(stored, labels, value) && g_str_equal(stored->str, text);
+}
+
+/* BINARY(n) pads a shorter value with zeros. */
+static bool can_store(const DbColumn *column, const Value *value)
+{
+    enum { MAX_TIME_SECONDS = 839 * SECONDS_PER_HOUR - 1 };
+    const DbType *type = &column->type;
+    if (value->kind == VALUE_TIME)
+        return ABS(value->moment.seconds + (value->moment.seconds < 0 && value->moment.picos > 0)) <= MAX_TIME_SECONDS;
+    if (value->kind == VALUE_BYTES && g_str_has_prefix(type->name, "binary("))
+        return (int64_t)value->length == type->length;
+    return !type->is_enum || value->kind != VALUE_TEXT || value->length == 0 || has_labels_for(type, value);
 }
 
 static bool estimate_rows(Db *db, const char *select, int64_t *rows, GError **error)

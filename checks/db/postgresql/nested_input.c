@@ -1,7 +1,7 @@
 /*
- * An array is {"a",NULL}, a row is ("a",) and an hstore is "k"=>"a". Every member is quoted, with a backslash before
- * each quote and backslash, so a member that is itself nested is written first and then quoted like any other. Numbers
- * are copied digit for digit; only strings go through Jansson.
+ * An array is {a,"b c",NULL}, a row is (a,"b c",) and an hstore is "k"=>"a". In quotes, a backslash goes before each
+ * quote and backslash, so a member that is itself nested is written first and then quoted like any other. Numbers are
+ * copied digit for digit; only strings go through Jansson.
  */
 #include "checks/db/postgresql/nested_input.h"
 
@@ -74,15 +74,25 @@ static bool append_scalar(GString *out, JsonSpan value)
     return true;
 }
 
-static bool append_member(GString *out, const DbType *type, JsonSpan value, const char *if_null)
+static bool needs_quotes(const GString *text)
+{
+    return text->len == 0 || strpbrk(text->str, "\"\\{}(),;: \t\n\r\v\f") != NULL ||
+           g_ascii_strcasecmp(text->str, "NULL") == 0;
+}
+
+static bool append_member(GString *out, const DbType *type, JsonSpan value, TypeKind container)
 {
     if (is_null(trimmed(value))) {
-        g_string_append(out, if_null);
+        g_string_append(out, container == TYPE_STRUCT ? "" : "NULL");
         return true;
     }
     g_autoptr(GString) text = g_string_new(NULL);
     if (!append_input(text, type, value))
         return false;
+    if (container != TYPE_MAP && !needs_quotes(text)) {
+        g_string_append(out, text->str);
+        return true;
+    }
     g_string_append_c(out, '"');
     for (size_t i = 0; i < text->len; i++) {
         if (text->str[i] == '"' || text->str[i] == '\\')
@@ -113,7 +123,7 @@ static bool append_array(GString *out, const DbType *element, JsonSpan value, in
             g_string_append_c(out, delimiter);
         const bool written = has_dimensions && is_enclosed(trimmed(part), '[', ']')
                                  ? append_array(out, element, trimmed(part), dimension + 1)
-                                 : append_member(out, element, part, "NULL");
+                                 : append_member(out, element, part, TYPE_ARRAY);
         if (!written)
             return false;
     }
@@ -165,7 +175,7 @@ static bool append_row(GString *out, const DbType *type, const GArray *parts)
     for (guint i = 0; i < type->members->len; i++) {
         const JsonSpan *field = find_field(parts, member_at(type, i)->name);
         g_string_append(out, i > 0 ? "," : "");
-        if (field != NULL && !append_member(out, &member_at(type, i)->type, *field, ""))
+        if (field != NULL && !append_member(out, &member_at(type, i)->type, *field, TYPE_STRUCT))
             return false;
     }
     g_string_append_c(out, ')');
@@ -176,7 +186,7 @@ static bool append_hstore(GString *out, const DbType *type, const GArray *parts)
 {
     for (guint i = 0; i < parts->len; i++) {
         g_string_append(out, i == 0 ? "" : i % 2 == 1 ? "=>" : ",");
-        if (!append_member(out, &member_at(type, i % 2)->type, g_array_index(parts, JsonSpan, i), "NULL"))
+        if (!append_member(out, &member_at(type, i % 2)->type, g_array_index(parts, JsonSpan, i), TYPE_MAP))
             return false;
     }
     return true;

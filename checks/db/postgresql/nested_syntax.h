@@ -14,5 +14,8 @@ char postgresql_array_delimiter(const DbType *element);
 /* int2vector and oidvector: arrays that always start at 0, and are written 1 2 3. */
 bool postgresql_is_vector(const DbType *type);
 
-/* Whether either of those goes by this type's name. */
+/* A range of integers or dates, which the server stores as [a,b) however it was written. */
+bool postgresql_is_discrete_range(const DbType *type);
+
+/* Whether any of those goes by this type's name. */
 bool postgresql_syntax_needs_name(const DbType *type);
