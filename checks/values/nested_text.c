@@ -273,13 +273,14 @@ static bool parse_composite(TextParser *parser, const DbType *type)
 /* hstore */
 
 /* A repeated key is refused, since PostgreSQL does not say which of its values it would keep. */
-static bool parse_pair(TextParser *parser, const DbType *type, GHashTable *keys)
+static bool parse_pair(TextParser *parser, const DbType *type, GTree *keys)
 {
     bool spells_null = false;
     if (!take_item(parser, "= ", &spells_null))
         return false;
-    if (!g_hash_table_add(keys, g_strdup(parser->member->str)))
+    if (g_tree_lookup_extended(keys, parser->member->str, NULL, NULL))
         return false;
+    g_tree_insert(keys, g_strdup(parser->member->str), NULL);
     json_append_string(parser->json, parser->member->str, parser->member->len);
     g_string_append_c(parser->json, ':');
     if (!take(parser, '=') || parser->at == parser->end || *parser->at != '>')
@@ -288,9 +289,15 @@ static bool parse_pair(TextParser *parser, const DbType *type, GHashTable *keys)
     return parse_item(parser, ", ", &member_at(type, 1)->type);
 }
 
+static int compare_keys(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused)
+{
+    return strcmp(a, b);
+}
+
+/* The keys are in a tree, since a hash table takes quadratic time over keys that collide. */
 static bool parse_hstore(TextParser *parser, const DbType *type)
 {
-    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GTree) keys = g_tree_new_full(compare_keys, NULL, g_free, NULL);
     g_string_append_c(parser->json, '{');
     for (bool first = true; !at_end(parser); first = false) {
         if (!first && !take(parser, ','))

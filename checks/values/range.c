@@ -17,6 +17,10 @@ typedef struct {
     const char *end;
     BoundForm form;
     GString *out;
+
+    /* In the literal of a multirange: the last range's upper bound as canonical bytes, none at first. Else NULL. */
+    GString *last_upper;
+    bool last_included;
 } RangeWalk;
 
 typedef struct {
@@ -191,18 +195,25 @@ static bool respell(Codec *member, BoundForm form, GString *text, GString *value
     return true;
 }
 
+/* A missing bound is NULL. */
+static void take_ends(const Range *range, const GString *values, CanonicalValue ends[ENDS])
+{
+    const char *at = values->str;
+    for (int end = LOWER; end < ENDS; end++)
+        ends[end] = range->bounds[end].text != NULL ? canonical_take(&at) : (CanonicalValue){.kind = CANONICAL_NULL};
+}
+
 /* The server would refuse bounds that are out of order, and would turn others into `empty` or into [a,b). */
 static bool is_stored_as_written(const DbType *type, const Range *range, const GString *values)
 {
     if (type->notation != NOTATION_RANGE)
         return true;
     const RangeBound *bounds = range->bounds;
-    const char *at = values->str;
-    CanonicalValue ends[ENDS] = {{.kind = CANONICAL_NULL}, {.kind = CANONICAL_NULL}};
+    CanonicalValue ends[ENDS];
+    take_ends(range, values, ends);
     for (int end = LOWER; end < ENDS; end++) {
         if (bounds[end].text == NULL)
             continue;
-        ends[end] = canonical_take(&at);
         const bool is_infinite = ends[end].kind == CANONICAL_MOMENT && !moment_is_finite(ends[end].moment);
         if (postgresql_is_discrete_range(type) && !is_infinite && bounds[end].included != (end == LOWER))
             return false;
@@ -213,11 +224,29 @@ static bool is_stored_as_written(const DbType *type, const Range *range, const G
     return order < 0 || (order == 0 && bounds[LOWER].included && bounds[UPPER].included);
 }
 
+/* The server would sort a multirange's ranges, and join those that touch. */
+static bool follows_after_a_gap(RangeWalk *walk, const Range *range, const GString *values)
+{
+    CanonicalValue ends[ENDS];
+    take_ends(range, values, ends);
+    bool follows = walk->last_upper->len == 0;
+    if (!follows) {
+        const char *at = walk->last_upper->str;
+        const CanonicalValue last = canonical_take(&at);
+        const int order = last.kind == ends[LOWER].kind ? canonical_compare(&last, &ends[LOWER]) : -1;
+        follows = last.kind != CANONICAL_NULL && ends[LOWER].kind != CANONICAL_NULL &&
+                  (order < 0 || (order == 0 && !walk->last_included && !range->bounds[LOWER].included));
+    }
+    canonical_write(g_string_truncate(walk->last_upper, 0), &ends[UPPER]);
+    walk->last_included = range->bounds[UPPER].included;
+    return follows;
+}
+
 static bool walk_range(RangeWalk *walk, const Codec *codec)
 {
     if (take(walk, "empty")) {
         g_string_append(walk->out, "empty");
-        return true;
+        return walk->last_upper == NULL;
     }
     g_auto(Range) range = {0};
     if (!take_range(walk, &range))
@@ -232,6 +261,8 @@ static bool walk_range(RangeWalk *walk, const Codec *codec)
             if (bounds[end].text != NULL && !respell(member, walk->form, bounds[end].text, values))
                 return false;
         if (walk->form == AS_LITERAL && !is_stored_as_written(codec->type, &range, values))
+            return false;
+        if (walk->last_upper != NULL && !follows_after_a_gap(walk, &range, values))
             return false;
     }
     append_bound(g_string_append_c(walk->out, bounds[LOWER].included ? '[' : '('), bounds[LOWER].text);
@@ -259,7 +290,9 @@ static bool walk_multirange(RangeWalk *walk, const Codec *codec)
 
 static bool rewrite(const Codec *codec, const char *text, size_t length, BoundForm form, GString *out)
 {
-    RangeWalk walk = {.at = text, .end = text + length, .form = form, .out = g_string_truncate(out, 0)};
+    g_autoptr(GString) last_upper = form == AS_LITERAL && is_multirange(codec->nested) ? g_string_new(NULL) : NULL;
+    RangeWalk walk = {
+        .at = text, .end = text + length, .form = form, .out = g_string_truncate(out, 0), .last_upper = last_upper};
     const bool parsed = is_multirange(codec->nested) ? walk_multirange(&walk, codec) : walk_range(&walk, codec);
     return parsed && walk.at == walk.end;
 }

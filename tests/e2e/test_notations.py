@@ -141,6 +141,11 @@ def test_multiranges_are_compared_range_by_range(lab):
     assert lab.run().changed == expected
     target.sql(lab.call("repair", "t", "--date", DAY).out)
     assert lab.run().counts == [0, 0, 0]
+    rewritten = ["{[1,3),[3,7)}", "{[8,9),[1,3)}", "{[1,),[5,6)}", "{empty}"]
+    databases, _ = load_pair(lab, ("postgresql",) * 2, [
+        ("text", "nummultirange", [], [(text, None) for text in [*rewritten, "{(,3),(3,7]}"]])])
+    configure(lab, *databases)
+    assert lab.call("repair", "t", "--date", DAY, "--format", "json").json["unsafe"] == len(rewritten)
 
 
 def test_repair_refuses_what_the_target_cannot_hold(lab):
