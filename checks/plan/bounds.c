@@ -22,17 +22,33 @@ static void add_range(Relation *relation, const DbColumn *column, Value start, V
     add_bound(relation, column, "<", end);
 }
 
+/* The instant, after `before` and up to `after`, at which the zone's offset changes. */
+static int64_t change_between(GTimeZone *zone, int64_t before, int64_t after)
+{
+    while (after - before > 1) {
+        const int64_t middle = before + (after - before) / 2;
+        if (zone_offset_at(zone, middle) == zone_offset_at(zone, after))
+            after = middle;
+        else
+            before = middle;
+    }
+    return after;
+}
+
 Value bounds_instant(const Relation *relation, const DbType *type, int64_t unix_seconds)
 {
     if (type->kind == TYPE_INSTANT)
         return value_moment(VALUE_INSTANT, (Moment){.seconds = unix_seconds});
     /*
      * A wall time in a skipped hour means an instant after the change, so an edge at the change comes before that hour.
-     * One in a repeated hour means the earlier instant, so an edge in the later one moves past the hour.
+     * One in a repeated hour means the earlier instant, so an edge in the later one moves to the hour's end.
      */
-    const int64_t wall = unix_seconds + MIN(zone_offset_at(relation->zone, unix_seconds - 1),
-                                            zone_offset_at(relation->zone, unix_seconds));
-    return value_moment(VALUE_TIMESTAMP, (Moment){.seconds = wall + unix_seconds - zone_to_utc(relation->zone, wall)});
+    GTimeZone *zone = relation->zone;
+    int64_t wall = unix_seconds + MIN(zone_offset_at(zone, unix_seconds - 1), zone_offset_at(zone, unix_seconds));
+    const int64_t earlier = zone_to_utc(zone, wall);
+    if (earlier < unix_seconds)
+        wall = change_between(zone, earlier, unix_seconds) + zone_offset_at(zone, earlier);
+    return value_moment(VALUE_TIMESTAMP, (Moment){.seconds = wall});
 }
 
 static Partition day_of(Partition partition)

@@ -60,11 +60,11 @@ static char *in_format_pattern(const ColumnSurvey *survey, const char *format)
 {
     const DbType *type = &survey->column->type;
     const int64_t unit = bounds_epoch_unit(format);
-    if (type_is_moment(type))
+    /* As text, 179811360 of 1975 sorts among the Unix times of 2026. */
+    if (type_is_moment(type) || (unit != 0 && type->kind == TYPE_TEXT))
         return g_strdup("0");
     if (unit != 0)
-        return g_strdup_printf("%s BETWEEN 1e8 * %" PRId64 " AND 1e11 * %" PRId64,
-                               type->kind == TYPE_TEXT ? "CAST($ AS INTEGER)" : "$", unit, unit);
+        return g_strdup_printf("$ BETWEEN 1e8 * %" PRId64 " AND 1e11 * %" PRId64, unit, unit);
     g_autofree char *glob =
         glob_of(format != NULL ? format : bounds_default_format(type, survey->grain), survey->grain);
     if (glob == NULL)
@@ -89,7 +89,9 @@ static TimeReading reading_of_times(const ColumnSurvey *survey, const int64_t co
     const DbType *type = &survey->column->type;
     if (types_are_dates(type, survey->counterpart != NULL ? survey->counterpart : type))
         return READING_DATES;
-    const bool has_labels = type->kind == TYPE_DATE || (counts[COUNT_IN_FORMAT] > 0 && !is_epoch);
+    /* Compared with a timestamp, a bare date among other times is a midnight in the connection's zone. */
+    const bool faces_times = survey->counterpart != NULL && type_is_moment(survey->counterpart);
+    const bool has_labels = type->kind == TYPE_DATE || (counts[COUNT_IN_FORMAT] > 0 && !is_epoch && !faces_times);
     return has_labels ? READING_DATES_AND_INSTANTS : READING_INSTANTS;
 }
 

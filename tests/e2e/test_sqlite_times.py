@@ -83,6 +83,24 @@ def test_each_partition_has_exactly_its_instants(lab, seed, day, business, conne
             (each["table"], "match", expected) for each in tables]
 
 
+@pytest.mark.parametrize("declared, values, instants, partition, label, business", [
+    ("text", [NOON, NOON // 10], ["2026-12-24 12:00", "1975-09-13 03:36"], 'format = "epoch_s";', DAY, "UTC"),
+    ("text", ["'2026-12-24'", "'2026-12-24 12:00'"], ["2026-12-24 05:00", "2026-12-24 17:00"], "", DAY,
+     "America/Los_Angeles"),
+    # The hour begins in the middle of the repeated one, as it may for a timestamp of any engine.
+    ("timestamp", ["'2026-11-01 01:45'", "'2026-11-01 02:15'"], ["2026-11-01 05:45", "2026-11-01 07:15"],
+     'grain = "hour";', "2026-11-01T12", "Asia/Kolkata")])
+def test_both_sides_agree_on_a_partitions_edges(lab, declared, values, instants, partition, label, business):
+    engines = ("postgresql" if declared == "timestamp" else "sqlite", "postgresql")
+    source, target = pair(lab, declared, values, "timestamptz",
+                          [f"'{each}Z'" for each in instants], engines)
+    lab.configure(source, target,
+                  f'{{ name = "t"; level = "L3"; partition = {{ source = "v"; target = "v"; {partition} }}; }}',
+                  top=f'timezone = "{business}";', source_settings='timezone = "America/New_York";')
+    table = lab.run(date=label).table
+    assert (table["status"], table["rows"]["source"]) == ("match", 1)
+
+
 def test_a_time_that_is_nearly_the_same_differs_and_is_shown_as_a_time(lab):
     values = [NOON * 10 ** 9, NOON * 10 ** 9 + 1, NOON + 1, NOON * 1000 - 1, NOON + 1e-6,
               "julianday('2026-12-24 12:00:00.001')", "'2026-12-24 12:00+00:01'", 2461399]
