@@ -38,6 +38,13 @@ static size_t count_question_marks(const Value *text)
     return count;
 }
 
+/* Of these sets only GB 18030 has a code for U+FFFD, and the server sends that without a mark. */
+static bool is_mapped_whole(const Value *text, const Value *stored)
+{
+    return count_question_marks(text) == count_question_marks(stored) &&
+           memmem(text->data, text->length, "\uFFFD", strlen("\uFFFD")) == NULL;
+}
+
 static bool convert(const Value *stored, GIConv converter, GString *buffer, Value *text)
 {
     char *in = (char *)stored->data;
@@ -57,7 +64,7 @@ Value legacy_text_decode(const Value *value, GIConv converter, GString *buffer)
         return value_text(value->data, value->length);
     Value text = value_text(value->data + 1, value->length - stored.length - 2);
     /* The server leaves its text out where both together would pass max_allowed_packet. */
-    if (text.length > 0 && count_question_marks(&text) == count_question_marks(&stored))
+    if (text.length > 0 && is_mapped_whole(&text, &stored))
         return text;
     if (convert(&stored, converter, buffer, &text))
         return text;

@@ -1,7 +1,8 @@
 /*
- * Text in a legacy character set of MySQL. The server's own mapping decides, but it gives '?' for a code that it cannot
- * map, and one character for several codes. So it sends UTF-8 alone only if that converts back to the stored bytes.
- * Otherwise it sends the byte FF, the UTF-8, FF again, and the stored bytes. UTF-8 never has that byte.
+ * Text in a legacy character set of MySQL. The server's own mapping decides, but it gives '?' or U+FFFD for a code that
+ * it cannot map, and one character for several codes. So it sends UTF-8 alone only if that lost nothing and converts
+ * back to the stored bytes. Otherwise it sends the byte FF, the UTF-8, FF again, and the stored bytes. UTF-8 never has
+ * that byte.
  */
 #pragma once
 

@@ -32,7 +32,8 @@ def every_code(lab, prefixes):
     source.sql("set sql_mode = '';" + "".join(f"""
         create table {name}_t (id bigint primary key, lost bool, v text character set {name});
         insert into {name}_t select min(n), lost, group_concat(char(n) order by n separator '') from (
-            select n, n <> 63 and hex(convert(convert(char(n) using {name}) using utf8mb4)) = '3F' lost
+            select n, n not in (63, {0x8431A437})
+                and hex(convert(convert(char(n) using {name}) using utf8mb4)) in ('3F', 'EFBFBD') lost
             from ({codes_of(name, width)}) valid) codes group by n div 64, n = 0, lost;
         create table {target.name}.{name}_t (primary key (id))
             select id, lost, convert(v using utf8mb4) v from {name}_t;
@@ -48,7 +49,7 @@ def repair(lab, source, target, name):
 def compare_every_code(lab, prefixes=""):
     source, target, names = every_code(lab, prefixes)
     lost = {name: [key for (key,) in source.sql(f"select id from {name} where lost order by id")] for name in names}
-    assert lost["sjis_t"] and lost["swe7_t"]
+    assert lost["sjis_t"] and lost["swe7_t"] and lost["tis620_t"]
     for way, mix in ("url", {}), ("odbc", {}), ("url", mix_settings("pushdown")):
         lab.configure(getattr(source, way), target, '{ name = "*_t"; level = "L3"; max_differences = 9999; }', **mix)
         assert {table["table"]: sorted(int(row["key"]["id"]) for row in table["differences"])
@@ -112,6 +113,14 @@ def test_bytes_with_no_character_do_not_pass_for_utf8(lab):
     source = lab.database("mysql", "create table t (v text character set cp1250); insert into t values (x'c381')")
     target = lab.database("sqlite", "create table t (v text); insert into t values ('Á')")
     assert lab.diff(source, target).counts == [1, 1, 0]
+
+
+@pytest.mark.parametrize("method", ["stream", "pushdown"])
+def test_codes_that_the_server_maps_to_the_replacement_character_differ(lab, method):
+    sides = lab.pair("id int primary key, v text character set big5, w text character set tis620",
+                     "values (1, x'a15a', x'db'), (2, x'a2ce', x'ff'), (3, x'a2ce', x'ff')",
+                     "values (1, x'a1c3', x'dc'), (2, x'a2cc', x'a0'), (3, x'a2ce', x'ff')", engine="mysql")
+    assert lab.diff(*sides, "--method", method).changed == {1: ["v", "w"], 2: ["v", "w"]}
 
 
 def test_repair_keeps_each_code_between_like_columns(lab):

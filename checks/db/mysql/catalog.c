@@ -45,6 +45,11 @@ const char *mysql_legacy_charset(const char *charset)
     return is_legacy ? g_intern_string(charset) : NULL;
 }
 
+bool mysql_maps_to_replacement(const char *charset)
+{
+    return g_strcmp0(charset, "big5") == 0 || g_strcmp0(charset, "tis620") == 0;
+}
+
 static void apply_bounds(DbType *type, const char *bare)
 {
     int64_t first = UNBOUNDED;

@@ -8,6 +8,9 @@ MUST_CHECK bool mysql_catalog_list(Db *db, const char *schema, bool views, GPtrA
 /* DbType.charset for text in the character set of that name, which may be NULL. */
 const char *mysql_legacy_charset(const char *charset);
 
+/* Whether the server gives U+FFFD for several codes of that set, and one of them for U+FFFD. */
+bool mysql_maps_to_replacement(const char *charset);
+
 /* From a type as it is declared, "decimal(10,2) unsigned", and the name of its character set, or NULL. */
 DbColumn *mysql_catalog_column(const char *name, const char *type_name, const char *charset);
 

@@ -1,6 +1,7 @@
 /* Numbers, times and separators are binary strings: as characters, each would be converted to utf8mb4 first. */
 #include "checks/db/mysql/checksum.h"
 
+#include "checks/db/mysql/catalog.h"
 #include "checks/db/real.h"
 
 #include <float.h>
@@ -47,7 +48,10 @@ static const char *text_form_pattern(const DbType *type, SqlTextForm form)
     case TEXT_FORM_TEXT:
         if (type->is_utf8)
             return "$";
-        /* A '?' may stand for a character that the server could not convert. */
+        /* A '?' or U+FFFD may stand for a character that the server could not convert. */
+        if (mysql_maps_to_replacement(type->charset))
+            return "IF(LOCATE(X'3f', CAST(CONVERT($ USING utf8mb4) AS BINARY)) + "
+                   "LOCATE(X'efbfbd', CAST(CONVERT($ USING utf8mb4) AS BINARY)) = 0, CONVERT($ USING utf8mb4), NULL)";
         return type->charset == NULL ? "CONVERT($ USING utf8mb4)"
                                      : "IF(LOCATE(X'3f', CAST(CONVERT($ USING utf8mb4) AS BINARY)) = 0, "
                                        "CONVERT($ USING utf8mb4), NULL)";

@@ -72,7 +72,9 @@ static bool prepare_session(Db *db, GError **error)
 #define MARKED "COALESCE(CONCAT(X'FF', " MAPPED ", X'FF', " STORED "), CONCAT(X'FFFF', " STORED "), " STORED ")"
 static char *read_legacy_text(const char *charset, const char *expression)
 {
-    g_autofree char *pattern = g_strdup_printf("IF(" MAPPED_BACK " = " STORED ", " MAPPED ", " MARKED ")", charset);
+    const char *has_no_loss = mysql_maps_to_replacement(charset) ? " AND LOCATE(X'EFBFBD', " MAPPED ") = 0" : "";
+    g_autofree char *pattern =
+        g_strdup_printf("IF(" MAPPED_BACK " = " STORED "%s, " MAPPED ", " MARKED ")", charset, has_no_loss);
     return sql_fill(pattern, expression);
 }
 
