@@ -113,6 +113,27 @@ static bool has_signs_replaced(const char *original, const char *copy)
     return *original == *copy;
 }
 
+static bool has_character(const char *name, gunichar wanted)
+{
+    NormalReader reader = {.at = name};
+    for (gunichar character = 0; (character = next_decomposed(&reader)) != 0;)
+        if (character == wanted)
+            return true;
+    return false;
+}
+
+/* Whether `name` has a sign that `other` lacks, and that does more than separate words. */
+static bool has_own_sign(const char *name, const char *other)
+{
+    NormalReader reader = {.at = name};
+    for (gunichar character = 0; (character = next_decomposed(&reader)) != 0;) {
+        const bool separates = character < 0x80 && strchr(" _-.", (int)character) != NULL;
+        if (is_sign(character) && !separates && !has_character(other, character))
+            return true;
+    }
+    return false;
+}
+
 static bool has_no_room(const char *name, gunichar next, NameLimit limit)
 {
     size_t length = 0;
@@ -141,6 +162,9 @@ static NameFit rewritten_fit(const char *original, const char *copy, NameLimit l
     for (; character != 0; character = next_normal(&copied))
         if (character != next_normal(&own))
             return NAME_UNRELATED;
+    /* Tools drop signs, or put separators for them. None turns `Price ($)` into `Price (€)`. */
+    if (has_own_sign(original, copy) && has_own_sign(copy, original))
+        return NAME_UNRELATED;
     const gunichar next = next_normal(&own);
     if (next == 0)
         return has_signs_replaced(original, copy) ? NAME_REPLACED : NAME_NORMALISED;
@@ -151,6 +175,8 @@ static NameFit rewritten_fit(const char *original, const char *copy, NameLimit l
 
 NameFit name_fit(const char *original, const char *copy, NameLimit limit)
 {
+    if (names_plainly_differ(original, copy))
+        return NAME_UNRELATED;
     if (!name_equal_without_underscores(original, copy))
         return rewritten_fit(original, copy, limit);
     return strcmp(original, copy) == 0           ? NAME_EXACT

@@ -4,7 +4,7 @@
 
 typedef enum { MATCH_EXACT, MATCH_ANY_CASE, MATCH_NO_UNDERSCORES, MATCH_KINDS } NameStrictness;
 
-enum { MAX_SUGGESTED_LENGTH = 128 };
+enum { MAX_SUGGESTED_LENGTH = 128, ASCII_LOWER_CASE = 0x20 };
 
 /* The next character in lower case, or 0. A byte that is not UTF-8 stands for itself. */
 static gunichar next_folded(const char **at, bool skip_underscores)
@@ -18,10 +18,35 @@ static gunichar next_folded(const char **at, bool skip_underscores)
     return g_unichar_tolower(character);
 }
 
+static inline bool is_ascii_sign(char byte)
+{
+    return byte != '\0' && (uint8_t)byte < 0x80 && !g_ascii_isalnum(byte);
+}
+
+bool names_plainly_differ(const char *first, const char *second)
+{
+    for (;; first++, second++) {
+        while (*first == *second && *first != '\0') {
+            first++;
+            second++;
+        }
+        while (is_ascii_sign(*first))
+            first++;
+        while (is_ascii_sign(*second))
+            second++;
+        if (!g_ascii_isalnum(*first) || !g_ascii_isalnum(*second))
+            return false;
+        if ((*first | ASCII_LOWER_CASE) != (*second | ASCII_LOWER_CASE))
+            return true;
+    }
+}
+
 static bool same_name(const char *a, const char *b, NameStrictness strictness)
 {
     if (strictness == MATCH_EXACT)
         return strcmp(a, b) == 0;
+    if (names_plainly_differ(a, b))
+        return false;
     const bool skip = strictness == MATCH_NO_UNDERSCORES;
     for (gunichar character = next_folded(&a, skip); character == next_folded(&b, skip);
          character = next_folded(&a, skip))

@@ -14,6 +14,10 @@ char *name_fold(const char *name);
 
 bool name_equal_any_case(const char *first, const char *second);
 bool name_equal_without_underscores(const char *first, const char *second); /* and in any case */
+
+/* A quick test, for long lists. If true, they differ in a letter or digit, and neither is the start of the other. */
+bool names_plainly_differ(const char *first, const char *second);
+
 bool name_is_glob(const char *pattern);
 
 /* Globs have * and ?, and ignore case. A NULL list matches nothing. */
