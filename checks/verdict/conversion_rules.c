@@ -46,20 +46,26 @@ static void allow_rounding(const RuleDraft *draft)
     draft->rule->truncates = draft->summary->cut;
 }
 
-static char *scaled_source(const RuleDraft *draft, int32_t power)
+static char *scaled(const SqlOperand *operand, int32_t power)
 {
-    g_autofree char *sql = conversion_to_number(&draft->operands[SOURCE]);
-    const SqlOperand number = with_sql(&draft->operands[SOURCE], sql);
+    g_autofree char *sql = conversion_to_number(operand);
+    const SqlOperand number = with_sql(operand, sql);
     return conversion_scale(&number, power);
 }
 
+/* Text is left to the comparison where that will do, since SQL may take 'n/a' for 0, and '1.5 kg' for 1.5. */
 static void allow_scale(const RuleDraft *draft)
 {
     const DbType *source = draft->operands[SOURCE].type;
-    const bool computes_in_floats = type_is_float(source) || (source->dynamic && source->kind != TYPE_INTEGER);
+    const bool spares_text =
+        source->kind == TYPE_TEXT && type_is_number(draft->operands[TARGET].type) && !has_trait(draft, TRAIT_ROUNDED);
+    const Side side = spares_text ? TARGET : SOURCE;
+    const DbType *type = draft->operands[side].type;
+    const bool computes_in_floats = type_is_float(type) || (type->dynamic && type->kind != TYPE_INTEGER);
     const bool single = source->kind == TYPE_FLOAT32 ||
                         (draft->operands[TARGET].type->kind == TYPE_FLOAT32 && has_trait(draft, TRAIT_FLOAT_ERROR));
-    offer(draft, SOURCE, scaled_source(draft, (int32_t)draft->summary->detail));
+    const int32_t power = (int32_t)draft->summary->detail;
+    offer(draft, side, scaled(&draft->operands[side], spares_text ? -power : power));
     if (has_trait(draft, TRAIT_ROUNDED))
         allow_rounding(draft);
     else if (computes_in_floats || has_trait(draft, TRAIT_FLOAT_ERROR))
@@ -104,6 +110,15 @@ static char *time_as_epoch(const RuleDraft *draft, int32_t unit)
     return offset_holds ? conversion_to_epoch(time, unit, summary->utc_offset) : NULL;
 }
 
+/* SQL would drop a fraction of a day. */
+static char *days_as_date(const SqlOperand *number)
+{
+    g_autofree char *date = conversion_from_epoch_days(number);
+    if (date == NULL || (number->type->kind == TYPE_INTEGER && !number->type->dynamic))
+        return g_steal_pointer(&date);
+    return g_strdup_printf("case when %s + 0 = round(%s) then %s end", number->sql, number->sql, date);
+}
+
 /* An instant, or text in UTC, which the comparison itself then relates to any zone. NULL where that will not do. */
 static char *epoch_as_time(const RuleDraft *draft)
 {
@@ -113,7 +128,7 @@ static char *epoch_as_time(const RuleDraft *draft)
     const bool gives_instants = conversion_gives_instants(&number);
     const bool faces_text = !type_is_moment(draft->operands[draft->original].type);
     if (draft->summary->detail == EPOCH_DAYS)
-        return conversion_from_epoch_days(&number);
+        return days_as_date(&number);
     if (has_trait(draft, TRAIT_WALL_AS_UTC) || (faces_text && !gives_instants))
         return NULL;
     g_autofree char *time = conversion_from_epoch(&number, (int32_t)draft->summary->detail, 0);
@@ -129,12 +144,18 @@ static void offer_time_as_epoch(const RuleDraft *draft)
     const bool refines = draft->original == TARGET && unit != EPOCH_DAYS && unit != G_USEC_PER_SEC;
     offer(draft, draft->original, time_as_epoch(draft, refines ? G_USEC_PER_SEC : unit));
     if (refines && has_sql(draft))
-        draft->rule->sql[SOURCE] = scaled_source(draft, places_of(G_USEC_PER_SEC) - places_of(unit));
+        draft->rule->sql[SOURCE] = scaled(&draft->operands[SOURCE], places_of(G_USEC_PER_SEC) - places_of(unit));
 }
 
+/* Text is left to the comparison where that will do, since SQL may drop its offset, or make it NULL. */
 static void allow_epoch(const RuleDraft *draft)
 {
-    if (draft->original == SOURCE)
+    const SqlOperand *number = &draft->operands[draft->converted];
+    const bool spares_text = !type_is_moment(draft->operands[draft->original].type) &&
+                             !has_trait(draft, TRAIT_ROUNDED) && !operand_is_on(number, "sqlite");
+    if (spares_text)
+        offer(draft, draft->converted, epoch_as_time(draft));
+    if (draft->original == SOURCE && !has_sql(draft))
         offer_time_as_epoch(draft);
     if (has_sql(draft))
         return;

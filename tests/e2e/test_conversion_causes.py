@@ -53,6 +53,21 @@ def test_days_in_sqlite_are_not_taken_for_seconds(lab, zone):
     check_conversions(lab, lab.database("sqlite"), lab.database("postgresql"), days, "--timezone", zone)
 
 
+@pytest.mark.parametrize("engine", ["postgresql", "mysql", "sqlite"])
+def test_the_rule_does_not_let_a_cast_drop_part_of_a_value(lab, engine):
+    """The last row has what a cast would drop."""
+    source = lab.database(engine, """create table t (id int, price text, day text, days decimal(9, 2), at text);
+        insert into t values (1, '1.5', '2026-12-24', 20801, '2026-12-24 12:00:09'), (2, '2.5', null, null, null),
+            (3, '3.25', null, null, null), (4, '1.5 kg', '2026-12-24 10:00', 20801.25, '2026-12-24 12:00:09+08:00')""")
+    target = lab.database("postgresql", """create table t (id int, price int, day int, days date, at bigint);
+        insert into t values (1, 150, 20811, '2026-12-14', 1798113609000000), (2, 250, null, null, null),
+            (3, 325, null, null, null), (4, 150, 20811, '2026-12-14', 1798113609000000)""")
+    flags = ["--key", "id", "--timezone", "UTC"]
+    sound = ["--source-where", "id < 4", "--target-where", "id < 4"]
+    rules = advised_rules(lab.diff(source, target, *flags, *sound).table)
+    assert lab.diff(source, target, *flags, "--columns", rules).changed == {4: ["price", "day", "days", "at"]}
+
+
 def test_numbers_that_only_look_converted_have_no_cause(lab):
     tables = tables_of(lab, {
         "one_row": ("i, 0", "i * (1 + 9 * (i = 7)::int), 0"),
