@@ -157,6 +157,13 @@ bool plan_map_columns(Plan *plan, const GPtrArray *source_columns, GError **erro
     return true;
 }
 
+bool plan_masks(const Plan *plan, const ColumnMapping *mapping)
+{
+    const DbColumn *copy = mapping->stored[TARGET];
+    return name_matches_any(plan->spec->mask_columns, mapping->name) ||
+           (copy != NULL && name_matches_any(plan->spec->mask_columns, copy->name));
+}
+
 static bool look_up(const Plan *plan, const char *name, const ColumnMapping **mapping, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();

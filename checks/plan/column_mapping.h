@@ -20,3 +20,6 @@ const ColumnMapping *plan_need_mapping(const Plan *plan, const char *name, const
 
 /* The same, but the error is added to `problems`. */
 const ColumnMapping *plan_find_mapping(Plan *plan, const char *name, const char *setting);
+
+/* Whether `mask_columns` picks it, by the source's name or by the target's. */
+bool plan_masks(const Plan *plan, const ColumnMapping *mapping);

@@ -124,8 +124,7 @@ static void mark_masked_relations(const Plan *plan)
 {
     bool any = false;
     for (guint i = 0; i < plan->mappings->len; i++)
-        any =
-            any || name_matches_any(plan->spec->mask_columns, ((const ColumnMapping *)plan->mappings->pdata[i])->name);
+        any = any || plan_masks(plan, plan->mappings->pdata[i]);
     for (Side side = SOURCE; side < SIDES; side++) {
         for (guint i = 0; i < plan->relations[side]->len; i++) {
             Relation *relation = plan_relation(plan, side, i);
@@ -168,7 +167,7 @@ void plan_add_column(Plan *plan, const ColumnMapping *mapping, ColumnPart part)
     *column = (PlanColumn){.name = g_strconcat(mapping->name, part == PART_LENGTH ? " (length)" : "", NULL),
                            .mapping = mapping,
                            .part = part,
-                           .masked = name_matches_any(plan->spec->mask_columns, mapping->name)};
+                           .masked = plan_masks(plan, mapping)};
     g_ptr_array_add(plan->columns, column);
 }
 

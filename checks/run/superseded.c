@@ -8,7 +8,6 @@
 #include "checks/verdict/grade.h"
 #include "checks/verdict/unusual_size.h"
 #include "common/format.h"
-#include "common/names.h"
 #include "common/units.h"
 
 #include <math.h>
@@ -203,14 +202,15 @@ static void drop_row_values_if_masked(const TableSpec *spec, TableResult *result
 {
     bool masked = false;
     for (guint i = 0; i < result->covered->len; i++)
-        masked = masked || name_matches_any(spec->mask_columns, result->covered->pdata[i]);
+        masked = masked || spec_masks_loosely(spec->mask_columns, result->covered->pdata[i]);
     if (!masked)
         return;
     result_drop_differences(result);
     for (guint i = result->metrics->len; i-- > 0;) {
         const Metric *metric = result->metrics->pdata[i];
         const bool is_sum = g_str_has_prefix(metric->name, "sum:");
-        if (metric->holds_row_value || (is_sum && name_matches_any(spec->mask_columns, metric->name + strlen("sum:"))))
+        if (metric->holds_row_value ||
+            (is_sum && spec_masks_loosely(spec->mask_columns, metric->name + strlen("sum:"))))
             g_ptr_array_remove_index(result->metrics, i);
     }
 }

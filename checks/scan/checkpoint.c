@@ -5,8 +5,8 @@
  */
 #include "checks/scan/checkpoint.h"
 
+#include "checks/plan/column_mapping.h"
 #include "checks/values/revision.h"
-#include "common/names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -190,7 +190,7 @@ static bool would_keep_masked_values(const Plan *plan)
             return true;
     for (guint i = 0; i < plan->mappings->len; i++) {
         const ColumnMapping *mapping = plan->mappings->pdata[i];
-        if (name_matches_any(plan->spec->mask_columns, mapping->name) && is_in_primary_key(plan, mapping))
+        if (plan_masks(plan, mapping) && is_in_primary_key(plan, mapping))
             return true;
     }
     return false;

@@ -145,7 +145,7 @@ static bool resolve_key(Waiver *waiver, const TableSpec *spec, const TableResult
     waiver->key_digest = waiver_key_digest(waiver->key);
     for (guint i = 0; i < waiver->key->len; i++) {
         Field *field = waiver->key->pdata[i];
-        if (name_matches_any(spec->mask_columns, field->name)) {
+        if (spec_masks_loosely(spec->mask_columns, field->name)) {
             g_free(field->value);
             field->value = g_strdup(MASKED);
         }
@@ -199,7 +199,7 @@ char *waiver_key_text(const Waiver *waiver, char *const *masks)
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < waiver->key->len; i++) {
         const Field *field = waiver->key->pdata[i];
-        g_autoptr(GString) value = g_string_new(name_matches_any(masks, field->name) ? MASKED : field->value);
+        g_autoptr(GString) value = g_string_new(spec_masks_loosely(masks, field->name) ? MASKED : field->value);
         g_string_replace(value, "\\", "\\\\", 0);
         g_string_replace(value, ",", "\\,", 0);
         g_string_append_printf(text, "%s%s=%s", i > 0 ? "," : "", field->name, value->str);

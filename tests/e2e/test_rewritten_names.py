@@ -58,6 +58,13 @@ def test_rules_and_masks_hold_without_the_source(orders, lab):
     assert "s3cret" not in outcome.out
 
 
+def test_a_mask_of_the_targets_name_hides_the_column_that_pairs_with_it(lab):
+    sides = lab.pair('id int primary key, "Card No" text', "values (1, 's3cret')", "values (1, 's3cret!')",
+                     "id int primary key, card_no text", engine="sqlite")
+    outcome = lab.diff(*sides, "--mask-columns", "card_*")
+    assert outcome.changed == {1: ["Card No"]} and "s3cret" not in outcome.out
+
+
 def test_columns_that_could_share_a_copy_have_none(lab):
     definitions = {"signs": ('"a b" int, "a-b" int', "a_b int"), "cut": (f"{LONG}_a int, {LONG}_b int", f"{LONG}_ int"),
                    "two": ('"a - b" int', "a_b int, ab int"), "exact": ('"a b" int, a_b int', "a_b int"),

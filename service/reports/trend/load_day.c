@@ -1,6 +1,5 @@
 #include "service/reports/trend/load_day.h"
 
-#include "common/names.h"
 #include "service/history/trend_queries.h"
 
 #include <math.h>
@@ -22,7 +21,7 @@ static DayGrade grade_of(const DayCheck *check)
 
 static bool is_masked(const TableTrend *table, const DifferingSum *sum)
 {
-    return table->config && name_matches_any(table->config->spec.mask_columns, sum->name + strlen("sum:"));
+    return table->config && spec_masks_loosely(table->config->spec.mask_columns, sum->name + strlen("sum:"));
 }
 
 /* The trend follows one sum for each table: the first that was seen to have a gap. */
