@@ -116,7 +116,7 @@ static char *days_as_date(const SqlOperand *number)
     g_autofree char *date = conversion_from_epoch_days(number);
     if (date == NULL || (number->type->kind == TYPE_INTEGER && !number->type->dynamic))
         return g_steal_pointer(&date);
-    return g_strdup_printf("case when %s + 0 = round(%s) then %s end", number->sql, number->sql, date);
+    return g_strdup_printf("CASE WHEN %s + 0 = round(%s) THEN %s END", number->sql, number->sql, date);
 }
 
 /* An instant, or text in UTC, which the comparison itself then relates to any zone. NULL where that will not do. */
