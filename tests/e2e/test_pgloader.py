@@ -167,6 +167,9 @@ def test_exactly_the_losses_are_reported(migrated, way):
     assert {table["table"] for table in tables if table["severity"] != "none"} == {f"t_{name}" for name, _ in ROWS_LOST}
     assert {(found["kind"], found["name"]): found["status"] for found in objects
             if found["status"] != "match"} == dict.fromkeys(OBJECTS_LOST, "missing")
+    causes = {table["table"]: [cause["code"] for cause in table["causes"]] for table in tables}
+    assert [causes[name] for name in ("t_latin1", "t_text", "t_timestamp")] == [
+        ["charset"], ["stripped_characters"], ["time_shift"]]
     assert OBJECTS_KEPT.keys() <= {(found["kind"], found["table"]) for found in objects if found["status"] == "match"}
 
 
