@@ -58,3 +58,16 @@ def account(database, *grants):
         return database.url.replace("root@", f"{name}@")
     database.sql(f"create role {name} login; " + "; ".join(f"grant {grant} to {name}" for grant in grants))
     return database.url.replace("postgres@", f"{name}@")
+
+
+def check_migration_to_cluster(lab, source, target):
+    """Both have a table u with a column id, and the target a view w."""
+    source.sql("alter table u add primary key (id); create view w as table u; create view gone as table u")
+    outcome = lab.diff(source, target, "--migration", "--schema-only")
+    found = {(kind, table or name): status for kind, table, name, status
+             in findings(outcome, ("match", "missing", "not_compared"))}
+    assert [found.get(key) for key in (("view", "w"), ("view", "gone"), ("primary_key", "u"))] == [
+        "match", "missing", "not_compared"], outcome.json["objects"]
+    identity = outcome.json["target"]
+    assert identity["engine"] and identity["version"] and identity["account"], identity
+    assert target.name in (identity["database"], identity["schema"]), identity

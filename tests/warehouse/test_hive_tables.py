@@ -6,6 +6,7 @@ import pytest
 
 from counting_relay import CountingRelay
 from hive_server import STORAGE
+from migrated import check_migration_to_cluster
 from servers import wait_until
 from test_partitions import CHANGED_AMOUNT, CHANGED_MEMO, CHANGED_TIME, EXTRA, FIRST, MISSING, assert_planted_are_found
 
@@ -116,6 +117,7 @@ def test_tables_are_discovered_and_views_are_read_only_by_name(lab, hive):
     assert {name: table["status"] for name, table in results.items()} == {"t": "differ", "u": "match"}
     assert "lost" in str(results["t"]["schema"])
     assert lab.diff(source, target.server.url("default"), f"u={target.name}.w", "--method", "stream").code == 0
+    check_migration_to_cluster(lab, source, target)
     wrong = lab.diff(source, target.server.url("nowhere"))
     assert wrong.code == 2 and "nowhere" in wrong.out + wrong.err
 

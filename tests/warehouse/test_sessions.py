@@ -8,6 +8,7 @@ import pytest
 from clusters import Spark
 from counting_relay import CountingRelay
 from lab import PROGRAM, Outcome
+from migrated import check_migration_to_cluster
 from servers import wait_until
 
 pytestmark = pytest.mark.usefixtures("running_clusters")
@@ -38,6 +39,7 @@ def test_tables_are_discovered_and_views_are_read_only_by_name(lab, cluster):
     assert {name: table["status"] for name, table in results.items()} == {"t": "differ", "u": "match"}
     assert "lost" in str(results["t"]["schema"])
     assert lab.diff(source, target.server.url("default"), f"u={target.name}.w").code == 0
+    check_migration_to_cluster(lab, source, target)
     wrong = lab.diff(source, target.server.url("nowhere"))
     assert wrong.code == 2 and "nowhere" in wrong.out + wrong.err
 
