@@ -27,7 +27,7 @@ def test_rows_read_for_each_partition(lab, receivers, analyzed):
     shop.both("create table t (id int primary key, hour text, v int); create index i on t (hour); insert into t values "
               + ", ".join(f"({n}, '{hour:%Y-%m-%d-%H}', 1)" for n, hour in enumerate(hours)))
     shop.configure('{ name = "t"; level = "L3"; partition = { source = "hour"; target = "hour"; grain = "hour"; }; }',
-                   defaults="")
+                   defaults="", top='tick = { poll = "1h"; };')  # a slow machine would count more polls' reads
 
     def backfill(dates, value):
         shop.target.sql(f"update t set v = {value}")

@@ -209,7 +209,7 @@ def sources(tmp_path_factory):
 
 def test_the_check_of_the_catalogue_finds_each_kind_of_gap(sources):
     changes = [
-        ("checks/verdict/grade.c", "the definitions differ in", "the definitions are unlike in"),
+        ("checks/plan/digest_layout.c", "made under other settings", "made with other settings"),
         ("common/zh/findings.json", "目标端缺少列 %{1}", "目标端缺少列"),
         ("service/reports/pages/report.html", "[[Signature]]", "Signature"),
         ("service/reports/pages/report.html", "[[Date]]", "[[When signed]]")]
@@ -218,7 +218,7 @@ def test_the_check_of_the_catalogue_finds_each_kind_of_gap(sources):
     checked = subprocess.run([sys.executable, ROOT / "scripts/check_catalogue.py", sources],
                              capture_output=True, text=True)
     assert checked.returncode == 1
-    for words in ('no entry for "the definitions are unlike in', 'no code writes "the definitions differ in',
+    for words in ('no entry for "its record was made with', 'no code writes "its record was made under',
                   "drops argument 1", '"Signature" is not within', 'no page has "Signature"',
                   'no entry for "When signed"'):
         assert words in checked.stderr
