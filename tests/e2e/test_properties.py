@@ -65,7 +65,7 @@ class Table:
             cursor.execute(statement)
         cursor.execute(f"create table {self.name} "
                        f"({', '.join(f'{column.name} {column.stores[side].type}' for column in self.columns)})")
-        if self.width and self.columns[0].stores[side].type != "text" and self.rng.random() < 0.7:
+        if self.width and self.columns[0].stores[side].type not in ("text", "blob") and self.rng.random() < 0.7:
             cursor.execute(f"create index {self.name}_key on {self.name} (c0)")
         if self.rows[side]:
             marks = f"({', '.join(['?' if database.engine == 'sqlite' else '%s'] * len(self.columns))})"
