@@ -54,6 +54,12 @@ Partition partition_add(Partition partition, int64_t steps)
     return partition;
 }
 
+Partition partition_day(Partition partition)
+{
+    const int64_t into_day = (partition.wall % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
+    return (Partition){.grain = GRAIN_DAY, .wall = partition.wall - into_day};
+}
+
 GDateWeekday partition_weekday(Partition partition)
 {
     const int64_t week = 7 * SECONDS_PER_DAY;

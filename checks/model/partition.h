@@ -23,6 +23,7 @@ const char *partition_label(Partition partition, char label[PARTITION_LABEL_SIZE
 
 Partition partition_containing(Grain grain, int64_t unix_seconds, GTimeZone *zone);
 Partition partition_add(Partition partition, int64_t steps);
+Partition partition_day(Partition partition); /* the day that it is, or is in */
 GDateWeekday partition_weekday(Partition partition);
 
 /* Unix seconds, half open. An hour that the clocks skip has start = end. */

@@ -51,12 +51,6 @@ Value bounds_instant(const Relation *relation, const DbType *type, int64_t unix_
     return value_moment(VALUE_TIMESTAMP, (Moment){.seconds = wall});
 }
 
-static Partition day_of(Partition partition)
-{
-    const int64_t clock = (partition.wall % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
-    return (Partition){.grain = GRAIN_DAY, .wall = partition.wall - clock};
-}
-
 static Value date_of(Partition day)
 {
     return value_moment(VALUE_DATE, (Moment){.seconds = day.wall});
@@ -69,7 +63,7 @@ static void add_stored_times(Relation *relation, const DbColumn *column, TimeRea
     if (reading == READING_DECLARED)
         reading = column->type.kind == TYPE_DATE ? READING_DATES : READING_INSTANTS;
     if (reading == READING_DATES || column->type.kind == TYPE_DATE)
-        partition = day_of(partition);
+        partition = partition_day(partition);
     if (reading == READING_DATES)
         add_range(relation, column, date_of(partition), date_of(partition_add(partition, 1)));
     else
@@ -144,7 +138,7 @@ bool bounds_add(Relation *relation, const GArray *columns, Partition partition, 
         if (type->dynamic && (type_is_moment(type) || spec->reading != READING_DECLARED))
             add_stored_times(relation, column, spec->reading, moved, business_zone);
         else if (type->kind == TYPE_DATE)
-            add_bound(relation, column, "=", date_of(day_of(moved)));
+            add_bound(relation, column, "=", date_of(partition_day(moved)));
         else if (type_is_moment(type))
             add_range(relation, column, bounds_instant(relation, type, start), bounds_instant(relation, type, end));
         else if (epoch_unit != 0)

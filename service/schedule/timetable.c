@@ -2,12 +2,6 @@
 
 #include "common/moment.h"
 
-static Partition day_of(Partition partition)
-{
-    int64_t into_day = (partition.wall % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
-    return (Partition){GRAIN_DAY, partition.wall - into_day};
-}
-
 int64_t timetable_end(const TableConfig *table, Partition partition)
 {
     return partition_end(partition, table->spec.timezone) * G_USEC_PER_SEC;
@@ -19,7 +13,7 @@ static int64_t due_time(const TableConfig *table, Partition partition, DueTime d
     if (due.kind != DUE_CLOCK)
         return end + due.span;
     int64_t wall_end = partition_add(partition, 1).wall;
-    int64_t wall = day_of((Partition){GRAIN_HOUR, wall_end}).wall + due.span / G_USEC_PER_SEC;
+    int64_t wall = partition_day((Partition){GRAIN_HOUR, wall_end}).wall + due.span / G_USEC_PER_SEC;
     return zone_to_utc(table->spec.timezone, wall < wall_end ? wall + SECONDS_PER_DAY : wall) * G_USEC_PER_SEC;
 }
 
@@ -38,7 +32,7 @@ int64_t timetable_check_time(const TableConfig *table, Partition partition)
     if (table->signal && !is_checked_by_the_day(table))
         return 0;
     DueTime at = table->at.kind == DUE_UNSET ? (DueTime){DUE_AFTER_END, MAX(table->lag, 0)} : table->at;
-    return due_time(table, is_checked_by_the_day(table) ? day_of(partition) : partition, at);
+    return due_time(table, is_checked_by_the_day(table) ? partition_day(partition) : partition, at);
 }
 
 bool timetable_includes(const TableConfig *table, Partition partition)
