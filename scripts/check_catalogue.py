@@ -11,14 +11,15 @@ from typing import NamedTuple
 # The files whose words can reach an alert or a page, less those that write only to the terminal or to a server, or
 # have their own Chinese.
 TRANSLATED = ("alerting/*", "checks/*", "common/*", "service/alerts/*", "service/config/*", "service/reports/*",
-              "service/schedule/*", "service/setup/diff*")
+              "service/schedule/*", "service/setup/diff*", "service/console/pages/*")
 NOT_TRANSLATED = ("alerting/body_template.c", "alerting/phrases.c", "alerting/waiver_wording.c", "checks/repair/*",
                   "checks/plan/charset_sql.c", "checks/plan/conversion_sql.c",
                   "checks/run/explain.c", "checks/run/repair.c", "checks/scan/checkpoint.c", "common/progress_bar.c",
                   "service/alerts/channel_test.c", "service/alerts/operator_actions.c",
                   "service/config/channel_settings.c", "service/config/config.c", "service/config/connections.c",
                   "service/config/date_range.c", "service/config/signal_settings.c", "service/config/store_url.c",
-                  "service/config/upkeep_settings.c", "service/reports/*_text.c", "service/reports/gate_explanation.c",
+                  "service/config/console_settings.c", "service/config/upkeep_settings.c",
+                  "service/reports/*_text.c", "service/reports/gate_explanation.c",
                   "service/reports/prometheus.c", "service/reports/terminal/*", "service/reports/trend/selection.c",
                   "service/schedule/gate_state.c", "service/schedule/run_plan.c")
 UNSEEN_CALL = re.compile(r"g_(debug|info|warning|error|regex_\w+)|terminal_\w+|f?printf|sql_\w+|strstr|_Static_assert")
@@ -163,7 +164,7 @@ def untranslated(entries: list[Entry], literals: list[Literal], exempt: set[str]
 def page_problems(root: Path, entries: list[Entry]) -> Iterator[str]:
     known = {entry.english: entry.place for entry in entries}
     unused = dict(known)
-    for path in sorted(root.glob("service/reports/pages/*")):
+    for path in sorted(root.glob("service/reports/pages/**/*.*")):
         source = path.read_text(encoding="utf-8")
         for english in MARKED.findall(source):
             unused.pop(english, None)

@@ -11,6 +11,11 @@ from pathlib import Path
 LAYERS = """
     service
     service/commands
+    service/console
+    service/console/pages
+    service/console/api
+    service/console/http
+    service/actions
     service/setup/datax
     service/setup
     service/setup/sampling

@@ -4,6 +4,7 @@ import tempfile
 
 import pytest
 
+from console import console  # noqa: F401 (fixture)
 from lab import Lab
 from receivers import Receivers
 from servers import Servers

@@ -5,6 +5,7 @@
 #define EACH_COMMAND(X) \
     X(run) \
     X(tick) \
+    X(serve) \
     X(diff) \
     X(signal) \
     X(gate) \

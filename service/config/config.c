@@ -64,6 +64,8 @@ const Setting config_settings[] = {
      .help = "Who gets the weekly review"},
     {SETTING("retention", SETTING_GROUP, Config, retention), .members = retention_settings,
      .help = "How long the history keeps things"},
+    {SETTING("console", SETTING_GROUP, Config, console), .members = console_settings,
+     .help = "Where `serve` listens, and who may use it"},
     {0},
 };
 
@@ -87,6 +89,8 @@ static void allow_unneeded_secrets(SettingsReader *reader, ConfigNeeds needs)
         settings_allow_absent_secrets(reader, "channels");
     if (!(needs & NEEDS_HEARTBEAT))
         settings_allow_absent_secrets(reader, "tick");
+    if (!(needs & NEEDS_CONSOLE))
+        settings_allow_absent_secrets(reader, "console");
     if (needs & NEEDS_NO_HISTORY)
         settings_allow_absent_secrets(reader, "history");
     for (const Setting *setting = config_settings; (needs & NEEDS_NO_SECRETS) && setting->name; setting++)
@@ -118,6 +122,7 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     settings_default(config->reader, config_settings, config);
     settings_read(config->reader, root, config_settings, config);
     config->signals.configured = config_setting_get_member(root, "signals") != NULL;
+    console_settings_finish(config->reader, &config->console);
     channels_default_language(config);
     default_state_paths(config);
     if (config->nodes.connections)

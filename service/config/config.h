@@ -4,6 +4,7 @@
 #include "checks/db/pool.h"
 #include "checks/run/check.h"
 #include "common/language.h"
+#include "service/config/console_settings.h"
 #include "service/config/table_settings.h"
 
 typedef struct {
@@ -49,6 +50,7 @@ typedef struct Config {
     TickSettings tick;
     WeeklyDigestSettings weekly_digest;
     RetentionSettings retention;
+    ConsoleSettings console;
     GPtrArray *connections;         /* DbPool */
     GPtrArray *entries;             /* TableConfig, as written: a name may be a glob. See tables.h */
     GPtrArray *broken;              /* BrokenEntry: the entries that have a mistake. See broken_entries.h */
@@ -83,6 +85,7 @@ typedef enum {
     NEEDS_NO_HISTORY = 1 << 4, /* the history is needed unless this says otherwise */
     NEEDS_NO_SECRETS = 1 << 5, /* not even those of the tables' settings */
     NEEDS_NO_TABLES = 1 << 6,  /* the command has work to do even if every entry is broken */
+    NEEDS_CONSOLE = 1 << 7,    /* the users' tokens, which NEEDS_ALL leaves out */
 } ConfigNeeds;
 
 #define DEFAULT_CONFIG_PATH "/etc/odsrecon/odsrecon.conf"

@@ -1,0 +1,32 @@
+/* One request to the console. All that it points to lives until its response has been made. */
+#pragma once
+
+#include "service/config/config.h"
+#include "service/history/store.h"
+#include "service/schedule/signals.h"
+
+enum { MAX_PATH_ARGUMENTS = 2 };
+
+typedef struct {
+    /* As it arrived. */
+    const char *method;
+    const char *path;    /* still percent-encoded */
+    GHashTable *query;   /* from a name to a GPtrArray of its values, which ends with NULL; all UTF-8 */
+    GHashTable *headers; /* from a name in lower case to its value */
+    GString *body;
+
+    /* Set before a handler runs. */
+    const Config *config;
+    char *arguments[MAX_PATH_ARGUMENTS]; /* the decoded segments that stand for the route's {names} */
+    const ConsoleUser *user;             /* NULL only on a route that is open to all */
+    Language language;
+    char *nonce;      /* that the content policy asks of each <style> and <script> */
+    Store *store;     /* NULL on a route that is open to all */
+    Signals *signals; /* or NULL */
+} ConsoleRequest;
+
+/* The last value of a query parameter, or NULL if it is absent or empty. */
+const char *request_parameter(const ConsoleRequest *request, const char *name);
+
+/* NULL if it is absent. `name` is in lower case. */
+const char *request_header(const ConsoleRequest *request, const char *name);

@@ -1,0 +1,51 @@
+/* What a handler answers. Nothing is sent until it has returned, so a late failure never looks like a whole reply. */
+#pragma once
+
+#include "service/console/http/console_request.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+typedef enum {
+    HTTP_OK = 200,
+    HTTP_ACCEPTED = 202,
+    HTTP_SEE_OTHER = 303,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_CONFLICT = 409,
+    HTTP_TOO_LARGE = 413,
+    HTTP_TOO_EARLY = 425,
+    HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_UNAVAILABLE = 503,
+} HttpStatus;
+
+/* Start with {0}. */
+typedef struct {
+    HttpStatus status;
+    const char *content_type;
+    GPtrArray *headers; /* names and values in turn; or NULL */
+    FILE *stream;       /* of the body, until response_finish() */
+    char *body;
+    size_t length;
+} ConsoleResponse;
+
+/* A failure is shown as JSON or as a page, whichever the route gives. Its status is 503 unless REFUSE set another. */
+typedef bool (*ConsoleHandler)(ConsoleRequest *request, ConsoleResponse *response, GError **error);
+
+/* Both evaluate to false. REFUSE sets the error as well as the status. */
+#define REFUSE_WITH(response, code) ((response)->status = (code), false)
+#define REFUSE(response, code, error, ...) (error_set(error, ERROR_USAGE, __VA_ARGS__), REFUSE_WITH(response, code))
+
+/* Drops any earlier body, and returns where to write the new one. */
+FILE *response_begin(ConsoleResponse *response, HttpStatus status, const char *content_type);
+
+/* Takes the reference. */
+void response_json(ConsoleResponse *response, HttpStatus status, json_t *document);
+
+void response_add_header(ConsoleResponse *response, const char *name, const char *value);
+
+/* Sets `body` and `length`. */
+void response_finish(ConsoleResponse *response);
+void response_clear(ConsoleResponse *response);

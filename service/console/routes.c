@@ -1,0 +1,48 @@
+#include "service/console/routes.h"
+
+#include "service/console/api/health.h"
+
+#include <string.h>
+
+const Route console_routes[] = {
+    {"GET", "/healthz", ROLE_NOBODY, ROUTE_FOR_PROGRAMS, api_health},
+    {0},
+};
+
+static bool path_matches(const char *pattern, const char *path, char *arguments[MAX_PATH_ARGUMENTS])
+{
+    g_auto(GStrv) wanted = g_strsplit(pattern, "/", -1);
+    g_auto(GStrv) given = g_strsplit(path, "/", -1);
+    if (g_strv_length(wanted) != g_strv_length(given))
+        return false;
+    for (size_t i = 0, found = 0; wanted[i]; i++) {
+        g_autofree char *segment = g_uri_unescape_string(given[i], NULL);
+        if (!segment || !g_utf8_validate(segment, -1, NULL))
+            return false;
+        if (*wanted[i] == '{' ? !*segment : !g_str_equal(wanted[i], segment))
+            return false;
+        if (*wanted[i] == '{')
+            arguments[found++] = g_steal_pointer(&segment);
+    }
+    return true;
+}
+
+static const char *path_below(const char *base, const char *path)
+{
+    if (g_str_equal(path, base))
+        return "/";
+    return g_str_has_prefix(path, base) && path[strlen(base)] == '/' ? path + strlen(base) : path;
+}
+
+const Route *route_find(ConsoleRequest *request)
+{
+    const char *path = path_below(request->config->console.base, request->path);
+    const char *method = g_str_equal(request->method, "HEAD") ? "GET" : request->method;
+    for (const Route *route = console_routes; route->path; route++) {
+        if (g_str_equal(route->method, method) && path_matches(route->path, path, request->arguments))
+            return route;
+        for (size_t i = 0; i < MAX_PATH_ARGUMENTS; i++)
+            g_clear_pointer(&request->arguments[i], g_free);
+    }
+    return NULL;
+}
