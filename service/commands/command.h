@@ -1,12 +1,11 @@
 /* A command is a file that defines one Command, and a line in commands.c. */
 #pragma once
 
+#include "service/actions/exit_status.h"
 #include "service/commands/options.h"
 #include "service/config/config.h"
 
 #include <jansson.h>
-
-typedef enum { EXIT_PASSED = 0, EXIT_DIFFERS = 1, EXIT_ERROR = 2, EXIT_NOT_READY = 75 } ExitStatus;
 
 typedef struct {
     const char *name;  /* without the dashes */

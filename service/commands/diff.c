@@ -149,7 +149,7 @@ static ExitStatus diff(const Invocation *call, GError **error)
                      .spec = &settings.table.spec};
     if (!output_files_write_report(call, &report, error) || objects.broke_off)
         return EXIT_ERROR;
-    return outcome_worse(outcome_status(results, fail_on), outcome_status_of_objects(object_results, fail_on));
+    return exit_status_worse(outcome_status(results, fail_on), outcome_status_of_objects(object_results, fail_on));
 }
 
 const Command command_diff = {

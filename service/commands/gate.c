@@ -1,7 +1,6 @@
 /* `gate` and `accept`. */
 #include "common/interrupt.h"
 #include "service/commands/gate_output.h"
-#include "service/commands/gate_selection.h"
 #include "service/commands/subject.h"
 
 #define WAIT_STEP G_TIME_SPAN_SECOND
@@ -9,77 +8,29 @@
 /* Asking about many gates takes a while, so a wait rests at least this many times as long between two rounds. */
 enum { REST_FACTOR = 4 };
 
-typedef struct {
-    const Config *config;
-    Store *store;
-    Signals *signals; /* or NULL */
-} GateSources;
-
-/* Adds a GateState for each partition. */
-static bool read_gates(const GateSources *sources, const TableConfig *table, const GArray *partitions, GPtrArray *gates,
-                       GError **error)
-{
-    for (guint i = 0; i < partitions->len; i++) {
-        const TrackedPartition tracked = tracked_partition(sources->config, sources->store, sources->signals, table,
-                                                           g_array_index(partitions, Partition, i));
-        GateState *gate = gate_state_read(&tracked, error);
-        if (!gate)
-            return false;
-        g_ptr_array_add(gates, gate);
-    }
-    return true;
-}
-
-static GPtrArray *gates_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)gate_state_free);
-}
-
-/* Prints the gates, and sets `*answered`, unless it is worth asking again before `until`. */
-static ExitStatus ask_gates(const Invocation *call, const GateSources *sources, DateRange range, Severity fail_on,
-                            int64_t until, bool *answered, GError **error)
-{
-    g_autoptr(GateSelection) selection =
-        gate_selection_new(sources->config, sources->store, sources->signals, call->arguments, range, error);
-    if (!selection)
-        return EXIT_ERROR;
-    g_autoptr(GPtrArray) gates = gates_new();
-    g_autoptr(GPtrArray) absent = g_ptr_array_new();
-    for (guint i = 0; i < selection->choices->len; i++) {
-        GateChoice *choice = selection->choices->pdata[i];
-        if (!choice->table)
-            g_ptr_array_add(absent, choice);
-        else if (!read_gates(sources, choice->table, choice->partitions, gates, error))
-            return EXIT_ERROR;
-    }
-    const GateAnswer answer = {.gates = gates, .absent = absent, .partition = range.last, .fail_on = fail_on};
-    const ExitStatus status = gate_answer_status(&answer);
-    *answered = status != EXIT_NOT_READY || g_get_monotonic_time() >= until;
-    if (*answered)
-        gate_answer_print(&answer, call->json);
-    return status;
-}
-
 static ExitStatus gate(const Invocation *call, GError **error)
 {
     GTimeSpan wait = 0;
-    Severity fail_on = SEVERITY_WARNING;
-    if (!option_duration(call, "wait", &wait, error) || !option_severity(call, "fail-on", &fail_on, error))
+    GateQuestion question = {.patterns = call->arguments, .fail_on = SEVERITY_WARNING};
+    if (!option_duration(call, "wait", &wait, error) || !option_severity(call, "fail-on", &question.fail_on, error))
         return EXIT_ERROR;
     g_autoptr(Config) config = subject_require_date(call, error) ? command_config(call, NEEDS_SIGNALS, error) : NULL;
-    DateRange range;
-    if (!config || !dates_parse(option_text(call, "date"), config->timezone, &range, error))
+    if (!config || !dates_parse(option_text(call, "date"), config->timezone, &question.range, error))
         return EXIT_ERROR;
     g_autoptr(Signals) signals = signals_new(config);
     g_autoptr(Store) store = store_open(config->history, error);
     const GateSources sources = {.config = config, .store = store, .signals = signals};
     for (const int64_t until = g_get_monotonic_time() + wait; store;) {
         const int64_t began = g_get_monotonic_time();
-        bool answered = true;
-        const ExitStatus status = ask_gates(call, &sources, range, fail_on, until, &answered, error);
-        if (answered)
-            return status;
+        g_autoptr(GateAnswer) answer = gate_ask(&sources, &question, error);
+        if (!answer)
+            break;
+        const ExitStatus status = gate_answer_status(answer);
         const int64_t now = g_get_monotonic_time();
+        if (status != EXIT_NOT_READY || now >= until) {
+            gate_answer_print(answer, call->json);
+            return status;
+        }
         if (!interrupt_sleep(CLAMP(until - now, 0, MAX(WAIT_STEP, REST_FACTOR * (now - began))), error))
             break;
     }
@@ -98,15 +49,14 @@ static ExitStatus accept_partition(const Invocation *call, GError **error)
     if (!store)
         return EXIT_ERROR;
     const GateSources sources = {.config = subject->config, .store = store, .signals = subject->signals};
-    g_autoptr(GPtrArray) before = gates_new();
+    g_autoptr(GateAnswer) before = gate_ask_table(&sources, subject->table, subject->partitions, error);
     g_autofree char *person = command_person(call);
-    if (!read_gates(&sources, subject->table, subject->partitions, before, error) ||
-        !gate_states_accept(before, &(AcceptanceNote){.person = person, .reason = reason}, error))
+    if (!before || !gate_states_accept(before->gates, &(AcceptanceNote){.person = person, .reason = reason}, error))
         return EXIT_ERROR;
-    g_autoptr(GPtrArray) after = gates_new();
-    if (!read_gates(&sources, subject->table, subject->partitions, after, error))
+    g_autoptr(GateAnswer) after = gate_ask_table(&sources, subject->table, subject->partitions, error);
+    if (!after)
         return EXIT_ERROR;
-    gate_answer_print(&(GateAnswer){.gates = after, .fail_on = SEVERITY_WARNING}, call->json);
+    gate_answer_print(after, call->json);
     return EXIT_PASSED;
 }
 

@@ -87,30 +87,12 @@ void outcome_print(const Invocation *call, const Outcome *outcome)
         print_text(outcome, option_given(call, "verbose"));
 }
 
-ExitStatus outcome_status_of(Status status, Severity severity, Severity fail_on)
-{
-    if (status == STATUS_ERROR)
-        return EXIT_ERROR;
-    if (status == STATUS_WAITING)
-        return EXIT_NOT_READY;
-    return severity >= fail_on ? EXIT_DIFFERS : EXIT_PASSED;
-}
-
-ExitStatus outcome_worse(ExitStatus a, ExitStatus b)
-{
-    static const ExitStatus order[] = {EXIT_ERROR, EXIT_DIFFERS, EXIT_NOT_READY};
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
-        if (a == order[i] || b == order[i])
-            return order[i];
-    return EXIT_PASSED;
-}
-
 ExitStatus outcome_status(const GPtrArray *results, Severity fail_on)
 {
     ExitStatus status = EXIT_PASSED;
     for (guint i = 0; i < results->len; i++) {
         const TableResult *result = results->pdata[i];
-        status = outcome_worse(status, outcome_status_of(result->status, result->severity, fail_on));
+        status = exit_status_worse(status, exit_status_of(result->status, result->severity, fail_on));
     }
     return status;
 }
@@ -119,5 +101,5 @@ ExitStatus outcome_status_of_objects(const GPtrArray *objects, Severity fail_on)
 {
     const bool differs =
         objects && object_results_count(objects, OBJECT_MISSING) + object_results_count(objects, OBJECT_DIFFER) > 0;
-    return differs ? outcome_status_of(STATUS_DIFFER, SEVERITY_WARNING, fail_on) : EXIT_PASSED;
+    return differs ? exit_status_of(STATUS_DIFFER, SEVERITY_WARNING, fail_on) : EXIT_PASSED;
 }

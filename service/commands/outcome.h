@@ -18,10 +18,6 @@ typedef struct {
 
 void outcome_print(const Invocation *call, const Outcome *outcome);
 
-ExitStatus outcome_status_of(Status status, Severity severity, Severity fail_on);
-
-/* The worse of two, in the order 2, 1, 75, 0. */
-ExitStatus outcome_worse(ExitStatus a, ExitStatus b);
 ExitStatus outcome_status(const GPtrArray *results, Severity fail_on);
 
 /* An object that is missing or differs is a warning. `objects` may be NULL. */

@@ -28,3 +28,6 @@ GateSelection *gate_selection_new(const Config *config, Store *store, Signals *s
                                   DateRange range, GError **error);
 void gate_selection_free(GateSelection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GateSelection, gate_selection_free)
+
+/* What the gate shows for a choice that has no table. */
+Status gate_choice_status(const GateChoice *choice);

@@ -1,4 +1,4 @@
-#include "service/commands/gate_selection.h"
+#include "service/actions/gate_selection.h"
 
 #include "common/names.h"
 #include "service/history/known_tables.h"
@@ -204,4 +204,9 @@ void gate_selection_free(GateSelection *selection)
     g_ptr_array_unref(selection->choices);
     table_set_free(selection->tables);
     g_free(selection);
+}
+
+Status gate_choice_status(const GateChoice *choice)
+{
+    return choice->may_come ? STATUS_WAITING : STATUS_ERROR;
 }
