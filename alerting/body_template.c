@@ -1,6 +1,7 @@
 #include "alerting/body_template.h"
 
 #include "alerting/compose.h"
+#include "alerting/console_links.h"
 #include "alerting/post.h"
 #include "alerting/wording.h"
 #include "common/template.h"
@@ -91,6 +92,8 @@ static GPtrArray *message_fields(const Channel *channel, const Message *message)
     add_name(fields, "target_table", result ? result->relation[TARGET] : NULL);
     fields_add(fields, "runbook", result ? result->runbook : NULL);
     fields_add(fields, "job_url", result ? result->job_url : NULL);
+    g_autofree char *page = console_link_alert(message->console_url, alert);
+    fields_add(fields, "console_url", page);
     return fields;
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     const char *id;                 /* the same on every attempt */
     const GPtrArray *alerts;        /* Alert, oldest first; just one, unless the channel groups or merges them */
     const char *config_path;        /* for the commands that it suggests; NULL if they need no -c */
+    const char *console_url;        /* for its links; or NULL */
     const GPtrArray *ended_matters; /* for a type that `keeps_pages`, the keys of those to resolve; or NULL */
     int64_t now;                    /* Unix microseconds on the real clock, which signatures need */
 } Message;

@@ -1,6 +1,7 @@
 #include "alerting/compose.h"
 
 #include "alerting/advice.h"
+#include "alerting/console_links.h"
 #include "alerting/grouping.h"
 #include "alerting/late_wording.h"
 #include "common/text.h"
@@ -108,6 +109,18 @@ static GPtrArray *latest_worst_first(const Message *message)
     return chosen;
 }
 
+/* The console's link goes first, since those that do not fit are left out from the end. Takes `url`, which may be NULL.
+ */
+static void add_console_link(GPtrArray *links, Language language, char *url)
+{
+    g_autofree char *label = phrase_text(language, SAY_CONSOLE, NULL, NULL);
+    if (url) {
+        fields_add(links, label, url);
+        g_ptr_array_insert(links, 0, g_ptr_array_steal_index(links, links->len - 1));
+    }
+    g_free(url);
+}
+
 /* Many late syncs are worded once, where the worst of them stands. `counts` gets the number of each rank. */
 static GPtrArray *wordings_worst_first(const Message *message, Language language, guint counts[RANKS])
 {
@@ -122,8 +135,12 @@ static GPtrArray *wordings_worst_first(const Message *message, Language language
         const bool among_many = late->len >= MANY_LATE_SYNCS && alert_is_late_sync(alert);
         if (among_many && alert != late->pdata[0])
             continue;
-        g_ptr_array_add(wordings, among_many ? late_wording_new(late, language, message->config_path)
-                                             : wording_new(alert, language, message->config_path));
+        Wording *wording = among_many ? late_wording_new(late, language, message->config_path)
+                                      : wording_new(alert, language, message->config_path);
+        add_console_link(wording->links, language,
+                         among_many ? console_link_incidents(message->console_url)
+                                    : console_link_alert(message->console_url, alert));
+        g_ptr_array_add(wordings, wording);
         counts[rank_of(alert)]++;
     }
     return wordings;
@@ -157,12 +174,10 @@ static char *fit(const BoundedText *title, Language language, const GPtrArray *l
 {
     g_auto(BoundedText) end = bounded_text_new(title->limits, title->room - MORE_LINE_COST);
     bounded_text_add_lines(&end, closing);
-    if (links) {
-        const size_t kept_for_lines = end.room / 3;
-        end.room -= kept_for_lines;
-        bounded_text_add_links(&end, links);
-        end.room += kept_for_lines;
-    }
+    const size_t kept_for_lines = end.room / 3;
+    end.room -= kept_for_lines;
+    bounded_text_add_links(&end, links);
+    end.room += kept_for_lines;
     g_auto(BoundedText) block = bounded_text_new(title->limits, end.room);
     const guint left_out = lines->len - bounded_text_add_lines(&block, lines);
     if (left_out > 0) {
@@ -210,8 +225,7 @@ static char *write_in_brief(const BoundedText *title, const GPtrArray *wordings,
     return bounded_text_add(&block, closing) ? bounded_text_string(&block) : NULL;
 }
 
-static char *write_group(const BoundedText *title, Language language, const GPtrArray *wordings,
-                         const char *config_path)
+static char *write_group(const BoundedText *title, Language language, const GPtrArray *wordings, const Message *message)
 {
     char *body = wordings->len <= title->limits->max_in_full ? write_in_full(title, wordings) : NULL;
     if (body)
@@ -219,11 +233,13 @@ static char *write_group(const BoundedText *title, Language language, const GPtr
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (guint i = 0; i < wordings->len; i++)
         g_ptr_array_add(lines, ((const Wording *)wordings->pdata[i])->summary);
-    g_autofree char *command = advice_list_command(config_path);
+    g_autofree char *command = advice_list_command(message->config_path);
     g_autoptr(GPtrArray) closing = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(closing, phrase_text(language, SAY_ALL_OF_THEM, command, NULL));
     body = write_in_brief(title, wordings, closing->pdata[0]);
-    return body ? body : fit(title, language, lines, closing, NULL);
+    g_autoptr(GPtrArray) links = fields_new();
+    add_console_link(links, language, console_link_incidents(message->console_url));
+    return body ? body : fit(title, language, lines, closing, links);
 }
 
 static const char *without_scheme(const char *url)
@@ -275,7 +291,7 @@ ComposedText *compose_text(const Message *message, Language language, TextLimits
     ComposedText *composed = g_new0(ComposedText, 1);
     composed->title = bounded_text_string(&title);
     composed->body = only ? fit(&title, language, only->details, only->closing, only->links)
-                          : write_group(&title, language, wordings, message->config_path);
+                          : write_group(&title, language, wordings, message);
     composed->headline = only ? g_strdup(only->headline) : NULL;
     composed->links = first_links(wordings);
     return composed;

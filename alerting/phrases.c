@@ -88,6 +88,7 @@ static const char *const phrases[PHRASES][LANGUAGES] = {
                                "check follows its signal",
                                "处理建议：查看这些同步任务共用的调度器、源库或队列；收到各自的同步信号后即可校验"},
     [SAY_SYNC_STATE] = {"To see where it stands: $1", "查看当前状态：$1"},
+    [SAY_CONSOLE] = {"Console", "控制台"},
     [SAY_RUNBOOK] = {"Runbook", "处理手册"},
     [SAY_JOB] = {"Sync job", "同步任务"},
     [SAY_LINK_OF] = {"$1 ($2)", "$1（$2）"},

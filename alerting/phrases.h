@@ -83,6 +83,7 @@ typedef enum {
     SAY_LOOK_AT_SYNC,
     SAY_LOOK_AT_SCHEDULER,
     SAY_SYNC_STATE,
+    SAY_CONSOLE,
     SAY_RUNBOOK,
     SAY_JOB,
     SAY_LINK_OF,

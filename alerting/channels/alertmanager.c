@@ -1,4 +1,5 @@
 #include "alerting/compose.h"
+#include "alerting/console_links.h"
 #include "alerting/post.h"
 #include "alerting/wording.h"
 #include "common/text.h"
@@ -34,10 +35,11 @@ static json_t *entry(const Channel *channel, const Message *message, Severity se
     g_autofree char *start = instant_rfc3339(MIN(alert->opened_at, message->now));
     g_autofree char *end = instant_rfc3339(message->now + lifetime);
     const TableResult *result = alert_result(alert);
-    return json_pack("{so s{ss ss ss* ss* ss*} ss ss}", "labels", labels(alert, severity), "annotations", "summary",
+    g_autofree char *page = console_link_alert(message->console_url, alert);
+    return json_pack("{so s{ss ss ss* ss* ss*} ss ss ss*}", "labels", labels(alert, severity), "annotations", "summary",
                      wording->summary, "description", composed->body, "command", wording->command, "runbook_url",
                      result ? result->runbook : NULL, "job_url", result ? result->job_url : NULL, "startsAt", start,
-                     "endsAt", end);
+                     "endsAt", end, "generatorURL", page);
 }
 
 /* The setting may be Alertmanager's own address, or that of its API. */

@@ -1,5 +1,6 @@
 #include "alerting/body_template.h"
 #include "alerting/compose.h"
+#include "alerting/console_links.h"
 #include "alerting/post.h"
 #include "alerting/signing.h"
 #include "common/text.h"
@@ -46,11 +47,14 @@ static json_t *late_partitions(const Message *message, size_t *bytes)
 }
 
 /* `bytes` of their room are taken already. */
-static json_t *tables_that_fit(const GPtrArray *results, size_t bytes)
+static json_t *tables_that_fit(const GPtrArray *results, const char *console_url, size_t bytes)
 {
     json_t *tables = json_array();
     for (guint i = 0; i < results->len; i++) {
         g_autoptr(json_t) table = result_to_json(results->pdata[i], DETAIL_NO_ROW_VALUES);
+        g_autofree char *page = console_link_result(console_url, results->pdata[i]);
+        if (page)
+            json_object_set_new(table, "console_url", json_string(page));
         if (json_dumpb(table, NULL, 0, JSON_COMPACT) > MAX_TABLES_BYTES)
             drop_passed_rules(table);
         bytes += json_dumpb(table, NULL, 0, JSON_COMPACT) + 1;
@@ -70,7 +74,7 @@ static char *standard_body(const Channel *channel, const Message *message)
     g_autofree char *timestamp = instant_rfc3339(alert->created_at);
     size_t late_bytes = 0;
     json_t *late = late_partitions(message, &late_bytes);
-    json_t *tables = tables_that_fit(results, late_bytes);
+    json_t *tables = tables_that_fit(results, message->console_url, late_bytes);
     const json_int_t omitted = (json_int_t)(results->len - json_array_size(tables));
     json_t *data =
         json_pack("{so sI ss ss? ss? ss ss ss ss?}", "tables", tables, "omitted_tables", omitted, "event",
@@ -80,6 +84,10 @@ static char *standard_body(const Channel *channel, const Message *message)
     json_object_update_new(data,
                            json_pack("{ss? ss? ss?}", "matter", alert_matter(alert), "runbook",
                                      result ? result->runbook : NULL, "job_url", result ? result->job_url : NULL));
+    g_autofree char *page =
+        late ? console_link_incidents(message->console_url) : console_link_alert(message->console_url, alert);
+    if (page)
+        json_object_set_new(data, "console_url", json_string(page));
     if (late)
         json_object_set_new(data, "late", late);
     if (alert->recurs_since)

@@ -181,8 +181,11 @@ static SendOutcome send_batch(const ChannelSender *sender, const OutboxBatch *ba
                               GError **error)
 {
     g_autofree char *config_path = config_path_for_commands(sender->config);
-    Message message = {
-        .id = batch->message_id, .alerts = batch->alerts, .config_path = config_path, .ended_matters = ended_matters};
+    Message message = {.id = batch->message_id,
+                       .alerts = batch->alerts,
+                       .config_path = config_path,
+                       .console_url = sender->config->console.url,
+                       .ended_matters = ended_matters};
     GTimeSpan paused = 0;
     for (int tries = 1;; tries++) {
         message.now = g_get_real_time();

@@ -5,6 +5,11 @@
 
 enum { MAX_THREADS = 16 };
 
+typedef struct {
+    const Config *config;
+    GArray *tests;
+} ChannelTestRun;
+
 static void channel_test_clear(void *test)
 {
     g_clear_error(&((ChannelTest *)test)->error);
@@ -12,12 +17,14 @@ static void channel_test_clear(void *test)
 
 static void send_test(void *context, size_t index)
 {
-    ChannelTest *test = &g_array_index((GArray *)context, ChannelTest, index);
+    const ChannelTestRun *run = context;
+    ChannelTest *test = &g_array_index(run->tests, ChannelTest, index);
     const int64_t now = g_get_real_time();
     g_autofree char *id = g_uuid_string_random();
     g_autoptr(GPtrArray) alerts = alerts_new();
     g_ptr_array_add(alerts, alert_new(EVENT_TEST, test->channel->name, now));
-    test->channel->type->send(test->channel, &(Message){.id = id, .alerts = alerts, .now = now}, &test->error);
+    const Message message = {.id = id, .alerts = alerts, .console_url = run->config->console.url, .now = now};
+    test->channel->type->send(test->channel, &message, &test->error);
 }
 
 GArray *channel_tests_run(const Config *config, const char *name, GError **error)
@@ -35,6 +42,6 @@ GArray *channel_tests_run(const Config *config, const char *name, GError **error
         if (!name || g_str_equal(test.channel->name, name))
             g_array_append_val(tests, test);
     }
-    parallel_for(tests->len, MAX_THREADS, send_test, tests);
+    parallel_for(tests->len, MAX_THREADS, send_test, &(ChannelTestRun){.config = config, .tests = tests});
     return tests;
 }

@@ -7,18 +7,22 @@ import pytest
 
 from lab import DAY
 from receivers import SERVICES, TOKEN, channels
+from servers import free_port
 
 LINKS = ('runbook = "https://wiki.example.com/ods/{table}";'
          'job_url = "https://jobs.example.com/run?d={date:%Y%m%d}&t=1";')
 RUNBOOK, JOB = "https://wiki.example.com/ods/orders", "https://jobs.example.com/run?d=20261224&t=1"
+SITE = "https://ops.example.com/recon"
+# Only `serve` needs the token.
+CONSOLE = f'console = {{ url = "{SITE}/"; users = ( {{ name = "ann"; token = "${{NOT_SET}}"; }} ); }};'
 
 
-def lose_a_row(shop, entries, settings=LINKS, names=("orders",)):
+def lose_a_row(shop, entries, settings=LINKS, names=("orders",), top=""):
     shop.create(*names)
     shop.target.sql("".join(f'delete from "{name}" where v = 1; alter table "{name}" rename to "ods_{name}";'
                             for name in names))
     tables = ", ".join(f'{{ name = "{name}"; }}' for name in names)
-    shop.lab.configure(shop.source, shop.target, tables, channels(*entries),
+    shop.lab.configure(shop.source, shop.target, tables, channels(*entries) + top,
                        defaults=f'partition = "dt"; level = "L3"; target_table = "ods_{{name}}"; {settings}')
     return shop.lab.run()
 
@@ -41,6 +45,36 @@ def test_every_channel_has_the_tables_and_the_links(shop, receivers):
     assert [action["url"] for action in bodies["teams"]["attachments"][0]["content"]["actions"]] == [RUNBOOK, JOB]
     assert [link["href"] for link in bodies["pagerduty"]["links"]] == [RUNBOOK, JOB]
     assert bodies["alertmanager"][0]["annotations"]["runbook_url"] == RUNBOOK
+
+
+def test_every_channel_links_to_the_partition_in_the_console_until_it_has_recovered(lab, shop, receivers):
+    hooks = {kind: receivers.http(kind) for kind in SERVICES}
+    mailbox, own = receivers.smtp(), hooks.pop("anything")
+    entries = [mailbox.channel("mail"), own.channel("own", r'body_template = "{\"link\": \"{console_url}\"}";'),
+               *(hook.channel(kind) for kind, hook in hooks.items())]
+    lose_a_row(shop, entries, names=["a/b 表"], top=CONSOLE)
+    page = f"{SITE}/tables/a%2Fb%20%E8%A1%A8/partitions/{DAY}"
+    data = hooks["webhook"].bodies[0]["data"]
+    assert data["console_url"] == data["tables"][0]["console_url"] == own.bodies[0]["link"] == page
+    assert hooks["alertmanager"].bodies[0][0]["generatorURL"] == page
+    assert hooks["pagerduty"].bodies[0]["links"][0] == {"href": page, "text": "Console"}
+    for receiver in (mailbox, *(hook for kind, hook in hooks.items() if kind != "webhook")):
+        assert f"Console: {page}\nRunbook: " in receiver.texts[0]
+
+    shop.source.sql('delete from "a/b 表" where v = 1')
+    lab.run()
+    assert "RECOVERED" in mailbox.texts[1].upper() and f"Console: {page}" in mailbox.texts[1]
+
+
+def test_an_outage_links_to_its_incident_and_a_long_group_to_all_of_them(lab, shop, receivers):
+    chat = receivers.http("wecom")
+    lose_a_row(shop, [chat.channel("chat"), shop.hook.channel("hook")], names=[f"t{n}" for n in range(20)], top=CONSOLE)
+    assert chat.texts[0].endswith(f"Console: {SITE}/incidents")
+
+    lab.replace_in_config(shop.source.url, f"postgresql://nobody@127.0.0.1:{free_port()}/db")
+    lab.run("--tables", "t0")
+    (data,) = [body["data"] for body in shop.hook.bodies if body["data"]["problem"] == "unreachable"]
+    assert data["console_url"] == f"{SITE}/incidents/{data['incident']}"
 
 
 def test_a_group_keeps_each_tables_links(shop, receivers):
