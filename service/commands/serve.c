@@ -7,7 +7,11 @@ static ExitStatus run_serve(const Invocation *call, GError **error)
     if (!config)
         return EXIT_ERROR;
     const char *listen = option_given(call, "listen") ? option_text(call, "listen") : config->console.listen;
-    return http_server_run(config, listen, error) ? EXIT_PASSED : EXIT_ERROR;
+    ServedConfig served = {0};
+    served_config_replace(&served, g_steal_pointer(&config));
+    const bool ran = http_server_run(&served, listen, error);
+    served_config_clear(&served);
+    return ran ? EXIT_PASSED : EXIT_ERROR;
 }
 
 const Command command_serve = {

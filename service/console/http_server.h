@@ -1,7 +1,7 @@
 /* The console's HTTP server: a thread for each connection. */
 #pragma once
 
-#include "service/config/config.h"
+#include "service/console/http/served_config.h"
 
 /* Serves until the process is asked to stop. */
-MUST_CHECK bool http_server_run(const Config *config, const char *listen, GError **error);
+MUST_CHECK bool http_server_run(ServedConfig *served, const char *listen, GError **error);

@@ -7,6 +7,8 @@
 
 enum { MAX_PATH_ARGUMENTS = 2 };
 
+typedef struct RequestLoans RequestLoans;
+
 typedef struct {
     /* As it arrived. */
     const char *method;
@@ -14,9 +16,13 @@ typedef struct {
     GHashTable *query;   /* from a name to a GPtrArray of its values, which ends with NULL; all UTF-8 */
     GHashTable *headers; /* from a name in lower case to its value */
     GString *body;
+    const char *client_address; /* behind a declared proxy, the one that it gives */
+    bool is_tls;                /* ours, or a declared proxy's */
+    RequestLoans *loans;        /* see request_session.h */
 
     /* Set before a handler runs. */
     const Config *config;
+    bool config_is_stale;                /* its files have changed, and are wrong */
     char *arguments[MAX_PATH_ARGUMENTS]; /* the decoded segments that stand for the route's {names} */
     const ConsoleUser *user;             /* NULL only on a route that is open to all */
     Language language;

@@ -1,16 +1,60 @@
 #include "service/console/http/console_response.h"
 
 #include "common/json_writer.h"
+#include "common/temp_file.h"
 
-#include <stdlib.h>
+#include <errno.h>
+#include <unistd.h>
+
+enum { MAX_BYTES_IN_MEMORY = 1 << 20 };
+
+static bool move_to_file(ConsoleResponse *response)
+{
+    response->file = temp_file_open(response->spill_dir ? response->spill_dir : g_get_tmp_dir());
+    response->in_file = response->file >= 0;
+    g_autoptr(GByteArray) bytes = g_steal_pointer(&response->bytes);
+    return response->in_file ? temp_file_write(response->file, 0, bytes->data, bytes->len) : false;
+}
+
+static bool append_to_body(ConsoleResponse *response, const char *data, size_t length)
+{
+    if (!response->in_file && response->length + length <= MAX_BYTES_IN_MEMORY) {
+        g_byte_array_append(response->bytes, (const guint8 *)data, (guint)length);
+        return true;
+    }
+    if (!response->in_file && !move_to_file(response))
+        return false;
+    return temp_file_write(response->file, response->length, data, length);
+}
+
+/* A failure is kept for the server, which then sends none of the body. */
+static ssize_t write_body(void *context, const char *data, size_t length)
+{
+    ConsoleResponse *response = context;
+    if (!response->write_failure && !append_to_body(response, data, length))
+        response->write_failure = errno;
+    response->length += length;
+    return (ssize_t)length;
+}
+
+static void drop_body(ConsoleResponse *response)
+{
+    response_finish(response);
+    g_clear_pointer(&response->bytes, g_byte_array_unref);
+    if (response->in_file)
+        close(response->file);
+    response->in_file = false;
+    response->length = 0;
+    response->write_failure = 0;
+}
 
 FILE *response_begin(ConsoleResponse *response, HttpStatus status, const char *content_type)
 {
-    response_finish(response);
-    g_clear_pointer(&response->body, free);
+    drop_body(response);
     response->status = status;
     response->content_type = content_type;
-    response->stream = open_memstream(&response->body, &response->length);
+    response->bytes = g_byte_array_new();
+    response->stream = fopencookie(response, "w", (cookie_io_functions_t){.write = write_body});
     return response->stream;
 }
 
@@ -34,7 +78,6 @@ void response_finish(ConsoleResponse *response)
 
 void response_clear(ConsoleResponse *response)
 {
-    response_finish(response);
-    g_clear_pointer(&response->body, free);
+    drop_body(response);
     g_clear_pointer(&response->headers, g_ptr_array_unref);
 }

@@ -16,8 +16,10 @@ typedef enum {
     HTTP_NOT_FOUND = 404,
     HTTP_CONFLICT = 409,
     HTTP_TOO_LARGE = 413,
+    HTTP_URL_TOO_LONG = 414,
     HTTP_TOO_EARLY = 425,
     HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_HEADERS_TOO_LARGE = 431,
     HTTP_UNAVAILABLE = 503,
 } HttpStatus;
 
@@ -27,8 +29,12 @@ typedef struct {
     const char *content_type;
     GPtrArray *headers; /* names and values in turn; or NULL */
     FILE *stream;       /* of the body, until response_finish() */
-    char *body;
     size_t length;
+    GByteArray *bytes; /* the body, unless it is in `file` */
+    bool in_file;      /* a large body moves to a nameless file by itself */
+    int file;
+    int write_failure;     /* an errno of that file */
+    const char *spill_dir; /* where it is made; NULL: $TMPDIR */
 } ConsoleResponse;
 
 /* A failure is shown as JSON or as a page, whichever the route gives. Its status is 503 unless REFUSE set another. */
@@ -46,6 +52,6 @@ void response_json(ConsoleResponse *response, HttpStatus status, json_t *documen
 
 void response_add_header(ConsoleResponse *response, const char *name, const char *value);
 
-/* Sets `body` and `length`. */
+/* Ends the body. */
 void response_finish(ConsoleResponse *response);
 void response_clear(ConsoleResponse *response);

@@ -1,0 +1,28 @@
+/* What the server lends to a request: a config, and a session on the history and Redis. */
+#pragma once
+
+#include "service/console/http/console_request.h"
+#include "service/console/http/history_pool.h"
+
+/* The server fills in the first three. */
+struct RequestLoans {
+    ServedConfig *served;
+    HistoryPool *pool;
+    int socket;
+    ConfigGeneration *first;  /* which holds the request's `user` */
+    ConfigGeneration *latest; /* which is its `config` */
+    HistorySession *session;
+};
+
+/* For the server, before and after dispatch. The first sets `config`, and the second gives everything back. */
+void request_begin_loans(ConsoleRequest *request, RequestLoans *loans);
+void request_end_loans(ConsoleRequest *request, bool failed);
+
+/* Sets `store` and `signals`. A request that has a `wait` parameter is served in the lane for those that wait. */
+MUST_CHECK bool request_borrow_session(ConsoleRequest *request, GError **error);
+
+/*
+ * Gives the session back, sleeps, and borrows one again. `config`, `store` and `signals` may then be others, so keep
+ * nothing that points into them. Fails at once, with ERROR_INTERRUPTED, when the client leaves or the server stops.
+ */
+MUST_CHECK bool request_rest(ConsoleRequest *request, GTimeSpan span, GError **error);
