@@ -19,9 +19,9 @@ NOT_TRANSLATED = ("alerting/body_template.c", "alerting/phrases.c", "alerting/wa
                   "service/config/channel_settings.c", "service/config/config.c", "service/config/connections.c",
                   "service/config/date_range.c", "service/config/signal_settings.c", "service/config/store_url.c",
                   "service/config/console_settings.c", "service/config/upkeep_settings.c",
-                  "service/reports/*_text.c", "service/reports/gate_explanation.c",
+                  "service/reports/*_text.c",
                   "service/reports/prometheus.c", "service/reports/terminal/*", "service/reports/trend/selection.c",
-                  "service/schedule/gate_state.c", "service/schedule/run_plan.c")
+                  "service/schedule/run_plan.c")
 UNSEEN_CALL = re.compile(r"g_(debug|info|warning|error|regex_\w+)|terminal_\w+|f?printf|sql_\w+|strstr|_Static_assert")
 # SQL, the spellings of a unit, a command, or a format of json_pack().
 CODE = re.compile(r"\b(SELECT|FROM|WHERE|CASE|WHEN|CAST|AS|SET|AND|OR|JOIN)\b|::"

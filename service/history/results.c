@@ -110,6 +110,12 @@ static void read_metric(TableResult *result, RecordReader *reader)
     metric->holds_row_value = number(reader, 4);
 }
 
+void results_add_metrics(TableResult *result, const Rows *rows)
+{
+    for (size_t row = 0; row < rows->count; row++)
+        read_metric(result, &(RecordReader){.rows = rows, .row = row});
+}
+
 static void read_cause(TableResult *result, RecordReader *reader)
 {
     result_add_cause(result, cell(reader, 0), cell(reader, 1), cell(reader, 2));
@@ -145,7 +151,6 @@ static const struct {
     void (*read)(TableResult *result, RecordReader *reader);
 } parts[] = {
     {check_sql, read_check},
-    {"SELECT name, source_value, target_value, group_key, holds_row_value FROM metrics" OF_CHECK, read_metric},
     {"SELECT code, COALESCE(evidence, ''), COALESCE(next_step, '') FROM causes" OF_CHECK, read_cause},
     {"SELECT aspect, column_name, source_value, target_value, COALESCE(message, ''), differs"
      " FROM schema_findings" OF_CHECK,
@@ -156,9 +161,22 @@ static const struct {
     {waivers_of_check_sql, read_waiver},
 };
 
-/* `rows` holds the Rows of each of `parts`. */
-static TableResult *read_result(Rows *const *rows)
+/* A whole result's answers are those of `parts`, and then these. */
+enum { AT_METRICS = G_N_ELEMENTS(parts), AT_DIFFERENCES, RESULT_ANSWERS };
+
+static void ask_outline(GArray *statements, int64_t check_id)
 {
+    for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
+        statements_add(statements, parts[part].sql, ARGS(arg_int(check_id)));
+}
+
+/* `rows` holds the Rows of each of `parts`. */
+static TableResult *read_outline(Rows *const *rows, int64_t check_id, GError **error)
+{
+    if (rows[0]->count == 0) {
+        error_set(error, ERROR_USAGE, "the history has no check %" PRId64, check_id);
+        return NULL;
+    }
     TableResult *result = result_new(NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         for (size_t row = 0; row < rows[i]->count; row++)
@@ -166,24 +184,33 @@ static TableResult *read_result(Rows *const *rows)
     return result;
 }
 
+TableResult *results_load_outline(Store *store, int64_t check_id, GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    ask_outline(statements, check_id);
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    return answers ? read_outline((Rows *const *)answers->pdata, check_id, error) : NULL;
+}
+
 /* Adds the checks to `results`, in one round trip unless one has very many differences. */
 static bool load_batch(Store *store, const int64_t *ids, size_t count, GPtrArray *results, GError **error)
 {
     g_autoptr(GArray) statements = statements_new();
     for (size_t i = 0; i < count; i++) {
-        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
-            statements_add(statements, parts[part].sql, ARGS(arg_int(ids[i])));
+        ask_outline(statements, ids[i]);
+        statements_add(statements, "SELECT " METRIC_COLUMNS " FROM metrics" OF_CHECK, ARGS(arg_int(ids[i])));
         difference_pages_ask(statements, ids[i]);
     }
     g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
     if (!answers)
         return false;
     for (size_t i = 0; i < count; i++) {
-        Rows *const *rows = (Rows *const *)answers->pdata + i * (G_N_ELEMENTS(parts) + 1);
-        if (rows[0]->count == 0)
-            return FAIL(error, ERROR_USAGE, "the history has no check %" PRId64, ids[i]);
-        g_autoptr(TableResult) result = read_result(rows);
-        if (!difference_pages_load(store, ids[i], rows[G_N_ELEMENTS(parts)], result->difference_list, error))
+        Rows *const *rows = (Rows *const *)answers->pdata + i * RESULT_ANSWERS;
+        g_autoptr(TableResult) result = read_outline(rows, ids[i], error);
+        if (!result)
+            return false;
+        results_add_metrics(result, rows[AT_METRICS]);
+        if (!difference_pages_load(store, ids[i], rows[AT_DIFFERENCES], result->difference_list, error))
             return false;
         g_ptr_array_add(results, g_steal_pointer(&result));
     }

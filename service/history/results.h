@@ -25,6 +25,13 @@ CheckKind check_kind_from_name(const char *name);
 
 TableResult *results_load(Store *store, int64_t check_id, GError **error);
 
+/* Without its metrics and differences, which may be very many. */
+TableResult *results_load_outline(Store *store, int64_t check_id, GError **error);
+
+/* Adds the rows of a SELECT of these columns of `metrics`. */
+#define METRIC_COLUMNS "name, source_value, target_value, group_key, holds_row_value"
+void results_add_metrics(TableResult *result, const Rows *rows);
+
 /* Summaries (result_spool.h): each partition's latest check in the range, worst first. Over `limit` is an error. */
 GPtrArray *results_load_dates(Store *store, DateRange range, int64_t limit, GError **error);
 

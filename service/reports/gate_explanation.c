@@ -10,7 +10,7 @@
 static TableResult *load_check(const GateState *gate)
 {
     const int64_t id = gate->gate.waiting_for == WAITING_FOR_FULL_CHECK ? gate->state.verdict.id : gate->gate.check.id;
-    return id ? results_load(gate->tracked.store, id, NULL) : NULL;
+    return id ? results_load_outline(gate->tracked.store, id, NULL) : NULL;
 }
 
 static char *explain_waiting(const GateState *gate, const TableResult *result)
