@@ -55,15 +55,20 @@ static void append_migration(GString *script, const char *name)
                            (const char *)g_bytes_get_data(bytes, NULL), version_of(name), now);
 }
 
+static void replace_matches(GString *script, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *text = g_regex_replace(regex, script->str, -1, 0, replacement, 0, NULL);
+    g_string_assign(script, text);
+}
+
 static void translate(GString *script, const StoreBackend *backend)
 {
     g_string_replace(script, "BIGSERIAL PRIMARY KEY", backend->serial_key, 0);
-    if (backend->replaces_views)
-        return;
-    g_autoptr(GRegex) view = g_regex_new("CREATE OR REPLACE VIEW (\\w+)", 0, 0, NULL);
-    g_autofree char *text =
-        g_regex_replace(view, script->str, -1, 0, "DROP VIEW IF EXISTS \\1; CREATE VIEW \\1", 0, NULL);
-    g_string_assign(script, text);
+    if (!backend->replaces_views)
+        replace_matches(script, "CREATE OR REPLACE VIEW (\\w+)", "DROP VIEW IF EXISTS \\1; CREATE VIEW \\1");
+    if (!backend->has_accounts)
+        replace_matches(script, "DO \\$\\$.*?\\$\\$;", "");
 }
 
 /* The version is read again, since another process may have migrated while this one waited. */

@@ -9,6 +9,7 @@
 
 #include "common/clock.h"
 #include "common/interrupt.h"
+#include "service/history/action_log.h"
 #include "service/history/incidents.h"
 #include "service/history/outbox.h"
 #include "service/history/periodic_tasks.h"
@@ -86,7 +87,7 @@ static Rows *select_unneeded(Store *store, int64_t before, GError **error)
         "SELECT c.id, 0 FROM checks c WHERE c.values_pruned = 1 AND c.started_at < ? AND NOT EXISTS"
         " (SELECT 1 FROM partitions p WHERE p.table_id = c.table_id AND p.partition_id = c.partition_id"
         "  AND c.id IN (p.check_id, p.verdict_id, p.record_id,"
-        "   (SELECT check_id FROM acceptances WHERE id = p.acceptance_id))"
+        "   (SELECT check_id FROM acceptances WHERE id = COALESCE(p.acceptance_id, p.suspended_acceptance_id)))"
         "  AND" IS_KEPT ") ORDER BY c.started_at LIMIT ?";
     const Arg time = arg_time(before);
     return store_query(store, sql, ARGS(time, time, time, time, arg_int(BATCH)), error);
@@ -142,13 +143,14 @@ static bool prune_in_batches(Store *store, PruneProgress *progress, const PruneR
     return true;
 }
 
-/* Those that were signalled or accepted but never checked, so that no delete cascades to them. */
+/* Those that were signalled, accepted or asked for but never checked, so that no delete cascades to them. */
 static bool prune_unchecked_partitions(Store *store, int64_t before, GError **error)
 {
     const Arg time = arg_time(before);
     return store_run(store,
                      "DELETE FROM partitions AS p WHERE p.check_id IS NULL"
-                     " AND (p.sync_id IS NOT NULL OR p.acceptance_id IS NOT NULL) AND NOT" IS_KEPT,
+                     " AND (p.sync_id IS NOT NULL OR p.acceptance_id IS NOT NULL OR p.requested_at IS NOT NULL)"
+                     " AND NOT" IS_KEPT,
                      ARGS(time, time, time), error);
 }
 
@@ -171,6 +173,8 @@ static bool prune_other_tables(Store *store, void *context, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
         if (!store_run(store, statements[i], ARGS(arg_time(progress->before)), error))
             return false;
+    if (!action_log_prune(store, progress->before, error))
+        return false;
     if (!outbox_prune(store, progress->before, error))
         return false;
     if (!incidents_prune(store, progress->before, error))

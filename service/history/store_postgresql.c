@@ -389,4 +389,5 @@ const StoreBackend store_postgresql = {
         "stored as codes such as <<U+0141>>; create its database with ENCODING UTF8' WHERE NOT " STORES_ALL_TEXT,
     .serial_key = "BIGSERIAL PRIMARY KEY",
     .replaces_views = true,
+    .has_accounts = true,
 };

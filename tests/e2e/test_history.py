@@ -52,7 +52,8 @@ def test_the_manual_names_every_column_and_its_queries_run(any_shop, lab):
     for query in re.findall(r"(?ms)^SELECT.*?;", manual):
         assert any_shop.history.sql(query.replace("SELECT", "select")) == []
     shared = manual.split("\n## ")[0]
-    schema = "".join((ROOT / "schema" / name).read_text() for name in ("001_results.sql", "008_rules.sql"))
+    schema = "".join((ROOT / "schema" / name).read_text()
+                     for name in ("001_results.sql", "008_rules.sql", "011_actions.sql"))
     for table, body in re.findall(r"(?s)CREATE TABLE (\w+) \((.*?)\n\);", schema):
         section = manual.split(f"## `{table}`")[1].split("\n## ")[0]
         assert [name for name in re.findall(r"(?m)^    ([a-z_]+) ", body) if f"`{name}`" not in shared + section] == []
@@ -112,7 +113,11 @@ def test_differs_since_goes_by_verdicts_from_before_an_upgrade(any_shop, lab):
     shop.target.sql(f"delete from t where v = 1 and dt <> '{week[1]}'")
     shop.configure('{ name = "t"; }')
     lab.run(date=f"{week[0]}..{week[3]}")
-    shop.history.sql("drop index incidents_by_matter; drop index outbox_by_matter;"
+    added = re.findall(r"CREATE INDEX (\w+)", (ROOT / "schema/011_actions.sql").read_text())
+    shop.history.sql("".join(f"drop index {name};" for name in added)
+                     + "drop table actions; alter table partitions drop column requested_at;"
+                     "alter table partitions drop column suspended_acceptance_id;"
+                     "drop index incidents_by_matter; drop index outbox_by_matter;"
                      "alter table outbox drop column matter; alter table incidents drop column matter;"
                      "alter table incidents drop column recurs_since;"
                      "drop view table_status; drop view daily_totals; drop view partition_status;"
