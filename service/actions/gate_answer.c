@@ -9,7 +9,7 @@ static bool read_gates(const GateSources *sources, const TableConfig *table, con
     for (guint i = 0; i < partitions->len; i++) {
         const TrackedPartition tracked = tracked_partition(sources->config, sources->store, sources->signals, table,
                                                            g_array_index(partitions, Partition, i));
-        GateState *gate = gate_state_read(&tracked, error);
+        GateState *gate = sources->read_only ? gate_state_peek(&tracked, error) : gate_state_read(&tracked, error);
         if (!gate)
             return false;
         g_ptr_array_add(gates, gate);

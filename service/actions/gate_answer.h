@@ -10,6 +10,7 @@ typedef struct {
     const Config *config;
     Store *store;
     Signals *signals; /* or NULL */
+    bool read_only;   /* a new signal counts, but is neither stamped nor stored */
 } GateSources;
 
 typedef struct {

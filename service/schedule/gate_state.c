@@ -30,6 +30,25 @@ GateState *gate_state_read(const TrackedPartition *tracked, GError **error)
     return gate_state_new(tracked, &seen.signal, &seen.state, error);
 }
 
+GateState *gate_state_peek(const TrackedPartition *tracked, GError **error)
+{
+    Signal signal = signal_none();
+    if (tracked->table->signal &&
+        !signals_peek(tracked->signals, tracked->table->spec.id, tracked->partition, &signal, error))
+        return NULL;
+    PartitionState state;
+    if (!tracked_read(tracked, &state, error))
+        return NULL;
+
+    /* With no sync id, it would pass for the sync of a forced check. The id that it gets here is never shown. */
+    Signal stamped = signal;
+    if (signal_is_unseen(&stamped))
+        signal_stamp(&stamped);
+    const PartitionEvent event = {.kind = PARTITION_SIGNALLED, .signal = &stamped};
+    state = partition_next_state(&state, &event, &tracked->rules, clock_now());
+    return gate_state_new(tracked, &signal, &state, error);
+}
+
 void gate_state_free(GateState *gate)
 {
     if (!gate)
@@ -61,12 +80,13 @@ json_t *gate_state_to_json(const GateState *gate)
     const CheckSummary *check = &gate->gate.check;
     const bool accepted = gate->gate.accepted;
     const bool has_verdict = check->id && check->status != STATUS_ERROR;
+    const bool has_sync_id = table->signal && !signal_is_unseen(&gate->signal);
     g_autofree char *checked_at = check->id ? instant_text(check->started_at) : NULL;
     return json_pack("{ss ss ss ss ss? ss? ss? ss? sb ss? ss? ss? so}", "table", table->spec.id, "partition",
                      partition_label(gate->tracked.partition, label), "status", status_name(gate->gate.status),
                      "severity", severity_name(gate->gate.severity), "level",
                      check->id ? level_name(check->level) : NULL, "checked_at", checked_at, "sync_id",
-                     table->signal ? signal_sync_id(&gate->state.sync) : NULL, "waiting_for",
+                     has_sync_id ? signal_sync_id(&gate->state.sync) : NULL, "waiting_for",
                      gate_waiting_text(gate->gate.waiting_for), "accepted", accepted, "accepted_by",
                      gate->accepted.person, "accepted_reason", gate->accepted.reason, "accepted_what",
                      accepted ? acceptance_kind_name(gate->state.acceptance.kind) : NULL, "in_flight_share",

@@ -13,8 +13,11 @@ typedef struct {
     AcceptanceNote accepted; /* NULL members unless an acceptance holds */
 } GateState;
 
-/* Redis being down is an error. */
+/* Redis being down is an error. A new signal is stamped in Redis, and stored in the history if that can be written. */
 GateState *gate_state_read(const TrackedPartition *tracked, GError **error);
+
+/* The same gate, but it writes nothing. Its `state` is what the signal will make of the stored one. */
+GateState *gate_state_peek(const TrackedPartition *tracked, GError **error);
 void gate_state_free(GateState *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GateState, gate_state_free)
 

@@ -114,7 +114,7 @@ static bool watch(Signals *signals, Change *change, Signal *signal, char **text,
     return life != NULL;
 }
 
-static bool is_new(const Signal *signal)
+bool signal_is_unseen(const Signal *signal)
 {
     return signal->status != SIGNAL_NONE && !signal_sync_id(signal);
 }
@@ -125,7 +125,7 @@ static bool stamp(Signals *signals, Change change, Signal *signal, GError **erro
         g_autofree char *text = NULL;
         if (!watch(signals, &change, signal, &text, error))
             return false;
-        if (!is_new(signal))
+        if (!signal_is_unseen(signal))
             return redis_run(signals->redis, WORDS("UNWATCH"), error);
         signal_stamp(signal);
         g_autofree char *value = signal_format(signal, text);
@@ -142,8 +142,18 @@ bool signals_read(Signals *signals, const char *table, Partition partition, Sign
     g_autofree char *key = signals_key(signals, table, partition);
     g_autofree char *verdict_key = make_key(signals->config->signals.verdict_key, table, partition);
     g_mutex_lock(&signals->mutex);
-    bool read = redis_ready(signals->redis, error) && fetch(signals, key, signal, NULL, error) &&
-                (!is_new(signal) || stamp(signals, (Change){.key = key, .verdict_key = verdict_key}, signal, error));
+    bool read =
+        redis_ready(signals->redis, error) && fetch(signals, key, signal, NULL, error) &&
+        (!signal_is_unseen(signal) || stamp(signals, (Change){.key = key, .verdict_key = verdict_key}, signal, error));
+    g_mutex_unlock(&signals->mutex);
+    return read;
+}
+
+bool signals_peek(Signals *signals, const char *table, Partition partition, Signal *signal, GError **error)
+{
+    g_autofree char *key = signals_key(signals, table, partition);
+    g_mutex_lock(&signals->mutex);
+    bool read = redis_ready(signals->redis, error) && fetch(signals, key, signal, NULL, error);
     g_mutex_unlock(&signals->mutex);
     return read;
 }
@@ -178,7 +188,7 @@ static bool publish(Signals *signals, Change change, const Publication *publicat
         g_autofree char *text = NULL;
         if (!watch(signals, &change, &current, &text, error))
             return false;
-        if (is_new(&current) || strcmp(current.sync_id, publication->signal->sync_id) != 0)
+        if (signal_is_unseen(&current) || strcmp(current.sync_id, publication->signal->sync_id) != 0)
             return redis_run(signals->redis, WORDS("UNWATCH"), error);
         const bool settles = publication->settle && !current.settled && current.status != SIGNAL_NONE &&
                              current.status != SIGNAL_INVALID;

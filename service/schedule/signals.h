@@ -16,8 +16,14 @@ MUST_CHECK bool signals_check(Signals *signals, GError **error);
 
 char *signals_key(const Signals *signals, const char *table, Partition partition);
 
+/* Whether a sync has set it, and nobody has stamped it yet. */
+bool signal_is_unseen(const Signal *signal);
+
 /* On first sight, atomically stamps the signal and deletes the verdict of the sync before it. */
 MUST_CHECK bool signals_read(Signals *signals, const char *table, Partition partition, Signal *signal, GError **error);
+
+/* The same, but it writes nothing: a signal that nobody has seen yet comes with no sync id. */
+MUST_CHECK bool signals_peek(Signals *signals, const char *table, Partition partition, Signal *signal, GError **error);
 
 /* Sets a stamped signal, and deletes the verdict. */
 MUST_CHECK bool signals_write(Signals *signals, const char *table, Partition partition, const Signal *signal,
