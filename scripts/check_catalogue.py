@@ -22,7 +22,8 @@ NOT_TRANSLATED = ("alerting/body_template.c", "alerting/phrases.c", "alerting/wa
                   "service/reports/*_text.c",
                   "service/reports/prometheus.c", "service/reports/terminal/*", "service/reports/trend/selection.c",
                   "service/schedule/run_plan.c")
-UNSEEN_CALL = re.compile(r"g_(debug|info|warning|error|regex_\w+)|terminal_\w+|f?printf|sql_\w+|strstr|_Static_assert")
+UNSEEN_CALL = re.compile(r"g_(debug|info|message|warning|error|regex_\w+)"
+                         r"|terminal_\w+|f?printf|sql_\w+|strstr|_Static_assert")
 # SQL, the spellings of a unit, a command, or a format of json_pack().
 CODE = re.compile(r"\b(SELECT|FROM|WHERE|CASE|WHEN|CAST|AS|SET|AND|OR|JOIN)\b|::"
                   r"|^( [a-z]+)+ $|^odsrecon [a-z ]+$|^[{[][][{}sobiIfnO?*+ ]+$")

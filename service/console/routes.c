@@ -1,11 +1,15 @@
 #include "service/console/routes.h"
 
 #include "service/console/api/health.h"
+#include "service/console/pages/sign_in_page.h"
 
 #include <string.h>
 
 const Route console_routes[] = {
     {"GET", "/healthz", ROLE_NOBODY, ROUTE_FOR_PROGRAMS, api_health},
+    {"GET", "/sign-in", ROLE_NOBODY, ROUTE_FOR_BROWSERS, page_sign_in},
+    {"POST", "/sign-in", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_in},
+    {"POST", "/sign-out", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_out},
     {0},
 };
 
@@ -27,16 +31,9 @@ static bool path_matches(const char *pattern, const char *path, char *arguments[
     return true;
 }
 
-static const char *path_below(const char *base, const char *path)
-{
-    if (g_str_equal(path, base))
-        return "/";
-    return g_str_has_prefix(path, base) && path[strlen(base)] == '/' ? path + strlen(base) : path;
-}
-
 const Route *route_find(ConsoleRequest *request)
 {
-    const char *path = path_below(request->config->console.base, request->path);
+    const char *path = request_path_below_base(request);
     const char *method = g_str_equal(request->method, "HEAD") ? "GET" : request->method;
     for (const Route *route = console_routes; route->path; route++) {
         if (g_str_equal(route->method, method) && path_matches(route->path, path, request->arguments))

@@ -71,6 +71,23 @@ void response_add_header(ConsoleResponse *response, const char *name, const char
     g_ptr_array_add(response->headers, g_strdup(value));
 }
 
+void response_redirect(ConsoleResponse *response, const char *address)
+{
+    response_begin(response, HTTP_SEE_OTHER, "text/plain; charset=utf-8");
+    response_add_header(response, "Location", address);
+}
+
+/* With SameSite=Strict, a link in a chat or a mail would not find the cookie. */
+void response_set_cookie(const ConsoleRequest *request, ConsoleResponse *response, const char *name, const char *value,
+                         GTimeSpan life)
+{
+    const char *base = request->config->console.base;
+    g_autofree char *cookie =
+        g_strdup_printf("%s=%s; Path=%s; Max-Age=%" G_GINT64_FORMAT "; HttpOnly; SameSite=Lax%s", name, value,
+                        *base ? base : "/", life / G_TIME_SPAN_SECOND, request->is_tls ? "; Secure" : "");
+    response_add_header(response, "Set-Cookie", cookie);
+}
+
 void response_finish(ConsoleResponse *response)
 {
     g_clear_pointer(&response->stream, fclose);

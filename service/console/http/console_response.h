@@ -52,6 +52,13 @@ void response_json(ConsoleResponse *response, HttpStatus status, json_t *documen
 
 void response_add_header(ConsoleResponse *response, const char *name, const char *value);
 
+/* 303. The address is a path of the console, with its `base`. */
+void response_redirect(ConsoleResponse *response, const char *address);
+
+/* For the whole console, and hidden from scripts. A `life` of 0 removes it. */
+void response_set_cookie(const ConsoleRequest *request, ConsoleResponse *response, const char *name, const char *value,
+                         GTimeSpan life);
+
 /* Ends the body. */
 void response_finish(ConsoleResponse *response);
 void response_clear(ConsoleResponse *response);
