@@ -57,6 +57,10 @@ INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.M)
 TYPEDEF = re.compile(r"^(?:\}|typedef [^;(\n]*[ *}]) ?([A-Z]\w*)(?:\[\w+\])?;|^typedef [^;(]*\(\*(\w+)\)", re.M)
 TABLE = re.compile(r"^const (Driver|Dialect|ChecksumSql|ChannelType|Command|StoreBackend) [^(;]* =", re.M)
 HISTORY_CALL = re.compile(r"\bstore_(query|run)\(")
+# What gives a row's key or value, and what says who may see one.
+ROW_VALUE_USE = re.compile(r"\b(?:results_load\w*|difference_pages_load\w*|check_excerpt_load|waiver_key_text"
+                           r"|waivers_in_force|waivers_read)\((?!\))|(?:->|(?<!retention)\.)row_values\b")
+ROW_VALUE_FILES = ("row_values.c", "page_frame.c")
 
 Sources = dict[Path, str]
 
@@ -112,12 +116,20 @@ def stray_history_sql(sources: Sources) -> Iterator[str]:
             yield f"{path}:{line_of(text, call.start())}: SQL on the history belongs in service/history"
 
 
+def stray_row_values(sources: Sources) -> Iterator[str]:
+    for path, text in sources.items():
+        use = ROW_VALUE_USE.search(text)
+        if use and path.is_relative_to("service/console") and path.name not in ROW_VALUE_FILES:
+            yield f"{path}:{line_of(text, use.start())}: the console reads row values only through row_values.h"
+
+
 def main() -> int:
     root = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
     tops = sorted({folder.split("/")[0] for folder in DEPTH})
     sources = {path.relative_to(root): path.read_text(encoding="utf-8")
                for top in tops for path in sorted((root / top).rglob("*.[ch]"))}
-    rules = (upward_includes, repeated_types, repeated_file_names, missing_headers, stray_history_sql)
+    rules = (upward_includes, repeated_types, repeated_file_names, missing_headers, stray_history_sql,
+             stray_row_values)
     problems = [problem for rule in rules for problem in rule(sources)]
     for problem in problems:
         print(problem, file=sys.stderr)

@@ -192,6 +192,20 @@ TableResult *results_load_outline(Store *store, int64_t check_id, GError **error
     return answers ? read_outline((Rows *const *)answers->pdata, check_id, error) : NULL;
 }
 
+TableResult *results_load_totals(Store *store, int64_t check_id, GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    ask_outline(statements, check_id);
+    statements_add(statements,
+                   "SELECT " METRIC_COLUMNS " FROM metrics WHERE check_id = ? AND holds_row_value = 0 ORDER BY ordinal",
+                   ARGS(arg_int(check_id)));
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    TableResult *result = answers ? read_outline((Rows *const *)answers->pdata, check_id, error) : NULL;
+    if (result)
+        results_add_metrics(result, answers->pdata[AT_METRICS]);
+    return result;
+}
+
 /* Adds the checks to `results`, in one round trip unless one has very many differences. */
 static bool load_batch(Store *store, const int64_t *ids, size_t count, GPtrArray *results, GError **error)
 {

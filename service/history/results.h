@@ -28,6 +28,9 @@ TableResult *results_load(Store *store, int64_t check_id, GError **error);
 /* Without its metrics and differences, which may be very many. */
 TableResult *results_load_outline(Store *store, int64_t check_id, GError **error);
 
+/* The outline, with the metrics that hold no row's value. */
+TableResult *results_load_totals(Store *store, int64_t check_id, GError **error);
+
 /* Adds the rows of a SELECT of these columns of `metrics`. */
 #define METRIC_COLUMNS "name, source_value, target_value, group_key, holds_row_value"
 void results_add_metrics(TableResult *result, const Rows *rows);

@@ -1,5 +1,6 @@
 #include "service/console/http/page_frame.h"
 
+#include "service/console/http/row_values.h"
 #include "service/console/http/sign_ins.h"
 
 #include <string.h>
@@ -97,6 +98,7 @@ static json_t *frame_values(const ConsoleRequest *request)
 void page_respond(const ConsoleRequest *request, ConsoleResponse *response, HttpStatus status, const char *file,
                   json_t *values, const MarkupList *lists)
 {
+    row_values_filter_errors(request, values);
     json_object_set_new(values, "frame", frame_values(request));
     markup_write(response_begin(response, status, "text/html; charset=utf-8"), request->language, file, values, lists);
     json_decref(values);

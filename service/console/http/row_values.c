@@ -1,13 +1,56 @@
 #include "service/console/http/row_values.h"
 
-#include "checks/model/result_json.h"
+#include "service/console/http/read_errors.h"
 #include "service/history/results.h"
+
+static bool may_see(const ConsoleRequest *request)
+{
+    return request->user && request->user->row_values;
+}
+
+/* A filter is SQL, which may name rows by their values. */
+static TableResult *withhold(TableResult *result)
+{
+    if (!result)
+        return NULL;
+    result_drop_differences(result);
+    GPtrArray *metrics = result->metrics;
+    for (guint i = metrics->len; i-- > 0;)
+        if (((const Metric *)metrics->pdata[i])->holds_row_value)
+            g_ptr_array_remove_index(metrics, i);
+    for (guint i = 0; i < result->rules->len; i++)
+        g_ptr_array_set_size(((RuleResult *)result->rules->pdata[i])->keys, 0);
+    for (Side side = SOURCE; side < SIDES; side++)
+        g_clear_pointer(&result->filter[side], g_free);
+    char *error = result->error ? read_error_withhold(result->error) : NULL;
+    if (error) {
+        g_free(result->error);
+        result->error = error;
+    }
+    return result;
+}
 
 TableResult *row_values_load_result(const ConsoleRequest *request, int64_t check_id, GError **error)
 {
-    g_autoptr(TableResult) result = results_load(request->store, check_id, error);
-    if (!result || request->user->row_values)
-        return g_steal_pointer(&result);
-    g_autoptr(json_t) allowed = result_to_json(result, DETAIL_NO_ROW_VALUES);
-    return result_from_json(allowed);
+    if (may_see(request))
+        return results_load(request->store, check_id, error);
+    return withhold(results_load_totals(request->store, check_id, error));
+}
+
+static void withhold_errors(json_t *value)
+{
+    g_autofree char *text = json_is_string(value) ? read_error_withhold(json_string_value(value)) : NULL;
+    if (text)
+        json_string_set(value, text);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        withhold_errors(json_array_get(value, i));
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        withhold_errors(json_object_iter_value(at));
+}
+
+json_t *row_values_filter_errors(const ConsoleRequest *request, json_t *document)
+{
+    if (!may_see(request))
+        withhold_errors(document);
+    return document;
 }

@@ -3,5 +3,13 @@
 
 #include "service/console/http/console_request.h"
 
+#include <jansson.h>
+
 /* As results_load(). */
 TableResult *row_values_load_result(const ConsoleRequest *request, int64_t check_id, GError **error);
+
+/*
+ * A database that fails while it reads rows may quote one, and gates and incidents repeat that error. This takes the
+ * database's words out of each text in `document`, at any depth, and returns `document`. page_respond() calls it.
+ */
+json_t *row_values_filter_errors(const ConsoleRequest *request, json_t *document);
