@@ -13,14 +13,20 @@ static void add_option(GString *command, const char *option, const char *value)
     text_append_shell_word(command, value);
 }
 
-/* Adds -c and the argument, if there is one. A command cut short could do harm, so one that is too long is replaced. */
-static char *finish(GString *command, const char *config_path, const char *argument)
+/* Adds -c and the argument, if there is one. */
+static void add_ending(GString *command, const char *config_path, const char *argument)
 {
     add_option(command, "-c", config_path);
     if (argument) {
         g_string_append(command, *argument == '-' ? " -- " : " ");
         text_append_shell_word(command, argument);
     }
+}
+
+/* A command cut short could do harm, so one that is too long is replaced. */
+static char *finish(GString *command, const char *config_path, const char *argument)
+{
+    add_ending(command, config_path, argument);
     if (command->len > MAX_COMMAND_BYTES)
         g_string_assign(command, "odsrecon alert list");
     return g_string_free(command, FALSE);
@@ -81,4 +87,12 @@ char *advice_ack_command(const Alert *alert, const char *config_path)
 char *advice_list_command(const char *config_path)
 {
     return finish(g_string_new("odsrecon alert list"), config_path, NULL);
+}
+
+char *advice_partition_command(const char *name, const char *table, const char *partition, const char *config_path)
+{
+    GString *command = g_string_append(g_string_new("odsrecon "), name);
+    add_option(command, "--date", partition);
+    add_ending(command, config_path, table);
+    return g_string_free(command, FALSE);
 }

@@ -33,6 +33,8 @@ END $$;
 ALTER TABLE partitions ADD COLUMN requested_at TIMESTAMPTZ;
 ALTER TABLE partitions ADD COLUMN suspended_acceptance_id BIGINT;
 
+ALTER TABLE checks ADD COLUMN statements TEXT; -- a JSON object
+
 CREATE INDEX discarded_checks_by_table ON discarded_checks (table_id, partition_id);
 CREATE INDEX incident_tables_by_table ON incident_tables (table_id, partition_id);
 CREATE INDEX incidents_by_subject ON incidents (subject, partition_id);

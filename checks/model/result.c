@@ -78,6 +78,7 @@ TableResult *result_new(const TableSpec *spec, const Partition *partition)
     result->schema = g_ptr_array_new_with_free_func(schema_finding_free);
     result->rules = rule_results_new();
     result->waivers = waivers_new();
+    result->statements = fields_new();
     GPtrArray **const strings[] = {&result->findings, &result->notes,     &result->key_columns,
                                    &result->covered,  &result->uncovered, &result->ignored};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
@@ -92,7 +93,7 @@ void result_free_details(TableResult *result)
     GPtrArray **const lists[] = {&result->metrics, &result->column_rows, &result->shard_rows, &result->causes,
                                  &result->schema,  &result->findings,    &result->notes,      &result->key_columns,
                                  &result->covered, &result->uncovered,   &result->ignored,    &result->rules,
-                                 &result->waivers};
+                                 &result->waivers, &result->statements};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_clear_pointer(lists[i], g_ptr_array_unref);
     g_clear_pointer(&result->digest_layout, g_free);

@@ -105,6 +105,7 @@ typedef struct {
     char *digest_layout;   /* of a snapshot's digest, for the history: see checks/plan/digest_layout.h; or NULL */
     char *relation[SIDES]; /* connection and table, for people: "shop: orders" */
     char *filter[SIDES];   /* the WHERE clause, or the query; NULL for none */
+    GPtrArray *statements; /* Field: SQL for people to run, named source, target or "rule NAME". For the history */
     int64_t as_of;         /* Unix microseconds; 0 for none */
     int64_t started_at;    /* Unix microseconds */
     GTimeSpan elapsed;

@@ -235,6 +235,8 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     relation_append_filter(first, filter);
     g_autofree char *shown = secret_scrub(filter->text->str);
     result->filter[side] = *shown != '\0' ? g_utf8_make_valid(shown, -1) : NULL;
+    g_autofree char *select = relation_shown_select(first);
+    fields_add(result->statements, side_name(side), select);
 
     if (first->delete_flag != NULL)
         result_note(result, "the target's rows that %s marks as deleted were left out", first->delete_flag->name);

@@ -127,16 +127,19 @@ static bool fetch_sample(ResourceBudget *budget, RowSample *sample, Relation *re
     return false;
 }
 
-bool query_rule_run(ResourceBudget *budget, const Plan *plan, const Rule *rule, int64_t *rows, GPtrArray *sample,
-                    GError **error)
+bool query_rule_run(ResourceBudget *budget, const Plan *plan, const Rule *rule, RuleResult *outcome,
+                    GPtrArray *statements, GError **error)
 {
     g_autoptr(GPtrArray) relations = open_query(plan, rule, error);
     if (relations == NULL)
         return false;
     Relation *relation = relations->pdata[0];
-    if (!rule_count_relation(budget, relation, rows, error))
+    g_autofree char *name = g_strconcat("rule ", rule->name, NULL);
+    g_autofree char *select = relation_shown_select(relation);
+    fields_add(statements, name, select);
+    if (!rule_count_relation(budget, relation, &outcome->failing, error))
         return false;
-    return *rows == 0 ||
-           fetch_sample(budget, &(RowSample){.plan = plan, .rule = rule, .relation = relation, .rows = sample},
+    return outcome->failing == 0 ||
+           fetch_sample(budget, &(RowSample){.plan = plan, .rule = rule, .relation = relation, .rows = outcome->keys},
                         relation, error);
 }

@@ -207,7 +207,7 @@ static bool count_failing(const RuleCheck *check, guint position, RuleResult *ou
     case RULE_ROWS:
         return run_rows(check, rule, outcome, result, error);
     case RULE_SQL:
-        return query_rule_run(check->budget, check->target_plan, rule, &outcome->failing, outcome->keys, error);
+        return query_rule_run(check->budget, check->target_plan, rule, outcome, result->statements, error);
     default:
         outcome->failing = failing_rows(rule, &check->tallies[TARGET][position]);
         return true;

@@ -77,3 +77,45 @@ bool difference_pages_load(Store *store, int64_t check_id, const Rows *first_pag
     end_row(&loader);
     return true;
 }
+
+/* The row's first line. Only lines have an index, so this is a binary search; every row has at least one. */
+static bool find_line(Store *store, int64_t check_id, DifferenceCount total, int64_t row, int64_t *line, GError **error)
+{
+    int64_t low = row < total.rows ? row : total.lines;
+    for (int64_t high = row > 0 ? total.lines - (total.rows - row) : 0; low < high;) {
+        const int64_t middle = low + (high - low) / 2;
+        g_autoptr(Rows) found =
+            store_query(store, "SELECT row_ordinal FROM differences WHERE check_id = ? AND ordinal = ?",
+                        ARGS(arg_int(check_id), arg_int(middle)), error);
+        if (!found)
+            return false;
+        if (found->count > 0 && rows_int(found, 0, 0) < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *line = low;
+    return true;
+}
+
+bool difference_pages_load_rows(Store *store, int64_t check_id, DifferenceCount total, int64_t first, int64_t end,
+                                DifferenceList *list, GError **error)
+{
+    DifferenceLoader loader = {.list = list};
+    int64_t end_line = 0;
+    if (!find_line(store, check_id, total, first, &loader.next_line, error) ||
+        !find_line(store, check_id, total, end, &end_line, error))
+        return false;
+    while (loader.next_line < end_line) {
+        const int64_t lines = MIN(end_line - loader.next_line, PAGE_LINES);
+        g_autoptr(Rows) page =
+            store_query(store, page_sql, ARGS(arg_int(check_id), arg_int(loader.next_line), arg_int(lines)), error);
+        if (!page || page->count == 0) {
+            difference_free(loader.open);
+            return page ? FAIL(error, ERROR_FAILED, "retention removed the rows while they were read") : false;
+        }
+        read_page(&loader, page);
+    }
+    end_row(&loader);
+    return true;
+}

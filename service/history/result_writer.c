@@ -30,6 +30,7 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
     g_autofree char *covered = names_text(result->covered);
     g_autofree char *uncovered = names_text(result->uncovered);
     g_autofree char *ignored = names_text(result->ignored);
+    g_autofree char *statements = fields_text(result->statements);
     const RowCounts *counts = &result->rows;
     const bool breaks_rules = rule_results_count(result->rules, RULE_BROKEN) > 0;
     // clang-format off
@@ -41,9 +42,9 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
         " source_relation, target_relation, source_filter, target_filter,"
         " key_columns, covered_columns, uncovered_columns, ignored_columns,"
         " as_of, started_at, seconds, source_seconds, target_seconds, severity_before_rules,"
-        " waived_rows, waived_measures, waiver_count, settings_digest)"
+        " waived_rows, waived_measures, waiver_count, settings_digest, statements)"
         " VALUES (?,?,?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?,?,?,?, ?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?,?,?,"
-        " ?,?,?,?) RETURNING id",
+        " ?,?,?,?,?) RETURNING id",
         ARGS(arg_text(context->run_id), arg_text(result->table), arg_text(result->partition), arg_text(day),
              arg_text(check_kind_name(context->kind)), arg_text(context->sync_id),
              arg_text(status_name(result->status)), arg_text(severity_name(result->severity)),
@@ -62,7 +63,7 @@ static bool save_check(TolerantWriter *writer, const TableResult *result, const 
              arg_seconds(result->reading[SOURCE]), arg_seconds(result->reading[TARGET]),
              arg_text(breaks_rules ? severity_name(result->severity_before_rules) : NULL),
              arg_count(counts->waived), arg_int(counts->waived_measures), arg_int(result->waivers->len),
-             arg_text(context->settings_digest)),
+             arg_text(context->settings_digest), arg_optional(statements)),
         error);
     // clang-format on
     if (rows)

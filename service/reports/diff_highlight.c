@@ -107,13 +107,12 @@ static json_t *run_of(const HighlightedText *text, glong start, glong end)
     return json_pack("{ss ss}", "text", run, "codes", codes->str);
 }
 
-static json_t *pieces_of(const HighlightedText *text)
+static json_t *pieces_of(const HighlightedText *text, glong from, glong until)
 {
     json_t *pieces = json_array();
-    for (glong start = 0, end = 1; start < text->length; start = end++) {
+    for (glong start = from, end = from + 1; start < until; start = end++) {
         bool symbol = needs_symbol(text, start);
-        while (!symbol && end < text->length && text->highlighted[end] == text->highlighted[start] &&
-               !needs_symbol(text, end))
+        while (!symbol && end < until && text->highlighted[end] == text->highlighted[start] && !needs_symbol(text, end))
             end++;
         json_t *piece =
             symbol ? json_pack("{so}", "symbol", symbol_of(text->characters[start])) : run_of(text, start, end);
@@ -123,23 +122,37 @@ static json_t *pieces_of(const HighlightedText *text)
     return pieces;
 }
 
-static json_t *value_of(const char *value, const HighlightedText *text)
+static json_t *value_of(const char *value, const HighlightedText *text, glong from, glong longest)
 {
     if (!value || !*value)
         return json_pack("{ss}", "nothing", value ? "empty" : "NULL");
-    return json_pack("{so}", "pieces", pieces_of(text));
+    const glong until = MIN(text->length, from + longest);
+    return json_pack("{so sb sb}", "pieces", pieces_of(text, from, until), "cut_before", from > 0, "cut_after",
+                     until < text->length);
 }
 
-json_t *highlight_value(const char *value)
+json_t *highlight_value(const char *value, glong longest)
 {
     g_auto(HighlightedText) text = highlighted_text_new(value);
-    return value_of(value, &text);
+    return value_of(value, &text, 0, longest);
 }
 
-json_t *highlight_pair(char *const value[SIDES])
+/* Both sides begin at the same place, a little before they part. */
+static glong shown_from(const HighlightedText *a, const HighlightedText *b, glong longest)
+{
+    glong same = 0;
+    while (same < MIN(a->length, b->length) && a->characters[same] == b->characters[same])
+        same++;
+    const glong length = MAX(a->length, b->length);
+    return length <= longest || same == length ? 0 : MAX(same - longest / 4, 0);
+}
+
+json_t *highlight_pair(char *const value[SIDES], glong longest)
 {
     g_auto(HighlightedText) source = highlighted_text_new(value[SOURCE]);
     g_auto(HighlightedText) target = highlighted_text_new(value[TARGET]);
     highlight_differences(source, target);
-    return json_pack("{so so}", "source", value_of(value[SOURCE], &source), "target", value_of(value[TARGET], &target));
+    const glong from = shown_from(&source, &target, longest);
+    return json_pack("{so so}", "source", value_of(value[SOURCE], &source, from, longest), "target",
+                     value_of(value[TARGET], &target, from, longest));
 }

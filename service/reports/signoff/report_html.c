@@ -4,6 +4,7 @@
 #include "checks/model/result_spool.h"
 #include "common/clock.h"
 #include "common/format.h"
+#include "service/reports/diff_highlight.h"
 #include "service/reports/formatting.h"
 #include "service/reports/markup.h"
 #include "service/reports/result_display.h"
@@ -166,7 +167,8 @@ static json_t *next_table(void *context)
         return NULL;
     const guint index = page->next_table++;
     g_autoptr(TableResult) result = result_copy(results->pdata[index]);
-    json_t *values = report_table_values(result, page->row_limit, page->report->timezone, &page->rows);
+    const SectionLimits limits = {.rows = page->row_limit, .characters = WHOLE_VALUES};
+    json_t *values = report_table_values(result, limits, page->report->timezone, &page->rows);
     bool quiet = result->status == STATUS_MATCH && result->severity == SEVERITY_NONE;
     json_object_set_new(values, "problem", json_boolean(!quiet));
     json_object_set_new(values, "open", json_boolean(index < UNFOLDED_TABLES && (!quiet || results->len == 1)));
@@ -177,7 +179,7 @@ static json_t *next_row(void *context)
 {
     PagePosition *page = context;
     const Difference *row = difference_reader_next(&page->rows);
-    return row ? report_row_values(row) : NULL;
+    return row ? report_row_values(row, WHOLE_VALUES) : NULL;
 }
 
 void report_write_html(FILE *out, const Report *report)

@@ -8,32 +8,30 @@
 #include "service/reports/result_display.h"
 #include "service/reports/terminal/summary.h"
 
-enum { MAX_GROUPS = 20 };
-
-static json_t *fields_values(const GPtrArray *fields)
+static json_t *fields_values(const GPtrArray *fields, glong longest)
 {
     json_t *values = json_array();
     for (guint i = 0; fields && i < fields->len; i++) {
         const Field *field = fields->pdata[i];
-        json_array_append_new(values,
-                              json_pack("{ss so}", "name", field->name, "value", highlight_value(field->value)));
+        json_array_append_new(
+            values, json_pack("{ss so}", "name", field->name, "value", highlight_value(field->value, longest)));
     }
     return values;
 }
 
 /* Masked values look equal whatever they are. A masked group does differ, since only those are listed. */
-static json_t *metric_values(const Metric *metric)
+static json_t *metric_values(const Metric *metric, glong longest)
 {
     bool masked = g_strcmp0(metric->value[SOURCE], MASKED) == 0;
     bool differs = g_strcmp0(metric->value[SOURCE], metric->value[TARGET]) != 0 || (masked && metric->group);
-    json_t *values = highlight_pair(metric->value);
-    json_object_update_new(values,
-                           json_pack("{ss so sb sb}", "name", metric->name, "group", fields_values(metric->group),
-                                     "differs", differs, "equal", !differs && !masked));
+    json_t *values = highlight_pair(metric->value, longest);
+    json_object_update_new(values, json_pack("{ss so sb sb}", "name", metric->name, "group",
+                                             fields_values(metric->group, longest), "differs", differs, "equal",
+                                             !differs && !masked));
     return values;
 }
 
-static void add_metrics(json_t *values, const TableResult *result, guint limit)
+static void add_metrics(json_t *values, const TableResult *result, SectionLimits limits)
 {
     const GPtrArray *metrics = result->metrics;
     json_t *totals = json_array();
@@ -43,10 +41,10 @@ static void add_metrics(json_t *values, const TableResult *result, guint limit)
         const Metric *metric = metrics->pdata[i];
         if (!display_shows_metric(result, metric))
             continue;
-        if (metric->group && json_array_size(groups) == MIN(limit, MAX_GROUPS))
+        if (metric->group && json_array_size(groups) == MIN(limits.rows, MAX_SHOWN_GROUPS))
             more++;
         else
-            json_array_append_new(metric->group ? groups : totals, metric_values(metric));
+            json_array_append_new(metric->group ? groups : totals, metric_values(metric, limits.characters));
     }
     json_object_update_new(values, json_pack("{so so sI}", "metrics", totals, "groups", groups, "more_groups", more));
 }
@@ -70,7 +68,7 @@ static json_t *rule_values(const RuleResult *rule)
         [RULE_PASSED] = "passed", [RULE_BROKEN] = "broken", [RULE_WAITING] = "waiting", [RULE_WAIVED] = "waived"};
     json_t *keys = json_array();
     for (guint i = 0; i < rule->keys->len; i++)
-        json_array_append_new(keys, json_pack("{so}", "fields", fields_values(rule->keys->pdata[i])));
+        json_array_append_new(keys, json_pack("{so}", "fields", fields_values(rule->keys->pdata[i], WHOLE_VALUES)));
     return json_pack("{ss ss sb so ss? so}", "name", rule->name, "outcome", outcomes[rule->status], "broken",
                      rule->status == RULE_BROKEN, "figures", rule_figures(rule), "origin",
                      rule_origin_name(rule->origin), "keys", keys);
@@ -104,23 +102,24 @@ static void add_schema(json_t *values, const TableResult *result)
                                              "folds_harmless", json_array_size(harmless) > 1, "harmless", harmless));
 }
 
-static json_t *column_values(const ColumnDifference *column, DifferenceKind kind)
+static json_t *column_values(const ColumnDifference *column, DifferenceKind kind, glong longest)
 {
     Side side = kind == ROW_MISSING ? SOURCE : TARGET;
-    json_t *values = kind == ROW_CHANGED ? highlight_pair(column->value)
-                                         : json_pack("{so}", side_name(side), highlight_value(column->value[side]));
+    json_t *values = kind == ROW_CHANGED
+                         ? highlight_pair(column->value, longest)
+                         : json_pack("{so}", side_name(side), highlight_value(column->value[side], longest));
     json_object_set_new(values, "name", json_string(column->name));
     return values;
 }
 
-json_t *report_row_values(const Difference *row)
+json_t *report_row_values(const Difference *row, glong longest)
 {
     json_t *columns = json_array();
     for (guint i = 0; i < row->columns->len; i++)
-        json_array_append_new(columns, column_values(row->columns->pdata[i], row->kind));
+        json_array_append_new(columns, column_values(row->columns->pdata[i], row->kind, longest));
     const char *kind = difference_kind_name(row->kind);
     return json_pack("{ss sb sb sb ss? so so}", "kind", kind, kind, true, "in_flight", row->in_flight, "waived",
-                     row->waived, "shard", row->shard, "key", fields_values(row->key), "columns", columns);
+                     row->waived, "shard", row->shard, "key", fields_values(row->key, longest), "columns", columns);
 }
 
 static DifferenceReader add_rows(json_t *values, const TableResult *result, guint limit)
@@ -144,14 +143,14 @@ static json_t *column_counts(const GPtrArray *counts)
     return json_string(text->str);
 }
 
-json_t *report_table_values(const TableResult *result, guint limit, GTimeZone *zone, DifferenceReader *rows)
+json_t *report_table_values(const TableResult *result, SectionLimits limits, GTimeZone *zone, DifferenceReader *rows)
 {
     json_t *values = result_to_json(result, DETAIL_NO_ROW_VALUES);
-    add_metrics(values, result, limit);
+    add_metrics(values, result, limits);
     add_schema(values, result);
     json_object_update_new(
         values, json_pack("{so sb}", "rules", rules_values(result), "rules_only", result_is_rules_only(result)));
-    *rows = add_rows(values, result, limit);
+    *rows = add_rows(values, result, limits.rows);
     g_autofree char *elapsed = duration_text(result->elapsed);
     bool older = g_strcmp0(result->differs_since, result->partition) != 0;
     json_object_update_new(
