@@ -35,6 +35,7 @@ typedef struct {
 
     bool (*lease)(void *session, int64_t number, bool *taken, GError **error);
     void (*release)(void *session, int64_t number);
+    bool (*find_leases)(void *session, const int64_t *numbers, size_t count, bool *held, GError **error);
 
     const char *has_versions; /* gives a row if schema_versions exists */
     const char *health_check; /* gives a row with the reason if the history is damaged or not writable */

@@ -73,14 +73,16 @@ typedef struct {
         CALL_COMMIT,
         CALL_ROLLBACK,
         CALL_LEASE,
+        CALL_FIND_LEASES,
     } kind;
     bool repeatable;  /* it changes nothing, so a lost session is no reason to fail */
     const char *text; /* the SQL, where to insert, or a lease's name */
     const Statement *statements;
+    const int64_t *numbers; /* of leases */
     size_t count;
     const GPtrArray *rows; /* lists of Arg */
     GPtrArray *results;    /* gets the Rows of each statement */
-    bool *answers;         /* whether each row was refused, or whether the lease was taken */
+    bool *answers;         /* whether each row was refused, or whether each lease was taken */
 } BackendCall;
 
 static bool call_query(const Store *store, const BackendCall *call, GError **error)
@@ -116,6 +118,8 @@ static bool call_backend(const Store *store, const BackendCall *call, GError **e
         return backend->rollback(store->session, error);
     case CALL_LEASE:
         return backend->lease(store->session, lease_number(call->text), call->answers, error);
+    case CALL_FIND_LEASES:
+        return backend->find_leases(store->session, call->numbers, call->count, call->answers, error);
     }
     g_assert_not_reached();
 }
@@ -274,6 +278,16 @@ void store_release(Store *store, const char *name)
     if (g_hash_table_remove(store->leases, name) && store->session)
         store->backend->release(store->session, lease_number(name));
     unlock_store(store, true, NULL);
+}
+
+bool store_find_leases(Store *store, const GPtrArray *names, bool *held, GError **error)
+{
+    g_autofree int64_t *numbers = g_new(int64_t, names->len);
+    for (guint i = 0; i < names->len; i++)
+        numbers[i] = lease_number(names->pdata[i]);
+    const BackendCall call = {
+        .kind = CALL_FIND_LEASES, .repeatable = true, .numbers = numbers, .count = names->len, .answers = held};
+    return call_store(store, &call, error);
 }
 
 static bool prepare(Store *store, GError **error)

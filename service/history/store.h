@@ -75,3 +75,6 @@ uint64_t store_coded_texts(const Store *store);
  */
 MUST_CHECK bool store_lease(Store *store, const char *name, bool *taken, GError **error);
 void store_release(Store *store, const char *name);
+
+/* Fills `held` with whether anyone has the lease on each of `names`. It takes none, and so is in nobody's way. */
+MUST_CHECK bool store_find_leases(Store *store, const GPtrArray *names, bool *held, GError **error);

@@ -362,6 +362,25 @@ static void release_lease(void *context, int64_t number)
     call_lock_function(context, "pg_advisory_unlock", number, &released, NULL);
 }
 
+static bool find_leases(void *context, const int64_t *numbers, size_t count, bool *held, GError **error)
+{
+    const Statement statement = {
+        .sql = "SELECT ((classid::bigint << 32) | objid::bigint) # hashtext(current_schema()) FROM pg_locks"
+               " WHERE locktype = 'advisory' AND objsubid = 1 AND granted"
+               " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
+        .args = (const Arg[]){{.kind = ARG_END}},
+    };
+    g_autoptr(Rows) locks = rows_new();
+    if (!run_queries(context, &statement, &locks, 1, error))
+        return false;
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (size_t row = 0; row < locks->count; row++)
+        g_hash_table_add(taken, g_memdup2(&(int64_t){rows_int(locks, row, 0)}, sizeof(int64_t)));
+    for (size_t i = 0; i < count; i++)
+        held[i] = g_hash_table_contains(taken, &numbers[i]);
+    return true;
+}
+
 const StoreBackend store_postgresql = {
     .open = open_session,
     .close = close_session,
@@ -372,6 +391,7 @@ const StoreBackend store_postgresql = {
     .try_each = try_each,
     .lease = take_lease,
     .release = release_lease,
+    .find_leases = find_leases,
     .begin = begin_write,
     .lock = lock_out_writers,
     .commit = commit,

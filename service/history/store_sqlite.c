@@ -209,11 +209,16 @@ static int lock_byte(const SqliteStoreSession *session, int64_t number, short ty
     return fcntl(session->leases, F_OFD_SETLK, &lock);
 }
 
+static char *leases_path(const SqliteStoreSession *session)
+{
+    return g_strconcat(sqlite3_db_filename(session->db, "main"), "-leases", NULL);
+}
+
 static bool take_lease(void *context, int64_t number, bool *taken, GError **error)
 {
     SqliteStoreSession *session = context;
     if (session->leases < 0) {
-        g_autofree char *path = g_strconcat(sqlite3_db_filename(session->db, "main"), "-leases", NULL);
+        g_autofree char *path = leases_path(session);
         session->leases = open(path, O_RDWR | O_CREAT | O_CLOEXEC, PRIVATE_FILE);
         if (session->leases < 0)
             return FAIL(error, ERROR_FAILED, "cannot open %s: %s", path, g_strerror(errno));
@@ -228,6 +233,22 @@ static void release_lease(void *context, int64_t number)
     lock_byte(context, number, F_UNLCK);
 }
 
+/* It opens the file anew, since a descriptor is not shown its own locks. */
+static bool find_leases(void *context, const int64_t *numbers, size_t count, bool *held, GError **error)
+{
+    g_autofree char *path = leases_path(context);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0 && errno != ENOENT)
+        return FAIL(error, ERROR_FAILED, "cannot open %s: %s", path, g_strerror(errno));
+    for (size_t i = 0; i < count; i++) {
+        struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = numbers[i], .l_len = 1};
+        held[i] = file >= 0 && fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    }
+    if (file >= 0)
+        close(file);
+    return true;
+}
+
 const StoreBackend store_sqlite = {
     .open = open_session,
     .close = close_session,
@@ -239,6 +260,7 @@ const StoreBackend store_sqlite = {
     .try_each = try_each,
     .lease = take_lease,
     .release = release_lease,
+    .find_leases = find_leases,
     .begin = begin_write,
     .commit = commit,
     .rollback = roll_back,

@@ -13,6 +13,7 @@ static const struct {
     [SHOWN_CHECKING] = {.code = "checking", .name = "checking", .colour = "waiting"},
     [SHOWN_SYNCING] = {.code = "syncing", .name = "syncing", .colour = "waiting"},
     [SHOWN_WAITING] = {.code = "waiting", .name = "waiting", .colour = "waiting"},
+    [SHOWN_UNCHECKED] = {.code = "not-checked", .name = "not checked", .colour = "idle"},
     [SHOWN_ACCEPTED] = {.code = "accepted", .name = "accepted", .colour = "minor"},
     [SHOWN_MINOR] = {.code = "minor", .name = "minor", .colour = "minor"},
     [SHOWN_WAIVED] = {.code = "waived", .name = "waived", .colour = "idle"},

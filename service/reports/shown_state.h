@@ -15,6 +15,7 @@ typedef enum {
     SHOWN_CHECKING,
     SHOWN_SYNCING,
     SHOWN_WAITING,
+    SHOWN_UNCHECKED, /* of an earlier night, and nothing is known of it */
     SHOWN_ACCEPTED,
     SHOWN_MINOR,
     SHOWN_WAIVED,
@@ -23,7 +24,7 @@ typedef enum {
     SHOWN_STATES,
 } ShownState;
 
-/* Never SHOWN_CHECKING, which a partition's state cannot tell. */
+/* Never SHOWN_CHECKING or SHOWN_UNCHECKED, which a partition's state cannot tell. */
 ShownState shown_state_of_gate(const Gate *gate, const PartitionState *state, const PartitionRules *rules, int64_t now);
 
 /* Of one check, or of one report of a sync that failed or is late. */

@@ -158,6 +158,26 @@ bool signals_peek(Signals *signals, const char *table, Partition partition, Sign
     return read;
 }
 
+static bool fetch_all(Signals *signals, const TablePartition *partitions, size_t count, Signal *found, GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *key = signals_key(signals, partitions[i].table, partitions[i].partition);
+        redis_send(signals->redis, READ_SIGNAL(key));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!receive_signal(signals, &found[i], NULL, error))
+            return false;
+    return true;
+}
+
+bool signals_peek_all(Signals *signals, const TablePartition *partitions, size_t count, Signal *found, GError **error)
+{
+    g_mutex_lock(&signals->mutex);
+    bool read = redis_ready(signals->redis, error) && fetch_all(signals, partitions, count, found, error);
+    g_mutex_unlock(&signals->mutex);
+    return read;
+}
+
 bool signals_check(Signals *signals, GError **error)
 {
     Signal signal;

@@ -3,6 +3,7 @@
 
 #include "checks/model/signal.h"
 #include "service/config/config.h"
+#include "service/history/partitions.h"
 
 typedef struct Signals Signals;
 
@@ -24,6 +25,10 @@ MUST_CHECK bool signals_read(Signals *signals, const char *table, Partition part
 
 /* The same, but it writes nothing: a signal that nobody has seen yet comes with no sync id. */
 MUST_CHECK bool signals_peek(Signals *signals, const char *table, Partition partition, Signal *signal, GError **error);
+
+/* The same for `count` partitions, in one round trip. */
+MUST_CHECK bool signals_peek_all(Signals *signals, const TablePartition *partitions, size_t count, Signal *found,
+                                 GError **error);
 
 /* Sets a stamped signal, and deletes the verdict. */
 MUST_CHECK bool signals_write(Signals *signals, const char *table, Partition partition, const Signal *signal,
