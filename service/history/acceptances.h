@@ -15,6 +15,7 @@ typedef struct {
     int64_t id;
     AcceptanceKind kind;
     int64_t check_id; /* the check that was accepted; 0 if there was none, or retention has deleted it */
+    bool suspended;   /* a check was asked for after it, and it opens no gate until that has found nothing new */
 } Acceptance;
 
 /* It owns its strings. */

@@ -5,17 +5,17 @@
 static const char select_state[] =
     "SELECT COALESCE(p.sync_id, ''), p.sync_status, p.sync_rows, p.sync_as_of, p.sync_seen_at, p.sync_quiet,"
     " p.shallow, p.attempts, p.due_at, p.revisit_as_of, p.unpublished,"
-    " a.id, a.accepted, accepted_check.id,"
+    " a.id, a.accepted, accepted_check.id, p.suspended_acceptance_id,"
     " COALESCE(p.verdict_level, v.level), v.sampled,"
     " COALESCE(p.verdict_read_source, CASE WHEN v.method = 'signal' THEN 0 ELSE 1 END),"
     " v.id, v.kind, v.status, v.severity, COALESCE(v.sync_id, ''), v.as_of, v.started_at, v.level,"
     " c.id, c.kind, c.status, c.severity, COALESCE(c.sync_id, ''), c.as_of, c.started_at, c.level,"
     " COALESCE(v.in_flight_rows, 0) + COALESCE((SELECT CAST(m.source_value AS BIGINT) FROM metrics m"
     "  WHERE m.check_id = v.id AND m.name = 'measures_in_flight'), 0), v.source_rows,"
-    " p.recheck, v.waiver_count"
+    " p.recheck, v.waiver_count, p.requested_at"
     " FROM partitions p LEFT JOIN checks v ON v.id = p.verdict_id LEFT JOIN checks c ON c.id = p.check_id"
-    " LEFT JOIN acceptances a ON a.id = p.acceptance_id LEFT JOIN checks accepted_check ON accepted_check.id = "
-    "a.check_id"
+    " LEFT JOIN acceptances a ON a.id = COALESCE(p.acceptance_id, p.suspended_acceptance_id)"
+    " LEFT JOIN checks accepted_check ON accepted_check.id = a.check_id"
     " WHERE p.table_id = ? AND p.partition_id = ?";
 
 /* Where each group of columns begins in select_state. */
@@ -23,11 +23,12 @@ enum {
     AT_SYNC = 0,
     AT_SCHEDULE = 6,
     AT_ACCEPTANCE = 11,
-    AT_COVERAGE = 14,
-    AT_VERDICT = 17,
-    AT_ATTEMPT = 25,
-    AT_ROWS = 33,
-    AT_WAIVERS = 35
+    AT_COVERAGE = 15,
+    AT_VERDICT = 18,
+    AT_ATTEMPT = 26,
+    AT_ROWS = 34,
+    AT_WAIVERS = 36,
+    AT_REQUEST = 38
 };
 
 static Signal read_sync(const Rows *rows, size_t at)
@@ -75,6 +76,7 @@ static Acceptance read_acceptance(const Rows *rows, size_t at)
         .id = rows_int(rows, 0, at),
         .kind = acceptance_kind_parse(rows_text(rows, 0, at + 1)),
         .check_id = rows_int(rows, 0, at + 2),
+        .suspended = rows_int(rows, 0, at + 3) != 0,
     };
 }
 
@@ -93,6 +95,7 @@ static PartitionState read_state(const Rows *rows)
         .revisit_as_of = rows_time(rows, 0, AT_SCHEDULE + 3),
         .unpublished = rows_int(rows, 0, AT_SCHEDULE + 4),
         .recheck = rows_int(rows, 0, AT_WAIVERS),
+        .requested_at = rows_time(rows, 0, AT_REQUEST),
     };
     if (!state.verdict.id)
         return state;
@@ -134,13 +137,14 @@ bool partitions_write(Store *store, const char *table, Partition partition, cons
     const PartitionKey key = partition_key(partition);
     const Signal *sync = &state->sync;
     const CheckSummary *verdict = &state->verdict;
+    const Acceptance *acceptance = &state->acceptance;
     const bool signalled = sync->status != SIGNAL_NONE;
     return store_run(
         store,
         "INSERT INTO partitions (table_id, partition_id, day, check_id, verdict_id, verdict_status, verdict_level,"
         " verdict_read_source, shallow, acceptance_id, sync_id, sync_status, sync_rows, sync_as_of, sync_seen_at,"
-        " sync_quiet, attempts, due_at, revisit_as_of, unpublished, recheck)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " sync_quiet, attempts, due_at, revisit_as_of, unpublished, recheck, requested_at, suspended_acceptance_id)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (table_id, partition_id) DO UPDATE SET check_id = excluded.check_id,"
         " verdict_id = excluded.verdict_id, verdict_status = excluded.verdict_status,"
         " verdict_level = excluded.verdict_level,"
@@ -148,16 +152,18 @@ bool partitions_write(Store *store, const char *table, Partition partition, cons
         " acceptance_id = excluded.acceptance_id, sync_id = excluded.sync_id, sync_status = excluded.sync_status,"
         " sync_rows = excluded.sync_rows, sync_as_of = excluded.sync_as_of, sync_seen_at = excluded.sync_seen_at,"
         " sync_quiet = excluded.sync_quiet, attempts = excluded.attempts, due_at = excluded.due_at,"
-        " revisit_as_of = excluded.revisit_as_of, unpublished = excluded.unpublished, recheck = excluded.recheck",
+        " revisit_as_of = excluded.revisit_as_of, unpublished = excluded.unpublished, recheck = excluded.recheck,"
+        " requested_at = excluded.requested_at, suspended_acceptance_id = excluded.suspended_acceptance_id",
         ARGS(arg_text(table), arg_text(key.id), arg_text(key.day), arg_id(state->attempt.id), arg_id(verdict->id),
              arg_text(verdict->id ? status_name(verdict->status) : NULL),
              arg_text(verdict->id ? level_name(verdict->coverage.level) : NULL),
              arg_count(verdict->id ? verdict->coverage.read_source : COUNT_UNKNOWN), arg_int(state->shallow),
-             arg_id(state->acceptance.id), arg_text(signal_sync_id(sync)),
+             arg_id(acceptance->suspended ? 0 : acceptance->id), arg_text(signal_sync_id(sync)),
              arg_text(signalled ? signal_status_name(sync->status) : NULL),
              arg_count(signalled ? sync->rows : COUNT_UNKNOWN), arg_time(sync->as_of), arg_time(sync->seen_at),
              arg_int(sync->quiet), arg_int(state->errors), arg_time(state->due_at), arg_time(state->revisit_as_of),
-             arg_int(state->unpublished), arg_int(state->recheck)),
+             arg_int(state->unpublished), arg_int(state->recheck), arg_time(state->requested_at),
+             arg_id(acceptance->suspended ? acceptance->id : 0)),
         error);
 }
 

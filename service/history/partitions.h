@@ -32,6 +32,7 @@ typedef struct {
     int64_t due_at;        /* when tick is to look at it again; 0: never */
     int64_t revisit_as_of; /* of the latest later sync that should have updated it; or 0 */
     int64_t recheck;       /* changes of its settings or waivers that no check has seen yet */
+    int64_t requested_at;  /* of the latest request for a check, until a full one begun since gives a verdict; or 0 */
     bool unpublished;      /* its verdict in Redis may say better than the history does */
 } PartitionState;
 

@@ -168,9 +168,10 @@ TableResult *job_compare(Checker *checker, Job *job, const Signal *signal, const
     if (record.result && !request.baseline_reason && !needs_source)
         apply_record(&request, &record);
     job->shallow_record = shallow && request.record.result;
-    g_autofree char *token = g_strdup_printf("%s %s %" PRId64 " %" PRId64 " %g %s", checker->config->digest,
-                                             signal->sync_id, state->revisit_as_of, state->attempt.id, spec.sample,
-                                             checker->options.fresh ? checker->run_id : "");
+    g_autofree char *token =
+        g_strdup_printf("%s %s %" PRId64 " %" PRId64 " %" PRId64 " %g %s", checker->config->digest, signal->sync_id,
+                        state->revisit_as_of, state->attempt.id, state->requested_at, spec.sample,
+                        checker->options.fresh ? checker->run_id : "");
     request.rotation = (uint64_t)watched.check_count;
     request.resume_dir = checker->resume_dir;
     request.resume_token = token;

@@ -5,6 +5,8 @@
 #include "common/units.h"
 #include "service/alerts/alerts.h"
 
+#include <inttypes.h>
+
 static GateState *gate_state_new(const TrackedPartition *tracked, const Signal *signal, const PartitionState *state,
                                  GError **error)
 {
@@ -69,6 +71,7 @@ const char *gate_waiting_text(WaitingFor waiting_for)
         [WAITING_FOR_FULL_CHECK] = "no verdict at the table's own level yet",
         [WAITING_FOR_FINAL_CHECK] = "no verdict since the partition ended",
         [WAITING_FOR_RECHECK] = "no verdict since its waiver ended",
+        [WAITING_FOR_REQUESTED_CHECK] = "no verdict since a check was asked for",
     };
     return texts[waiting_for];
 }
@@ -130,11 +133,21 @@ static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError 
     return true;
 }
 
-/* In a transaction, so that a check which ends the acceptance cannot publish between our read and our write. */
-static bool publish_acceptance(G_GNUC_UNUSED Store *store, void *context, GError **error)
+/* In a transaction, so that a check cannot be recorded, and publish, between our read and our write. */
+static bool publish_locked(G_GNUC_UNUSED Store *store, void *context, GError **error)
 {
     const GateState *gate = context;
     return gate_state_publish(&gate->tracked, &gate->signal, error);
+}
+
+bool gate_states_publish(const GPtrArray *gates, GError **error)
+{
+    for (guint i = 0; i < gates->len; i++) {
+        GateState *gate = gates->pdata[i];
+        if (gate->tracked.signals && !store_transact(gate->tracked.store, publish_locked, gate, error))
+            return false;
+    }
+    return true;
 }
 
 bool gate_states_accept(const GPtrArray *gates, const AcceptanceNote *note, GError **error)
@@ -142,33 +155,49 @@ bool gate_states_accept(const GPtrArray *gates, const AcceptanceNote *note, GErr
     const TrackedPartition *first = &((const GateState *)gates->pdata[0])->tracked;
     if (!store_transact(first->store, write_acceptances, &(AcceptRequest){.gates = gates, .note = note}, error))
         return false;
-    for (guint i = 0; first->signals && i < gates->len; i++)
-        if (!store_transact(first->store, publish_acceptance, gates->pdata[i], error))
-            return FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
-    return true;
+    return gate_states_publish(gates, error) || FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
 }
 
+static bool publish_state(const TrackedPartition *tracked, const Signal *signal, const PartitionState *state,
+                          GError **error)
+{
+    g_autoptr(GateState) gate = gate_state_new(tracked, signal, state, error);
+    if (!gate)
+        return false;
+    g_autoptr(json_t) object = gate_state_to_json(gate);
+    const bool has_news = gate->gate.accepted || gate->gate.check.id || state->requested_at ||
+                          partition_was_attempted(state, &tracked->rules);
+    g_autofree char *verdict = has_news ? json_dumps(object, JSON_COMPACT) : NULL;
+    const Publication publication = {
+        .signal = tracked->table->signal ? signal : NULL,
+        .verdict = verdict,
+        .settle = !partition_signal_is_news(state, signal) && partition_is_settled(state, &tracked->rules, clock_now()),
+    };
+    return signals_publish(tracked->signals, tracked->table->spec.id, tracked->partition, &publication, error);
+}
+
+/* A check may be asked for, and that be published, between our read and our write. So the state is read again. */
 bool gate_state_publish(const TrackedPartition *tracked, const Signal *signal, GError **error)
 {
     PartitionState state;
     if (!tracked_read(tracked, &state, error))
         return false;
-    g_autoptr(GateState) gate = gate_state_new(tracked, signal, &state, error);
-    if (!gate)
-        return false;
-    g_autoptr(json_t) object = gate_state_to_json(gate);
-    const bool has_news =
-        gate->gate.accepted || gate->gate.check.id || partition_was_attempted(&state, &tracked->rules);
-    g_autofree char *verdict = has_news ? json_dumps(object, JSON_COMPACT) : NULL;
-    const Publication publication = {
-        .signal = tracked->table->signal ? signal : NULL,
-        .verdict = verdict,
-        .settle =
-            !partition_signal_is_news(&state, signal) && partition_is_settled(&state, &tracked->rules, clock_now()),
-    };
-    if (tracked->signals &&
-        !signals_publish(tracked->signals, tracked->table->spec.id, tracked->partition, &publication, error))
-        return false;
+    while (tracked->signals) {
+        PartitionState after;
+        if (!publish_state(tracked, signal, &state, error) || !tracked_read(tracked, &after, error))
+            return false;
+        if (!after.requested_at || state.requested_at == after.requested_at)
+            break;
+        state = after;
+    }
     const PartitionEvent published = {.kind = PARTITION_PUBLISHED, .attempt_id = state.attempt.id};
     return !state.unpublished || tracked_apply(tracked, &published, error);
+}
+
+char *gate_state_version(const GateState *gate)
+{
+    const PartitionState *state = &gate->state;
+    g_autofree char *parts =
+        g_strdup_printf("%" PRId64 " %" PRId64 " %s", state->verdict.id, state->attempt.id, state->sync.sync_id);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, parts, -1);
 }

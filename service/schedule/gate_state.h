@@ -34,3 +34,9 @@ MUST_CHECK bool gate_states_accept(const GPtrArray *gates, const AcceptanceNote 
  * It changes nothing in Redis if that no longer holds `signal`.
  */
 MUST_CHECK bool gate_state_publish(const TrackedPartition *tracked, const Signal *signal, GError **error);
+
+/* The same for each GateState, after a change to it that no check made. */
+MUST_CHECK bool gate_states_publish(const GPtrArray *gates, GError **error);
+
+/* A text that changes with each sync and each check of the partition. */
+char *gate_state_version(const GateState *gate);

@@ -65,6 +65,8 @@ static JobRecord record_of(const RunningJob *running, CheckKind kind)
         .signal_lost = running->checker->options.force && !seen->redis_error && seen->signal.status == SIGNAL_NONE,
         .revisit_as_of = seen->state.revisit_as_of,
         .recheck = seen->state.recheck,
+        .requested_at = seen->state.requested_at,
+        .only_requested = partition_is_only_requested(&seen->state, &running->tracked.rules, clock_now()),
     };
 }
 

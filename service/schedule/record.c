@@ -57,6 +57,7 @@ static CheckReport report_of(const CheckOptions *options, const JobRecord *recor
         .unconfirmed = record->unconfirmed != NULL,
         .revisit_as_of = record->revisit_as_of,
         .recheck = record->recheck,
+        .requested_at = record->requested_at,
     };
     g_strlcpy(report.summary.sync_id, record->sync.sync_id, sizeof report.summary.sync_id);
     return report;
@@ -104,7 +105,7 @@ static bool plan_revisits(const Checker *checker, const JobRecord *record, GErro
     const bool has_verdict = job->result->status == STATUS_MATCH || job->result->status == STATUS_DIFFER;
     const bool has_begun = record->tracked->rules.start <= clock_now();
     if (!table->revisit || job->recheck || record->kind != KIND_CHECK || !has_verdict || !has_begun ||
-        record->sync.quiet)
+        record->sync.quiet || record->only_requested)
         return true;
     WatchedTable watched;
     if (!watched_read(checker->store, table->spec.id, &watched, error))

@@ -12,7 +12,9 @@ typedef struct {
     Signal sync;
     bool signal_lost;
     int64_t revisit_as_of;
-    int64_t recheck; /* likewise */
+    int64_t recheck;
+    int64_t requested_at;
+    bool only_requested; /* its sync has had a verdict, which made the revisits due */
 
     const char *unconfirmed; /* why Redis could not say, at the end, that no other sync had begun; else NULL */
     const char *discarded;   /* set, to the reason, if the result was discarded */

@@ -85,6 +85,37 @@ static bool deadline_is_met_or_reported(const PartitionState *state, const Parti
     return has_verdict || reported || (has_current_error(state, rules) && *attempt->sync_id);
 }
 
+/* A verdict with no signal is of a forced check, by which somebody vouched for the load. */
+bool partition_is_loaded(const PartitionState *state, const PartitionRules *rules)
+{
+    const SignalStatus sync = sync_status(state, rules);
+    return !rules->has_signal || sync == SIGNAL_SUCCESS || (sync == SIGNAL_NONE && has_current_verdict(state, rules));
+}
+
+/* A request sets `errors` to 0, and only a check that began after it adds to them. */
+static bool awaits_requested_check(const PartitionState *state)
+{
+    return state->requested_at && state->errors == 0;
+}
+
+bool partition_is_only_requested(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    return state->requested_at && rules->has_signal && has_full_verdict(state, rules, now);
+}
+
+CheckObstacle partition_check_obstacle(const PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    const SignalStatus sync = sync_status(state, rules);
+    if (sync == SIGNAL_INVALID)
+        return OBSTACLE_INVALID_SIGNAL;
+    if (now < rules->start && sync != SIGNAL_SUCCESS)
+        return OBSTACLE_NOT_BEGUN;
+    const bool has_count = sync == SIGNAL_SUCCESS && state->sync.rows != COUNT_UNKNOWN;
+    const bool needs_source = !has_count || (is_known_to_differ(state, rules) && state->verdict.coverage.read_source);
+    const bool past_max_age = rules->source_until != INT64_MIN && now > rules->source_until;
+    return past_max_age && needs_source && partition_is_loaded(state, rules) ? OBSTACLE_TOO_OLD : OBSTACLE_NONE;
+}
+
 bool partition_signal_is_news(const PartitionState *state, const Signal *signal)
 {
     return signal->status != SIGNAL_NONE &&
@@ -131,6 +162,8 @@ static bool is_late(const PartitionState *state, const PartitionRules *rules, in
 static Action tick_action(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
     const SignalStatus sync = sync_status(state, rules);
+    if (state->requested_at && partition_is_loaded(state, rules) && partition_is_due(state, rules, now))
+        return ACTION_CHECK;
     if (sync == SIGNAL_SUCCESS && !partition_is_settled(state, rules, now))
         return now < rules->check_time ? ACTION_WAIT : ACTION_CHECK;
     if (!partition_is_due(state, rules, now))
@@ -192,10 +225,10 @@ static bool saw_unfinished_partition(const PartitionState *state, const Partitio
 
 static bool can_open_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    return has_full_verdict(state, rules, now) && !saw_unfinished_partition(state, rules, now);
+    return has_full_verdict(state, rules, now) && !saw_unfinished_partition(state, rules, now) && !state->requested_at;
 }
 
-/* A verdict that is shallow, or on part of the day, can close the gate, but not open it. */
+/* A verdict that is shallow, on part of the day, or from before a request, can close the gate, but not open it. */
 static bool verdict_decides_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
     return can_open_gate(state, rules, now) || has_bad_verdict(state, rules);
@@ -217,6 +250,8 @@ static bool error_decides_gate(const PartitionState *state, const PartitionRules
 
 static WaitingFor missing_check(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
+    if (state->requested_at)
+        return partition_is_loaded(state, rules) ? WAITING_FOR_REQUESTED_CHECK : WAITING_FOR_SIGNAL;
     if (has_current_verdict(state, rules) && state->recheck && state->verdict.waived)
         return WAITING_FOR_RECHECK;
     if (has_current_verdict(state, rules))
@@ -230,10 +265,12 @@ static WaitingFor missing_check(const PartitionState *state, const PartitionRule
 
 Gate partition_gate(const PartitionState *state, const PartitionRules *rules, int64_t now)
 {
-    Gate gate = {.status = STATUS_WAITING, .accepted = state->acceptance.id != 0};
+    Gate gate = {.status = STATUS_WAITING, .accepted = state->acceptance.id && !state->acceptance.suspended};
     const SignalStatus sync = sync_status(state, rules);
     if (sync == SIGNAL_RUNNING || sync == SIGNAL_FAILED) {
         gate.waiting_for = sync == SIGNAL_RUNNING ? WAITING_FOR_RUNNING_SYNC : WAITING_FOR_FAILED_SYNC;
+    } else if (sync != SIGNAL_INVALID && awaits_requested_check(state)) {
+        gate.waiting_for = missing_check(state, rules, now);
     } else if (sync == SIGNAL_INVALID || error_decides_gate(state, rules, now)) {
         gate.status = STATUS_ERROR;
         if (has_current_error(state, rules))
@@ -342,7 +379,7 @@ static int64_t retry_time(const PartitionState *state, const CheckReport *check,
 {
     const bool give_up = state->errors >= MAX_ATTEMPTS || (check->quiet && !state->due_at) ||
                          sync_status(state, rules) == SIGNAL_INVALID;
-    if (give_up && partition_is_settled(state, rules, now))
+    if (give_up && partition_is_settled(state, rules, now) && (!state->requested_at || has_current_error(state, rules)))
         return 0;
     const GTimeSpan longest = MAX(rules->retry_after, LONGEST_BACK_OFF);
     return now + MIN(rules->retry_after << MIN(state->errors - 1, MAX_DOUBLINGS), longest);
@@ -350,6 +387,8 @@ static int64_t retry_time(const PartitionState *state, const CheckReport *check,
 
 static void plan_next_look(PartitionState *state, const CheckReport *check, const PartitionRules *rules, int64_t now)
 {
+    if (state->requested_at && state->requested_at != check->requested_at)
+        return; /* it began before the request, whose check is still to come */
     const bool failed = check->summary.status == STATUS_ERROR;
     const bool before_set_time = !rules->has_signal && check->summary.started_at < rules->check_time;
     state->errors = failed ? state->errors + 1 : 0;
@@ -398,6 +437,18 @@ static void apply_unconfirmed_check(PartitionState *state, const CheckReport *ch
         state->due_at = due_at_once(rules, now);
 }
 
+/* The check began after the request, and the acceptance has been held against it. */
+static void answer_request(PartitionState *state, const CheckReport *check)
+{
+    const bool answered = is_verdict(&check->summary) && !check->asked_for_less;
+    const bool accepted_error =
+        check->summary.status == STATUS_ERROR && state->acceptance.kind == ACCEPTED_ERROR && check->within_accepted;
+    if (answered)
+        state->requested_at = 0;
+    if (answered || accepted_error)
+        state->acceptance.suspended = false;
+}
+
 static void apply_check(PartitionState *state, const CheckReport *check, const PartitionRules *rules, int64_t now)
 {
     const CheckEffect effect = partition_check_effect(state, check, rules, now);
@@ -418,6 +469,8 @@ static void apply_check(PartitionState *state, const CheckReport *check, const P
     }
     if (state->acceptance.id && !acceptance_holds(state, check, rules, now))
         state->acceptance = (Acceptance){0};
+    if (state->requested_at && state->requested_at == check->requested_at)
+        answer_request(state, check);
     if (rules->publishes && was_published && check->summary.severity > SEVERITY_NONE)
         state->unpublished = true;
 
@@ -443,6 +496,8 @@ static void apply_set_time(PartitionState *state, const PartitionRules *rules, i
 {
     const CheckSummary *attempt = &state->attempt;
     const bool in_time = attempt->id && attempt->started_at >= rules->check_time;
+    if (state->requested_at && state->due_at && partition_is_loaded(state, rules))
+        return; /* the check that was asked for is still to come */
     if (rules->has_signal && !deadline_is_met_or_reported(state, rules))
         state->due_at = rules->deadline;
     else if (!rules->has_signal && (!in_time || is_shallow(state, rules, now)))
@@ -471,6 +526,15 @@ static void ask_for_recheck(PartitionState *state, const PartitionRules *rules, 
 {
     state->recheck++;
     state->due_at = MAX(due_at_once(rules, now), rules->check_time);
+}
+
+/* Each request has a later time than the last, whatever the clocks say, so that a check can tell which it has seen. */
+static void apply_request(PartitionState *state, const PartitionRules *rules, int64_t now)
+{
+    state->requested_at = MAX(now, state->requested_at + 1);
+    state->errors = 0;
+    state->acceptance.suspended = state->acceptance.id != 0;
+    state->unpublished = rules->publishes;
 }
 
 PartitionState partition_next_state(const PartitionState *state, const PartitionEvent *event,
@@ -516,6 +580,13 @@ PartitionState partition_next_state(const PartitionState *state, const Partition
         next.unpublished = rules->publishes;
         ask_for_recheck(&next, rules, now);
         break;
+    case PARTITION_CHECK_REQUESTED:
+        apply_request(&next, rules, now);
+        break;
     }
+
+    /* No other event may put off a check that was asked for. */
+    if (awaits_requested_check(&next) && partition_is_loaded(&next, rules))
+        next.due_at = due_at_once(rules, now);
     return next;
 }

@@ -66,6 +66,7 @@ typedef struct {
     bool within_accepted;  /* it found only what the acceptance in force names */
     int64_t revisit_as_of; /* the partition's, when the check began */
     int64_t recheck;       /* likewise */
+    int64_t requested_at;  /* likewise */
 } CheckReport;
 
 typedef enum {
@@ -79,6 +80,7 @@ typedef enum {
     PARTITION_CLOCK_CORRECTED,  /* its last attempt was made by a clock that ran ahead */
     PARTITION_SETTINGS_CHANGED, /* it has an open incident, and its table has other settings or waivers now */
     PARTITION_WAIVER_ENDED,     /* its verdict rests on that waiver */
+    PARTITION_CHECK_REQUESTED,  /* a person or a scheduler has asked for a check */
 } PartitionEventKind;
 
 typedef struct {
@@ -122,6 +124,7 @@ typedef enum {
     WAITING_FOR_RECHECK,     /* its verdict rests on a waiver that has ended */
     WAITING_FOR_FULL_CHECK,  /* its verdict is shallow */
     WAITING_FOR_FINAL_CHECK, /* its verdict is from before it ended */
+    WAITING_FOR_REQUESTED_CHECK,
 } WaitingFor;
 
 typedef struct {
@@ -140,6 +143,22 @@ Acceptance partition_acceptable(const PartitionState *state, const PartitionRule
 
 /* Whether the state holds all that follows from the latest signal, so that ticks may pass over it in Redis. */
 bool partition_is_settled(const PartitionState *state, const PartitionRules *rules, int64_t now);
+
+/* Whether a check that is asked for can be made now. If not, it waits for a signal of success. */
+bool partition_is_loaded(const PartitionState *state, const PartitionRules *rules);
+
+/* Why a check that is asked for could never give a verdict to go by. */
+typedef enum {
+    OBSTACLE_NONE,
+    OBSTACLE_NOT_BEGUN,
+    OBSTACLE_INVALID_SIGNAL,
+    OBSTACLE_TOO_OLD, /* past max_age there is only the signal's count: it has none, or that cannot clear the verdict */
+} CheckObstacle;
+
+CheckObstacle partition_check_obstacle(const PartitionState *state, const PartitionRules *rules, int64_t now);
+
+/* Whether a check now would be only for a request: its sync has had a full verdict already. */
+bool partition_is_only_requested(const PartitionState *state, const PartitionRules *rules, int64_t now);
 
 /* Whether the last attempt was on the latest sync. */
 bool partition_was_attempted(const PartitionState *state, const PartitionRules *rules);

@@ -8,8 +8,9 @@
  *   differ/same error/same           ... that found what was accepted
  *   match/old                        ... that began before the latest signal
  *   match/unsure                     ... at whose end the signal was gone
+ *   match/stale                      ... that began before the latest request or change of settings
  *   late reported                    the alert of a missed deadline, or of a failed sync
- *   accept time later idle published corrected                  the other events
+ *   accept time later idle published corrected asked            the other events
  *   @5                               the clock says 05:00, counted from the partition's end
  */
 #include "service/schedule/state_machine.h"
@@ -48,7 +49,7 @@ static bool play_signal(Story *story, const char *word)
         if (!g_str_equal(word, signal_status_name(status)))
             continue;
         story->before_latest = story->state.sync;
-        story->in_redis = (Signal){.status = status, .as_of = story->now};
+        story->in_redis = (Signal){.status = status, .rows = COUNT_UNKNOWN, .as_of = story->now};
         g_snprintf(story->in_redis.sync_id, sizeof story->in_redis.sync_id, "sync %d", ++story->last_id);
         happen(story, (PartitionEvent){.kind = PARTITION_SIGNALLED, .signal = &story->in_redis});
         return true;
@@ -97,6 +98,7 @@ static void play_check(Story *story, const char *word)
         .within_accepted = strstr(word, "/same") || outcomes[i].severity == SEVERITY_NONE,
         .revisit_as_of = story->state.revisit_as_of,
         .recheck = strstr(word, "/stale") ? 0 : story->state.recheck,
+        .requested_at = strstr(word, "/stale") ? 0 : story->state.requested_at,
     };
     if (!g_str_equal(word, "noredis"))
         g_strlcpy(check.summary.sync_id, sync->sync_id, sizeof check.summary.sync_id);
@@ -127,6 +129,8 @@ static void play_word(Story *story, const char *word)
         happen(story, (PartitionEvent){.kind = PARTITION_SETTINGS_CHANGED});
     } else if (g_str_equal(word, "lapsed")) {
         happen(story, (PartitionEvent){.kind = PARTITION_WAIVER_ENDED});
+    } else if (g_str_equal(word, "asked")) {
+        happen(story, (PartitionEvent){.kind = PARTITION_CHECK_REQUESTED});
     } else if (!play_signal(story, word)) {
         play_check(story, word);
     }
@@ -380,11 +384,14 @@ static void assert_tick_comes_to_rest(const Story *story, GString *events, int m
         for (int actions = 0; obey_tick(&ticking, outcomes[i]); actions++)
             if (actions == 2)
                 fail_msg("after \"%s\", tick goes on for ever if checks give %s", events->str, outcomes[i]);
+        if (partition_gate(&ticking.state, ticking.rules, ticking.now).waiting_for == WAITING_FOR_REQUESTED_CHECK &&
+            !ticking.state.due_at)
+            fail_msg("after \"%s\", the gate waits for a check that tick will not make", events->str);
     }
     static const char *const words[] = {
         "success",  "running",      "failed",        "invalid",       "flush",   "match", "differ", "error",
         "minor/L1", "match/sample", "differ/sample", "differ/unsure", "noredis", "time",  "later",  "corrected",
-        "@1",       "@5",           "@50",           "changed",       "lapsed"};
+        "@1",       "@5",           "@50",           "changed",       "lapsed",  "asked"};
     const size_t length = events->len;
     for (size_t i = 0; more > 0 && i < G_N_ELEMENTS(words); i++) {
         Story next = *story;
@@ -433,6 +440,108 @@ TEST(a_change_of_settings_or_waivers_is_owed_one_check_that_saw_it)
     }
 }
 
+TEST(a_requested_check_shuts_the_gate_until_one_that_began_later)
+{
+    static const struct {
+        const PartitionRules *rules;
+        const char *events;
+        const char *gate; /* its status, or "accepted" */
+        Action tick;
+    } rows[] = {
+        /* Whatever stood before */
+        {&signalled, "success asked", "waiting", ACTION_CHECK},
+        {&signalled, "success match asked", "waiting", ACTION_CHECK},
+        {&signalled, "success differ asked", "waiting", ACTION_CHECK},
+        {&signalled, "success error asked", "waiting", ACTION_CHECK},
+        {&signalled, "success match flush asked", "waiting", ACTION_CHECK},
+        {&signalled, "match/forced asked", "waiting", ACTION_CHECK},
+        {&other_weekday, "success asked", "waiting", ACTION_CHECK},
+        {&by_the_day, "success asked", "waiting", ACTION_CHECK},
+        {&timed, "asked", "waiting", ACTION_CHECK},
+
+        /* What answers it */
+        {&signalled, "success match asked asked asked match", "match", ACTION_NONE},
+        {&signalled, "success match asked differ", "differ", ACTION_NONE},
+        {&signalled, "success match asked match asked", "waiting", ACTION_CHECK},
+        {&signalled, "success asked match/stale", "waiting", ACTION_CHECK},
+        {&signalled, "success match asked error/stale", "waiting", ACTION_CHECK},
+        {&signalled, "success match asked match/L1", "waiting", ACTION_CHECK},
+        {&signalled, "success differ asked match/sample", "waiting", ACTION_CHECK},
+        {&signalled, "success match asked match/unsure", "waiting", ACTION_CHECK},
+        {&signalled, "success match asked success match/old", "waiting", ACTION_CHECK},
+        {&signalled, "success differ asked @50 match/count", "differ", ACTION_NONE},
+        {&timed, "asked match", "match", ACTION_NONE},
+        {&timed, "asked match @2 time", "match", ACTION_CHECK},
+        {&timed, "differ asked changed", "waiting", ACTION_CHECK},
+        {&timed, "@25 time match asked @1 corrected", "waiting", ACTION_CHECK},
+
+        /* A load that may be unfinished is neither checked nor called late */
+        {&signalled, "@5 asked", "waiting", ACTION_NONE},
+        {&signalled, "success match running asked", "waiting", ACTION_NONE},
+        {&signalled, "success match asked running", "waiting", ACTION_NONE},
+        {&signalled, "failed reported asked", "waiting", ACTION_NONE},
+        {&other_weekday, "running asked success", "waiting", ACTION_CHECK},
+        {&signalled, "running asked success match", "match", ACTION_NONE},
+
+        /* An error brings no pass back, and is retried with back-off */
+        {&signalled, "success match asked error", "error", ACTION_NONE},
+        {&signalled, "success match asked error @5", "error", ACTION_CHECK},
+        {&signalled, "success match asked error @5 match", "match", ACTION_NONE},
+        {&signalled, "success differ asked error", "differ", ACTION_NONE},
+        {&signalled, "success match asked noredis @5", "waiting", ACTION_CHECK},
+
+        /* An acceptance waits for it, unless it is made after it */
+        {&signalled, "success differ accept asked", "waiting", ACTION_CHECK},
+        {&signalled, "success differ accept asked differ/same", "accepted", ACTION_NONE},
+        {&signalled, "success differ accept asked differ/same/stale", "waiting", ACTION_CHECK},
+        {&signalled, "success differ accept asked differ", "differ", ACTION_NONE},
+        {&signalled, "success differ accept asked error", "differ", ACTION_NONE},
+        {&signalled, "success differ accept asked error @5 differ/same", "accepted", ACTION_NONE},
+        {&signalled, "success error accept asked error/same", "accepted", ACTION_NONE},
+        {&signalled, "success error accept asked error", "error", ACTION_NONE},
+        {&signalled, "success differ asked accept", "accepted", ACTION_CHECK},
+        {&signalled, "success differ asked accept differ/same", "accepted", ACTION_NONE},
+        {&signalled, "success match asked accept differ", "differ", ACTION_NONE},
+        {&signalled, "success match asked error accept", "accepted", ACTION_NONE},
+        {&signalled, "success match asked error accept @5 error", "error", ACTION_NONE},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        const Story story = play(rows[i].rules, rows[i].events);
+        const Gate gate = partition_gate(&story.state, story.rules, story.now);
+        const char *shown = gate.accepted ? "accepted" : status_name(gate.status);
+        const Action action = action_after(&story, (ActionOptions){.trigger = TRIGGER_TICK});
+        if (!g_str_equal(shown, rows[i].gate) || action != rows[i].tick)
+            fail_msg("after \"%s\", the gate shows %s and tick's action is %d", rows[i].events, shown, action);
+    }
+}
+
+TEST(a_check_that_could_give_no_verdict_has_an_obstacle)
+{
+    static const struct {
+        const PartitionRules *rules;
+        const char *events;
+        CheckObstacle obstacle;
+    } rows[] = {
+        {&timed, "@-25", OBSTACLE_NOT_BEGUN},
+        {&timed, "@-1", OBSTACLE_NONE},
+        {&signalled, "@-25 success", OBSTACLE_NONE},
+        {&signalled, "invalid", OBSTACLE_INVALID_SIGNAL},
+        {&signalled, "success match @50", OBSTACLE_TOO_OLD},
+        {&signalled, "running @50", OBSTACLE_NONE},
+        {&timed_revisits, "@50", OBSTACLE_TOO_OLD},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        const Story story = play(rows[i].rules, rows[i].events);
+        if (partition_check_obstacle(&story.state, story.rules, story.now) != rows[i].obstacle)
+            fail_msg("after \"%s\"", rows[i].events);
+    }
+    Story counted = play(&signalled, "success match @50");
+    counted.state.sync.rows = 3;
+    assert_int_equal(partition_check_obstacle(&counted.state, &signalled, counted.now), OBSTACLE_NONE);
+    play_word(&counted, "differ");
+    assert_int_equal(partition_check_obstacle(&counted.state, &signalled, counted.now), OBSTACLE_TOO_OLD);
+}
+
 TEST(retries_back_off_to_six_hours_and_end)
 {
     Story story = play(&signalled, "success");
@@ -446,6 +555,12 @@ TEST(retries_back_off_to_six_hours_and_end)
 
     /* A sync that could never be looked at is not given up. */
     story = play(&signalled, "success");
+    for (int attempt = 0; attempt < 50; attempt++)
+        play_word(&story, "noredis");
+    assert_int_equal(story.state.due_at, story.now + 6 * G_TIME_SPAN_HOUR);
+
+    /* Nor is a request. */
+    story = play(&signalled, "success match asked");
     for (int attempt = 0; attempt < 50; attempt++)
         play_word(&story, "noredis");
     assert_int_equal(story.state.due_at, story.now + 6 * G_TIME_SPAN_HOUR);
@@ -484,6 +599,8 @@ int main(void)
         cmocka_unit_test(what_the_gate_shows),
         cmocka_unit_test(after_any_four_events_tick_comes_to_rest),
         cmocka_unit_test(a_change_of_settings_or_waivers_is_owed_one_check_that_saw_it),
+        cmocka_unit_test(a_requested_check_shuts_the_gate_until_one_that_began_later),
+        cmocka_unit_test(a_check_that_could_give_no_verdict_has_an_obstacle),
         cmocka_unit_test(retries_back_off_to_six_hours_and_end),
         cmocka_unit_test(a_pass_that_redis_may_still_hold_is_owed_a_correction),
         cmocka_unit_test(which_coverage_supersedes_which),
