@@ -27,6 +27,13 @@ static bool close_by_hand(const Announcer *announcer, const GPtrArray *incidents
     return announce_ends(announcer, (const Incident *const *)incidents->pdata, ends, incidents->len, error);
 }
 
+static bool is_meant(const Acknowledgement *ack, const Incident *incident)
+{
+    if (ack->incident)
+        return g_str_equal(ack->incident, incident->id);
+    return name_matches(ack->pattern, incident->subject) && partition_label_covers(ack->partition, incident->partition);
+}
+
 static bool write_acknowledgement(Store *store, void *context, GError **error)
 {
     const AckTransaction *work = context;
@@ -36,8 +43,7 @@ static bool write_acknowledgement(Store *store, void *context, GError **error)
         return false;
     for (guint i = 0; i < incidents->len; i++) {
         Incident *incident = incidents->pdata[i];
-        if (!name_matches(ack->pattern, incident->subject) ||
-            !partition_label_covers(ack->partition, incident->partition))
+        if (!is_meant(ack, incident))
             continue;
         g_ptr_array_add(work->matched, g_steal_pointer(&incidents->pdata[i]));
         incident_acknowledge(incident, ack->person, clock_now());

@@ -9,6 +9,7 @@
 typedef struct {
     const char *pattern;   /* a glob on a table, connection or channel */
     const char *partition; /* NULL for all */
+    const char *incident;  /* the id of the only one that is meant, in place of those two; or NULL */
     const char *person;
     bool close;
 } Acknowledgement;

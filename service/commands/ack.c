@@ -1,29 +1,30 @@
+#include "common/json_util.h"
 #include "common/terminal.h"
-#include "service/alerts/operator_actions.h"
-#include "service/commands/alert_subject.h"
+#include "service/actions/ack_action.h"
+#include "service/actions/action_subject.h"
+#include "service/commands/command_action.h"
 
-static void print_json(const Acknowledgement *ack, const GPtrArray *done)
+static void print_no_incident(ActionCall *call)
 {
-    json_t *incidents = json_array();
-    for (guint i = 0; i < done->len; i++) {
-        const Incident *incident = done->pdata[i];
-        json_array_append_new(incidents, json_pack("{ss ss ss?}", "id", incident->id, "subject", incident->subject,
-                                                   "partition", incident->partition));
-    }
-    command_print_json(json_pack("{so ss sb}", "incidents", incidents, "by", ack->person, "closed", ack->close));
+    g_autofree char *label = NULL;
+    const bool dated = action_read_label(call, "ack", &label, NULL) && label;
+    terminal_print(stdout, STYLE_NOTICE, "%s has no open incident%s%s. See: odsrecon alert list\n", call->table,
+                   dated ? " on " : "", dated ? label : "");
 }
 
-static void print_text(const Acknowledgement *ack, const GPtrArray *done)
+static void print_text(ActionCall *call, const json_t *reply)
 {
-    for (guint i = 0; i < done->len; i++) {
-        const Incident *incident = done->pdata[i];
-        g_autofree char *name = g_strjoin(" ", incident->subject, incident->partition, NULL);
-        terminal_print(stdout, STYLE_PLAIN, "%s %s.\n", ack->close ? "Closed" : "Acknowledged", name);
+    const json_t *incidents = json_object_get(reply, "incidents");
+    const bool closed = json_is_true(json_object_get(reply, "closed"));
+    for (size_t i = 0; i < json_array_size(incidents); i++) {
+        const json_t *incident = json_array_get(incidents, i);
+        g_autofree char *name =
+            g_strjoin(" ", json_text_member(incident, "subject"), json_text_member(incident, "partition"), NULL);
+        terminal_print(stdout, STYLE_PLAIN, "%s %s.\n", closed ? "Closed" : "Acknowledged", name);
     }
-    if (done->len == 0)
-        terminal_print(stdout, STYLE_NOTICE, "%s has no open incident%s%s. See: odsrecon alert list\n", ack->pattern,
-                       ack->partition ? " on " : "", ack->partition ? ack->partition : "");
-    else if (ack->close)
+    if (json_array_size(incidents) == 0)
+        print_no_incident(call);
+    else if (closed)
         terminal_print(stdout, STYLE_DIM, "The next tick or run tells whoever heard of it. The verdict stands.\n");
     else
         terminal_print(stdout, STYLE_DIM, "No more reminders, unless it gets worse.\n");
@@ -31,26 +32,7 @@ static void print_text(const Acknowledgement *ack, const GPtrArray *done)
 
 static ExitStatus run_ack(const Invocation *call, GError **error)
 {
-    g_autoptr(Config) config = command_config(call, NEEDS_NO_TABLES, error);
-    g_autofree char *partition = NULL;
-    if (!config)
-        return EXIT_ERROR;
-    if (!subject_partition(call, config, &partition, error))
-        return EXIT_ERROR;
-    g_autofree char *person = command_person(call);
-    g_autofree char *pattern = g_utf8_make_valid(call->arguments[0], -1);
-    const Acknowledgement ack = {
-        .pattern = pattern, .partition = partition, .person = person, .close = option_given(call, "close")};
-    g_autoptr(Store) store = store_open(config->history, error);
-    g_autoptr(GPtrArray) done = store ? alerts_acknowledge(config, store, &ack, error) : NULL;
-    if (!done)
-        return EXIT_ERROR;
-
-    /* The name is checked last, since a table that has left the config may still have an incident. */
-    if (done->len == 0 && !subject_check(config, pattern, error))
-        return EXIT_ERROR;
-    (call->json ? print_json : print_text)(&ack, done);
-    return EXIT_PASSED;
+    return command_action_run(call, NEEDS_NO_TABLES, action_ack, print_text, error);
 }
 
 const Command command_ack = {
@@ -66,6 +48,7 @@ const Command command_ack = {
         (const CommandOption[]){
             {"date", "D", "Only the incidents of this day or hour"},
             {"close", NULL, "Also close them: for a partition that will never be fixed"},
+            {"reason", "TEXT", "Why; it is kept in the history"},
             {0},
         },
     .run = run_ack,

@@ -5,6 +5,7 @@
 #include "common/json_writer.h"
 #include "common/log.h"
 #include "common/spool.h"
+#include "service/actions/action.h"
 #include "service/commands/help.h"
 
 #include <string.h>
@@ -64,12 +65,7 @@ static gboolean on_option(const char *spelling, const char *value, void *context
 {
     Invocation *call = context;
     const char *name = spelling[1] == '-' ? spelling + 2 : option_long_name(spelling[1]);
-    GPtrArray *values = g_hash_table_lookup(call->options, name);
-    if (!values) {
-        values = g_ptr_array_new_null_terminated(1, g_free, true);
-        g_hash_table_insert(call->options, g_strdup(name), values);
-    }
-    g_ptr_array_add(values, g_strdup(value ? value : "true"));
+    action_options_add(call->options, name, value ? value : "true");
     return true;
 }
 
@@ -138,8 +134,7 @@ static bool check_call(Invocation *call, GError **error)
 
 static ExitStatus run_command(const Command *command, const GPtrArray *words, GError **error)
 {
-    g_autoptr(GHashTable) given =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) given = action_options_new();
     g_autoptr(GArray) options = command_options(command);
     g_auto(GStrv) rest = g_strdupv((char **)words->pdata);
     Invocation call = {.command = command, .options = given};

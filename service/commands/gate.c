@@ -1,4 +1,3 @@
-/* `gate` and `accept`. */
 #include "common/interrupt.h"
 #include "service/commands/gate_output.h"
 #include "service/commands/subject.h"
@@ -37,29 +36,6 @@ static ExitStatus gate(const Invocation *call, GError **error)
     return EXIT_ERROR;
 }
 
-static ExitStatus accept_partition(const Invocation *call, GError **error)
-{
-    g_autofree char *reason = option_given(call, "reason") ? g_utf8_make_valid(option_text(call, "reason"), -1) : NULL;
-    if (!reason || !*g_strstrip(reason)) {
-        error_set(error, ERROR_USAGE, "accept needs --reason, which is kept in the history");
-        return EXIT_ERROR;
-    }
-    g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS, true, error);
-    g_autoptr(Store) store = subject ? store_open(subject->config->history, error) : NULL;
-    if (!store)
-        return EXIT_ERROR;
-    const GateSources sources = {.config = subject->config, .store = store, .signals = subject->signals};
-    g_autoptr(GateAnswer) before = gate_ask_table(&sources, subject->table, subject->partitions, error);
-    g_autofree char *person = command_person(call);
-    if (!before || !gate_states_accept(before->gates, &(AcceptanceNote){.person = person, .reason = reason}, error))
-        return EXIT_ERROR;
-    g_autoptr(GateAnswer) after = gate_ask_table(&sources, subject->table, subject->partitions, error);
-    if (!after)
-        return EXIT_ERROR;
-    gate_answer_print(after, call->json);
-    return EXIT_PASSED;
-}
-
 const Command command_gate = {
     .name = "gate",
     .arguments = "TABLE… --date D",
@@ -76,21 +52,4 @@ const Command command_gate = {
             {0},
         },
     .run = gate,
-};
-
-const Command command_accept = {
-    .name = "accept",
-    .arguments = "TABLE --date D --reason TEXT",
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .summary = "Open the gate despite what it shows now, until the next sync or a new finding",
-    .examples = "  odsrecon accept orders --date 2026-12-24 --reason 'test orders, removed on purpose'\n",
-    .options =
-        (const CommandOption[]){
-            {"date", "D", DATE_HELP},
-            {"reason", "TEXT", "Why; it is kept in the history"},
-            {"by", "NAME", "Who accepts it; default your login"},
-            {0},
-        },
-    .run = accept_partition,
 };

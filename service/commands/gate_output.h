@@ -5,3 +5,6 @@
 #include "service/commands/command.h"
 
 void gate_answer_print(const GateAnswer *answer, bool json);
+
+/* The line of one of the `tables` of gate_answer_json(). */
+void gate_json_print(const json_t *gate);

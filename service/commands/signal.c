@@ -1,55 +1,47 @@
+#include "common/json_util.h"
 #include "common/terminal.h"
+#include "service/actions/signal_action.h"
+#include "service/commands/command_action.h"
 #include "service/commands/subject.h"
 
-static bool read_signal(const Invocation *call, const Subject *subject, Signal *signal, GError **error)
+static bool read_signal(const Invocation *call, GTimeZone *zone, Signal *signal, GError **error)
 {
-    if (!subject->signals)
-        return FAIL(error, ERROR_USAGE, "%s has no `signals`: add signals = { url = \"redis://HOST:6379/0\"; };",
-                    subject->config->path);
-    if (!subject->table->signal)
-        return FAIL(error, ERROR_USAGE, "%s has signal = false, so nothing would read its signal",
-                    subject->table->spec.id);
     if (option_given(call, "running") && option_given(call, "failed"))
         return FAIL(error, ERROR_USAGE, "a sync is either --running or --failed");
-    if (option_given(call, "rows") && subject->partitions->len > 1)
-        return FAIL(error, ERROR_USAGE, "--rows is the count of one partition, and --date names %u",
-                    subject->partitions->len);
     *signal = signal_none();
     signal->status = option_given(call, "failed") ? SIGNAL_FAILED : SIGNAL_SUCCESS;
     if (option_given(call, "running"))
         signal->status = SIGNAL_RUNNING;
     signal->quiet = option_given(call, "no-alert");
     return option_integer(call, "rows", 0, INT64_MAX, &signal->rows, error) &&
-           option_instant(call, "as-of", subject->config->timezone, &signal->as_of, error);
+           option_instant(call, "as-of", zone, &signal->as_of, error);
+}
+
+static void print_text(const json_t *sent)
+{
+    for (size_t i = 0; i < json_array_size(sent); i++) {
+        const json_t *signal = json_array_get(sent, i);
+        terminal_print(stdout, STYLE_PLAIN, "%s %s: signalled %s\n", json_text_member(signal, "table"),
+                       json_text_member(signal, "partition"), json_text_member(signal, "status"));
+    }
 }
 
 static ExitStatus send_signal(const Invocation *call, GError **error)
 {
-    g_autoptr(Subject) subject = subject_load(call, NEEDS_SIGNALS | NEEDS_NO_HISTORY | NEEDS_NO_TABLES, true, error);
+    g_autoptr(Config) config = command_config(call, NEEDS_SIGNALS | NEEDS_NO_HISTORY | NEEDS_NO_TABLES, error);
     Signal signal;
-    if (!subject || !read_signal(call, subject, &signal, error))
+    if (!config || !read_signal(call, config->timezone, &signal, error))
         return EXIT_ERROR;
-    const char *id = subject->table->spec.id;
-    json_t *sent = json_array();
-    for (guint i = 0; i < subject->partitions->len; i++) {
-        Partition partition = g_array_index(subject->partitions, Partition, i);
-        signal_stamp(&signal);
-        if (!signals_write(subject->signals, id, partition, &signal, error)) {
-            json_decref(sent);
-            return EXIT_ERROR;
-        }
-        char label[PARTITION_LABEL_SIZE];
-        const char *status = signal_status_name(signal.status);
-        json_array_append_new(sent,
-                              json_pack("{ss ss ss ss}", "table", id, "partition", partition_label(partition, label),
-                                        "status", status, "sync_id", signal.sync_id));
-        if (!call->json)
-            terminal_print(stdout, STYLE_PLAIN, "%s %s: signalled %s\n", id, label, status);
-    }
-    if (call->json)
+    g_autoptr(Signals) signals = signals_new(config);
+    ActionCall action_call = command_action_call(call, config);
+    action_call.signals = signals;
+    g_autoptr(json_t) sent = json_array();
+    const bool all_sent = signal_send(&action_call, signal, sent, error);
+    if (!call->json)
+        print_text(sent);
+    else if (all_sent)
         command_print_json(json_pack("{sO}", "signals", sent));
-    json_decref(sent);
-    return EXIT_PASSED;
+    return all_sent ? EXIT_PASSED : EXIT_ERROR;
 }
 
 const Command command_signal = {

@@ -96,13 +96,8 @@ json_t *gate_state_to_json(const GateState *gate)
                      has_verdict ? json_real(check->in_flight_share) : json_null());
 }
 
-typedef struct {
-    const GPtrArray *gates;
-    const AcceptanceNote *note;
-} AcceptRequest;
-
 /* What is accepted is what the gate showed, so a sync or a verdict that has come since must not slip in. */
-static bool accept_one(const GateState *gate, const AcceptanceNote *note, GError **error)
+bool gate_state_accept(const GateState *gate, const AcceptanceNote *note, AcceptanceKind *kind, GError **error)
 {
     const TrackedPartition *tracked = &gate->tracked;
     const char *id = tracked->table->spec.id;
@@ -116,21 +111,13 @@ static bool accept_one(const GateState *gate, const AcceptanceNote *note, GError
                     label);
     PartitionEvent event = {.kind = PARTITION_ACCEPTED,
                             .acceptance = partition_acceptable(&state, &tracked->rules, clock_now())};
+    *kind = event.acceptance.kind;
     const char *sync_id = tracked->table->signal ? signal_sync_id(&state.sync) : NULL;
     if (!alerts_record_acceptance(tracked->store, id, label, note->person, error))
         return false;
     if (!acceptances_add(tracked->store, id, tracked->partition, sync_id, note, &event.acceptance, error))
         return false;
     return tracked_advance(tracked, &state, &event, error);
-}
-
-static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError **error)
-{
-    const AcceptRequest *request = context;
-    for (guint i = 0; i < request->gates->len; i++)
-        if (!accept_one(request->gates->pdata[i], request->note, error))
-            return false;
-    return true;
 }
 
 /* In a transaction, so that a check cannot be recorded, and publish, between our read and our write. */
@@ -148,14 +135,6 @@ bool gate_states_publish(const GPtrArray *gates, GError **error)
             return false;
     }
     return true;
-}
-
-bool gate_states_accept(const GPtrArray *gates, const AcceptanceNote *note, GError **error)
-{
-    const TrackedPartition *first = &((const GateState *)gates->pdata[0])->tracked;
-    if (!store_transact(first->store, write_acceptances, &(AcceptRequest){.gates = gates, .note = note}, error))
-        return false;
-    return gate_states_publish(gates, error) || FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
 }
 
 static bool publish_state(const TrackedPartition *tracked, const Signal *signal, const PartitionState *state,

@@ -26,8 +26,9 @@ const char *gate_waiting_text(WaitingFor waiting_for);
 
 json_t *gate_state_to_json(const GateState *gate);
 
-/* Records that a person opens each GateState in spite of what it shows, all or none, and tells Redis. */
-MUST_CHECK bool gate_states_accept(const GPtrArray *gates, const AcceptanceNote *note, GError **error);
+/* Inside a transaction: records that a person opens the gate in spite of what it shows. `*kind` says what that is. */
+MUST_CHECK bool gate_state_accept(const GateState *gate, const AcceptanceNote *note, AcceptanceKind *kind,
+                                  GError **error);
 
 /*
  * Sets the verdict's key from the history, and settles the signal if the history has all that follows from it.

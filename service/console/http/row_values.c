@@ -54,3 +54,8 @@ json_t *row_values_filter_errors(const ConsoleRequest *request, json_t *document
         withhold_errors(document);
     return document;
 }
+
+bool row_values_may_name_row(const ConsoleRequest *request)
+{
+    return may_see(request);
+}

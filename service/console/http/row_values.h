@@ -13,3 +13,6 @@ TableResult *row_values_load_result(const ConsoleRequest *request, int64_t check
  * database's words out of each text in `document`, at any depth, and returns `document`. page_respond() calls it.
  */
 json_t *row_values_filter_errors(const ConsoleRequest *request, json_t *document);
+
+/* Whether the user may act on a row by its key. The outcome would tell anyone else whether a guessed key is real. */
+bool row_values_may_name_row(const ConsoleRequest *request);

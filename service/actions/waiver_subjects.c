@@ -1,4 +1,4 @@
-#include "service/setup/waiver_subjects.h"
+#include "service/actions/waiver_subjects.h"
 
 #include "common/names.h"
 

@@ -1,0 +1,64 @@
+#include "service/actions/accept_action.h"
+
+#include "service/actions/action_subject.h"
+#include "service/actions/gate_answer.h"
+
+typedef struct {
+    const ActionCall *call;
+    const GPtrArray *gates; /* GateState */
+    AcceptanceNote note;
+} AcceptWrite;
+
+static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError **error)
+{
+    const AcceptWrite *write = context;
+    for (guint i = 0; i < write->gates->len; i++) {
+        const GateState *gate = write->gates->pdata[i];
+        AcceptanceKind kind = ACCEPTED_UNCHECKED;
+        if (!gate_state_accept(gate, &write->note, &kind, error))
+            return false;
+        char label[PARTITION_LABEL_SIZE];
+        const LoggedAction line = {.kind = LOGGED_ACCEPT,
+                                   .subject = gate->tracked.table->spec.id,
+                                   .partition = partition_label(gate->tracked.partition, label),
+                                   .detail = acceptance_kind_name(kind),
+                                   .reason = write->note.reason};
+        if (!action_record(write->call, line, error))
+            return false;
+    }
+    return true;
+}
+
+/* All or none. */
+static bool accept_gates(const ActionCall *call, const GPtrArray *gates, char *reason, GError **error)
+{
+    AcceptWrite write = {.call = call, .gates = gates, .note = {.person = (char *)call->person, .reason = reason}};
+    if (!store_transact(call->store, write_acceptances, &write, error))
+        return false;
+    return gate_states_publish(gates, error) || FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
+}
+
+static bool read_reason(ActionCall *call, char **reason, GError **error)
+{
+    if (!action_read_reason(call, reason, error))
+        return false;
+    if (*reason)
+        g_strstrip(*reason);
+    return (*reason && **reason) || BAD_REQUEST(call, error, "accept needs --reason, which is kept in the history");
+}
+
+json_t *action_accept(ActionCall *call, GError **error)
+{
+    g_autofree char *reason = NULL;
+    if (!read_reason(call, &reason, error) || !action_require_date(call, "accept", error))
+        return NULL;
+    g_autoptr(ActionSubject) subject = action_subject_find(call, FIND_IN_CONFIG, error);
+    if (!subject)
+        return NULL;
+    const GateSources sources = {.config = call->config, .store = call->store, .signals = call->signals};
+    g_autoptr(GateAnswer) before = gate_ask_table(&sources, subject->table, subject->partitions, error);
+    if (!before || !accept_gates(call, before->gates, reason, error))
+        return NULL;
+    g_autoptr(GateAnswer) after = gate_ask_table(&sources, subject->table, subject->partitions, error);
+    return after ? gate_answer_json(after) : NULL;
+}

@@ -1,0 +1,7 @@
+/* Opens a table's gates in spite of what they show. */
+#pragma once
+
+#include "service/actions/action.h"
+
+/* Options: `date`, `reason`. Gives the gates as they then are. */
+json_t *action_accept(ActionCall *call, GError **error);
