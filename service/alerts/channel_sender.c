@@ -14,6 +14,7 @@
 #include "common/host.h"
 #include "common/interrupt.h"
 #include "service/alerts/channel_health.h"
+#include "service/config/config_path.h"
 #include "service/history/incidents.h"
 #include "service/history/matter_queries.h"
 #include "service/history/outbox_failures.h"
@@ -45,11 +46,6 @@ static const WaitLimits wait_limits[] = {
 };
 
 /* For the -c of the commands that a message suggests; NULL if they need none. */
-static char *config_path_for_commands(const Config *config)
-{
-    return g_str_equal(config->path, DEFAULT_CONFIG_PATH) ? NULL : g_canonicalize_filename(config->path, NULL);
-}
-
 /* False if that is too long to wait. */
 static bool pause_for(const ChannelSender *sender, GTimeSpan span)
 {

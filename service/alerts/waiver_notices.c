@@ -2,6 +2,7 @@
 
 #include "alerting/waiver_wording.h"
 #include "common/clock.h"
+#include "service/config/config_path.h"
 #include "service/history/outbox.h"
 #include "service/history/waivers.h"
 
@@ -40,12 +41,8 @@ bool waiver_notices_queue(const Config *config, Store *store, const TableSpec *t
 {
     g_autoptr(GPtrArray) channels = g_ptr_array_new();
     g_autoptr(GPtrArray) due = g_ptr_array_new();
-    g_autofree char *path = g_canonicalize_filename(config->path, NULL);
-    Notice notice = {.table = table,
-                     .config_path = g_str_equal(path, DEFAULT_CONFIG_PATH) ? NULL : path,
-                     .channels = channels,
-                     .due = due,
-                     .now = clock_now()};
+    g_autofree char *path = config_path_for_commands(config);
+    Notice notice = {.table = table, .config_path = path, .channels = channels, .due = due, .now = clock_now()};
     for (guint i = 0; i < waivers->len; i++) {
         Waiver *waiver = waivers->pdata[i];
         if (waiver->ends_at - notice.now <= MIN(WAIVER_NOTICE, (waiver->ends_at - waiver->created_at) / 2))

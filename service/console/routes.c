@@ -1,6 +1,8 @@
 #include "service/console/routes.h"
 
 #include "service/console/api/health.h"
+#include "service/console/pages/partition_csv.h"
+#include "service/console/pages/partition_page.h"
 #include "service/console/pages/sign_in_page.h"
 
 #include <string.h>
@@ -10,6 +12,8 @@ const Route console_routes[] = {
     {"GET", "/sign-in", ROLE_NOBODY, ROUTE_FOR_BROWSERS, page_sign_in},
     {"POST", "/sign-in", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_in},
     {"POST", "/sign-out", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_out},
+    {"GET", "/tables/{table}/partitions/{partition}", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_partition},
+    {"GET", "/tables/{table}/partitions/{partition}/rows.csv", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_partition_csv},
     {0},
 };
 

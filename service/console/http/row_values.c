@@ -22,6 +22,7 @@ static TableResult *withhold(TableResult *result)
         g_ptr_array_set_size(((RuleResult *)result->rules->pdata[i])->keys, 0);
     for (Side side = SOURCE; side < SIDES; side++)
         g_clear_pointer(&result->filter[side], g_free);
+    g_ptr_array_set_size(result->statements, 0);
     char *error = result->error ? read_error_withhold(result->error) : NULL;
     if (error) {
         g_free(result->error);
@@ -35,6 +36,19 @@ TableResult *row_values_load_result(const ConsoleRequest *request, int64_t check
     if (may_see(request))
         return results_load(request->store, check_id, error);
     return withhold(results_load_totals(request->store, check_id, error));
+}
+
+TableResult *row_values_load_excerpt(const ConsoleRequest *request, const CheckExtent *extent, ExcerptRange range,
+                                     GError **error)
+{
+    if (may_see(request))
+        return check_excerpt_load(request->store, extent, range, error);
+    return withhold(check_excerpt_load(request->store, extent, (ExcerptRange){0}, error));
+}
+
+bool row_values_require(const ConsoleRequest *request, ConsoleResponse *response, GError **error)
+{
+    return may_see(request) || REFUSE(response, HTTP_FORBIDDEN, error, "only a user with row_values may see rows");
 }
 
 static void withhold_errors(json_t *value)

@@ -1,12 +1,20 @@
 /* The only way by which the console reads what may hold a row's key or value. It gives what the user may see. */
 #pragma once
 
-#include "service/console/http/console_request.h"
+#include "service/console/http/console_response.h"
+#include "service/history/check_excerpt.h"
 
 #include <jansson.h>
 
 /* As results_load(). */
 TableResult *row_values_load_result(const ConsoleRequest *request, int64_t check_id, GError **error);
+
+/* As check_excerpt_load(). */
+TableResult *row_values_load_excerpt(const ConsoleRequest *request, const CheckExtent *extent, ExcerptRange range,
+                                     GError **error);
+
+/* For a reply that is nothing but row values: refuses with 403 a user who may not see them. */
+MUST_CHECK bool row_values_require(const ConsoleRequest *request, ConsoleResponse *response, GError **error);
 
 /*
  * A database that fails while it reads rows may quote one, and gates and incidents repeat that error. This takes the

@@ -1,0 +1,130 @@
+#include "service/console/pages/partition_page.h"
+
+#include "alerting/advice.h"
+#include "alerting/console_links.h"
+#include "service/actions/gate_answer.h"
+#include "service/config/config_path.h"
+#include "service/config/table_links.h"
+#include "service/console/http/page_frame.h"
+#include "service/console/pages/page_values.h"
+#include "service/console/pages/partition_check.h"
+#include "service/console/pages/partition_hours.h"
+#include "service/console/pages/partition_lists.h"
+#include "service/reports/gate_explanation.h"
+#include "service/schedule/timetable.h"
+
+#include <inttypes.h>
+
+enum { MAX_NEIGHBOUR_STEPS = 7 };
+
+/* It passes over a weekly table's other days, and an hour that the clocks skip. */
+static json_t *neighbour_values(const ConsoleRequest *request, const PartitionView *view, int direction)
+{
+    const TableConfig *table = view->table->table;
+    const bool has_timetable = table && table->spec.grain == view->partition.grain;
+    Partition neighbour = partition_add(view->partition, direction);
+    for (int step = 1; has_timetable && step < MAX_NEIGHBOUR_STEPS && !timetable_includes(table, neighbour); step++)
+        neighbour = partition_add(neighbour, direction);
+    char label[PARTITION_LABEL_SIZE];
+    g_autofree char *link =
+        console_link_partition(request->config->console.base, view->table->id, partition_label(neighbour, label));
+    return json_pack("{ss ss}", "label", label, "link", link);
+}
+
+static json_t *heading_values(const ConsoleRequest *request, const PartitionView *view)
+{
+    const TableStanding *table = view->table;
+    g_autoptr(TableResult) links = result_new(NULL, NULL);
+    if (table->table)
+        table_links_add(table->table, view->partition, links);
+    g_autofree char *table_link = console_link_table(request->config->console.base, table->id);
+    return json_pack("{ss ss ss ss so so ss? ss? ss? ss? sb}", "table", table->id, "partition", view->label, "link",
+                     view->link, "table_link", table_link, "previous", neighbour_values(request, view, -1), "next",
+                     neighbour_values(request, view, 1), "owner", table->table ? table->table->spec.owner : NULL,
+                     "runbook", links->runbook, "job_url", links->job_url, "mistake",
+                     table->broken ? table->broken->message : NULL, "left_config", !table->table && !table->broken);
+}
+
+static json_t *gate_values(const ConsoleRequest *request, const GateState *gate)
+{
+    const PartitionRules *rules = &gate->tracked.rules;
+    const WaitingFor waiting_for = gate->gate.waiting_for;
+    const bool awaits_sync = waiting_for == WAITING_FOR_SIGNAL || waiting_for == WAITING_FOR_RUNNING_SYNC;
+    const bool is_open = gate_is_open(gate, SEVERITY_WARNING);
+    const int64_t due_at = gate->state.due_at                 ? gate->state.due_at
+                           : waiting_for == WAITING_FOR_CHECK ? rules->check_time
+                                                              : 0;
+    g_autofree char *why = gate_explain(gate);
+    return json_pack("{sb sb ss sb so so}", "open", is_open, "closed_on_minor",
+                     is_open && !gate_is_open(gate, SEVERITY_MINOR), "why", why, "accepted", gate->gate.accepted,
+                     "deadline", page_time(request, awaits_sync && rules->scheduled ? rules->deadline : 0), "due",
+                     page_time(request, awaits_sync ? 0 : due_at));
+}
+
+/* The verdict or the last attempt, where the page shows the other. */
+static json_t *other_check_values(const ConsoleRequest *request, const CheckSummary *check, const PartitionView *view)
+{
+    if (!check->id || check->id == partition_standing_check(&view->standing)->id)
+        return json_null();
+    const ShownState state = shown_state_of_check(check->kind, check->status, check->severity, check->waived);
+    return json_pack("{so so so}", "number", json_sprintf("%" PRId64, check->id), "state", shown_state_json(state),
+                     "started", page_time(request, check->started_at));
+}
+
+static bool add_standing(const ConsoleRequest *request, const PartitionView *view, json_t *values, GError **error)
+{
+    const PartitionStanding *standing = &view->standing;
+    const PartitionState *state = &standing->state;
+    AcceptanceNote note = {0};
+    if (!standing->gate && state->acceptance.id &&
+        !acceptances_read_note(request->store, state->acceptance.id, &note, error))
+        return false;
+    json_object_update_new(
+        values, json_pack("{so so? ss? ss? ss? so so sb}", "state", partition_standing_json(standing), "gate",
+                          standing->gate ? gate_values(request, standing->gate) : NULL, "gate_failure",
+                          standing->gate_failure ? standing->gate_failure->message : NULL, "accepted_by", note.person,
+                          "accepted_for", note.reason, "earlier_verdict",
+                          other_check_values(request, &state->verdict, view), "later_attempt",
+                          state->attempt.id != state->verdict.id ? other_check_values(request, &state->attempt, view)
+                                                                 : json_null(),
+                          "is_current", partition_view_is_current(view)));
+    acceptance_note_clear(&note);
+    return true;
+}
+
+static void add_commands(const ConsoleRequest *request, const PartitionView *view, json_t *values)
+{
+    const TableConfig *table = view->table->table;
+    if (!table || table->spec.grain != view->partition.grain)
+        return;
+    g_autofree char *path = config_path_for_commands(request->config);
+    g_autofree char *explain = advice_partition_command("explain", view->table->id, view->label, path);
+    g_autofree char *repair = advice_partition_command("repair", view->table->id, view->label, path);
+    json_object_set_new(values, "commands",
+                        json_pack("{ss ss?}", "explain", explain, "repair", table->spec.rules_only ? NULL : repair));
+}
+
+static bool add_partition(const ConsoleRequest *request, const PartitionView *view, json_t *values, GError **error)
+{
+    g_autoptr(TableResult) result = view->shown.id ? partition_check_load(request, view, error) : NULL;
+    if (view->shown.id && !result)
+        return false;
+    if (result)
+        json_object_set_new(values, "check", partition_check_values(request, view, result));
+    add_commands(request, view, values);
+    const bool has_sql = json_object_get(values, "commands") || (result && result->statements->len > 0);
+    json_object_set_new(values, "has_sql", json_boolean(has_sql));
+    return add_standing(request, view, values, error) && partition_lists_add(request, view, values, error);
+}
+
+bool page_partition(ConsoleRequest *request, ConsoleResponse *response, GError **error)
+{
+    g_autoptr(PartitionView) view = partition_view_load(request, response, error);
+    if (!view)
+        return false;
+    g_autoptr(json_t) values = heading_values(request, view);
+    if (!(view->stands_for_hours ? partition_hours_add : add_partition)(request, view, values, error))
+        return false;
+    page_respond(request, response, HTTP_OK, "console/partition.html", g_steal_pointer(&values), NULL);
+    return true;
+}
