@@ -1,7 +1,7 @@
 # Compiles one VARIANT into build/VARIANT/. Called by the Makefile, once the packages are there.
 OUT := build/$(VARIANT)
 LIBRARIES := gio-2.0 libpq libmariadb sqlite3 odbc odbcinst hiredis libcurl libconfig libcrypto libxxhash jansson gmp \
-	mit-krb5-gssapi zlib libpcre2-8 libmicrohttpd
+	mit-krb5-gssapi zlib libpcre2-8 libmicrohttpd gnutls
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 release_FLAGS := -O2 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2

@@ -64,7 +64,7 @@ const Setting config_settings[] = {
      .help = "Who gets the weekly review"},
     {SETTING("retention", SETTING_GROUP, Config, retention), .members = retention_settings,
      .help = "How long the history keeps things"},
-    {SETTING("console", SETTING_GROUP, Config, console), .members = console_settings,
+    {SETTING("console", SETTING_CUSTOM, Config, nodes.console), .read = keep_node, .members = console_settings,
      .help = "Where `serve` listens, and who may use it"},
     {0},
 };
@@ -122,7 +122,7 @@ Config *config_load_leniently(const char *path, ConfigNeeds needs, GError **erro
     settings_default(config->reader, config_settings, config);
     settings_read(config->reader, root, config_settings, config);
     config->signals.configured = config_setting_get_member(root, "signals") != NULL;
-    console_settings_finish(config->reader, &config->console);
+    console_settings_read(config->reader, config->nodes.console, needs & NEEDS_CONSOLE, &config->console);
     channels_default_language(config);
     default_state_paths(config);
     if (config->nodes.connections)

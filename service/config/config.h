@@ -71,6 +71,7 @@ typedef struct Config {
         const config_setting_t *defaults;
         const config_setting_t *profiles;
         const config_setting_t *tables;
+        const config_setting_t *console;
     } nodes;
 } Config;
 
@@ -85,7 +86,7 @@ typedef enum {
     NEEDS_NO_HISTORY = 1 << 4, /* the history is needed unless this says otherwise */
     NEEDS_NO_SECRETS = 1 << 5, /* not even those of the tables' settings */
     NEEDS_NO_TABLES = 1 << 6,  /* the command has work to do even if every entry is broken */
-    NEEDS_CONSOLE = 1 << 7,    /* the users' tokens, which NEEDS_ALL leaves out */
+    NEEDS_CONSOLE = 1 << 7,    /* its tokens, which NEEDS_ALL leaves out; and its mistakes are the config's */
 } ConfigNeeds;
 
 #define DEFAULT_CONFIG_PATH "/etc/odsrecon/odsrecon.conf"

@@ -8,6 +8,7 @@
 #include "service/config/config.h"
 #include "service/config/document_builder.h"
 #include "service/config/entry_salvage.h"
+#include "service/config/file_watch.h"
 #include "service/config/include_paths.h"
 #include "service/config/scanner.h"
 
@@ -41,6 +42,7 @@ static bool read_included(DocumentReader *reader, const char *path, GError **err
 
 GString *file_read_limited(const char *path, size_t limit, GError **error)
 {
+    file_watch_note(path);
     FILE *file = fopen(path, "rbe");
     if (!file) {
         error_set(error, ERROR_USAGE, "cannot read %s: %s", path, g_strerror(errno));

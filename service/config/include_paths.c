@@ -1,6 +1,7 @@
 #include "service/config/include_paths.h"
 
 #include "common/names.h"
+#include "service/config/file_watch.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -34,6 +35,7 @@ static bool add_matches(GPtrArray *paths, const char *folder, const char *name, 
     g_autofree char *plain_folder = escape(folder, "\\[*?");
     g_autofree char *plain_name = escape(name, "\\[");
     g_autofree char *pattern = path_from(plain_folder, plain_name);
+    file_watch_note_glob(pattern);
     glob_t found = {0};
     const int status = glob(pattern, GLOB_ERR | GLOB_NOSORT, NULL, &found);
     const int cause = errno;
@@ -51,6 +53,7 @@ GPtrArray *include_paths(const char *includer, const char *name, GError **error)
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *folder = g_path_get_dirname(includer);
     g_autofree char *path = path_from(folder, name);
+    file_watch_note(path);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_ptr_array_add(paths, g_steal_pointer(&path));
     } else if (!name_is_glob(name)) {

@@ -7,6 +7,7 @@
 #include "common/clock.h"
 #include "common/folder.h"
 #include "common/parallel.h"
+#include "service/config/console_certificate.h"
 #include "service/config/tables.h"
 #include "service/history/store.h"
 #include "service/history/waivers.h"
@@ -248,6 +249,46 @@ static void validate_files(const Config *config, GPtrArray *items)
     }
 }
 
+static void warn_of_console_users(const ConsoleSettings *console, GPtrArray *warnings)
+{
+    g_autoptr(GError) error = NULL;
+    if (!console_settings_check_users(console, &error))
+        g_ptr_array_add(warnings, g_strdup(error->message));
+    for (guint i = 0; console->users && i < console->users->len; i++) {
+        const ConsoleUser *user = console->users->pdata[i];
+        if (user->name && !user->token)
+            g_ptr_array_add(warnings, g_strdup_printf("the token of %s was not checked, for a ${…} that cannot be "
+                                                      "read here; `serve` needs it",
+                                                      user->name));
+    }
+}
+
+/* What would keep `serve` from starting. */
+static void validate_console(const Config *config, bool offline, GPtrArray *items)
+{
+    const ConsoleSettings *console = &config->console;
+    if (!config->nodes.console)
+        return;
+    ValidationItem *item = add_item(items, "console", console->listen);
+    for (guint i = 0; i < console->mistakes->len; i++)
+        add_problem(item, console->mistakes->pdata[i]);
+    if (item->problems->len > 0)
+        return;
+    /* A setting that is there may have been skipped, for a ${…} that is not set. */
+    const bool names_tls = config_setting_get_member(config->nodes.console, "tls_cert") ||
+                           config_setting_get_member(config->nodes.console, "tls_proxies");
+    g_autoptr(GError) error = NULL;
+    if (!names_tls && !console_settings_check_listen(console, console->listen, &error))
+        add_problem(item, error->message);
+    if (offline)
+        return;
+    const bool has_files = console->tls_cert && console->tls_key;
+    g_autoptr(ConsoleCertificate) certificate = has_files ? console_certificate_load(console, &error) : NULL;
+    if (has_files && !certificate)
+        add_problem(item, error->message);
+    warn_of_console_users(console, item->warnings);
+}
+
 /* Adds the config's own item. NULL if it cannot be parsed. */
 static Config *validate_config(const char *path, ConfigNeeds needs, GPtrArray *items)
 {
@@ -284,6 +325,7 @@ GPtrArray *validate_offline(const char *config_path)
     g_autoptr(TableSet) set =
         has_every_entry(config) && !table_entries_have_glob(config) ? table_set_new(config) : NULL;
     warn_of_settings(uses, config, set, item->warnings);
+    validate_console(config, true, items);
     return items;
 }
 
@@ -309,5 +351,6 @@ GPtrArray *validate_all(const char *config_path, uint32_t jobs)
     validate_tables(&validation, jobs ? jobs : config->limits.jobs);
     validate_stores(config, items);
     validate_files(config, items);
+    validate_console(config, false, items);
     return items;
 }

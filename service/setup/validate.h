@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *kind; /* config, connection, table, coverage, signals, history, folder or channel */
+    const char *kind; /* config, connection, table, coverage, signals, history, folder, channel or console */
     char *name;
     GPtrArray *problems;  /* strings */
     GPtrArray *warnings;  /* strings: what works, but likely not as was meant */

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import ssl
 import subprocess
 from urllib.parse import urlencode
 
@@ -42,15 +43,17 @@ class Console:
         self.lab, self.port, self.process = lab, free_port(), None
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = lab.folder / "serve.log"
+        self.trusted = None  # the path of a certificate, to speak HTTPS
 
-    def start(self, *arguments, settings="", now=NIGHT, env=None):
+    def start(self, *arguments, settings="", now=NIGHT, env=None, **options):
         """Adds a `console` section to the lab's config, unless that has one."""
         if "console = " not in self.lab.config_path.read_text():
             self.lab.add_to_config(console_section(settings))
         with self.log.open("w") as log:
             self.process = subprocess.Popen([PROGRAM, "serve", "--listen", f"127.0.0.1:{self.port}", *arguments],
                                             env={**self.lab.env, "ODSRECON_NOW": now, **(env or {})},
-                                            cwd=self.lab.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+                                            cwd=self.lab.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                                            **options)
         wait_until(self.is_up, "the console")
         return self
 
@@ -69,8 +72,14 @@ class Console:
             outcome = Outcome(process.wait(timeout=60), "", self.log.read_text())
             assert outcome.code == 0, outcome
 
+    def connect(self):
+        if self.trusted:
+            return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=120,
+                                               context=ssl.create_default_context(cafile=self.trusted))
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
     def request(self, method, path, body=None, user="operator_rows", headers=None):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection = self.connect()
         try:
             credentials = {"Authorization": f"Bearer {token(user)}"} if user else {}
             connection.request(method, path, body, {**credentials, **(headers or {})})

@@ -2,6 +2,7 @@
 
 #include "common/interrupt.h"
 
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 #define MAX_IDLE (2 * G_TIME_SPAN_SECOND)
@@ -27,6 +28,7 @@ typedef struct {
 struct HistoryPool {
     GMutex mutex;
     LaneSessions lanes[LANE_COUNT];
+    atomic_bool is_down; /* the history could not be opened at the last try */
 };
 
 static void session_free(void *data)
@@ -110,6 +112,15 @@ static bool refresh_session(HistorySession *session, ConfigGeneration *generatio
     return session->store != NULL;
 }
 
+static void log_outage(HistoryPool *pool, const GError *failure)
+{
+    const bool was_down = atomic_exchange(&pool->is_down, failure != NULL);
+    if (failure && !was_down)
+        g_warning("%s", failure->message);
+    else if (!failure && was_down)
+        g_message("the history answers again");
+}
+
 HistorySession *history_pool_borrow(HistoryPool *pool, PoolLane lane, ConfigGeneration *generation, GError **error)
 {
     HistorySession *session = take_session(pool, lane);
@@ -122,8 +133,12 @@ HistorySession *history_pool_borrow(HistoryPool *pool, PoolLane lane, ConfigGene
         return NULL;
     }
     session->lane = lane;
-    if (refresh_session(session, generation, error))
+    g_autoptr(GError) failure = NULL;
+    const bool opened = refresh_session(session, generation, &failure);
+    log_outage(pool, failure);
+    if (opened)
         return session;
+    g_propagate_error(error, g_steal_pointer(&failure));
     history_pool_return(pool, session, true);
     return NULL;
 }
