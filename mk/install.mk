@@ -23,6 +23,7 @@ install-files:
 	@set -e; for file in $(MANUAL); do install -D -m 644 $$file "$(INSTALL_ROOT)/share/doc/odsrecon/$$file"; done
 	@$(relocate) cron/crontab | $(call put,$(INSTALL_ROOT)/share/doc/odsrecon/cron/crontab)
 	@$(relocate) cron/odsrecon.service | $(call put,$(DESTDIR)$(SYSTEMD_DIR)/odsrecon.service)
+	@$(relocate) cron/odsrecon-serve.service | $(call put,$(DESTDIR)$(SYSTEMD_DIR)/odsrecon-serve.service)
 	@install -m 644 cron/odsrecon.timer "$(DESTDIR)$(SYSTEMD_DIR)/"
 	@install -D -m 644 debian/odsrecon.sysusers "$(INSTALL_ROOT)/lib/sysusers.d/odsrecon.conf"
 	@install -D -m 644 debian/odsrecon.tmpfiles "$(INSTALL_ROOT)/lib/tmpfiles.d/odsrecon.conf"
@@ -32,7 +33,8 @@ uninstall:
 	rm -f "$(INSTALL_ROOT)/bin/odsrecon" "$(INSTALL_ROOT)/share/man/man1/odsrecon.1" "$(INSTALL_ROOT)/share/man/man5/odsrecon.conf.5" \
 		"$(INSTALL_ROOT)/share/bash-completion/completions/odsrecon" "$(INSTALL_ROOT)/lib/sysusers.d/odsrecon.conf" \
 		"$(INSTALL_ROOT)/lib/tmpfiles.d/odsrecon.conf" \
-		"$(DESTDIR)$(SYSTEMD_DIR)/odsrecon.service" "$(DESTDIR)$(SYSTEMD_DIR)/odsrecon.timer"
+		"$(DESTDIR)$(SYSTEMD_DIR)/odsrecon.service" "$(DESTDIR)$(SYSTEMD_DIR)/odsrecon.timer" \
+		"$(DESTDIR)$(SYSTEMD_DIR)/odsrecon-serve.service"
 
 deb:
 	@scripts/need-packages build deb

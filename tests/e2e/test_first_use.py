@@ -155,6 +155,7 @@ def test_install_and_uninstall(lab):
     root = stage / "opt/recon"
     assert subprocess.check_output([root / "bin/odsrecon", "--version"], env=lab.env).startswith(b"odsrecon ")
     assert "ExecStart=/opt/recon/bin/odsrecon tick" in (root / "lib/systemd/system/odsrecon.service").read_text()
+    assert "=/opt/recon/bin/odsrecon serve" in (root / "lib/systemd/system/odsrecon-serve.service").read_text()
     assert r"\-\-fail\-on SEVERITY" in (root / "share/man/man1/odsrecon.1").read_text()
     assert "max_connections" in (root / "share/man/man5/odsrecon.conf.5").read_text()
     assert (root / "share/doc/odsrecon/conf/odsrecon.conf").exists()

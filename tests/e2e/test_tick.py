@@ -226,11 +226,14 @@ def test_prometheus_accepts_the_metrics(any_shop, lab):
 
 
 def test_systemd_accepts_the_units(tmp_path):
-    for name in ("odsrecon.service", "odsrecon.timer"):
+    for name in ("odsrecon.service", "odsrecon.timer", "odsrecon-serve.service"):
         (tmp_path / name).write_text((ROOT / "cron" / name).read_text().replace("/usr/bin/odsrecon", PROGRAM))
     checked = subprocess.run(["systemd-analyze", "verify", "--man=no", *tmp_path.iterdir()],
                              capture_output=True, text=True)
     assert checked.returncode == 0 and "odsrecon" not in checked.stderr, checked.stderr
+    exposure = subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20",
+                               tmp_path / "odsrecon-serve.service"], capture_output=True, text=True)
+    assert exposure.returncode == 0, exposure.stdout
 
 
 def test_revisits_are_graded_against_the_later_sync(shop, lab, redis):
