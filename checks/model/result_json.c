@@ -66,7 +66,7 @@ static json_t *counts_json(const GPtrArray *counts)
     return object;
 }
 
-static json_t *rows_json(const RowCounts *rows)
+json_t *row_counts_json(const RowCounts *rows)
 {
     json_t *object = json_object();
     for (Side side = SOURCE; side < SIDES; side++)
@@ -230,7 +230,7 @@ json_t *result_to_json(const TableResult *result, ResultDetail detail)
         json_pack("{so so ss so ss ss so so}", "table", text_json(result->table), "partition",
                   text_json(result->partition), "level", level_name(result->level), "method", text_json(result->method),
                   "status", status_name(result->status), "severity", severity_name(result->severity), "error",
-                  text_json(result->error), "rows", rows_json(&result->rows));
+                  text_json(result->error), "rows", row_counts_json(&result->rows));
     add_findings(object, result, detail);
     add_rules(object, result, detail);
     add_waivers(object, result);

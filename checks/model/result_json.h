@@ -21,6 +21,7 @@ TableResult *result_from_json(const json_t *object);
 /* Parts of a result that are also stored or shown alone. NULL is an empty array of strings, and null for fields. */
 json_t *strings_json(const GPtrArray *strings);
 json_t *fields_json(const GPtrArray *fields);
+json_t *row_counts_json(const RowCounts *rows);
 json_t *metric_json(const Metric *metric);
 
 /* Their reverses. Fields are NULL unless it is an object. */

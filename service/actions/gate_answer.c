@@ -2,6 +2,9 @@
 
 #include "service/reports/gate_explanation.h"
 
+/* Asking about many gates takes a while, so a wait rests at least this many times as long between two rounds. */
+enum { REST_FACTOR = 4 };
+
 /* Adds a GateState for each partition. */
 static bool read_gates(const GateSources *sources, const TableConfig *table, const GArray *partitions, GPtrArray *gates,
                        GError **error)
@@ -26,12 +29,11 @@ static GateAnswer *answer_new(Severity fail_on)
     return answer;
 }
 
-GateAnswer *gate_ask(const GateSources *sources, const GateQuestion *question, GError **error)
+GateAnswer *gate_ask(const GateSources *sources, const GateQuestion *question, ActionFailure *failure, GError **error)
 {
     g_autoptr(GateAnswer) answer = answer_new(question->fail_on);
     answer->partition = question->range.last;
-    answer->selection = gate_selection_new(sources->config, sources->store, sources->signals, question->patterns,
-                                           question->range, error);
+    answer->selection = gate_selection_new(sources, question, failure, error);
     if (!answer->selection)
         return NULL;
     for (guint i = 0; i < answer->selection->choices->len; i++) {
@@ -84,15 +86,25 @@ ExitStatus gate_answer_status(const GateAnswer *answer)
     return status;
 }
 
+GTimeSpan gate_rest_after(GTimeSpan spent)
+{
+    return MAX(GATE_WAIT_STEP, REST_FACTOR * spent);
+}
+
+json_t *gate_closed_json(const char *table, const char *partition, const char *waiting_for)
+{
+    return json_pack("{ss ss? ss ss sn sn sn ss? sb sn sn sn sn sb}", "table", table, "partition", partition, "status",
+                     status_name(waiting_for ? STATUS_WAITING : STATUS_ERROR), "severity", severity_name(SEVERITY_NONE),
+                     "level", "checked_at", "sync_id", "waiting_for", waiting_for, "accepted", false, "accepted_by",
+                     "accepted_reason", "accepted_what", "in_flight_share", "open", false);
+}
+
 /* With the members of a table's gate. */
 static json_t *absent_json(const GateChoice *choice, const char *partition)
 {
-    return json_pack("{ss ss ss ss sn sn sn ss? sb sn sn sn sn sb ss s[] s[]}", "table", choice->name, "partition",
-                     partition, "status", status_name(gate_choice_status(choice)), "severity",
-                     severity_name(SEVERITY_NONE), "level", "checked_at", "sync_id", "waiting_for",
-                     choice->may_come ? choice->reason : NULL, "accepted", false, "accepted_by", "accepted_reason",
-                     "accepted_what", "in_flight_share", "open", false, "detail", choice->reason, "broken_rules",
-                     "waivers");
+    json_t *object = gate_closed_json(choice->name, partition, choice->may_come ? choice->reason : NULL);
+    json_object_update_new(object, json_pack("{ss s[] s[]}", "detail", choice->reason, "broken_rules", "waivers"));
+    return object;
 }
 
 json_t *gate_answer_json(const GateAnswer *answer)

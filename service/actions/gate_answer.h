@@ -5,19 +5,7 @@
 #include "service/actions/gate_selection.h"
 #include "service/schedule/gate_state.h"
 
-/* Everything in it is borrowed. */
-typedef struct {
-    const Config *config;
-    Store *store;
-    Signals *signals; /* or NULL */
-    bool read_only;   /* a new signal counts, but is neither stamped nor stored */
-} GateSources;
-
-typedef struct {
-    char *const *patterns; /* ids and globs; one or more, and then NULL */
-    DateRange range;
-    Severity fail_on;
-} GateQuestion;
+#define GATE_WAIT_STEP G_TIME_SPAN_SECOND
 
 typedef struct {
     GPtrArray *gates;    /* GateState */
@@ -27,8 +15,8 @@ typedef struct {
     GateSelection *selection; /* that both arrays point into; or NULL */
 } GateAnswer;
 
-/* Reads each gate once. The answer borrows what `sources` does. */
-GateAnswer *gate_ask(const GateSources *sources, const GateQuestion *question, GError **error);
+/* Reads each gate once. The answer borrows what `sources` does. `failure` is as for gate_selection_new(). */
+GateAnswer *gate_ask(const GateSources *sources, const GateQuestion *question, ActionFailure *failure, GError **error);
 
 /* The same for one or more Partition of a table, which it borrows too. A warning closes them. */
 GateAnswer *gate_ask_table(const GateSources *sources, const TableConfig *table, const GArray *partitions,
@@ -41,6 +29,12 @@ bool gate_is_open(const GateState *gate, Severity fail_on);
 
 /* The worst of them all. */
 ExitStatus gate_answer_status(const GateAnswer *answer);
+
+/* How long a wait rests after a round of readings that took `spent`. It is at least GATE_WAIT_STEP. */
+GTimeSpan gate_rest_after(GTimeSpan spent);
+
+/* gate_state_to_json()'s members and `open`, where there is no state to read: an error, unless it is `waiting_for`. */
+json_t *gate_closed_json(const char *table, const char *partition, const char *waiting_for);
 
 /* As `gate --format json` prints it. It reads the deciding checks from the history. */
 json_t *gate_answer_json(const GateAnswer *answer);

@@ -8,6 +8,9 @@
 typedef struct {
     const Config *config;
     DateRange range;
+    guint max_gates;
+    guint gates; /* chosen so far */
+    ActionFailure failure;
     GateSelection *selection;
     GHashTable *chosen; /* ids */
     GPtrArray *known;   /* ids, sorted; NULL until a glob needs them */
@@ -23,14 +26,21 @@ static void choice_free(void *data)
     g_free(choice);
 }
 
+static bool is_over_limit(const Selector *selector)
+{
+    return selector->max_gates && selector->gates > selector->max_gates;
+}
+
 /* Takes what `choice` points to. */
 static void add_choice(Selector *selector, const char *id, GateChoice choice)
 {
     GateChoice *copy = g_memdup2(&choice, sizeof choice);
-    if (g_hash_table_add(selector->chosen, g_strdup(id)))
-        g_ptr_array_add(selector->selection->choices, copy);
-    else
+    if (!g_hash_table_add(selector->chosen, g_strdup(id))) {
         choice_free(copy);
+        return;
+    }
+    g_ptr_array_add(selector->selection->choices, copy);
+    selector->gates += choice.partitions ? choice.partitions->len : 1;
 }
 
 static void add_broken(Selector *selector, const char *id, const BrokenEntry *broken)
@@ -43,6 +53,8 @@ static void add_broken(Selector *selector, const char *id, const BrokenEntry *br
 /* False if it has no partition in the range. */
 static bool add_table(Selector *selector, const TableConfig *table)
 {
+    if (g_hash_table_contains(selector->chosen, table->spec.id))
+        return true;
     g_autoptr(GArray) partitions = dates_partitions(selector->range, &table->spec);
     if (partitions->len == 0)
         return false;
@@ -55,11 +67,16 @@ static bool select_id(Selector *selector, const char *id, bool alone, GError **e
     TableSet *tables = selector->selection->tables;
     g_autoptr(GError) failure = NULL;
     const TableConfig *table = table_set_find(tables, selector->config, id, &failure);
-    if (table)
-        return add_table(selector, table) || dates_refuse(selector->range, &table->spec, error);
+    if (table && add_table(selector, table))
+        return true;
+    if (table) {
+        dates_refuse(selector->range, &table->spec, error);
+        return BLAME_REQUEST(selector);
+    }
     const BrokenEntry *broken = table_set_broken_entry(tables, id);
     broken = broken ? broken : broken_entry_nameless(selector->config);
     if (alone || !broken) {
+        selector->failure = broken ? ACTION_UNAVAILABLE : ACTION_UNKNOWN_TABLE;
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
@@ -150,6 +167,7 @@ static bool select_unmatched(Selector *selector, const char *glob, GError **erro
         add_awaited(selector, glob, "no table that it matches has been signalled or checked yet");
         return true;
     }
+    selector->failure = ACTION_UNKNOWN_TABLE;
     return FAIL(error, ERROR_USAGE, "no table of %s matches %s%s", config->path, glob,
                 selector->range.last.grain == GRAIN_HOUR ? " and has hourly partitions" : "");
 }
@@ -157,7 +175,7 @@ static bool select_unmatched(Selector *selector, const char *glob, GError **erro
 static bool select_glob(Selector *selector, const char *glob, GError **error)
 {
     bool matched = false;
-    for (guint i = 0; i < selector->known->len; i++)
+    for (guint i = 0; i < selector->known->len && !is_over_limit(selector); i++)
         if (name_matches(glob, selector->known->pdata[i]))
             matched = add_known(selector, selector->known->pdata[i]) || matched;
     for (guint i = 0; i < selector->config->broken->len; i++) {
@@ -175,25 +193,36 @@ static bool select_all(Selector *selector, Store *store, Signals *signals, char 
     const TableSet *tables = selector->selection->tables;
     for (char *const *pattern = patterns; *pattern; pattern++) {
         if (!g_utf8_validate(*pattern, -1, NULL))
-            return FAIL(error, ERROR_USAGE, "the table's name is not UTF-8");
+            return BAD_REQUEST(selector, error, "the table's name is not UTF-8");
         const bool is_glob = name_is_glob(*pattern) && !table_set_get(tables, *pattern);
         if (is_glob && !selector->known && !read_known(selector, store, signals, error))
             return false;
         if (!(is_glob ? select_glob(selector, *pattern, error) : select_id(selector, *pattern, !patterns[1], error)))
             return false;
+        if (is_over_limit(selector))
+            return BAD_REQUEST(selector, error, "its tables and dates make more than the limit of %u partitions",
+                               selector->max_gates);
     }
     return true;
 }
 
-GateSelection *gate_selection_new(const Config *config, Store *store, Signals *signals, char *const *patterns,
-                                  DateRange range, GError **error)
+GateSelection *gate_selection_new(const GateSources *sources, const GateQuestion *question, ActionFailure *failure,
+                                  GError **error)
 {
+    const Config *config = sources->config;
     g_autoptr(GateSelection) selection = g_new(GateSelection, 1);
     *selection =
         (GateSelection){.tables = table_set_new(config), .choices = g_ptr_array_new_with_free_func(choice_free)};
     g_autoptr(GHashTable) chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Selector selector = {.config = config, .range = range, .selection = selection, .chosen = chosen};
-    const bool selected = select_all(&selector, store, signals, patterns, error);
+    Selector selector = {.config = config,
+                         .range = question->range,
+                         .max_gates = question->max_gates,
+                         .failure = ACTION_UNAVAILABLE,
+                         .selection = selection,
+                         .chosen = chosen};
+    const bool selected = select_all(&selector, sources->store, sources->signals, question->patterns, error);
+    if (failure)
+        *failure = selector.failure;
     g_clear_pointer(&selector.known, g_ptr_array_unref);
     g_clear_pointer(&selector.listed, g_hash_table_unref);
     return selected ? g_steal_pointer(&selection) : NULL;

@@ -208,8 +208,8 @@ static bool select_tables(Night *night, const GateSources *sources, GError **err
     const Config *config = sources->config;
     if (config->entries->len + config->broken->len == 0)
         return true;
-    night->selection = gate_selection_new(config, sources->store, NULL, (char *[]){"*", NULL},
-                                          (DateRange){.first = night->day, .last = night->day}, error);
+    const GateQuestion all = {.patterns = (char *[]){"*", NULL}, .range = {.first = night->day, .last = night->day}};
+    night->selection = gate_selection_new(&(GateSources){.config = config, .store = sources->store}, &all, NULL, error);
     return night->selection != NULL;
 }
 

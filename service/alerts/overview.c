@@ -47,6 +47,12 @@ static bool add_incidents(json_t *overview, Store *store, GError **error)
     return true;
 }
 
+json_t *overview_read_incidents(Store *store, GError **error)
+{
+    g_autoptr(json_t) overview = json_pack("{s[] s[]}", "incidents", "silences");
+    return add_incidents(overview, store, error) ? json_incref(json_object_get(overview, "incidents")) : NULL;
+}
+
 /* `type` is NULL for a channel that has alerts queued and is not in this config. */
 static json_t *channel_json(const char *name, const char *type, const GPtrArray *backlogs, GHashTable *failures)
 {

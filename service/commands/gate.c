@@ -2,11 +2,6 @@
 #include "service/commands/gate_output.h"
 #include "service/commands/subject.h"
 
-#define WAIT_STEP G_TIME_SPAN_SECOND
-
-/* Asking about many gates takes a while, so a wait rests at least this many times as long between two rounds. */
-enum { REST_FACTOR = 4 };
-
 static ExitStatus gate(const Invocation *call, GError **error)
 {
     GTimeSpan wait = 0;
@@ -21,7 +16,7 @@ static ExitStatus gate(const Invocation *call, GError **error)
     const GateSources sources = {.config = config, .store = store, .signals = signals};
     for (const int64_t until = g_get_monotonic_time() + wait; store;) {
         const int64_t began = g_get_monotonic_time();
-        g_autoptr(GateAnswer) answer = gate_ask(&sources, &question, error);
+        g_autoptr(GateAnswer) answer = gate_ask(&sources, &question, NULL, error);
         if (!answer)
             break;
         const ExitStatus status = gate_answer_status(answer);
@@ -30,7 +25,7 @@ static ExitStatus gate(const Invocation *call, GError **error)
             gate_answer_print(answer, call->json);
             return status;
         }
-        if (!interrupt_sleep(CLAMP(until - now, 0, MAX(WAIT_STEP, REST_FACTOR * (now - began))), error))
+        if (!interrupt_sleep(CLAMP(until - now, 0, gate_rest_after(now - began)), error))
             break;
     }
     return EXIT_ERROR;

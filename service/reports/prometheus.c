@@ -146,10 +146,8 @@ static void append_alerts(GString *out, const AlertCounts *counts)
     append_gauge(out, "odsrecon_failing_channels", "Channels whose last delivery failed.", counts->failing_channels);
 }
 
-bool metrics_write(const Config *config, Store *store, GError **error)
+bool metrics_append(GString *out, const Config *config, Store *store, GError **error)
 {
-    if (!config->metrics_file)
-        return true;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     g_auto(NewestChecks) newest = {0};
     if (!check_summaries_newest(store, strings, &newest, error))
@@ -157,11 +155,20 @@ bool metrics_write(const Config *config, Store *store, GError **error)
     AlertCounts counts;
     if (!alerts_count(config, store, &counts, error))
         return false;
+    append_alerts(out, &counts);
+    append_tables(out, config, &newest);
+    return true;
+}
+
+bool metrics_write(const Config *config, Store *store, GError **error)
+{
+    if (!config->metrics_file)
+        return true;
     g_autoptr(GString) out = g_string_new(NULL);
     append_gauge(out, "odsrecon_last_run_timestamp_seconds", "When a tick or run last wrote this file.",
                  clock_now() / G_USEC_PER_SEC);
-    append_alerts(out, &counts);
-    append_tables(out, config, &newest);
+    if (!metrics_append(out, config, store, error))
+        return false;
     g_autoptr(GError) cause = NULL;
     if (!g_file_set_contents_full(config->metrics_file, out->str, (gssize)out->len, G_FILE_SET_CONTENTS_CONSISTENT,
                                   READABLE_BY_ALL, &cause))

@@ -28,12 +28,17 @@ static bool check_call(const ConsoleRequest *request, const ActionCall *call, Co
     return true;
 }
 
-json_t *console_action_run(const ConsoleRequest *request, ActionFunction action, const char *table, GHashTable *options,
-                           ConsoleResponse *response, GError **error)
+HttpStatus console_action_status(ActionFailure failure)
 {
     static const HttpStatus statuses[] = {[ACTION_UNAVAILABLE] = HTTP_UNAVAILABLE,
                                           [ACTION_BAD_REQUEST] = HTTP_BAD_REQUEST,
                                           [ACTION_UNKNOWN_TABLE] = HTTP_NOT_FOUND};
+    return statuses[failure];
+}
+
+json_t *console_action_run(const ConsoleRequest *request, ActionFunction action, const char *table, GHashTable *options,
+                           ConsoleResponse *response, GError **error)
+{
     ActionCall call = {.config = request->config,
                        .store = request->store,
                        .signals = request->signals,
@@ -47,7 +52,7 @@ json_t *console_action_run(const ConsoleRequest *request, ActionFunction action,
     json_t *reply = action(&call, error);
     if (reply)
         return row_values_filter_errors(request, reply);
-    response->status = statuses[call.failure];
+    response->status = console_action_status(call.failure);
     action_error_name_members(*error);
     return NULL;
 }

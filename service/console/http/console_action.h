@@ -10,3 +10,5 @@
  */
 json_t *console_action_run(const ConsoleRequest *request, ActionFunction action, const char *table, GHashTable *options,
                            ConsoleResponse *response, GError **error);
+
+HttpStatus console_action_status(ActionFailure failure);

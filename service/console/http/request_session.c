@@ -15,7 +15,7 @@ static void take_latest_config(ConsoleRequest *request)
     request->config_is_stale = loans->served->state != SERVED_CURRENT;
 }
 
-static void return_session(ConsoleRequest *request, bool failed)
+void request_return_session(ConsoleRequest *request, bool failed)
 {
     RequestLoans *loans = request->loans;
     if (loans->session)
@@ -33,7 +33,7 @@ void request_begin_loans(ConsoleRequest *request, RequestLoans *loans)
 
 void request_end_loans(ConsoleRequest *request, bool failed)
 {
-    return_session(request, failed);
+    request_return_session(request, failed);
     g_clear_pointer(&request->loans->first, config_generation_unref);
     g_clear_pointer(&request->loans->latest, config_generation_unref);
     request->config = NULL;
@@ -71,9 +71,9 @@ static bool sleep_while_connected(int socket, GTimeSpan span, GError **error)
 
 bool request_rest(ConsoleRequest *request, GTimeSpan span, GError **error)
 {
-    return_session(request, false);
+    request_return_session(request, false);
     if (!sleep_while_connected(request->loans->socket, span, error))
         return false;
     take_latest_config(request);
-    return request_borrow_session(request, error);
+    return true;
 }

@@ -21,8 +21,11 @@ void request_end_loans(ConsoleRequest *request, bool failed);
 /* Sets `store` and `signals`. A request that has a `wait` parameter is served in the lane for those that wait. */
 MUST_CHECK bool request_borrow_session(ConsoleRequest *request, GError **error);
 
+/* Gives it back before the request ends. Does nothing if it has none. */
+void request_return_session(ConsoleRequest *request, bool failed);
+
 /*
- * Gives the session back, sleeps, and borrows one again. `config`, `store` and `signals` may then be others, so keep
- * nothing that points into them. Fails at once, with ERROR_INTERRUPTED, when the client leaves or the server stops.
+ * Gives the session back, and sleeps. `config` may then be a newer one, so keep nothing that points into it.
+ * Fails at once, with ERROR_INTERRUPTED, when the client leaves or the server stops.
  */
 MUST_CHECK bool request_rest(ConsoleRequest *request, GTimeSpan span, GError **error);
