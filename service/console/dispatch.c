@@ -52,13 +52,14 @@ static bool identify(ConsoleRequest *request, ConsoleResponse *response, const R
     return true;
 }
 
-static bool admit_form(ConsoleRequest *request, ConsoleResponse *response, GError **error)
+/* Signing in rests on the token that is typed, not on any cookie. */
+static bool admit_form(ConsoleRequest *request, ConsoleResponse *response, const Route *route, GError **error)
 {
     if (cross_site_is_sender(request))
         return REFUSE(response, HTTP_FORBIDDEN, error, "the form was sent from another site");
     if (!request_read_form(request))
         return REFUSE(response, HTTP_BAD_REQUEST, error, "the body is not a form in UTF-8");
-    if (request->sign_in && !cross_site_has_form_token(request))
+    if (request->sign_in && route->handle != form_sign_in && !cross_site_has_form_token(request))
         return REFUSE(response, HTTP_FORBIDDEN, error, "the form is out of date; load its page again");
     return true;
 }
@@ -68,7 +69,8 @@ static bool admit(ConsoleRequest *request, ConsoleResponse *response, const Rout
     if ((request->user ? request->user->role : ROLE_NOBODY) < route->role)
         return REFUSE(response, HTTP_FORBIDDEN, error, "this needs the role %s",
                       route->role == ROLE_OPERATOR ? "operator" : "scheduler");
-    return request_only_reads(request) || route->audience == ROUTE_FOR_PROGRAMS || admit_form(request, response, error);
+    return request_only_reads(request) || route->audience == ROUTE_FOR_PROGRAMS ||
+           admit_form(request, response, route, error);
 }
 
 static bool ask_for_user(const ConsoleRequest *request, ConsoleResponse *response, const Route *route, GError **error)

@@ -21,6 +21,8 @@ SOUND = {"common/units.h": "typedef struct {\n    int count;\n} Units;\n",
     ("alerting/units.h", "", "the file name units"),
     ("alerting/sizes.c", "", "has no header"),
     ("service/schedule/due.h", 'store_query(store, "SELECT 1", NULL, error);\n', "belongs in service/history"),
+    ("service/console/pages/rows.h", "results_load(store, id, error);\n", "only through row_values.h"),
+    ("service/console/api/rows.h", "if (request->user->row_values)\n", "only through row_values.h"),
 ])
 def test_the_layout_check(tmp_path, path, text, words):
     for name, content in {**SOUND, path: text}.items():
