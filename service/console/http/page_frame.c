@@ -18,15 +18,22 @@ static void add_parameter(GString *address, const char *name, const char *value)
     g_string_append_uri_escaped(address, value, NULL, false);
 }
 
+/* A form posts to one segment below its page; only the sign-in page posts to itself. */
+static char *page_path(const ConsoleRequest *request)
+{
+    const char *path = request_path_below_base(request);
+    const bool is_below = !request_only_reads(request) && !g_str_equal(path, "/sign-in");
+    const char *last = strrchr(path, '/');
+    return is_below && last ? g_strndup(path, (size_t)(last - path)) : g_strdup(path);
+}
+
 char *page_address(const ConsoleRequest *request)
 {
     GString *address = g_string_new(request->config->console.base);
-    const char *path = request_path_below_base(request);
+    g_autofree char *path = page_path(request);
     /* With two slashes, it would name another site. */
     g_string_append_c(address, '/');
     g_string_append_uri_escaped(address, path + strspn(path, "/"), "/%:", false);
-    if (!request_only_reads(request) && request->arguments[0])
-        g_string_truncate(address, (size_t)(strrchr(address->str, '/') - address->str));
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(request->query), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next) {
         const GPtrArray *values = g_hash_table_lookup(request->query, name->data);
