@@ -20,7 +20,7 @@ NOT_TRANSLATED = ("alerting/body_template.c", "alerting/phrases.c", "alerting/wa
                   "service/config/date_range.c", "service/config/signal_settings.c", "service/config/store_url.c",
                   "service/config/console_settings.c", "service/config/upkeep_settings.c",
                   "service/reports/*_text.c",
-                  "service/reports/prometheus.c", "service/reports/terminal/*", "service/reports/trend/selection.c",
+                  "service/reports/prometheus.c", "service/reports/terminal/*",
                   "service/schedule/run_plan.c")
 UNSEEN_CALL = re.compile(r"g_(debug|info|message|warning|error|regex_\w+)"
                          r"|terminal_\w+|f?printf|sql_\w+|strstr|_Static_assert")

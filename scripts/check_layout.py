@@ -59,6 +59,7 @@ TABLE = re.compile(r"^const (Driver|Dialect|ChecksumSql|ChannelType|Command|Stor
 HISTORY_CALL = re.compile(r"\bstore_(query|run)\(")
 # What gives a row's key or value, and what says who may see one.
 ROW_VALUE_USE = re.compile(r"\b(?:results_load\w*|difference_pages_load\w*|check_excerpt_load|waiver_key_text"
+                           r"|metric_series_read|waivers_of_table|trend_load|effective_(?:settings|rules)_json"
                            r"|waivers_in_force|waivers_read)\((?!\))|(?:->|(?<!retention)\.)row_values\b")
 ROW_VALUE_FILES = ("row_values.c", "page_frame.c")
 

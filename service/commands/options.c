@@ -2,6 +2,7 @@
 
 #include "common/units.h"
 #include "service/commands/help.h"
+#include "service/config/table_patterns.h"
 
 #include <inttypes.h>
 
@@ -15,13 +16,9 @@ bool option_tables(const Invocation *call, SettingsReader *reader, char ***patte
 {
     if (!option_given(call, "tables"))
         return true;
-    g_autofree char *joined = g_strjoinv(",", (char **)option_values(call, "tables"));
-    if (!*joined || !g_utf8_validate(joined, -1, NULL))
-        return FAIL(error, ERROR_USAGE, "--tables: write ids or globs, such as orders,dim_*");
-    *patterns = settings_keep(reader, g_strsplit(joined, ",", -1), (GDestroyNotify)g_strfreev);
-    for (char **pattern = *patterns; *pattern; pattern++)
-        g_strstrip(*pattern);
-    return true;
+    *patterns =
+        settings_keep(reader, table_patterns_parse(option_values(call, "tables"), error), (GDestroyNotify)g_strfreev);
+    return *patterns != NULL;
 }
 
 const char *option_text(const Invocation *call, const char *name)

@@ -35,6 +35,15 @@ bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **e
            FAIL(error, ERROR_USAGE, "--date: the range %s is longer than the limit of %d days", text, MAX_RANGE_DAYS);
 }
 
+bool dates_parse_day(const char *text, GTimeZone *zone, Partition *day, GError **error)
+{
+    DateRange range;
+    if (!dates_parse(text, zone, &range, NULL) || range.first.grain != GRAIN_DAY || range.first.wall != range.last.wall)
+        return FAIL(error, ERROR_USAGE, "\"%s\" is not one day, such as 2026-12-24, yesterday or today", text);
+    *day = range.first;
+    return true;
+}
+
 GArray *dates_partitions(DateRange range, const TableSpec *table)
 {
     GArray *partitions = g_array_new(false, false, sizeof(Partition));

@@ -17,6 +17,9 @@ MUST_CHECK bool dates_parse_one(const char *written, GTimeZone *zone, Partition 
 /* One of those, or A..B. NULL is yesterday. */
 MUST_CHECK bool dates_parse(const char *text, GTimeZone *zone, DateRange *range, GError **error);
 
+/* The same, if it comes to one whole day. */
+MUST_CHECK bool dates_parse_day(const char *text, GTimeZone *zone, Partition *day, GError **error);
+
 /* Partition: a day stands for the hours of an hourly table. A range with an hour in it has none for a daily table. */
 GArray *dates_partitions(DateRange range, const TableSpec *table);
 

@@ -89,17 +89,28 @@ bool table_link_check(const char *text, GError **error)
     return link != NULL;
 }
 
+char *table_link_fill(const TableConfig *table, Partition partition, const char *text, GError **error)
+{
+    const Placeholders values = {.name = table->spec.name,
+                                 .source = table_entry_source(table),
+                                 .table = table->spec.id,
+                                 .partition = &partition,
+                                 .business_zone = table->spec.timezone,
+                                 .connection_zone = table->spec.timezone};
+    return text ? expand_link(text, &values, error) : NULL;
+}
+
 /* A long name can make a link too long. The alert then goes without it. */
-static void set_link(char **field, const char *setting, const char *text, const Placeholders *values)
+static void set_link(char **field, const char *setting, const char *text, const TableConfig *table, Partition partition)
 {
     g_autoptr(GError) error = NULL;
     g_free(*field);
-    *field = text ? expand_link(text, values, &error) : NULL;
+    *field = table_link_fill(table, partition, text, &error);
     if (error)
-        g_warning("the %s of %s is left out: %s", setting, values->table, error->message);
+        g_warning("the %s of %s is left out: %s", setting, table->spec.id, error->message);
 }
 
-static char *configured_relation(const TableSpec *spec, Side side)
+char *table_side_text(const TableSpec *spec, Side side)
 {
     const guint connections = side == SOURCE ? spec->sources->len : 1;
     const char *connection = db_pool_spec(side == SOURCE ? spec->sources->pdata[0] : spec->target)->name;
@@ -111,14 +122,8 @@ static char *configured_relation(const TableSpec *spec, Side side)
 
 static void set_links(const TableConfig *table, Partition partition, TableResult *result)
 {
-    const Placeholders values = {.name = table->spec.name,
-                                 .source = table_entry_source(table),
-                                 .table = table->spec.id,
-                                 .partition = &partition,
-                                 .business_zone = table->spec.timezone,
-                                 .connection_zone = table->spec.timezone};
-    set_link(&result->runbook, "runbook", table->runbook, &values);
-    set_link(&result->job_url, "job_url", table->job_url, &values);
+    set_link(&result->runbook, "runbook", table->runbook, table, partition);
+    set_link(&result->job_url, "job_url", table->job_url, table, partition);
 }
 
 void table_links_add(const TableConfig *table, Partition partition, TableResult *result)
@@ -127,7 +132,7 @@ void table_links_add(const TableConfig *table, Partition partition, TableResult 
         set_links(table, partition, result);
     const bool unread = result->status == STATUS_WAITING || result->status == STATUS_ERROR;
     if (unread && !result->relation[SOURCE] && !table->spec.rules_only)
-        result->relation[SOURCE] = configured_relation(&table->spec, SOURCE);
+        result->relation[SOURCE] = table_side_text(&table->spec, SOURCE);
     if (!result->relation[TARGET] && (unread || result->relation[SOURCE]))
-        result->relation[TARGET] = configured_relation(&table->spec, TARGET);
+        result->relation[TARGET] = table_side_text(&table->spec, TARGET);
 }

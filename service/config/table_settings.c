@@ -133,7 +133,8 @@ const Setting table_settings[] = {
     {SPEC(created_column, SETTING_TEXT), .flag = true, .help = "The source's time of creation"},
     {SPEC(deleted_column, SETTING_TEXT), .flag = true, .help = "The target's flag or time that marks a deleted row"},
     {SETTING("columns", SETTING_CUSTOM, TableConfig, spec.column_rules), .read = column_rules_read,
-     .members = column_rule_settings, .flag = true, .help = "Column rules, as a list as in the config"},
+     .members = column_rule_settings, .adds_up = true, .flag = true,
+     .help = "Column rules, as a list as in the config"},
     {SPEC(rules, SETTING_CUSTOM), .read = rules_read, .members = rule_settings,
      .help = "What must be true of the target's rows"},
 

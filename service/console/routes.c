@@ -3,7 +3,9 @@
 #include "service/console/api/health.h"
 #include "service/console/pages/partition_csv.h"
 #include "service/console/pages/partition_page.h"
+#include "service/console/pages/review_page.h"
 #include "service/console/pages/sign_in_page.h"
+#include "service/console/pages/table_page.h"
 
 #include <string.h>
 
@@ -14,6 +16,8 @@ const Route console_routes[] = {
     {"POST", "/sign-out", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_out},
     {"GET", "/tables/{table}/partitions/{partition}", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_partition},
     {"GET", "/tables/{table}/partitions/{partition}/rows.csv", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_partition_csv},
+    {"GET", "/tables/{table}", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_table},
+    {"GET", "/review", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_review},
     {0},
 };
 

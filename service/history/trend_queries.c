@@ -76,13 +76,15 @@ static void read_sum(RecordReader *reader, void *record)
     " OR EXISTS (SELECT 1 FROM remarks r WHERE r.check_id = c.id AND r.kind = 'note'"                                  \
     "  AND (r.message LIKE '% within the tolerance of %' OR r.message LIKE '% when read again after %'))"
 
-GArray *trend_query_differing_sums(Store *store, const char *day, GStringChunk *strings, GError **error)
+GArray *trend_query_differing_sums(Store *store, const char *day, bool row_values, GStringChunk *strings,
+                                   GError **error)
 {
     static const RecordQuery query = {
         .sql =
             "SELECT c.id, m.name, m.source_value, m.target_value, g.source_value,"
             " CASE WHEN " EXCUSED_ROWS " THEN 1 END FROM checks c JOIN metrics m ON m.check_id = c.id"
             " LEFT JOIN metrics g ON g.check_id = c.id AND g.name = 'graded_gap:' || SUBSTR(m.name, 5)"
+            "  AND g.holds_row_value <= ?"
             " WHERE c.day = ? AND c.status = 'differ' AND m.name LIKE 'sum:%' AND m.group_key IS NULL"
             " AND (m.source_value <> m.target_value OR g.name IS NOT NULL)"
             " AND NOT EXISTS (SELECT 1 FROM check_waivers k JOIN waivers w ON w.id = k.waiver_id"
@@ -90,7 +92,7 @@ GArray *trend_query_differing_sums(Store *store, const char *day, GStringChunk *
         .record_size = sizeof(DifferingSum),
         .read = read_sum,
     };
-    return records_query(store, &query, ARGS(arg_text(day)), strings, error);
+    return records_query(store, &query, ARGS(arg_int(row_values), arg_text(day)), strings, error);
 }
 
 static void read_cause(RecordReader *reader, void *record)

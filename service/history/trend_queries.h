@@ -39,8 +39,12 @@ typedef struct {
     bool gap_unknown; /* the check excused rows, and the history has only its totals; `gap` is then 0 */
 } DifferingSum;
 
-/* DifferingSum, of whole partitions, by check. The sum of a waived column is left out. */
-GArray *trend_query_differing_sums(Store *store, const char *day, GStringChunk *strings, GError **error);
+/*
+ * DifferingSum, of whole partitions, by check. The sum of a waived column is left out. A graded gap can be one row's
+ * value, and is read only with `row_values`.
+ */
+GArray *trend_query_differing_sums(Store *store, const char *day, bool row_values, GStringChunk *strings,
+                                   GError **error);
 
 typedef struct {
     const char *table;

@@ -79,6 +79,11 @@ bool waivers_withdraw(Store *store, int64_t id, const char *person, int64_t now,
                      ARGS(arg_time(now), arg_text(person), arg_int(id)), error);
 }
 
+bool waiver_is_in_force(const Waiver *waiver, int64_t now)
+{
+    return waiver->ends_at > now && waiver->created_at <= now + MAX_CLOCK_SKEW && !waiver->withdrawn_by;
+}
+
 void waivers_ask_in_force(GArray *statements, const char *table, int64_t now)
 {
     const Arg latest = arg_time(now + MAX_CLOCK_SKEW);
@@ -101,6 +106,16 @@ GPtrArray *waivers_between(Store *store, int64_t from, int64_t until, GError **e
 {
     g_autoptr(Rows) rows = store_query(store, SELECT_WITHOUT_KEYS "ends_at > ? AND created_at < ?" IN_ORDER,
                                        ARGS(arg_time(from), arg_time(until)), error);
+    return rows ? waivers_read(rows) : NULL;
+}
+
+#define LAST_TO_END "table_id = ? AND ends_at > ? ORDER BY ends_at DESC, id DESC LIMIT ?"
+
+GPtrArray *waivers_of_table(Store *store, const char *table, int64_t ending_after, int64_t limit, bool with_keys,
+                            GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, with_keys ? SELECT_WAIVERS LAST_TO_END : SELECT_WITHOUT_KEYS LAST_TO_END,
+                                       ARGS(arg_text(table), arg_time(ending_after), arg_int(limit)), error);
     return rows ? waivers_read(rows) : NULL;
 }
 

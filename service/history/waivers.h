@@ -13,12 +13,19 @@ MUST_CHECK bool waivers_withdraw(Store *store, int64_t id, const char *person, i
 /* `table` is NULL for all. One that was made under a clock that ran ahead is not in force. */
 GPtrArray *waivers_in_force(Store *store, const char *table, int64_t now, GError **error);
 
-/* The same as a statement to send with others. waivers_read() takes its rows. */
+/* Whether one that was read is. */
+bool waiver_is_in_force(const Waiver *waiver, int64_t now);
+
+/* As waivers_in_force(), as a statement to send with others. waivers_read() takes its rows. */
 void waivers_ask_in_force(GArray *statements, const char *table, int64_t now);
 GPtrArray *waivers_read(const Rows *rows);
 
 /* Those that were in force at some time from `from` up to `until`, without their keys. */
 GPtrArray *waivers_between(Store *store, int64_t from, int64_t until, GError **error);
+
+/* Up to `limit` of a table's that end after that time, the last to end first. */
+GPtrArray *waivers_of_table(Store *store, const char *table, int64_t ending_after, int64_t limit, bool with_keys,
+                            GError **error);
 
 /* A statement for waivers_read(): those in force that end by `until`, and whose end has not been announced. */
 void waivers_ask_unannounced(GArray *statements, int64_t now, int64_t until);

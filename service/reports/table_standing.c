@@ -70,6 +70,13 @@ TableStanding *table_standing_find(const Config *config, Store *store, const cha
     return g_steal_pointer(&standing);
 }
 
+const TableSpec *table_standing_masks(const TableStanding *standing)
+{
+    if (standing->table)
+        return &standing->table->spec;
+    return standing->broken ? &standing->broken->table.spec : NULL;
+}
+
 void table_standing_free(TableStanding *standing)
 {
     if (!standing)

@@ -19,3 +19,6 @@ typedef struct {
 TableStanding *table_standing_find(const Config *config, Store *store, const char *id, GError **error);
 void table_standing_free(TableStanding *standing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableStanding, table_standing_free)
+
+/* The settings that say what is masked, which a broken entry still has. NULL if it has left the config. */
+const TableSpec *table_standing_masks(const TableStanding *standing);

@@ -1,7 +1,10 @@
 #include "service/console/http/row_values.h"
 
+#include "service/config/effective_settings.h"
 #include "service/console/http/read_errors.h"
 #include "service/history/results.h"
+#include "service/history/waivers.h"
+#include "service/reports/trend/load.h"
 
 static bool may_see(const ConsoleRequest *request)
 {
@@ -49,6 +52,36 @@ TableResult *row_values_load_excerpt(const ConsoleRequest *request, const CheckE
 bool row_values_require(const ConsoleRequest *request, ConsoleResponse *response, GError **error)
 {
     return may_see(request) || REFUSE(response, HTTP_FORBIDDEN, error, "only a user with row_values may see rows");
+}
+
+GArray *row_values_load_metrics(const ConsoleRequest *request, const char *table, DateRange range,
+                                GStringChunk *strings, GError **error)
+{
+    return metric_series_read(request->store, table, range, may_see(request), strings, error);
+}
+
+GPtrArray *row_values_load_waivers(const ConsoleRequest *request, const char *table, int64_t ending_after,
+                                   int64_t limit, GError **error)
+{
+    return waivers_of_table(request->store, table, ending_after, limit, may_see(request), error);
+}
+
+Trend *row_values_load_trend(const ConsoleRequest *request, const ReviewScope *scope, GError **error)
+{
+    TrendFilter filter = scope->filter;
+    filter.without_row_values = !may_see(request);
+    return trend_load(request->config, request->store, scope->days, scope->has_last ? &scope->last : NULL, filter,
+                      error);
+}
+
+json_t *row_values_settings(const ConsoleRequest *request, const TableConfig *table)
+{
+    return effective_settings_json(request->config, table, may_see(request));
+}
+
+json_t *row_values_rules(const ConsoleRequest *request, const TableConfig *table)
+{
+    return effective_rules_json(request->config, table, may_see(request));
 }
 
 static void withhold_errors(json_t *value)

@@ -3,6 +3,8 @@
 
 #include "service/console/http/console_response.h"
 #include "service/history/check_excerpt.h"
+#include "service/history/metric_series.h"
+#include "service/reports/trend/review_scope.h"
 
 #include <jansson.h>
 
@@ -15,6 +17,17 @@ TableResult *row_values_load_excerpt(const ConsoleRequest *request, const CheckE
 
 /* For a reply that is nothing but row values: refuses with 403 a user who may not see them. */
 MUST_CHECK bool row_values_require(const ConsoleRequest *request, ConsoleResponse *response, GError **error);
+
+/* As metric_series_read(), waivers_of_table() and trend_load(). */
+GArray *row_values_load_metrics(const ConsoleRequest *request, const char *table, DateRange range,
+                                GStringChunk *strings, GError **error);
+GPtrArray *row_values_load_waivers(const ConsoleRequest *request, const char *table, int64_t ending_after,
+                                   int64_t limit, GError **error);
+Trend *row_values_load_trend(const ConsoleRequest *request, const ReviewScope *scope, GError **error);
+
+/* As effective_settings_json() and effective_rules_json(). */
+json_t *row_values_settings(const ConsoleRequest *request, const TableConfig *table);
+json_t *row_values_rules(const ConsoleRequest *request, const TableConfig *table);
 
 /*
  * A database that fails while it reads rows may quote one, and gates and incidents repeat that error. This takes the

@@ -160,7 +160,8 @@ static bool load_checks(Trend *trend, Store *store, guint day, GError **error)
     g_autoptr(GArray) checks = trend_query_checks(store, label.text, trend->strings, error);
     if (!checks || checks->len == 0)
         return checks != NULL;
-    g_autoptr(GArray) sums = trend_query_differing_sums(store, label.text, trend->strings, error);
+    g_autoptr(GArray) sums =
+        trend_query_differing_sums(store, label.text, !trend->filter.without_row_values, trend->strings, error);
     if (!sums)
         return false;
     g_autoptr(GHashTable) first_sum = g_hash_table_new(g_int64_hash, g_int64_equal);

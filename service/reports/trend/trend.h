@@ -133,10 +133,10 @@ typedef struct {
     GTimeSpan lasted; /* until it closed, or until now */
 } TrendIncident;
 
-/* Each is a list of names and globs, or NULL for all. */
 typedef struct {
-    char **tables;
+    char **tables; /* these two are lists of names and globs, or NULL for all */
     char **owners;
+    bool without_row_values; /* read the history as if retention had deleted them */
 } TrendFilter;
 
 typedef struct {
