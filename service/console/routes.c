@@ -1,6 +1,9 @@
 #include "service/console/routes.h"
 
+#include "service/console/api/document_routes.h"
+#include "service/console/api/gate_route.h"
 #include "service/console/api/health.h"
+#include "service/console/api/table_routes.h"
 #include "service/console/pages/partition_csv.h"
 #include "service/console/pages/partition_page.h"
 #include "service/console/pages/review_page.h"
@@ -11,6 +14,12 @@
 
 const Route console_routes[] = {
     {"GET", "/healthz", ROLE_NOBODY, ROUTE_FOR_PROGRAMS, api_health},
+    {"GET", "/metrics", ROLE_VIEWER, ROUTE_FOR_PROGRAMS, api_metrics},
+    {"GET", "/api/v1/gate", ROLE_VIEWER, ROUTE_FOR_PROGRAMS, api_gate},
+    {"GET", "/api/v1/tables", ROLE_VIEWER, ROUTE_FOR_PROGRAMS, api_tables},
+    {"GET", "/api/v1/tables/{table}/partitions/{partition}", ROLE_VIEWER, ROUTE_FOR_PROGRAMS, api_partition},
+    {"GET", "/api/v1/incidents", ROLE_VIEWER, ROUTE_FOR_PROGRAMS, api_incidents},
+    {"GET", "/api/v1/openapi.json", ROLE_VIEWER, ROUTE_FOR_PROGRAMS, api_openapi},
     {"GET", "/sign-in", ROLE_NOBODY, ROUTE_FOR_BROWSERS, page_sign_in},
     {"POST", "/sign-in", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_in},
     {"POST", "/sign-out", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_out},
