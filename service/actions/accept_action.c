@@ -47,6 +47,16 @@ static bool read_reason(ActionCall *call, char **reason, GError **error)
     return (*reason && **reason) || BAD_REQUEST(call, error, "accept needs --reason, which is kept in the history");
 }
 
+static bool is_as_seen(ActionCall *call, const GPtrArray *gates, GError **error)
+{
+    const char *seen = action_option(call, "seen");
+    g_autofree char *version = gate_state_version(gates->pdata[0]);
+    if (!seen || (gates->len == 1 && g_str_equal(seen, version)))
+        return true;
+    call->failure = ACTION_OUT_OF_DATE;
+    return FAIL(error, ERROR_USAGE, "a sync or a check has come since you loaded the page: read what stands now first");
+}
+
 json_t *action_accept(ActionCall *call, GError **error)
 {
     g_autofree char *reason = NULL;
@@ -57,7 +67,7 @@ json_t *action_accept(ActionCall *call, GError **error)
         return NULL;
     const GateSources sources = {.config = call->config, .store = call->store, .signals = call->signals};
     g_autoptr(GateAnswer) before = gate_ask_table(&sources, subject->table, subject->partitions, error);
-    if (!before || !accept_gates(call, before->gates, reason, error))
+    if (!before || !is_as_seen(call, before->gates, error) || !accept_gates(call, before->gates, reason, error))
         return NULL;
     g_autoptr(GateAnswer) after = gate_ask_table(&sources, subject->table, subject->partitions, error);
     return after ? gate_answer_json(after) : NULL;

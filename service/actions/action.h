@@ -14,6 +14,7 @@ typedef enum {
     ACTION_UNAVAILABLE, /* the history, Redis or a source failed */
     ACTION_BAD_REQUEST,
     ACTION_UNKNOWN_TABLE,
+    ACTION_OUT_OF_DATE, /* what the person saw no longer stands */
 } ActionFailure;
 
 /* Everything in it is borrowed, and `config` is only read. */

@@ -32,7 +32,8 @@ HttpStatus console_action_status(ActionFailure failure)
 {
     static const HttpStatus statuses[] = {[ACTION_UNAVAILABLE] = HTTP_UNAVAILABLE,
                                           [ACTION_BAD_REQUEST] = HTTP_BAD_REQUEST,
-                                          [ACTION_UNKNOWN_TABLE] = HTTP_NOT_FOUND};
+                                          [ACTION_UNKNOWN_TABLE] = HTTP_NOT_FOUND,
+                                          [ACTION_OUT_OF_DATE] = HTTP_CONFLICT};
     return statuses[failure];
 }
 

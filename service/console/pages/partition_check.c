@@ -36,7 +36,7 @@ static json_t *rows_pager(const ConsoleRequest *request, const PartitionView *vi
         const char *name = step < 0 ? "previous" : "next";
         if (json_is_string(json_object_get(pager, name)))
             json_object_set_new(pager, name,
-                                json_sprintf("?check=%" PRId64 "&page=%zu#rows", view->shown.id, page + (size_t)step));
+                                json_sprintf("%s?check=%" PRId64 "&page=%zu#rows", view->link, view->shown.id, page + (size_t)step));
     }
     return pager;
 }

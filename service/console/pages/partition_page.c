@@ -104,7 +104,21 @@ static void add_commands(const ConsoleRequest *request, const PartitionView *vie
                         json_pack("{ss ss?}", "explain", explain, "repair", table->spec.rules_only ? NULL : repair));
 }
 
-static bool add_partition(const ConsoleRequest *request, const PartitionView *view, json_t *values, GError **error)
+static bool add_forms(const ConsoleRequest *request, const PartitionView *view, const TableResult *result,
+                      const FormRefusal *refusal, json_t *values, GError **error)
+{
+    const FormSubject subject = {.table = view->table->id,
+                                 .partition = view->partition,
+                                 .gate = view->standing.gate,
+                                 .result = result,
+                                 .check_id = view->shown.id,
+                                 .refusal = refusal};
+    json_t *forms = partition_forms_json(request, &subject, error);
+    json_object_set_new(values, "forms", forms);
+    return forms != NULL;
+}
+
+static bool add_partition(const ConsoleRequest *request, const PartitionView *view, const FormRefusal *refusal, json_t *values, GError **error)
 {
     g_autoptr(TableResult) result = view->shown.id ? partition_check_load(request, view, error) : NULL;
     if (view->shown.id && !result)
@@ -114,17 +128,24 @@ static bool add_partition(const ConsoleRequest *request, const PartitionView *vi
     add_commands(request, view, values);
     const bool has_sql = json_object_get(values, "commands") || (result && result->statements->len > 0);
     json_object_set_new(values, "has_sql", json_boolean(has_sql));
+    if (!add_forms(request, view, result, refusal, values, error))
+        return false;
     return add_standing(request, view, values, error) && partition_lists_add(request, view, values, error);
 }
 
-bool page_partition(ConsoleRequest *request, ConsoleResponse *response, GError **error)
+bool partition_page_respond(ConsoleRequest *request, const FormRefusal *refusal, ConsoleResponse *response, GError **error)
 {
     g_autoptr(PartitionView) view = partition_view_load(request, response, error);
     if (!view)
         return false;
     g_autoptr(json_t) values = heading_values(request, view);
-    if (!(view->stands_for_hours ? partition_hours_add : add_partition)(request, view, values, error))
+    if (!(view->stands_for_hours ? partition_hours_add(request, view, values, error) : add_partition(request, view, refusal, values, error)))
         return false;
-    page_respond(request, response, HTTP_OK, "console/partition.html", g_steal_pointer(&values), NULL);
+    page_respond(request, response, refusal ? refusal->status : HTTP_OK, "console/partition.html", g_steal_pointer(&values), NULL);
     return true;
+}
+
+bool page_partition(ConsoleRequest *request, ConsoleResponse *response, GError **error)
+{
+    return partition_page_respond(request, NULL, response, error);
 }
