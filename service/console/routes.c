@@ -4,6 +4,7 @@
 #include "service/console/api/gate_route.h"
 #include "service/console/api/health.h"
 #include "service/console/api/table_routes.h"
+#include "service/console/pages/form_posts.h"
 #include "service/console/pages/partition_csv.h"
 #include "service/console/pages/partition_page.h"
 #include "service/console/pages/review_page.h"
@@ -25,6 +26,11 @@ const Route console_routes[] = {
     {"POST", "/sign-out", ROLE_NOBODY, ROUTE_FOR_BROWSERS, form_sign_out},
     {"GET", "/tables/{table}/partitions/{partition}", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_partition},
     {"GET", "/tables/{table}/partitions/{partition}/rows.csv", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_partition_csv},
+    {"POST", "/tables/{table}/partitions/{partition}/ack", ROLE_OPERATOR, ROUTE_FOR_BROWSERS, form_ack},
+    {"POST", "/tables/{table}/partitions/{partition}/silence", ROLE_OPERATOR, ROUTE_FOR_BROWSERS, form_silence},
+    {"POST", "/tables/{table}/partitions/{partition}/accept", ROLE_OPERATOR, ROUTE_FOR_BROWSERS, form_accept},
+    {"POST", "/tables/{table}/partitions/{partition}/waive", ROLE_OPERATOR, ROUTE_FOR_BROWSERS, form_waive},
+    {"POST", "/tables/{table}/partitions/{partition}/check", ROLE_SCHEDULER, ROUTE_FOR_BROWSERS, form_check},
     {"GET", "/tables/{table}", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_table},
     {"GET", "/review", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_review},
     {0},

@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from urllib.parse import quote, urlencode
 
-from console import console  # noqa: F401
 from lab import DAY
-from servers import wait_until
+from servers import free_port, wait_until
 from shop import NIGHT, Blocker, at, signal, verdict
 
 EVE = "2026-12-23"
@@ -146,12 +145,13 @@ def test_each_form_does_what_it_says(any_shop, lab, redis, console):
     shop.target.sql(f"update t set v = 1 where id = 1; insert into t values (2, '{DAY}', 2), (3, '{DAY}', 3)")
     lab.run(**at(NIGHT))
     for form in ("accept", "ack"):
-        assert f"You had written: {reason}" in send(console, page, form, reason=reason).notice("refusal")
+        assert "You had written: <late>" in send(console, page, form, reason="<late>").notice("refusal")
 
 
 def test_a_request_ends_in_a_check_or_says_why_not(shop, lab, redis, console):
     names = "expired running unsignalled invalid timed weekly old aged gone dim_a".split()
-    shop.create(*names, "snapshot", days=("2026-06-01", EVE, DAY))
+    shop.create(*names, days=("2026-06-01", DAY))
+    shop.create("snapshot")
     shop.configure(", ".join(f'{{ name = "{name}"; }}' for name in ("expired", "running", "invalid", "gone", "dim_*"))
                    + ', { name = "unsignalled"; deadline = "+1m"; }, { name = "timed"; signal = false; at = "09:00"; }'
                    ', { name = "weekly"; every = "week"; weekday = "monday"; }, { name = "old"; signal = false; }'
@@ -188,7 +188,9 @@ def test_a_request_ends_in_a_check_or_says_why_not(shop, lab, redis, console):
     assert list(shop.tick()) == [("running", DAY)] and shop.gate("running").code == 0
 
     # With Redis down nothing is asked for, unless the table needs no signal.
-    redis.stop()
+    console.stop()
+    lab.replace_in_config(redis.url, f"redis://127.0.0.1:{free_port()}")
+    console.start()
     assert ask(console, "expired").status == 503
     assert "the check is asked for, but Redis" in Page(ask(console, "timed")).notice("refusal")
     assert shop.history.sql("select table_id from partitions where requested_at is not null order by 1") == [

@@ -1,5 +1,6 @@
 #include "service/console/http/row_values.h"
 
+#include "service/actions/waiver_subjects.h"
 #include "service/config/effective_settings.h"
 #include "service/console/http/read_errors.h"
 #include "service/history/results.h"
@@ -105,4 +106,9 @@ json_t *row_values_filter_errors(const ConsoleRequest *request, json_t *document
 bool row_values_may_name_row(const ConsoleRequest *request)
 {
     return may_see(request);
+}
+
+char *row_values_key_text(const ConsoleRequest *request, GPtrArray *key)
+{
+    return may_see(request) ? waiver_key_text(&(Waiver){.key = key}, NULL) : NULL;
 }

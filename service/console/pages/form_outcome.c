@@ -11,10 +11,10 @@ enum { ACTIONS_SEARCHED = 50 };
 static json_t *outcome_json(const ConsoleRequest *request, const LoggedAction *action, const GateState *gate)
 {
     const bool is_pending = gate && gate->state.requested_at && gate->gate.status == STATUS_WAITING;
-    return json_pack("{s{so ss? sb sb sb sb sb}}", logged_kind_name(action->kind), "ends", page_time(request, action->ends_at), "waived",
-                     action->detail, "is_of_table", !action->partition, "has_gate", gate != NULL, "is_accepted",
-                     gate && gate->gate.accepted, "is_pending", is_pending, "is_due",
-                     is_pending && gate->gate.waiting_for == WAITING_FOR_REQUESTED_CHECK);
+    return json_pack("{s{so ss? sb sb sb sb sb}}", logged_kind_name(action->kind), "ends",
+                     page_time(request, action->ends_at), "waived", action->detail, "is_of_table", !action->partition,
+                     "has_gate", gate != NULL, "is_accepted", gate && gate->gate.accepted, "is_pending", is_pending,
+                     "is_due", is_pending && gate->gate.waiting_for == WAITING_FOR_REQUESTED_CHECK);
 }
 
 json_t *form_outcome_json(const ConsoleRequest *request, const char *table, const char *partition,

@@ -35,8 +35,9 @@ static json_t *rows_pager(const ConsoleRequest *request, const PartitionView *vi
     for (int step = -1; step <= 1; step += 2) {
         const char *name = step < 0 ? "previous" : "next";
         if (json_is_string(json_object_get(pager, name)))
-            json_object_set_new(pager, name,
-                                json_sprintf("%s?check=%" PRId64 "&page=%zu#rows", view->link, view->shown.id, page + (size_t)step));
+            json_object_set_new(
+                pager, name,
+                json_sprintf("%s?check=%" PRId64 "&page=%zu#rows", view->link, view->shown.id, page + (size_t)step));
     }
     return pager;
 }

@@ -167,7 +167,7 @@ static json_t *refusal_json(const ConsoleRequest *request, const FormRefusal *re
     if (!refusal)
         return json_null();
     const bool has_form = json_object_get(offered, logged_kind_name(refusal->form)) != NULL;
-    return json_pack("{ss ss? ss?}", "message", refusal->message, "form", has_form ? logged_kind_name(refusal->form) : NULL, "lost_reason",
+    return json_pack("{ss sb ss?}", "message", refusal->message, "has_form", has_form, "lost_reason",
                      has_form ? NULL : request_field(request, "reason"));
 }
 
@@ -183,7 +183,7 @@ json_t *partition_forms_json(const ConsoleRequest *request, const FormSubject *s
     json_t *outcome = form_outcome_json(request, subject->table, label, subject->gate, error);
     if (!outcome)
         return NULL;
-    json_object_update_new(offered, json_pack("{sb so so}", "has_any", json_object_size(offered) > 0, "outcome", outcome,
-                                              "refusal", refusal_json(request, subject->refusal, offered)));
+    json_object_update_new(offered, json_pack("{sb so so}", "has_any", json_object_size(offered) > 0, "outcome",
+                                              outcome, "refusal", refusal_json(request, subject->refusal, offered)));
     return g_steal_pointer(&offered);
 }

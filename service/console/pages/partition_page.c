@@ -118,7 +118,8 @@ static bool add_forms(const ConsoleRequest *request, const PartitionView *view, 
     return forms != NULL;
 }
 
-static bool add_partition(const ConsoleRequest *request, const PartitionView *view, const FormRefusal *refusal, json_t *values, GError **error)
+static bool add_partition(const ConsoleRequest *request, const PartitionView *view, const FormRefusal *refusal,
+                          json_t *values, GError **error)
 {
     g_autoptr(TableResult) result = view->shown.id ? partition_check_load(request, view, error) : NULL;
     if (view->shown.id && !result)
@@ -133,15 +134,18 @@ static bool add_partition(const ConsoleRequest *request, const PartitionView *vi
     return add_standing(request, view, values, error) && partition_lists_add(request, view, values, error);
 }
 
-bool partition_page_respond(ConsoleRequest *request, const FormRefusal *refusal, ConsoleResponse *response, GError **error)
+bool partition_page_respond(ConsoleRequest *request, const FormRefusal *refusal, ConsoleResponse *response,
+                            GError **error)
 {
     g_autoptr(PartitionView) view = partition_view_load(request, response, error);
     if (!view)
         return false;
     g_autoptr(json_t) values = heading_values(request, view);
-    if (!(view->stands_for_hours ? partition_hours_add(request, view, values, error) : add_partition(request, view, refusal, values, error)))
+    if (!(view->stands_for_hours ? partition_hours_add(request, view, values, error)
+                                 : add_partition(request, view, refusal, values, error)))
         return false;
-    page_respond(request, response, refusal ? refusal->status : HTTP_OK, "console/partition.html", g_steal_pointer(&values), NULL);
+    page_respond(request, response, refusal ? refusal->status : HTTP_OK, "console/partition.html",
+                 g_steal_pointer(&values), NULL);
     return true;
 }
 

@@ -49,7 +49,8 @@ static bool can_name_row(const GPtrArray *key, const TableSpec *spec)
     return key && key->len > 0;
 }
 
-static void add_keys(const ConsoleRequest *request, WaiverChoices *choices, const TableSpec *spec, const TableResult *result)
+static void add_keys(const ConsoleRequest *request, WaiverChoices *choices, const TableSpec *spec,
+                     const TableResult *result)
 {
     g_auto(DifferenceReader) rows = difference_reader(result->difference_list);
     for (const Difference *row = NULL; (row = difference_reader_next(&rows));) {
@@ -61,7 +62,8 @@ static void add_keys(const ConsoleRequest *request, WaiverChoices *choices, cons
     }
 }
 
-json_t *waiver_choices_json(const ConsoleRequest *request, const TableConfig *table, const TableResult *result, const char *chosen)
+json_t *waiver_choices_json(const ConsoleRequest *request, const TableConfig *table, const TableResult *result,
+                            const char *chosen)
 {
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(json_t) columns = json_array();

@@ -10,4 +10,5 @@
  * {columns, rules, keys}, each a list of {value, text, is_chosen}; NULL if all are empty. A value is a kind of waiver,
  * a space, and what that option of `waive` takes. The keys are of the rows that `result` lists.
  */
-json_t *waiver_choices_json(const ConsoleRequest *request, const TableConfig *table, const TableResult *result, const char *chosen);
+json_t *waiver_choices_json(const ConsoleRequest *request, const TableConfig *table, const TableResult *result,
+                            const char *chosen);
