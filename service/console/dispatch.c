@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/secret.h"
 #include "common/text.h"
+#include "service/console/api/action_routes.h"
 #include "service/console/http/cross_site.h"
 #include "service/console/http/page_frame.h"
 #include "service/console/http/request_session.h"
@@ -92,7 +93,9 @@ static bool handle(ConsoleRequest *request, ConsoleResponse *response, const Rou
         return REFUSE(response, HTTP_NOT_FOUND, error, "there is nothing at this address");
     if (!admit(request, response, route, error))
         return false;
-    if (!is_open && !request_borrow_session(request, error))
+    /* A `running` signal that is refused leaves the gate open, so it does not depend on the history. */
+    const bool needs_history = route->handle != api_post_signal;
+    if (!is_open && !(needs_history ? request_borrow_session : request_borrow_signals)(request, error))
         return false;
     return route->handle(request, response, error);
 }

@@ -1,5 +1,6 @@
 #include "service/console/routes.h"
 
+#include "service/console/api/action_routes.h"
 #include "service/console/api/document_routes.h"
 #include "service/console/api/gate_route.h"
 #include "service/console/api/health.h"
@@ -33,6 +34,12 @@ const Route console_routes[] = {
     {"POST", "/tables/{table}/partitions/{partition}/check", ROLE_SCHEDULER, ROUTE_FOR_BROWSERS, form_check},
     {"GET", "/tables/{table}", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_table},
     {"GET", "/review", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_review},
+    {"POST", "/api/v1/signals", ROLE_SCHEDULER, ROUTE_FOR_PROGRAMS, api_post_signal},
+    {"POST", "/api/v1/checks", ROLE_SCHEDULER, ROUTE_FOR_PROGRAMS, api_post_check},
+    {"POST", "/api/v1/acks", ROLE_OPERATOR, ROUTE_FOR_PROGRAMS, api_post_ack},
+    {"POST", "/api/v1/acceptances", ROLE_OPERATOR, ROUTE_FOR_PROGRAMS, api_post_acceptance},
+    {"POST", "/api/v1/silences", ROLE_OPERATOR, ROUTE_FOR_PROGRAMS, api_post_silence},
+    {"POST", "/api/v1/waivers", ROLE_OPERATOR, ROUTE_FOR_PROGRAMS, api_post_waiver},
     {0},
 };
 

@@ -20,6 +20,7 @@ void request_return_session(ConsoleRequest *request, bool failed)
     RequestLoans *loans = request->loans;
     if (loans->session)
         history_pool_return(loans->pool, g_steal_pointer(&loans->session), failed);
+    g_clear_pointer(&loans->lone_signals, signals_free);
     request->store = NULL;
     request->signals = NULL;
 }
@@ -53,6 +54,17 @@ bool request_borrow_session(ConsoleRequest *request, GError **error)
         return false;
     request->store = loans->session->store;
     request->signals = loans->session->signals;
+    return true;
+}
+
+bool request_borrow_signals(ConsoleRequest *request, GError **error)
+{
+    const bool is_obsolete = request->loans->served->state == SERVED_OBSOLETE;
+    if (request_borrow_session(request, is_obsolete ? error : NULL))
+        return true;
+    if (is_obsolete)
+        return false;
+    request->signals = request->loans->lone_signals = signals_new(request->config);
     return true;
 }
 

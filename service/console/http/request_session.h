@@ -12,6 +12,7 @@ struct RequestLoans {
     ConfigGeneration *first;  /* which holds the request's `user` */
     ConfigGeneration *latest; /* which is its `config` */
     HistorySession *session;
+    Signals *lone_signals; /* in place of a session, while the history is down */
 };
 
 /* For the server, before and after dispatch. The first sets `config`, and the second gives everything back. */
@@ -20,6 +21,9 @@ void request_end_loans(ConsoleRequest *request, bool failed);
 
 /* Sets `store` and `signals`. A request that has a `wait` parameter is served in the lane for those that wait. */
 MUST_CHECK bool request_borrow_session(ConsoleRequest *request, GError **error);
+
+/* The same for work that needs only Redis: if there is no session to be had, it sets only `signals`. */
+MUST_CHECK bool request_borrow_signals(ConsoleRequest *request, GError **error);
 
 /* Gives it back before the request ends. Does nothing if it has none. */
 void request_return_session(ConsoleRequest *request, bool failed);
