@@ -11,7 +11,7 @@
 enum { MAX_REASON_CHARACTERS = 500 };
 
 typedef enum {
-    ACTION_UNAVAILABLE, /* the history, Redis or a source failed */
+    ACTION_UNAVAILABLE, /* the history, Redis or a source failed, or the table's entry has a mistake */
     ACTION_BAD_REQUEST,
     ACTION_UNKNOWN_TABLE,
     ACTION_OUT_OF_DATE, /* what the person saw no longer stands */

@@ -15,8 +15,8 @@ bool action_require_date(ActionCall *call, const char *action, GError **error)
 const TableConfig *action_find_table(ActionCall *call, TableSet *tables, const char *id, GError **error)
 {
     const TableConfig *table = table_set_find(tables, call->config, id, error);
-    if (!table)
-        call->failure = table_set_broken_entry(tables, id) ? ACTION_BAD_REQUEST : ACTION_UNKNOWN_TABLE;
+    if (!table && !table_set_broken_entry(tables, id))
+        call->failure = ACTION_UNKNOWN_TABLE;
     return table;
 }
 

@@ -1,6 +1,7 @@
 """The POSTs of the API."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 from lab import DAY
@@ -110,7 +111,7 @@ REFUSED = [
     ("acceptances", {"table": "t", "reason": "r"}, 400, "accept needs `date`"),
     ("acceptances", {"table": "t", "date": f"{DAY}T13", "reason": "r"}, 400, "its partitions are days"),
     ("acceptances", {"table": "t", "date": f"2020-01-01..{DAY}", "reason": "r"}, 400, "one request is 1000"),
-    ("acceptances", {"table": "broken", "date": DAY, "reason": "r"}, 400, "has a mistake"),
+    ("acceptances", {"table": "broken", "date": DAY, "reason": "r"}, 503, "has a mistake"),
     ("acceptances", {"table": "*", "date": DAY, "reason": "r"}, 404, "has no table"),
     ("waivers", WAIVED, 400, "just one of `column`, `key` and `rule`"),
     ("waivers", {**WAIVED, "column": []}, 400, "just one of"),
@@ -146,6 +147,11 @@ def test_a_wrong_request_says_why_and_changes_nothing(shop, redis, console):
     for what, body, status, words in REFUSED:
         reply = console.request("POST", f"/api/v1/{what}", body if isinstance(body, bytes) else json.dumps(body))
         assert reply.status == status and words in reply.json["error"], (what, str(body)[:200], reply)
+    described = console.get("/api/v1/openapi.json").json["paths"]
+    for what in {case[0] for case in REFUSED}:
+        schema = described[f"/api/v1/{what}"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+        taken = re.search(r"there are (.*)\)", post(console, what, unknown=1).json["error"])[1].split(", ")
+        assert sorted(schema["properties"]) == sorted(taken)
     assert (logged(shop), redis.cli("keys", "*")) == ([], "")
 
 
