@@ -151,7 +151,8 @@ def test_the_review(lab, receivers, console):
     assert "style=" not in page.text and len(re.findall("<(?:style|script)(?! nonce=)", page.text)) == 0
     assert "431.77" in page.text and "431.77" not in console.get("/review", user="operator").text
 
-    for query, window in (({"from": day(2), "until": day(1)}, (2, 1)), ({"from": day(9), "days": 3}, (9, 7)),
+    for query, window in (({"from": day(2), "until": day(1), "days": 7}, (2, 1)),
+                          ({"from": day(9), "days": 3}, (9, 7)),
                           ({"from": day(3), "until": "", "days": "", "owner": "", "tables": ""}, (3, 0)),
                           ({"days": 2, "until": "yesterday"}, (1, 0))):
         assert f"<h1>{day(window[0])} to {day(window[1])}</h1>" in console.get("/review", **query).text
@@ -159,7 +160,6 @@ def test_the_review(lab, receivers, console):
         assert re.findall('data-table="([^"]*)"', console.get("/review", **query).text) == tables
     for query, words in (({"days": 367}, "from 1 to 366"), ({"from": "2020-01-01"}, "limit of 366 days"),
                          ({"from": DAY, "until": day(1)}, "ends before it begins"),
-                         ({"from": day(1), "until": DAY, "days": 7}, "another length"),
                          ({"until": '"><b>'}, '""><b>" is not one day'), ({"owner": "growht"}, "Did you mean growth?")):
         page = console.get("/review", **query)
         assert page.status == 400 and words in text_of(page.text) and 'name="owner"' in page.text, page

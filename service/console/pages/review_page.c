@@ -89,7 +89,9 @@ static bool show_review(const ConsoleRequest *request, ConsoleResponse *response
 
 bool page_review(ConsoleRequest *request, ConsoleResponse *response, GError **error)
 {
-    const ReviewOptions options = {.days = request_parameter(request, "days"),
+    /* Two dates take the place of the days that the form still holds. */
+    const bool has_dates = request_parameter(request, "from") && request_parameter(request, "until");
+    const ReviewOptions options = {.days = has_dates ? NULL : request_parameter(request, "days"),
                                    .from = request_parameter(request, "from"),
                                    .until = request_parameter(request, "until"),
                                    .tables = field_values(request, "tables"),

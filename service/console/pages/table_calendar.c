@@ -99,7 +99,7 @@ static json_t *weekday_json(Partition day)
     return json_string(name);
 }
 
-/* A line is a week of days, or a day of hours. */
+/* A line is a week of days, or a day of hours. Hours fill more than a screen, so their newest line comes first. */
 static json_t *line_values(CalendarGrid *grid, Grain grain, Partition first_day)
 {
     json_t *cells = json_array();
@@ -114,7 +114,8 @@ static json_t *grid_values(CalendarGrid *grid, const CalendarWindow *window)
 {
     json_t *lines = json_array();
     for (int64_t day = 0; day < window_days(window->grain); day += window->grain == GRAIN_HOUR ? 1 : WEEK)
-        json_array_append_new(lines, line_values(grid, window->grain, partition_add(window->days.first, day)));
+        json_array_insert_new(lines, window->grain == GRAIN_HOUR ? 0 : json_array_size(lines),
+                              line_values(grid, window->grain, partition_add(window->days.first, day)));
     json_t *weekdays = json_array();
     for (int day = 0; window->grain == GRAIN_DAY && day < WEEK; day++)
         json_array_append_new(weekdays, weekday_json(partition_add(window->days.first, day)));

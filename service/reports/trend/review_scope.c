@@ -10,7 +10,7 @@ static bool read_day(const char *option, const char *text, GTimeZone *zone, Part
     return dates_parse_day(text, zone, day, error) || FAIL_WITHIN(error, "--%s: ", option);
 }
 
-/* With neither `until` nor `days`, the window ends yesterday. */
+/* The window ends on `until`, or else after `days`, or else yesterday. */
 static bool start_from(const ReviewOptions *options, GTimeZone *zone, ReviewScope *scope, GError **error)
 {
     Partition first = {0};
@@ -26,8 +26,6 @@ static bool start_from(const ReviewOptions *options, GTimeZone *zone, ReviewScop
         return FAIL(error, ERROR_USAGE, "--from: the window ends before it begins");
     if (days > REVIEW_MAX_DAYS)
         return FAIL(error, ERROR_USAGE, "--from: the window is longer than the limit of %d days", REVIEW_MAX_DAYS);
-    if (options->days && days != scope->days)
-        return FAIL(error, ERROR_USAGE, "--days: the two dates give another length, so leave one of the three empty");
     scope->days = (guint)days;
     return true;
 }
