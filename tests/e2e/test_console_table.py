@@ -92,8 +92,12 @@ def test_a_tables_page(any_shop, lab, redis, console):
     assert calendar(plain) == days and "sum:v" in charts(plain) and "one row by id" in section(plain, "waivers")
     assert not re.search("7,?654,?321|8880888|max_key", plain.text)
 
+    chinese = console.get("/tables/orders", lang="zh")
+    assert calendar(chinese)[day(5)] == "从未校验" and "按 id 指定的一行" in section(chinese, "waivers")
+
     earlier = console.get("/tables/orders", until="2026-11-22")
     assert max(calendar(earlier)) == "2026-11-22" and 'rel="next" href="?until=2026-12-27"' in earlier.text
+    assert "1900-01-01" in calendar(console.get("/tables/orders", until="1900-01-01"))
     assert console.get("/tables/orders", until="soon").status == 400
     assert calendar(console.get("/tables/orders", until="9999-12-31")) == days
 
@@ -163,6 +167,10 @@ def test_the_review(lab, receivers, console):
                          ({"until": '"><b>'}, '""><b>" is not one day'), ({"owner": "growht"}, "Did you mean growth?")):
         page = console.get("/review", **query)
         assert page.status == 400 and words in text_of(page.text) and 'name="owner"' in page.text, page
+
+    for edge in ({"until": "1900-01-01"}, {"from": "9999-12-31", "days": 366}):
+        assert console.get("/review", **edge).status == 200
+    assert "没有负责人为 growht 的表。是否想写 growth？" in console.get("/review", owner="growht", lang="zh").text
 
     blocker = Blocker(shop.history, "syncs")
     with ThreadPoolExecutor() as pool:
