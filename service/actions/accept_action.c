@@ -30,9 +30,10 @@ static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError 
 }
 
 /* All or none. */
-static bool accept_gates(const ActionCall *call, const GPtrArray *gates, char *reason, GError **error)
+static bool accept_gates(const ActionCall *call, const GPtrArray *gates, const char *reason, GError **error)
 {
-    AcceptWrite write = {.call = call, .gates = gates, .note = {.person = (char *)call->person, .reason = reason}};
+    AcceptWrite write = {
+        .call = call, .gates = gates, .note = {.person = (char *)call->person, .reason = (char *)reason}};
     if (!store_transact(call->store, write_acceptances, &write, error))
         return false;
     return gate_states_publish(gates, error) || FAIL_WITHIN(error, "it is accepted, but Redis does not say so yet: ");
