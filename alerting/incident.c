@@ -25,6 +25,7 @@ void incident_free(Incident *incident)
     g_free(incident->cause);
     g_free(incident->detail);
     g_free(incident->acknowledged_by);
+    g_free(incident->closed_by);
     g_free(incident->matter);
     g_free(incident->recurs_since);
     g_ptr_array_unref(incident->quality_faults);

@@ -22,6 +22,8 @@ typedef struct {
     int64_t updated_at;
     int64_t acknowledged_at;
     char *acknowledged_by;
+    int64_t closed_at; /* this and closed_by are read only where closed incidents are */
+    char *closed_by;   /* NULL unless a person closed it */
     int64_t review_at; /* when a reminder may fall due, or a silence ends */
 
     /*

@@ -42,7 +42,7 @@ static NightLine line_without_table(TableSet *tables, const GateChoice *choice)
 }
 
 /* Adds a line for each choice, and gives the TrackedPartition of them all, in the same order. */
-static GArray *add_lines(Night *night, const GateSources *sources, bool by_own_zone)
+static GArray *add_lines(Night *night, const GateSources *sources)
 {
     GArray *tracked = g_array_new(false, false, sizeof(TrackedPartition));
     for (guint i = 0; night->selection && i < night->selection->choices->len; i++) {
@@ -53,7 +53,7 @@ static GArray *add_lines(Night *night, const GateSources *sources, bool by_own_z
             g_array_append_val(night->lines, line);
             continue;
         }
-        g_autoptr(GArray) partitions = by_own_zone ? latest_partitions(table) : g_array_ref(choice->partitions);
+        g_autoptr(GArray) partitions = night->is_latest ? latest_partitions(table) : g_array_ref(choice->partitions);
         for (guint each = 0; each < partitions->len; each++) {
             const TrackedPartition partition = tracked_partition(sources->config, sources->store, sources->signals,
                                                                  table, g_array_index(partitions, Partition, each));
@@ -84,6 +84,8 @@ static ShownState state_of(const GateState *gate, bool is_running, int64_t now)
 static int64_t owed_since(const GateState *gate, ShownState shown)
 {
     const PartitionRules *rules = &gate->tracked.rules;
+    if (shown == SHOWN_WAITING && gate->gate.waiting_for == WAITING_FOR_REQUESTED_CHECK)
+        return MAX(gate->state.requested_at, rules->check_time);
     if (partition_was_attempted(&gate->state, rules))
         return 0;
     if (shown == SHOWN_LATE)
@@ -213,17 +215,21 @@ static bool select_tables(Night *night, const GateSources *sources, GError **err
     return night->selection != NULL;
 }
 
+Partition night_latest(const Config *config)
+{
+    return last_whole(GRAIN_DAY, config->timezone);
+}
+
 Night *night_read(const GateSources *sources, const Partition *day, GError **error)
 {
-    const Partition latest = last_whole(GRAIN_DAY, sources->config->timezone);
     g_autoptr(Night) night = g_new(Night, 1);
-    *night = (Night){.day = day ? *day : latest,
-                     .is_latest = !day || day->wall == latest.wall,
+    *night = (Night){.day = day ? *day : night_latest(sources->config),
+                     .is_latest = !day,
                      .lines = g_array_new(false, false, sizeof(NightLine)),
                      .outages = g_ptr_array_new()};
     if (!select_tables(night, sources, error))
         return NULL;
-    g_autoptr(GArray) tracked = add_lines(night, sources, !day);
+    g_autoptr(GArray) tracked = add_lines(night, sources);
     night->batch = gate_batch_read(tracked, error);
     if (!night->batch || !read_last_check(night, sources->store, error))
         return NULL;

@@ -35,6 +35,9 @@ typedef struct {
     GPtrArray *incidents;
 } Night;
 
+/* The day that the latest night is about: yesterday, in the config's zone. */
+Partition night_latest(const Config *config);
+
 /*
  * With a `day`, each table's partitions of that day. With NULL, the latest night: each table's last whole day in its
  * own zone, and for a table that is checked by the hour, the hours that have ended since.

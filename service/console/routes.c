@@ -6,11 +6,14 @@
 #include "service/console/api/health.h"
 #include "service/console/api/table_routes.h"
 #include "service/console/pages/form_posts.h"
+#include "service/console/pages/incident_page.h"
+#include "service/console/pages/incidents_page.h"
 #include "service/console/pages/partition_csv.h"
 #include "service/console/pages/partition_page.h"
 #include "service/console/pages/review_page.h"
 #include "service/console/pages/sign_in_page.h"
 #include "service/console/pages/table_page.h"
+#include "service/console/pages/tonight_page.h"
 
 #include <string.h>
 
@@ -40,6 +43,10 @@ const Route console_routes[] = {
     {"POST", "/api/v1/acceptances", ROLE_OPERATOR, ROUTE_FOR_PROGRAMS, api_post_acceptance},
     {"POST", "/api/v1/silences", ROLE_OPERATOR, ROUTE_FOR_PROGRAMS, api_post_silence},
     {"POST", "/api/v1/waivers", ROLE_OPERATOR, ROUTE_FOR_PROGRAMS, api_post_waiver},
+    {"GET", "/", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_tonight},
+    {"GET", "/incidents", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_incidents},
+    {"GET", "/incidents/{id}", ROLE_VIEWER, ROUTE_FOR_BROWSERS, page_incident},
+    {"POST", "/incidents/{id}/ack", ROLE_OPERATOR, ROUTE_FOR_BROWSERS, form_incident_ack},
     {0},
 };
 

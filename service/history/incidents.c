@@ -7,6 +7,7 @@
     "id, problem, subject, partition_id, owner, cause, detail, severity, worst_severity, level, evidence, opened_at, " \
     "updated_at, acknowledged_at, acknowledged_by, review_at, quality_faults, revision, matter, recurs_since"
 #define SELECT_OPEN "SELECT " COLUMNS " FROM incidents WHERE closed_at IS NULL"
+#define SELECT_ANY "SELECT " COLUMNS ", 0, closed_at, closed_by FROM incidents"
 
 /*
  * The CASE keeps PostgreSQL from reading the whole index of open incidents for one id, as it would after statistics
@@ -69,6 +70,10 @@ static Incident *read_incident(const Rows *rows, size_t row)
     incident->revision = rows_int(rows, row, 17);
     incident_set_matter(incident, rows_text(rows, row, 18), rows_text(rows, row, 19));
     incident->recurs_later = rows->width > 20 && rows_int(rows, row, 20) != 0;
+    if (rows->width > 21) {
+        incident->closed_at = rows_time(rows, row, 21);
+        incident->closed_by = g_strdup(rows_text(rows, row, 22));
+    }
     return incident;
 }
 
@@ -186,6 +191,27 @@ bool incident_find_by_id(Store *store, const char *id, Incident **incident, GErr
     g_autoptr(Rows) rows = store_query(store, "SELECT " COLUMNS OPEN_BY_ID, ARGS(arg_text(id)), error);
     *incident = rows && rows->count > 0 ? read_incident(rows, 0) : NULL;
     return rows != NULL;
+}
+
+bool incident_find_any(Store *store, const char *id, Incident **incident, GError **error)
+{
+    g_autoptr(Rows) rows = store_query(store, SELECT_ANY " WHERE id = ?", ARGS(arg_text(id)), error);
+    *incident = rows && rows->count > 0 ? read_incident(rows, 0) : NULL;
+    return rows != NULL;
+}
+
+GPtrArray *incidents_closed_since(Store *store, int64_t since, int64_t limit, GError **error)
+{
+    return select_incidents(store, SELECT_ANY " WHERE closed_at > ? ORDER BY closed_at DESC, id LIMIT ?",
+                            ARGS(arg_time(since), arg_int(limit)), error);
+}
+
+Rows *incident_list_tables(Store *store, const char *id, GError **error)
+{
+    return store_query(
+        store,
+        "SELECT table_id, partition_id FROM incident_tables WHERE incident_id = ? ORDER BY table_id, partition_id",
+        ARGS(arg_text(id)), error);
 }
 
 bool incident_save(Store *store, const Incident *incident, GError **error)

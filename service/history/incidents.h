@@ -35,6 +35,15 @@ MUST_CHECK bool incident_find(Store *store, Problem problem, const char *subject
                               Incident **incident, GError **error);
 MUST_CHECK bool incident_find_by_id(Store *store, const char *id, Incident **incident, GError **error);
 
+/* The same, whether it is open or closed. */
+MUST_CHECK bool incident_find_any(Store *store, const char *id, Incident **incident, GError **error);
+
+/* Incident: up to `limit` of those that closed after `since`, the last to close first. */
+GPtrArray *incidents_closed_since(Store *store, int64_t since, int64_t limit, GError **error);
+
+/* table_id and partition_id, which may be empty, of each result that it rests on: for an outage, what it held up. */
+Rows *incident_list_tables(Store *store, const char *id, GError **error);
+
 /* Inserts or updates. */
 MUST_CHECK bool incident_save(Store *store, const Incident *incident, GError **error);
 MUST_CHECK bool incident_save_result(Store *store, const Incident *incident, const TableResult *result, GError **error);

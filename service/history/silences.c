@@ -54,15 +54,22 @@ bool partition_label_covers(const char *wanted, const char *partition)
     return !wanted || (partition && g_str_has_prefix(partition, wanted));
 }
 
-int64_t silences_end_for(const GPtrArray *silences, const char *subject, const char *partition)
+const Silence *silences_find(const GPtrArray *silences, const char *subject, const char *partition)
 {
-    int64_t end = 0;
+    const Silence *last = NULL;
     for (guint i = 0; i < silences->len; i++) {
         const Silence *silence = silences->pdata[i];
-        if (name_matches(silence->pattern, subject) && partition_label_covers(silence->partition, partition))
-            end = MAX(end, silence->ends_at);
+        if (name_matches(silence->pattern, subject) && partition_label_covers(silence->partition, partition) &&
+            (!last || silence->ends_at > last->ends_at))
+            last = silence;
     }
-    return end;
+    return last;
+}
+
+int64_t silences_end_for(const GPtrArray *silences, const char *subject, const char *partition)
+{
+    const Silence *last = silences_find(silences, subject, partition);
+    return last ? last->ends_at : 0;
 }
 
 bool silences_prune(Store *store, int64_t before, GError **error)

@@ -17,6 +17,9 @@ MUST_CHECK bool silence_add(Store *store, const Silence *silence, int64_t now, G
 /* An array of Silence. One that was made under a clock that ran ahead is not in force. */
 GPtrArray *silences_in_force(Store *store, int64_t now, GError **error);
 
+/* Of those that cover the subject, the last to end; or NULL. */
+const Silence *silences_find(const GPtrArray *silences, const char *subject, const char *partition);
+
 /* When the last of those that cover the subject ends; 0 if none does. */
 int64_t silences_end_for(const GPtrArray *silences, const char *subject, const char *partition);
 

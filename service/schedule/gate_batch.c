@@ -1,6 +1,5 @@
 #include "service/schedule/gate_batch.h"
 
-#include "common/clock.h"
 #include "service/schedule/job.h"
 
 static TablePartition key_of(const TrackedPartition *tracked)
@@ -17,7 +16,7 @@ static Signal *read_signals(const TrackedPartition *tracked, guint count, GError
         if (tracked[i].table->signal)
             keys[wanted++] = key_of(&tracked[i]);
     g_autofree Signal *signals = g_new(Signal, MAX(wanted, 1));
-    if (wanted > 0 && !signals_peek_all(tracked->signals, keys, wanted, signals, error))
+    if (wanted > 0 && !signals_peek(tracked->signals, keys, wanted, signals, error))
         return NULL;
     return g_steal_pointer(&signals);
 }
@@ -29,21 +28,6 @@ static PartitionState *read_states(const TrackedPartition *tracked, guint count,
         keys[i] = key_of(&tracked[i]);
     g_autofree PartitionState *states = g_new(PartitionState, count);
     return partitions_read_all(tracked->store, keys, count, states, error) ? g_steal_pointer(&states) : NULL;
-}
-
-/* With no sync id, a new signal would pass for the sync of a forced check. The id that it gets here is never shown. */
-static GateState preview(const TrackedPartition *tracked, const Signal *signal, const PartitionState *stored)
-{
-    Signal stamped = *signal;
-    if (signal_is_unseen(signal)) {
-        signal_stamp(&stamped);
-        stamped.seen_at = 0;
-    }
-    const int64_t now = clock_now();
-    const PartitionEvent event = {.kind = PARTITION_SIGNALLED, .signal = &stamped};
-    const PartitionState state = partition_next_state(stored, &event, &tracked->rules, now);
-    return (GateState){
-        .tracked = *tracked, .signal = *signal, .state = state, .gate = partition_gate(&state, &tracked->rules, now)};
 }
 
 GateBatch *gate_batch_read(const GArray *partitions, GError **error)
@@ -59,7 +43,7 @@ GateBatch *gate_batch_read(const GArray *partitions, GError **error)
         return NULL;
     for (guint i = 0, next = 0; i < partitions->len; i++) {
         const Signal signal = signals && tracked[i].table->signal ? signals[next++] : signal_none();
-        const GateState gate = preview(&tracked[i], &signal, &states[i]);
+        const GateState gate = gate_state_preview(&tracked[i], &signal, &states[i]);
         g_array_append_val(batch->gates, gate);
     }
     return g_steal_pointer(&batch);

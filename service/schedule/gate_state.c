@@ -32,22 +32,31 @@ GateState *gate_state_read(const TrackedPartition *tracked, GError **error)
     return gate_state_new(tracked, &seen.signal, &seen.state, error);
 }
 
+/* With no sync id, a new signal would pass for the sync of a forced check. The id that it gets here is never shown. */
+GateState gate_state_preview(const TrackedPartition *tracked, const Signal *signal, const PartitionState *stored)
+{
+    Signal stamped = *signal;
+    if (signal_is_unseen(signal)) {
+        signal_stamp(&stamped);
+        stamped.seen_at = 0;
+    }
+    const int64_t now = clock_now();
+    const PartitionEvent event = {.kind = PARTITION_SIGNALLED, .signal = &stamped};
+    const PartitionState state = partition_next_state(stored, &event, &tracked->rules, now);
+    return (GateState){
+        .tracked = *tracked, .signal = *signal, .state = state, .gate = partition_gate(&state, &tracked->rules, now)};
+}
+
 GateState *gate_state_peek(const TrackedPartition *tracked, GError **error)
 {
     Signal signal = signal_none();
-    if (tracked->table->signal &&
-        !signals_peek(tracked->signals, tracked->table->spec.id, tracked->partition, &signal, error))
+    const TablePartition key = {.table = tracked->table->spec.id, .partition = tracked->partition};
+    if (tracked->table->signal && !signals_peek(tracked->signals, &key, 1, &signal, error))
         return NULL;
     PartitionState state;
     if (!tracked_read(tracked, &state, error))
         return NULL;
-
-    /* With no sync id, it would pass for the sync of a forced check. The id that it gets here is never shown. */
-    Signal stamped = signal;
-    if (signal_is_unseen(&stamped))
-        signal_stamp(&stamped);
-    const PartitionEvent event = {.kind = PARTITION_SIGNALLED, .signal = &stamped};
-    state = partition_next_state(&state, &event, &tracked->rules, clock_now());
+    state = gate_state_preview(tracked, &signal, &state).state;
     return gate_state_new(tracked, &signal, &state, error);
 }
 

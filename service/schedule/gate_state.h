@@ -21,6 +21,9 @@ GateState *gate_state_peek(const TrackedPartition *tracked, GError **error);
 void gate_state_free(GateState *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GateState, gate_state_free)
 
+/* The gate once `signal`, which may be unseen, is applied to the stored state. It has no `accepted` note. */
+GateState gate_state_preview(const TrackedPartition *tracked, const Signal *signal, const PartitionState *stored);
+
 /* For people; NULL unless it is waiting. */
 const char *gate_waiting_text(WaitingFor waiting_for);
 

@@ -149,15 +149,6 @@ bool signals_read(Signals *signals, const char *table, Partition partition, Sign
     return read;
 }
 
-bool signals_peek(Signals *signals, const char *table, Partition partition, Signal *signal, GError **error)
-{
-    g_autofree char *key = signals_key(signals, table, partition);
-    g_mutex_lock(&signals->mutex);
-    bool read = redis_ready(signals->redis, error) && fetch(signals, key, signal, NULL, error);
-    g_mutex_unlock(&signals->mutex);
-    return read;
-}
-
 static bool fetch_all(Signals *signals, const TablePartition *partitions, size_t count, Signal *found, GError **error)
 {
     for (size_t i = 0; i < count; i++) {
@@ -170,7 +161,7 @@ static bool fetch_all(Signals *signals, const TablePartition *partitions, size_t
     return true;
 }
 
-bool signals_peek_all(Signals *signals, const TablePartition *partitions, size_t count, Signal *found, GError **error)
+bool signals_peek(Signals *signals, const TablePartition *partitions, size_t count, Signal *found, GError **error)
 {
     g_mutex_lock(&signals->mutex);
     bool read = redis_ready(signals->redis, error) && fetch_all(signals, partitions, count, found, error);

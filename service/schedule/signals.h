@@ -23,12 +23,9 @@ bool signal_is_unseen(const Signal *signal);
 /* On first sight, atomically stamps the signal and deletes the verdict of the sync before it. */
 MUST_CHECK bool signals_read(Signals *signals, const char *table, Partition partition, Signal *signal, GError **error);
 
-/* The same, but it writes nothing: a signal that nobody has seen yet comes with no sync id. */
-MUST_CHECK bool signals_peek(Signals *signals, const char *table, Partition partition, Signal *signal, GError **error);
-
-/* The same for `count` partitions, in one round trip. */
-MUST_CHECK bool signals_peek_all(Signals *signals, const TablePartition *partitions, size_t count, Signal *found,
-                                 GError **error);
+/* Reads `count` in one round trip, and writes nothing: a signal that nobody has seen yet comes with no sync id. */
+MUST_CHECK bool signals_peek(Signals *signals, const TablePartition *partitions, size_t count, Signal *found,
+                             GError **error);
 
 /* Sets a stamped signal, and deletes the verdict. */
 MUST_CHECK bool signals_write(Signals *signals, const char *table, Partition partition, const Signal *signal,

@@ -20,8 +20,9 @@ json_t *page_time(const ConsoleRequest *request, int64_t micros)
     GTimeZone *zone = request->config->timezone;
     g_autofree char *instant = instant_text(micros);
     g_autofree char *local = instant_local_text(micros, zone);
-    return json_pack("{so so so ss}", "instant", json_sprintf("%.19sZ", instant), "text", json_sprintf("%.16s", local),
-                     "full", json_sprintf("%s (%s)", local, g_time_zone_get_identifier(zone)), "age",
+    return json_pack("{so so so so ss}", "clock", json_string(local + strlen("2026-12-25 ")), "instant",
+                     json_sprintf("%.19sZ", instant), "text", json_sprintf("%.16s", local), "full",
+                     json_sprintf("%s (%s)", local, g_time_zone_get_identifier(zone)), "age",
                      rounded_age(clock_now() - micros).text);
 }
 

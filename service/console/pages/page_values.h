@@ -5,8 +5,8 @@
 #include "service/reports/shown_state.h"
 
 /*
- * For console/time.html, on the clock of the config's zone: `text` is 2026-12-25 08:30, `full` has the seconds and the
- * zone too, and `age`, such as 3 h 20 min, is for {{age|span}}. JSON's null for 0.
+ * For console/time.html, on the clock of the config's zone: `text` is 2026-12-25 08:30, `clock` is 08:30:15, `full` has
+ * the day, the seconds and the zone, and `age`, such as 3 h 20 min, is for {{age|span}}. JSON's null for 0.
  */
 json_t *page_time(const ConsoleRequest *request, int64_t micros);
 
