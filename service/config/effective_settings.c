@@ -154,12 +154,14 @@ static json_t *setting_values(const Setting *setting, const void *record, const 
     json_t *values = json_array();
     g_autofree char *text = worked_out_text(setting, record, written, with_sql);
     const WrittenSetting *first = written->len > 0 ? &g_array_index(written, WrittenSetting, 0) : NULL;
-    if (text)
+    if (text) {
         json_array_append_new(values, value_json(text, first));
-    else if (!first && setting->fallback)
+    } else if (first) {
+        for (guint i = 0; i < (setting->adds_up ? written->len : 1); i++)
+            json_array_append_new(values, written_json(first + i, setting, with_sql));
+    } else if (setting->fallback) {
         json_array_append_new(values, value_json(setting->fallback, NULL));
-    for (guint i = 0; !text && i < (setting->adds_up ? written->len : MIN(written->len, 1)); i++)
-        json_array_append_new(values, written_json(&g_array_index(written, WrittenSetting, i), setting, with_sql));
+    }
     return values;
 }
 

@@ -164,11 +164,12 @@ def test_the_review(lab, receivers, console):
         assert re.findall('data-table="([^"]*)"', console.get("/review", **query).text) == tables
     for query, words in (({"days": 367}, "from 1 to 366"), ({"from": "2020-01-01"}, "limit of 366 days"),
                          ({"from": DAY, "until": day(1)}, "ends before it begins"),
+                         ({"from": "9999-12-31", "days": 366}, "after the year 9999"),
                          ({"until": '"><b>'}, '""><b>" is not one day'), ({"owner": "growht"}, "Did you mean growth?")):
         page = console.get("/review", **query)
         assert page.status == 400 and words in text_of(page.text) and 'name="owner"' in page.text, page
 
-    for edge in ({"until": "1900-01-01"}, {"from": "9999-12-31", "days": 366}):
+    for edge in ({"until": "1900-01-01"}, {"until": "9999-12-31"}):
         assert console.get("/review", **edge).status == 200
     assert "没有负责人为 growht 的表。是否想写 growth？" in console.get("/review", owner="growht", lang="zh").text
 

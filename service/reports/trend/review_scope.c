@@ -5,6 +5,8 @@
 #include "service/config/date_range.h"
 #include "service/config/table_patterns.h"
 
+enum { LAST_YEAR = 9999 };
+
 static bool read_day(const char *option, const char *text, GTimeZone *zone, Partition *day, GError **error)
 {
     return dates_parse_day(text, zone, day, error) || FAIL_WITHIN(error, "--%s: ", option);
@@ -24,6 +26,8 @@ static bool start_from(const ReviewOptions *options, GTimeZone *zone, ReviewScop
     const int64_t days = (scope->last.wall - first.wall) / SECONDS_PER_DAY + 1;
     if (days < 1)
         return FAIL(error, ERROR_USAGE, "--from: the window ends before it begins");
+    if (scope->last.wall > moment_days_from_civil(LAST_YEAR, G_DATE_DECEMBER, 31) * SECONDS_PER_DAY)
+        return FAIL(error, ERROR_USAGE, "--from: the window ends after the year %d", LAST_YEAR);
     if (days > REVIEW_MAX_DAYS)
         return FAIL(error, ERROR_USAGE, "--from: the window is longer than the limit of %d days", REVIEW_MAX_DAYS);
     scope->days = (guint)days;
