@@ -1,10 +1,10 @@
 #include "service/console/pages/table_records.h"
 
-#include "alerting/console_links.h"
 #include "common/clock.h"
 #include "common/json_util.h"
 #include "common/names.h"
 #include "service/console/http/row_values.h"
+#include "service/console/pages/incident_values.h"
 #include "service/console/pages/page_values.h"
 #include "service/history/incidents.h"
 #include "service/history/silences.h"
@@ -18,40 +18,19 @@ static json_t *list_values(json_t *items, bool more)
     return json_pack("{so sb sI}", "items", items, "more", more, "shown", (json_int_t)json_array_size(items));
 }
 
-static ShownState incident_state(const Incident *incident)
-{
-    switch (incident->problem) {
-    case PROBLEM_DATA:
-        return shown_state_of_check(KIND_CHECK, STATUS_DIFFER, incident->severity, false);
-    case PROBLEM_SYNC_FAILED:
-        return SHOWN_SYNC_FAILED;
-    case PROBLEM_SYNC_LATE:
-        return SHOWN_LATE;
-    default:
-        return SHOWN_ERROR;
-    }
-}
-
-static json_t *incident_values(const ConsoleRequest *request, const Incident *incident)
-{
-    g_autofree char *link = console_link_incident(request->config->console.base, incident->id);
-    return json_pack("{so ss ss ss? so ss?}", "state", shown_state_json(incident_state(incident)), "link", link,
-                     "subject", incident->partition ? incident->partition : incident->subject, "detail",
-                     incident->detail, "opened", page_time(request, incident->opened_at), "acknowledged_by",
-                     incident->acknowledged_by);
-}
-
 /* The outages that hold it up, and then its own, the newest partition first. */
-static json_t *incidents_values(const ConsoleRequest *request, const char *table, GError **error)
+static json_t *incidents_values(const ConsoleRequest *request, const char *table, const GPtrArray *silences,
+                                GError **error)
 {
     g_autoptr(GPtrArray) open = incidents_of_table(request->store, table, error);
     GPtrArray *outages = open ? incidents_holding_up(request->store, table, error) : NULL;
     if (!outages)
         return NULL;
     g_ptr_array_extend_and_steal(open, outages);
+    g_autoptr(GArray) no_sends = g_array_new(false, false, sizeof(Send));
     json_t *items = json_array();
     for (guint i = 0; i < MIN(open->len, MAX_INCIDENTS); i++)
-        json_array_append_new(items, incident_values(request, open->pdata[open->len - 1 - i]));
+        json_array_append_new(items, incident_values(request, open->pdata[open->len - 1 - i], silences, no_sends));
     return list_values(items, open->len > MAX_INCIDENTS);
 }
 
@@ -88,11 +67,8 @@ static json_t *waivers_values(const ConsoleRequest *request, const TableStanding
     return list_values(items, waivers->len > MAX_WAIVERS);
 }
 
-static json_t *silences_values(const ConsoleRequest *request, const char *table, GError **error)
+static json_t *silences_values(const ConsoleRequest *request, const char *table, const GPtrArray *silences)
 {
-    g_autoptr(GPtrArray) silences = silences_in_force(request->store, clock_now(), error);
-    if (!silences)
-        return NULL;
     json_t *items = json_array();
     guint count = 0;
     for (guint i = 0; i < silences->len; i++) {
@@ -110,8 +86,11 @@ static json_t *silences_values(const ConsoleRequest *request, const char *table,
 
 json_t *table_records_values(const ConsoleRequest *request, const TableStanding *standing, GError **error)
 {
-    g_autoptr(json_t) incidents = incidents_values(request, standing->id, error);
+    g_autoptr(GPtrArray) silences = silences_in_force(request->store, clock_now(), error);
+    g_autoptr(json_t) incidents = silences ? incidents_values(request, standing->id, silences, error) : NULL;
     g_autoptr(json_t) waivers = incidents ? waivers_values(request, standing, error) : NULL;
-    g_autoptr(json_t) silences = waivers ? silences_values(request, standing->id, error) : NULL;
-    return silences ? json_pack("{sO sO sO}", "incidents", incidents, "waivers", waivers, "silences", silences) : NULL;
+    if (!waivers)
+        return NULL;
+    return json_pack("{sO sO so}", "incidents", incidents, "waivers", waivers, "silences",
+                     silences_values(request, standing->id, silences));
 }
