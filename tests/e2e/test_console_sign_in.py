@@ -105,6 +105,13 @@ def test_a_change_to_a_user_reaches_those_who_are_signed_in(served, lab):
     wait_until(lambda: not renamed.is_signed_in, "the new name")
     assert kept.is_signed_in and bearer(served, token("viewer")).status == 401
 
+    partition, demoted = "/tables/nothing/partitions/2026-12-24", Visitor(served).sign_in("operator_rows")
+    assert 403 not in (demoted.post(f"{partition}/ack").status, demoted.get(f"{partition}/rows.csv").status)
+    lab.replace_in_config('role = "operator"', 'role = "viewer"')
+    wait_until(lambda: demoted.post(f"{partition}/ack").status == 403, "the new role")
+    lab.replace_in_config("row_values = true", "row_values = false")
+    wait_until(lambda: demoted.get(f"{partition}/rows.csv").status == 403, "the loss of row_values")
+
 
 def test_the_language_is_the_links_then_the_cookies_then_the_configs_then_the_browsers(served, lab):
     def language(visitor, path="/sign-in", accepted=""):
