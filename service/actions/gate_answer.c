@@ -1,18 +1,40 @@
 #include "service/actions/gate_answer.h"
 
 #include "service/reports/gate_explanation.h"
+#include "service/schedule/gate_batch.h"
 
 /* Asking about many gates takes a while, so a wait rests at least this many times as long between two rounds. */
 enum { REST_FACTOR = 4 };
 
-/* Adds a GateState for each partition. */
-static bool read_gates(const GateSources *sources, const TableConfig *table, const GArray *partitions, GPtrArray *gates,
-                       GError **error)
+static void add_tracked(GArray *tracked, const GateSources *sources, const TableConfig *table, const GArray *partitions)
 {
     for (guint i = 0; i < partitions->len; i++) {
-        const TrackedPartition tracked = tracked_partition(sources->config, sources->store, sources->signals, table,
-                                                           g_array_index(partitions, Partition, i));
-        GateState *gate = sources->read_only ? gate_state_peek(&tracked, error) : gate_state_read(&tracked, error);
+        const TrackedPartition one = tracked_partition(sources->config, sources->store, sources->signals, table,
+                                                       g_array_index(partitions, Partition, i));
+        g_array_append_val(tracked, one);
+    }
+}
+
+static bool peek_gates(const GArray *tracked, GPtrArray *gates, GError **error)
+{
+    g_autoptr(GateBatch) batch = gate_batch_read_current(tracked, error);
+    for (guint i = 0; batch && i < batch->gates->len; i++) {
+        GateState *gate = g_memdup2(&g_array_index(batch->gates, GateState, i), sizeof *gate);
+        g_ptr_array_add(gates, gate);
+        if (gate->gate.accepted &&
+            !acceptances_read_note(gate->tracked.store, gate->state.acceptance.id, &gate->accepted, error))
+            return false;
+    }
+    return batch != NULL;
+}
+
+/* Adds a GateState for each TrackedPartition. */
+static bool read_gates(const GateSources *sources, const GArray *tracked, GPtrArray *gates, GError **error)
+{
+    if (sources->read_only)
+        return peek_gates(tracked, gates, error);
+    for (guint i = 0; i < tracked->len; i++) {
+        GateState *gate = gate_state_read(&g_array_index(tracked, TrackedPartition, i), error);
         if (!gate)
             return false;
         g_ptr_array_add(gates, gate);
@@ -36,21 +58,24 @@ GateAnswer *gate_ask(const GateSources *sources, const GateQuestion *question, A
     answer->selection = gate_selection_new(sources, question, failure, error);
     if (!answer->selection)
         return NULL;
+    g_autoptr(GArray) tracked = g_array_new(false, false, sizeof(TrackedPartition));
     for (guint i = 0; i < answer->selection->choices->len; i++) {
         GateChoice *choice = answer->selection->choices->pdata[i];
         if (!choice->table)
             g_ptr_array_add(answer->absent, choice);
-        else if (!read_gates(sources, choice->table, choice->partitions, answer->gates, error))
-            return NULL;
+        else
+            add_tracked(tracked, sources, choice->table, choice->partitions);
     }
-    return g_steal_pointer(&answer);
+    return read_gates(sources, tracked, answer->gates, error) ? g_steal_pointer(&answer) : NULL;
 }
 
 GateAnswer *gate_ask_table(const GateSources *sources, const TableConfig *table, const GArray *partitions,
                            GError **error)
 {
     g_autoptr(GateAnswer) answer = answer_new(SEVERITY_WARNING);
-    return read_gates(sources, table, partitions, answer->gates, error) ? g_steal_pointer(&answer) : NULL;
+    g_autoptr(GArray) tracked = g_array_new(false, false, sizeof(TrackedPartition));
+    add_tracked(tracked, sources, table, partitions);
+    return read_gates(sources, tracked, answer->gates, error) ? g_steal_pointer(&answer) : NULL;
 }
 
 void gate_answer_free(GateAnswer *answer)

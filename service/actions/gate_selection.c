@@ -210,9 +210,10 @@ GateSelection *gate_selection_new(const GateSources *sources, const GateQuestion
                                   GError **error)
 {
     const Config *config = sources->config;
+    TableSet *named = table_set_new_of(config, question->patterns);
     g_autoptr(GateSelection) selection = g_new(GateSelection, 1);
-    *selection =
-        (GateSelection){.tables = table_set_new(config), .choices = g_ptr_array_new_with_free_func(choice_free)};
+    *selection = (GateSelection){.tables = named ? named : table_set_new(config),
+                                 .choices = g_ptr_array_new_with_free_func(choice_free)};
     g_autoptr(GHashTable) chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Selector selector = {.config = config,
                          .range = question->range,

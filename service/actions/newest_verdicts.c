@@ -47,13 +47,9 @@ static bool add_checked_tables(GTree *objects, const GateSources *sources, const
         g_array_append_val(partitions, tracked);
         g_ptr_array_add(kept, newest);
     }
-    g_autoptr(GateBatch) batch = gate_batch_read(partitions, error);
+    g_autoptr(GateBatch) batch = gate_batch_read_current(partitions, error);
     if (!batch)
         return false;
-    if (batch->redis_error) {
-        g_propagate_error(error, g_steal_pointer(&batch->redis_error));
-        return false;
-    }
     for (guint i = 0; i < kept->len; i++)
         add_checked(objects, g_array_index(batch->gates, GateState, i), kept->pdata[i]);
     return true;
@@ -86,7 +82,7 @@ static void release_object(void *object)
 
 json_t *newest_verdicts_json(const Config *config, Store *store, Signals *signals, GError **error)
 {
-    g_autoptr(TableSet) tables = expected_tables_read(config, store, error);
+    g_autoptr(TableSet) tables = expected_tables_find(config, store, error);
     g_autoptr(GTree) objects = g_tree_new_full(compare_ids, NULL, NULL, release_object);
     const GateSources sources = {.config = config, .store = store, .signals = signals};
     if (!tables || !add_checked_tables(objects, &sources, tables, error))

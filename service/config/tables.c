@@ -79,7 +79,7 @@ static void link_namesakes(TableSet *set, guint first)
     g_ptr_array_add(set->namesakes, pairing_link_namesakes(specs, first));
 }
 
-TableSet *table_set_new(const Config *config)
+static TableSet *empty_set(const Config *config)
 {
     TableSet *set = g_new(TableSet, 1);
     *set = (TableSet){
@@ -104,17 +104,51 @@ TableSet *table_set_new(const Config *config)
         if (table_entry_is_glob(entry) && table_config_sets(entry, "mask_columns"))
             g_ptr_array_add(set->masking, entry);
     }
+    return set;
+}
+
+static void add_named(TableSet *set, const TableConfig *entry)
+{
+    const TableConfig made = make_table(set, entry, entry->spec.name);
+    char *identity = source_identity(&made);
+    g_hash_table_insert(set->named, fold_case(identity), add_table(set, &made));
+    g_hash_table_add(set->claimed, identity);
+}
+
+TableSet *table_set_new(const Config *config)
+{
+    TableSet *set = empty_set(config);
     for (guint i = 0; i < config->entries->len; i++) {
         const TableConfig *entry = config->entries->pdata[i];
-        if (table_entry_is_glob(entry))
-            continue;
-        const TableConfig made = make_table(set, entry, entry->spec.name);
-        char *identity = source_identity(&made);
-        g_hash_table_insert(set->named, fold_case(identity), add_table(set, &made));
-        g_hash_table_add(set->claimed, identity);
+        if (!table_entry_is_glob(entry))
+            add_named(set, entry);
     }
     link_namesakes(set, 0);
     return set;
+}
+
+/* Most entries are ruled out by their name, without working out their id. */
+static bool gives_one_of(const TableConfig *entry, char *const *ids)
+{
+    bool is_possible = !strstr(entry->spec.id, "{name}");
+    for (char *const *id = ids; *id && !is_possible; id++)
+        is_possible = strstr(*id, entry->spec.name) != NULL;
+    if (!is_possible || table_entry_is_glob(entry))
+        return false;
+    g_autofree char *id = table_entry_id(entry, entry->spec.name);
+    return g_strv_contains((const char *const *)ids, id);
+}
+
+TableSet *table_set_new_of(const Config *config, char *const *ids)
+{
+    g_autoptr(TableSet) set = empty_set(config);
+    for (guint i = 0; i < config->entries->len; i++)
+        if (gives_one_of(config->entries->pdata[i], ids))
+            add_named(set, config->entries->pdata[i]);
+    for (char *const *id = ids; *id; id++)
+        if (!table_set_get(set, *id))
+            return NULL;
+    return g_steal_pointer(&set);
 }
 
 static void add_failure(TableSet *set, const TableConfig *entry, const GError *error)

@@ -30,6 +30,12 @@ typedef bool (*EntryFilter)(const TableConfig *entry, const void *context);
 TableSet *table_set_new(const Config *config);
 
 /*
+ * Only the entries that give exactly these ids, which is much quicker in a large config. NULL unless each id has one.
+ * Its tables do not know their namesakes, so they serve a gate and not a check.
+ */
+TableSet *table_set_new_of(const Config *config, char *const *ids);
+
+/*
  * Adds the source's tables that the globs match. With a filter, it stops after the last glob that passes or shares
  * the source of one that does. Two tables never get one id: the glob then fails, and so does a check of that id if it
  * came from a glob too. A table that a broken entry may be meant for is left out.

@@ -2,14 +2,11 @@
 
 #include "service/history/partitions.h"
 
-TableSet *expected_tables_read(const Config *config, Store *store, GError **error)
+TableSet *expected_tables_find(const Config *config, Store *store, GError **error)
 {
     g_autoptr(Rows) watched = watched_list(store, error);
     if (!watched)
         return NULL;
-    if (config->broken->len > 0)
-        g_warning("%u of the config's entries cannot be checked, such as: %s", config->broken->len,
-                  ((const BrokenEntry *)config->broken->pdata[0])->message);
     TableSet *tables = table_set_new(config);
     for (size_t i = 0; i < watched->count; i++) {
         const char *id = rows_text(watched, i, 0);
@@ -17,4 +14,12 @@ TableSet *expected_tables_read(const Config *config, Store *store, GError **erro
             table_set_find(tables, config, id, NULL);
     }
     return tables;
+}
+
+TableSet *expected_tables_read(const Config *config, Store *store, GError **error)
+{
+    if (config->broken->len > 0)
+        g_warning("%u of the config's entries cannot be checked, such as: %s", config->broken->len,
+                  ((const BrokenEntry *)config->broken->pdata[0])->message);
+    return expected_tables_find(config, store, error);
 }

@@ -49,6 +49,16 @@ GateBatch *gate_batch_read(const GArray *partitions, GError **error)
     return g_steal_pointer(&batch);
 }
 
+GateBatch *gate_batch_read_current(const GArray *partitions, GError **error)
+{
+    g_autoptr(GateBatch) batch = gate_batch_read(partitions, error);
+    if (batch && batch->redis_error) {
+        g_propagate_error(error, g_steal_pointer(&batch->redis_error));
+        return NULL;
+    }
+    return g_steal_pointer(&batch);
+}
+
 void gate_batch_free(GateBatch *batch)
 {
     g_array_unref(batch->gates);

@@ -10,6 +10,10 @@ typedef struct {
 
 /* `partitions` holds TrackedPartition, all of one history. */
 GateBatch *gate_batch_read(const GArray *partitions, GError **error);
+
+/* The same, but it fails if Redis cannot be read. */
+GateBatch *gate_batch_read_current(const GArray *partitions, GError **error);
+
 void gate_batch_free(GateBatch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GateBatch, gate_batch_free)
 

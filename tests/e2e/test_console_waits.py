@@ -11,6 +11,7 @@ from servers import Redis, wait_until
 from shop import signal
 
 MAX_WAITING = 256
+GATE_NOW = f". ./recon.sh; recon_gate orders {DAY} 0"
 
 
 class Waiter:
@@ -104,10 +105,10 @@ class Scheduler:
         (self.folder / name).write_text(f"#!/bin/sh\n{command}\n")
         (self.folder / name).chmod(0o755)
 
-    def start(self, script, user="scheduler"):
+    def start(self, script, user="scheduler", retries=0):
         (self.folder / "report").unlink(missing_ok=True)
         env = {"PATH": f"{self.folder}:/usr/bin:/bin", "RECON_URL": self.console.url, "RECON_TOKEN": token(user),
-               "RECON_RETRIES": "0"}
+               "RECON_RETRIES": str(retries)}
         return subprocess.Popen(["sh", "-c", script], cwd=self.folder, env=env, text=True, stdout=subprocess.PIPE,
                                 stderr=subprocess.PIPE)
 
@@ -115,7 +116,7 @@ class Scheduler:
         return self.console.lab.finish(self.start(script, user))
 
     def gate_now(self):
-        return self.run(f". ./recon.sh; recon_gate orders {DAY} 0")
+        return self.run(GATE_NOW)
 
     def has_report(self):
         return (self.folder / "report").exists()
@@ -136,15 +137,15 @@ def test_a_schedulers_night_with_curl_alone(shop, lab, redis, console):
         console.start("--tick")  # which ticks at once
 
     assert scheduler.gate_now().code == 2
+    too_soon = scheduler.start(GATE_NOW, retries=6)
     console.start()
-    assert scheduler.gate_now().code == 75
+    assert lab.finish(too_soon).code == 75
     sync_and_tick("true")
     assert (scheduler.run(scheduler.report).code, scheduler.has_report()) == (0, True)
 
     sync_and_tick("id > 1")
     closed = scheduler.run(scheduler.report)
     assert (closed.code, closed.table["status"], scheduler.has_report()) == (1, "differ", False)
-    print(closed)
     assert scheduler.run(scheduler.accept).code == 1
     assert scheduler.run(scheduler.accept, user="operator").code == 0
     assert (scheduler.run(scheduler.report).code, scheduler.has_report()) == (0, True)
