@@ -163,7 +163,7 @@ def test_a_request_ends_in_a_check_or_says_why_not(shop, lab, redis, console):
     redis.cli("del", f"odsrecon:sync:expired:{DAY}")
     signal(redis, "running", "running")
     signal(redis, "invalid", "nonsense")
-    shop.target.sql("drop table gone")
+    shop.source.sql("drop table gone")
     console.start()
 
     for table, date, why in [("timed", "2026-12-26", "has not begun yet"), ("invalid", DAY, "signal it again"),
