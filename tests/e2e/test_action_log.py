@@ -1,4 +1,4 @@
-"""The history's log of actions: what an upgrade puts in it, who may write it, and how long it is kept."""
+"""The history's log of actions: what an upgrade puts in it, who may write it, what a page finds in it, and how long it is kept."""
 
 import re
 
@@ -64,3 +64,20 @@ def test_grants_from_before_the_upgrade_cover_the_log(lab, receivers):
     shop.tick()
     assert lab.call("accept", "t", "--date", DAY, "--reason", "seen", **at(NIGHT)).code == 0
     assert shop.gate("t").code == 0
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_a_partition_shows_what_was_done_by_a_glob_on_its_day_or_before_the_upgrade(lab, receivers, console, engine):
+    shop = with_version_10(lab, receivers, engine)
+    shop.configure('{ name = "t"; id = "T"; }, { name = "t"; id = "hourly"; partition = { target = "dt"; '
+                   'format = "%Y-%m-%d %H"; grain = "hour"; }; }')
+    console.start()
+    silences = [("hourly", DAY, "its day"), ("HOURLY", f"{DAY}T05", "its hour"), ("h*", None, "a glob"),
+                ("hourly", f"{DAY}T06", "another hour"), ("x*", None, "another glob")]
+    for table, date, reason in silences:
+        members = {"table": table, "for": "0", "reason": f"why: {reason}.", **({"date": date} if date else {})}
+        assert console.post("/api/v1/silences", members).status == 200
+    assert re.findall(r"why: (.*?)\.", console.get(f"/tables/hourly/partitions/{DAY}T05").text) == [
+        "a glob", "its hour", "its day"]
+    page = console.get(f"/tables/T/partitions/{DAY}", user="viewer").text
+    assert re.findall("reloading|test orders|erased|1007", page) == ["erased", "test orders", "reloading"]

@@ -187,14 +187,28 @@ def test_a_request_ends_in_a_check_or_says_why_not(shop, lab, redis, console):
     signal(redis, "running")
     assert list(shop.tick()) == [("running", DAY)] and shop.gate("running").code == 0
 
+    # A range is asked for whole, or not at all.
+    assert console.post("/api/v1/checks", {"table": "old", "date": f"{DAY}..2026-12-26"}).status == 400
+    assert shop.gate("old").code == 0
+    assert console.post("/api/v1/checks", {"table": "expired", "date": f"{EVE}..{DAY}"}).json["checks"] == [
+        {"table": "expired", "partition": EVE, "due": False, "waiting_for": "no signal yet"},
+        {"table": "expired", "partition": DAY, "due": True, "waiting_for": ASKED}]
+
+    # A superseded snapshot is held against its record, and not against today's source.
+    shop.source.sql("update snapshot set dt = '2026-12-25'; delete from snapshot where id = 1")
+    shop.target.sql("insert into snapshot select id + 10, '2026-12-25', v from snapshot")
+    lab.run("--tables", "snapshot", date="2026-12-25", **at(NIGHT))
+    assert ask(console, "snapshot").status == 303
+    assert [shop.tick()["snapshot", DAY]["method"], shop.gate("snapshot").code] == ["history", 0]
+
     # With Redis down nothing is asked for, unless the table needs no signal.
     console.stop()
     lab.replace_in_config(redis.url, f"redis://127.0.0.1:{free_port()}")
     console.start()
     assert ask(console, "expired").status == 503
     assert "the check is asked for, but Redis" in Page(ask(console, "timed")).notice("refusal")
-    assert shop.history.sql("select table_id from partitions where requested_at is not null order by 1") == [
-        ("gone",), ("timed",), ("unsignalled",)]
+    assert shop.history.sql(f"select table_id from partitions where requested_at is not null and day = '{DAY}'"
+                            " order by 1") == [("gone",), ("timed",)]
 
 
 def test_a_check_that_began_before_the_request_does_not_answer_it(pg_shop, lab, console):

@@ -51,9 +51,8 @@ static json_t *gate_values(const ConsoleRequest *request, const GateState *gate)
     const WaitingFor waiting_for = gate->gate.waiting_for;
     const bool awaits_sync = waiting_for == WAITING_FOR_SIGNAL || waiting_for == WAITING_FOR_RUNNING_SYNC;
     const bool is_open = gate_is_open(gate, SEVERITY_WARNING);
-    const int64_t due_at = gate->state.due_at                 ? gate->state.due_at
-                           : waiting_for == WAITING_FOR_CHECK ? rules->check_time
-                                                              : 0;
+    const int64_t set_time = waiting_for == WAITING_FOR_CHECK ? rules->check_time : 0;
+    const int64_t due_at = gate->state.due_at ? MAX(gate->state.due_at, gate->state.requested_at) : set_time;
     g_autofree char *why = gate_explain(gate);
     return json_pack("{sb sb ss sb so so}", "open", is_open, "closed_on_minor",
                      is_open && !gate_is_open(gate, SEVERITY_MINOR), "why", why, "accepted", gate->gate.accepted,
@@ -76,7 +75,7 @@ static bool add_standing(const ConsoleRequest *request, const PartitionView *vie
     const PartitionStanding *standing = &view->standing;
     const PartitionState *state = &standing->state;
     AcceptanceNote note = {0};
-    if (!standing->gate && state->acceptance.id &&
+    if (!standing->gate && state->acceptance.id && !state->acceptance.suspended &&
         !acceptances_read_note(request->store, state->acceptance.id, &note, error))
         return false;
     json_object_update_new(
