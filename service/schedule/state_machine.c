@@ -267,15 +267,14 @@ Gate partition_gate(const PartitionState *state, const PartitionRules *rules, in
 {
     Gate gate = {.status = STATUS_WAITING, .accepted = state->acceptance.id && !state->acceptance.suspended};
     const SignalStatus sync = sync_status(state, rules);
+    const bool checks_count = !awaits_requested_check(state);
     if (sync == SIGNAL_RUNNING || sync == SIGNAL_FAILED) {
         gate.waiting_for = sync == SIGNAL_RUNNING ? WAITING_FOR_RUNNING_SYNC : WAITING_FOR_FAILED_SYNC;
-    } else if (sync != SIGNAL_INVALID && awaits_requested_check(state)) {
-        gate.waiting_for = missing_check(state, rules, now);
-    } else if (sync == SIGNAL_INVALID || error_decides_gate(state, rules, now)) {
+    } else if (sync == SIGNAL_INVALID || (checks_count && error_decides_gate(state, rules, now))) {
         gate.status = STATUS_ERROR;
         if (has_current_error(state, rules))
             gate.check = state->attempt;
-    } else if (verdict_decides_gate(state, rules, now)) {
+    } else if (checks_count && verdict_decides_gate(state, rules, now)) {
         gate.status = state->verdict.status;
         gate.check = state->verdict;
         gate.is_partial = !can_open_gate(state, rules, now);

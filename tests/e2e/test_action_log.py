@@ -1,4 +1,4 @@
-"""The history's log of actions: what an upgrade puts in it, who may write it, what a page finds in it, and how long it is kept."""
+"""The history's log of actions: its upgrade, its grants, its retention, and what a page finds in it."""
 
 import re
 
