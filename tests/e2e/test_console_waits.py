@@ -15,10 +15,10 @@ GATE_NOW = f". ./recon.sh; recon_gate orders {DAY} 0"
 
 
 class Waiter:
-    def __init__(self, console, table):
+    def __init__(self, console, table, user="viewer"):
         self.connection = http.client.HTTPConnection("127.0.0.1", console.port, timeout=120)
         self.connection.request("GET", f"/api/v1/gate?table={table}&date={DAY}&wait=1h",
-                                headers={"Authorization": f"Bearer {token('viewer')}"})
+                                headers={"Authorization": f"Bearer {token(user)}"})
 
     def is_answered(self):
         return bool(select.select([self.connection.sock], [], [], 0)[0])
@@ -74,7 +74,8 @@ def test_a_wait_outlives_redis_and_follows_the_config(shop, lab, console):
         shop.tick()
         console.start()
         waiters = {table: Waiter(console, table) for table in ("orders", "users")}
-        wait_for_reads(redis, 4)
+        revoked = Waiter(console, "users", user="scheduler")
+        wait_for_reads(redis, 5)
         redis.stop()
         for wait in ("0s", "1h"):
             reply = console.get("/api/v1/gate", table="orders", date=DAY, wait=wait)
@@ -84,8 +85,9 @@ def test_a_wait_outlives_redis_and_follows_the_config(shop, lab, console):
         signal(redis, "orders")
         shop.tick()
         assert waiters["orders"].reply().status == 200
+        lab.replace_in_config(token("scheduler"), token("another"))
         lab.replace_in_config(', { name = "users"; }', "")
-        assert waiters["users"].reply().status == 404
+        assert (waiters["users"].reply().status, revoked.reply().status) == (404, 401)
     finally:
         redis.stop()
 

@@ -3,6 +3,7 @@
 #include "common/units.h"
 #include "service/console/api/gate_waiters.h"
 #include "service/console/http/request_session.h"
+#include "service/console/http/user_tokens.h"
 
 #define MAX_WAIT G_TIME_SPAN_HOUR
 #define RETRY_AFTER_SECONDS "5"
@@ -101,7 +102,9 @@ bool api_gate(ConsoleRequest *request, ConsoleResponse *response, GError **error
     if (wait > 0 && gate_waiter_join(&waiter, &question)) {
         g_autoptr(GateReading) answer = wait_for_answer(request, &question, &waiter, error);
         gate_waiter_leave(&waiter);
-        return answer && gate_reading_respond(request, answer, response, error);
+        if (!answer || !user_authenticate_again(request, response, error))
+            return false;
+        return gate_reading_respond(request, answer, response, error);
     }
 
     /* With no room to wait, a gate that is ready is still answered. */

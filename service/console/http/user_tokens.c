@@ -35,3 +35,9 @@ bool user_authenticate(ConsoleRequest *request, ConsoleResponse *response, const
     request->user = user;
     return true;
 }
+
+bool user_authenticate_again(ConsoleRequest *request, ConsoleResponse *response, GError **error)
+{
+    request->user = user_with_token(&request->config->console, fingerprint_of(request->user->token));
+    return request->user || REFUSE(response, HTTP_UNAUTHORIZED, error, "the token is no longer valid");
+}
