@@ -6,6 +6,7 @@
 #include "checks/plan/partition_survey.h"
 #include "checks/plan/roles.h"
 #include "checks/plan/sample.h"
+#include "checks/plan/shown_select.h"
 #include "checks/plan/target_pairing.h"
 #include "common/name_pairing.h"
 #include "common/names.h"
@@ -235,7 +236,7 @@ static void describe_side(const Plan *plan, Side side, TableResult *result)
     relation_append_filter(first, filter);
     g_autofree char *shown = secret_scrub(filter->text->str);
     result->filter[side] = *shown != '\0' ? g_utf8_make_valid(shown, -1) : NULL;
-    g_autofree char *select = relation_shown_select(first);
+    g_autofree char *select = shown_select(first);
     fields_add(result->statements, side_name(side), select);
 
     if (first->delete_flag != NULL)

@@ -11,7 +11,6 @@
 #include "checks/plan/target_pairing.h"
 #include "common/name_pairing.h"
 #include "common/names.h"
-#include "common/secret.h"
 #include "common/template.h"
 
 /* The offsets that every MySQL and MariaDB takes for a session. */
@@ -440,18 +439,6 @@ Sql *relation_select(const Relation *relation, const char *list, const Sql *cond
                     conditions->text->len > 0 ? " WHERE " : "");
     sql_append_sql(sql, conditions);
     return sql;
-}
-
-char *relation_shown_select(const Relation *relation)
-{
-    g_autoptr(Sql) filter = sql_new_literal(relation->dialect);
-    relation_append_filter(relation, filter);
-    g_autoptr(Sql) sql = relation_select(relation, "*", filter);
-    if (relation->dialect->set_offset != NULL) {
-        g_autofree char *zone = sql_set_offset(relation->dialect, relation->utc_offset);
-        g_string_prepend(g_string_prepend(sql->text, ";\n"), zone);
-    }
-    return secret_scrub(sql->text->str);
 }
 
 char *relation_read_expression(const Relation *relation, const DbType *type, const char *expression)

@@ -106,8 +106,5 @@ Sql *relation_conditions(const Relation *relation);
 /* SELECT `list` FROM … WHERE `conditions`. */
 Sql *relation_select(const Relation *relation, const char *list, const Sql *conditions);
 
-/* A statement that gives its rows, whatever the sample, for a person to run. It holds no secret. */
-char *relation_shown_select(const Relation *relation);
-
 /* What to select so that a value of `type` arrives whole. */
 char *relation_read_expression(const Relation *relation, const DbType *type, const char *expression);

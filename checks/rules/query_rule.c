@@ -1,6 +1,7 @@
 /* The query is read as a target_query is: as a derived table, so that it can only be a SELECT. */
 #include "checks/rules/query_rule.h"
 
+#include "checks/plan/shown_select.h"
 #include "checks/rules/rule_reader.h"
 #include "checks/rules/rule_tally.h"
 #include "checks/scan/summary_query.h"
@@ -135,7 +136,7 @@ bool query_rule_run(ResourceBudget *budget, const Plan *plan, const Rule *rule, 
         return false;
     Relation *relation = relations->pdata[0];
     g_autofree char *name = g_strconcat("rule ", rule->name, NULL);
-    g_autofree char *select = relation_shown_select(relation);
+    g_autofree char *select = shown_select(relation);
     fields_add(statements, name, select);
     if (!rule_count_relation(budget, relation, &outcome->failing, error))
         return false;

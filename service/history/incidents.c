@@ -206,6 +206,17 @@ GPtrArray *incidents_closed_since(Store *store, int64_t since, int64_t limit, GE
                             ARGS(arg_time(since), arg_int(limit)), error);
 }
 
+GPtrArray *incidents_about_partition(Store *store, const char *table, const char *partition, int64_t limit,
+                                     GError **error)
+{
+    return select_incidents(
+        store,
+        SELECT_ANY " WHERE id IN (SELECT id FROM incidents WHERE subject = ? AND partition_id = ?"
+                   " UNION SELECT incident_id FROM incident_tables WHERE table_id = ? AND partition_id = ?)"
+                   " ORDER BY closed_at IS NULL DESC, opened_at DESC LIMIT ?",
+        ARGS(arg_text(table), arg_text(partition), arg_text(table), arg_text(partition), arg_int(limit)), error);
+}
+
 Rows *incident_list_tables(Store *store, const char *id, GError **error)
 {
     return store_query(

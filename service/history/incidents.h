@@ -41,6 +41,10 @@ MUST_CHECK bool incident_find_any(Store *store, const char *id, Incident **incid
 /* Incident: up to `limit` of those that closed after `since`, the last to close first. */
 GPtrArray *incidents_closed_since(Store *store, int64_t since, int64_t limit, GError **error);
 
+/* Incident: the newest `limit`, open or closed, of that partition or of an outage that held it up. */
+GPtrArray *incidents_about_partition(Store *store, const char *table, const char *partition, int64_t limit,
+                                     GError **error);
+
 /* table_id and partition_id, which may be empty, of each result that it rests on: for an outage, what it held up. */
 Rows *incident_list_tables(Store *store, const char *id, GError **error);
 

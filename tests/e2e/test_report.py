@@ -3,16 +3,14 @@
 import csv
 import os
 import resource
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
+from headless import chromium
 from lab import DAY, PROGRAM, ROOT
 from planted import Planter, literal
 
@@ -22,13 +20,7 @@ PHONE = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
 
 @pytest.fixture(scope="module")
 def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", "disable-dev-shm-usage",
-                 *(["no-sandbox"] if os.geteuid() == 0 else [])]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+    with chromium() as driver:
         driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE)
         yield driver
 

@@ -1,15 +1,19 @@
 #include "service/console/pages/partition_lists.h"
 
+#include "common/clock.h"
 #include "common/format.h"
 #include "common/units.h"
 #include "service/console/pages/action_list.h"
+#include "service/console/pages/incident_values.h"
 #include "service/console/pages/page_values.h"
+#include "service/history/incidents.h"
 #include "service/history/partition_records.h"
+#include "service/history/silences.h"
 #include "service/reports/result_display.h"
 
 #include <inttypes.h>
 
-enum { CHECKS_PER_PAGE = 50, MAX_SYNCS = 50, MAX_ACTIONS = 100 };
+enum { CHECKS_PER_PAGE = 50, MAX_SYNCS = 50, MAX_INCIDENTS = 20, MAX_ACTIONS = 100 };
 
 static json_t *count_or_null(int64_t count)
 {
@@ -20,8 +24,8 @@ static json_t *check_values(const ConsoleRequest *request, const PartitionView *
 {
     const bool is_current = check->id && check->id == partition_standing_check(&view->standing)->id;
     const bool has_depth = check->status != STATUS_WAITING;
-    return json_pack("{so? sb sb so so ss? sb so so ss? ss?}", "number",
-                     check->id ? json_sprintf("%" PRId64, check->id) : NULL, "current", is_current, "shown",
+    return json_pack("{so? sb sb so so ss? sb so so ss? ss?}", "link",
+                     check->id ? partition_view_check_link(view, check->id) : NULL, "current", is_current, "shown",
                      check->id && check->id == view->shown.id, "started", page_time(request, check->started_at),
                      "state",
                      shown_state_json(shown_state_of_check(check->kind, check->status, check->severity, check->waived)),
@@ -30,11 +34,9 @@ static json_t *check_values(const ConsoleRequest *request, const PartitionView *
                      count_or_null(check->rows[TARGET]), "finding", check->finding, "set_aside", check->set_aside);
 }
 
-static json_t *checks_link(const ConsoleRequest *request, int64_t skipped)
+static json_t *checks_link(const PartitionView *view, int64_t skipped)
 {
-    g_autofree char *number = g_strdup_printf("%" PRId64, skipped);
-    g_autofree char *query = page_query_with(request, "skip", skipped > 0 ? number : NULL);
-    return json_sprintf("%s#checks", query);
+    return json_sprintf("%s?skip=%" PRId64 "#checks", view->link, MAX(skipped, 0));
 }
 
 static bool add_checks(const ConsoleRequest *request, const PartitionView *view, GStringChunk *strings, json_t *values,
@@ -51,8 +53,8 @@ static bool add_checks(const ConsoleRequest *request, const PartitionView *view,
         json_array_append_new(list, check_values(request, view, &g_array_index(checks, PartitionCheck, i)));
     json_object_update_new(
         values, json_pack("{so so? so?}", "checks", list, "newer_checks",
-                          skipped > 0 ? checks_link(request, skipped - CHECKS_PER_PAGE) : NULL, "older_checks",
-                          checks->len > CHECKS_PER_PAGE ? checks_link(request, skipped + CHECKS_PER_PAGE) : NULL));
+                          skipped > 0 ? checks_link(view, skipped - CHECKS_PER_PAGE) : NULL, "older_checks",
+                          checks->len > CHECKS_PER_PAGE ? checks_link(view, skipped + CHECKS_PER_PAGE) : NULL));
     return true;
 }
 
@@ -92,6 +94,26 @@ static bool add_syncs(const ConsoleRequest *request, const PartitionView *view, 
     return true;
 }
 
+static bool add_incidents(const ConsoleRequest *request, const PartitionView *view, GStringChunk *strings,
+                          json_t *values, GError **error)
+{
+    g_autoptr(GPtrArray) incidents =
+        incidents_about_partition(request->store, view->table->id, view->label, MAX_INCIDENTS + 1, error);
+    if (!incidents || incidents->len == 0)
+        return incidents != NULL;
+    const Incident *const *shown = (const Incident *const *)incidents->pdata;
+    const guint count = MIN(incidents->len, MAX_INCIDENTS);
+    g_autoptr(GPtrArray) silences = silences_in_force(request->store, clock_now(), error);
+    g_autoptr(GPtrArray) sends = silences ? outbox_last_sends(request->store, shown, count, strings, error) : NULL;
+    if (!sends)
+        return false;
+    json_t *list = json_array();
+    for (guint i = 0; i < count; i++)
+        json_array_append_new(list, incident_values(request, shown[i], silences, sends->pdata[i]));
+    json_object_update_new(values, json_pack("{so sb}", "incidents", list, "more_incidents", incidents->len > count));
+    return true;
+}
+
 /* What was done to the whole table counts from the partition's start, until a day after it came to rest. */
 static bool add_log(const ConsoleRequest *request, const PartitionView *view, json_t *values, GError **error)
 {
@@ -112,5 +134,5 @@ bool partition_lists_add(const ConsoleRequest *request, const PartitionView *vie
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     return add_checks(request, view, strings, values, error) && add_syncs(request, view, strings, values, error) &&
-           add_log(request, view, values, error);
+           add_incidents(request, view, strings, values, error) && add_log(request, view, values, error);
 }

@@ -2,6 +2,7 @@
 
 #include "alerting/advice.h"
 #include "alerting/console_links.h"
+#include "common/clock.h"
 #include "service/actions/gate_answer.h"
 #include "service/config/config_path.h"
 #include "service/config/table_links.h"
@@ -12,8 +13,6 @@
 #include "service/console/pages/partition_lists.h"
 #include "service/reports/gate_explanation.h"
 #include "service/schedule/timetable.h"
-
-#include <inttypes.h>
 
 enum { MAX_NEIGHBOUR_STEPS = 7 };
 
@@ -45,19 +44,28 @@ static json_t *heading_values(const ConsoleRequest *request, const PartitionView
                      table->broken ? table->broken->message : NULL, "left_config", !table->table && !table->broken);
 }
 
+/* 0 if none is planned. A set time that has passed promises nothing, since tick catches up only so far. */
+static int64_t next_check_time(const GateState *gate)
+{
+    const int64_t set_time = gate->tracked.rules.check_time;
+    if (gate->gate.waiting_for == WAITING_FOR_CHECK && set_time > clock_now())
+        return set_time;
+    if (!gate->state.due_at || gate->gate.waiting_for == WAITING_FOR_FAILED_SYNC)
+        return 0;
+    return MAX(gate->state.due_at, gate->state.requested_at);
+}
+
 static json_t *gate_values(const ConsoleRequest *request, const GateState *gate)
 {
     const PartitionRules *rules = &gate->tracked.rules;
     const WaitingFor waiting_for = gate->gate.waiting_for;
     const bool awaits_sync = waiting_for == WAITING_FOR_SIGNAL || waiting_for == WAITING_FOR_RUNNING_SYNC;
     const bool is_open = gate_is_open(gate, SEVERITY_WARNING);
-    const int64_t set_time = waiting_for == WAITING_FOR_CHECK ? rules->check_time : 0;
-    const int64_t due_at = gate->state.due_at ? MAX(gate->state.due_at, gate->state.requested_at) : set_time;
     g_autofree char *why = gate_explain(gate);
     return json_pack("{sb sb ss sb so so}", "open", is_open, "closed_on_minor",
                      is_open && !gate_is_open(gate, SEVERITY_MINOR), "why", why, "accepted", gate->gate.accepted,
                      "deadline", page_time(request, awaits_sync && rules->scheduled ? rules->deadline : 0), "due",
-                     page_time(request, awaits_sync ? 0 : due_at));
+                     page_time(request, awaits_sync ? 0 : next_check_time(gate)));
 }
 
 /* The verdict or the last attempt, where the page shows the other. */
@@ -66,7 +74,7 @@ static json_t *other_check_values(const ConsoleRequest *request, const CheckSumm
     if (!check->id || check->id == partition_standing_check(&view->standing)->id)
         return json_null();
     const ShownState state = shown_state_of_check(check->kind, check->status, check->severity, check->waived);
-    return json_pack("{so so so}", "number", json_sprintf("%" PRId64, check->id), "state", shown_state_json(state),
+    return json_pack("{so so so}", "link", partition_view_check_link(view, check->id), "state", shown_state_json(state),
                      "started", page_time(request, check->started_at));
 }
 

@@ -4,6 +4,8 @@
 #include "common/clock.h"
 #include "service/history/partition_records.h"
 
+#include <inttypes.h>
+
 bool partition_standing_read(const ConsoleRequest *request, const char *id, const TableConfig *table,
                              Partition partition, PartitionStanding *standing, GError **error)
 {
@@ -41,9 +43,13 @@ json_t *partition_standing_json(const PartitionStanding *standing)
     if (gate)
         return shown_state_json(shown_state_of_gate(&gate->gate, &gate->state, &gate->tracked.rules, clock_now()));
     const CheckSummary *check = partition_standing_check(standing);
-    return check->id
-               ? shown_state_json(shown_state_of_check(check->kind, check->status, check->severity, check->waived))
-               : json_null();
+    if (!check->id)
+        return json_null();
+    const ShownState state = shown_state_of_check(check->kind, check->status, check->severity, check->waived);
+    json_t *values = shown_state_json(state);
+    if (state == SHOWN_MATCH) /* green would say that the data may be used */
+        json_object_update_new(values, json_pack("{ss ss}", "colour", "idle", "code", ""));
+    return values;
 }
 
 static bool read_address(const ConsoleRequest *request, ConsoleResponse *response, PartitionView *view, GError **error)
@@ -120,4 +126,9 @@ void partition_view_free(PartitionView *view)
 bool partition_view_is_current(const PartitionView *view)
 {
     return !view->shown.id || view->shown.id == partition_standing_check(&view->standing)->id;
+}
+
+json_t *partition_view_check_link(const PartitionView *view, int64_t check_id)
+{
+    return json_sprintf("%s?check=%" PRId64 "#check", view->link, check_id);
 }

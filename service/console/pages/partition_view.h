@@ -43,3 +43,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PartitionView, partition_view_free)
 
 /* False if ?check= names another check than the page would show without it. */
 bool partition_view_is_current(const PartitionView *view);
+
+/* The address that shows one of its checks, as a JSON string. */
+json_t *partition_view_check_link(const PartitionView *view, int64_t check_id);
