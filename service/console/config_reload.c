@@ -58,8 +58,9 @@ static ServedState state_after_refusal(ConfigReload *reload)
 {
     g_autoptr(ConfigGeneration) kept = served_config_get(&reload->served);
     g_autoptr(Config) of_ticks = config_load(reload->path, NEEDS_SIGNALS, NULL);
-    const bool has_moved =
-        of_ticks && of_ticks->entries->len > 0 && !has_same_stores(of_ticks, config_generation_config(kept));
+    const bool has_moved = of_ticks && of_ticks->entries->len > 0
+                               ? !has_same_stores(of_ticks, config_generation_config(kept))
+                               : reload->served.state == SERVED_OBSOLETE;
     return has_moved ? SERVED_OBSOLETE : SERVED_STALE;
 }
 

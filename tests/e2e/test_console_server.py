@@ -136,6 +136,18 @@ def test_limits_of_a_request(shop, console):
     assert (replies[0].text, replies[0].headers["Content-Length"]) == ("", str(len(replies[1].text)))
 
 
+def test_a_large_reply_goes_through_a_file(shop, lab, console):
+    shop.configure(", ".join(f'{{ name = "t{number}"; owner = "{"o" * 4000}"; }}' for number in range(300)),
+                   top='spill_dir = "spill";')
+    (lab.folder / "spill").write_text("not a folder")
+    console.start()
+    reply = console.get("/api/v1/tables")
+    assert reply.status == 503 and "spill_dir" in reply.json["error"], reply
+    (lab.folder / "spill").unlink()
+    assert len(console.get("/api/v1/tables").json["tables"]) == 300
+    assert not list((lab.folder / "spill").iterdir())
+
+
 def test_connections_are_limited_and_waits_end_with_the_client_or_the_server(shop, console, redis):
     shop.configure(ORDERS, redis=redis)
     console.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 184)))
@@ -233,10 +245,13 @@ def test_a_changed_config_is_picked_up_and_a_wrong_one_is_not(shop, lab, console
     # Ticks would use this one, so the old history no longer tells the truth.
     replace(lab.config_path, sound.replace("history.db", "other.db").replace("${file:token}", "short"))
     wait_until(lambda: gate(console, user="bob").status == 503, "the gate to shut")
+    replace(lab.config_path, "worse")
+    wait_for_log(console, "the old one is kept", 3)
+    assert gate(console, user="bob").status == 503
     replace(lab.config_path, sound)
     wait_for_log(console, "reloaded", 4)
     assert gate(console, user="bob").status == 200 and not has_banner()
-    assert console.log.read_text().count("the old one is kept") == 2
+    assert console.log.read_text().count("the old one is kept") == 3
     console.process.send_signal(signals.SIGHUP)
     wait_for_log(console, "reloaded", 5)
 
