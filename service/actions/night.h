@@ -39,8 +39,8 @@ typedef struct {
 Partition night_latest(const Config *config);
 
 /*
- * With a `day`, each table's partitions of that day. With NULL, the latest night: each table's last whole day in its
- * own zone, and for a table that is checked by the hour, the hours that have ended since.
+ * With a `day`, each table's partitions of that day. With NULL, the latest night: those of night_latest(), and for a
+ * table that is checked by the hour, the hours that have ended since.
  */
 Night *night_read(const GateSources *sources, const Partition *day, GError **error);
 void night_free(Night *night);

@@ -30,8 +30,7 @@ static void read_send(RecordReader *reader, void *record)
 
 GArray *outbox_list_sends(Store *store, const char *incident, int64_t limit, GStringChunk *strings, GError **error)
 {
-    static const RecordQuery query = {.sql = SELECT_SENDS
-                                      " WHERE incident_id = ? ORDER BY created_at DESC, id DESC LIMIT ?",
+    static const RecordQuery query = {.sql = SELECT_SENDS " WHERE incident_id = ? ORDER BY id DESC LIMIT ?",
                                       .record_size = sizeof(Send),
                                       .read = read_send};
     return records_query(store, &query, ARGS(arg_text(incident), arg_int(limit)), strings, error);

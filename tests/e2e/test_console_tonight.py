@@ -44,16 +44,16 @@ def act(shop, *arguments):
 
 def test_tonight_agrees_with_the_gate_and_writes_nothing(shop, redis, console):
     shop.create("good", "bad", "resynced", "forced", "accepted", "failed", "late", "awaited", "garbled", "plain",
-                "weekly", "west", "g_one", days=(EARLIER, DAY))
+                "weekly", "g_one", days=(EARLIER, DAY))
     shop.create(ODD)
     shop.both("create table hourly (id int primary key); insert into hourly values (1)")
     shop.target.sql("delete from bad; delete from accepted where id > 100000")
     shop.configure(f"""{{ name = "good"; owner = "ann"; }}, {{ name = "bad"; owner = "ann"; }},
         {{ name = "resynced"; }}, {{ name = "forced"; }}, {{ name = "accepted"; }}, {{ name = "failed"; }},
         {{ name = "garbled"; }},
-        {{ name = "late"; deadline = "01:30"; }}, {{ name = "awaited"; deadline = "06:00"; }},
+        {{ name = "late"; deadline = "01:10"; }}, {{ name = "awaited"; deadline = "06:00"; }},
         {{ name = "plain"; signal = false; }}, {{ name = "weekly"; every = "week"; weekday = "monday"; }},
-        {{ name = "west"; timezone = "America/New_York"; }}, {{ name = "g_*"; }}, {{ name = "{ODD}"; owner = "<b>"; }},
+        {{ name = "g_*"; }}, {{ name = "{ODD}"; owner = "<b>"; }},
         {{ name = "hourly"; partition = false; every = "hour"; }},
         {{ name = "broken"; owner = "bo"; level = "L9"; }}""",
                    redis=redis)
@@ -61,7 +61,7 @@ def test_tonight_agrees_with_the_gate_and_writes_nothing(shop, redis, console):
         signal(redis, table)
     signal(redis, "failed", "failed")
     signal(redis, "bad", date=EARLIER)
-    signal(redis, "west", date=EARLIER)
+    signal(redis, "good", date=EARLIER)
     signal(redis, "hourly", "failed", date="2026-12-25T00")
     shop.tick()
     act(shop, "run", "--tables", "forced", "--force")
@@ -81,16 +81,16 @@ def test_tonight_agrees_with_the_gate_and_writes_nothing(shop, redis, console):
         (table, state) for state, tables in [
             ("critical", ["bad"]), ("error", ["broken", "garbled"]), ("sync-failed", ["failed", "hourly"]),
             ("late", ["late"]), ("syncing", ["resynced"]), ("waiting", ["awaited", "forced"]),
-            ("accepted", ["accepted"]), ("match", [ODD, "g_one", "good", "plain", "west"]), ("not-due", ["weekly"])]
+            ("accepted", ["accepted"]), ("match", [ODD, "g_one", "good", "plain"]), ("not-due", ["weekly"])]
         for table in tables]
     for table, text in {"bad": "acknowledged by", "broken": "its entry has a mistake", "garbled": "signal is not valid",
                         "failed": "silenced until 2026-12-25 06:00",
                         "hourly": "2026-12-25T00 closed 0 of 25 hours open",
-                        "late": "deadline 2026-12-25 01:30", "accepted": "known <gap>", "good": "3 rows",
-                        "west": EARLIER, ODD: "<b>"}.items():
+                        "late": "deadline 2026-12-25 01:10", "accepted": "known <gap>", "good": "3 rows",
+                        ODD: "<b>"}.items():
         assert text in shown[table][2]
     assert 'href="/tables/a%2Fb%20%3C' in page.text and "<订单>" not in page.text
-    assert "gates open: 6 of 16" in main_text(page) and "apart from this night's: 1" in main_text(page)
+    assert "gates open: 5 of 15" in main_text(page) and "does not show: 1" in main_text(page)
     assert "No tick or run has recorded anything for 3" in main_text(page)
 
     assert list(lines(console.get("/", owner="ann"))) == ["bad", "good"]
@@ -99,7 +99,7 @@ def test_tonight_agrees_with_the_gate_and_writes_nothing(shop, redis, console):
     assert list(lines(console.get("/", name=" 订单"))) == [ODD]
     assert "No table matches" in console.get("/", name="good", state="wrong", page=9).text
     before = lines(console.get("/", date=EARLIER))
-    assert (before["bad"][0], before["west"][0], before["late"][0]) == ("critical", "match", "not-checked")
+    assert (before["bad"][0], before["good"][0], before["late"][0]) == ("critical", "match", "not-checked")
     assert [console.get("/", **query).status for query in ({"date": "soon"}, {"state": "green"})] == [400, 400]
     assert "同步正在运行" in lines(console.get("/", lang="zh"))["resynced"][2]
     dated = lines(console.get("/", date=DAY))
@@ -188,9 +188,11 @@ def test_incidents_say_what_was_sent_and_an_outage_is_acknowledged_alone(any_sho
 
 
 def test_a_long_list_is_paged_with_its_filter(shop, console):
-    shop.configure(", ".join(f'{{ name = "t{number:03}"; owner = "a&b"; }}' for number in range(105)))
+    shop.configure(", ".join(f'{{ name = "t{number:03}"; owner = "a&b"; }}' for number in range(105)),
+                   top='timezone = "America/New_York";')
     console.start()
     first = console.get("/", owner="a&b")
+    assert f"data of {EARLIER}" in main_text(first) and "updated at 20:00" in main_text(first)
     following = html.unescape(re.search(r'rel="next" href="([^"]*page=[^"]*)"', first.text)[1])
     assert following == "?owner=a%26b&page=2"
     assert [*lines(first), *lines(console.get("/" + following))] == [f"t{number:03}" for number in range(105)]
