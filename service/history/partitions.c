@@ -2,23 +2,24 @@
 
 #include "service/history/partition_key.h"
 
-static const char select_state[] =
-    "SELECT COALESCE(p.sync_id, ''), p.sync_status, p.sync_rows, p.sync_as_of, p.sync_seen_at, p.sync_quiet,"
-    " p.shallow, p.attempts, p.due_at, p.revisit_as_of, p.unpublished,"
-    " a.id, a.accepted, accepted_check.id, p.suspended_acceptance_id,"
-    " COALESCE(p.verdict_level, v.level), v.sampled,"
-    " COALESCE(p.verdict_read_source, CASE WHEN v.method = 'signal' THEN 0 ELSE 1 END),"
-    " v.id, v.kind, v.status, v.severity, COALESCE(v.sync_id, ''), v.as_of, v.started_at, v.level,"
-    " c.id, c.kind, c.status, c.severity, COALESCE(c.sync_id, ''), c.as_of, c.started_at, c.level,"
-    " COALESCE(v.in_flight_rows, 0) + COALESCE((SELECT CAST(m.source_value AS BIGINT) FROM metrics m"
-    "  WHERE m.check_id = v.id AND m.name = 'measures_in_flight'), 0), v.source_rows,"
-    " p.recheck, v.waiver_count, p.requested_at"
-    " FROM partitions p LEFT JOIN checks v ON v.id = p.verdict_id LEFT JOIN checks c ON c.id = p.check_id"
-    " LEFT JOIN acceptances a ON a.id = COALESCE(p.acceptance_id, p.suspended_acceptance_id)"
+#define SELECT_STATES                                                                                                  \
+    "SELECT COALESCE(p.sync_id, ''), p.sync_status, p.sync_rows, p.sync_as_of, p.sync_seen_at, p.sync_quiet,"          \
+    " p.shallow, p.attempts, p.due_at, p.revisit_as_of, p.unpublished,"                                                \
+    " a.id, a.accepted, accepted_check.id, p.suspended_acceptance_id,"                                                 \
+    " COALESCE(p.verdict_level, v.level), v.sampled,"                                                                  \
+    " COALESCE(p.verdict_read_source, CASE WHEN v.method = 'signal' THEN 0 ELSE 1 END),"                               \
+    " v.id, v.kind, v.status, v.severity, COALESCE(v.sync_id, ''), v.as_of, v.started_at, v.level,"                    \
+    " c.id, c.kind, c.status, c.severity, COALESCE(c.sync_id, ''), c.as_of, c.started_at, c.level,"                    \
+    " COALESCE(v.in_flight_rows, 0) + COALESCE((SELECT CAST(m.source_value AS BIGINT) FROM metrics m"                  \
+    "  WHERE m.check_id = v.id AND m.name = 'measures_in_flight'), 0), v.source_rows,"                                 \
+    " p.recheck, v.waiver_count, p.requested_at, p.partition_id"                                                       \
+    " FROM partitions p LEFT JOIN checks v ON v.id = p.verdict_id LEFT JOIN checks c ON c.id = p.check_id"             \
+    " LEFT JOIN acceptances a ON a.id = COALESCE(p.acceptance_id, p.suspended_acceptance_id)"                          \
     " LEFT JOIN checks accepted_check ON accepted_check.id = a.check_id"
-    " WHERE p.table_id = ? AND p.partition_id = ?";
+#define SELECT_STATE SELECT_STATES " WHERE p.table_id = ? AND p.partition_id = ?"
+#define SELECT_RUN SELECT_STATES " WHERE p.table_id = ? AND p.partition_id BETWEEN ? AND ?"
 
-/* Where each group of columns begins in select_state. */
+/* Where each group of columns begins in SELECT_STATES. */
 enum {
     AT_SYNC = 0,
     AT_SCHEDULE = 6,
@@ -28,82 +29,83 @@ enum {
     AT_ATTEMPT = 26,
     AT_ROWS = 34,
     AT_WAIVERS = 36,
-    AT_REQUEST = 38
+    AT_REQUEST = 38,
+    AT_LABEL = 39
 };
 
-static Signal read_sync(const Rows *rows, size_t at)
+static Signal read_sync(const Rows *rows, size_t row, size_t at)
 {
     Signal sync = {
-        .rows = rows_count(rows, 0, at + 2),
-        .as_of = rows_time(rows, 0, at + 3),
-        .seen_at = rows_time(rows, 0, at + 4),
-        .quiet = rows_int(rows, 0, at + 5),
+        .rows = rows_count(rows, row, at + 2),
+        .as_of = rows_time(rows, row, at + 3),
+        .seen_at = rows_time(rows, row, at + 4),
+        .quiet = rows_int(rows, row, at + 5),
     };
-    g_strlcpy(sync.sync_id, rows_text(rows, 0, at), sizeof sync.sync_id);
+    g_strlcpy(sync.sync_id, rows_text(rows, row, at), sizeof sync.sync_id);
     for (SignalStatus status = SIGNAL_RUNNING; status <= SIGNAL_INVALID; status++)
-        if (g_strcmp0(rows_text(rows, 0, at + 1), signal_status_name(status)) == 0)
+        if (g_strcmp0(rows_text(rows, row, at + 1), signal_status_name(status)) == 0)
             sync.status = status;
     return sync;
 }
 
-static CheckSummary read_summary(const Rows *rows, size_t at)
+static CheckSummary read_summary(const Rows *rows, size_t row, size_t at)
 {
-    CheckSummary check = {.id = rows_int(rows, 0, at)};
+    CheckSummary check = {.id = rows_int(rows, row, at)};
     if (!check.id)
         return check;
-    while (check.kind < KIND_MISSED_DEADLINE && strcmp(check_kind_name(check.kind), rows_text(rows, 0, at + 1)) != 0)
+    while (check.kind < KIND_MISSED_DEADLINE && strcmp(check_kind_name(check.kind), rows_text(rows, row, at + 1)) != 0)
         check.kind++;
     check.status = STATUS_ERROR;
-    status_parse(rows_text(rows, 0, at + 2), &check.status);
-    severity_parse(rows_text(rows, 0, at + 3), &check.severity);
-    g_strlcpy(check.sync_id, rows_text(rows, 0, at + 4), sizeof check.sync_id);
-    check.as_of = rows_time(rows, 0, at + 5);
-    check.started_at = rows_time(rows, 0, at + 6);
-    level_parse(rows_text(rows, 0, at + 7), &check.level);
+    status_parse(rows_text(rows, row, at + 2), &check.status);
+    severity_parse(rows_text(rows, row, at + 3), &check.severity);
+    g_strlcpy(check.sync_id, rows_text(rows, row, at + 4), sizeof check.sync_id);
+    check.as_of = rows_time(rows, row, at + 5);
+    check.started_at = rows_time(rows, row, at + 6);
+    level_parse(rows_text(rows, row, at + 7), &check.level);
     return check;
 }
 
-static Coverage read_coverage(const Rows *rows, size_t at)
+static Coverage read_coverage(const Rows *rows, size_t row, size_t at)
 {
-    Coverage coverage = {.sample = rows_real(rows, 0, at + 1), .read_source = rows_int(rows, 0, at + 2)};
-    level_parse(rows_text(rows, 0, at), &coverage.level);
+    Coverage coverage = {.sample = rows_real(rows, row, at + 1), .read_source = rows_int(rows, row, at + 2)};
+    level_parse(rows_text(rows, row, at), &coverage.level);
     return coverage;
 }
 
-static Acceptance read_acceptance(const Rows *rows, size_t at)
+static Acceptance read_acceptance(const Rows *rows, size_t row, size_t at)
 {
     return (Acceptance){
-        .id = rows_int(rows, 0, at),
-        .kind = acceptance_kind_parse(rows_text(rows, 0, at + 1)),
-        .check_id = rows_int(rows, 0, at + 2),
-        .suspended = rows_int(rows, 0, at + 3) != 0,
+        .id = rows_int(rows, row, at),
+        .kind = acceptance_kind_parse(rows_text(rows, row, at + 1)),
+        .check_id = rows_int(rows, row, at + 2),
+        .suspended = rows_int(rows, row, at + 3) != 0,
     };
 }
 
-static PartitionState read_state(const Rows *rows)
+static PartitionState read_state(const Rows *rows, size_t row)
 {
-    if (rows->count == 0)
+    if (row >= rows->count)
         return (PartitionState){0};
     PartitionState state = {
-        .sync = read_sync(rows, AT_SYNC),
-        .verdict = read_summary(rows, AT_VERDICT),
-        .attempt = read_summary(rows, AT_ATTEMPT),
-        .acceptance = read_acceptance(rows, AT_ACCEPTANCE),
-        .shallow = rows_int(rows, 0, AT_SCHEDULE),
-        .errors = rows_int(rows, 0, AT_SCHEDULE + 1),
-        .due_at = rows_time(rows, 0, AT_SCHEDULE + 2),
-        .revisit_as_of = rows_time(rows, 0, AT_SCHEDULE + 3),
-        .unpublished = rows_int(rows, 0, AT_SCHEDULE + 4),
-        .recheck = rows_int(rows, 0, AT_WAIVERS),
-        .requested_at = rows_time(rows, 0, AT_REQUEST),
+        .sync = read_sync(rows, row, AT_SYNC),
+        .verdict = read_summary(rows, row, AT_VERDICT),
+        .attempt = read_summary(rows, row, AT_ATTEMPT),
+        .acceptance = read_acceptance(rows, row, AT_ACCEPTANCE),
+        .shallow = rows_int(rows, row, AT_SCHEDULE),
+        .errors = rows_int(rows, row, AT_SCHEDULE + 1),
+        .due_at = rows_time(rows, row, AT_SCHEDULE + 2),
+        .revisit_as_of = rows_time(rows, row, AT_SCHEDULE + 3),
+        .unpublished = rows_int(rows, row, AT_SCHEDULE + 4),
+        .recheck = rows_int(rows, row, AT_WAIVERS),
+        .requested_at = rows_time(rows, row, AT_REQUEST),
     };
     if (!state.verdict.id)
         return state;
-    state.verdict.coverage = read_coverage(rows, AT_COVERAGE);
-    state.verdict.waived = rows_int(rows, 0, AT_WAIVERS + 1) > 0;
-    const int64_t in_flight = rows_int(rows, 0, AT_ROWS);
+    state.verdict.coverage = read_coverage(rows, row, AT_COVERAGE);
+    state.verdict.waived = rows_int(rows, row, AT_WAIVERS + 1) > 0;
+    const int64_t in_flight = rows_int(rows, row, AT_ROWS);
     if (in_flight > 0)
-        state.verdict.in_flight_share = (double)in_flight / (double)MAX(rows_int(rows, 0, AT_ROWS + 1), in_flight);
+        state.verdict.in_flight_share = (double)in_flight / (double)MAX(rows_int(rows, row, AT_ROWS + 1), in_flight);
     return state;
 }
 
@@ -113,11 +115,59 @@ bool partitions_read_all(Store *store, const TablePartition *partitions, size_t 
     g_autoptr(GArray) statements = statements_new();
     for (size_t i = 0; i < count; i++) {
         const PartitionKey key = partition_key(partitions[i].partition);
-        statements_add(statements, select_state, ARGS(arg_text(partitions[i].table), arg_text(key.id)));
+        statements_add(statements, SELECT_STATE, ARGS(arg_text(partitions[i].table), arg_text(key.id)));
     }
     g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
     for (size_t i = 0; i < count; i++)
-        states[i] = answers ? read_state(answers->pdata[i]) : (PartitionState){0};
+        states[i] = answers ? read_state(answers->pdata[i], 0) : (PartitionState){0};
+    return answers != NULL;
+}
+
+/* How many of them, from the first, are one table's and follow each other. */
+static size_t run_length(const TablePartition *partitions, size_t count)
+{
+    size_t length = 1;
+    while (length < count && g_str_equal(partitions[length].table, partitions->table) &&
+           partitions[length].partition.grain == partitions->partition.grain &&
+           partitions[length].partition.wall == partition_add(partitions[length - 1].partition, 1).wall)
+        length++;
+    return length;
+}
+
+/* Between the labels of one grain may lie those of the other, from before the table's settings changed. */
+static void read_run(const Rows *rows, Partition first, size_t length, PartitionState *states)
+{
+    const int64_t step = partition_add(first, 1).wall - first.wall;
+    memset(states, 0, length * sizeof *states);
+    for (size_t row = 0; row < rows->count; row++) {
+        Partition partition;
+        if (!partition_parse(rows_text(rows, row, AT_LABEL), &partition, NULL) || partition.grain != first.grain)
+            continue;
+        const int64_t index = (partition.wall - first.wall) / step;
+        if (index >= 0 && (size_t)index < length)
+            states[index] = read_state(rows, row);
+    }
+}
+
+bool partitions_read_runs(Store *store, const TablePartition *partitions, size_t count, PartitionState *states,
+                          GError **error)
+{
+    g_autoptr(GArray) statements = statements_new();
+    for (size_t i = 0, length = 0; i < count; i += length) {
+        length = run_length(partitions + i, count - i);
+        const Arg table = arg_text(partitions[i].table);
+        const PartitionKey first = partition_key(partitions[i].partition);
+        const PartitionKey last = partition_key(partitions[i + length - 1].partition);
+        if (length == 1)
+            statements_add(statements, SELECT_STATE, ARGS(table, arg_text(first.id)));
+        else
+            statements_add(statements, SELECT_RUN, ARGS(table, arg_text(first.id), arg_text(last.id)));
+    }
+    g_autoptr(GPtrArray) answers = store_query_all(store, statements, error);
+    for (size_t i = 0, run = 0, length = 0; answers && i < count; i += length, run++) {
+        length = run_length(partitions + i, count - i);
+        read_run(answers->pdata[run], partitions[i].partition, length, states + i);
+    }
     return answers != NULL;
 }
 

@@ -51,6 +51,10 @@ typedef struct {
 MUST_CHECK bool partitions_read_all(Store *store, const TablePartition *partitions, size_t count,
                                     PartitionState *states, GError **error);
 
+/* The same for long lists, with one statement for each run of a table's consecutive partitions. */
+MUST_CHECK bool partitions_read_runs(Store *store, const TablePartition *partitions, size_t count,
+                                     PartitionState *states, GError **error);
+
 /* Whether this partition or an earlier one has ever been checked. */
 MUST_CHECK bool partitions_any_checked_up_to(Store *store, const char *table, Partition partition, bool *any,
                                              GError **error);

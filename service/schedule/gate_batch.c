@@ -27,7 +27,7 @@ static PartitionState *read_states(const TrackedPartition *tracked, guint count,
     for (guint i = 0; i < count; i++)
         keys[i] = key_of(&tracked[i]);
     g_autofree PartitionState *states = g_new(PartitionState, count);
-    return partitions_read_all(tracked->store, keys, count, states, error) ? g_steal_pointer(&states) : NULL;
+    return partitions_read_runs(tracked->store, keys, count, states, error) ? g_steal_pointer(&states) : NULL;
 }
 
 GateBatch *gate_batch_read(const GArray *partitions, GError **error)

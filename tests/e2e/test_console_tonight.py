@@ -187,6 +187,17 @@ def test_incidents_say_what_was_sent_and_an_outage_is_acknowledged_alone(any_sho
     assert shop.history.sql("select kind from incidents where acknowledged_by is not null") == [("connection",)]
 
 
+def test_an_hourly_table_shows_its_worst_hour(any_shop, redis, console):
+    any_shop.both("create table log (id int primary key); insert into log values (1)")
+    any_shop.configure('{ name = "log"; every = "hour"; }', redis=redis, defaults="")
+    act(any_shop, "accept", "log", "--date", f"{DAY}..2026-12-25T00", "--reason", "a backfill")
+    signal(redis, "log", "running", date=f"{DAY}T07")
+    console.start()
+    assert f"syncing log {DAY}T07 closed 24 of 25 hours open" in lines(console.get("/"))["log"][2]
+    assert "23 of 24 hours open" in lines(console.get("/", date=DAY))["log"][2]
+    assert "1 of 24 hours open" in lines(console.get("/", date="today"))["log"][2]
+
+
 def test_a_long_list_is_paged_with_its_filter(shop, console):
     shop.configure(", ".join(f'{{ name = "t{number:03}"; owner = "a&b"; }}' for number in range(105)),
                    top='timezone = "America/New_York";')
