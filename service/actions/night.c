@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "service/history/check_summaries.h"
+#include "service/history/runs.h"
 #include "service/history/silences.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@
 /* A tick begins owed work within a minute. A little over a day passes between nights that have any. */
 #define OWED_FOR_LONG (15 * G_TIME_SPAN_MINUTE)
 #define IDLE_FOR_LONG (26 * G_TIME_SPAN_HOUR)
+#define TICKED_LATELY (8 * G_TIME_SPAN_DAY)
 
 static Partition last_whole(Grain grain, GTimeZone *zone)
 {
@@ -111,30 +113,51 @@ static void add_gate(NightLine *line, const GateState *gate, ShownState state, b
     line->is_running = is_running;
 }
 
-static bool grade_lines(Night *night, GError **error)
+/* What shows whether checks are still being made. */
+typedef struct {
+    bool any_running;
+    bool any_waiting;
+    bool any_overdue; /* for tick */
+} Workload;
+
+static void add_work(Workload *work, const GateState *gate, ShownState state, bool is_running, int64_t now)
+{
+    const int64_t owed = owed_since(gate, state);
+    work->any_running |= is_running;
+    work->any_waiting |= (state == SHOWN_WAITING || state == SHOWN_LATE) && gate->tracked.rules.check_time <= now;
+    work->any_overdue |= owed && now - owed > OWED_FOR_LONG;
+}
+
+static bool grade_lines(Night *night, Workload *work, GError **error)
 {
     const GArray *gates = night->batch->gates;
     g_autofree bool *running = g_new0(bool, MAX(gates->len, 1));
     if (!gate_batch_find_running(night->batch, running, error))
         return false;
     const int64_t now = clock_now();
-    const GTimeSpan idle = now - night->last_check_at;
-    bool any_running = false;
-    bool any_overdue = false;
     for (guint i = 0, next = 0; i < night->lines->len; i++) {
         NightLine *line = &g_array_index(night->lines, NightLine, i);
         for (const guint end = next + line->partitions; next < end; next++) {
             const GateState *gate = &g_array_index(gates, GateState, next);
             const ShownState state = state_of(gate, running[next], now);
-            const int64_t owed = owed_since(gate, state);
             add_gate(line, gate, state, running[next]);
+            add_work(work, gate, state, running[next], now);
             line->open += !night->batch->redis_error && gate_is_open(gate, SEVERITY_WARNING);
-            any_running = any_running || running[next];
-            any_overdue = any_overdue || (owed && now - owed > OWED_FOR_LONG) ||
-                          (state == SHOWN_WAITING && idle > IDLE_FOR_LONG && gate->tracked.rules.check_time <= now);
         }
     }
-    night->is_stalled = night->is_latest && any_overdue && !any_running && idle > OWED_FOR_LONG;
+    return true;
+}
+
+/* Where cron starts `run` and not `tick`, nothing says at what time a check is owed. */
+static bool find_stall(Night *night, Store *store, Workload work, GError **error)
+{
+    const GTimeSpan idle = clock_now() - night->last_check_at;
+    if (!night->is_latest || work.any_running || idle <= OWED_FOR_LONG)
+        return true;
+    bool ticks = false;
+    if (work.any_overdue && !runs_any_since(store, "tick", clock_now() - TICKED_LATELY, &ticks, error))
+        return false;
+    night->is_stalled = ticks || (work.any_waiting && idle > IDLE_FOR_LONG);
     return true;
 }
 
@@ -233,7 +256,10 @@ Night *night_read(const GateSources *sources, const Partition *day, GError **err
     night->batch = gate_batch_read(tracked, error);
     if (!night->batch || !read_last_check(night, sources->store, error))
         return NULL;
-    if (!grade_lines(night, error) || !add_incidents(night, sources->store, error))
+    Workload work = {0};
+    if (!grade_lines(night, &work, error) || !find_stall(night, sources->store, work, error))
+        return NULL;
+    if (!add_incidents(night, sources->store, error))
         return NULL;
     g_array_sort(night->lines, compare_lines);
     return g_steal_pointer(&night);

@@ -70,6 +70,15 @@ char *runs_claim(Store *store, const char *resume_key, bool fresh, bool *resumed
     return lease_run(store, id, &taken, error) ? g_steal_pointer(&id) : NULL;
 }
 
+bool runs_any_since(Store *store, const char *command, int64_t since, bool *any, GError **error)
+{
+    g_autoptr(Rows) rows =
+        store_query(store, "SELECT 1 FROM runs WHERE started_at > ? AND command = ? ORDER BY started_at DESC LIMIT 1",
+                    ARGS(arg_time(since), arg_text(command)), error);
+    *any = rows && rows->count > 0;
+    return rows != NULL;
+}
+
 bool runs_find_verdict(Store *store, const char *id, const char *table, const char *partition, const char *sync_id,
                        int64_t *check_id, GError **error)
 {

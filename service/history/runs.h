@@ -17,6 +17,9 @@ MUST_CHECK bool runs_finish(Store *store, const char *id, GError **error);
  */
 char *runs_claim(Store *store, const char *resume_key, bool fresh, bool *resumed, GError **error);
 
+/* Whether that command has recorded anything since then. */
+MUST_CHECK bool runs_any_since(Store *store, const char *command, int64_t since, bool *any, GError **error);
+
 /* The run's last verdict on the partition under that sync; `*check_id` is 0 if it has none. */
 MUST_CHECK bool runs_find_verdict(Store *store, const char *id, const char *table, const char *partition,
                                   const char *sync_id, int64_t *check_id, GError **error);

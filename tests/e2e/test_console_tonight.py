@@ -198,6 +198,16 @@ def test_an_hourly_table_shows_its_worst_hour(any_shop, redis, console):
     assert "1 of 24 hours open" in lines(console.get("/", date="today"))["log"][2]
 
 
+def test_without_tick_only_a_whole_idle_day_is_warned_of(shop, console):
+    shop.create("t")
+    shop.configure('{ name = "t"; }')
+    act(shop, "run")
+    for now, warned in (("2026-12-26T00:50:00Z", False), ("2026-12-26T04:00:00Z", True)):
+        page = console.start(now=now).get("/")
+        assert lines(page)["t"][0] == "waiting" and ("No tick or run has recorded" in page.text) == warned
+        console.stop()
+
+
 def test_a_long_list_is_paged_with_its_filter(shop, console):
     shop.configure(", ".join(f'{{ name = "t{number:03}"; owner = "a&b"; }}' for number in range(105)),
                    top='timezone = "America/New_York";')
