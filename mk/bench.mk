@@ -3,5 +3,5 @@
 bench: all
 	@scripts/need-packages test bench
 	PYTHONPATH=tests/e2e $(PYTHON) tests/bench/rows.py $(BENCH)
-	$(if $(findstring --only,$(BENCH)),,set -e; for part in round_trips memory history init; do \
+	$(if $(findstring --only,$(BENCH)),,set -e; for part in round_trips memory history init serve; do \
 		PYTHONPATH=tests/e2e $(PYTHON) tests/bench/$$part.py; done)

@@ -2,7 +2,9 @@
 
 import csv
 import os
+import re
 import resource
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -13,6 +15,7 @@ from selenium.webdriver.common.by import By
 from headless import chromium
 from lab import DAY, PROGRAM, ROOT
 from planted import Planter, literal
+from servers import wait_until
 
 SCRIPT = "</script><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">{{run}}"
 PHONE = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
@@ -170,11 +173,11 @@ def test_a_large_report_shares_out_its_rows_and_says_so(shop, lab):
     assert len((lab.folder / "r.csv").read_text().splitlines()) == 1 + 5050
 
 
-def test_the_demo_finds_its_faults_and_ends_with_both_pages(lab):
+def test_the_demo_finds_its_faults_and_ends_with_both_pages_and_the_console(lab, console):
     played = subprocess.run([ROOT / "conf/demo/play", PROGRAM, lab.folder / "a demo"], env=lab.env,
                             capture_output=True, encoding="utf-8")
     assert (played.returncode, played.stderr) == (0, "")
-    review, report = (Path(line.split(": ", 1)[1].strip()).read_text() for line in played.stdout.splitlines()[-2:])
+    review, report = (Path(line.split(": ", 1)[1].strip()).read_text() for line in played.stdout.splitlines()[-5:-3])
     assert "{{" not in review + report
     for found in ("duplicate_load", "missing_tail", "precision_loss", "empty_partition", "growing:", "has_photo",
                   "are usual", "Could be checked"):
@@ -182,3 +185,11 @@ def test_the_demo_finds_its_faults_and_ends_with_both_pages(lab):
     for found in ("missed_updates", "missed_deletes", "charset", "truncation", "NBSP", "column_emptied",
                   "range:quantity"):
         assert found in report
+
+    (command,) = shlex.split(played.stdout.splitlines()[-1])
+    with console.log.open("w") as log:
+        console.process = subprocess.Popen([command, f"127.0.0.1:{console.port}"], env=lab.env, stdout=log, stderr=log)
+    wait_until(console.is_up, "the demo's console")
+    token = re.search(r"^  (\w{32})$", console.log.read_text(), re.M)[1]
+    tonight = console.get("/", user=None, headers={"Authorization": f"Bearer {token}"})
+    assert tonight.status == 200 and "stock_moves" in tonight.text
