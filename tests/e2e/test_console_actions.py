@@ -161,7 +161,7 @@ def test_a_signal_moves_the_gate_at_once_and_needs_only_redis(shop, servers, con
         shop.create("t")
         shop.configure('{ name = "t"; }, { name = "broken"; level = "L9"; }', redis=redis)
         console.start()
-        body = b"\xef\xbb\xbf" + json.dumps({**SYNCED, "rows": 3, "as-of": NIGHT, "no_alert": True}).encode()
+        body = b"\xef\xbb\xbf" + json.dumps({**ON_DAY, "rows": 3, "as-of": NIGHT, "no_alert": True}).encode()
         sent = console.request("POST", "/api/v1/signals", body, "scheduler",
                                {"Content-Type": "application/x-www-form-urlencoded"})
         held = json.loads(redis.cli("get", f"odsrecon:sync:t:{DAY}"))

@@ -54,9 +54,10 @@ static bool add_signal(GHashTable *options, ConsoleResponse *response, GError **
     if (member_text(options, "alert") && member_text(options, "no_alert"))
         return REFUSE(response, HTTP_BAD_REQUEST, error, "give `alert` or `no_alert`, not both");
     const bool quiet = member_is(options, "alert", "false") || member_is(options, "no_alert", "true");
+    const char *status = member_text(options, "status");
     g_autoptr(json_t) signal =
-        json_pack("{ss? ss? ss? sb}", "status", member_text(options, "status"), "rows", member_text(options, "rows"),
-                  "as_of", member_text(options, "as_of"), "alert", !quiet);
+        json_pack("{ss ss? ss? sb}", "status", status ? status : signal_status_name(SIGNAL_SUCCESS), "rows",
+                  member_text(options, "rows"), "as_of", member_text(options, "as_of"), "alert", !quiet);
     g_autofree char *text = json_dumps(signal, JSON_COMPACT);
     action_options_add(options, "signal", text);
     return true;
