@@ -13,7 +13,7 @@ from typing import NamedTuple
 TRANSLATED = ("alerting/*", "checks/*", "common/*", "service/alerts/*", "service/config/*", "service/reports/*",
               "service/schedule/*", "service/setup/diff*", "service/console/pages/*")
 NOT_TRANSLATED = ("alerting/body_template.c", "alerting/phrases.c", "alerting/waiver_wording.c", "checks/repair/*",
-                  "checks/plan/charset_sql.c", "checks/plan/conversion_sql.c",
+                  "checks/model/read_errors.c", "checks/plan/charset_sql.c", "checks/plan/conversion_sql.c",
                   "checks/run/explain.c", "checks/run/repair.c", "checks/scan/checkpoint.c", "common/progress_bar.c",
                   "service/alerts/channel_test.c", "service/alerts/operator_actions.c",
                   "service/config/channel_settings.c", "service/config/config.c", "service/config/connections.c",

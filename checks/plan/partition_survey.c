@@ -1,6 +1,7 @@
 #include "checks/plan/partition_survey.h"
 
 #include "checks/db/sqlite/time_functions.h"
+#include "checks/model/read_errors.h"
 #include "checks/plan/bounds.h"
 #include "common/format.h"
 
@@ -37,7 +38,7 @@ static bool run_count(Db *db, void *context, GError **error)
 static bool count(const Relation *relation, CountQuery query, GError **error)
 {
     if (!db_pool_run(relation->pool, run_count, &query, error))
-        return FAIL_WITHIN(error, "reading %s: ", relation->label);
+        return read_error_mark(error, READ_ROWS, relation->label);
     return true;
 }
 

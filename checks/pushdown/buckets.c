@@ -1,5 +1,6 @@
 #include "checks/pushdown/buckets.h"
 
+#include "checks/model/read_errors.h"
 #include "checks/scan/packed.h"
 #include "checks/scan/throttle.h"
 #include "common/format.h"
@@ -86,7 +87,7 @@ static void fetch_relation(void *context, size_t position)
                relation->label, show_rows(call.rows).text, (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
         return;
     }
-    g_prefix_error(&bucket_rows->error, "hashing %s: ", relation->label);
+    read_error_mark(&bucket_rows->error, READ_CHECKSUMS, relation->label);
     fetch->failed = true;
 }
 

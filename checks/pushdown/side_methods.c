@@ -5,6 +5,7 @@
 #include "checks/pushdown/side_methods.h"
 
 #include "checks/db/link_speed.h"
+#include "checks/model/read_errors.h"
 #include "checks/scan/slices.h"
 #include "checks/scan/summary_query.h"
 #include "common/parallel.h"
@@ -97,7 +98,7 @@ static bool choose_by_link(ResourceBudget *budget, const Plan *plan, Side side, 
     const int64_t least = rows_worth_hashing(plan, side);
     double speed = 0;
     if (!db_pool_link_speed(relation->pool, &speed, error))
-        return FAIL_WITHIN(error, "reading %s: ", relation->label);
+        return read_error_mark(error, READ_ROWS, relation->label);
     bool is_worth_it = false;
     if (speed < FAST_LINK_SPEED && !has_more_rows(budget, relation, least, &is_worth_it, error))
         return false;

@@ -11,6 +11,7 @@
  */
 #include "checks/scan/scan.h"
 
+#include "checks/model/read_errors.h"
 #include "checks/scan/slices.h"
 #include "checks/scan/throttle.h"
 #include "common/format.h"
@@ -223,7 +224,7 @@ static bool read_on_session(Db *db, void *context, GError **error)
 static void fail_slice(const SliceRead *slice_read, GError *error)
 {
     SideReader *side = slice_read->side;
-    g_prefix_error(&error, "reading %s: ", relation_of(side, slice_read->slice)->label);
+    read_error_mark(&error, READ_ROWS, relation_of(side, slice_read->slice)->label);
     g_mutex_lock(&side->scan->lock);
     if (side->error == NULL)
         side->error = g_steal_pointer(&error);

@@ -9,6 +9,7 @@
  */
 #include "checks/scan/slices.h"
 
+#include "checks/model/read_errors.h"
 #include "checks/plan/damaged_columns.h"
 #include "checks/scan/packed.h"
 #include "checks/scan/throttle.h"
@@ -144,7 +145,7 @@ bool slices_estimate_rows(const Relation *relation, int64_t *rows, GError **erro
     const bool ok = db_pool_run(relation->pool, estimate_in_session, &search, error);
     *rows = search.rows;
     if (!ok)
-        return FAIL_WITHIN(error, "reading %s: ", relation->label);
+        return read_error_mark(error, READ_ROWS, relation->label);
     return true;
 }
 
@@ -344,7 +345,7 @@ static bool cut_relation(SliceSet *set, ResourceBudget *budget, const Plan *plan
         search.by_pages = false;
     } else if (search.column != NULL || search.by_pages) {
         if (!db_pool_run(relation->pool, find_cuts, &search, error))
-            return FAIL_WITHIN(error, "reading %s: ", relation->label);
+            return read_error_mark(error, READ_ROWS, relation->label);
         if (cuts->len > 0)
             checkpoint_save_cuts(checkpoint, name, cuts);
     }

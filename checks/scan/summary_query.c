@@ -1,5 +1,6 @@
 #include "checks/scan/summary_query.h"
 
+#include "checks/model/read_errors.h"
 #include "checks/plan/plan.h"
 #include "checks/scan/throttle.h"
 
@@ -29,7 +30,7 @@ bool summary_query_run(ResourceBudget *budget, const Relation *relation, const S
 {
     SummaryCall call = {.budget = budget, .relation = relation, .query = query};
     if (!db_pool_run(relation->pool, run_from_start, &call, error))
-        return FAIL_WITHIN(error, "reading %s: ", relation->label);
+        return read_error_mark(error, READ_ROWS, relation->label);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "service/console/http/cross_site.h"
 #include "service/console/http/page_frame.h"
 #include "service/console/http/request_session.h"
+#include "service/console/http/row_values.h"
 #include "service/console/http/security_headers.h"
 #include "service/console/http/sign_ins.h"
 #include "service/console/http/user_tokens.h"
@@ -146,6 +147,7 @@ void dispatch_request(ConsoleRequest *request, ConsoleResponse *response)
         answer_failure(request, response, is_page, error->message);
     if (route && route->role != ROLE_NOBODY && request->user && !request_only_reads(request))
         log_action(request, response);
+    row_values_filter_errors(request, response->document);
     security_headers_add(request, response);
     response_finish(response);
     release(request);

@@ -3,6 +3,7 @@
 import pytest
 
 from planted import Planter, day
+from receivers import channels
 from shop import at
 
 NOON = at("2026-12-25T12:00:00Z")
@@ -79,3 +80,15 @@ def test_a_check_that_excused_rows_and_kept_no_graded_gap_says_nothing_of_it(any
     history.plant()
     review = lab.call("trend", "--format", "json", **NOON).json
     assert drift(review) == [("real", True, 1, 64), ("upgraded", False, 3, 3)]
+
+
+def test_the_weekly_digest_has_no_graded_gap_since_it_may_be_one_rows_value(shop, lab, receivers, redis):
+    assert drift(play(shop, "waived", lambda night: 4217)) == [("t", False, 4217, 4217)]
+    team = receivers.http("wecom")
+    lab.configure(shop.source, shop.target, '{ name = "t"; }', top=f"""
+        signals = {{ url = "{redis.url}"; }}; {channels(team.channel("team"))}
+        weekly_digest = {{ channels = "team"; weekday = "friday"; }};""")
+    for now in ("08:00", "09:01"):
+        lab.call("tick", **at(f"2026-12-25T{now}:00Z"))
+    (digest,) = [text for text in team.texts if "weekly review" in text]
+    assert "• t" in digest and "4217" not in digest

@@ -1,5 +1,5 @@
 /* The limit on wrong tokens, the life of a sign-in, and which errors may quote a row. */
-#include "service/console/http/read_errors.h"
+#include "checks/model/read_errors.h"
 #include "service/console/http/sign_ins.h"
 #include "service/console/http/token_limit.h"
 #include "tests/unit/unit.h"
@@ -67,6 +67,9 @@ TEST(what_a_database_says_while_it_reads_rows_is_withheld)
         "reading shop.orders: ",
         "hashing shop.订单 2026: ",
         "odsrecon.conf:7: rule paid: reading dw.ods.orders: ",
+        "reading shop.two\nlines: ",
+        "it failed (reading shop.orders: ",
+        "reading dw.orders: connection 'dw': it does not answer; reading shop.orders: ",
         "3 rows are missing; and the check is not complete: reading shop.orders: ",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {

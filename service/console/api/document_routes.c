@@ -1,7 +1,6 @@
 #include "service/console/api/document_routes.h"
 
 #include "service/alerts/overview.h"
-#include "service/console/http/row_values.h"
 #include "service/reports/prometheus.h"
 
 #include <gio/gio.h>
@@ -12,7 +11,7 @@ bool api_incidents(ConsoleRequest *request, ConsoleResponse *response, GError **
 {
     json_t *incidents = overview_read_incidents(request->store, error);
     if (incidents)
-        response_json(response, HTTP_OK, json_pack("{so}", "incidents", row_values_filter_errors(request, incidents)));
+        response_json(response, HTTP_OK, json_pack("{so}", "incidents", incidents));
     return incidents != NULL;
 }
 

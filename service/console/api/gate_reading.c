@@ -1,7 +1,6 @@
 #include "service/console/api/gate_reading.h"
 
 #include "service/console/http/console_action.h"
-#include "service/console/http/row_values.h"
 
 static GateReading *reading_new(GateReading reading)
 {
@@ -68,13 +67,12 @@ bool gate_reading_is_unavailable(const GateReading *reading)
     return reading->error && reading->status == HTTP_UNAVAILABLE;
 }
 
-bool gate_reading_respond(const ConsoleRequest *request, const GateReading *reading, ConsoleResponse *response,
-                          GError **error)
+bool gate_reading_respond(const GateReading *reading, ConsoleResponse *response, GError **error)
 {
     if (reading->error) {
         g_propagate_error(error, g_error_copy(reading->error));
         return REFUSE_WITH(response, reading->status);
     }
-    response_json(response, reading->status, row_values_filter_errors(request, json_deep_copy(reading->body)));
+    response_json(response, reading->status, json_deep_copy(reading->body));
     return true;
 }

@@ -32,5 +32,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GateReading, gate_reading_unref)
 bool gate_reading_is_unavailable(const GateReading *reading);
 
 /* Ends a handler with what this request's user may see of it. The reading has a body or an error. */
-bool gate_reading_respond(const ConsoleRequest *request, const GateReading *reading, ConsoleResponse *response,
-                          GError **error);
+bool gate_reading_respond(const GateReading *reading, ConsoleResponse *response, GError **error);

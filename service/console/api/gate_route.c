@@ -104,14 +104,14 @@ bool api_gate(ConsoleRequest *request, ConsoleResponse *response, GError **error
         gate_waiter_leave(&waiter);
         if (!answer || !user_authenticate_again(request, response, error))
             return false;
-        return gate_reading_respond(request, answer, response, error);
+        return gate_reading_respond(answer, response, error);
     }
 
     /* With no room to wait, a gate that is ready is still answered. */
     g_autoptr(GateReading) reading =
         gate_reading_take(request, &question, wait > 0 ? GATE_STATUS_ALONE : GATE_WHOLE_ANSWER, now);
     if (reading->body || reading->error)
-        return gate_reading_respond(request, reading, response, error);
+        return gate_reading_respond(reading, response, error);
     response_add_header(response, "Retry-After", RETRY_AFTER_SECONDS);
     return REFUSE(response, HTTP_TOO_MANY_REQUESTS, error, "%d gates are waiting, which is the limit",
                   MAX_WAITING_GATES);

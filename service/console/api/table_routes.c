@@ -9,19 +9,20 @@ bool api_tables(ConsoleRequest *request, ConsoleResponse *response, GError **err
 {
     json_t *tables = newest_verdicts_json(request->config, request->store, request->signals, error);
     if (tables)
-        response_json(response, HTTP_OK, json_pack("{so}", "tables", row_values_filter_errors(request, tables)));
+        response_json(response, HTTP_OK, json_pack("{so}", "tables", tables));
     return tables != NULL;
 }
 
 /* Its latest check, as `run` printed it and `report` shows it, even if that is an error and a verdict stands. */
-static bool find_check(const ConsoleRequest *request, ConsoleResponse *response, int64_t *check_id, GError **error)
+static bool find_check(const ConsoleRequest *request, ConsoleResponse *response, TableStanding **table,
+                       int64_t *check_id, GError **error)
 {
     Partition partition;
     if (!dates_parse_one(request->arguments[1], request->config->timezone, &partition, error)) {
         action_error_name_members(*error);
         return REFUSE_WITH(response, HTTP_BAD_REQUEST);
     }
-    g_autoptr(TableStanding) standing =
+    const TableStanding *standing = *table =
         table_standing_find(request->config, request->store, request->arguments[0], error);
     if (!standing)
         return REFUSE_WITH(response, error_is(*error, ERROR_USAGE) ? HTTP_NOT_FOUND : HTTP_UNAVAILABLE);
@@ -36,10 +37,11 @@ static bool find_check(const ConsoleRequest *request, ConsoleResponse *response,
 
 bool api_partition(ConsoleRequest *request, ConsoleResponse *response, GError **error)
 {
+    g_autoptr(TableStanding) table = NULL;
     int64_t check_id = 0;
-    if (!find_check(request, response, &check_id, error))
+    if (!find_check(request, response, &table, &check_id, error))
         return false;
-    g_autoptr(TableResult) result = row_values_load_result(request, check_id, error);
+    g_autoptr(TableResult) result = row_values_load_result(request, table, check_id, error);
     if (!result)
         return false;
     JsonWriter writer = {.out = response_begin(response, HTTP_OK, "application/json")};

@@ -52,7 +52,7 @@ json_t *console_action_run(const ConsoleRequest *request, ActionFunction action,
     call.person = person;
     json_t *reply = action(&call, error);
     if (reply)
-        return row_values_filter_errors(request, reply);
+        return reply;
     response->status = console_action_status(call.failure);
     action_error_name_members(*error);
     return NULL;

@@ -60,7 +60,8 @@ FILE *response_begin(ConsoleResponse *response, HttpStatus status, const char *c
 
 void response_json(ConsoleResponse *response, HttpStatus status, json_t *document)
 {
-    json_writer_add(&(JsonWriter){.out = response_begin(response, status, "application/json")}, NULL, document);
+    response_begin(response, status, "application/json");
+    response->document = document;
 }
 
 void response_add_header(ConsoleResponse *response, const char *name, const char *value)
@@ -90,6 +91,8 @@ void response_set_cookie(const ConsoleRequest *request, ConsoleResponse *respons
 
 void response_finish(ConsoleResponse *response)
 {
+    if (response->document)
+        json_writer_add(&(JsonWriter){.out = response->stream}, NULL, g_steal_pointer(&response->document));
     g_clear_pointer(&response->stream, fclose);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     const char *content_type;
     GPtrArray *headers; /* names and values in turn; or NULL */
     FILE *stream;       /* of the body, until response_finish() */
+    json_t *document;   /* of response_json(), until response_finish() writes it */
     size_t length;
     GByteArray *bytes; /* the body, unless it is in `file` */
     bool in_file;      /* a large body moves to a nameless file by itself */
@@ -47,7 +48,7 @@ typedef bool (*ConsoleHandler)(ConsoleRequest *request, ConsoleResponse *respons
 /* Drops any earlier body, and returns where to write the new one. */
 FILE *response_begin(ConsoleResponse *response, HttpStatus status, const char *content_type);
 
-/* Takes the reference. */
+/* Takes the reference. The document must not be shared, since what the user may not see is then taken out of it. */
 void response_json(ConsoleResponse *response, HttpStatus status, json_t *document);
 
 void response_add_header(ConsoleResponse *response, const char *name, const char *value);

@@ -1,8 +1,9 @@
 #include "service/console/http/row_values.h"
 
+#include "checks/model/read_errors.h"
+#include "checks/model/result_masking.h"
 #include "service/actions/waiver_subjects.h"
 #include "service/config/effective_settings.h"
-#include "service/console/http/read_errors.h"
 #include "service/history/results.h"
 #include "service/history/waivers.h"
 #include "service/reports/trend/load.h"
@@ -35,19 +36,28 @@ static TableResult *withhold(TableResult *result)
     return result;
 }
 
-TableResult *row_values_load_result(const ConsoleRequest *request, int64_t check_id, GError **error)
+static TableResult *mask(TableResult *result, const TableStanding *table)
 {
-    if (may_see(request))
-        return results_load(request->store, check_id, error);
-    return withhold(results_load_totals(request->store, check_id, error));
+    const TableSpec *settings = table_standing_masks(table);
+    if (result && settings)
+        result_mask(result, settings->mask_columns);
+    return result;
 }
 
-TableResult *row_values_load_excerpt(const ConsoleRequest *request, const CheckExtent *extent, ExcerptRange range,
-                                     GError **error)
+TableResult *row_values_load_result(const ConsoleRequest *request, const TableStanding *table, int64_t check_id,
+                                    GError **error)
 {
     if (may_see(request))
-        return check_excerpt_load(request->store, extent, range, error);
-    return withhold(check_excerpt_load(request->store, extent, (ExcerptRange){0}, error));
+        return mask(results_load(request->store, check_id, error), table);
+    return mask(withhold(results_load_totals(request->store, check_id, error)), table);
+}
+
+TableResult *row_values_load_excerpt(const ConsoleRequest *request, const TableStanding *table,
+                                     const CheckExtent *extent, ExcerptRange range, GError **error)
+{
+    if (may_see(request))
+        return mask(check_excerpt_load(request->store, extent, range, error), table);
+    return mask(withhold(check_excerpt_load(request->store, extent, (ExcerptRange){0}, error)), table);
 }
 
 bool row_values_require(const ConsoleRequest *request, ConsoleResponse *response, GError **error)
@@ -96,11 +106,10 @@ static void withhold_errors(json_t *value)
         withhold_errors(json_object_iter_value(at));
 }
 
-json_t *row_values_filter_errors(const ConsoleRequest *request, json_t *document)
+void row_values_filter_errors(const ConsoleRequest *request, json_t *document)
 {
     if (!may_see(request))
         withhold_errors(document);
-    return document;
 }
 
 bool row_values_may_name_row(const ConsoleRequest *request)

@@ -4,16 +4,18 @@
 #include "service/console/http/console_response.h"
 #include "service/history/check_excerpt.h"
 #include "service/history/metric_series.h"
+#include "service/reports/table_standing.h"
 #include "service/reports/trend/review_scope.h"
 
 #include <jansson.h>
 
-/* As results_load(). */
-TableResult *row_values_load_result(const ConsoleRequest *request, int64_t check_id, GError **error);
+/* As results_load(), with the masks that its table has now. */
+TableResult *row_values_load_result(const ConsoleRequest *request, const TableStanding *table, int64_t check_id,
+                                    GError **error);
 
-/* As check_excerpt_load(). */
-TableResult *row_values_load_excerpt(const ConsoleRequest *request, const CheckExtent *extent, ExcerptRange range,
-                                     GError **error);
+/* Likewise, as check_excerpt_load(). */
+TableResult *row_values_load_excerpt(const ConsoleRequest *request, const TableStanding *table,
+                                     const CheckExtent *extent, ExcerptRange range, GError **error);
 
 /* For a reply that is nothing but row values: refuses with 403 a user who may not see them. */
 MUST_CHECK bool row_values_require(const ConsoleRequest *request, ConsoleResponse *response, GError **error);
@@ -31,9 +33,10 @@ json_t *row_values_rules(const ConsoleRequest *request, const TableConfig *table
 
 /*
  * A database that fails while it reads rows may quote one, and gates and incidents repeat that error. This takes the
- * database's words out of each text in `document`, at any depth, and returns `document`. page_respond() calls it.
+ * database's words out of each text in `document`, at any depth. Every page and response_json() passes through it,
+ * so no handler need call it.
  */
-json_t *row_values_filter_errors(const ConsoleRequest *request, json_t *document);
+void row_values_filter_errors(const ConsoleRequest *request, json_t *document);
 
 /* Whether the user may act on a row by its key. The outcome would tell anyone else whether a guessed key is real. */
 bool row_values_may_name_row(const ConsoleRequest *request);

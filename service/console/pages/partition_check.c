@@ -23,7 +23,7 @@ TableResult *partition_check_load(const ConsoleRequest *request, const Partition
     const PageRange page = rows_of_page(request, view->shown.listed);
     const ExcerptRange range = {
         .first_row = (int64_t)page.offset, .rows = (int64_t)page.count, .groups = MAX_SHOWN_GROUPS};
-    return row_values_load_excerpt(request, &view->shown, range, error);
+    return row_values_load_excerpt(request, view->table, &view->shown, range, error);
 }
 
 /* Its links lead to the rows, and name the check, so that a newer one cannot slip in between two pages. */

@@ -33,8 +33,8 @@ bool page_partition_csv(ConsoleRequest *request, ConsoleResponse *response, GErr
     if (view->shown.pruned)
         return REFUSE(response, HTTP_NOT_FOUND, error,
                       "the rows of this check are no longer kept: see retention.row_values");
-    TableResult *result =
-        row_values_load_excerpt(request, &view->shown, (ExcerptRange){.rows = view->shown.listed.rows}, error);
+    TableResult *result = row_values_load_excerpt(request, view->table, &view->shown,
+                                                  (ExcerptRange){.rows = view->shown.listed.rows}, error);
     if (!result)
         return false;
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);

@@ -1,5 +1,6 @@
 #include "service/reports/trend/metric_charts.h"
 
+#include "checks/model/result_masking.h"
 #include "service/history/partition_key.h"
 #include "service/reports/trend/chart.h"
 
@@ -89,12 +90,7 @@ static bool masks_key(const TableSpec *spec)
 
 static bool is_masked(const char *name, const TableSpec *spec)
 {
-    if (g_str_equal(name, "max_key"))
-        return masks_key(spec);
-    const char *column = g_str_has_prefix(name, "quantile:") ? strchr(name + strlen("quantile:"), ':')
-                         : g_str_has_prefix(name, "sum:") || g_str_has_prefix(name, "latest:") ? strchr(name, ':')
-                                                                                               : NULL;
-    return column && spec_masks_loosely(spec->mask_columns, column + 1);
+    return g_str_equal(name, "max_key") ? masks_key(spec) : metric_name_is_masked(name, spec->mask_columns);
 }
 
 /* A digest may happen to read as a number, and a graded gap has no sides. */

@@ -88,7 +88,7 @@ static bool queue(Store *store, void *context, GError **error)
 static bool review_week(const Config *config, Store *store, const char *task_name, int64_t due, GError **error)
 {
     Partition last = partition_add(partition_containing(GRAIN_DAY, due / G_USEC_PER_SEC, config->timezone), -1);
-    g_autoptr(Trend) trend = trend_load(config, store, WEEK, &last, (TrendFilter){0}, error);
+    g_autoptr(Trend) trend = trend_load(config, store, WEEK, &last, (TrendFilter){.without_row_values = true}, error);
     if (!trend)
         return false;
     g_autoptr(json_t) review = review_new(trend);

@@ -1,29 +1,31 @@
-#include "service/console/http/read_errors.h"
+#include "checks/model/read_errors.h"
 
-#include <glib.h>
 #include <string.h>
 
-#define READING "(?:^|[:;,] )(?:reading|hashing) [^.\\n]+\\..*?: "
+#define MARK "\\b(?:reading|hashing) [^.\\s]+\\.(?>.*?: )"
 
-/* Our own words, which no row comes into. */
+/* Our own words, which no row comes into. One that is missing here is only withheld without need. */
 #define HARMLESS                                                                                                       \
     "interrupted$|the query was cancelled after [0-9.]+ s|the query failed, and the server's message is withheld"      \
     "|connection '[^']+': |cannot keep rows in /"
+
+bool read_error_mark(GError **error, ReadKind kind, const char *relation)
+{
+    return FAIL_WITHIN(error, kind == READ_CHECKSUMS ? "hashing %s: " : "reading %s: ", relation);
+}
 
 static const GRegex *pattern(void)
 {
     static GRegex *compiled;
     if (g_once_init_enter(&compiled))
-        g_once_init_leave(&compiled, g_regex_new(READING "(" HARMLESS ")?", G_REGEX_RAW, 0, NULL));
+        g_once_init_leave(&compiled, g_regex_new(MARK "(?!" HARMLESS ")", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
     return compiled;
 }
 
 char *read_error_withhold(const char *text)
 {
-    if (!strstr(text, ": "))
-        return NULL;
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(pattern(), text, 0, &match) || g_match_info_get_match_count(match) > 1)
+    if (!strstr(text, ": ") || !g_regex_match(pattern(), text, 0, &match))
         return NULL;
     int end = 0;
     g_match_info_fetch_pos(match, 0, NULL, &end);
