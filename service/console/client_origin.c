@@ -1,5 +1,7 @@
 #include "service/console/client_origin.h"
 
+#include "service/config/listen_address.h"
+
 static bool is_proxy(const ConsoleSettings *console, GInetAddress *address)
 {
     for (char *const *proxy = console->tls_proxies; proxy && *proxy; proxy++) {
@@ -10,6 +12,14 @@ static bool is_proxy(const ConsoleSettings *console, GInetAddress *address)
     return false;
 }
 
+/* Some proxies add the client's port. NULL if it is no address. */
+static GInetAddress *parse_hop(const char *text)
+{
+    g_autoptr(GInetSocketAddress) with_port = listen_address_parse(text, NULL);
+    return with_port ? g_object_ref(g_inet_socket_address_get_address(with_port))
+                     : g_inet_address_new_from_string(text);
+}
+
 /* Each proxy appends its own peer, so the list is read from its end. A client may have written all before that. */
 static char *forwarded_address(const ConsoleRequest *request, GInetAddress *peer)
 {
@@ -17,7 +27,7 @@ static char *forwarded_address(const ConsoleRequest *request, GInetAddress *peer
     g_auto(GStrv) hops = g_strsplit(header ? header : "", ",", -1);
     g_autoptr(GInetAddress) client = g_object_ref(peer);
     for (guint i = g_strv_length(hops); i > 0 && is_proxy(&request->config->console, client); i--) {
-        GInetAddress *earlier = g_inet_address_new_from_string(g_strstrip(hops[i - 1]));
+        GInetAddress *earlier = parse_hop(g_strstrip(hops[i - 1]));
         if (!earlier)
             break;
         g_object_unref(client);

@@ -209,7 +209,10 @@ def test_a_declared_proxy_is_believed(shop, console):
     shop.configure(ORDERS)
     console.start(settings='tls_proxies = "127.0.0.1";')
     assert "; Secure" in sign_in_cookie(console, {"X-Forwarded-For": "192.0.2.1, 192.0.2.7"})
-    assert "signed in from 192.0.2.7\n" in console.log.read_text()
+    for hop in ("192.0.2.8:50123", "[2001:db8::1]:443", "2001:db8::2:443", "unknown"):
+        sign_in_cookie(console, {"X-Forwarded-For": f"192.0.2.1, {hop}"})
+    assert [line.split()[-1] for line in console.log.read_text().splitlines() if "signed in" in line] == \
+        ["192.0.2.7", "192.0.2.8", "2001:db8::1", "2001:db8::2:443", "127.0.0.1"]
     assert console.get("/", headers={"X-Forwarded-Proto": "http"}).status == 403
 
 
