@@ -1,4 +1,5 @@
 #include "service/commands/output_files.h"
+#include "service/reports/expected_tables.h"
 #include "service/reports/trend/load.h"
 #include "service/reports/trend/review_html.h"
 #include "service/reports/trend/review_scope.h"
@@ -46,6 +47,7 @@ static ExitStatus run_trend(const Invocation *call, GError **error)
     g_auto(ReviewScope) scope = {0};
     if (!review_scope_read(config, &options, &scope, error))
         return EXIT_ERROR;
+    expected_tables_warn_of_broken(config);
     g_autoptr(Store) store = store_open(config->history, error);
     g_autoptr(Trend) trend =
         store ? trend_load(config, store, scope.days, scope.has_last ? &scope.last : NULL, scope.filter, error) : NULL;

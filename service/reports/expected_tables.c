@@ -16,10 +16,9 @@ TableSet *expected_tables_find(const Config *config, Store *store, GError **erro
     return tables;
 }
 
-TableSet *expected_tables_read(const Config *config, Store *store, GError **error)
+void expected_tables_warn_of_broken(const Config *config)
 {
     if (config->broken->len > 0)
         g_warning("%u of the config's entries cannot be checked, such as: %s", config->broken->len,
                   ((const BrokenEntry *)config->broken->pdata[0])->message);
-    return expected_tables_find(config, store, error);
 }

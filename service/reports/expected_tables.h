@@ -7,5 +7,5 @@
 /* Those that the config names, and those of the history that its globs give. Connects to no source. */
 TableSet *expected_tables_find(const Config *config, Store *store, GError **error);
 
-/* The same, with a warning if broken entries are left out. */
-TableSet *expected_tables_read(const Config *config, Store *store, GError **error);
+/* Logs that broken entries are not among them, if there are any. */
+void expected_tables_warn_of_broken(const Config *config);

@@ -90,7 +90,7 @@ def test_tonight_agrees_with_the_gate_and_writes_nothing(shop, redis, console):
                         ODD: "<b>"}.items():
         assert text in shown[table][2]
     assert 'href="/tables/a%2Fb%20%3C' in page.text and "<订单>" not in page.text
-    assert "gates open: 5 of 15" in main_text(page) and "does not show: 1" in main_text(page)
+    assert "gates open: 5 of 15" in main_text(page) and "Other incidents still open: 1" in main_text(page)
     assert "No tick or run has recorded anything for 3" in main_text(page)
 
     assert list(lines(console.get("/", owner="ann"))) == ["bad", "good"]

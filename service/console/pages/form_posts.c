@@ -29,12 +29,19 @@ static struct {
     int64_t until; /* on the monotonic clock */
 } last_sent[LOGGED_KINDS];
 
-static bool act(const ConsoleRequest *request, const FormPost *post, ConsoleResponse *response, GError **error)
+bool form_read_reason(const ConsoleRequest *request, GHashTable *options, ConsoleResponse *response, GError **error)
 {
     g_autofree char *reason = g_strdup(request_field(request, "reason"));
     if (!reason || !*g_strstrip(reason))
         return REFUSE(response, HTTP_BAD_REQUEST, error, "give a reason, which is kept in the history");
-    action_options_add(post->options, "reason", reason);
+    action_options_add(options, "reason", reason);
+    return true;
+}
+
+static bool act(const ConsoleRequest *request, const FormPost *post, ConsoleResponse *response, GError **error)
+{
+    if (!form_read_reason(request, post->options, response, error))
+        return false;
     g_autoptr(json_t) reply =
         console_action_run(request, post->action, request->arguments[0], post->options, response, error);
     if (reply && post->form == LOGGED_ACK && json_array_size(json_object_get(reply, "incidents")) == 0)
@@ -73,7 +80,7 @@ static bool show_refusal(ConsoleRequest *request, LoggedKind form, const GError 
 
 static bool submit(ConsoleRequest *request, const FormPost *post, ConsoleResponse *response, GError **error)
 {
-    /* As a `date`, it could also be a range or a word. */
+    /* An action would take a range or `yesterday` too, but a form is of one partition. */
     Partition partition;
     if (!partition_parse(request->arguments[1], &partition, NULL))
         return REFUSE(response, HTTP_NOT_FOUND, error, "there is nothing at this address");

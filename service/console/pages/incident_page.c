@@ -1,10 +1,12 @@
 #include "service/console/pages/incident_page.h"
 
 #include "alerting/console_links.h"
+#include "alerting/phrases.h"
 #include "common/clock.h"
 #include "service/actions/ack_action.h"
 #include "service/console/http/console_action.h"
 #include "service/console/http/page_frame.h"
+#include "service/console/pages/form_posts.h"
 #include "service/console/pages/incident_values.h"
 #include "service/history/action_log.h"
 #include "service/history/incidents.h"
@@ -30,18 +32,19 @@ static bool add_held_up(json_t *values, const ConsoleRequest *request, const Inc
     return true;
 }
 
-/* From the result that its alerts were made of, which has no row's value. */
-static bool add_causes(json_t *values, Store *store, const Incident *incident, GError **error)
+/* From the result that its alerts were made of, which has no row's value. The heading names the first cause. */
+static bool add_causes(json_t *values, const ConsoleRequest *request, const Incident *incident, GError **error)
 {
-    g_autoptr(GPtrArray) results = incident_results(store, incident->id, error);
+    g_autoptr(GPtrArray) results = incident_results(request->store, incident->id, error);
     if (!results)
         return false;
     const TableResult *result = results->len > 0 ? results->pdata[0] : NULL;
     json_t *causes = json_array();
     for (guint i = 0; result && i < result->causes->len; i++) {
         const Cause *cause = result->causes->pdata[i];
-        json_array_append_new(
-            causes, json_pack("{ss ss? ss?}", "code", cause->code, "evidence", cause->evidence, "next", cause->next));
+        json_array_append_new(causes, json_pack("{ss ss? ss? ss?}", "code", cause->code, "cause_name",
+                                                i > 0 ? phrase_cause(request->language, cause->code) : NULL, "evidence",
+                                                cause->evidence, "next", cause->next));
     }
     json_object_set_new(values, "causes", causes);
     return true;
@@ -86,7 +89,7 @@ static json_t *incident_json(const ConsoleRequest *request, const Incident *inci
     }
     if (incident->acknowledged_by && !add_reason(values, store, incident, strings, error))
         return NULL;
-    const bool added = problem_is_of_table(incident->problem) ? add_causes(values, store, incident, error)
+    const bool added = problem_is_of_table(incident->problem) ? add_causes(values, request, incident, error)
                                                               : add_held_up(values, request, incident, error);
     return added ? g_steal_pointer(&values) : NULL;
 }
@@ -99,7 +102,7 @@ bool page_incident(ConsoleRequest *request, ConsoleResponse *response, GError **
     json_t *values = incident ? incident_json(request, incident, error) : json_object();
     if (!values)
         return false;
-    json_object_set_new(values, "at_incidents", json_true());
+    json_object_update_new(values, json_pack("{sb si}", "at_incidents", true, "longest_reason", MAX_REASON_CHARACTERS));
     page_respond(request, response, incident ? HTTP_OK : HTTP_NOT_FOUND,
                  incident ? "console/incident.html" : "console/incident_gone.html", values, NULL);
     return true;
@@ -108,12 +111,10 @@ bool page_incident(ConsoleRequest *request, ConsoleResponse *response, GError **
 /* One that has closed meanwhile is left as it is, and its page says so. */
 bool form_incident_ack(ConsoleRequest *request, ConsoleResponse *response, GError **error)
 {
-    const char *reason = request_field(request, "reason");
-    if (!reason)
-        return REFUSE(response, HTTP_BAD_REQUEST, error, "an acknowledgement needs a reason");
     g_autoptr(GHashTable) options = action_options_new();
     action_options_add(options, "incident", request->arguments[0]);
-    action_options_add(options, "reason", reason);
+    if (!form_read_reason(request, options, response, error))
+        return false;
     g_autoptr(json_t) done = console_action_run(request, action_ack, "", options, response, error);
     if (!done)
         return false;

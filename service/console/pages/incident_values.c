@@ -75,3 +75,16 @@ json_t *incident_values(const ConsoleRequest *request, const Incident *incident,
                   "silence", silence_json(request, silence), "recurs_since", incident->recurs_since, "sends", sent));
     return values;
 }
+
+json_t *incident_lines(const ConsoleRequest *request, const Incident *const *incidents, size_t count,
+                       const GPtrArray *silences, GError **error)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
+    g_autoptr(GPtrArray) sends = outbox_last_sends(request->store, incidents, count, strings, error);
+    if (!sends)
+        return NULL;
+    json_t *lines = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(lines, incident_values(request, incidents[i], silences, sends->pdata[i]));
+    return lines;
+}

@@ -7,3 +7,7 @@
 /* `silences` are those in force, and `sends` holds Send. */
 json_t *incident_values(const ConsoleRequest *request, const Incident *incident, const GPtrArray *silences,
                         const GArray *sends);
+
+/* An array of them for console/incident_line.html, each with its last alert to each channel. */
+json_t *incident_lines(const ConsoleRequest *request, const Incident *const *incidents, size_t count,
+                       const GPtrArray *silences, GError **error);

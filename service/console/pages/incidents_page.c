@@ -11,7 +11,6 @@
 enum { INCIDENTS_PER_PAGE = 50, CLOSED_DAYS = 7, MAX_CLOSED = 1000 };
 
 typedef enum {
-    WANT_ALL,
     WANT_OPEN,
     WANT_CRITICAL,
     WANT_WARNING,
@@ -19,30 +18,17 @@ typedef enum {
     WANT_ACKNOWLEDGED,
     WANT_SILENCED,
     WANT_CLOSED,
-    WANTS,
+    WANT_ALL,
 } Wanted;
 
 /* Each is a phrase of the catalogue's group `incident_state` too. */
-static const char *const codes[WANTS] = {[WANT_OPEN] = "open",
-                                         [WANT_CRITICAL] = "critical",
-                                         [WANT_WARNING] = "warning",
-                                         [WANT_UNATTENDED] = "unattended",
-                                         [WANT_ACKNOWLEDGED] = "acknowledged",
-                                         [WANT_SILENCED] = "silenced",
-                                         [WANT_CLOSED] = "ended"};
-
-static bool read_wanted(const ConsoleRequest *request, Wanted *wanted, GError **error)
-{
-    const char *code = request_parameter(request, "state");
-    g_autoptr(GString) all = g_string_new(NULL);
-    *wanted = WANT_ALL;
-    for (Wanted each = WANT_OPEN; each < WANTS; each++) {
-        g_string_append_printf(all, "%s%s", all->len ? ", " : "", codes[each]);
-        if (g_strcmp0(code, codes[each]) == 0)
-            *wanted = each;
-    }
-    return !code || *wanted || FAIL(error, ERROR_USAGE, "the filter's state must be one of %s", all->str);
-}
+static const char *const codes[WANT_ALL] = {[WANT_OPEN] = "open",
+                                            [WANT_CRITICAL] = "critical",
+                                            [WANT_WARNING] = "warning",
+                                            [WANT_UNATTENDED] = "unattended",
+                                            [WANT_ACKNOWLEDGED] = "acknowledged",
+                                            [WANT_SILENCED] = "silenced",
+                                            [WANT_CLOSED] = "ended"};
 
 static bool is_wanted(Wanted wanted, const Incident *incident, const GPtrArray *silences)
 {
@@ -67,7 +53,7 @@ static bool is_wanted(Wanted wanted, const Incident *incident, const GPtrArray *
 static json_t *states_json(Wanted wanted)
 {
     json_t *values = json_array();
-    for (Wanted each = WANT_OPEN; each < WANTS; each++)
+    for (Wanted each = WANT_OPEN; each < WANT_ALL; each++)
         json_array_append_new(values, json_pack("{ss sb}", "code", codes[each], "chosen", each == wanted));
     return values;
 }
@@ -78,14 +64,12 @@ static bool add_page(json_t *values, const ConsoleRequest *request, const GPtrAr
 {
     const PageRange range = page_range(request, passing->len, INCIDENTS_PER_PAGE);
     const Incident *const *shown = range.count ? (const Incident *const *)passing->pdata + range.offset : NULL;
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
-    g_autoptr(GPtrArray) sends = outbox_last_sends(request->store, shown, range.count, strings, error);
-    if (!sends)
+    g_autoptr(json_t) lines = incident_lines(request, shown, range.count, silences, error);
+    if (!lines)
         return false;
     json_object_update_new(values, json_pack("{s[] s[] so}", "open", "closed", "pager", page_pager(request, range)));
     for (size_t i = 0; i < range.count; i++)
-        json_array_append_new(json_object_get(values, shown[i]->closed_at ? "closed" : "open"),
-                              incident_values(request, shown[i], silences, sends->pdata[i]));
+        json_array_append(json_object_get(values, shown[i]->closed_at ? "closed" : "open"), json_array_get(lines, i));
     return true;
 }
 
@@ -104,9 +88,10 @@ static GPtrArray *read_incidents(Store *store, bool *is_cut, GError **error)
 
 bool page_incidents(ConsoleRequest *request, ConsoleResponse *response, GError **error)
 {
-    Wanted wanted;
-    if (!read_wanted(request, &wanted, error))
+    size_t chosen = 0;
+    if (!list_filter_read_state(request, codes, G_N_ELEMENTS(codes), &chosen, error))
         return REFUSE_WITH(response, HTTP_BAD_REQUEST);
+    const Wanted wanted = (Wanted)chosen;
     bool is_cut = false;
     g_autoptr(GPtrArray) silences = silences_in_force(request->store, clock_now(), error);
     g_autoptr(GPtrArray) incidents = silences ? read_incidents(request->store, &is_cut, error) : NULL;

@@ -60,3 +60,16 @@ json_t *list_filter_json(const ListFilter *filter)
     return json_pack("{ss? so sb}", "name", filter->name, "owners", owners, "is_set",
                      filter->name || filter->owner || filter->has_state);
 }
+
+bool list_filter_read_state(const ConsoleRequest *request, const char *const *codes, size_t count, size_t *chosen,
+                            GError **error)
+{
+    const char *code = request_parameter(request, "state");
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (*chosen = 0; *chosen < count; (*chosen)++) {
+        if (g_strcmp0(code, codes[*chosen]) == 0)
+            return true;
+        g_string_append_printf(all, "%s%s", all->len ? ", " : "", codes[*chosen]);
+    }
+    return !code || FAIL(error, ERROR_USAGE, "the filter's state must be one of %s", all->str);
+}

@@ -19,3 +19,7 @@ bool list_filter_passes(ListFilter *filter, const char *name, const char *owner)
 
 /* For console/list_filter.html, once the whole list has been through it. */
 json_t *list_filter_json(const ListFilter *filter);
+
+/* `*chosen` is the index of ?state= in `codes`, or `count` if none is given. Any other is an error that lists them. */
+bool list_filter_read_state(const ConsoleRequest *request, const char *const *codes, size_t count, size_t *chosen,
+                            GError **error);

@@ -1,5 +1,6 @@
 #include "service/console/pages/partition_check.h"
 
+#include "alerting/phrases.h"
 #include "alerting/quality.h"
 #include "checks/model/coverage.h"
 #include "common/format.h"
@@ -115,16 +116,22 @@ static json_t *counts_values(const TableResult *result)
                      count_text(rows->side[TARGET], false), "kinds", kinds);
 }
 
-static bool has_any(const json_t *values, const char *const *lists)
+static bool has_items(const json_t *values, const char *list)
 {
-    for (; *lists; lists++)
-        if (json_array_size(json_object_get(values, *lists)) > 0)
-            return true;
-    return false;
+    return json_array_size(json_object_get(values, list)) > 0;
 }
 
-/* The ways in which it saw less than the whole. */
-static json_t *limits_values(const TableResult *result)
+static void name_causes(json_t *values, Language language, const TableResult *result)
+{
+    for (guint i = 0; i < result->causes->len; i++) {
+        const Cause *cause = result->causes->pdata[i];
+        json_object_set_new(json_array_get(json_object_get(values, "causes"), i), "cause_name",
+                            json_string(phrase_cause(language, cause->code)));
+    }
+}
+
+/* How deep the check went, and what it left out. */
+static json_t *coverage_values(const TableResult *result)
 {
     static const char *const depths[] = {[LEVEL_L1] = "L1: the rows were only counted",
                                          [LEVEL_L2] = "L2: the keys and sums were compared",
@@ -156,14 +163,16 @@ json_t *partition_check_values(const ConsoleRequest *request, const PartitionVie
     json_t *values = report_table_values(result, limits, request->config->timezone, &rows);
     add_rows(values, request, view, result, &rows);
     add_statements(values, result);
+    name_causes(values, request->language, result);
     const ShownState state =
         shown_state_of_check(extent->kind, result->status, result->severity, result->waivers->len > 0);
     json_object_update_new(
-        values, json_pack("{so so so so so sb so sb sI}", "number", json_sprintf("%" PRId64, extent->id), "state",
+        values, json_pack("{so so so so so sb so sb sb sI}", "number", json_sprintf("%" PRId64, extent->id), "state",
                           shown_state_json(state), "started", page_time(request, result->started_at), "waivers",
-                          waivers_values(request, result), "limits", limits_values(result), "of_earlier_sync",
-                          is_of_earlier_sync(view), "counts", counts_values(result), "has_details",
-                          has_any(values, (const char *const[]){"rules", "schema", "metrics", "groups", NULL}),
-                          "more_groups", (json_int_t)MAX(extent->groups - MAX_SHOWN_GROUPS, 0)));
+                          waivers_values(request, result), "limits", coverage_values(result), "of_earlier_sync",
+                          is_of_earlier_sync(view), "counts", counts_values(result), "has_rules",
+                          has_items(values, "rules") || has_items(values, "schema"), "has_metrics",
+                          has_items(values, "metrics") || has_items(values, "groups"), "more_groups",
+                          (json_int_t)MAX(extent->groups - MAX_SHOWN_GROUPS, 0)));
     return values;
 }

@@ -94,8 +94,7 @@ static bool add_syncs(const ConsoleRequest *request, const PartitionView *view, 
     return true;
 }
 
-static bool add_incidents(const ConsoleRequest *request, const PartitionView *view, GStringChunk *strings,
-                          json_t *values, GError **error)
+static bool add_incidents(const ConsoleRequest *request, const PartitionView *view, json_t *values, GError **error)
 {
     g_autoptr(GPtrArray) incidents =
         incidents_about_partition(request->store, view->table->id, view->label, MAX_INCIDENTS + 1, error);
@@ -104,35 +103,33 @@ static bool add_incidents(const ConsoleRequest *request, const PartitionView *vi
     const Incident *const *shown = (const Incident *const *)incidents->pdata;
     const guint count = MIN(incidents->len, MAX_INCIDENTS);
     g_autoptr(GPtrArray) silences = silences_in_force(request->store, clock_now(), error);
-    g_autoptr(GPtrArray) sends = silences ? outbox_last_sends(request->store, shown, count, strings, error) : NULL;
-    if (!sends)
+    json_t *list = silences ? incident_lines(request, shown, count, silences, error) : NULL;
+    if (!list)
         return false;
-    json_t *list = json_array();
-    for (guint i = 0; i < count; i++)
-        json_array_append_new(list, incident_values(request, shown[i], silences, sends->pdata[i]));
     json_object_update_new(values, json_pack("{so sb}", "incidents", list, "more_incidents", incidents->len > count));
     return true;
 }
 
-/* What was done to the whole table counts from the partition's start, until a day after it came to rest. */
+/* Actions on the whole table are listed from the partition's start until a day after its last check, if that passed. */
 static bool add_log(const ConsoleRequest *request, const PartitionView *view, json_t *values, GError **error)
 {
     const TableConfig *table = view->table->table;
     GTimeZone *zone = table ? table->spec.timezone : request->config->timezone;
     const CheckSummary *last = &view->standing.state.attempt;
-    const bool is_at_rest = last->id && last->status != STATUS_WAITING && last->severity < SEVERITY_WARNING;
+    const bool has_passed = last->id && last->status != STATUS_WAITING && last->severity < SEVERITY_WARNING;
     const ActionLogQuery query = {.table = view->table->id,
                                   .partition = view->label,
                                   .from = partition_start(view->partition, zone) * G_USEC_PER_SEC,
-                                  .until = is_at_rest ? last->started_at + G_TIME_SPAN_DAY : 0,
+                                  .until = has_passed ? last->started_at + G_TIME_SPAN_DAY : 0,
                                   .limit = MAX_ACTIONS};
     json_t *log = action_list_values(request, &query, error);
-    return log && json_object_set_new(values, "log", log) == 0;
+    json_object_set_new(values, "log", log);
+    return log != NULL;
 }
 
 bool partition_lists_add(const ConsoleRequest *request, const PartitionView *view, json_t *values, GError **error)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     return add_checks(request, view, strings, values, error) && add_syncs(request, view, strings, values, error) &&
-           add_incidents(request, view, strings, values, error) && add_log(request, view, values, error);
+           add_incidents(request, view, values, error) && add_log(request, view, values, error);
 }

@@ -11,6 +11,7 @@
 #include "service/console/pages/partition_check.h"
 #include "service/console/pages/partition_hours.h"
 #include "service/console/pages/partition_lists.h"
+#include "service/console/pages/requested_table.h"
 #include "service/reports/gate_explanation.h"
 #include "service/schedule/timetable.h"
 
@@ -37,11 +38,12 @@ static json_t *heading_values(const ConsoleRequest *request, const PartitionView
     if (table->table)
         table_links_add(table->table, view->partition, links);
     g_autofree char *table_link = console_link_table(request->config->console.base, table->id);
-    return json_pack("{ss ss ss ss so so ss? ss? ss? ss? sb}", "table", table->id, "partition", view->label, "link",
-                     view->link, "table_link", table_link, "previous", neighbour_values(request, view, -1), "next",
-                     neighbour_values(request, view, 1), "owner", table->table ? table->table->spec.owner : NULL,
-                     "runbook", links->runbook, "job_url", links->job_url, "mistake",
-                     table->broken ? table->broken->message : NULL, "left_config", !table->table && !table->broken);
+    json_t *values = requested_table_values(table);
+    json_object_update_new(values, json_pack("{ss ss ss so so ss? ss?}", "partition", view->label, "link", view->link,
+                                             "table_link", table_link, "earlier", neighbour_values(request, view, -1),
+                                             "later", neighbour_values(request, view, 1), "runbook", links->runbook,
+                                             "job_url", links->job_url));
+    return values;
 }
 
 /* 0 if none is planned. A set time that has passed promises nothing, since tick catches up only so far. */

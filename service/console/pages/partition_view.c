@@ -2,6 +2,7 @@
 
 #include "alerting/console_links.h"
 #include "common/clock.h"
+#include "service/console/pages/requested_table.h"
 #include "service/history/partition_records.h"
 
 #include <inttypes.h>
@@ -27,7 +28,7 @@ void partition_standing_clear(PartitionStanding *standing)
     g_clear_error(&standing->gate_failure);
 }
 
-/* Without a gate, a later error still may not hide bad data, nor a pass a later error. */
+/* Without a gate it is the last attempt, unless a verdict of warning or worse stands, which no error may hide. */
 const CheckSummary *partition_standing_check(const PartitionStanding *standing)
 {
     const PartitionState *state = &standing->state;
@@ -54,13 +55,9 @@ json_t *partition_standing_json(const PartitionStanding *standing)
 
 static bool read_address(const ConsoleRequest *request, ConsoleResponse *response, PartitionView *view, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    view->table = table_standing_find(request->config, request->store, request->arguments[0], &failure);
-    if (!view->table) {
-        const HttpStatus status = error_is(failure, ERROR_USAGE) ? HTTP_NOT_FOUND : HTTP_UNAVAILABLE;
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return REFUSE_WITH(response, status);
-    }
+    view->table = requested_table_find(request, response, error);
+    if (!view->table)
+        return false;
     if (!dates_parse_one(request->arguments[1], request->config->timezone, &view->partition, NULL))
         return REFUSE(response, HTTP_NOT_FOUND, error, "%s is not a partition, such as 2026-12-24 or 2026-12-24T13",
                       request->arguments[1]);

@@ -62,7 +62,7 @@ static void respond(const ConsoleRequest *request, ConsoleResponse *response, Ht
     page_respond(request, response, status, "console/review.html", values, lists);
 }
 
-/* The form again, as it was filled in. Its fields are the options that a message names, without their dashes. */
+/* Shows the form as it was filled in. A message about the option --days is shown as about the field `days`. */
 static void refuse(const ConsoleRequest *request, ConsoleResponse *response, HttpStatus status,
                    const ReviewOptions *options, const char *message)
 {

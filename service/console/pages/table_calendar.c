@@ -149,7 +149,7 @@ static json_t *window_link(bool wanted, Partition until)
 json_t *calendar_values(const ConsoleRequest *request, const TableStanding *standing, const CalendarWindow *window,
                         GError **error)
 {
-    /* Without its settings, a table has no signals and no timetable, and only its verdicts speak. */
+    /* A table whose entry is broken or gone has no signals and no timetable, so its cells show only its verdicts. */
     const TableConfig bare = {
         .spec = {.id = standing->id, .grain = window->grain, .timezone = request->config->timezone}};
     g_autoptr(GateBatch) batch =

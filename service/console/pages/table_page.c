@@ -7,6 +7,7 @@
 #include "service/config/table_links.h"
 #include "service/console/http/page_frame.h"
 #include "service/console/http/row_values.h"
+#include "service/console/pages/requested_table.h"
 #include "service/console/pages/table_calendar.h"
 #include "service/console/pages/table_records.h"
 #include "service/history/partition_key.h"
@@ -41,10 +42,10 @@ static json_t *config_values(const ConsoleRequest *request, const TableConfig *t
     g_autofree char *target = effective_side_text(request->config, table, TARGET);
     g_autofree char *runbook = table_link_fill(table, partition, table->runbook, NULL);
     g_autofree char *job_url = table_link_fill(table, partition, table->job_url, NULL);
-    return json_pack("{ss ss? ss? ss ss? ss? so so}", "level",
-                     display_depth(spec->rules_only ? "rules" : NULL, spec->level), "owner", spec->owner, "source",
-                     source, "target", target, "runbook", runbook, "job_url", job_url, "rules",
-                     rules_values(request, table), "settings", row_values_settings(request, table));
+    return json_pack("{ss ss? ss ss? ss? so so}", "level",
+                     display_depth(spec->rules_only ? "rules" : NULL, spec->level), "source", source, "target", target,
+                     "runbook", runbook, "job_url", job_url, "rules", rules_values(request, table), "settings",
+                     row_values_settings(request, table));
 }
 
 static json_t *heading_values(const ConsoleRequest *request, const TableStanding *standing, Partition partition,
@@ -53,14 +54,11 @@ static json_t *heading_values(const ConsoleRequest *request, const TableStanding
     const PartitionKey key = partition_key(partition);
     g_autofree char *link = console_link_partition(request->config->console.base, standing->id, key.id);
     g_autofree char *escaped = g_uri_escape_string(standing->id, NULL, false);
-    json_t *values = json_pack("{ss ss sb s{ss ss} ss? sb}", "table", standing->id, "escaped_table", escaped, "checked",
-                               checked, "newest", "partition", key.id, "link", link, "mistake",
-                               standing->broken ? standing->broken->message : NULL, "has_left",
-                               !standing->table && !standing->broken);
+    json_t *values = requested_table_values(standing);
+    json_object_update_new(values, json_pack("{ss sb s{ss ss}}", "escaped_table", escaped, "checked", checked, "newest",
+                                             "partition", key.id, "link", link));
     if (standing->table)
         json_object_update_new(values, config_values(request, standing->table, partition));
-    else if (standing->broken && standing->broken->table.spec.owner)
-        json_object_set_new(values, "owner", json_string(standing->broken->table.spec.owner));
     return values;
 }
 
@@ -91,9 +89,9 @@ static bool show_table(const ConsoleRequest *request, ConsoleResponse *response,
     if (!watched_read(request->store, standing->id, &watched, error))
         return false;
     const Partition newest = newest_partition(request->config, standing, &watched);
-    const bool has_left = !standing->table && !standing->broken;
+    const bool left_config = !standing->table && !standing->broken;
     Partition until =
-        has_left ? partition_day(newest) : partition_containing(GRAIN_DAY, clock_now() / G_USEC_PER_SEC, zone);
+        left_config ? partition_day(newest) : partition_containing(GRAIN_DAY, clock_now() / G_USEC_PER_SEC, zone);
     const char *asked = request_parameter(request, "until");
     if (asked && !dates_parse_day(asked, zone, &until, error))
         return REFUSE_WITH(response, HTTP_BAD_REQUEST);
@@ -113,12 +111,6 @@ static bool show_table(const ConsoleRequest *request, ConsoleResponse *response,
 
 bool page_table(ConsoleRequest *request, ConsoleResponse *response, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(TableStanding) standing =
-        table_standing_find(request->config, request->store, request->arguments[0], &failure);
-    if (standing)
-        return show_table(request, response, standing, error);
-    const HttpStatus status = error_is(failure, ERROR_USAGE) ? HTTP_NOT_FOUND : HTTP_UNAVAILABLE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return REFUSE_WITH(response, status);
+    g_autoptr(TableStanding) standing = requested_table_find(request, response, error);
+    return standing ? show_table(request, response, standing, error) : false;
 }

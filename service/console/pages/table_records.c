@@ -27,11 +27,12 @@ static json_t *incidents_values(const ConsoleRequest *request, const char *table
     if (!outages)
         return NULL;
     g_ptr_array_extend_and_steal(open, outages);
-    g_autoptr(GArray) no_sends = g_array_new(false, false, sizeof(Send));
-    json_t *items = json_array();
-    for (guint i = 0; i < MIN(open->len, MAX_INCIDENTS); i++)
-        json_array_append_new(items, incident_values(request, open->pdata[open->len - 1 - i], silences, no_sends));
-    return list_values(items, open->len > MAX_INCIDENTS);
+    const Incident *shown[MAX_INCIDENTS] = {0};
+    const guint count = MIN(open->len, MAX_INCIDENTS);
+    for (guint i = 0; i < count; i++)
+        shown[i] = open->pdata[open->len - 1 - i];
+    json_t *items = incident_lines(request, shown, count, silences, error);
+    return items ? list_values(items, open->len > count) : NULL;
 }
 
 /* A mask that was set since the waiver was made hides its key too. */

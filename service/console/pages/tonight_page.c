@@ -54,15 +54,14 @@ typedef struct {
 /* `*chosen` is NULL for all. */
 static bool read_group(const ConsoleRequest *request, const StateGroup **chosen, GError **error)
 {
-    const char *code = request_parameter(request, "state");
-    g_autoptr(GString) codes = g_string_new(NULL);
-    *chosen = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
-        g_string_append_printf(codes, "%s%s", i ? ", " : "", groups[i].code);
-        if (g_strcmp0(code, groups[i].code) == 0)
-            *chosen = &groups[i];
-    }
-    return !code || *chosen || FAIL(error, ERROR_USAGE, "the filter's state must be one of %s", codes->str);
+    const char *codes[G_N_ELEMENTS(groups)];
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        codes[i] = groups[i].code;
+    size_t index = 0;
+    if (!list_filter_read_state(request, codes, G_N_ELEMENTS(codes), &index, error))
+        return false;
+    *chosen = index < G_N_ELEMENTS(groups) ? &groups[index] : NULL;
+    return true;
 }
 
 static Tally tally_lines(const Night *night, ListFilter *filter, const StateGroup *chosen)
@@ -116,7 +115,7 @@ static json_t *night_link(const ConsoleRequest *request, Partition day)
     char label[PARTITION_LABEL_SIZE];
     const bool is_latest = day.wall == night_latest(request->config).wall;
     g_autofree char *link = page_query_with(request, "date", is_latest ? NULL : partition_label(day, label));
-    return json_pack("{ss ss}", "link", link, "day", partition_label(day, label));
+    return json_pack("{ss ss}", "link", link, "label", partition_label(day, label));
 }
 
 static json_t *nights_json(const ConsoleRequest *request, const Night *night)
@@ -157,20 +156,13 @@ static json_t *night_json(const ConsoleRequest *request, const Night *night, con
     return values;
 }
 
-static bool read_day(const ConsoleRequest *request, const char *date, Partition *day, GError **error)
-{
-    if (!dates_parse_one(date, request->config->timezone, day, NULL))
-        return FAIL(error, ERROR_USAGE, "the date must be a day such as 2026-12-24");
-    *day = partition_day(*day);
-    return true;
-}
-
 bool page_tonight(ConsoleRequest *request, ConsoleResponse *response, GError **error)
 {
     const char *date = request_parameter(request, "date");
     Partition day;
     const StateGroup *chosen = NULL;
-    if ((date && !read_day(request, date, &day, error)) || !read_group(request, &chosen, error))
+    if ((date && !dates_parse_day(date, request->config->timezone, &day, error)) ||
+        !read_group(request, &chosen, error))
         return REFUSE_WITH(response, HTTP_BAD_REQUEST);
     const GateSources sources = {.config = request->config, .store = request->store, .signals = request->signals};
     g_autoptr(Night) night = night_read(&sources, date ? &day : NULL, error);

@@ -49,7 +49,8 @@ static GHashTable *find_dated(const TableSet *expected)
 
 static Report *report_new(const Config *config, Store *store, GPtrArray *results, GError **error)
 {
-    g_autoptr(TableSet) expected = expected_tables_read(config, store, error);
+    expected_tables_warn_of_broken(config);
+    g_autoptr(TableSet) expected = expected_tables_find(config, store, error);
     if (!expected)
         return NULL;
     Report *report = g_new(Report, 1);

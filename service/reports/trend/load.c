@@ -59,7 +59,7 @@ Trend *trend_load(const Config *config, Store *store, guint days, const Partitio
 {
     g_autoptr(Trend) trend = trend_new(config);
     trend->filter = filter;
-    trend->expected_tables = expected_tables_read(config, store, error);
+    trend->expected_tables = expected_tables_find(config, store, error);
     if (!trend->expected_tables)
         return NULL;
     if (!choose_window(trend, store, days, last, error))

@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "service/alerts/alerts.h"
 #include "service/history/periodic_tasks.h"
+#include "service/reports/expected_tables.h"
 #include "service/reports/formatting.h"
 #include "service/reports/trend/load.h"
 #include "service/reports/trend/review.h"
@@ -88,6 +89,7 @@ static bool queue(Store *store, void *context, GError **error)
 static bool review_week(const Config *config, Store *store, const char *task_name, int64_t due, GError **error)
 {
     Partition last = partition_add(partition_containing(GRAIN_DAY, due / G_USEC_PER_SEC, config->timezone), -1);
+    expected_tables_warn_of_broken(config);
     g_autoptr(Trend) trend = trend_load(config, store, WEEK, &last, (TrendFilter){.without_row_values = true}, error);
     if (!trend)
         return false;
