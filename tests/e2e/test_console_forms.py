@@ -102,7 +102,14 @@ def test_each_form_does_what_it_says(any_shop, lab, redis, console):
     assert [refused.forms["waive"][1][field] for field in ("reason", "subject")] == [reason, "rule small"]
     assert send(console, page, "waive", "operator", reason="r", subject="key id=2").reply.status == 403
     assert post(console, address(name, f"{EVE}..{DAY}") + "/check", {"reason": "r"}).status == 404
+    path, fields = page.forms["waive"]
+    for subject, words in {"": "只选择一项", "rule gone": "没有规则", "column id": "属于", "column vv": "没有列",
+                           "key v=1": "的主键是"}.items():
+        refused = Page(post(console, path + "?lang=zh", {**fields, "reason": "r", "subject": subject}))
+        assert words in refused.notice("refusal")
     assert logged(shop) == []
+
+    assert re.findall('id="(rules|rows|metrics)"', page.reply.text) == ["rules", "rows", "metrics"]
 
     acknowledged = send(console, page, "ack", reason=reason)
     assert acknowledged.notice("outcome").startswith("Acknowledged") and "ack" not in acknowledged.forms
