@@ -117,7 +117,7 @@ def test_from_an_alert_to_an_open_gate(shop, lab, redis, console, browser, width
 
     assert "The gate is closed" in find(browser, "#gate").text and browser.current_url == link
     (cause,) = texts(browser, ".cause")
-    assert cause.startswith("charset") and "UTF-8" in cause
+    assert cause.startswith("characters were garbled charset") and "UTF-8" in cause
     assert texts(browser, "#rows .pairs .value") == ["Zoë", "Zo?", "Müller", "M?ller"]
     assert texts(browser, "#rows .value mark") == ["ë", "?", "ü", "?"]
     assert_sound(browser, console.url)
