@@ -22,7 +22,8 @@ DECLARE
     held record;
 BEGIN
     FOR held IN SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS account
-                FROM pg_class, aclexplode(relacl) WHERE oid = 'acceptances'::regclass LOOP
+                FROM pg_class, aclexplode(COALESCE(relacl, acldefault('r', relowner)))
+                WHERE oid = 'acceptances'::regclass LOOP
         EXECUTE format('GRANT %s ON actions TO %s', held.privilege_type, held.account);
         IF held.privilege_type = 'INSERT' THEN
             EXECUTE format('GRANT USAGE ON SEQUENCE actions_id_seq TO %s', held.account);

@@ -4,24 +4,39 @@
 #include "service/actions/gate_answer.h"
 
 typedef struct {
-    const ActionCall *call;
+    ActionCall *call;
     const GPtrArray *gates; /* GateState */
     AcceptanceNote note;
 } AcceptWrite;
+
+/* What is accepted is what the gate showed, so a sync or a verdict that has come since must not slip in. */
+static bool read_unchanged(ActionCall *call, const GateState *gate, PartitionState *state, GError **error)
+{
+    if (!tracked_read(&gate->tracked, state, error))
+        return false;
+    if (g_str_equal(state->sync.sync_id, gate->state.sync.sync_id) && state->verdict.id == gate->state.verdict.id)
+        return true;
+    call->failure = ACTION_OUT_OF_DATE;
+    char label[PARTITION_LABEL_SIZE];
+    return FAIL(error, ERROR_FAILED, "%s %s has just been synced or checked again: look at its gate first",
+                gate->tracked.table->spec.id, partition_label(gate->tracked.partition, label));
+}
 
 static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError **error)
 {
     const AcceptWrite *write = context;
     for (guint i = 0; i < write->gates->len; i++) {
         const GateState *gate = write->gates->pdata[i];
-        AcceptanceKind kind = ACCEPTED_UNCHECKED;
-        if (!gate_state_accept(gate, &write->note, &kind, error))
+        PartitionState state;
+        if (!read_unchanged(write->call, gate, &state, error))
+            return false;
+        if (!gate_state_accept(&gate->tracked, &state, &write->note, error))
             return false;
         char label[PARTITION_LABEL_SIZE];
         const LoggedAction line = {.kind = LOGGED_ACCEPT,
                                    .subject = gate->tracked.table->spec.id,
                                    .partition = partition_label(gate->tracked.partition, label),
-                                   .detail = acceptance_kind_name(kind),
+                                   .detail = acceptance_kind_name(state.acceptance.kind),
                                    .reason = write->note.reason};
         if (!action_record(write->call, line, error))
             return false;
@@ -30,7 +45,7 @@ static bool write_acceptances(G_GNUC_UNUSED Store *store, void *context, GError 
 }
 
 /* All or none. */
-static bool accept_gates(const ActionCall *call, const GPtrArray *gates, const char *reason, GError **error)
+static bool accept_gates(ActionCall *call, const GPtrArray *gates, const char *reason, GError **error)
 {
     AcceptWrite write = {
         .call = call, .gates = gates, .note = {.person = (char *)call->person, .reason = (char *)reason}};

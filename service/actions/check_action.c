@@ -4,6 +4,7 @@
 #include "common/json_util.h"
 #include "service/actions/action_subject.h"
 #include "service/actions/gate_answer.h"
+#include "service/history/watched_tables.h"
 #include "service/schedule/snapshots.h"
 
 /* A signal vouches for a backfill. With none, today's source would be held against an earlier day's load. */
@@ -36,6 +37,25 @@ static bool refuse_hopeless(ActionCall *call, const GateState *gate, GError **er
         break;
     }
     return refuse_old_snapshot(call, gate, label, error);
+}
+
+/* Any id may fit a glob. No tick would check a mistyped one, and the glob's gate would wait for it for ever. */
+static bool refuse_unknown(ActionCall *call, const TableConfig *table, const GPtrArray *gates, GError **error)
+{
+    if (!table->assumed)
+        return true;
+    for (guint i = 0; i < gates->len; i++)
+        if (((const GateState *)gates->pdata[i])->state.sync.status != SIGNAL_NONE)
+            return true;
+    g_autoptr(Rows) watched = watched_list(call->store, error);
+    if (!watched)
+        return false;
+    for (size_t row = 0; row < watched->count; row++)
+        if (g_str_equal(rows_text(watched, row, 0), table->spec.id))
+            return true;
+    call->failure = ACTION_UNKNOWN_TABLE;
+    return FAIL(error, ERROR_USAGE, "%s fits a glob, but it has not signalled, and no tick or run has found it",
+                table->spec.id);
 }
 
 typedef struct {
@@ -84,7 +104,7 @@ json_t *action_check(ActionCall *call, GError **error)
         return NULL;
     const GateSources sources = {.config = call->config, .store = call->store, .signals = call->signals};
     g_autoptr(GateAnswer) before = gate_ask_table(&sources, subject->table, subject->partitions, error);
-    if (!before)
+    if (!before || !refuse_unknown(call, subject->table, before->gates, error))
         return NULL;
     for (guint i = 0; i < before->gates->len; i++)
         if (!refuse_hopeless(call, before->gates->pdata[i], error))

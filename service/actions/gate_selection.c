@@ -120,7 +120,7 @@ static bool add_known(Selector *selector, const char *id)
     const BrokenEntry *broken = table_set_broken_entry(tables, id);
     const TableConfig *table = table_set_get(tables, id);
     if (!table && !broken && table_glob_may_give(config, id))
-        table = table_set_find(tables, config, id, NULL);
+        table = table_set_find_recorded(tables, id);
     if (table)
         return add_table(selector, table);
     broken = broken ? broken : broken_entry_nameless(config);

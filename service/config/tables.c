@@ -340,6 +340,18 @@ const TableConfig *table_set_assume(TableSet *set, const Config *config, const c
     return table_set_get(set, id) || name_is_glob(id) ? NULL : assume(set, config, set->unlisted, id);
 }
 
+const TableConfig *table_set_find_recorded(TableSet *set, const char *id)
+{
+    if (table_set_get(set, id))
+        return table_set_get(set, id);
+    for (guint i = 0; i < set->tables->len; i++) {
+        const TableConfig *table = set->tables->pdata[i];
+        if (!table->assumed && g_ascii_strcasecmp(table->spec.id, id) == 0)
+            return table;
+    }
+    return assume(set, set->config, set->config->entries, id);
+}
+
 const TableConfig *table_set_find(TableSet *set, const Config *config, const char *id, GError **error)
 {
     if (table_set_get(set, id))

@@ -54,6 +54,9 @@ const TableConfig *table_set_get(const TableSet *set, const char *id);
  */
 const TableConfig *table_set_find(TableSet *set, const Config *config, const char *id, GError **error);
 
+/* The same for an id from the history or Redis, where a glob's ids that differ in letter case are different tables. */
+const TableConfig *table_set_find_recorded(TableSet *set, const char *id);
+
 /* The broken entry that keeps table_set_find() from giving a table for this id; or NULL. */
 const BrokenEntry *table_set_broken_entry(TableSet *set, const char *id);
 

@@ -105,28 +105,19 @@ json_t *gate_state_to_json(const GateState *gate)
                      has_verdict ? json_real(check->in_flight_share) : json_null());
 }
 
-/* What is accepted is what the gate showed, so a sync or a verdict that has come since must not slip in. */
-bool gate_state_accept(const GateState *gate, const AcceptanceNote *note, AcceptanceKind *kind, GError **error)
+bool gate_state_accept(const TrackedPartition *tracked, PartitionState *state, const AcceptanceNote *note,
+                       GError **error)
 {
-    const TrackedPartition *tracked = &gate->tracked;
     const char *id = tracked->table->spec.id;
     char label[PARTITION_LABEL_SIZE];
-    partition_label(tracked->partition, label);
-    PartitionState state;
-    if (!tracked_read(tracked, &state, error))
-        return false;
-    if (strcmp(state.sync.sync_id, gate->state.sync.sync_id) != 0 || state.verdict.id != gate->state.verdict.id)
-        return FAIL(error, ERROR_FAILED, "%s %s has just been synced or checked again: look at its gate first", id,
-                    label);
     PartitionEvent event = {.kind = PARTITION_ACCEPTED,
-                            .acceptance = partition_acceptable(&state, &tracked->rules, clock_now())};
-    *kind = event.acceptance.kind;
-    const char *sync_id = tracked->table->signal ? signal_sync_id(&state.sync) : NULL;
-    if (!alerts_record_acceptance(tracked->store, id, label, note->person, error))
+                            .acceptance = partition_acceptable(state, &tracked->rules, clock_now())};
+    const char *sync_id = tracked->table->signal ? signal_sync_id(&state->sync) : NULL;
+    if (!alerts_record_acceptance(tracked->store, id, partition_label(tracked->partition, label), note->person, error))
         return false;
     if (!acceptances_add(tracked->store, id, tracked->partition, sync_id, note, &event.acceptance, error))
         return false;
-    return tracked_advance(tracked, &state, &event, error);
+    return tracked_advance(tracked, state, &event, error);
 }
 
 /* In a transaction, so that a check cannot be recorded, and publish, between our read and our write. */

@@ -29,8 +29,8 @@ const char *gate_waiting_text(WaitingFor waiting_for);
 
 json_t *gate_state_to_json(const GateState *gate);
 
-/* Inside a transaction: records that a person opens the gate in spite of what it shows. `*kind` says what that is. */
-MUST_CHECK bool gate_state_accept(const GateState *gate, const AcceptanceNote *note, AcceptanceKind *kind,
+/* In the transaction that read `state`: records that a person opens the gate in spite of it, and advances it. */
+MUST_CHECK bool gate_state_accept(const TrackedPartition *tracked, PartitionState *state, const AcceptanceNote *note,
                                   GError **error);
 
 /*

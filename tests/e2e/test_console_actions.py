@@ -123,7 +123,6 @@ REFUSED = [
     ("checks", {"table": "t"}, 400, "needs `date`"),
     ("checks", {**ON_DAY, "sql": "select 1"}, 400, 'no member "sql"'),
     ("checks", {**ON_DAY, "table": "nothing"}, 404, "has no table"),
-    ("signals", ON_DAY, 400, "must be success, running or failed"),
     ("signals", {**ON_DAY, "status": "done"}, 400, "must be success, running or failed"),
     ("signals", {"table": "t", "status": "success"}, 400, "signal needs `date`"),
     ("signals", {**SYNCED, "rows": -1}, 400, "rows is not a count"),
@@ -153,6 +152,26 @@ def test_a_wrong_request_says_why_and_changes_nothing(shop, redis, console):
         taken = re.search(r"there are (.*)\)", post(console, what, unknown=1).json["error"])[1].split(", ")
         assert sorted(schema["properties"]) == sorted(taken)
     assert (logged(shop), redis.cli("keys", "*")) == ([], "")
+
+
+def test_a_check_needs_a_table_that_is_known_and_an_acceptance_the_sync_that_it_saw(shop, redis, console):
+    shop.create("dim_a")
+    shop.configure('{ name = "dim_*"; }', redis=redis)
+    console.start()
+    assert post(console, "signals", table="dim_a", date=DAY).status == 202
+    assert post(console, "checks", table="dim_a", date=DAY).status == 202
+    shop.tick()
+    for mistyped in ("dim_b", "DIM_A"):
+        refused = post(console, "checks", table=mistyped, date=DAY)
+        assert refused.status == 404 and "fits a glob" in refused.json["error"], refused
+    assert console.get("/api/v1/gate", table="dim_*", date=DAY).status == 200
+    assert post(console, "checks", table="dim_a", date="2026-12-23").status == 202
+
+    # The second day is synced again once the gates have been read.
+    shop.history.sql("create trigger sync after insert on acceptances begin "
+                     f"update partitions set sync_id = 'another' where day = '{DAY}'; end")
+    overtaken = post(console, "acceptances", table="dim_a", date=f"2026-12-23..{DAY}", reason="r")
+    assert (overtaken.status, shop.history.sql("select * from acceptances")) == (409, []), overtaken
 
 
 def test_a_signal_moves_the_gate_at_once_and_needs_only_redis(shop, servers, console):

@@ -36,6 +36,13 @@ def test_each_table_is_listed_once(night, lab):
     assert gate(lab, "dim_a").out == f"dim_a {DAY}: open (match; at L2)\n"
 
 
+def test_an_id_in_another_letter_case_does_not_hide_a_globs_table(night, lab):
+    night.configure('{ name = "di*"; }')
+    assert lab.run(**at(NIGHT)).code == 1
+    assert lab.call("accept", "DIFFERS", "--date", DAY, "--reason", "mistyped", **at(NIGHT)).code == 0
+    assert gate(lab, "di*").code == 1
+
+
 def test_a_broken_entry_has_the_members_of_any_gate(night, lab):
     lab.replace_in_config('"dim_b";', '"dim_b"; levl = 1;')
     answer = gate(lab, "dim_a", "dim_b", "--format", "json").json
