@@ -11,7 +11,7 @@ TableSet *expected_tables_find(const Config *config, Store *store, GError **erro
     for (size_t i = 0; i < watched->count; i++) {
         const char *id = rows_text(watched, i, 0);
         if (!table_set_get(tables, id) && table_glob_may_give(config, id))
-            table_set_find(tables, config, id, NULL);
+            table_set_find_recorded(tables, id);
     }
     return tables;
 }

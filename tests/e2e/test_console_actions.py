@@ -48,10 +48,8 @@ def test_an_operator_acts_as_the_commands_do_and_each_action_is_recorded(any_sho
     assert [(each["kind"], each["name"]) for each in waived.json["waivers"]] == [("column", "v"), ("column", "dt")]
     assert post(console, "waivers", "operator", table="t", rule="v is set", **terms).status == 200
     assert post(console, "waivers", table="t", key="id=424242", **terms).json["waivers"][0]["key"] == "id=424242"
-    probes = [post(console, "waivers", "operator", table="t", key=f"id={key}", **{"for": 0}) for key in (424242, 7)]
-    assert [(probe.status, probe.text) for probe in probes] == [(403, probes[0].text)] * 2
-    ended = post(console, "waivers", table="t", key=["id=424242"], **{"for": 0})
-    assert (ended.status, ended.json["partitions_to_check"]) == (200, 0), ended
+    ended = post(console, "waivers", "operator", table="t", key=["id=424242"], **{"for": 0})
+    assert (ended.status, ended.json["partitions_to_check"], ended.json["waivers"][0]["key"]) == (200, 0, None), ended
 
     for command in (["ack", "*", "--reason", "mine"], ["silence", "t", "--for", "1h", "--date", DAY],
                     ["accept", ODD, "--date", DAY, "--reason", "fine"], ["waive", ODD, "--column", "v", "--for", "0"]):
@@ -67,7 +65,7 @@ def test_an_operator_acts_as_the_commands_do_and_each_action_is_recorded(any_sho
         ("waive", ODD, "", "column dt", "known", "operator_rows", "api"),
         ("waive", "t", "", "rule v is set", "known", "operator", "api"),
         ("waive", "t", "", "key id", "known", "operator_rows", "api"),
-        ("end_waiver", "t", "", "key id", None, "operator_rows", "api"),
+        ("end_waiver", "t", "", "key id", None, "operator", "api"),
         ("ack", "t", DAY, None, "mine", "bo", "command"),
         ("silence", "t", DAY, None, None, "bo", "command"),
         ("accept", ODD, DAY, "verdict", "fine", "bo", "command"),

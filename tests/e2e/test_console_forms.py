@@ -100,7 +100,6 @@ def test_each_form_does_what_it_says(any_shop, lab, redis, console):
     refused = send(console, page, "waive", reason=reason, subject="rule small", **{"for": "999d"})
     assert refused.reply.status == 400 and "at most a year" in refused.notice("refusal")
     assert [refused.forms["waive"][1][field] for field in ("reason", "subject")] == [reason, "rule small"]
-    assert send(console, page, "waive", "operator", reason="r", subject="key id=2").reply.status == 403
     assert post(console, address(name, f"{EVE}..{DAY}") + "/check", {"reason": "r"}).status == 404
     path, fields = page.forms["waive"]
     for subject, words in {"": "只选择一项", "rule gone": "没有规则", "column id": "属于", "column vv": "没有列",

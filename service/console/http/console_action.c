@@ -16,15 +16,13 @@ static char *name_person(const ConsoleUser *user, const char *by)
                                                    : g_strdup(user->name);
 }
 
-static bool check_call(const ConsoleRequest *request, const ActionCall *call, ConsoleResponse *response, GError **error)
+static bool check_call(const ActionCall *call, ConsoleResponse *response, GError **error)
 {
     const char *by = action_option(call, "by");
     if (strlen(call->table) > MAX_TABLE_BYTES)
         return REFUSE(response, HTTP_BAD_REQUEST, error, "`table`: at most %d bytes", MAX_TABLE_BYTES);
     if (by && g_utf8_strlen(by, -1) > MAX_BY_CHARACTERS)
         return REFUSE(response, HTTP_BAD_REQUEST, error, "`by`: at most %d characters", MAX_BY_CHARACTERS);
-    if (action_option(call, "key") && !row_values_may_name_row(request))
-        return REFUSE(response, HTTP_FORBIDDEN, error, "only a user with row_values may name a row by its `key`");
     return true;
 }
 
@@ -46,13 +44,15 @@ json_t *console_action_run(const ConsoleRequest *request, ActionFunction action,
                        .table = table,
                        .options = options,
                        .via = g_str_has_prefix(request_path_below_base(request), "/api/") ? VIA_API : VIA_PAGE};
-    if (!check_call(request, &call, response, error))
+    if (!check_call(&call, response, error))
         return NULL;
     g_autofree char *person = name_person(request->user, action_option(&call, "by"));
     call.person = person;
     json_t *reply = action(&call, error);
-    if (reply)
+    if (reply) {
+        row_values_filter_waivers(request, json_object_get(reply, "waivers"));
         return reply;
+    }
     response->status = console_action_status(call.failure);
     action_error_name_members(*error);
     return NULL;

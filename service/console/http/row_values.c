@@ -112,9 +112,10 @@ void row_values_filter_errors(const ConsoleRequest *request, json_t *document)
         withhold_errors(document);
 }
 
-bool row_values_may_name_row(const ConsoleRequest *request)
+void row_values_filter_waivers(const ConsoleRequest *request, json_t *waivers)
 {
-    return may_see(request);
+    for (size_t i = 0; !may_see(request) && i < json_array_size(waivers); i++)
+        json_object_set_new(json_array_get(waivers, i), "key", json_null());
 }
 
 char *row_values_key_text(const ConsoleRequest *request, GPtrArray *key)

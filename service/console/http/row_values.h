@@ -38,8 +38,8 @@ json_t *row_values_rules(const ConsoleRequest *request, const TableConfig *table
  */
 void row_values_filter_errors(const ConsoleRequest *request, json_t *document);
 
-/* Whether the user may act on a row by its key. The outcome would tell anyone else whether a guessed key is real. */
-bool row_values_may_name_row(const ConsoleRequest *request);
+/* Makes each `key` null in an array of waivers, or NULL, for a user who may not see it. */
+void row_values_filter_waivers(const ConsoleRequest *request, json_t *waivers);
 
 /* A list of Field as `waive --key` takes it. NULL for a user who may not see it. */
 char *row_values_key_text(const ConsoleRequest *request, GPtrArray *key);
