@@ -3,6 +3,7 @@
 #include "common/json_util.h"
 
 #include <gio/gio.h>
+#include <pthread.h>
 
 #define FOLDER "/odsrecon/common/zh/"
 
@@ -70,13 +71,14 @@ static json_t *read_files(void)
     return groups;
 }
 
-static gpointer load(G_GNUC_UNUSED gpointer unused)
+static Catalogue catalogue;
+
+static void load(void)
 {
-    Catalogue *catalogue = g_new(Catalogue, 1);
-    *catalogue = (Catalogue){.groups = read_files(), .entries = g_hash_table_new(g_str_hash, g_str_equal)};
+    catalogue = (Catalogue){.groups = read_files(), .entries = g_hash_table_new(g_str_hash, g_str_equal)};
     const char *group = NULL;
     json_t *pairs = NULL;
-    json_object_foreach(catalogue->groups, group, pairs)
+    json_object_foreach(catalogue.groups, group, pairs)
     {
         GPtrArray *entries = g_ptr_array_new();
         const char *english = NULL;
@@ -88,15 +90,16 @@ static gpointer load(G_GNUC_UNUSED gpointer unused)
                                       .chinese = parse_format(json_string_value(chinese), false)};
             g_ptr_array_add(entries, entry);
         }
-        g_hash_table_insert(catalogue->entries, (char *)group, entries);
+        g_hash_table_insert(catalogue.entries, (char *)group, entries);
     }
-    return catalogue;
 }
 
+/* ThreadSanitizer cannot see what g_once() orders. */
 static const Catalogue *loaded(void)
 {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, load, NULL);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return &catalogue;
 }
 
 const GPtrArray *catalogue_group(const char *name)
