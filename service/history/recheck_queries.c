@@ -23,7 +23,10 @@ bool rechecks_note_incident(Store *store, const char *id, const char *settings_d
     return rows != NULL;
 }
 
-/* `latest` is the last waiver of a subject, and `w` is that or any earlier one. */
+/*
+ * `latest` is the last waiver of a subject, and `w` is that or any earlier one. CROSS JOIN keeps SQLite from starting
+ * with a scan of every partition.
+ */
 void rechecks_ask_lapsed(GArray *statements, int64_t since, int64_t now)
 {
     statements_add(
@@ -32,9 +35,10 @@ void rechecks_ask_lapsed(GArray *statements, int64_t since, int64_t now)
         " JOIN waivers w ON w.table_id = latest.table_id"
         "  AND COALESCE(w.first_id, w.id) = COALESCE(latest.first_id, latest.id)"
         " JOIN check_waivers u ON u.waiver_id = w.id AND u.lapsed = 0"
-        " JOIN partitions p ON p.verdict_id = u.check_id JOIN checks c ON c.id = u.check_id"
+        " CROSS JOIN partitions p JOIN checks c ON c.id = u.check_id"
         " JOIN watched_tables t ON t.table_id = p.table_id"
-        " WHERE latest.ends_at > ? AND (latest.ends_at <= ? OR latest.withdrawn_by IS NOT NULL)"
+        " WHERE p.verdict_id = u.check_id"
+        " AND latest.ends_at > ? AND (latest.ends_at <= ? OR latest.withdrawn_by IS NOT NULL)"
         " AND latest.renewed = 0"
         " AND (p.partition_id = t.newest_partition OR (latest.withdrawn_by IS NOT NULL AND c.started_at > ?))"
         " GROUP BY c.id, p.table_id, p.partition_id ORDER BY p.partition_id DESC",

@@ -50,7 +50,7 @@ select id, day, name, day, day, iif(chronic or alerted, 'differ', 'match'),
        50000 - chronic - 90 * alerted, chronic + 90 * alerted, 0,
        iif(chronic, (select min(day) from plan), iif(alerted, day, null)), '["id"]', '["id","amount"]',
        '["status","memo"]', '[]', at, 2 from plan;
-insert into partitions (table_id, partition_id, day, check_id) select name, day, day, id from plan;
+insert into partitions (table_id, partition_id, day, check_id, verdict_id) select name, day, day, id, id from plan;
 insert into metrics (check_id, ordinal, name, source_value, target_value)
 select plan.id, key, value, '50000', 50000 - chronic - 90 * alerted
 from plan, json_each('["rows", "distinct_keys", "sum:amount"]');

@@ -35,14 +35,24 @@ PAGES = {
     "Incidents": ("/incidents", "t50"),
     "An incident": ("/incidents/{incident}", "t50"),
     "A table": ("/tables/t50", "sum"),
+    "An hourly table": ("/tables/hourly", "sum:amount"),
     "A partition": (PARTITION, "missing_tail"),
     "Its CSV": (PARTITION + "/rows.csv", "missing"),
     "API: tables": ("/api/v1/tables", "t999"),
     "API: incidents": ("/api/v1/incidents", "t50"),
     "/metrics": ("/metrics", "t999"),
 }
-# The last week's incidents are open, and each partition has its verdict and its sync.
+# One more table is hourly. The last week's incidents are open, and each partition has its verdict and its sync.
 STATE = """
+create temp table hours as
+select 10000000 + plan.id * 24 + value as id, day, printf('%sT%02d', day, value) as label, at
+from plan, json_each('[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23]') where name = 't0';
+insert into checks (id, run_id, table_id, partition_id, day, status, severity, level, source_rows, target_rows,
+                    started_at)
+select id, day, 'hourly', label, day, 'match', 'none', 'L2', 900, 900, at from hours;
+insert into partitions (table_id, partition_id, day, check_id) select 'hourly', label, day, id from hours;
+insert into metrics (check_id, ordinal, name, source_value, target_value) select id, 0, 'sum:amount', 9, 9 from hours;
+insert into watched_tables select 'hourly', count(*), max(label), '2026-12-25T12' from hours;
 update incidents set closed_at = null where partition_id > '2026-12-17';
 update checks set sync_id = id;
 update partitions set verdict_id = check_id, verdict_level = 'L2', verdict_read_source = 1, sync_id = check_id,
@@ -58,9 +68,11 @@ def call(lab, *arguments):
 
 
 def configure(lab, redis):
-    lab.configure("sqlite:src.db", "sqlite:dst.db",
-                  ", ".join(f'{{ name = "t{n}"; owner = "team{n % 20}"; }}' for n in range(TABLES)),
-                  top=f'signals = {{ url = "{redis.url}"; }}; state_dir = "{lab.folder}";',
+    hourly = '{ name = "hourly"; partition = { source = "dt"; target = "dt"; grain = "hour"; }; }'
+    daily = (f'{{ name = "t{n}"; owner = "team{n % 20}"; }}' for n in range(TABLES))
+    lab.configure("sqlite:src.db", "sqlite:dst.db", ", ".join([*daily, hourly]),
+                  top=f'signals = {{ url = "{redis.url}"; }}; state_dir = "{lab.folder}";'
+                      'retention = { row_values = "400d"; };',
                   defaults='partition = "dt"; level = "L2"; sums = ["amount"];')
     call(lab, "history")
 
@@ -141,7 +153,8 @@ def waiting_gates(engine, console):
                      for n in range(WAITERS)]
             time.sleep(3)
             sample(True)
-            assert not any(gate.done() for gate in gates), "the gates stopped waiting too early"
+            ended = [gate.result() for gate in gates if gate.done()]
+            assert not ended, ("a gate stopped waiting too early", ended[0])
             assert {gate.result().status for gate in gates} == {425}
     print(f"\n{LONG} days in {engine}, medians of {WAIT_ROUNDS * REPEATS}")
     print(f"{'':20}{'no gate':>11}{f'{WAITERS} gates':>11}   ratio")
