@@ -2,15 +2,14 @@
 
 #include "service/history/record_reader.h"
 
-/* A check that saw too little to count is told only by its note, which 004_verdicts.sql looks for in the same way. */
+/* A check that saw too little to count has no flag, only a note. 004_verdicts.sql finds it by the same words. */
 static const char checks_sql[] =
-    "SELECT c.id, c.kind, c.status, c.severity, c.level, c.method, c.sync_id, c.source_rows, c.target_rows,"
-    " c.waiver_count,"
+    "SELECT c.id, c.kind, c.status, c.severity, c.level, c.method, c.source_rows, c.target_rows, c.waiver_count,"
     " COALESCE(c.error, (SELECT message FROM remarks WHERE check_id = c.id AND kind = 'finding' AND ordinal = 0)),"
     " (SELECT MIN(message) FROM remarks WHERE check_id = c.id AND kind = 'note'"
     "  AND message LIKE 'this check saw less than %'),"
     " c.started_at AS started, c.id AS recorded FROM checks c WHERE c.table_id = ? AND c.partition_id = ?"
-    " UNION ALL SELECT 0, 'check', status, severity, level, NULL, sync_id, source_rows, target_rows, 0, finding,"
+    " UNION ALL SELECT 0, 'check', status, severity, level, NULL, source_rows, target_rows, 0, finding,"
     " reason, started_at, id FROM discarded_checks WHERE table_id = ? AND partition_id = ?"
     " ORDER BY started DESC, recorded DESC LIMIT ? OFFSET ?";
 
@@ -24,7 +23,6 @@ static void read_check(RecordReader *reader, void *record)
     check->level = LEVEL_L1;
     level_parse(row_next_text(reader), &check->level);
     check->method = row_next_text(reader);
-    check->sync_id = row_next_text(reader);
     for (Side side = SOURCE; side < SIDES; side++)
         check->rows[side] = row_next_count(reader);
     check->waived = row_next_int(reader) > 0;

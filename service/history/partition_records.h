@@ -9,8 +9,7 @@ typedef struct {
     Status status;
     Severity severity;
     Level level;
-    const char *method;  /* or NULL */
-    const char *sync_id; /* or NULL */
+    const char *method; /* or NULL */
     int64_t rows[SIDES];
     bool waived;
     const char *finding;   /* its error or its worst finding; or NULL */

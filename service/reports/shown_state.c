@@ -65,11 +65,6 @@ ShownState shown_state_of_gate(const Gate *gate, const PartitionState *state, co
     }
 }
 
-const char *shown_state_code(ShownState state)
-{
-    return states[state].code;
-}
-
 json_t *shown_state_json(ShownState state)
 {
     return json_pack("{ss ss ss}", "code", states[state].code, "name", states[state].name, "colour",

@@ -30,8 +30,5 @@ ShownState shown_state_of_gate(const Gate *gate, const PartitionState *state, co
 /* Of one check, or of one report of a sync that failed or is late. */
 ShownState shown_state_of_check(CheckKind kind, Status status, Severity severity, bool waived);
 
-/* As in an address: sync-failed. */
-const char *shown_state_code(ShownState state);
-
 /* For console/state.html: its `name`, of the catalogue's group `state`, and its classes `colour` and `code`. */
 json_t *shown_state_json(ShownState state);
