@@ -118,6 +118,7 @@ def test_a_tables_page(any_shop, lab, redis, console):
     review = console.get("/review", until=DAY)
     assert f'href="/tables/hits?until={DAY}#day-{DAY}"' in review.text and f'href="{path_of(ODD)}"' in review.text
     assert f'href="/tables/orders/partitions/{day(1)}"' in review.text and KEY not in review.text
+    assert "cannot be checked" not in console.log.read_text()
 
 
 def test_a_pass_is_not_green_without_redis_and_charts_are_capped(shop, lab, console):
