@@ -4,6 +4,7 @@
 #include "common/secret.h"
 #include "common/text.h"
 #include "service/console/api/action_routes.h"
+#include "service/console/api/gate_route.h"
 #include "service/console/http/cross_site.h"
 #include "service/console/http/page_frame.h"
 #include "service/console/http/request_session.h"
@@ -94,6 +95,8 @@ static bool handle(ConsoleRequest *request, ConsoleResponse *response, const Rou
         return REFUSE(response, HTTP_NOT_FOUND, error, "there is nothing at this address");
     if (!admit(request, response, route, error))
         return false;
+    if (route->handle == api_gate && request_parameter(request, "wait"))
+        request->loans->lane = LANE_WAITING;
     /* A `running` signal that is refused leaves the gate open, so it does not depend on the history. */
     const bool needs_history = route->handle != api_post_signal;
     if (!is_open && !(needs_history ? request_borrow_session : request_borrow_signals)(request, error))
@@ -111,9 +114,10 @@ static void answer_failure(const ConsoleRequest *request, ConsoleResponse *respo
         return;
     }
     page_respond(request, response, status, "console/error.html",
-                 json_pack("{si ss sb sb sb}", "status", (int)status, "message", text, "is_missing",
+                 json_pack("{si ss sb sb sb sb}", "status", (int)status, "message", text, "is_missing",
                            status == HTTP_NOT_FOUND, "is_unavailable", status == HTTP_UNAVAILABLE, "is_refused",
-                           status != HTTP_NOT_FOUND && status != HTTP_UNAVAILABLE),
+                           status != HTTP_NOT_FOUND && status != HTTP_UNAVAILABLE, "may_retry",
+                           status != HTTP_NOT_FOUND && status != HTTP_BAD_REQUEST),
                  NULL);
 }
 

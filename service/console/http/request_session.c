@@ -48,8 +48,7 @@ bool request_borrow_session(ConsoleRequest *request, GError **error)
         return FAIL(error, ERROR_FAILED,
                     "the config now names another history or other signals, but its console section is wrong: "
                     "run `odsrecon validate`");
-    const PoolLane lane = request_parameter(request, "wait") ? LANE_WAITING : LANE_PROMPT;
-    loans->session = history_pool_borrow(loans->pool, lane, loans->latest, error);
+    loans->session = history_pool_borrow(loans->pool, loans->lane, loans->latest, error);
     if (!loans->session)
         return false;
     request->store = loans->session->store;

@@ -9,6 +9,7 @@ struct RequestLoans {
     ServedConfig *served;
     HistoryPool *pool;
     int socket;
+    PoolLane lane;            /* that its sessions come from */
     ConfigGeneration *first;  /* which holds the request's `user` */
     ConfigGeneration *latest; /* which is its `config` */
     HistorySession *session;
@@ -19,7 +20,7 @@ struct RequestLoans {
 void request_begin_loans(ConsoleRequest *request, RequestLoans *loans);
 void request_end_loans(ConsoleRequest *request, bool failed);
 
-/* Sets `store` and `signals`. A request that has a `wait` parameter is served in the lane for those that wait. */
+/* Sets `store` and `signals`. */
 MUST_CHECK bool request_borrow_session(ConsoleRequest *request, GError **error);
 
 /* The same for work that needs only Redis: if there is no session to be had, it sets only `signals`. */
