@@ -284,15 +284,16 @@ ComposedText *compose_text(const Message *message, Language language, TextLimits
 {
     guint counts[RANKS] = {0};
     g_autoptr(GPtrArray) wordings = wordings_worst_first(message, language, counts);
-    const Wording *only = wordings->len == 1 ? wordings->pdata[0] : NULL;
-    g_autofree char *headline = only ? g_strdup(only->headline) : group_headline(language, counts);
+    const bool is_single = wordings->len == 1;
+    const Wording *only = is_single ? wordings->pdata[0] : NULL;
+    g_autofree char *headline = is_single ? g_strdup(only->headline) : group_headline(language, counts);
     g_auto(BoundedText) title = write_title(&limits, headline);
 
     ComposedText *composed = g_new0(ComposedText, 1);
     composed->title = bounded_text_string(&title);
-    composed->body = only ? fit(&title, language, only->details, only->closing, only->links)
-                          : write_group(&title, language, wordings, message);
-    composed->headline = only ? g_strdup(only->headline) : NULL;
+    composed->body = is_single ? fit(&title, language, only->details, only->closing, only->links)
+                               : write_group(&title, language, wordings, message);
+    composed->headline = is_single ? g_strdup(only->headline) : NULL;
     composed->links = first_links(wordings);
     return composed;
 }

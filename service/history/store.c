@@ -285,8 +285,8 @@ bool store_find_leases(Store *store, const GPtrArray *names, bool *held, GError 
     g_autofree int64_t *numbers = g_new(int64_t, names->len);
     for (guint i = 0; i < names->len; i++)
         numbers[i] = lease_number(names->pdata[i]);
-    const BackendCall call = {
-        .kind = CALL_FIND_LEASES, .repeatable = true, .numbers = numbers, .count = names->len, .answers = held};
+    BackendCall call = {.kind = CALL_FIND_LEASES, .repeatable = true, .numbers = numbers, .count = names->len};
+    call.answers = held;
     return call_store(store, &call, error);
 }
 

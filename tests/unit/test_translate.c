@@ -91,6 +91,15 @@ typedef struct {
     char *chinese;
 } Sample;
 
+/* One that nests nothing. */
+static const CatalogueEntry *plain_sentence(void)
+{
+    const CatalogueEntry *const *entry = (const CatalogueEntry *const *)catalogue_group(SENTENCE_GROUP)->pdata;
+    while ((*entry)->english->len > 1)
+        entry++;
+    return *entry;
+}
+
 /* Takes the choice, and the entry of each nested group, that `turn` picks. */
 static Sample sample_of(const CatalogueEntry *entry, guint turn)
 {
@@ -101,7 +110,8 @@ static Sample sample_of(const CatalogueEntry *entry, guint turn)
         Sample value = {0};
         if (part->kind == PART_GROUP) {
             const GPtrArray *group = catalogue_group(part->text);
-            value = sample_of(group->pdata[g_str_equal(part->text, SENTENCE_GROUP) ? 0 : turn % group->len], turn / 2);
+            value = sample_of(
+                g_str_equal(part->text, SENTENCE_GROUP) ? plain_sentence() : group->pdata[turn % group->len], turn / 2);
         } else {
             value.english = part->kind == PART_FIXED    ? g_strdup(part->text)
                             : part->kind == PART_CHOICE ? g_strdup(part->choices[turn % g_strv_length(part->choices)])
