@@ -1,5 +1,6 @@
 -- Who did what, checks that were asked for, and the console's indexes. docs/history.md describes each column.
 
+-- On PostgreSQL the upgrade also gives it the grants of `acceptances`: see service/history/migrations.c.
 CREATE TABLE actions (
     id           BIGSERIAL PRIMARY KEY,
     kind         TEXT NOT NULL, -- ack, close, silence, end_silence, accept, waive, end_waiver, signal, check
@@ -15,21 +16,6 @@ CREATE TABLE actions (
 );
 CREATE INDEX actions_by_partition ON actions (subject_key, partition_id, acted_at);
 CREATE INDEX actions_by_subject ON actions (subject_key, acted_at) WHERE kind <> 'signal';
-
--- Whoever may read or write acceptances may do the same here, so that the upgrade stops nobody's `accept` or `tick`.
-DO $$
-DECLARE
-    held record;
-BEGIN
-    FOR held IN SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS account
-                FROM pg_class, aclexplode(COALESCE(relacl, acldefault('r', relowner)))
-                WHERE oid = 'acceptances'::regclass LOOP
-        EXECUTE format('GRANT %s ON actions TO %s', held.privilege_type, held.account);
-        IF held.privilege_type = 'INSERT' THEN
-            EXECUTE format('GRANT USAGE ON SEQUENCE actions_id_seq TO %s', held.account);
-        END IF;
-    END LOOP;
-END $$;
 
 ALTER TABLE partitions ADD COLUMN requested_at TIMESTAMPTZ;
 ALTER TABLE partitions ADD COLUMN suspended_acceptance_id BIGINT;

@@ -42,7 +42,7 @@ typedef struct {
     const char *text_check;   /* gives a row with the reason if it cannot store all text; may be NULL */
     const char *serial_key;   /* the engine's spelling of BIGSERIAL PRIMARY KEY */
     bool replaces_views;      /* it has CREATE OR REPLACE VIEW */
-    bool has_accounts;        /* so it runs a migration's DO blocks, which grant */
+    bool has_accounts;        /* and so grants, which an upgrade must keep working */
 } StoreBackend;
 
 extern const StoreBackend store_sqlite;

@@ -9,6 +9,8 @@
 
 #define FOLDER "/odsrecon/schema/"
 
+enum { FIRST_VERSION_WITH_ACTIONS = 11 };
+
 static char **list_migrations(void)
 {
     char **names = g_resources_enumerate_children(FOLDER, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
@@ -55,20 +57,35 @@ static void append_migration(GString *script, const char *name)
                            (const char *)g_bytes_get_data(bytes, NULL), version_of(name), now);
 }
 
-static void replace_matches(GString *script, const char *pattern, const char *replacement)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOTALL, 0, NULL);
-    g_autofree char *text = g_regex_replace(regex, script->str, -1, 0, replacement, 0, NULL);
-    g_string_assign(script, text);
-}
-
 static void translate(GString *script, const StoreBackend *backend)
 {
     g_string_replace(script, "BIGSERIAL PRIMARY KEY", backend->serial_key, 0);
-    if (!backend->replaces_views)
-        replace_matches(script, "CREATE OR REPLACE VIEW (\\w+)", "DROP VIEW IF EXISTS \\1; CREATE VIEW \\1");
-    if (!backend->has_accounts)
-        replace_matches(script, "DO \\$\\$.*?\\$\\$;", "");
+    if (backend->replaces_views)
+        return;
+    g_autoptr(GRegex) view = g_regex_new("CREATE OR REPLACE VIEW (\\w+)", 0, 0, NULL);
+    g_autofree char *text =
+        g_regex_replace(view, script->str, -1, 0, "DROP VIEW IF EXISTS \\1; CREATE VIEW \\1", 0, NULL);
+    g_string_assign(script, text);
+}
+
+/*
+ * Whoever may read or write `acceptances` may do the same to `actions`, so that the upgrade stops nobody's `accept` or
+ * `tick`. A DO block in the migration would leave PL/pgSQL's settings behind on a pooler's session.
+ */
+static bool grant_actions(Store *store, GError **error)
+{
+    g_autoptr(Rows) grants = store_query(
+        store,
+        "SELECT format('GRANT %s ON actions TO %s;', privilege_type, account) || CASE privilege_type"
+        "  WHEN 'INSERT' THEN format('GRANT USAGE ON SEQUENCE actions_id_seq TO %s;', account) ELSE '' END"
+        " FROM (SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS account"
+        "  FROM pg_class, aclexplode(COALESCE(relacl, acldefault('r', relowner)))"
+        "  WHERE oid = 'acceptances'::regclass) held",
+        NULL, error);
+    for (size_t row = 0; grants && row < grants->count; row++)
+        if (!store_script(store, rows_text(grants, row, 0), error))
+            return false;
+    return grants != NULL;
 }
 
 /* The version is read again, since another process may have migrated while this one waited. */
@@ -89,7 +106,10 @@ static bool apply_pending(Store *store, void *context, GError **error)
         if (version_of(*name) > version)
             append_migration(script, *name);
     translate(script, backend);
-    return script->len > 0 ? store_script(store, script->str, error) : true;
+    if (script->len > 0 && !store_script(store, script->str, error))
+        return false;
+    const bool gains_actions = version > 0 && version < FIRST_VERSION_WITH_ACTIONS;
+    return gains_actions && backend->has_accounts ? grant_actions(store, error) : true;
 }
 
 bool migrations_apply(Store *store, const StoreBackend *backend, GError **error)
