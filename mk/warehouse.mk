@@ -6,4 +6,4 @@ export WAREHOUSE_ENVIRONMENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/odsrecon
 test-warehouse:
 	@scripts/need-packages build test warehouse
 	@+$(call build,release,build/odsrecon)
-	@tests/warehouse/with-engines $(PYTHON) -m pytest -q -rsP --durations=5 tests/warehouse $(TESTS)
+	@tests/warehouse/with-engines $(PYTHON) -m pytest -q -n 2 --dist loadgroup -rsP --durations=5 tests/warehouse $(TESTS)

@@ -4,6 +4,19 @@ from clusters import start_clusters
 from hive_server import VERSIONS, Hive
 
 
+def group_of(item):
+    if item.path.name.startswith("test_version_"):
+        return "versions"
+    return "shared-clusters" if "running_clusters" in item.fixturenames else "hive-and-own-clusters"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share slow servers go to one worker. Hive's group takes about as long as the other two together."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+
+
 @pytest.fixture(scope="session")
 def running_clusters(servers):
     start_clusters(servers)
