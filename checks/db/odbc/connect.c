@@ -8,6 +8,7 @@
 
 #include "checks/db/odbc/diagnostics.h"
 #include "checks/db/odbc/encoding.h"
+#include "checks/db/odbc/manager.h"
 #include "checks/db/odbc/psqlodbc.h"
 #include "checks/db/odbc/statement.h"
 #include "checks/db/sqlite/time_functions.h"
@@ -104,6 +105,7 @@ static bool log_in_to_unknown_driver(OdbcSession *session, GError **error)
 
 bool odbc_connect(OdbcSession *session, GError **error)
 {
+    odbc_manager_init();
     time_functions_register();
     if (!allocate_handles(session))
         return FAIL(error, ERROR_FAILED, "unixODBC could not start; `odbcinst -j` names the files that it reads");

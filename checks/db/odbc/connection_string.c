@@ -1,5 +1,6 @@
 #include "checks/db/odbc/connection_string.h"
 
+#include "checks/db/odbc/manager.h"
 #include "checks/db/server.h"
 #include "common/secret.h"
 
@@ -133,6 +134,7 @@ bool odbc_check_string(const char *text, GError **error)
 static char *driver_setting(const char *section, const char *file)
 {
     char found[MAX_SETTING_BYTES] = "";
+    odbc_manager_init();
     SQLGetPrivateProfileString(section, "Driver", section, found, sizeof found, file);
     return g_strdup(found);
 }
@@ -160,6 +162,7 @@ static char *find_keyword(const GArray *attributes, const char *const *keywords)
     const char *source = value_of(attributes, "dsn");
     for (const char *const *keyword = keywords; source && *keyword; keyword++) {
         char found[MAX_SETTING_BYTES] = "";
+        odbc_manager_init();
         SQLGetPrivateProfileString(source, *keyword, "", found, sizeof found, "odbc.ini");
         if (*found)
             return g_strdup(found);
