@@ -81,6 +81,8 @@ class Hive(ThriftServer):
             "hive.metastore.warehouse.dir": self.folder / "warehouse", "hadoop.tmp.dir": self.folder / "hadoop",
             "hive.exec.scratchdir": self.folder / "scratch", "hive.user.install.directory": self.folder / "user",
             "mapreduce.jobtracker.staging.root.dir": self.folder / "staging",
+            # So that only a cancel ends a query, and never the dropped connection that comes just before it.
+            "hive.server2.close.session.on.disconnect": "false",
             "hive.server2.thrift.bind.host": "127.0.0.1", "hive.server2.thrift.port": self.port,
             "hive.server2.thrift.http.port": self.port, "hive.server2.webui.port": 0,
             "hive.server2.enable.doAs": "false", "hive.server2.logging.operation.enabled": "false",

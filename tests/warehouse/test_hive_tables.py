@@ -144,16 +144,19 @@ def test_a_stopped_run_cancels_its_query(lab, servers, once, hive, how, settings
     def count(words):
         return servers[hive].log().count(words)
 
-    target = once(target_of, hive, "orc")
-    configure_query(lab, target.url, "select count(*) id, 'a' v from orders where hr = '00' and "
-                    "reflect('java.lang.Thread', 'sleep', bigint(id % 2 + 100)) is null", settings)
-    started, cancelled = count("Launching Job 1"), count("Cancelling the query execution")
-    process = lab.start("run")
-    wait_until(lambda: count("Launching Job 1") > started, "the job to run")
-    if how == "signal":
-        process.send_signal(signal.SIGTERM)
-    assert lab.finish(process).code not in (0, 1)
-    wait_until(lambda: count("Cancelling the query execution") > cancelled, "Hive to get the cancel")
+    with CountingRelay(once(target_of, hive, "orc")) as relay:
+        configure_query(lab, relay.url, "select count(*) id, 'a' v from orders where hr = '00' and "
+                        "reflect('java.lang.Thread', 'sleep', bigint(id % 2 + 100)) is null", settings)
+        started, cancelled = count("Launching Job 1"), count("Cancelling the query execution")
+        process = lab.start("run")
+        wait_until(lambda: count("Launching Job 1") > started, "the job to run")
+        if how == "signal":
+            # A job can start before its handle has arrived, and only a handle can be cancelled.
+            seen = len(relay.chunks)
+            wait_until(lambda: b"GetOperationStatus" in b"".join(relay.chunks[seen:]), "the run to poll its job")
+            process.send_signal(signal.SIGTERM)
+        assert lab.finish(process).code not in (0, 1)
+        wait_until(lambda: count("Cancelling the query execution") > cancelled, "Hive to get the cancel")
 
 
 def test_a_setting_of_which_the_server_has_no_value_is_set(lab, servers, hive):
