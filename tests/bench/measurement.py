@@ -48,7 +48,7 @@ def measure(servers, commands, check=None):
         assert check(output.read().decode()) if check else not any(codes), (commands, errors.read())
     spent = [now - then for now, then in zip(database_cpu(), before)]
     return Figures(wall, sum(spent), sum(user + system for user, system, _ in usage),
-                   sum(peak for _, _, peak in usage) / 1024, spent[0])
+                   sum(peak for _, _, peak in usage) / 1024, spent[0] if servers else 0)
 
 
 def in_turns(servers, contenders, rounds):
